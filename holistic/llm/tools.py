@@ -1,0 +1,144 @@
+"""The tool registry: a tool is one typed function in an app's `tools` module.
+
+Its name, docstring and signature give validation, every provider's declaration, the HTTP route
+and the table in the docs.
+"""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
+
+from django.db import transaction
+from django.utils.module_loading import autodiscover_modules
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model, field_validator
+
+from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem
+
+if TYPE_CHECKING:
+    from holistic.accounts.models import Member
+
+# The strictest of the providers' rules, which Gemini applies to argument names too.
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """What the server supplies. The model never chooses any of it."""
+
+    member: "Member"
+    now: datetime
+    author: str = "companion"
+    """Who to credit a change to."""
+    message_id: Any = None
+    """In a chat turn, the primary key of the member's message."""
+
+
+class ToolResult(BaseModel):
+    ok: bool = True
+    message: str
+    data: dict[str, Any] = {}
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+    @field_validator("*")
+    @classmethod
+    def _storable(cls, value: Any) -> Any:
+        items = value if isinstance(value, list) else [value]
+        if any(isinstance(item, str) and "\0" in item for item in items):
+            raise ValueError("Text may not contain a null character")
+        return value
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Arguments]
+    function: Callable[..., ToolResult]
+    read_only: bool
+
+    def validate(self, given: object) -> Arguments:
+        """Raise `Invalid` unless `given` fits the signature. A null is an omitted argument."""
+        if not isinstance(given, Mapping):
+            raise Invalid({WHOLE_INPUT: "The arguments must be a JSON object."})
+        try:
+            return self.arguments.model_validate(
+                {name: value for name, value in given.items() if value is not None}
+            )
+        except ValidationError as error:
+            raise Invalid.from_pydantic(error) from error
+
+    def run(self, context: ToolContext, arguments: Arguments) -> ToolResult:
+        """Bad arguments raise `Invalid`. Any other refusal is a result, and changes nothing."""
+        try:
+            if self.read_only:
+                return self.function(context, **dict(arguments))
+            with transaction.atomic():
+                result = self.function(context, **dict(arguments))
+                transaction.set_rollback(not result.ok)
+                return result
+        except Invalid:
+            raise
+        except Problem as problem:
+            return ToolResult(ok=False, message=problem.detail, data=problem.extra)
+
+
+_registry: dict[str, Tool] = {}
+
+Function = TypeVar("Function", bound=Callable[..., ToolResult])
+
+
+def tool(*, read_only: bool = False) -> Callable[[Function], Function]:
+    """Register `function(context, argument, ...)`. Unless read-only, it runs in a transaction."""
+
+    def register(function: Function) -> Function:
+        name = function.__name__
+        description = " ".join((function.__doc__ or "").split())
+        if name in _registry:
+            raise ValueError(f"There is already a tool named {name}.")
+        if not description:
+            raise ValueError(f"The tool {name} needs a docstring: it is what the model reads.")
+        _registry[name] = Tool(name, description, _arguments_of(function), function, read_only)
+        return function
+
+    return register
+
+
+def _arguments_of(function: Callable[..., ToolResult]) -> type[Arguments]:
+    hints = get_type_hints(function, include_extras=True)
+    _context, *parameters = inspect.signature(function).parameters.values()
+    for name in [function.__name__, *(parameter.name for parameter in parameters)]:
+        if not NAME.fullmatch(name):
+            raise ValueError(f"Providers refuse the name {name}: use up to 64 of a-z, 0-9 and _.")
+    fields: dict[str, Any] = {
+        each.name: (hints[each.name], ... if each.default is each.empty else each.default)
+        for each in parameters
+    }
+    return create_model(function.__name__, __base__=Arguments, **fields)
+
+
+def all_tools() -> list[Tool]:
+    """In name order, so that a provider can cache the prompt's prefix."""
+    autodiscover_modules("tools")
+    return [_registry[name] for name in sorted(_registry)]
+
+
+def get_tool(name: str) -> Tool:
+    tools = {each.name: each for each in all_tools()}
+    if name not in tools:
+        raise NotFound(
+            f"There is no tool named {name[:64]!r}. The tools are {', '.join(tools)}.",
+            code="unknown_tool",
+        )
+    return tools[name]
+
+
+def call_tool(name: str, context: ToolContext, arguments: object) -> ToolResult:
+    """Raises `NotFound` for an unknown tool and `Invalid` for bad arguments."""
+    found = get_tool(name)
+    return found.run(context, found.validate(arguments))
