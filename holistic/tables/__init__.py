@@ -1,7 +1,15 @@
 """Tables as people save them: CSV, XLSX, JSON and JSON Lines. Imports no Django."""
 
-from holistic.tables.dates import DateOrder, read_dates
+from holistic.tables.dates import DateOrder, has_time_of_day, read_dates
 from holistic.tables.reader import read_rows
 from holistic.tables.rows import Row, TableError, column_key
 
-__all__ = ["DateOrder", "Row", "TableError", "column_key", "read_dates", "read_rows"]
+__all__ = [
+    "DateOrder",
+    "Row",
+    "TableError",
+    "column_key",
+    "has_time_of_day",
+    "read_dates",
+    "read_rows",
+]

@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"(?!\d{8}$)[\d]+([.,]\d+)?")
 _NAMED_MONTH_OR_YEAR_FIRST = re.compile(
     r"^\d{4}\D|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE
 )
+_TIME_OF_DAY = re.compile(r"\d:\d\d|\dT\d|\d\s*[ap]\.?m\b", re.IGNORECASE)
 # Parsing against two different days shows whether the text left out its day, month or year.
 _FILLERS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 
@@ -47,6 +48,11 @@ def read_dates(
                 code="unreadable_date",
             ) from error
     return moments
+
+
+def has_time_of_day(text: str) -> bool:
+    """Tells a bare date from midnight, which `read_dates` reads alike."""
+    return bool(_TIME_OF_DAY.search(text))
 
 
 def _settle(rows: dict[str, int], column: str) -> DateOrder:

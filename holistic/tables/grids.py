@@ -49,13 +49,15 @@ def xlsx_rows(file: IO[bytes], expect: Set[str]) -> Iterator[Row]:
 
 def _cells(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some writers record a wrong size, which would hide rows.
-    for values in sheet.iter_rows(values_only=True):
-        yield [_cell_text(value) for value in values]
+    for cells in sheet.iter_rows():
+        yield [_cell_text(cell) for cell in cells]
 
 
-def _cell_text(value: object) -> str:
+def _cell_text(cell: Any) -> str:
+    value = cell.value
     if isinstance(value, datetime):
-        return (value.date() if value.time() == time.min else value).isoformat()
+        only_date = value.time() == time.min and "h" not in cell.number_format.lower()
+        return (value.date() if only_date else value).isoformat()
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value)

@@ -1,6 +1,6 @@
 import pytest
 
-from holistic.tables import TableError, read_dates
+from holistic.tables import TableError, has_time_of_day, read_dates
 
 
 def read(*texts, order=None):
@@ -52,3 +52,8 @@ def test_an_unsettled_or_mixed_column_is_refused():
 def test_anything_else_is_refused_with_its_row(text):
     with pytest.raises(TableError, match=r"Row 2, column 'when'.*not a readable date"):
         read(text)
+
+
+def test_a_bare_date_is_told_from_midnight():
+    texts = ["2026-03-04", "4 Mar 2026", "2026-03-04 0:00", "4 Mar 2026 12 AM"]
+    assert [has_time_of_day(text) for text in texts] == [False, False, True, True]
