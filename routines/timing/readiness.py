@@ -1,0 +1,53 @@
+"""How hard a day should be, from a wearable's score or from sleep debt."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from statistics import fmean
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from routines.timing.clock import Span
+from routines.timing.sleep import RECENT_NIGHTS, group_sleeps
+
+Mode = Literal["Performance", "Productive", "Recovery"]
+
+NEEDED_HOURS = 8
+SHORT_AVERAGE_HOURS = 6.25
+SHORT_NIGHT_HOURS = 5
+RESTED_HOURS = 7.75
+NIGHTS_TO_BE_RESTED = 3
+
+
+@dataclass(frozen=True)
+class Readiness:
+    mode: Mode
+    reason: str
+
+
+def from_score(score: float) -> Readiness:
+    mode: Mode = "Performance" if score > 75 else "Productive" if score >= 50 else "Recovery"
+    return Readiness(mode, f"The wearable's readiness score is {score:g}.")
+
+
+def from_sleep(records: Iterable[Span], *, day: date, tz: ZoneInfo) -> Readiness | None:
+    """Judge the week up to `day`, naps included. A day with no record is unknown, not sleepless."""
+    minutes: Counter[date] = Counter()
+    for sleep in group_sleeps(records, tz):
+        if 0 <= (day - sleep.day).days < RECENT_NIGHTS:
+            minutes[sleep.day] += sleep.minutes_asleep
+    # Under two hours in a day is a nap with the night unrecorded.
+    hours = {night: total / 60 for night, total in minutes.items() if total >= 120}
+    if not hours:
+        return None
+    average, latest = fmean(hours.values()), hours[max(hours)]
+    debt = max(NEEDED_HOURS - average, 0) * len(hours)
+    nights = "1 night" if len(hours) == 1 else f"{len(hours)} nights"
+    reason = f"Sleep averaged {average:.1f} hours over {nights}, a debt of {debt:.1f} hours."
+    if average < SHORT_AVERAGE_HOURS:
+        return Readiness("Recovery", reason)
+    if day in hours and latest < SHORT_NIGHT_HOURS:
+        return Readiness("Recovery", f"Last night's sleep was only {latest:.1f} hours.")
+    rested = len(hours) >= NIGHTS_TO_BE_RESTED and min(average, latest) >= RESTED_HOURS
+    return Readiness("Performance" if rested else "Productive", reason)
