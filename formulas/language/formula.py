@@ -1,0 +1,145 @@
+"""A checked seed, ready to judge rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from . import lint
+from .evaluation import Result, Step, read_context, run
+from .findings import Finding, InvalidSeed, choices, shown
+from .limits import MAX_FINDINGS
+from .program import Program
+from .rows import Row
+from .schema import Seed
+from .shape import read_seed
+from .steps import StepCompiler
+from .strategy import Strategy
+from .tally import Tally
+from .tree import Constant, Type, walk
+from .values import AGE_YEARS, CONTEXT, REVIEW_DATE, Number, fold, plain, to_number
+
+
+def load(data: object) -> "Formula":
+    """The seed in `data`, which is parsed JSON. Raises `InvalidSeed` if it has an error."""
+    return Formula(read_seed(data))
+
+
+def check(data: object) -> list[Finding]:
+    """The seed's errors or, if it has none, its warnings."""
+    try:
+        return load(data).warnings
+    except InvalidSeed as refusal:
+        return refusal.findings
+
+
+class Formula:
+    def __init__(self, seed: Seed) -> None:
+        compiler = StepCompiler(seed)
+        self._strategy = Strategy(seed.search_strategy, compiler.computed)
+        errors = [*compiler.errors, *_output_errors(seed), *self._strategy.errors]
+        if errors:
+            raise InvalidSeed(errors[:MAX_FINDINGS])
+        self.seed = seed
+        self.fields = seed.extract.fields
+        self._program = Program(self.fields, compiler.steps)
+        self._steps = {fold(step.name): step for step in compiler.steps}
+        self._outputs = [self._steps[fold(name)] for name in seed.output]
+
+        texts = (step for step in self._outputs if step.tree.type is Type.TEXT)
+        verdict = self._steps.get("verdict") or next(texts, self._outputs[0])
+        self.verdict_name = verdict.name
+        self.verdicts = [plain(label) for label in verdict.labels or ()]
+        self.used_fields = self._program.reader.used - {REVIEW_DATE, AGE_YEARS}
+        self.needs_dates = self.used_fields != self._program.reader.used
+        names = {name for step in compiler.steps for name in step.uses}
+        self.attributes = {n.removeprefix(CONTEXT) for n in names if n.startswith(CONTEXT)}
+
+    @cached_property
+    def warnings(self) -> list[Finding]:
+        return list(islice(lint.warnings(self.seed, self._program), MAX_FINDINGS))
+
+    @cached_property
+    def free_text_tests(self) -> list[tuple[str, str, str]]:
+        """The path, field and literal of each test of a string field for equality."""
+        return lint.free_text_tests(self._program)
+
+    @cached_property
+    def numbers(self) -> set[Number]:
+        """The constants in `compute`, with the 1 and 0 that a count implies."""
+        nodes = (node for step in self._program.steps for node in walk(step.tree))
+        return {n.value for n in nodes if isinstance(n, Constant) and n.type is Type.NUMBER}
+
+    def depends_on(self, name: str) -> set[str]:
+        """The fields, attributes and earlier values behind a computed value."""
+        found = set(self._steps[fold(name)].uses)
+        for step in reversed(self._program.steps):
+            if step.name in found:
+                found.update(step.uses)
+        return found
+
+    def read_row(self, raw: Row, *, path: str = "row") -> dict[str, Any]:
+        """The row as JSON, in the seed's own spelling. Raises `InvalidRow`."""
+        return {name: plain(value) for name, value in self._program.reader.read(raw, path).items()}
+
+    def evaluate(
+        self,
+        rows: Sequence[Row],
+        *,
+        context: Mapping[str, Any] | None = None,
+        as_of: date | None = None,
+        trace: bool = False,
+        path: str = "rows",
+    ) -> Result:
+        """One subject's values. Raises `InvalidRow` or `EvaluationError`, citing `path`."""
+        groups = self._program.reader.group(rows, as_of, path)
+        known = read_context(context, self.attributes)
+        steps: list[Step] = []
+        values = run(self._program.steps, known, groups, path, steps if trace else None)
+        return self._result(values, steps)
+
+    def tally(
+        self,
+        unread: Iterable[date | None],
+        *,
+        context: Mapping[str, Any] | None = None,
+        as_of: date | None = None,
+    ) -> Tally:
+        """Start judging one subject, given the date of each document that is to be read."""
+        return Tally(self, unread, context, as_of)
+
+    def priority(
+        self,
+        *,
+        keyword_hits: Sequence[str],
+        priority_hits: Sequence[str],
+        is_recent: bool,
+        embedding_sim: float,
+    ) -> float:
+        """Documents are read from the highest priority down."""
+        scope = {
+            "keyword_hits": list(keyword_hits),
+            "priority_hits": list(priority_hits),
+            "is_recent": is_recent,
+            "embedding_sim": to_number(round(float(embedding_sim), 6)),
+        }
+        return float(self._strategy.value("priority_expr", scope) or 0)
+
+    def wants_embeddings(self, *, keyword_matched: int, total_reviews: int) -> bool:
+        scope = {"keyword_matched": range(keyword_matched), "total_reviews": total_reviews}
+        return bool(self._strategy.value("use_embeddings_when", scope))
+
+    def _result(self, scope: Mapping[str, Any], trace: list[Step]) -> Result:
+        exact = {step.name: scope[step.name] for step in self._program.steps}
+        values = {name: plain(value) for name, value in exact.items()}
+        output = {step.name: values[step.name] for step in self._outputs}
+        return Result(output, values, exact, values[self.verdict_name], trace)
+
+
+def _output_errors(seed: Seed) -> Iterable[Finding]:
+    computed = {fold(step.name): step.name for step in seed.compute}
+    for index, name in enumerate(seed.output):
+        if fold(name) not in computed:
+            message = f"No step computes {shown(name)}. {choices(name, computed.values())}"
+            yield Finding("error", "unknown_name", f"output[{index}]", message)
