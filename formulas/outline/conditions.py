@@ -1,0 +1,184 @@
+"""One condition of a verdict becomes a threshold on the score, or a count of rows."""
+
+import re
+from fractions import Fraction
+
+from formulas.outline.draft import Draft
+from formulas.outline.errors import OutlineError
+from formulas.outline.mentions import find_mentions
+from formulas.outline.policy import CountTest, Is, Match, ScoreTest, Test
+from formulas.outline.recency import UNIT, YEARS
+from formulas.outline.scope import Scope, narrowed
+from formulas.outline.spans import Span, take_span
+from formulas.outline.words import SIGNED, content, number, split_aside, with_digits
+
+Ways = list[tuple[Test, ...]]
+
+# Words for a number of rows: how each is read, and whether another reading would be as fair.
+_QUANTITIES = {
+    r"multiple|a couple of|a pair of": (2, False),
+    r"several|a few|many|numerous": (3, True),
+    r"repeated|recurring": (2, True),
+}
+_HABITUAL = re.compile(
+    r"\b(consistent(?:ly)?|frequent(?:ly)?|repeatedly|regularly|often|pattern of)\b", re.I
+)
+_HABIT = 3
+_SCORE = re.compile(
+    r"(?:(?:[\w'-]+ ){0,5}(?:scores?|total|points|sum)\b)"
+    r"(?: (?:is|are|of|falls|stays|comes to|drops|goes|does))*:? ?",
+    re.I,
+)
+_UNCOUNTABLE = re.compile(
+    r"\b(average|mean|median|majority|ratio|in a row|consecutive)\b|^(most|all|half)\b"
+    r"|^\D{0,16}[\d.]+ ?(%|percent)|^\D{0,16} half of\b",
+    re.I,
+)
+_WINDOW = re.compile(
+    rf",? (?:(?:with)?in|during|over|from) the (?:last|past) (\d{{1,4}} )?{UNIT}", re.I
+)
+_PREAMBLE = re.compile(
+    r"^(?:there (?:is|are|was|were|ha(?:s|ve) been)|(?:it|they|the \w+) (?:has|have|had|gets?)) ",
+    re.I,
+)
+_NOT_ROWS = re.compile(r" ?(%|(second|minute|hour|day|week|month|year|star)s?\b)", re.I)
+
+
+def score_span(text: str) -> Span | None:
+    """The range in "Total score is 8 or higher", "4-7 points" or ">= 8", and nothing else."""
+    text = re.sub(r"\bminus (?=\d)|\bnegative (?=\d)", "-", with_digits(text).rstrip(" .;,"))
+    text = re.sub(r"(?<=[\d+]) (?:points?|pts)\b|,? inclusive$", "", _PREAMBLE.sub("", text))
+    subject = _SCORE.match(text)
+    text = text[subject.end() :] if subject else text
+    text = re.sub(r"(?<= and )(?:the |total )*score ", "", text, flags=re.I)
+    if re.fullmatch(SIGNED, text):
+        return Span(number(text), number(text))
+    found = take_span(text)
+    if found and re.fullmatch(
+        r"(?: (?:after|with|once) [a-z ]*weight[a-z ]*| in total)?", found[1]
+    ):
+        return found[0]
+    return None
+
+
+def opens_with_quantity(text: str) -> bool:
+    return _quantity(_PREAMBLE.sub("", with_digits(text))) is not None
+
+
+def read_condition(draft: Draft, scope: Scope, text: str, line: int) -> Ways:
+    """The ways to meet a condition: none, when it can't be expressed."""
+    ways: Ways = []
+    for alternative in _split(text, "or"):
+        parts = _split(alternative, "and|but")
+        if any(_is_inexpressible(part) for part in parts):
+            draft.leave_out(line, alternative)
+        else:
+            ways.append(tuple(_test(draft, scope, part, line) for part in parts))
+    return ways
+
+
+def _split(text: str, joiner: str) -> list[str]:
+    """Splits only where a whole new condition starts, so "2 or more mild or severe" stays one."""
+    if score_span(split_aside(text)[0]):
+        return [text]
+    start, parts = 0, []
+    for found in re.finditer(rf"[,;]? (?:{joiner}) (?:if |when )?", text, re.I):
+        before, rest = text[start : found.start()], text[found.end() :]
+        opens = opens_with_quantity(rest) or (_SCORE.match(rest) and re.search(r"\d", rest))
+        in_range = re.search(r"between \S+$", before, re.I)
+        in_aside = before.count("(") > before.count(")")
+        stands = score_span(split_aside(before)[0]) or opens_with_quantity(before)
+        is_noun = re.match(r"an? \S+( \S+)?$", rest)
+        if opens and stands and not is_noun and not in_range and not in_aside:
+            parts.append(before)
+            start = found.end()
+    return [*parts, text[start:]]
+
+
+def _is_inexpressible(text: str) -> bool:
+    text = split_aside(text)[0]
+    about_score = re.search(r"\b(score|points)\b", text, re.I) and re.search(r"\d", text)
+    unread_score = about_score and not score_span(text) and _SCORE.match(text)
+    return not content(text) or bool(_UNCOUNTABLE.search(text) or unread_score)
+
+
+def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
+    text = text.rstrip(" .;,")
+    phrase, aside = split_aside(text)
+    if span := score_span(phrase):
+        if span.is_empty:
+            raise OutlineError(line, f'No score can meet "{text}".')
+        if aside and not re.search("weight|inclusive", aside):
+            draft.leave_out(line, aside, matters=False)
+        return ScoreTest(span, text, line)
+    phrase, within = _PREAMBLE.sub("", with_digits(phrase)), None
+    if window := _WINDOW.search(phrase):
+        within = int(window[1] or 1) * YEARS[window[2].lower()]
+        phrase = _WINDOW.sub("", phrase)
+    span, phrase, is_vague = _how_many(draft, phrase, text, line)
+    if span.is_empty:
+        raise OutlineError(line, f'No number of documents can meet "{text}".')
+    own = _rows(draft, scope, phrase, aside, line)
+    match = narrowed(scope.match, own)
+    doubtful: Match = ()
+    if scope.limited_to and not scope.limited_to & content(text):
+        doubtful = tuple(test for test in match if test not in own)
+    if doubtful:
+        draft.assume(line, f"The rule on line {doubtful[0].line} is applied to this condition too.")
+    return CountTest(span, match, text, line, within, is_vague, doubtful)
+
+
+def _quantity(text: str) -> tuple[Span, str, bool] | None:
+    if (found := take_span(text)) and not _NOT_ROWS.match(found[1]):
+        return found[0], found[1].strip(), False
+    if (figure := re.match(r"(\d{1,9}) (?:of )?", text)) and not _NOT_ROWS.match(
+        text[figure.end() :]
+    ):
+        n = Fraction(figure[1])
+        return Span(n, None if n else n), text[figure.end() :], False
+    if none := re.match(r"no |none of ", text, re.I):
+        return Span(high=Fraction(0)), text[none.end() :], False
+    if one := re.match(r"(?:any|a single|an?) (?!few|couple|pair|pattern)", text, re.I):
+        return Span(Fraction(1)), text[one.end() :], False
+    for words, (least, is_vague) in _QUANTITIES.items():
+        if word := re.match(rf"(?:{words}) ", text, re.I):
+            return Span(Fraction(least)), text[word.end() :], is_vague
+    return None
+
+
+def _how_many(draft: Draft, phrase: str, text: str, line: int) -> tuple[Span, str, bool]:
+    if not re.search(r"\b(in|of) (the )?same\b", phrase) and (found := _quantity(phrase)):
+        span, rest, _ = found
+        said = phrase.removesuffix(rest).strip()
+        if span.low and (said.isdigit() or (span.low > 1 and not re.search(r"\d", said))):
+            draft.assume(line, f'"{said}" is read as {span.low} or more documents.')
+        return found
+    if inner := re.search(r" (?:in|by|across) (\d.*|at least .*|multiple .*|several .*)", phrase):
+        found = _quantity(inner[1])
+        if found and len(found[1].split()) == 1:
+            span, _, is_vague = _how_many(draft, inner[1], text, line)
+            return span, phrase[: inner.start()], is_vague
+    if habit := _HABITUAL.search(phrase):
+        draft.assume(line, f'"{habit[0]}" is read as {_HABIT} or more documents.')
+        return Span(Fraction(_HABIT)), " ".join(_HABITUAL.sub("", phrase).split()), True
+    draft.assume(line, f'"{text}" gives no number of documents; one is taken to be enough.')
+    return Span(Fraction(1)), phrase, True
+
+
+def _rows(draft: Draft, scope: Scope, phrase: str, aside: str, line: int) -> Match:
+    """The defined values that the phrase names or, if they don't say it all, a new flag."""
+    mentions = find_mentions(draft, phrase, line)
+    general = {test.term for test in scope.match}
+    said = f"{phrase} ({aside})" if aside else phrase
+    specific = any(test.term not in general for test in mentions.match)
+    if mentions.match and not mentions.unexplained and (specific or len(phrase.split()) <= 4):
+        if aside:
+            draft.assume(line, f'"{aside}" is taken as a remark, not as a further condition.')
+        return mentions.match
+    label = re.sub(
+        r"^\w+ (?:describ|report|mention|say|call|use|show)\w* (?:(?:it|as|an?|of) )*", "", phrase
+    )
+    term = draft.add_term(label, f"Whether the document fits this description: {said}", {}, line)
+    draft.assume(line, f'"{said}" is not made of defined values; it becomes the flag {term.name}.')
+    kept = tuple(test for test in mentions.match if test.term in general)
+    return (*kept, Is(term.name, (True,), line))

@@ -1,0 +1,139 @@
+"""A policy while it is being read: its terms, the blocks used so far, and the assumptions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from formulas.outline.blocks import Block
+from formulas.outline.errors import NotAnOutline
+from formulas.outline.policy import Term
+from formulas.outline.words import bare, content, identifier
+
+MAX_TERMS = 200
+
+# Names that a seed computes, that every row has, or that SQL would take for its own words.
+_RESERVED = frozenset(
+    identifier(word)
+    for word in [
+        "score",
+        "verdict",
+        "n incidents",
+        "base points",
+        "modifier points",
+        "age years",
+        "review date",
+        "context",
+        "case",
+        "when",
+        "then",
+        "else",
+        "end",
+        "and",
+        "or",
+        "not",
+        "in",
+        "is",
+        "null",
+        "true",
+        "false",
+        "like",
+        "between",
+        "select",
+        "from",
+        "where",
+        "group",
+        "order",
+        "by",
+        "having",
+        "limit",
+        "offset",
+        "join",
+        "on",
+        "as",
+        "all",
+        "any",
+        "some",
+        "exists",
+        "values",
+        "table",
+        "set",
+        "with",
+        "union",
+        "except",
+        "distinct",
+        "interval",
+        "date",
+        "time",
+        "update",
+        "delete",
+        "insert",
+        "create",
+        "drop",
+        "return",
+        "window",
+        "left",
+        "right",
+        "cross",
+        "full",
+        "inner",
+        "outer",
+        "into",
+        "using",
+        "for",
+        "if",
+        "lock",
+        "grant",
+        "rollback",
+        "fetch",
+        "none",
+    ]
+)
+
+
+@dataclass
+class Draft:
+    root: Block
+    terms: dict[str, Term] = field(default_factory=dict)
+    used: set[Block] = field(default_factory=set)
+    notes: list[tuple[int, str]] = field(default_factory=list)
+    open_lines: set[int] = field(default_factory=set)
+    # The stems of the agenda's title and introduction: what every document is about.
+    subject: set[str] = field(default_factory=set)
+    _by_word: dict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+
+    def unused(self) -> Iterator[Block]:
+        return (block for block in self.root.walk() if block not in self.used and block.text)
+
+    def lists(self) -> Iterator[tuple[Block, list[Block]]]:
+        """Each list that still has unread items, with the block that leads into it."""
+        for lead in (self.root, *self.root.walk()):
+            if items := [item for item in lead.items if item not in self.used]:
+                yield lead, items
+
+    def assume(self, line: int, note: str) -> None:
+        self.notes.append((line, note))
+
+    def leave_out(self, line: int, clause: str, *, matters: bool = True) -> None:
+        self.assume(line, f'Not expressed in the seed: "{clause}"')
+        if matters:
+            self.open_lines.add(line)
+
+    def add_term(self, label: str, description: str, values: Mapping[str, str], line: int) -> Term:
+        if len(self.terms) == MAX_TERMS:
+            raise NotAnOutline(line, f"An outline may define at most {MAX_TERMS} fields.")
+        name = stem = identifier(label)
+        if name in _RESERVED:
+            name = stem = f"{stem}_TYPE" if values else f"IS_{stem}"
+        copies = 1
+        while name in self.terms:
+            copies += 1
+            name = f"{stem}_{copies}"
+        term = self.terms[name] = Term(name, label, description, values, line)
+        for word in content(" ".join([bare(label), *map(bare, values)])):
+            self._by_word[word][name] = None
+        return term
+
+    def terms_near(self, text: str) -> list[Term]:
+        """The terms that share a word with `text`, in the agenda's order."""
+        names = {name for word in content(text) for name in self._by_word.get(word, ())}
+        return sorted((self.terms[name] for name in names), key=lambda term: (term.line, term.name))

@@ -1,0 +1,152 @@
+"""What an outline says, as data, and what that means for a set of rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from formulas.outline.spans import Span
+
+Value = str | bool
+Fact = tuple[str, Value]
+
+
+@dataclass(frozen=True)
+class Term:
+    """Something read from each document: one of `values`, or a flag when there are none."""
+
+    name: str
+    label: str
+    description: str
+    values: Mapping[str, str]
+    line: int
+
+
+@dataclass(frozen=True)
+class Row:
+    facts: Mapping[str, Value]
+    age: Fraction = Fraction(0)
+
+
+@dataclass(frozen=True)
+class Is:
+    """A term has one of these values or, when `negated`, has none of them."""
+
+    term: str
+    values: tuple[Value, ...]
+    line: int
+    negated: bool = False
+
+
+Match = tuple[Is, ...]
+
+
+def matches(match: Match, row: Row) -> bool:
+    return all((row.facts.get(test.term) in test.values) != test.negated for test in match)
+
+
+@dataclass(frozen=True)
+class Award:
+    label: str
+    fact: Fact
+    points: Fraction
+    only: Match
+    line: int
+
+    @property
+    def is_modifier(self) -> bool:
+        return self.fact[1] is True
+
+
+@dataclass(frozen=True)
+class Band:
+    """Rows older than `start` years have this weight, until the next band starts."""
+
+    start: Fraction
+    includes_start: bool
+    weight: Fraction
+    line: int
+
+
+@dataclass(frozen=True)
+class ScoreTest:
+    span: Span
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class CountTest:
+    span: Span
+    match: Match
+    text: str
+    line: int
+    within_years: Fraction | None = None
+    is_vague: bool = False
+    # Parts of `match` that come from a general rule which may not be meant for this condition.
+    doubtful: Match = ()
+
+    def count(self, rows: Sequence[Row]) -> int:
+        recent = Span(high=self.within_years)
+        return sum(matches(self.match, row) and row.age in recent for row in rows)
+
+
+Test = ScoreTest | CountTest
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Applies when every test of any one of its `ways` holds."""
+
+    label: str
+    ways: tuple[tuple[Test, ...], ...]
+    line: int
+
+
+@dataclass(frozen=True)
+class Policy:
+    title: str
+    keywords: tuple[str, ...]
+    terms: Mapping[str, Term]
+    scope: Match
+    start: Fraction
+    awards: tuple[Award, ...]
+    bands: tuple[Band, ...]
+    verdicts: tuple[Verdict, ...]
+    default: Verdict
+    assumptions: tuple[str, ...]
+    # Lines that seem to bear on the result but are not computed.
+    open_lines: tuple[int, ...]
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(verdict.label for verdict in (*self.verdicts, self.default)))
+
+    def tests(self) -> Iterator[Test]:
+        return (test for verdict in self.verdicts for way in verdict.ways for test in way)
+
+    def weight(self, age: Fraction) -> Fraction:
+        for band in reversed(self.bands):
+            if age > band.start or (band.includes_start and age == band.start):
+                return band.weight
+        return Fraction(1)
+
+    def awards_for(self, row: Row) -> list[Award]:
+        return [
+            award
+            for award in self.awards
+            if row.facts.get(award.fact[0]) == award.fact[1] and matches(award.only, row)
+        ]
+
+    def points(self, row: Row) -> Fraction:
+        return self.weight(row.age) * sum(award.points for award in self.awards_for(row))
+
+    def judge(self, rows: Sequence[Row]) -> tuple[Fraction, Verdict]:
+        score = self.start + sum(map(self.points, rows))
+        for verdict in self.verdicts:
+            for way in verdict.ways:
+                if all(
+                    (score if isinstance(test, ScoreTest) else test.count(rows)) in test.span
+                    for test in way
+                ):
+                    return score, verdict
+        return score, self.default

@@ -1,0 +1,153 @@
+"""Finds the statements that give a verdict, and splits each into its label and its conditions."""
+
+import re
+from dataclasses import dataclass
+
+from formulas.outline.blocks import Block
+from formulas.outline.conditions import opens_with_quantity, score_span
+from formulas.outline.definitions import GLOSSARY
+from formulas.outline.draft import Draft
+from formulas.outline.words import bare
+
+_HEADING = re.compile(r"\b(verdicts?|decisions?|thresholds?|conclusions?)\b", re.I)
+_REST = r"(?:(?:in )?(?:all|any|every) other \w+|(?:for )?(?:any|every)(?:thing|one) else|none of the above(?: appl\w+)?)"
+_OTHERWISE = re.compile(rf"\W*(?:if )?(?:otherwise|else|(?:by )?default|{_REST})\b", re.I)
+_IF = r"(?:if|when|whenever|where)"
+_LABEL = r"(?P<label>[^,:;.]{1,60}?)"
+_IS = r"(?:then )?(?:(?:the|it|they|an?) (?:\w+ ){0,2}?(?:is|are) (?:considered |rated )?)?"
+_FORMS = [
+    re.compile(form, re.I)
+    for form in (
+        rf"(?P<when>otherwise|else|default|{_REST})(?:[,:]| ->| -)? {_IS}{_LABEL}\.?",
+        rf"(?:else |otherwise,? )?(?P<when>{_IF} .+)(?:,| then| ->|:) {_IS}{_LABEL}\.?",
+        rf"{_IS}{_LABEL},? \(?(?P<when>(?:{_IF}|otherwise|by default|{_REST})\b.*)",
+        rf"(?P<when>.+?) [-=]> {_LABEL}\.?",
+        rf"{_LABEL}(?::| -| =| (?=\()) ?(?P<when>.*)",
+    )
+]
+_REVERSED = re.compile(rf"(?P<when>.+?)(?::| - | =) ?{_LABEL}\.?")
+_LONGEST_LABEL = 6
+
+
+@dataclass(frozen=True)
+class Statement:
+    block: Block
+    label: str
+    when: str
+    # The blocks under it, each a condition.
+    clauses: list[Block]
+
+    @property
+    def otherwise(self) -> re.Match[str] | None:
+        return _OTHERWISE.match(self.when)
+
+
+def find_statements(draft: Draft) -> list[Statement]:
+    """Takes each sure statement, and the less sure ones that keep them company."""
+    candidates = [found for block in draft.unused() if (found := _statement(block))]
+    company = {_place(found.block) for found in candidates if _is_sure(found)}
+    leads = {
+        found.block.parent for found in candidates if found.block.kind == "item" and _is_sure(found)
+    }
+    statements = []
+    for found in candidates:
+        block = found.block
+        if block in draft.used or (block in leads and not _is_sure(found)):
+            continue
+        if _place(block) in company or _HEADING.search(_place(block).text):
+            statements.append(found)
+            draft.used.update((block, *found.clauses))
+            if block.kind == "item" and block.parent and not re.search(r"\d", block.parent.text):
+                draft.used.add(block.parent)
+    return statements
+
+
+def _place(block: Block) -> Block:
+    return block.parent or block
+
+
+def _is_sure(found: Statement) -> bool:
+    if GLOSSARY.search(found.block.headings):
+        return False
+    if found.block.kind == "heading":
+        return any(_OTHERWISE.match(c.text) or _is_score(c.text) for c in found.clauses)
+    worded = re.match(rf"{_IF}\b|otherwise", found.when, re.I)
+    if worded and (found.otherwise or found.clauses):
+        return bool(found.block.bold) or found.block.kind == "item"
+    when = re.sub(rf"^{_IF} ", "", found.when, flags=re.I)
+    lead = _place(found.block).text if found.block.kind == "item" else ""
+    return _is_score(when, lead) or bool(worded and opens_with_quantity(when))
+
+
+def _is_score(text: str, lead: str = "") -> bool:
+    named = re.search(r"\b(score|total|points)\b", text, re.I) or re.search(
+        r"\bscore\b", lead, re.I
+    )
+    return bool(named) and score_span(bare(text)) is not None
+
+
+def _statement(block: Block) -> Statement | None:
+    if block.kind == "heading":
+        return _from_heading(block)
+    parts = _around_bold(block)
+    if not parts and block.kind == "item":
+        parts = _unmarked(block.text)
+    elif not parts and block.kind == "paragraph" and _HEADING.search(block.heading.text):
+        parts = _unmarked(block.text, _FORMS[:3]) if ". " not in block.text else None
+    if not parts or not (parts[1] or block.items):
+        return None
+    return Statement(block, *parts, block.items)
+
+
+def _from_heading(block: Block) -> Statement | None:
+    if (
+        block.level < 2
+        or _HEADING.search(block.text)
+        or re.search(r"\b(rules|scor)", block.text, re.I)
+    ):
+        return None
+    inside = [child for child in block.children if child.kind != "heading"]
+    if not inside or any(_around_bold(child) for child in block.walk()):
+        return None
+    if any(_is_sure(found) for item in block.items if (found := _statement(item))):
+        return None
+    if inside[0].kind == "paragraph" and (inside[0].items or _OTHERWISE.match(inside[0].text)):
+        return Statement(block, block.text, inside[0].text, [inside[0], *inside[0].items])
+    return Statement(block, block.text, "", inside)
+
+
+def _around_bold(block: Block) -> tuple[str, str] | None:
+    for label in block.bold:
+        if not _is_label(label) or label.casefold() in ("any", "all", "if", "when", "not"):
+            continue
+        before, _, after = block.text.partition(label)
+        if re.match(rf"(?:else |otherwise,? )?{_IF}\b", before, re.I) and not re.match(
+            rf" {_IF}", after
+        ):
+            lead = re.sub(r"^(?:else|otherwise),? ", "", before, flags=re.I)
+            return label, re.sub(r"(?:,| then| ->|:)[^,\d]*$", "", lead).strip()
+        when = (
+            re.sub(rf"^ \w+(?= {_IF} )", "", after).lstrip(" :,=>").removeprefix("- ").rstrip(".")
+        )
+        if not when or (_OTHERWISE.match(before) and not re.match(_IF, when)):
+            return label, before.strip(" :,->=") if not block.items or _OTHERWISE.match(
+                before
+            ) else ""
+        if not before or re.match(rf"{_IF}\b", when, re.I) or _OTHERWISE.match(when):
+            return label, when
+    return None
+
+
+def _unmarked(text: str, forms: list[re.Pattern[str]] = _FORMS) -> tuple[str, str] | None:
+    for form in (*forms, _REVERSED) if forms is _FORMS else forms:
+        if (found := form.fullmatch(text)) and _is_label(found["label"]):
+            return found["label"].strip(" \"'"), found["when"].rstrip(".")
+    return None
+
+
+def _is_label(text: str) -> bool:
+    return (
+        0 < len(text.split()) <= _LONGEST_LABEL
+        and not _OTHERWISE.fullmatch(text)
+        and not re.search(r"^[\d<>+-]|\b(score|points)\b.*\d", text, re.I)
+    )

@@ -1,0 +1,106 @@
+"""Words and numbers of an English agenda, in a form that can be compared."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import lru_cache
+
+from py_rust_stemmers import SnowballStemmer
+
+NUMBER = r"(?:\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,9})?|\.\d{1,9})"
+SIGNED = rf"[+-]?{NUMBER}"
+NUMBER_WORDS = re.findall(
+    r"\w+",
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen twenty",
+)
+_SPELLED = re.compile(rf"\b(?:{'|'.join(NUMBER_WORDS)})\b(?!-)", re.I)
+_STEMMER = SnowballStemmer("english")
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    # "Severity" names a field and "severe" one of its values: they must stay apart.
+    return word if word.endswith("ity") else str(_STEMMER.stem_word(word))
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+def stems(text: str) -> list[str]:
+    """Every word's stem, in order, whatever its case, accents or separators."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", _unaccented(text)).casefold()
+    text = re.sub(r"(first|second|third)[-_ ]hand", r"\1hand", text).replace("n't", " not")
+    return [_stem(word) for word in re.findall(r"[^\W_]+", text.replace("'s", ""))]
+
+
+SMALL_WORDS = frozenset(
+    stems(
+        "a an the of in on at to for by with as is are was were be been being it its this that "
+        "these those there their they has have had do does did and or if when whether which who "
+        "about from any all each every s"
+    )
+)
+NEGATIONS = frozenset(stems("no not non none never without neither nor"))
+_BLANKS = frozenset(stems("unknown unclear unspecified other na false neutral absent"))
+
+
+def content(text: str) -> set[str]:
+    return set(stems(text)) - SMALL_WORDS
+
+
+def is_blank(label: str) -> bool:
+    """Whether a value says that nothing applies, as "No reaction" and "Unknown" do."""
+    words = stems(label)
+    return words == ["n", "a"] or not _BLANKS.isdisjoint(words[:1]) or words[:1] in _NEGATED
+
+
+_NEGATED = [[word] for word in NEGATIONS]
+
+
+def split_aside(text: str) -> tuple[str, str]:
+    """The text without its bracketed remarks, and those remarks."""
+    kept: list[str] = []
+    aside: list[str] = []
+    depth = 0
+    for piece in re.split(r"([()])", text):
+        if piece == "(":
+            aside.append(piece if depth else " ")
+            depth += 1
+        elif piece == ")" and depth:
+            depth -= 1
+            aside.append(piece if depth else "")
+        else:
+            (aside if depth else kept).append(piece)
+    return " ".join("".join(kept).split()), "".join(aside).strip()
+
+
+def bare(label: str) -> str:
+    return split_aside(label)[0] or label
+
+
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z])", text)
+
+
+def with_digits(text: str) -> str:
+    return _SPELLED.sub(lambda word: str(NUMBER_WORDS.index(word[0].casefold())), text)
+
+
+def number(text: str) -> Fraction:
+    return Fraction(text.replace(",", "").replace(" ", ""))
+
+
+def show(value: Fraction | int) -> str:
+    """A number as people write it: 15, 7.5."""
+    return str(value) if value.denominator == 1 else f"{float(value):.10f}".rstrip("0")
+
+
+def identifier(label: str) -> str:
+    words = re.findall(r"[A-Z0-9]+", _unaccented(bare(label)).upper().replace("'", ""))
+    name = "_".join(words)
+    name = (name if len(name) <= 48 else name[:49].rpartition("_")[0]) or "FIELD"
+    return f"IS_{name}" if name[0].isdigit() else name
