@@ -163,8 +163,10 @@ def _list_the_rest(draft: Draft, scope: Scope, terms: dict[str, Term]) -> None:
             guidance.append(text)
             room -= len(text)
             draft.assume(block.line, f'Not computed, but shown to the reading model: "{text}"')
-        elif text:
+        elif _matters(text) or (text and block.kind == "item"):
             draft.leave_out(block.line, text, matters=_matters(text))
+        elif text:
+            draft.assume(block.line, f'Taken as description, and not computed: "{text}"')
     if guidance:
         first = next(iter(terms.values()))
         description = f"{first.description}. Background: {' '.join(guidance)}"

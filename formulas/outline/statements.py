@@ -83,7 +83,9 @@ def _is_score(text: str, lead: str = "") -> bool:
     named = re.search(r"\b(score|total|points)\b", text, re.I) or re.search(
         r"\bscore\b", lead, re.I
     )
-    return bool(named) and score_span(bare(text)) is not None
+    span = score_span(bare(text)) if named else None
+    # One exact figure, as in "Mild: 2 points", is an award unless the score is named.
+    return span is not None and (span.low != span.high or "score" in text.casefold())
 
 
 def _statement(block: Block) -> Statement | None:
