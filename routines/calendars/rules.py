@@ -1,0 +1,82 @@
+"""Bounds a recurrence rule before anything expands it."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from dateutil.rrule import rrule, rrulestr
+from icalendar import vRecur
+
+from holistic.errors import TooLarge
+
+MAX_REPEATS = 20_000
+"""Of one rule, from its first date until `YEARS_COUNTED` from now."""
+MAX_FILE_REPEATS = 1_000_000
+YEARS_COUNTED = 2
+MAX_INTERVAL = 1_000
+MAX_POSITIONS = 12
+
+_ENDINGS = ("COUNT", "UNTIL")
+
+
+class RuleChecker:
+    """Checks the rules of one file, which share an allowance."""
+
+    def __init__(self, today: date) -> None:
+        self.horizon = datetime.combine(today + timedelta(days=366 * YEARS_COUNTED), time())
+        self.allowance = MAX_FILE_REPEATS
+
+    def last_start(self, rule: Any, start: datetime) -> datetime | None:
+        """About when the rule ends, or None if that is far off. `start` is a wall time.
+
+        Raises ValueError for a faulty rule and TooLarge for one that repeats too often.
+        """
+        count, until = rule.get("COUNT", [None])[0], rule.get("UNTIL", [None])[0]
+        if count is not None and count > MAX_REPEATS:
+            raise _too_often()
+        endless = _endless(rule, start)
+        if until is not None:
+            until = datetime.combine(until, time.max)
+        last, repeats = start, 0
+        for repeats, each in enumerate(endless.replace(dtstart=start), 1):
+            if repeats > MAX_REPEATS:
+                raise _too_often()
+            if (until and each > until) or (count and 0 < count < repeats):
+                self._spend(repeats + (each - last).days)
+                return until or last
+            if each > self.horizon:
+                last = each
+                break
+            last = each
+        self._spend(max(repeats, (last - start).days // 10))
+        return None
+
+    def _spend(self, repeats: int) -> None:
+        self.allowance -= repeats
+        if self.allowance < 0:
+            raise TooLarge(f"The file's events repeat more than {MAX_FILE_REPEATS:,} times in all.")
+
+
+def _endless(rule: Any, start: datetime) -> rrule:
+    frequency = str(rule.get("FREQ", [""])[0]).upper()
+    filters = [name for name in rule if name.startswith("BY")]
+    if frequency == "SECONDLY" or (frequency == "MINUTELY" and filters):
+        raise _too_often()
+    if not frequency or not 1 <= rule.get("INTERVAL", [1])[0] <= MAX_INTERVAL:
+        raise ValueError(f"its rule needs a FREQ, and an INTERVAL from 1 to {MAX_INTERVAL:,}")
+    positions = len(rule.get("BYSETPOS", ()))
+    if positions > (MAX_POSITIONS if frequency in ("WEEKLY", "MONTHLY", "YEARLY") else 0):
+        raise ValueError(
+            f"only weekly or rarer rules can have BYSETPOS, with {MAX_POSITIONS} values"
+        )
+    text = vRecur({name: rule[name] for name in rule if name not in _ENDINGS}).to_ical().decode()
+    # dateutil seeks a rule's next date until the year 9999. The calendar repeats every 400 years,
+    # so a rule for 30 February is found out soonest in the last of those cycles.
+    late = start.replace(year=start.year + (9900 - start.year) // 400 * 400)
+    parsed = rrulestr(text, dtstart=late)
+    if not isinstance(parsed, rrule) or next(iter(parsed), None) is None:
+        raise ValueError("its rule never falls on any date")
+    return parsed
+
+
+def _too_often() -> TooLarge:
+    return TooLarge(f"Its recurrence rule repeats more than {MAX_REPEATS:,} times, the limit.")

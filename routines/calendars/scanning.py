@@ -1,0 +1,107 @@
+"""Cuts an iCalendar file into its events and zones, keeping only what busy time needs.
+
+Parsed whole, a file's zones would enter a cache that icalendar shares across the process, where one
+member's "Customized Time Zone" would stand in for another's. Cutting also gives each event a line
+number, and leaves descriptions and attendees unread.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from holistic.errors import Invalid, TooLarge
+
+MAX_EVENTS = 50_000
+MAX_PART_CHARACTERS = 200_000
+
+_KEPT = {
+    "VEVENT": {
+        *("UID", "SUMMARY", "SEQUENCE", "STATUS", "TRANSP", "X-MICROSOFT-CDO-BUSYSTATUS"),
+        *("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"),
+    },
+    "STANDARD": {"DTSTART", "TZOFFSETFROM", "TZOFFSETTO", "RRULE", "RDATE"},
+}
+_KEPT["DAYLIGHT"] = _KEPT["STANDARD"]
+_NAME = re.compile(r"[\w-]*")
+
+
+@dataclass
+class Part:
+    kind: str
+    line: int
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> bytes:
+        """Bytes, because icalendar takes some strings for paths."""
+        return "\r\n".join([f"BEGIN:{self.kind}", *self.lines, f"END:{self.kind}", ""]).encode()
+
+
+@dataclass
+class Scan:
+    events: list[Part] = field(default_factory=list)
+    zones: dict[str, list[Part]] = field(default_factory=dict)
+    default_zone: str = ""
+
+
+def scan(content: bytes) -> Scan:
+    found = Scan()
+    open_parts: list[Part] = []
+    observances: list[Part] = []
+    for number, name, line in _content_lines(content):
+        value = line.partition(":")[2].strip()
+        if not open_parts and (name, value.upper()) != ("BEGIN", "VCALENDAR"):
+            raise fault(number, "This is not iCalendar, which opens with BEGIN:VCALENDAR.")
+        if name == "BEGIN":
+            open_parts.append(Part(value.upper(), number))
+            observances = [] if value.upper() == "VTIMEZONE" else observances
+        elif name == "END":
+            _close(open_parts.pop(), value.upper(), found, observances)
+        elif name in _KEPT.get(open_parts[-1].kind, ()) and value:
+            open_parts[-1].lines.append(line.strip())
+        elif name == "TZID":
+            found.zones[re.sub(r"\\(.)", r"\1", value)] = observances
+        elif name == "X-WR-TIMEZONE":
+            found.default_zone = value
+    if open_parts:
+        raise fault(open_parts[-1].line, f"The file ends inside this {open_parts[-1].kind[:40]}.")
+    return found
+
+
+def fault(line: int, cause: str) -> Invalid:
+    return Invalid({"file": f"Line {line}: {cause}"})
+
+
+def _close(part: Part, kind: str, found: Scan, observances: list[Part]) -> None:
+    if kind != part.kind:
+        raise fault(part.line, f"This {part.kind[:40]} has no END.")
+    if sum(map(len, part.lines)) > MAX_PART_CHARACTERS:
+        raise TooLarge(f"Line {part.line}: An event can have {MAX_PART_CHARACTERS:,} characters.")
+    if kind in _KEPT:
+        (found.events if kind == "VEVENT" else observances).append(part)
+    if len(found.events) > MAX_EVENTS:
+        raise TooLarge(f"The calendar has more than {MAX_EVENTS:,} events.")
+
+
+def _content_lines(content: bytes) -> Iterator[tuple[int, str, str]]:
+    if not content.strip():
+        raise Invalid({"file": "The file is empty."})
+    for number, raw in _unfolded(content.splitlines()):
+        try:
+            line = raw.decode("utf-8-sig").replace("\0", "")
+        except UnicodeDecodeError:
+            raise fault(number, "This is not iCalendar, which is UTF-8 text.") from None
+        if (name := _NAME.match(line)) and line.strip():
+            yield number, name[0].upper(), line
+
+
+def _unfolded(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Joined as bytes, because a fold may fall inside a character."""
+    first, pieces = 1, []
+    for number, line in enumerate(lines, 1):
+        if line.startswith((b" ", b"\t")):
+            pieces.append(line[1:])
+        elif line:
+            yield first, b"".join(pieces)
+            first, pieces = number, [line]
+    yield first, b"".join(pieces)

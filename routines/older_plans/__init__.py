@@ -1,0 +1,1 @@
+"""Plans written before this product: JSON, JSON inside prose, and Markdown."""

@@ -1,0 +1,204 @@
+"""Finds a plan in JSON: nested, flat or keyed by block, alone or inside prose and fences."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
+from typing import Any
+
+from routines.older_plans import vocabulary
+from routines.older_plans.clocks import DAY, Span, span_at, span_in
+from routines.older_plans.lines import split_line
+from routines.older_plans.written import Entry, Unreadable, WrittenPlan
+
+MAX_DEPTH = 20
+MAX_VALUES = 200
+"""How many places in the text are tried as the start of a JSON value."""
+
+_OPENING = re.compile(r"\{\s*\"|\[\s*\{")
+_NOT_FIELDS = {None, "title", "task", "tasks", "blocks", "time", "start", "end"}
+
+
+def json_values(text: str) -> list[Any]:
+    """Every JSON object or list of objects in the text.
+
+    A broken one stops the search: its intact inner parts would pass for a whole plan.
+    """
+    values, position, decoder = [], 0, json.JSONDecoder(strict=False)
+    while len(values) < MAX_VALUES and (opening := _OPENING.search(text, position)):
+        try:
+            value, position = decoder.raw_decode(text, opening.start())
+        except json.JSONDecodeError as error:
+            if values and error.lineno == text.count("\n", 0, opening.start()) + 1:
+                break
+            raise Unreadable(f"its JSON is broken at line {error.lineno}: {error.msg}") from None
+        except (RecursionError, ValueError):
+            raise Unreadable("its JSON is nested too deeply or has too long a number") from None
+        values.append(value)
+    return values
+
+
+def read_json(value: Any, day: date | None = None) -> WrittenPlan | None:
+    reader = _Reader(day)
+    blocks = reader.blocks_in(value, "", 0)
+    has_tasks = any(block.tasks for block in blocks)
+    return WrittenPlan(blocks, reader.fields, reader.warnings) if has_tasks else None
+
+
+def texts_in(value: Any, depth: int = 0) -> Iterator[str]:
+    """Strings that could hold a whole plan, as a stored model reply does."""
+    if isinstance(value, str) and ("\n" in value or value.startswith("{")):
+        yield value
+    elif isinstance(value, dict | list) and depth < MAX_DEPTH:
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(inner, depth + 1)
+
+
+class _Reader:
+    def __init__(self, day: date | None) -> None:
+        self.day = day
+        self.fields: dict[str, str] = {}
+        self.warnings: list[str] = []
+
+    def blocks_in(self, value: Any, key: str, depth: int) -> list[Entry]:
+        if depth > MAX_DEPTH:
+            return []
+        if isinstance(value, list):
+            return self._from_list(value, key, depth)
+        if not isinstance(value, dict):
+            return []
+        parts = _by_role(value)
+        self.fields |= {role: _text(parts[role]) for role in ("archetype", "date") if role in parts}
+        if isinstance(parts.get("blocks"), list) and isinstance(parts.get("tasks"), list):
+            return self._from_flat(parts["blocks"], parts["tasks"])
+        if isinstance(parts.get("blocks"), dict | list):
+            return self.blocks_in(parts["blocks"], "blocks", depth + 1)
+        if "tasks" in parts:
+            block = self._block(value, key if depth else "")
+            return [block] if block.span else _grouped(block)
+        days = [name for name in value if vocabulary.names_one_day(name)]
+        if len(days) > 1:
+            return self.blocks_in(self._one_day([value[name] for name in days]), "", depth + 1)
+        found = (self.blocks_in(inner, name, depth + 1) for name, inner in value.items())
+        return [block for blocks in found for block in blocks]
+
+    def _from_list(self, values: list[Any], key: str, depth: int) -> list[Entry]:
+        parts = [_by_role(value) for value in values if isinstance(value, dict)]
+        if any(isinstance(part.get("blocks"), dict | list) for part in parts):
+            return self.blocks_in(self._one_day(values), "", depth + 1)
+        if any("tasks" in part for part in parts):
+            return [self._block(value, "") for value in values if isinstance(value, dict)]
+        is_timed = any("time" in part or "start" in part for part in parts)
+        is_named = key != "blocks" and vocabulary.names_part_of_day(key)
+        if is_named or (is_timed and not vocabulary.names_commentary(key)):
+            return _grouped(self._block({"tasks": values}, key))
+        return []
+
+    def _one_day(self, days: list[Any]) -> Any:
+        dated = (
+            each
+            for each in days
+            if isinstance(each, dict) and _text(_by_role(each).get("date")) == str(self.day)
+        )
+        chosen = next(dated, None)
+        if len(days) > 1:
+            which = f"the one for {self.day}" if chosen else "the first"
+            self.warnings.append(f"The file holds {len(days)} days. Only {which} was imported.")
+        return chosen or days[0]
+
+    def _from_flat(self, listed: list[Any], items: list[Any]) -> list[Entry]:
+        objects = [each if isinstance(each, dict) else {"title": each} for each in listed]
+        blocks = [self._block(each, "") for each in objects]
+        names: dict[str, list[Entry]] = {}
+        for block, source in zip(blocks, objects, strict=True):
+            for name in {block.title, _text(source.get("id")), block.fields.get("block", "")}:
+                names.setdefault(vocabulary.words_of(name), []).append(block)
+        names.pop("", None)
+        strays = Entry("Other tasks")
+        for task in self._tasks(items):
+            named = names.get(vocabulary.words_of(task.fields.get("block", "")), [])
+            around = (block for block in named or blocks if _starts_within(task.span, block.span))
+            next(around, named[0] if named else strays).tasks.append(task)
+        if strays.tasks:
+            self.warnings.append(
+                f"{len(strays.tasks)} of the tasks belong to no listed block, "
+                f"and are kept under “{strays.title}”."
+            )
+        return [*blocks, strays] if strays.tasks else blocks
+
+    def _block(self, value: dict[str, Any], key: str) -> Entry:
+        parts = _by_role(value)
+        name = _text(parts.get("title") or parts.get("block")) or _name_of(key)
+        block = self._entry(parts, name)
+        if not block.span and (line := split_line(name, len(name))).span:
+            block.title, block.span = line.title, line.span
+        block.tasks = self._tasks(parts.get("tasks"))
+        return block
+
+    def _tasks(self, listed: Any) -> list[Entry]:
+        if isinstance(listed, dict):
+            return [self._task(value, key) for key, value in listed.items()]
+        values = listed if isinstance(listed, list) else [listed]
+        return [self._task(value, "") for value in values if value]
+
+    def _task(self, value: Any, key: str) -> Entry:
+        if not isinstance(value, dict):
+            text = " ".join(_text(value).split())
+            line = split_line(f"{key}: {text}" if key and span_at(key) else text)
+            return Entry(line.title, line.span, {"description": line.rest})
+        parts = _by_role(value)
+        title = _text(parts.get("title") or parts.get("task") or _name_of(key))
+        task = self._entry(parts, title or _text(parts.pop("description", "")))
+        if not task.span and (line := split_line(" ".join(task.title.split()))).span:
+            task.title, task.span = line.title, line.span
+            task.note("description", line.rest)
+        return task
+
+    def _entry(self, parts: dict[str, Any], title: str) -> Entry:
+        times = [_text(parts.get(role)) for role in ("start", "time", "end")]
+        start, hours, end = (span_in(text[:100]) for text in times)
+        span = start or hours
+        if span and end:
+            span = Span(span.start, end.start)
+        for text, found in zip(times, (start, hours, end), strict=True):
+            if text and not found:
+                self.warnings.append(f"“{title[:80]}”: “{text[:40]}” is not a time of day.")
+        fields = {role: _text(value) for role, value in parts.items() if role not in _NOT_FIELDS}
+        return Entry(title, span, fields)
+
+
+def _by_role(value: dict[str, Any]) -> dict[str, Any]:
+    """Where two keys mean the same, the first that holds something wins."""
+    pairs = [(vocabulary.role_of(key[:100]), inner) for key, inner in value.items()]
+    return {role: inner for role, inner in reversed(pairs) if role and inner not in (None, "")}
+
+
+def _grouped(block: Entry) -> list[Entry]:
+    """Splits a bare list of tasks by the blocks that they name, if they name any."""
+    groups: dict[str, Entry] = {}
+    for task in block.tasks:
+        name = task.fields.get("block", block.title)
+        groups.setdefault(name, Entry(name)).tasks.append(task)
+    return list(groups.values()) if set(groups) - {block.title} else [block]
+
+
+def _starts_within(task: Span | None, block: Span | None) -> bool:
+    if not task or not block:
+        return False
+    start = block.starts()[0]
+    return any((each - start) % DAY < (block.length(start) or 0) for each in task.starts())
+
+
+def _name_of(key: str) -> str:
+    if vocabulary.role_of(key) in ("blocks", "tasks"):
+        return ""
+    return key if " " in key or ":" in key else vocabulary.words_of(key).title()
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return " - ".join(str(inner) for inner in islice(value.values(), 2))
+    if isinstance(value, list):
+        return "\n".join(inner for inner in value if isinstance(inner, str))
+    return "" if value is None else str(value).strip()

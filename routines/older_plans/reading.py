@@ -1,0 +1,42 @@
+"""Reads a plan from text by code alone."""
+
+from datetime import date
+from itertools import islice
+
+from holistic.errors import TooLarge
+from routines.older_plans.from_json import json_values, read_json, texts_in
+from routines.older_plans.from_markdown import read_markdown
+from routines.older_plans.written import Unreadable, WrittenPlan
+
+MAX_MARKDOWN_CHARACTERS = 100_000
+MAX_EMBEDDED_TEXTS = 5
+
+
+def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) -> WrittenPlan:
+    """`day` chooses among the days of a file that has several."""
+    values = json_values(text)
+    if plans := [plan for value in values if (plan := read_json(value, day))]:
+        plan = max(plans, key=lambda plan: sum(len(block.tasks) for block in plan.blocks))
+        if len(plans) > 1:
+            plan.warnings.append(f"The text holds {len(plans)} plans. The fullest was imported.")
+        return plan
+    if not is_embedded:
+        longest_first = sorted(texts_in(values), key=len, reverse=True)
+        for inner in islice(longest_first, MAX_EMBEDDED_TEXTS):
+            try:
+                return read_plan(inner, day, is_embedded=True)
+            except Unreadable:
+                continue
+    if values and text.lstrip().startswith(("{", "[")):
+        raise Unreadable("its JSON has no time blocks with tasks")
+    if len(text) > MAX_MARKDOWN_CHARACTERS:
+        raise TooLarge(f"A plan in Markdown can have {MAX_MARKDOWN_CHARACTERS:,} characters.")
+    try:
+        return read_markdown(_unfenced(text))
+    except RecursionError:
+        raise Unreadable("its Markdown is nested too deeply") from None
+
+
+def _unfenced(text: str) -> str:
+    """Chat replies often wrap their Markdown in a fence."""
+    return "\n".join("" if line.lstrip().startswith("```") else line for line in text.splitlines())

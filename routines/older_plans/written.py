@@ -1,0 +1,30 @@
+"""A plan as its text gives it, which is what every reader returns."""
+
+from dataclasses import dataclass, field
+
+from routines.older_plans.clocks import Span
+
+
+class Unreadable(Exception):
+    """A reader found no plan. The message says why, as the end of a sentence."""
+
+
+@dataclass
+class Entry:
+    """A block or a task. `fields` is keyed by the roles in `vocabulary`."""
+
+    title: str
+    span: Span | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+    tasks: list["Entry"] = field(default_factory=list)
+
+    def note(self, role: str, text: str) -> None:
+        if text:
+            self.fields[role] = f"{self.fields.get(role, '')}\n{text}".strip()
+
+
+@dataclass
+class WrittenPlan:
+    blocks: list[Entry]
+    fields: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)

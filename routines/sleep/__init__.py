@@ -1,0 +1,1 @@
+"""Sleep from wearables and plain files."""

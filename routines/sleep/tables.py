@@ -1,0 +1,99 @@
+"""Sleep from a table with a row a sleep: Fitbit's and Oura's exports, and plain files."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from typing import IO
+from zoneinfo import ZoneInfo
+
+from holistic.errors import Invalid, TooLarge
+from holistic.tables import has_time_of_day, read_dates, read_rows
+from holistic.tables.dates import DateOrder
+from holistic.tables.rows import Row, quoted
+from routines.sleep.records import MAX_RECORDS, Record, sleep_span
+
+STARTS = ("bedtime_start", "start_time", "starttime", "start", "sleep_start", "starts_at")
+STARTS += ("start_date", "sleep_onset", "bedtime", "bed_time", "from")
+ENDS = ("bedtime_end", "end_time", "endtime", "end", "sleep_end", "ends_at")
+ENDS += ("end_date", "wake_onset", "wake_time", "wake", "to")
+UNITS_IN_A_MINUTE = {"minutes_asleep": 1, "minutesasleep": 1, "total_sleep_duration": 60}
+SCORE = "readiness_score"
+# A column that only one maker's export has.
+MAKERS = {"bedtime_start": "oura", "number_of_awakenings": "fitbit", "dateofsleep": "fitbit"}
+# Oura keeps periods that the wearer removed or said were not sleep.
+NOT_SLEEP = {"deleted", "rest"}
+
+_COLUMNS = {*STARTS, *ENDS, *UNITS_IN_A_MINUTE, *MAKERS, SCORE}
+_NO_FIGURE = {"", "n/a", "na", "none", "null", "nan", "-"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    row: int
+    start: str
+    end: str
+    source: str
+    minutes_asleep: float | None
+    score: float | None
+
+
+def read_table(
+    file: IO[bytes], tz: ZoneInfo, *, name: str = "", date_order: DateOrder | None = None
+) -> list[Record]:
+    rows = read_rows(file, expect=_COLUMNS, name=name)
+    entries = list(islice(filter(None, map(_entry, rows)), MAX_RECORDS + 1))
+    if len(entries) > MAX_RECORDS:
+        raise TooLarge(f"The file has more than {MAX_RECORDS:,} sleep records. Split it.")
+    cells = [(entry.row, text) for entry in entries for text in (entry.start, entry.end)]
+    moments = read_dates(cells, column="start and end", order=date_order)
+    return [_record(entry, moments, tz) for entry in entries]
+
+
+def _entry(row: Row) -> _Entry | None:
+    cells = row.cells
+    start, end = (next((cells[c] for c in names if c in cells), None) for names in (STARTS, ENDS))
+    if start is None or end is None:
+        missing = "start" if start is None else "end"
+        raise _fault(row.number, f"There is no “{missing}” column, so this is not a sleep file.")
+    if cells.get("type", "").casefold() in NOT_SLEEP or not (start or end):
+        return None
+    for column, text in (("start", start), ("end", end)):
+        if not text:
+            raise _fault(row.number, f"The {column} is empty.")
+    asleep = next((column for column in UNITS_IN_A_MINUTE if column in cells), "")
+    amount, score = _figure(row, asleep) if asleep else None, _figure(row, SCORE)
+    if score is not None and score > 100:
+        raise _fault(row.number, f"The readiness score, {score:g}, is above 100.")
+    source = next((maker for column, maker in MAKERS.items() if column in cells), "file")
+    minutes = None if amount is None else amount / UNITS_IN_A_MINUTE[asleep]
+    return _Entry(row.number, start, end, source, minutes, score)
+
+
+def _figure(row: Row, column: str) -> float | None:
+    """These columns hold whole numbers, so a mark before three digits groups thousands."""
+    text = row.cells.get(column, "")
+    if text.casefold() in _NO_FIGURE:
+        return None
+    digits = re.sub(r"[\s,.'\u2019](?=\d{3}(?!\d))", "", text).replace(",", ".")
+    if not re.fullmatch(r"\d{1,9}(\.\d*)?", digits):
+        raise _fault(row.number, f"{quoted(text)}, in the column {column}, is not a number.")
+    return float(digits)
+
+
+def _record(entry: _Entry, moments: dict[str, datetime], tz: ZoneInfo) -> Record:
+    for text in (entry.start, entry.end):
+        if not has_time_of_day(text):
+            raise _fault(entry.row, f"{quoted(text)} has no time of day.")
+    try:
+        span = sleep_span(moments[entry.start], moments[entry.end], tz)
+    except ValueError as error:
+        raise _fault(entry.row, str(error)) from None
+    asleep = (
+        None if entry.minutes_asleep is None else min(round(entry.minutes_asleep), span.minutes)
+    )
+    return Record(span, entry.source, asleep, None if entry.score is None else round(entry.score))
+
+
+def _fault(row: int, cause: str) -> Invalid:
+    return Invalid({"file": f"Row {row}: {cause}"})
