@@ -1,0 +1,39 @@
+"""Who is acting, and which rows they may reach."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self, TypeVar
+
+from django.db import models
+from django.http import HttpRequest
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+@dataclass(frozen=True)
+class Actor:
+    """The author of a change. With a `member_id`, it reaches that member and nobody else."""
+
+    kind: Literal["staff", "key", "companion", "system"]
+    name: str
+    member_id: int | None = None
+
+    @classmethod
+    def staff(cls, request: HttpRequest) -> Self:
+        return cls("staff", request.user.get_username())
+
+    def __str__(self) -> str:
+        return f"API key {self.name}" if self.kind == "key" else self.name
+
+
+SYSTEM = Actor("system", "Holistic")
+
+
+class OwnedQuerySet(models.QuerySet[Row]):
+    """Rows that belong to a member. Narrow first, then look up: a stranger's row is 404."""
+
+    member_path: ClassVar[str] = "member"
+
+    def for_actor(self, actor: Actor) -> Self:
+        if actor.member_id is None:
+            return self.all()
+        return self.filter(**{self.member_path: actor.member_id})

@@ -1,0 +1,16 @@
+"""The made-up members that every app's demo shares."""
+
+from holistic.accounts.models import Member
+
+PEOPLE = {
+    "demo-ada": ("Ada (made-up)", "Europe/Paris"),
+    "demo-ben": ("Ben (made-up)", "America/New_York"),
+    "demo-chen": ("Chen (made-up)", "Asia/Shanghai"),
+    "demo-dara": ("Dara (made-up)", "Europe/London"),
+}
+
+
+def demo_member(user_id: str) -> Member:
+    name, timezone = PEOPLE[user_id]
+    defaults = {"name": name, "timezone": timezone}
+    return Member.objects.get_or_create(user_id=user_id, defaults=defaults)[0]

@@ -1,0 +1,36 @@
+"""Finding, creating and changing members."""
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member
+from holistic.accounts.validation import validate
+from holistic.errors import NotFound
+
+
+def find_member(*, actor: Actor, user_id: str) -> Member:
+    member = Member.objects.for_actor(actor).filter(user_id=user_id).first()
+    if member is None:
+        raise NotFound("There is no such member.")
+    return member
+
+
+def ensure_member(*, actor: Actor, user_id: str) -> Member:
+    """The member that a write names, created if they are new."""
+    try:
+        return find_member(actor=actor, user_id=user_id)
+    except NotFound:
+        if actor.member_id is not None:
+            raise
+    validate(Member(user_id=user_id))
+    return Member.objects.get_or_create(user_id=user_id)[0]
+
+
+def update_member(
+    *, member: Member, name: str | None = None, timezone: str | None = None
+) -> Member:
+    changes = {"name": name, "timezone": timezone}
+    fields = [field for field, value in changes.items() if value is not None]
+    for field in fields:
+        setattr(member, field, changes[field])
+    validate(member)
+    member.save(update_fields=fields)
+    return member

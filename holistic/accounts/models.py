@@ -1,0 +1,98 @@
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.db import models
+
+from holistic.accounts.actors import Actor, OwnedQuerySet
+from holistic.timezones import zone_name
+
+
+class User(AbstractUser):
+    """Someone who signs in to admin. Members are not users."""
+
+    class Meta:
+        verbose_name = "staff user"
+
+
+def default_timezone() -> str:
+    return settings.TIME_ZONE
+
+
+class MemberQuerySet(OwnedQuerySet["Member"]):
+    member_path = "pk"
+
+
+class Member(models.Model):
+    """A person being coached, known by the caller's own id."""
+
+    user_id = models.CharField(
+        "user id",
+        max_length=200,
+        unique=True,
+        validators=[
+            RegexValidator(
+                r"\A(?!\.\.?\Z)[^/\x00-\x1f\x7f]+\Z",
+                "An id can't hold a slash or a control character, or be only dots.",
+            )
+        ],
+        help_text="The id that your own programs use for this person.",
+    )
+    name = models.CharField(max_length=200, blank=True)
+    timezone = models.CharField(
+        "time zone",
+        max_length=64,
+        default=default_timezone,
+        help_text="An IANA name, such as Europe/Paris.",
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = MemberQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name or self.user_id
+
+    def clean(self) -> None:
+        try:
+            self.timezone = zone_name(self.timezone)
+        except ValueError as error:
+            raise ValidationError({"timezone": str(error)}) from None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def local_date(self, now: datetime) -> date:
+        return now.astimezone(self.zone).date()
+
+
+class ApiKey(models.Model):
+    """A program's credential. Only its SHA-256 digest is kept."""
+
+    name = models.CharField(max_length=100, help_text="Shown as the author of its changes.")
+    prefix = models.CharField(max_length=12, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    member = models.ForeignKey(
+        Member,
+        on_delete=models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="api_keys",
+        help_text="When set, the key reaches this member and nothing else.",
+    )
+    read_only = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    class Meta:
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def actor(self) -> Actor:
+        return Actor("key", self.name, self.member_id)
