@@ -1,0 +1,21 @@
+"""Pruning the job table and the queue."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django_q.models import OrmQ, Task
+
+from holistic.jobs.models import Job
+from holistic.jobs.periodic import periodic
+
+
+@periodic("jobs.prune", minutes=60)
+def prune(now: datetime) -> None:
+    cutoff = now - timedelta(days=settings.HOLISTIC_KEEP_DAYS)
+    old = Job.objects.filter(created_at__lt=cutoff, finished_at__lt=cutoff)
+    while batch := list(old.values_list("pk", flat=True)[:500]):
+        Job.objects.filter(pk__in=batch).only("pk").delete()
+    Task.objects.filter(stopped__lt=cutoff).delete()
+    # Messages taken over an hour ago: their cluster died, or their job no longer needs them.
+    taken_long_ago = now + timedelta(seconds=settings.Q_CLUSTER["retry"], hours=-1)
+    OrmQ.objects.filter(lock__gt=now, lock__lt=taken_long_ago).delete()

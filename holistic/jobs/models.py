@@ -1,0 +1,110 @@
+import uuid
+from datetime import datetime
+from typing import Self
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from holistic.accounts.actors import Actor, OwnedQuerySet
+from holistic.accounts.models import Member
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (Status.QUEUED, Status.RUNNING)
+
+
+class JobQuerySet(OwnedQuerySet["Job"]):
+    def unfinished(self) -> Self:
+        return self.filter(status__in=UNFINISHED)
+
+    def runnable(self, now: datetime) -> Self:
+        """Queued jobs that are due and have nothing ahead of them in their lane, oldest first."""
+        ahead = Job.objects.filter(
+            Q(status=Status.RUNNING) | Q(status=Status.QUEUED, due_at__lt=OuterRef("due_at")),
+            lane=OuterRef("lane"),
+        )
+        due = self.filter(status=Status.QUEUED, due_at__lte=now)
+        return due.filter(Q(lane="") | ~Exists(ahead)).order_by("due_at")
+
+
+class Job(models.Model):
+    """One piece of background work. The queue only wakes workers; this row is the truth."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    kind = models.CharField(max_length=100)
+    queue = models.CharField(max_length=20)
+    lane = models.CharField(
+        max_length=255, blank=True, help_text="Jobs that share a lane run one at a time, in order."
+    )
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    member = models.ForeignKey(
+        Member, on_delete=models.CASCADE, null=True, blank=True, related_name="jobs"
+    )
+    requested_by = models.JSONField()
+    input = models.JSONField(encoder=DjangoJSONEncoder)
+    extra = models.JSONField(
+        default=dict, encoder=DjangoJSONEncoder, help_text="More fields for the job's API body."
+    )
+    upload_name = models.CharField(max_length=255, blank=True)
+    result = models.JSONField(null=True, blank=True, encoder=DjangoJSONEncoder)
+    error = models.JSONField(null=True, blank=True, encoder=DjangoJSONEncoder)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=1)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    claim = models.UUIDField(null=True, blank=True, help_text="Identifies the running attempt.")
+    lease_until = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    due_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["status", "queue", "due_at"], name="job_next_in_queue"),
+            models.Index(fields=["lane", "status", "due_at"], name="job_next_in_lane"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["lane"],
+                condition=Q(status="running") & ~Q(lane=""),
+                name="one_running_job_per_lane",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {str(self.id)[:8]}"
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in UNFINISHED
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(**self.requested_by)
+
+
+class UploadChunk(models.Model):
+    """Part of a job's file, compressed. It is in the database so that any machine can read it."""
+
+    job = models.ForeignKey(Job, on_delete=models.CASCADE, related_name="chunks", db_index=False)
+    position = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["job", "position"], name="one_chunk_per_position")
+        ]
+
+    def __str__(self) -> str:
+        return f"Chunk {self.position} of {self.job_id}"

@@ -1,0 +1,85 @@
+"""Queueing, cancelling and retrying jobs."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member
+from holistic.errors import Conflict, Problem
+from holistic.jobs.models import Job, Status
+from holistic.jobs.registry import Input, JobKind
+from holistic.jobs.uploads import store_upload
+from holistic.text import storable
+
+CANCELLED = Problem("The job was cancelled.", code="cancelled", status=409)
+
+
+def wake(queue: str) -> None:
+    """Ask a worker to take the queue's next job.
+
+    The message names no job, so a repeated or a lost one does no harm, and it holds no one's data.
+    """
+    async_task("holistic.jobs.worker.work", queue, cluster=queue)
+
+
+@transaction.atomic
+def enqueue(
+    kind: JobKind[Input],
+    request: Input,
+    *,
+    actor: Actor,
+    member: Member | None = None,
+    lane: str = "",
+    upload: "File[Any] | None" = None,
+    delay: timedelta = timedelta(),
+    extra: Mapping[str, Any] | None = None,
+) -> Job:
+    """Queue a job. `extra` adds fields to its API body; a result's own fields replace them."""
+    job = Job.objects.create(
+        kind=kind.name,
+        queue=kind.queue,
+        lane=lane,
+        member=member,
+        requested_by=asdict(actor),
+        input=request.model_dump(mode="json", by_alias=True),
+        extra=dict(extra or {}),
+        upload_name="" if upload is None else storable(upload.name or "upload")[-255:],
+        due_at=timezone.now() + delay,
+    )
+    if upload is not None:
+        store_upload(job, upload)
+    if not delay:
+        wake(kind.queue)
+    return job
+
+
+def cancel(job: Job) -> Job:
+    """Stop a job: whatever it has not yet written is never written. An ended one stays as it is."""
+    Job.objects.filter(pk=job.pk).unfinished().update(
+        status=Status.CANCELLED,
+        error=CANCELLED.as_dict(),
+        finished_at=timezone.now(),
+        lease_until=None,
+    )
+    job.refresh_from_db()
+    return job
+
+
+@transaction.atomic
+def retry(job: Job) -> Job:
+    """Queue a failed or cancelled job again, with the same input."""
+    stopped = Job.objects.filter(pk=job.pk, status__in=[Status.FAILED, Status.CANCELLED])
+    if not stopped.update(
+        status=Status.QUEUED, error=None, attempts=0, due_at=timezone.now(), finished_at=None
+    ):
+        raise Conflict("Only a failed or cancelled job can be retried.")
+    wake(job.queue)
+    job.refresh_from_db()
+    return job

@@ -1,0 +1,116 @@
+"""Keeping one healthy cluster running for each queue, and sweeping."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import get_args
+
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.utils import timezone
+
+from holistic.jobs.periodic import sync_schedules
+from holistic.jobs.registry import Queue
+from holistic.jobs.sweep import sweep
+
+ALIVE, RETIRING = b".", b"x"
+GRACE_SECONDS = 20
+SILENCE_SECONDS = 60
+SWEEP_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+class ClusterProcess:
+    """A cluster, seen from outside. It reports on a pipe, and stops if nobody reads that pipe."""
+
+    def __init__(self, queue: str) -> None:
+        self.queue = queue
+        self.pipe, theirs = os.pipe()
+        os.set_blocking(self.pipe, False)
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "holistic", "cluster", str(theirs)],
+            env={**os.environ, "Q_CLUSTER_NAME": queue},
+            stdin=subprocess.DEVNULL,
+            pass_fds=[theirs],
+            # Ctrl-C goes to the terminal's whole group, and would kill jobs in mid-call.
+            process_group=0,
+        )
+        os.close(theirs)
+        self.heard_at = time.monotonic()
+        self.retiring = False
+
+    def alive(self) -> bool:
+        with suppress(BlockingIOError):
+            if said := os.read(self.pipe, 65536):
+                self.heard_at = time.monotonic()
+                self.retiring |= RETIRING in said
+        return self.process.poll() is None and time.monotonic() - self.heard_at < SILENCE_SECONDS
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        os.close(self.pipe)
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self.clusters: list[ClusterProcess] = []
+        self.stopping = False
+
+    def run(self) -> None:
+        """Work until SIGTERM or SIGINT, then give running jobs `GRACE_SECONDS` to end."""
+        for signum in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(signum, self.stop)
+        sync_schedules()
+        connection.close()
+        threading.Thread(target=self.keep_sweeping, name="sweep", daemon=True).start()
+        try:
+            while not self.stopping:
+                self.tend()
+                time.sleep(0.25)
+        finally:
+            self.drain()
+
+    def stop(self, *_: object) -> None:
+        self.stopping = True
+
+    def tend(self) -> None:
+        self.bury_the_dead()
+        serving = {cluster.queue for cluster in self.clusters if not cluster.retiring}
+        self.clusters += [
+            ClusterProcess(queue) for queue in get_args(Queue) if queue not in serving
+        ]
+
+    def bury_the_dead(self) -> None:
+        for cluster in [cluster for cluster in self.clusters if not cluster.alive()]:
+            if not self.stopping:
+                logger.warning("A cluster of the %s queue ended, and is replaced", cluster.queue)
+            cluster.kill()
+            self.clusters.remove(cluster)
+
+    def drain(self) -> None:
+        self.stopping = True
+        for cluster in self.clusters:
+            cluster.process.terminate()
+        deadline = time.monotonic() + GRACE_SECONDS + 8
+        while self.clusters and time.monotonic() < deadline:
+            self.bury_the_dead()
+            time.sleep(0.05)
+        for cluster in self.clusters:
+            cluster.kill()
+
+    def keep_sweeping(self) -> None:
+        while not self.stopping:
+            try:
+                sweep(timezone.now())
+            except DatabaseError as error:
+                logger.warning("The sweep could not use the database: %s", error)
+                connection.close()
+            time.sleep(SWEEP_SECONDS)
