@@ -1,0 +1,63 @@
+"""Making a call: the retries, and the log of each try."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import TypeVar
+
+from django.db import IntegrityError, transaction
+
+from holistic.jobs.run import current_run
+from holistic.llm.failures import ModelFailure, ProviderError
+from holistic.llm.models import ModelCall
+
+BACKOFF_SECONDS = 0.5
+
+Result = TypeVar("Result")
+
+
+def save_call(call: ModelCall) -> None:
+    # The job or its member may have been erased during the call, and must stay erased.
+    with suppress(IntegrityError), transaction.atomic():
+        call.save()
+
+
+call_sink: ContextVar[Callable[[ModelCall], None]] = ContextVar("call_sink", default=save_call)
+
+
+@contextmanager
+def logged(purpose: str, model: str) -> Iterator[ModelCall]:
+    """Record one request, however it ends. The caller fills in the tokens."""
+    call = ModelCall(purpose=purpose, model=model, outcome="interrupted")
+    if run := current_run.get():
+        call.job_id, call.member_id = run.job.pk, run.job.member_id
+    started = time.monotonic()
+    try:
+        yield call
+        call.outcome = "ok"
+    except ModelFailure as failure:
+        call.outcome, call.detail = failure.code, failure.detail[:1000]
+        raise
+    finally:
+        call.seconds = round(time.monotonic() - started, 3)
+        call_sink.get()(call)
+
+
+def with_retries(attempt: Callable[[], Result]) -> Result:
+    """Try again after a passing fault, waiting as long as the provider asked."""
+    run = current_run.get()
+    tried = 0
+    while True:
+        if run:
+            run.check()
+        try:
+            return attempt()
+        except ProviderError as error:
+            if tried >= error.retries:
+                raise
+            backoff = BACKOFF_SECONDS * 3**tried * random.uniform(1, 1.25)
+            pause = backoff if error.retry_after is None else error.retry_after
+            (run.lost.wait if run else time.sleep)(pause)
+            tried += 1

@@ -1,0 +1,124 @@
+"""The openai SDK, with its errors turned into typed failures. Importing it takes a second."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any
+
+import httpx2
+import openai
+from django.conf import settings
+
+from holistic.llm import wire_chat, wire_responses
+from holistic.llm.failures import ProviderError
+from holistic.llm.transcript import Reply, Request
+from holistic.text import loads_storable, printable
+
+RETRIES = 2
+MAX_RETRY_AFTER_SECONDS = 120
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|many tokens)|token count", re.I)
+
+
+def sdk() -> openai.OpenAI:
+    return _sdk(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY, settings.HOLISTIC_LLM_TIMEOUT)
+
+
+@cache
+def _sdk(base_url: str, api_key: str, timeout: float) -> openai.OpenAI:
+    # The SDK insists on a key. Its own retries are off, so that each try is logged and cancellable.
+    return openai.OpenAI(
+        base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=0
+    )
+
+
+def preload() -> None:
+    """Do the slow set-up now. It opens no connection, so it is safe before a fork."""
+    sdk()
+
+
+def send(request: Request) -> Reply:
+    """Make exactly one HTTP request."""
+    wire = wire_responses if settings.HOLISTIC_LLM_API == "responses" else wire_chat
+    body = {"model": settings.HOLISTIC_LLM_MODEL, **wire.write(request)}
+    body |= settings.HOLISTIC_LLM_OPTIONS
+    with typed_failures():
+        response = sdk().post(wire.PATH, body=body, cast_to=httpx2.Response)
+    try:
+        answer = loads_storable(response.text)
+        if answer.get("error"):
+            detail = f"The provider reported an error: {_quote(answer['error'])}"
+            raise ProviderError(detail, code="model_unavailable", retries=RETRIES)
+        return wire.read(answer)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        kind = "an HTML page" if response.text.lstrip().startswith("<") else "something"
+        raise ProviderError(
+            f"The provider answered with {kind} that is not a model's reply. "
+            "Check OPENAI_BASE_URL and HOLISTIC_LLM_API.",
+            code="model_bad_response",
+            retries=RETRIES,
+        ) from None
+
+
+@contextmanager
+def typed_failures() -> Iterator[None]:
+    """Translate the SDK's errors. The originals are dropped, since they may quote the key."""
+    try:
+        yield
+    except openai.APITimeoutError:
+        limit = f"{settings.HOLISTIC_LLM_TIMEOUT:g} seconds (HOLISTIC_LLM_TIMEOUT)"
+        detail = f"The model timed out after {limit}."
+        raise ProviderError(detail, code="model_timeout", retries=RETRIES) from None
+    except openai.APIConnectionError:
+        detail = "The connection to the provider failed. Check OPENAI_BASE_URL."
+        raise ProviderError(detail, code="model_unreachable", retries=RETRIES) from None
+    except openai.APIStatusError as error:
+        raise _status_failure(error) from None
+
+
+def _status_failure(error: openai.APIStatusError) -> ProviderError:
+    status, said = error.status_code, _quote(error.body)
+    detail = f"The provider answered {status}: {said}"
+    # Gemini answers 400 to a wrong key.
+    if status in {401, 403} or (status == 400 and "api key" in said.lower()):
+        detail = f"The provider refused authentication or access ({status}). Check OPENAI_API_KEY."
+        return ProviderError(detail, code="model_auth_failed", retries=1)
+    if error.code == "insufficient_quota":
+        return ProviderError(detail, code="model_quota_exhausted")
+    if status in {408, 409, 429} or status >= 500:
+        wait = _retry_after(error.response.headers)
+        return ProviderError(
+            f"The provider's rate limit was hit (429): {said}" if status == 429 else detail,
+            code="model_rate_limited" if status == 429 else "model_unavailable",
+            retries=0 if wait and wait > MAX_RETRY_AFTER_SECONDS else RETRIES,
+            retry_after=wait,
+        )
+    if status == 404:
+        advice = "Check HOLISTIC_LLM_MODEL, OPENAI_BASE_URL and HOLISTIC_LLM_API."
+        return ProviderError(f"{detail} {advice}", code="model_not_found")
+    if status == 413 or _TOO_LONG.search(f"{error.code} {said}"):
+        return ProviderError(detail, code="model_input_too_long")
+    return ProviderError(detail, code="model_rejected_request")
+
+
+def _quote(body: Any) -> str:
+    """The provider's own words, short and with no key in them."""
+    if isinstance(body, list) and body:
+        body = body[0]
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    text = "an HTML page." if str(body).lstrip().startswith("<") else str(body or "no reason.")
+    if settings.OPENAI_API_KEY:
+        text = text.replace(settings.OPENAI_API_KEY, "[key]")
+    return printable(re.sub(r"\bsk-[\w*-]+", "[key]", text))[:400]
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, scale in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(headers[name]) / scale)
+    with suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    return None

@@ -1,0 +1,62 @@
+"""A conversation with a model, in terms that fit both wire formats. It can be stored as JSON."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypedDict
+
+from pydantic import BaseModel, Field
+
+
+class System(BaseModel):
+    role: Literal["system"] = "system"
+    text: str
+
+
+class User(BaseModel):
+    role: Literal["user"] = "user"
+    text: str
+    image: str | None = None
+    """A `data:` URL."""
+
+
+class ToolCall(BaseModel):
+    id: str
+    name: str
+    arguments: str
+    """JSON as the model wrote it, which may be malformed."""
+
+
+class Reply(BaseModel):
+    role: Literal["assistant"] = "assistant"
+    text: str = ""
+    tool_calls: list[ToolCall] = []
+    refusal: str = ""
+    cut_off: bool = False
+    input_tokens: int = 0
+    output_tokens: int = 0
+    native: list[dict[str, Any]] = []
+    """The provider's own items. Reasoning and thought signatures must go back to it unchanged."""
+
+
+class ToolResult(BaseModel):
+    role: Literal["tool"] = "tool"
+    call_id: str
+    text: str
+
+
+Entry = Annotated[System | User | Reply | ToolResult, Field(discriminator="role")]
+
+
+class ToolDeclaration(TypedDict):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    """One round. It has tools or a JSON format, never both: several providers refuse the pair."""
+
+    transcript: list[Entry]
+    tools: list[ToolDeclaration] = field(default_factory=list)
+    json_format: dict[str, Any] | None = None
+    """`{"type": "json_object"}`, or `{"type": "json_schema", "name", "strict", "schema"}`."""
