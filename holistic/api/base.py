@@ -1,0 +1,127 @@
+"""The view that every route extends. It applies the API's conventions."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, TypeVar, cast
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.http import HttpResponseBase, HttpResponseNotModified, QueryDict
+from django.utils.http import parse_etags
+from pydantic import BaseModel, ValidationError
+from rest_framework.generics import GenericAPIView
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.members import ensure_member, find_member
+from holistic.accounts.models import ApiKey, Member
+from holistic.api import idempotency
+from holistic.api.job_answers import JobResponse, after_waiting
+from holistic.api.parsers import refuse_unstorable
+from holistic.errors import Invalid
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+class FirstRenderer(DefaultContentNegotiation):
+    """A route has one format, so `Accept` and `?format=` are left to the view."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class ApiView(GenericAPIView[Any]):
+    """A write is one transaction, undone by any refusal. A POST honours `Idempotency-Key`."""
+
+    staff_only = False
+    """Refuse keys that are bound to a member."""
+    writes = True
+    """False for a POST that only computes: it takes no lock, and read-only keys may call it."""
+    ordering: Sequence[str] = ("-pk",)
+    content_negotiation_class = FirstRenderer  # type: ignore[assignment]
+    metadata_class = None
+
+    @property
+    def api_key(self) -> ApiKey:
+        return cast(ApiKey, self.request.auth)
+
+    @property
+    def actor(self) -> Actor:
+        return self.api_key.actor
+
+    @cached_property
+    def member(self) -> Member:
+        """The route's member. A POST, PUT or PATCH creates one who is new."""
+        creates = self.writes and self.request.method in {"POST", "PUT", "PATCH"}
+        look_up = ensure_member if creates else find_member
+        return look_up(actor=self.actor, user_id=self.kwargs["user_id"])
+
+    def parse(self, kind: type[Body]) -> Body:
+        """The body, or a form's fields, as a pydantic type."""
+        data = self.request.data
+        fields = self.request.POST.dict() if isinstance(data, QueryDict) else data
+        return _validate(kind, fields)
+
+    def parse_query(self, kind: type[Body]) -> Body:
+        return _validate(kind, self.request.query_params.dict())
+
+    def validated(self, serializer: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
+        """The body, as a DRF serializer reads it."""
+        bound = serializer(data=self.request.data, **options)
+        bound.is_valid(raise_exception=True)
+        return dict(bound.validated_data)
+
+    def upload(self) -> UploadedFile:
+        file: UploadedFile | None = self.request.FILES.get("file")
+        if file is None or not file.size:
+            raise Invalid({"file": "Send a file that is not empty, as multipart form data."})
+        return file
+
+    def page(self, rows: Any) -> Response:
+        """One page of a queryset, filtered, in `ordering`, through `serializer_class`."""
+        page = self.paginate_queryset(self.filter_queryset(rows))
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        refuse_unstorable({**dict(request.query_params.lists()), **kwargs})
+        if "user_id" in kwargs and request.auth and self.actor.member_id is not None:
+            find_member(actor=self.actor, user_id=kwargs["user_id"])
+        # DRF looks the handler up right after this hook, and a view serves one request.
+        name = str(request.method).lower()
+        if name in self.http_method_names and hasattr(self, name):
+            setattr(self, name, partial(self._handle, getattr(self, name)))
+
+    def _handle(
+        self, handler: Callable[..., Response], request: Request, **kwargs: Any
+    ) -> HttpResponseBase:
+        act = partial(handler, request, **kwargs)
+        response = act() if request.method in SAFE_METHODS else self._write(request, act)
+        if isinstance(response, JobResponse):
+            return after_waiting(request, response)
+        tag = response.get("ETag")
+        if request.method == "GET" and tag in parse_etags(request.headers.get("If-None-Match", "")):
+            return HttpResponseNotModified(headers={"ETag": tag})
+        return response
+
+    def _write(self, request: Request, act: Callable[[], Response]) -> Response:
+        # Read the body first: on SQLite the transaction holds the one write lock.
+        if isinstance(request.data, QueryDict):
+            refuse_unstorable(dict(request.POST.lists()))
+        if request.method == "POST" and request.headers.get(idempotency.HEADER):
+            act = partial(idempotency.once, request, self.api_key, act)
+        elif not self.writes:
+            return act()
+        with transaction.atomic():
+            return act()
+
+
+def _validate(kind: type[Body], fields: Any) -> Body:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise Invalid.from_pydantic(error) from None

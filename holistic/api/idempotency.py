@@ -1,0 +1,69 @@
+"""`Idempotency-Key`: a repeated POST gets its first answer, and changes nothing."""
+
+import hashlib
+import json
+from collections.abc import Callable
+
+from django.http import QueryDict
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.accounts.models import ApiKey, Member
+from holistic.api.job_answers import JobResponse
+from holistic.api.models import IdempotencyRecord
+from holistic.errors import Problem
+
+HEADER = "Idempotency-Key"
+
+
+def once(request: Request, api_key: ApiKey, act: Callable[[], Response]) -> Response:
+    """Call this in the transaction of the change. A twin request waits for that, then replays.
+
+    A refusal rolls the record back, so the caller may correct the request and keep the key.
+    """
+    fingerprint = _fingerprint(request)
+    record, new = IdempotencyRecord.objects.get_or_create(
+        api_key=api_key,
+        key_digest=hashlib.sha256(request.headers[HEADER].encode()).hexdigest(),
+        defaults={"fingerprint": fingerprint},
+    )
+    if record.fingerprint != fingerprint:
+        detail = f"This {HEADER} was already used for a different request."
+        raise Problem(detail, code="idempotency_key_reused", status=422)
+    if not new:
+        return _replay(record)
+    response = act()
+    record.status = response.status_code
+    if isinstance(response, JobResponse):
+        record.job, record.member_id = response.job, response.job.member_id
+    else:
+        record.body = response.data
+        record.headers = {name: response[name] for name in ("Location", "ETag") if name in response}
+        record.member = _member_concerned(request, response)
+    record.save()
+    return response
+
+
+def _replay(record: IdempotencyRecord) -> Response:
+    if record.job:
+        return JobResponse(record.job, status=record.status)
+    return Response(record.body, status=record.status, headers=record.headers)
+
+
+def _member_concerned(request: Request, response: Response) -> Member | None:
+    """Whose erasure must take this answer with it: the `user_id` of the route or of the answer."""
+    body = response.data if isinstance(response.data, dict) else {}
+    user_id = (request.parser_context or {})["kwargs"].get("user_id") or body.get("user_id")
+    return Member.objects.filter(user_id=user_id).first() if user_id else None
+
+
+def _fingerprint(request: Request) -> str:
+    """A digest of what was asked, which ignores key order, spacing and multipart boundaries."""
+    fields = dict(request.POST.lists()) if isinstance(request.data, QueryDict) else request.data
+    digest = hashlib.sha256(json.dumps([request.get_full_path(), fields], sort_keys=True).encode())
+    for _, files in sorted(request.FILES.lists()):
+        for file in files:
+            for chunk in file.chunks():
+                digest.update(chunk)
+            file.seek(0)
+    return digest.hexdigest()

@@ -1,0 +1,88 @@
+"""Answering with a job, and waiting for it when the caller prefers."""
+
+import re
+from contextlib import nullcontext
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.errors import NotFound
+from holistic.jobs.models import Job
+from holistic.jobs.waiting import wait_for
+
+MAX_WAIT_SECONDS = 60
+# A web server may put a context manager under this WSGI key, to add a thread during a wait.
+WHILE_WAITING = "holistic.while_waiting"
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    code = serializers.CharField(help_text="Stable, for programs.")
+    detail = serializers.CharField(help_text="For people.")
+    errors = serializers.DictField(  # type: ignore[assignment]
+        child=serializers.ListField(child=serializers.CharField()), required=False
+    )
+
+
+class ProgressSerializer(serializers.Serializer[Any]):
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    progress = ProgressSerializer(source="*")
+    error = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Job
+        fields = [
+            "id",
+            "kind",
+            "status",
+            "progress",
+            "result",
+            "error",
+            "created_at",
+            "finished_at",
+        ]
+        read_only_fields = fields
+
+    @extend_schema_field(ProblemSerializer(allow_null=True))
+    def get_error(self, job: Job) -> Any:
+        return job.error
+
+    def to_representation(self, job: Job) -> dict[str, Any]:
+        result = job.result if isinstance(job.result, dict) else {}
+        extra = {name: result.get(name, value) for name, value in job.extra.items()}
+        return super().to_representation(job) | extra
+
+
+class JobResponse(Response):
+    """What a view returns for a job. The base view does the waiting, after its commit."""
+
+    def __init__(self, job: Job, status: int = 202) -> None:
+        headers = {"Location": f"/api/jobs/{job.pk}"}
+        super().__init__(JobSerializer(job).data, status=status, headers=headers)
+        self.job = job
+
+
+def after_waiting(request: Request, response: JobResponse) -> JobResponse:
+    wish = re.search(r'\bwait\s*=\s*"?(\d{1,9})', request.headers.get("Prefer", ""), re.IGNORECASE)
+    if wish is None:
+        return response
+    job, seconds = response.job, min(int(wish[1]), MAX_WAIT_SECONDS)
+    if not job.ended:
+        with request.META.get(WHILE_WAITING, nullcontext)():
+            wait_for(job.pk, seconds)
+        try:
+            job = Job.objects.defer("input").get(pk=job.pk)
+        except Job.DoesNotExist:
+            raise NotFound("The job was erased.") from None
+    answer = JobResponse(job, status=200 if job.ended else 202)
+    answer["Preference-Applied"] = f"wait={seconds}"
+    return answer

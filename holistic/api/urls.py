@@ -1,0 +1,16 @@
+from django.urls import path
+from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+from holistic.api.job_views import CancelJobView, JobView
+from holistic.api.members import MemberView
+
+_FORMATS = [OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer]
+
+urlpatterns = [
+    path("schema", SpectacularAPIView.as_view(renderer_classes=_FORMATS), name="schema"),
+    path("docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
+    path("user/<str:user_id>", MemberView.as_view()),
+    path("jobs/<uuid:pk>", JobView.as_view()),
+    path("jobs/<uuid:pk>/cancel", CancelJobView.as_view()),
+]

@@ -1,0 +1,39 @@
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from holistic.accounts.models import Member, User
+from holistic.home import stored_secret
+from holistic.management.base import HolisticCommand
+from holistic.management.database import migrate
+
+# Plans come last, since they draw on facts and verdicts.
+DEMO_MODULES = ("formulas.demo", "memory.demo", "routines.demo")
+
+
+class Command(HolisticCommand):
+    help = "On a new database, load made-up members and make an admin login. Print that login."
+
+    def prepare(self) -> None:
+        migrate(upgrade=True)
+
+    def handle(self, **options: Any) -> None:
+        password_file = settings.HOLISTIC_HOME / "demo_password"
+        if not User.objects.exists():
+            self.load(stored_secret(password_file, entropy=12))
+        admin = User.objects.filter(username="admin").first()
+        if admin and password_file.exists():
+            password = stored_secret(password_file)
+            if admin.check_password(password):
+                self.stdout.write(f"Username: admin\nPassword: {password}")
+
+    @transaction.atomic
+    def load(self, password: str) -> None:
+        if not Member.objects.exists():
+            for module in filter(find_spec, DEMO_MODULES):
+                import_module(module).load(timezone.now())
+        User.objects.create_superuser("admin", password=password)

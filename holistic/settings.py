@@ -1,0 +1,219 @@
+"""Settings, read from the environment. docs/operating.md lists the variables."""
+
+import os
+import re
+from typing import Any
+
+import django_stubs_ext
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from holistic.home import open_home, stored_secret
+from holistic.staff.appearance import APPEARANCE
+
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+# `NAME=` in a unit file or a compose file means "not set".
+env.ENVIRON = {name: value for name, value in os.environ.items() if value}
+
+
+def _refuse(name: str, expected: str) -> ImproperlyConfigured:
+    return ImproperlyConfigured(f"{name} must be {expected}, not {env.str(name)!r}.")
+
+
+def _positive(name: str, default: int) -> float:
+    text = env.str(name, str(default))
+    if not re.fullmatch(r"\d+(\.\d+)?", text) or not float(text):
+        raise _refuse(name, "a number above zero")
+    return float(text)
+
+
+def _count(name: str, default: int) -> int:
+    number = _positive(name, default)
+    if not number.is_integer():
+        raise _refuse(name, "a whole number")
+    return int(number)
+
+
+HOLISTIC_HOME = open_home()
+SECRET_KEY = env.str("HOLISTIC_SECRET_KEY", "") or stored_secret(HOLISTIC_HOME / "secret_key")
+DEBUG = env.bool("HOLISTIC_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HOLISTIC_ALLOWED_HOSTS", default=[])]
+
+HOLISTIC_HTTPS = env.bool("HOLISTIC_HTTPS", False)
+HOLISTIC_TRUSTED_PROXY = env.str("HOLISTIC_TRUSTED_PROXY", "127.0.0.1")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HOLISTIC_HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HOLISTIC_HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HOLISTIC_HTTPS else 0
+SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+
+HOLISTIC_RATE_LIMIT = env.str("HOLISTIC_RATE_LIMIT", "6000/min").lower()
+if not re.fullmatch(r"off|[1-9]\d*/(s|sec|second|m|min|minute|h|hour|d|day)", HOLISTIC_RATE_LIMIT):
+    raise _refuse("HOLISTIC_RATE_LIMIT", "a rate such as 6000/min, or off")
+
+HOLISTIC_LLM_MODEL = env.str("HOLISTIC_LLM_MODEL", "")
+HOLISTIC_TRANSCRIPTION_MODEL = env.str("HOLISTIC_TRANSCRIPTION_MODEL", "")
+HOLISTIC_IMAGE_MODEL = env.str("HOLISTIC_IMAGE_MODEL", "")
+OPENAI_API_KEY = env.str("OPENAI_API_KEY", "").strip()
+OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "https://api.openai.com/v1")
+HOLISTIC_LLM_API = env.str(
+    "HOLISTIC_LLM_API",
+    "responses" if re.match(r"https://(\w+\.)?api\.openai\.com\b", OPENAI_BASE_URL) else "chat",
+).lower()
+if HOLISTIC_LLM_API not in {"chat", "responses"}:
+    raise _refuse("HOLISTIC_LLM_API", "chat or responses")
+HOLISTIC_LLM_TIMEOUT = _positive("HOLISTIC_LLM_TIMEOUT", 120)
+HOLISTIC_LLM_CONCURRENCY = _count("HOLISTIC_LLM_CONCURRENCY", 8)
+try:
+    HOLISTIC_LLM_OPTIONS = dict(env.json("HOLISTIC_LLM_OPTIONS", {}))
+except (TypeError, ValueError):
+    raise _refuse("HOLISTIC_LLM_OPTIONS", 'a JSON object such as {"temperature": 0}') from None
+HOLISTIC_CATALOG_FALLBACK = env.bool("HOLISTIC_CATALOG_FALLBACK", False)
+
+HOLISTIC_WORKERS = _count("HOLISTIC_WORKERS", 4)
+HOLISTIC_CHAT_WORKERS = _count("HOLISTIC_CHAT_WORKERS", 4)
+HOLISTIC_KEEP_DAYS = _count("HOLISTIC_KEEP_DAYS", 30)
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url_config(env.str("DATABASE_URL"))
+    if "DATABASE_URL" in env
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOLISTIC_HOME / "holistic.sqlite3"}
+}
+# Not Django's connection pool: it does not survive the cluster's forks.
+DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# A queue message only wakes a worker: attempts, leases and time limits belong to the Job row.
+Q_CLUSTER = {
+    "name": "default",
+    "orm": "default",
+    "workers": HOLISTIC_WORKERS,
+    "poll": 0.05,
+    "queue_limit": 1,
+    "bulk": 1,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "catch_up": False,
+    "save_limit": -1,
+    "timeout": 24 * 3600,
+    "retry": 49 * 3600,
+    "log_level": "WARNING",
+    "ALT_CLUSTERS": {"chat": {"workers": HOLISTIC_CHAT_WORKERS, "scheduler": False}},
+}
+
+INSTALLED_APPS = [
+    "holistic.staff",
+    "unfold",
+    "unfold.contrib.filters",
+    "unfold.contrib.forms",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_filters",
+    "django_q",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "holistic",
+    "holistic.accounts",
+    "holistic.jobs",
+    "holistic.llm",
+    "holistic.api",
+    "routines",
+    "formulas",
+    "memory",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "holistic.urls"
+WSGI_APPLICATION = "holistic.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+TIME_ZONE = env.str("HOLISTIC_TIME_ZONE", "UTC")
+USE_I18N = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
+
+AUTH_USER_MODEL = "accounts.User"
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+# Served straight from the installed packages, so there is no collectstatic step to forget.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["holistic.api.access.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["holistic.api.access.KeyPermission"],
+    "DEFAULT_THROTTLE_CLASSES": ["holistic.api.throttle.KeyThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["holistic.api.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "holistic.api.paging.CursorPaging",
+    "DEFAULT_SCHEMA_CLASS": "holistic.api.openapi.Schema",
+    "EXCEPTION_HANDLER": "holistic.api.problems.handle",
+    "COERCE_DECIMAL_TO_STRING": False,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Holistic",
+    "DESCRIPTION": "Day plans, policy verdicts and a companion that remembers.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "POSTPROCESSING_HOOKS": [],
+}
+UNFOLD = APPEARANCE
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # Its warnings would put members' ids and secret feed addresses in the log.
+        "django.request": {"level": "ERROR"},
+        "holistic": {"level": env.str("HOLISTIC_LOG_LEVEL", "INFO").upper()},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

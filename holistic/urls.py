@@ -1,0 +1,24 @@
+from importlib.util import find_spec
+
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from holistic.api import problems
+from holistic.health import healthz
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("healthz", healthz),
+    path("admin/", admin.site.urls),
+    path("api/", include("holistic.api.urls")),
+    *(
+        path("api/", include(f"{app}.urls"))
+        for app in ("routines", "formulas", "memory")
+        if find_spec(f"{app}.urls")
+    ),
+]
+
+handler400 = problems.bad_request
+handler404 = problems.not_found
+handler500 = problems.server_error
