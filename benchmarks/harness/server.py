@@ -1,0 +1,80 @@
+"""A real `holistic serve` on a free port, with a data folder of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+import psutil
+
+HOLISTIC = [sys.executable, "-m", "holistic"]
+_INHERITED = re.compile(r"OPENAI_|DATABASE_URL|DJANGO_|HOLISTIC_(?!EMBEDDINGS)")
+
+
+@contextmanager
+def installation(**settings: str) -> Iterator[dict[str, str]]:
+    """The environment of a new installation: these settings, and none of the shell's own."""
+    with tempfile.TemporaryDirectory() as home:
+        plain = {name: value for name, value in os.environ.items() if not _INHERITED.match(name)}
+        yield {**plain, "HOLISTIC_HOME": home, "HOLISTIC_RATE_LIMIT": "off", **settings}
+
+
+def command(env: Mapping[str, str], *arguments: str) -> str:
+    """Run a `holistic` command and return what it printed."""
+    return subprocess.check_output([*HOLISTIC, *arguments], env=env, text=True).strip()
+
+
+@dataclass
+class Server:
+    url: str
+    http: httpx2.Client
+    process: psutil.Process
+
+    def job(self, path: str, **request: Any) -> dict[str, Any]:
+        """POST to a job route and wait for the job to end."""
+        wait = {"Prefer": "wait=60"}
+        response = self.http.post(path, headers=wait, **request)
+        while response.status_code == 202:
+            response = self.http.get(response.headers["Location"], headers=wait)
+        return dict(response.raise_for_status().json())
+
+    def processes(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
+    def megabytes(self, measure: str = "pss") -> float:
+        """Memory of all its processes. PSS counts a shared page once; RSS once per process."""
+        total = 0
+        for process in self.processes():
+            with suppress(psutil.Error):
+                total += getattr(process.memory_full_info(), measure)
+        return total / 1024**2
+
+    def wait_for_workers(self, processes: int = 15) -> None:
+        deadline = time.monotonic() + 120
+        while len(self.processes()) < processes:
+            if time.monotonic() > deadline:
+                raise TimeoutError("The workers did not start.")
+            time.sleep(0.1)
+
+
+@contextmanager
+def serving(env: Mapping[str, str], port: int = 0) -> Iterator[Server]:
+    key = command(env, "create_key", "harness")
+    arguments = [*HOLISTIC, "serve", "--port", str(port)]
+    with subprocess.Popen(arguments, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            banner = process.stdout.readline() if process.stdout else ""
+            if not (address := re.search(r"http://[^/]+", banner)):
+                raise RuntimeError("The server did not start.")
+            headers = {"Authorization": f"Bearer {key}"}
+            with httpx2.Client(base_url=address[0], headers=headers, timeout=300) as http:
+                yield Server(address[0], http, psutil.Process(process.pid))
+        finally:
+            process.terminate()

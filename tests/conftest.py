@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from benchmarks.harness.scripted_model import ScriptedModel
+from holistic.accounts.models import Member
+from holistic.llm import calls, gateway
+from tests.support.api import Api
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_real_provider(request, settings, monkeypatch):
+    """Only a `live` test may reach the model that the environment names."""
+    if not request.node.get_closest_marker("live"):
+        monkeypatch.setattr(calls, "BACKOFF_SECONDS", 0)
+        settings.HOLISTIC_LLM_MODEL = ""
+        settings.HOLISTIC_TRANSCRIPTION_MODEL = settings.HOLISTIC_IMAGE_MODEL = ""
+        settings.OPENAI_API_KEY = "sk-made-up-provider-key"
+
+
+@pytest.fixture
+def model(settings):
+    """A scripted provider, set as the product's model, on Chat Completions."""
+    with ScriptedModel() as scripted:
+        settings.HOLISTIC_LLM_MODEL = "scripted"
+        settings.OPENAI_BASE_URL = scripted.url
+        settings.HOLISTIC_LLM_API = "chat"
+        yield scripted
+    gateway._schemas_refused.clear()
+
+
+@pytest.fixture(params=["chat", "responses"])
+def each_wire(request, model, settings):
+    """`model`, once on each wire format."""
+    settings.HOLISTIC_LLM_API = request.param
+    return model
+
+
+@pytest.fixture
+def api(db):
+    return Api()
+
+
+@pytest.fixture
+def ada(db):
+    return Member.objects.create(user_id="ada", name="Ada", timezone="Europe/Paris")
+
+
+@pytest.fixture
+def bob(db):
+    return Member.objects.create(user_id="bob", name="Bob", timezone="America/New_York")
