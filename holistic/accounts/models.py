@@ -19,7 +19,7 @@ class User(AbstractUser):
 
 
 def default_timezone() -> str:
-    return settings.TIME_ZONE
+    return str(settings.TIME_ZONE)
 
 
 class MemberQuerySet(OwnedQuerySet["Member"]):

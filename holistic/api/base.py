@@ -42,7 +42,7 @@ class ApiView(GenericAPIView[Any]):
     writes = True
     """False for a POST that only computes: it takes no lock, and read-only keys may call it."""
     ordering: Sequence[str] = ("-pk",)
-    content_negotiation_class = FirstRenderer  # type: ignore[assignment]
+    content_negotiation_class = FirstRenderer
     metadata_class = None
 
     @property
@@ -75,8 +75,8 @@ class ApiView(GenericAPIView[Any]):
         bound.is_valid(raise_exception=True)
         return dict(bound.validated_data)
 
-    def upload(self) -> UploadedFile:
-        file: UploadedFile | None = self.request.FILES.get("file")
+    def upload(self) -> "UploadedFile[bytes]":
+        file: UploadedFile[bytes] | None = self.request.FILES.get("file")
         if file is None or not file.size:
             raise Invalid({"file": "Send a file that is not empty, as multipart form data."})
         return file

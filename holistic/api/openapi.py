@@ -1,6 +1,7 @@
 """The conventions, as they appear in the OpenAPI schema."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
@@ -8,6 +9,8 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 
 from holistic.api.job_answers import JobSerializer, ProblemSerializer
 from holistic.api.problems import CONTENT_TYPE
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 PREFER = OpenApiParameter(
     "Prefer", str, "header", description="`wait=N` waits up to N seconds (60 at most) for the job."
@@ -20,7 +23,7 @@ _IDEMPOTENCY_KEY = OpenApiParameter(
 )
 
 
-def job_route(request: Any = None, **options: Any) -> Any:
+def job_route(request: Any = None, **options: Any) -> Callable[[Handler], Handler]:
     """`extend_schema` for a route that answers with a job."""
     responses = {
         200: OpenApiResponse(JobSerializer, "The job has ended."),
@@ -53,7 +56,7 @@ class Schema(AutoSchema):
         return operation
 
 
-class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class KeyScheme(OpenApiAuthenticationExtension):
     target_class = "holistic.api.access.KeyAuthentication"
     name = ["bearer", "apiKey"]
 

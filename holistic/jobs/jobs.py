@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django_q.conf import Conf
 from django_q.models import OrmQ, Task
 
 from holistic.jobs.models import Job
@@ -17,5 +18,5 @@ def prune(now: datetime) -> None:
         Job.objects.filter(pk__in=batch).only("pk").delete()
     Task.objects.filter(stopped__lt=cutoff).delete()
     # Messages taken over an hour ago: their cluster died, or their job no longer needs them.
-    taken_long_ago = now + timedelta(seconds=settings.Q_CLUSTER["retry"], hours=-1)
+    taken_long_ago = now + timedelta(seconds=Conf.RETRY, hours=-1)
     OrmQ.objects.filter(lock__gt=now, lock__lt=taken_long_ago).delete()

@@ -51,7 +51,7 @@ def send(request: Request) -> Reply:
         if answer.get("error"):
             detail = f"The provider reported an error: {_quote(answer['error'])}"
             raise ProviderError(detail, code="model_unavailable", retries=RETRIES)
-        return wire.read(answer)
+        reply: Reply = wire.read(answer)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         kind = "an HTML page" if response.text.lstrip().startswith("<") else "something"
         raise ProviderError(
@@ -60,6 +60,7 @@ def send(request: Request) -> Reply:
             code="model_bad_response",
             retries=RETRIES,
         ) from None
+    return reply
 
 
 @contextmanager

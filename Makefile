@@ -1,0 +1,40 @@
+PYTHON ?= python3
+PORT ?= 8004
+BIN := .venv/bin
+
+.PHONY: run install test test-live lint
+
+run: install
+	@$(BIN)/holistic demo
+	@exec $(BIN)/holistic serve --port $(PORT)
+
+install: .venv/.installed
+
+test: .venv/.installed-test
+	$(BIN)/pytest $(ARGS)
+
+test-live: .venv/.installed-test
+	$(BIN)/pytest -m live -s $(ARGS)
+
+lint: .venv/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/holistic makemigrations --check --dry-run
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Holistic needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-test: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[test]'
+	@touch $@ .venv/.installed
+
+.venv/.installed-lint: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	@touch $@ .venv/.installed-test .venv/.installed

@@ -1,0 +1,50 @@
+import runpy
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+
+@pytest.fixture
+def load(monkeypatch, tmp_path):
+    def load(**variables):
+        monkeypatch.setattr("os.environ", {"HOLISTIC_HOME": str(tmp_path / "home"), **variables})
+        return runpy.run_module("holistic.settings", run_name="fresh")
+
+    return load
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+
+
+def test_the_defaults_are_safe(load, tmp_path):
+    settings = load(HOLISTIC_LLM_MODEL="", DATABASE_URL="")
+    assert (settings["DEBUG"], settings["HOLISTIC_LLM_MODEL"]) == (False, "")
+    assert settings["ALLOWED_HOSTS"] == ["localhost", "127.0.0.1", "[::1]"]
+    assert settings["DATABASES"]["default"]["NAME"] == tmp_path / "home" / "holistic.sqlite3"
+    assert settings["SECRET_KEY"] == load()["SECRET_KEY"]
+    assert (tmp_path / "home" / "secret_key").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_wire_format_follows_the_provider(load):
+    assert load()["HOLISTIC_LLM_API"] == "responses"
+    assert load(OPENAI_BASE_URL="http://127.0.0.1:11434/v1")["HOLISTIC_LLM_API"] == "chat"
+
+
+def test_cookies_are_secure_only_with_https(load):
+    assert [load(HOLISTIC_HTTPS=on)["SESSION_COOKIE_SECURE"] for on in ("", "1")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("HOLISTIC_LLM_TIMEOUT", "soon"),
+        ("HOLISTIC_LLM_CONCURRENCY", "0"),
+        ("HOLISTIC_WORKERS", "1.5"),
+        ("HOLISTIC_LLM_API", "grpc"),
+        ("HOLISTIC_LLM_OPTIONS", "temperature=0"),
+        ("HOLISTIC_RATE_LIMIT", "fast"),
+    ],
+)
+def test_a_bad_value_is_refused_by_name(load, name, value):
+    with pytest.raises(ImproperlyConfigured, match=name):
+        load(**{name: value})
