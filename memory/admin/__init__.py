@@ -1,0 +1,3 @@
+from memory.admin import facts, messages
+
+__all__ = ["facts", "messages"]

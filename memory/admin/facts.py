@@ -1,0 +1,102 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from unfold.admin import ModelAdmin
+
+from holistic.errors import Problem
+from memory.facts import correct_fact, forget_fact, store_fact
+from memory.models import Fact
+
+
+def _write(fact: Fact) -> Fact:
+    fields: dict[str, Any] = {"category": fact.category, "key": fact.key, "value": fact.value}
+    if fact.pk:
+        return correct_fact(fact=fact, now=timezone.now(), **fields)
+    return store_fact(member=fact.member, now=timezone.now(), **fields)
+
+
+class FactForm(forms.ModelForm[Fact]):
+    def clean(self) -> None:
+        """Try the change and undo it, so that a refusal shows on the form."""
+        super().clean()
+        if self.errors:
+            return
+        fact = Fact(pk=self.instance.pk, member_id=self.instance.member_id)
+        for name, value in self.cleaned_data.items():
+            setattr(fact, name, value)
+        try:
+            with transaction.atomic():
+                _write(fact)
+                transaction.set_rollback(True)
+        except Problem as problem:
+            raise forms.ValidationError(getattr(problem, "errors", problem.detail)) from None
+
+
+class StandingFilter(admin.SimpleListFilter):
+    title = "standing"
+    parameter_name = "standing"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("current", "Current"), ("replaced", "Replaced")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Fact]) -> QuerySet[Fact]:
+        if not self.value():
+            return queryset
+        return queryset.filter(replaced_at__isnull=self.value() == "current")
+
+
+@admin.register(Fact)
+class FactAdmin(ModelAdmin):
+    form = FactForm
+    list_display = ["key", "value", "category", "member", "stated_at", "is_current"]
+    list_select_related = ["member"]
+    list_filter = [StandingFilter, "category"]
+    search_fields = ["key", "value", "=member__user_id", "member__name"]
+    autocomplete_fields = ["member"]
+    ordering = ["-id"]
+
+    def get_fields(self, request: HttpRequest, obj: Fact | None = None) -> list[Any]:
+        about = ["stated_at", "learned_from", "earlier_values"] if obj else []
+        return ["member", "category", "key", "value", *about]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Fact | None = None) -> list[str]:
+        return ["member", "stated_at", "learned_from", "earlier_values"] if obj else []
+
+    def has_change_permission(self, request: HttpRequest, obj: Fact | None = None) -> bool:
+        return super().has_change_permission(request, obj) and not (obj and obj.replaced_at)
+
+    @admin.display(description="Current", boolean=True)
+    def is_current(self, fact: Fact) -> bool:
+        return fact.replaced_at is None
+
+    @admin.display(description="Source message")
+    def learned_from(self, fact: Fact) -> str:
+        if fact.source is None:
+            return "None"
+        address = reverse("admin:memory_message_change", args=[fact.source_id])
+        link = '<a class="text-primary-600" href="{}">{}</a>'
+        return format_html(link, address, fact.source.excerpt)
+
+    @admin.display(description="Earlier values")
+    def earlier_values(self, fact: Fact) -> str:
+        history = fact.member.facts.under(fact.category, fact.key).exclude(replaced_at=None)
+        rows = history.order_by("-replaced_at").values_list("value", "stated_at", "replaced_at")
+        lines = ((value, start.date(), end and end.date()) for value, start, end in rows)
+        return format_html_join("", "<div>{} ({} to {})</div>", lines) or "None"
+
+    def save_model(self, request: HttpRequest, obj: Fact, form: Any, change: bool) -> None:
+        obj.pk = _write(obj).pk
+
+    def delete_model(self, request: HttpRequest, obj: Fact) -> None:
+        forget_fact(fact=obj, now=timezone.now())
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Fact]) -> None:
+        for fact in queryset:
+            forget_fact(fact=fact, now=timezone.now())

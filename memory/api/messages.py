@@ -1,0 +1,62 @@
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.base import ApiView
+from holistic.api.job_answers import JobResponse
+from holistic.api.openapi import job_route
+from memory.message_import import MessageImport, queue_import
+from memory.messages import delete_message
+from memory.models import Message
+
+
+class MessageSerializer(serializers.ModelSerializer[Message]):
+    class Meta:
+        model = Message
+        fields = ["id", "external_id", "conversation", "speaker", "role", "text", "sent_at"]
+        read_only_fields = fields
+
+
+@extend_schema(tags=["memory"])
+class MessagesView(ApiView):
+    queryset = Message.objects.none()
+    serializer_class = MessageSerializer
+    filterset_fields = ["conversation", "external_id", "role"]
+    ordering = ("sent_at", "pk")
+
+    @extend_schema(responses=MessageSerializer(many=True))
+    def get(self, request: Request, user_id: str) -> Response:
+        """A member's messages, imported and from chat, oldest first."""
+        return self.page(self.member.messages.defer("embedding"))
+
+    @job_route(MessageImport)
+    def post(self, request: Request, user_id: str) -> Response:
+        """Import messages. One bad message refuses them all, and its index is named."""
+        given = self.parse(MessageImport)
+        return JobResponse(queue_import(actor=self.actor, member=self.member, request=given))
+
+
+@extend_schema(tags=["memory"])
+class MessageView(ApiView):
+    serializer_class = MessageSerializer
+
+    def get_object(self) -> Message:
+        return get_object_or_404(Message.objects.for_actor(self.actor), pk=self.kwargs["id"])
+
+    def get(self, request: Request, **path: int) -> Response:
+        """A message."""
+        return Response(MessageSerializer(self.get_object()).data)
+
+    def delete(self, request: Request, **path: int) -> Response:
+        """Delete a message. Facts learned from it stay."""
+        delete_message(message=self.get_object())
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("user/<str:user_id>/messages", MessagesView.as_view()),
+    path("messages/<int:id>", MessageView.as_view()),
+]

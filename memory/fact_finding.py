@@ -1,0 +1,123 @@
+"""Asking a model which facts some messages state, and storing those that still stand."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from pydantic import BaseModel, Field, field_validator
+
+from holistic.accounts.models import Member
+from holistic.errors import Conflict, Invalid
+from holistic.llm import gateway
+from holistic.llm.prompts import render
+from memory.facts import current_facts, store_fact
+from memory.forgetting import was_forgotten
+from memory.models.facts import Category, Fact, key_match, value_match
+from memory.models.messages import MAX_TEXT, Message
+from memory.ranking.terms import topic_of
+from memory.recall import passage
+
+KNOWN_FACTS_SHOWN = 40
+QUESTION_LENGTH = 200
+
+
+class FoundFact(BaseModel):
+    message: int = Field(description="The number of the message that states it.")
+    category: Category
+    key: str
+    value: str
+
+    @field_validator("category", mode="before")
+    @classmethod
+    def _in_any_case(cls, category: Any) -> Any:
+        return category.strip().lower() if isinstance(category, str) else category
+
+
+class FoundFacts(BaseModel):
+    facts: list[FoundFact]
+
+
+def find_facts(member: Member, messages: list[Message]) -> list[tuple[Message, FoundFact]]:
+    """One call. Each fact comes with its message, in the order in which they were said."""
+    lines = [
+        (passage(message, member, length=MAX_TEXT), _question_before(message))
+        for message in messages
+    ]
+    known = current_facts(member)[:KNOWN_FACTS_SHOWN]
+    reply = gateway.ask(
+        FoundFacts,
+        purpose="memory.extract_facts",
+        system=render("memory", "extract_facts.txt"),
+        user=render("memory", "extract_facts_messages.txt", known=known, messages=lines),
+        show_schema=False,
+        repairs=1,
+    )
+    sourced = [(_source_of(fact, messages), fact) for fact in reply.facts]
+    return [
+        (message, fact) for message in messages for source, fact in sourced if source == message
+    ]
+
+
+def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[Fact]:
+    """Call it inside `changing_facts`. It returns the facts that are new."""
+    before = list(member.facts.all())
+    stored, written = [], set()
+    for source, fact in found:
+        if _is_outdated(fact, source, before):
+            continue
+        if was_forgotten(key=fact.key, value=fact.value, source=source):
+            continue
+        # "I like figs and pears" gives one key two values, and neither replaces the other.
+        slot = (source.pk, fact.category, key_match(fact.key))
+        # An empty or overlong fact, or one past the member's limit, must not cost the others.
+        with suppress(Invalid, Conflict):
+            stored.append(
+                store_fact(
+                    member=member,
+                    category=fact.category,
+                    key=fact.key,
+                    value=fact.value,
+                    mode="add" if slot in written else None,
+                    now=source.sent_at,
+                    source_id=source.pk,
+                )
+            )
+            written.add(slot)
+    return [fact for fact in dict.fromkeys(stored) if fact not in before]
+
+
+def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool:
+    """Whether it is known, or a tool or staff have spoken on it since the message was sent."""
+    key, value = key_match(fact.key), value_match(fact.value)
+    for old in existing:
+        same_key = (old.category, old.key_match) == (fact.category, key)
+        same_value = old.value_match == value
+        since = (old.replaced_at or old.stated_at) >= source.sent_at
+        if since and same_key and (same_value or fact.category != "constraint"):
+            return True
+        if since and same_value and old.source_id == source.pk and old.category == fact.category:
+            return True
+    return False
+
+
+def _source_of(fact: FoundFact, messages: list[Message]) -> Message | None:
+    """Small models miscount, so the fact's words can overrule the number that came with it."""
+    named = dict(enumerate(messages, 1)).get(fact.message)
+    words = topic_of(fact.value)
+    shared = {message: len(words & topic_of(message.text)) for message in messages}
+    if named and (shared[named] or not any(shared.values())):
+        return named
+    closest = max(messages, key=shared.__getitem__)
+    return closest if shared[closest] else None
+
+
+def _question_before(message: Message) -> str:
+    """What a bare "Yes, both knees" answers."""
+    earlier = Message.objects.filter(
+        member=message.member_id, conversation=message.conversation, sent_at__lt=message.sent_at
+    )
+    previous = earlier.order_by("-sent_at", "-pk").first()
+    if previous is None or previous.role != Message.Role.ASSISTANT:
+        return ""
+    ending = " ".join(previous.text.split())[-QUESTION_LENGTH:]
+    return "".join(re.findall(r"[^.!?\u3002]*[?\uff1f\u061f]", ending)).strip()

@@ -1,0 +1,102 @@
+"""Each member's recall index, cached in the process and checked against the database at each use.
+
+Message ids only grow and words never change, so a count and the highest id show any change that
+any process made.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from datetime import datetime
+
+import numpy as np
+from django.db.models import Count, Max, QuerySet
+
+from holistic.accounts.models import Member
+from memory.messages import STORED_AS
+from memory.models.messages import Message
+from memory.ranking.index import Entry, Floats, Index
+
+MAX_CACHE_BYTES = 128 * 2**20
+# Python's own objects around an index's arrays.
+_OVERHEAD_BYTES = 4_096
+
+Key = tuple[int, datetime]
+
+
+class IndexCache:
+    """The least recently used go first. An index that alone passes the cap is not kept."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self.nbytes = 0
+        self._indexes: OrderedDict[Key, Index] = OrderedDict()
+        self._lock = threading.RLock()
+
+    def get(self, member: Member) -> Index | None:
+        with self._lock:
+            if (index := self._indexes.get(_key(member))) is not None:
+                self._indexes.move_to_end(_key(member))
+            return index
+
+    def put(self, member: Member, index: Index) -> None:
+        with self._lock:
+            self.discard(member)
+            if _size(index) <= self.max_bytes:
+                self._indexes[_key(member)] = index
+                self.nbytes += _size(index)
+            while self.nbytes > self.max_bytes:
+                self.nbytes -= _size(self._indexes.popitem(last=False)[1])
+
+    def discard(self, member: Member) -> None:
+        with self._lock:
+            if (index := self._indexes.pop(_key(member), None)) is not None:
+                self.nbytes -= _size(index)
+
+
+cache = IndexCache(MAX_CACHE_BYTES)
+# Many requests for one cold member must not each build, and hold, a copy.
+_building = threading.Lock()
+
+
+def index_for(member: Member) -> Index:
+    messages = Message.objects.filter(member=member)
+    state = messages.aggregate(size=Count("*"), last_id=Max("pk", default=0))
+    index = cache.get(member)
+    if index is None or (index.size, index.last_id) != (state["size"], state["last_id"]):
+        with _building:
+            index = _catch_up(cache.get(member), messages.filter(pk__lte=state["last_id"]))
+            cache.put(member, index)
+    lacking = index.ids_without_vector
+    if len(lacking) and messages.filter(embedding=None).count() != len(lacking):
+        late = messages.filter(pk__range=(int(lacking.min()), int(lacking.max())))
+        stored = late.exclude(embedding=None).values_list("pk", "embedding")
+        index = index.with_vectors({pk: _vector(data) for pk, data in stored if data})
+        cache.put(member, index)
+    return index
+
+
+def _catch_up(index: Index | None, messages: QuerySet[Message]) -> Index:
+    """Read only the new messages, unless an older one has gone."""
+    if index is None or messages.filter(pk__lte=index.last_id).count() != index.size:
+        index = Index.empty()
+    return index.extended(_entries(messages.filter(pk__gt=index.last_id)))
+
+
+def _entries(messages: QuerySet[Message]) -> Iterator[Entry]:
+    rows = messages.values_list("pk", "conversation", "speaker", "text", "sent_at", "embedding")
+    for pk, conversation, speaker, text, sent_at, data in rows.iterator():
+        yield Entry(pk, conversation, speaker, text, sent_at, _vector(data) if data else None)
+
+
+def _vector(data: bytes | memoryview) -> Floats:
+    return np.frombuffer(data, STORED_AS).astype(np.float32)
+
+
+def _key(member: Member) -> Key:
+    # A restored or rolled-back database can give an old id to a new member.
+    return member.pk, member.created_at
+
+
+def _size(index: Index) -> int:
+    return index.nbytes + _OVERHEAD_BYTES

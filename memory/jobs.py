@@ -1,0 +1,5 @@
+"""Importing a module declares its jobs."""
+
+from memory import extraction, message_import, upkeep
+
+__all__ = ["extraction", "message_import", "upkeep"]

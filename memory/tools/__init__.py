@@ -1,0 +1,3 @@
+from memory.tools import facts, recall
+
+__all__ = ["facts", "recall"]

@@ -1,0 +1,89 @@
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from holistic.llm.tools import ToolContext, ToolResult, tool
+from memory.facts import Mode, current_facts, forget_facts, store_fact
+from memory.models.facts import MAX_KEY, MAX_VALUE, Category, Fact, key_match
+
+Key = Annotated[
+    str,
+    Field(
+        description="What it is about, such as name or allergy.", min_length=1, max_length=MAX_KEY
+    ),
+]
+
+
+@tool(read_only=True)
+def recall_user_info(
+    context: ToolContext,
+    category: Literal[Category, "all"],
+    specific_key: Annotated[
+        str | None, Field(description="Only the fact with this key.", max_length=MAX_KEY)
+    ] = None,
+) -> ToolResult:
+    """Read what is currently known about the member."""
+    facts = current_facts(context.member, None if category == "all" else category)
+    if specific_key:
+        facts = [fact for fact in facts if fact.key_match == key_match(specific_key)]
+    return ToolResult(
+        message=f"Facts found: {len(facts)}." if facts else "Nothing is known about that.",
+        data={"facts": [_as_data(fact) for fact in facts]},
+    )
+
+
+@tool()
+def store_user_info(
+    context: ToolContext,
+    category: Annotated[
+        Category, Field(description="constraint is for allergies, injuries, diets and limits.")
+    ],
+    key: Key,
+    value: Annotated[str, Field(min_length=1, max_length=MAX_VALUE)],
+    mode: Annotated[
+        Mode | None,
+        Field(description="The default is to replace the key's value, but a constraint adds one."),
+    ] = None,
+) -> ToolResult:
+    """Remember a lasting fact that the member told you about themselves."""
+    fact = store_fact(
+        member=context.member,
+        category=category,
+        key=key,
+        value=value,
+        mode=mode,
+        now=context.now,
+        source_id=context.message_id,
+    )
+    return ToolResult(message=f"Stored {fact.key}: {fact.value}", data=_as_data(fact))
+
+
+@tool()
+def forget_user_info(
+    context: ToolContext,
+    category: Category,
+    key: Key,
+    value: Annotated[
+        str | None,
+        Field(description="Only this value; otherwise all of the key's.", max_length=MAX_VALUE),
+    ] = None,
+) -> ToolResult:
+    """Erase a fact about the member, with its history, when they ask you to forget it."""
+    member = context.member
+    erased = forget_facts(
+        member=member, category=category, key=key, value=value or None, now=context.now
+    )
+    if erased:
+        return ToolResult(message=f"Forgot {key}.", data={"forgotten": len(erased)})
+    keys = sorted({f"{fact.category}/{fact.key}" for fact in current_facts(member)})
+    # The fact may be in a message that is still to be read. Succeeding keeps the bar on it.
+    unread = member.messages.filter(extraction_due__isnull=False).exists()
+    return ToolResult(
+        ok=unread,
+        message=f"Nothing is stored as {category}/{key}. If you meant another key, call again.",
+        data={"forgotten": 0, "keys": keys},
+    )
+
+
+def _as_data(fact: Fact) -> dict[str, Any]:
+    return {"id": fact.pk, "category": fact.category, "key": fact.key, "value": fact.value}

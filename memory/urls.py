@@ -1,0 +1,3 @@
+from memory.api import facts, messages, recall
+
+urlpatterns = [*facts.urlpatterns, *messages.urlpatterns, *recall.urlpatterns]
