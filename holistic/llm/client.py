@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -19,6 +19,7 @@ from holistic.text import loads_storable, printable
 
 RETRIES = 2
 MAX_RETRY_AFTER_SECONDS = 120
+_NO_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|many tokens)|token count", re.I)
 
 
@@ -86,14 +87,15 @@ def _status_failure(error: openai.APIStatusError) -> ProviderError:
     if status in {401, 403} or (status == 400 and "api key" in said.lower()):
         detail = f"The provider refused authentication or access ({status}). Check OPENAI_API_KEY."
         return ProviderError(detail, code="model_auth_failed", retries=1)
-    if error.code == "insufficient_quota":
+    if status == 402 or _NO_CREDIT.search(f"{error.type} {error.code}"):
         return ProviderError(detail, code="model_quota_exhausted")
     if status in {408, 409, 429} or status >= 500:
-        wait = _retry_after(error.response.headers)
+        wait = _retry_after(error.response)
+        hopeless = error.response.headers.get("x-should-retry") == "false"
         return ProviderError(
             f"The provider's rate limit was hit (429): {said}" if status == 429 else detail,
             code="model_rate_limited" if status == 429 else "model_unavailable",
-            retries=0 if wait and wait > MAX_RETRY_AFTER_SECONDS else RETRIES,
+            retries=0 if hopeless or (wait or 0) > MAX_RETRY_AFTER_SECONDS else RETRIES,
             retry_after=wait,
         )
     if status == 404:
@@ -116,10 +118,13 @@ def _quote(body: Any) -> str:
     return printable(re.sub(r"\bsk-[\w*-]+", "[key]", text))[:400]
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def _retry_after(response: httpx2.Response) -> float | None:
+    headers = response.headers
     for name, scale in (("retry-after-ms", 1000), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             return max(0.0, float(headers[name]) / scale)
     with suppress(KeyError, ValueError):
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None
+    # Gemini gives its wait in the body.
+    hint = re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', response.text)
+    return float(hint[1]) if hint else None

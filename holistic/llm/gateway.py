@@ -22,7 +22,7 @@ Check = Callable[[Value], Sequence[str]]
 OnCall = Callable[[], None]
 
 _JSON_MODE = {"type": "json_object"}
-_ABOUT_SCHEMAS = re.compile(r"schema|format|grammar|structured", re.IGNORECASE)
+_ABOUT_SCHEMAS = re.compile(r"schema|(response|text).format|grammar|structured", re.IGNORECASE)
 _schemas_refused: set[tuple[str, str, str]] = set()
 
 
@@ -132,10 +132,11 @@ def _in_best_format(kind: type[BaseModel], call: Callable[[dict[str, Any]], Resu
         try:
             return call({"type": "json_schema", "name": name, "strict": True, "schema": schema})
         except ProviderError as error:
-            named = bool(_ABOUT_SCHEMAS.search(error.detail))
-            if error.code != "model_rejected_request" and not named:
+            rejected = error.code == "model_rejected_request"
+            named = _ABOUT_SCHEMAS.search(error.detail)
+            if not (rejected or named):
                 raise
-            if error.code == "model_rejected_request" and named:
+            if rejected and named:
                 _schemas_refused.add(server)
     return call(_JSON_MODE)
 

@@ -77,6 +77,9 @@ def test_one_fault_is_retried(each_wire, fault, code):
         *FAULTS,
         (error(429, "Pay up.", code="insufficient_quota"), "model_quota_exhausted", 1),
         (error(429, "Come back tomorrow.", {"Retry-After": "9999"}), "model_rate_limited", 1),
+        (error(429, "Pay up.", code="project_spend_limit_exceeded"), "model_quota_exhausted", 1),
+        (error(429, "For more information, see the docs."), "model_rate_limited", 3),
+        (error(500, "Broken.", {"x-should-retry": "false"}), "model_unavailable", 1),
         (error(404, "No such model."), "model_not_found", 1),
         (error(400, "The request exceeds the available context size."), "model_input_too_long", 1),
         (
@@ -103,9 +106,16 @@ def test_a_timeout_names_its_setting(each_wire, settings):
     assert outcomes() == ["model_timeout"] * 3
 
 
-@pytest.mark.parametrize("header", [{"Retry-After": "0.2"}, {"retry-after-ms": "200"}])
-def test_retry_after_is_honoured(model, header):
-    model.script(error(429, "Slow down.", header), GOOD)
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(429, "Slow down.", {"Retry-After": "0.2"}),
+        error(503, "Slow down.", {"retry-after-ms": "200"}),
+        Http(429, [{"error": {"message": "Slow down.", "details": [{"retryDelay": "0.2s"}]}}]),
+    ],
+)
+def test_the_providers_wait_is_honoured(model, refusal):
+    model.script(refusal, GOOD)
     ask()
     first, second = model.requests
     assert second.at - first.at >= 0.2
