@@ -1,0 +1,114 @@
+from typing import Any, get_args
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from formulas.api.seeds import FormulasView
+from formulas.datasets import delete_dataset
+from formulas.jobs import DatasetImport, import_dataset_job
+from formulas.labels import label_document
+from formulas.models import Dataset, Document, Label, Seed
+from holistic.api.job_answers import JobResponse
+from holistic.api.openapi import job_route
+from holistic.jobs.queue import enqueue
+from holistic.tables import DateOrder
+
+
+class DatasetUploadSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(help_text="CSV, XLSX, JSON or JSON Lines.")
+    name = serializers.CharField(max_length=200, required=False)
+    text_column = serializers.CharField(max_length=200, required=False)
+    subject_column = serializers.CharField(max_length=200, required=False)
+    date_column = serializers.CharField(max_length=200, required=False)
+    date_order = serializers.ChoiceField(get_args(DateOrder), required=False)
+
+
+class DatasetSerializer(serializers.ModelSerializer[Dataset]):
+    documents = serializers.IntegerField(source="document_count")
+    subjects = serializers.IntegerField(source="subject_count")
+
+    class Meta:
+        model = Dataset
+        fields = ["id", "name", "documents", "subjects", "columns", "created_at"]
+
+
+class DocumentSerializer(serializers.ModelSerializer[Document]):
+    class Meta:
+        model = Document
+        fields = ["id", "dataset", "row", "subject", "date", "text", "attributes"]
+
+
+class LabelSerializer(serializers.ModelSerializer[Label]):
+    class Meta:
+        model = Label
+        fields = ["document", "seed", "relevant", "fields", "author", "updated_at"]
+        read_only_fields = ["document", "seed", "author"]
+
+
+class DatasetsView(FormulasView):
+    serializer_class = DatasetSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(operation_id="datasets_list", responses=DatasetSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Datasets, newest first."""
+        return self.page(Dataset.objects.ready())
+
+    @job_route(DatasetUploadSerializer)
+    def post(self, request: Request) -> Response:
+        """Import documents. The job's result is `{id, documents, subjects, skipped}`."""
+        file = self.upload()
+        wanted = DatasetImport(**{"name": file.name, **self.validated(DatasetUploadSerializer)})
+        return JobResponse(enqueue(import_dataset_job, wanted, actor=self.actor, upload=file))
+
+
+class DatasetView(FormulasView):
+    serializer_class = DatasetSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        """A dataset."""
+        return Response(DatasetSerializer(get_object_or_404(Dataset.objects.ready(), pk=pk)).data)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        """Delete a dataset, with its labels and runs."""
+        delete_dataset(get_object_or_404(Dataset.objects.ready(), pk=pk))
+        return Response(status=204)
+
+
+class DocumentsView(FormulasView):
+    serializer_class = DocumentSerializer
+    queryset = Document.objects.defer("embedding")
+    filterset_fields = ["subject"]
+    ordering = ("row",)
+
+    @extend_schema(responses=DocumentSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """A dataset's documents, in file order."""
+        dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
+        return self.page(self.get_queryset().filter(dataset=dataset))
+
+
+class DocumentView(FormulasView):
+    serializer_class = DocumentSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        """A document. A quote's offsets count the Unicode code points of its `text`."""
+        document = get_object_or_404(Document, pk=pk, dataset__is_ready=True)
+        return Response(DocumentSerializer(document).data)
+
+
+class LabelView(FormulasView):
+    serializer_class = LabelSerializer
+
+    def put(self, request: Request, pk: int, document: int) -> Response:
+        """Label a document by the seed's latest fields. Its verdicts are settled again at once."""
+        version = get_object_or_404(Seed, pk=pk).latest
+        found = get_object_or_404(Document, pk=document, dataset__is_ready=True)
+        body = self.validated(LabelSerializer)
+        fields = body.get("fields", {}) if body.get("relevant", True) else None
+        label = label_document(actor=self.actor, version=version, document=found, fields=fields)
+        return Response(LabelSerializer(label).data)

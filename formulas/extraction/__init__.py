@@ -1,0 +1,1 @@
+"""Reading one document into one row, with its evidence."""

@@ -1,0 +1,74 @@
+"""The shape of the model's answer, built from a seed's fields."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from formulas.language import Formula, InvalidRow, SeedField, fold
+
+_WIRE_TYPES = {"int": "integer", "float": "number", "string": "string"}
+
+
+class FaultyAnswer(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Answer:
+    fields: dict[str, Any] | None
+    passages: list[int]
+
+
+class AnswerForm:
+    """`{relevant, FIELD…, evidence}`. Values are read by the seed, so " Severe " is Severe."""
+
+    def __init__(self, formula: Formula) -> None:
+        self._formula = formula
+        taken = {fold(field.name) for field in formula.fields}
+        self.relevant_key = _free_name("relevant", taken)
+        self.evidence_key = _free_name("evidence", taken)
+        # Aliases, because a seed may name a field `json` or `model_config`.
+        fields: dict[str, Any] = {
+            f"field_{at}": (Any, Field(None, alias=field.name, json_schema_extra=_schema(field)))
+            for at, field in enumerate(formula.fields)
+        }
+        self.wire_type: type[BaseModel] = create_model(
+            "Extraction",
+            __config__=ConfigDict(extra="ignore"),
+            relevant=(bool, Field(alias=self.relevant_key)),
+            **fields,
+            evidence=(list[int], Field([], alias=self.evidence_key)),
+        )
+
+    def read(self, reply: BaseModel, *, passages: int) -> Answer:
+        given = reply.model_dump(by_alias=True, exclude_unset=True)
+        numbers = given.pop(self.evidence_key, [])
+        if not given.pop(self.relevant_key):
+            return Answer(None, [])
+        if any(not 1 <= number <= passages for number in numbers):
+            raise FaultyAnswer(f"{self.evidence_key}: passages are numbered 1 to {passages}.")
+        try:
+            row = self._formula.read_row(given, path="reply")
+        except InvalidRow as fault:
+            raise FaultyAnswer(fault.detail) from None
+        for field in self._formula.fields:
+            answered = row if field.type in ("enum", "bool") else given
+            if field.name not in answered:
+                raise FaultyAnswer(f"{field.name}: it needs a value.")
+        return Answer(row, numbers)
+
+
+def _schema(field: SeedField) -> dict[str, Any]:
+    if field.type == "enum":
+        return {"type": "string", "enum": list(field.values)}
+    if field.type == "bool":
+        return {"type": "boolean"}
+    # A document may not state a number or a detail, and the model must not invent one.
+    return {"anyOf": [{"type": _WIRE_TYPES[field.type]}, {"type": "null"}]}
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

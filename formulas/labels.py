@@ -1,0 +1,75 @@
+"""Staff labels, and the verdicts that they change."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from formulas.models import Document, Label, Reading, SeedVersion, Verdict
+from formulas.runs.labelled import Labeller
+from formulas.runs.verdicts import settle
+from holistic.accounts.actors import Actor
+
+
+@transaction.atomic
+def label_document(
+    *, actor: Actor, version: SeedVersion, document: Document, fields: Mapping[str, Any] | None
+) -> Label:
+    """Record what a document says; None means not relevant. Its verdicts follow at once."""
+    formula = version.formula
+    empty = dict.fromkeys(field.name for field in formula.fields)
+    label, _ = Label.objects.update_or_create(
+        document=document,
+        seed_id=version.seed_id,
+        defaults={
+            "relevant": fields is not None,
+            "fields": {} if fields is None else empty | formula.read_row(fields),
+            "author": str(actor),
+        },
+    )
+    apply_label(label)
+    return label
+
+
+def apply_label(label: Label) -> None:
+    """Settle the document's subject again, in every run of the seed. Call it in a transaction."""
+    verdicts = Verdict.objects.filter(
+        run__version__seed=label.seed_id,
+        run__dataset=label.document.dataset_id,
+        subject=label.document.subject,
+    ).select_related("run__version")
+    for verdict in verdicts.select_for_update(of=["self"]).order_by("pk"):
+        if _record(verdict, label):
+            readings = verdict.readings.select_related("document").order_by("pk")
+            lean = readings.defer("document__text", "document__embedding")
+            settle(verdict, [(reading, reading.document.date) for reading in lean])
+            verdict.save()
+
+
+def _record(verdict: Verdict, label: Label) -> bool:
+    """False when the label was made for another version's fields, and is not enough here."""
+    has_model = bool(settings.HOLISTIC_LLM_MODEL)
+    labelled = Labeller(verdict.run.version.formula, [], has_model=has_model).read({}, label)
+    if labelled is None:
+        return False
+    document = label.document
+    reading = verdict.readings.filter(document=document).first()
+    if reading is None:
+        reading = Reading(verdict=verdict, document=document, source=Reading.Source.UNREAD)
+        verdict.filtered_out -= 1
+    if not labelled.complete and reading.source == Reading.Source.UNREAD:
+        reading.reason = "Its label lacks a field that this version needs."
+    elif labelled.fields is None:
+        reading.source, reading.reason, reading.fields, reading.spans = (
+            labelled.source,
+            "",
+            None,
+            [],
+        )
+    else:
+        reading.source, reading.reason = labelled.source, ""
+        reading.fields = labelled.fields if labelled.complete else labelled.over(reading.fields)
+        reading.spans = [[0, len(document.text)]]
+    reading.save()
+    return True

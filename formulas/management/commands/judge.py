@@ -1,0 +1,119 @@
+import json
+from argparse import ArgumentParser
+from datetime import date
+from pathlib import Path
+from typing import IO, Any, get_args
+
+from django.core.files import File
+from django.utils import timezone
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from formulas.api.verdicts import VerdictSerializer
+from formulas.jobs import DatasetImport, import_dataset_job, start_run
+from formulas.models import Dataset, EarlyStop, Run, SeedVersion
+from formulas.runs.evidence import verdicts_with_evidence
+from formulas.runs.terminal import verdict_table
+from formulas.seeds import create_seed, parse_seed
+from holistic.accounts.actors import SYSTEM
+from holistic.errors import Invalid
+from holistic.jobs.models import Job
+from holistic.jobs.queue import enqueue
+from holistic.jobs.runner import run_here
+from holistic.management.base import HolisticCommand
+from holistic.tables import DateOrder
+from holistic.text import printable
+
+MAX_POLICY_BYTES = 2 * 1024 * 1024
+
+
+def count(text: str) -> int:
+    if not 0 <= int(text) < 2**31:
+        raise ValueError(text)
+    return int(text)
+
+
+class Command(HolisticCommand):
+    help = "Judge documents by a seed or an agenda. The run is kept, so admin shows it too."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("policy", metavar="AGENDA_OR_SEED", type=Path, help="a seed (JSON) or an agenda (text)")
+        add("documents", metavar="DOCUMENTS", type=Path, help="CSV, XLSX, JSON or JSON Lines")
+        add("--json", action="store_true", help="print JSON instead of a table")
+        for column in ("text", "subject", "date"):
+            add(f"--{column}-column", metavar="NAME", help=f"default: {column}")
+        add("--date-order", choices=get_args(DateOrder), help="how to read 03/04/2026")
+        add("--as-of", type=date.fromisoformat, metavar="YYYY-MM-DD", help="default: today")
+        add("--early-stop", choices=EarlyStop.values, default=EarlyStop.PROVEN)
+        add("--max-calls", type=count, metavar="N", help="make at most N model calls")
+        add("--no-filter", action="store_true", help="read documents that match no keyword too")
+
+    def handle(self, **options: Any) -> None:
+        self.notices = Console(file=self.stderr._out, markup=False, highlight=False, emoji=False)
+        with _opened(options["policy"]) as policy, _opened(options["documents"]) as documents:
+            version = self.seed_version(policy, options)
+            request = DatasetImport.model_validate({**options, "name": options["documents"].name})
+            upload = File(documents, name=request.name)
+            job = enqueue(import_dataset_job, request, actor=SYSTEM, upload=upload)
+        imported = self.follow(job, "Importing")
+        if imported["skipped"]:
+            self.warn(f"Rows with no text, left out: {imported['skipped']}.")
+        job = start_run(
+            actor=SYSTEM,
+            version=version,
+            dataset=Dataset.objects.get(pk=imported["id"]),
+            as_of=options["as_of"] or timezone.localdate(),
+            early_stop=options["early_stop"],
+            max_calls=options["max_calls"],
+            use_filter=not options["no_filter"],
+        )
+        self.report(self.follow(job, "Reading"), as_json=options["json"])
+
+    def seed_version(self, file: IO[bytes], options: dict[str, Any]) -> SeedVersion:
+        content = file.read(MAX_POLICY_BYTES + 1)
+        if len(content) > MAX_POLICY_BYTES:
+            raise Invalid({file.name: f"A policy has at most {MAX_POLICY_BYTES // 2**20} MB."})
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise Invalid({file.name: "The file is not UTF-8 text."}) from None
+        version = self.stored(parse_seed(text))
+        for problem in version.problems:
+            self.warn(f"{problem['path']}: {problem['message']}")
+        return version
+
+    def stored(self, definition: Any) -> SeedVersion:
+        """The same seed again is the stored one, so that its staff labels stay in one place."""
+        source = json.dumps(definition, indent=2, ensure_ascii=False)
+        known = SeedVersion.objects.filter(source=source).last()
+        return known or create_seed(actor=SYSTEM, definition=definition)
+
+    def follow(self, job: Job, title: str) -> dict[str, Any]:
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        hidden = not self.notices.is_terminal
+        with Progress(*columns, console=self.notices, transient=True, disable=hidden) as bar:
+            task = bar.add_task(title, total=None)
+            run_here(job, on_progress=lambda done, of: bar.update(task, completed=done, total=of))
+        return dict(job.result or {})
+
+    def report(self, result: dict[str, Any], *, as_json: bool) -> None:
+        run = Run.objects.get(pk=result["id"])
+        for warning in run.warnings:
+            self.warn(warning)
+        verdicts = verdicts_with_evidence(run).iterator(chunk_size=200)
+        if as_json:
+            results = [VerdictSerializer(verdict).data for verdict in verdicts]
+            self.stdout.write(json.dumps(result | {"results": results}, indent=2))
+        else:
+            Console(file=self.stdout._out).print(verdict_table(run, verdicts))
+
+    def warn(self, message: str) -> None:
+        self.notices.print(printable(message), style="yellow", soft_wrap=True)
+
+
+def _opened(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise Invalid({str(path): f"{error.strerror}."}) from None

@@ -1,0 +1,1 @@
+"""Running a seed over a dataset: select, read, settle."""

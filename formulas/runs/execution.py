@@ -1,0 +1,113 @@
+"""A run from start to finish. It can be repeated: what was paid for is in the cache."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from formulas.datasets import OnProgress, Writing
+from formulas.extraction.reader import Reader
+from formulas.labels import apply_label
+from formulas.models import Label, Reading, Run, Verdict
+from formulas.runs.calls import Calls, cached
+from formulas.runs.schedule import Schedule
+from formulas.runs.selection import select
+from formulas.runs.subjects import Subject
+from formulas.runs.verdicts import settle
+from holistic.errors import Invalid
+
+SAVE_EVERY_SUBJECTS = 200
+SAVE_EVERY_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Estimate:
+    documents: int
+    filtered_out: int
+    labelled: int
+    cached: int
+    most_calls: int
+
+
+def require_dates(run: Run) -> None:
+    if run.version.formula.needs_dates and (
+        undated := run.dataset.documents.filter(date=None).order_by("row").first()
+    ):
+        message = (
+            "The seed reads REVIEW_DATE or AGE_YEARS, so every document needs a date, "
+            f"but row {undated.row} has none."
+        )
+        raise Invalid({"dataset": message}, code="dates_needed")
+
+
+def estimate(run: Run, check: Callable[[], None] = lambda: None) -> Estimate:
+    """What a run, saved or not, costs if nothing stops early and no call is repeated."""
+    subjects = select(run, Reader(run.version.formula, run.dataset.member), check).subjects
+    passed = [candidate for subject in subjects for candidate in subject.candidates]
+    keys = [each.key for each in passed if not (each.label and each.label.complete)]
+    known = cached(subjects)
+    return Estimate(
+        documents=run.dataset.document_count,
+        filtered_out=run.dataset.document_count - len(passed),
+        labelled=len(passed) - len(keys),
+        cached=sum(key in known for key in keys),
+        most_calls=len(set(keys).difference(known)),
+    )
+
+
+def execute(
+    run: Run,
+    *,
+    writing: Writing = transaction.atomic,
+    progress: OnProgress = lambda done, total: None,
+) -> None:
+    """Give every subject a verdict. `progress` is called often, and may raise to stop."""
+    require_dates(run)
+    started = timezone.now()
+    reader = Reader(run.version.formula, run.dataset.member)
+    selection = select(run, reader, lambda: progress(0, run.dataset.document_count))
+    total = sum(len(subject.candidates) for subject in selection.subjects)
+    with writing():
+        run.verdicts.only("pk").delete()
+        run.warnings, run.finished_at = selection.warnings, None
+        run.save(update_fields=["warnings", "finished_at"])
+
+    batch: list[Subject] = []
+    saved_at = time.monotonic()
+    with Calls(run, reader, cached(selection.subjects)) as calls:
+        schedule = Schedule(run, selection.subjects, calls)
+        for subject in schedule.finished_subjects(lambda done: progress(done, total)):
+            batch.append(subject)
+            waited = time.monotonic() - saved_at
+            if len(batch) >= SAVE_EVERY_SUBJECTS or waited > SAVE_EVERY_SECONDS:
+                _save(run, batch, writing)
+                batch, saved_at = [], time.monotonic()
+    _save(run, batch, writing)
+
+    with writing():
+        labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
+        for label in labels.filter(updated_at__gte=started):
+            apply_label(label)
+        run.warnings, run.finished_at = selection.warnings + calls.warnings, timezone.now()
+        run.save(update_fields=["warnings", "finished_at"])
+
+
+def _save(run: Run, subjects: list[Subject], writing: Writing) -> None:
+    verdicts, readings = [], []
+    for subject in subjects:
+        verdict = Verdict(
+            run=run,
+            subject=subject.name,
+            context=subject.context,
+            filtered_out=subject.filtered_out,
+        )
+        in_file_order = sorted(subject.candidates, key=lambda candidate: candidate.document_id)
+        dated = [(each.as_reading(verdict), each.date) for each in in_file_order]
+        settle(verdict, dated)
+        verdicts.append(verdict)
+        readings += [reading for reading, _ in dated]
+    with writing():
+        Verdict.objects.bulk_create(verdicts)
+        Reading.objects.bulk_create(readings, batch_size=1000)

@@ -1,0 +1,72 @@
+"""One subject while it is being read: what is known, and whether to read on."""
+
+from collections import deque
+from typing import Any
+
+from formulas.models import EarlyStop, Extraction, Reading, Run
+from formulas.runs.subjects import Candidate, Subject
+from holistic.errors import Invalid
+
+
+class Inquiry:
+    def __init__(self, run: Run, subject: Subject, cache: dict[str, Extraction]) -> None:
+        self.subject = subject
+        self.waiting: deque[Candidate] = deque()
+        self.in_flight = 0
+        self._mode = run.early_stop
+        self._stopped: bool | None = None
+        days = [candidate.date for candidate in subject.candidates]
+        try:
+            self._tally = run.version.formula.tally(days, context=subject.context, as_of=run.as_of)
+        except Invalid:  # A faulty attribute: no call could help, and the verdict reports it.
+            return
+        for candidate in subject.candidates:
+            if (label := candidate.label) and label.complete:
+                self._count(candidate, label.source, label.fields, [[0, candidate.length]])
+            # What is free comes first, except that a seed's own rule depends on the order.
+            elif candidate.key in cache and self._mode != EarlyStop.SEED:
+                self.take(candidate, cache[candidate.key])
+            else:
+                self.waiting.append(candidate)
+
+    @property
+    def wants_more(self) -> bool:
+        if not self.waiting or (self.in_flight and self._mode == EarlyStop.SEED):
+            return False
+        if self._stopped is None:
+            self._stopped = self._may_stop()
+        return not self._stopped
+
+    def take(self, candidate: Candidate, outcome: Extraction | str) -> None:
+        """Count the model's answer, or note why there is none."""
+        if isinstance(outcome, str):
+            candidate.reason = outcome
+        elif label := candidate.label:
+            spans = outcome.spans or [[0, candidate.length]]
+            self._count(candidate, label.source, label.over(outcome.fields), spans)
+        else:
+            self._count(candidate, Reading.Source.MODEL, outcome.fields, outcome.spans)
+
+    def _count(
+        self,
+        candidate: Candidate,
+        source: str,
+        fields: dict[str, Any] | None,
+        spans: list[list[int]],
+    ) -> None:
+        try:
+            self._tally.add(fields, candidate.date)
+        except Invalid as fault:
+            candidate.reason = f"Its row can't be scored. {fault.detail}"
+            return
+        candidate.source, candidate.fields = source, fields
+        candidate.spans = [] if fields is None else spans
+        self._stopped = None
+
+    def _may_stop(self) -> bool:
+        try:
+            if self._mode == EarlyStop.SEED:
+                return self._tally.seed_stop() is not None
+            return self._mode == EarlyStop.PROVEN and self._tally.outlook().decided
+        except Invalid:  # An average of no rows yet, say. If it lasts, the verdict reports it.
+            return False

@@ -1,0 +1,160 @@
+"""Filtering a dataset and putting each subject's documents in reading order."""
+
+import datetime
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import F
+
+from formulas.extraction.reader import Reader
+from formulas.language import InvalidRow
+from formulas.models import Document, Label, Reading, Run
+from formulas.runs.labelled import Labeller
+from formulas.runs.subjects import Candidate, Subject
+from formulas.search.keywords import Keywords, stems
+from holistic.errors import Invalid
+from holistic.llm import embeddings
+from holistic.tables import column_key
+
+RECENT = datetime.timedelta(days=365)
+BATCH = 500
+
+
+@dataclass(slots=True)
+class Scanned:
+    subject: Subject
+    candidate: Candidate
+    keyword_hits: list[str]
+    priority_hits: list[str]
+    passes: bool
+    similarity: float = 0
+
+
+@dataclass
+class Selection:
+    subjects: list[Subject] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def select(run: Run, reader: Reader, check: Callable[[], None] = lambda: None) -> Selection:
+    """The documents worth reading. `check` is called often, and may raise to stop."""
+    formula, selection = run.version.formula, Selection()
+    scanned = list(_scan(run, reader, selection, check))
+    _add_meaning(run, scanned, selection, check)
+    for found in scanned:
+        if not found.passes:
+            found.subject.filtered_out += 1
+            continue
+        day = found.candidate.date
+        found.candidate.priority = formula.priority(
+            keyword_hits=found.keyword_hits,
+            priority_hits=found.priority_hits,
+            is_recent=day is not None and run.as_of - day <= RECENT,
+            embedding_sim=found.similarity,
+        )
+        found.subject.candidates.append(found.candidate)
+    for subject in selection.subjects:
+        subject.candidates.sort(key=lambda candidate: -candidate.priority)
+    _add_context(run, selection)
+    return selection
+
+
+def _documents(run: Run) -> Iterator[Document]:
+    """In file order, by pages: an open cursor would pin SQLite to an old snapshot."""
+    documents, after = run.dataset.documents.defer("embedding").order_by("row"), -1
+    while batch := list(documents.filter(row__gt=after)[:BATCH]):
+        yield from batch
+        after = batch[-1].row
+
+
+def _scan(
+    run: Run, reader: Reader, selection: Selection, check: Callable[[], None]
+) -> Iterator[Scanned]:
+    formula = run.version.formula
+    keywords = Keywords(formula.seed.filter.keywords)
+    urgent = Keywords(formula.seed.search_strategy.priority_keywords)
+    labeller = Labeller(formula, run.dataset.columns, has_model=reader.has_model)
+    labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
+    staff = {label.document_id: label for label in labels}
+    subjects: dict[str, Subject] = {}
+    imported = False
+    for document in _documents(run):
+        check()
+        try:
+            label = labeller.read(document.attributes, staff.get(document.pk))
+        except InvalidRow as fault:
+            message = f"Row {document.row} has a faulty label. {fault.detail}"
+            raise Invalid({"dataset": message}, code="invalid_label") from fault
+        imported |= label is not None and label.source == Reading.Source.COLUMNS
+        text = stems(document.text) if keywords or urgent else ()
+        hits, urgent_hits = keywords.hits(text), urgent.hits(text)
+        yield Scanned(
+            subjects.setdefault(document.subject, Subject(document.subject)),
+            Candidate(
+                document.pk, document.date, len(document.text), reader.key(document.text), label
+            ),
+            hits,
+            urgent_hits,
+            passes=bool(hits or label or not keywords or not run.use_filter),
+        )
+    selection.subjects = list(subjects.values())
+    if imported and labeller.assumed_false:
+        flags = ", ".join(sorted(labeller.assumed_false))
+        selection.warnings.append(f"Imported labels have no column for {flags}; left unset.")
+
+
+def _add_meaning(
+    run: Run, scanned: list[Scanned], selection: Selection, check: Callable[[], None]
+) -> None:
+    """Let near misses pass, and give `priority_expr` its similarities. Embeds only if needed."""
+    formula = run.version.formula
+    totals = Counter(found.subject.name for found in scanned)
+    matched = Counter(found.subject.name for found in scanned if found.keyword_hits)
+    widened = {
+        name
+        for name in {found.subject.name for found in scanned if not found.passes}
+        if formula.wants_embeddings(keyword_matched=matched[name], total_reviews=totals[name])
+    }
+    ranked = "embedding_sim" in (formula.seed.search_strategy.priority_expr or "").lower()
+    to_read = any(
+        not (found.candidate.label and found.candidate.label.complete) for found in scanned
+    )
+    if not widened and not (ranked and to_read):
+        return
+    if reason := embeddings.unavailable():
+        selection.warnings.append(f"{reason} Documents were chosen by keywords alone.")
+        return
+    from formulas.runs.vectors import document_vectors, seed_topic
+    from formulas.search.near_misses import near_misses
+
+    vectors, topic = document_vectors(run.dataset, check), seed_topic(formula)
+    near = near_misses(vectors, [bool(found.keyword_hits) for found in scanned], topic)
+    for at, (found, similarity) in enumerate(zip(scanned, (vectors @ topic).tolist(), strict=True)):
+        found.similarity = similarity
+        found.passes |= at in near and found.subject.name in widened
+
+
+def _add_context(run: Run, selection: Selection) -> None:
+    """A subject's attribute is that of its newest document that has one."""
+    keys = {name: column_key(name) for name in sorted(run.version.formula.attributes)}
+    if not keys:
+        return
+    subjects = {subject.name: subject for subject in selection.subjects}
+    varying: defaultdict[str, set[str]] = defaultdict(set)
+    oldest_first = run.dataset.documents.order_by(F("date").asc(nulls_first=True), "row")
+    for subject, attributes in oldest_first.values_list("subject", "attributes").iterator():
+        context = subjects[subject].context
+        for name, key in keys.items():
+            if key in attributes:
+                if context.get(name, attributes[key]) != attributes[key]:
+                    varying[key].add(subject)
+                context[name] = attributes[key]
+    for name, key in keys.items():
+        if key not in run.dataset.columns:
+            selection.warnings.append(f"The seed reads context.{name}; no column has that name.")
+        elif names := varying.get(key):
+            selection.warnings.append(
+                f"The column {key} varies within {len(names)} subject(s), such as {min(names)}. "
+                "Each one's newest value was used."
+            )

@@ -1,0 +1,44 @@
+"""A run's working set. It holds no document's text, so a large dataset fits in memory."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Any
+
+from formulas.models import Reading, Verdict
+from formulas.runs.labelled import Labelled
+
+NOT_NEEDED = "Reading stopped early."
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A document that passed the filter, and what has been made of it so far."""
+
+    document_id: int
+    date: datetime.date | None
+    length: int
+    key: str = ""
+    label: Labelled | None = None
+    priority: float = 0
+    source: str = Reading.Source.UNREAD
+    fields: dict[str, Any] | None = None
+    spans: list[list[int]] = field(default_factory=list)
+    reason: str = NOT_NEEDED
+
+    def as_reading(self, verdict: Verdict) -> Reading:
+        return Reading(
+            verdict=verdict,
+            document_id=self.document_id,
+            source=self.source,
+            fields=self.fields,
+            spans=self.spans,
+            reason=self.reason if self.source == Reading.Source.UNREAD else "",
+        )
+
+
+@dataclass(slots=True)
+class Subject:
+    name: str
+    candidates: list[Candidate] = field(default_factory=list)
+    context: dict[str, Any] = field(default_factory=dict)
+    filtered_out: int = 0

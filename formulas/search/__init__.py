@@ -1,0 +1,1 @@
+"""Which documents are worth a model call. Imports no Django."""

@@ -1,0 +1,81 @@
+"""Checking seeds, and storing them as immutable versions."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from formulas.language import Finding, Formula, InvalidSeed, load
+from formulas.models import Seed, SeedVersion
+from holistic.accounts.actors import Actor
+from holistic.errors import Invalid
+
+MAX_AGENDA_CHARS = 200_000
+
+
+def parse_seed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Invalid({"seed": f"This is not valid JSON: {error}."}) from None
+
+
+def check_seed(definition: Any, *, agenda: str = "") -> list[Finding]:
+    """Everything wrong with a seed, by itself and against its agenda."""
+    try:
+        return _findings(load(definition), agenda)
+    except InvalidSeed as refusal:
+        return list(refusal.findings)
+
+
+@transaction.atomic
+def create_seed(
+    *, actor: Actor, definition: Any, agenda: str = "", assumptions: Sequence[str] = ()
+) -> SeedVersion:
+    """Store a new seed and return its first version, or raise InvalidSeed."""
+    formula = load(definition)
+    version = _checked_version(actor, formula, definition, agenda, assumptions)
+    version.seed = Seed.objects.create(name=(formula.seed.task_name or "Untitled seed")[:200])
+    version.number = 1
+    version.save()
+    return version
+
+
+@transaction.atomic
+def add_version(
+    *,
+    actor: Actor,
+    seed: Seed,
+    definition: Any,
+    agenda: str | None = None,
+    assumptions: Sequence[str] = (),
+) -> SeedVersion:
+    """Store the next version. With `agenda` None it is held to the last version's agenda."""
+    latest = Seed.objects.select_for_update().get(pk=seed.pk).latest
+    formula = load(definition)
+    if agenda is None or agenda == latest.agenda:
+        agenda, assumptions = latest.agenda, assumptions or latest.assumptions
+    version = _checked_version(actor, formula, definition, agenda, assumptions)
+    version.seed, version.number = seed, latest.number + 1
+    version.save()
+    return version
+
+
+def _findings(formula: Formula, agenda: str) -> list[Finding]:
+    return list(formula.warnings)
+
+
+def _checked_version(
+    actor: Actor, formula: Formula, definition: Any, agenda: str, assumptions: Sequence[str]
+) -> SeedVersion:
+    findings = _findings(formula, agenda)
+    if any(finding.severity == "error" for finding in findings):
+        raise InvalidSeed(findings)
+    return SeedVersion(
+        source=json.dumps(definition, indent=2, ensure_ascii=False),
+        agenda=agenda,
+        assumptions=list(assumptions),
+        problems=[finding.as_dict() for finding in findings],
+        author=str(actor),
+    )
