@@ -24,7 +24,6 @@ from routines.timing.layouts import (
     STANDARD,
     BlockSpec,
     Hours,
-    Zone,
     check_layout,
     fit_hours,
     usual_edges,
@@ -33,6 +32,7 @@ from routines.timing.layouts import (
 from routines.timing.segmentation import SUSTAINED_QUARTERS, Anchor, best_stretch, segment
 from routines.timing.sleep import group_sleeps, hours_on, recent_nights, usual_hours
 from routines.timing.timeline import QUARTERS, Slot, find_waking_hours, read_levels
+from routines.vocabulary import Zone
 
 CurveSource = Literal["timeline", "sleep", "profile"]
 
@@ -136,7 +136,7 @@ def _peak(
     zones: Sequence[Zone], levels: Sequence[float], before: int | None = None
 ) -> Anchor | None:
     """The best sustained energy, given to the peak block that would usually be nearest to it."""
-    peaks = [index for index, zone in enumerate(zones) if zone == "peak"]
+    peaks = [index for index, zone in enumerate(zones) if zone == Zone.PEAK]
     if not peaks or not levels:
         return None
     usual = usual_edges(len(zones), len(levels))
@@ -170,7 +170,7 @@ def _cut(
     anchors = []
     if peak := _peak(zones, levels, before=dip):
         anchors.append(peak)
-        if dip and zones[peak.block + 1 : -1][:1] == ["recovery"]:
+        if dip and zones[peak.block + 1 : -1][:1] == [Zone.RECOVERY]:
             anchors.append(Anchor(peak.block + 1, dip - 2 * QUARTER, dip + 2 * QUARTER))
     marks = range(-span.start.minute % QUARTER, span.minutes, QUARTER)
     edges = segment(

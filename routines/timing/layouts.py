@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import time
 from itertools import accumulate, pairwise
-from typing import Literal, Self, get_args
+from typing import Self
 
-from routines.timing.clock import DAY_MINUTES, clock_offset, format_time, minute_of_day
-
-Zone = Literal["maintenance", "peak", "recovery"]
+from routines.timing.clock import DAY_MINUTES, QUARTER, clock_offset, format_time, minute_of_day
+from routines.vocabulary import Zone
 
 MIN_BLOCKS = 3
 MAX_BLOCKS = 7
@@ -27,11 +26,11 @@ class BlockSpec:
 
 
 STANDARD = (
-    BlockSpec("Morning Block", "maintenance"),
-    BlockSpec("Peak Energy Block", "peak"),
-    BlockSpec("Mid-day Slump", "recovery"),
-    BlockSpec("Evening Routine", "maintenance"),
-    BlockSpec("Wind Down", "recovery"),
+    BlockSpec("Morning Block", Zone.MAINTENANCE),
+    BlockSpec("Peak Energy Block", Zone.PEAK),
+    BlockSpec("Mid-day Slump", Zone.RECOVERY),
+    BlockSpec("Evening Routine", Zone.MAINTENANCE),
+    BlockSpec("Wind Down", Zone.RECOVERY),
 )
 
 
@@ -80,7 +79,7 @@ def check_layout(specs: Sequence[BlockSpec]) -> None:
     if not all(names) or len(set(names)) < len(names):
         raise ValueError("Each block needs a name of its own.")
     for spec in specs:
-        if spec.zone not in get_args(Zone):
+        if spec.zone not in list(Zone):
             raise ValueError(f"The zone of {spec.name} must be maintenance, peak or recovery.")
     for before, after in pairwise(specs):
         if before.end is not None and after.start is not None and before.end != after.start:
@@ -128,7 +127,8 @@ def fit_hours(specs: Sequence[BlockSpec], hours: Hours) -> tuple[Hours, dict[int
     if not fixed:
         return hours, {}
     first, last, count = min(fixed), max(fixed), len(specs)
-    expected = hours.wake + usual_edges(count, hours.minutes)[first]
+    lead_in = min(usual_edges(count, hours.minutes)[first], first * 3 * 60)
+    expected = hours.wake + lead_in - lead_in % QUARTER
     drift = clock_offset(fixed[first], expected)
     fixed = {edge: minute - fixed[first] + expected + drift for edge, minute in fixed.items()}
     latest_wake = fixed[first] - first * MIN_BLOCK_MINUTES

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
-from typing import Literal
 from zoneinfo import ZoneInfo
 
 from routines.timing.clock import Span
 from routines.timing.sleep import RECENT_NIGHTS, group_sleeps
-
-Mode = Literal["Performance", "Productive", "Recovery"]
+from routines.vocabulary import Readiness as Mode
 
 NEEDED_HOURS = 8
 SHORT_AVERAGE_HOURS = 6.25
@@ -27,7 +25,7 @@ class Readiness:
 
 
 def from_score(score: float) -> Readiness:
-    mode: Mode = "Performance" if score > 75 else "Productive" if score >= 50 else "Recovery"
+    mode = Mode.PERFORMANCE if score > 75 else Mode.PRODUCTIVE if score >= 50 else Mode.RECOVERY
     return Readiness(mode, f"The wearable's readiness score is {score:g}.")
 
 
@@ -46,8 +44,8 @@ def from_sleep(records: Iterable[Span], *, day: date, tz: ZoneInfo) -> Readiness
     nights = "1 night" if len(hours) == 1 else f"{len(hours)} nights"
     reason = f"Sleep averaged {average:.1f} hours over {nights}, a debt of {debt:.1f} hours."
     if average < SHORT_AVERAGE_HOURS:
-        return Readiness("Recovery", reason)
+        return Readiness(Mode.RECOVERY, reason)
     if day in hours and latest < SHORT_NIGHT_HOURS:
-        return Readiness("Recovery", f"Last night's sleep was only {latest:.1f} hours.")
+        return Readiness(Mode.RECOVERY, f"Last night's sleep was only {latest:.1f} hours.")
     rested = len(hours) >= NIGHTS_TO_BE_RESTED and min(average, latest) >= RESTED_HOURS
-    return Readiness("Performance" if rested else "Productive", reason)
+    return Readiness(Mode.PERFORMANCE if rested else Mode.PRODUCTIVE, reason)

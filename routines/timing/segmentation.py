@@ -12,7 +12,8 @@ from math import inf
 from statistics import fmean, pstdev
 
 from routines.timing.clock import QUARTER
-from routines.timing.layouts import MIN_BLOCK_MINUTES, Zone, usual_edges
+from routines.timing.layouts import MIN_BLOCK_MINUTES, usual_edges
+from routines.vocabulary import Zone
 
 SUSTAINED_QUARTERS = 8
 # Stretches this close in mean level are equally good.
@@ -110,12 +111,12 @@ def _fit_totals(levels: Sequence[float], minutes: int) -> dict[Zone, list[float]
     """For each zone, the running total of how well the day's minutes suit it."""
     flat = [0.0] * (minutes + 1)
     if not levels:
-        return {"peak": flat, "maintenance": flat, "recovery": flat}
+        return dict.fromkeys(Zone, flat)
     mean, spread = fmean(levels), pstdev(levels)
     scale, bar = max(spread, NOTABLE_SPREAD), STANDS_OUT * spread
     above = [levels[minute // QUARTER] - mean for minute in range(minutes)]
     return {
-        "peak": list(accumulate(((a - bar) / scale for a in above), initial=0.0)),
-        "maintenance": flat,
-        "recovery": list(accumulate(((-a - bar) / scale for a in above), initial=0.0)),
+        Zone.PEAK: list(accumulate(((a - bar) / scale for a in above), initial=0.0)),
+        Zone.MAINTENANCE: flat,
+        Zone.RECOVERY: list(accumulate(((-a - bar) / scale for a in above), initial=0.0)),
     }
