@@ -1,0 +1,113 @@
+"""A day as it fills up: where an activity may go, and what has been booked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from routines.catalog.entries import Effort, Entry, OpenHours
+from routines.catalog.outline import HOUR, Landmarks, Opening
+from routines.timing.clock import DAY_MINUTES, QUARTER, Span, instant_near, minute_of_day, wall
+from routines.timing.day import DayShape
+from routines.timing.packing import STEP, Gap, nearest_start, start_ranges
+from routines.timing.placement import Draft, Placed, free_gaps
+from routines.vocabulary import Priority, TaskType
+
+MOST_IN_A_BLOCK = 5
+MOST_IN_A_DAY = 25
+# A meal or a session that matters may be cut to this to get between two meetings.
+SQUEEZED_MINUTES = 20
+CLEAR_OF_BED: dict[str, int] = {Effort.HARD: 3 * HOUR, Effort.MODERATE: 2 * HOUR}
+CLOCK_HOURS: dict[str, Gap] = {
+    OpenHours.DAYLIGHT: (7 * HOUR, 17 * HOUR),
+    OpenHours.SOCIABLE: (7 * HOUR, 21 * HOUR + 30),
+}
+
+
+class Diary:
+    def __init__(
+        self, shape: DayShape, marks: Landmarks, taken: Sequence[Span], kept: Sequence[Placed]
+    ) -> None:
+        self.shape, self.marks, self.taken = shape, marks, taken
+        self.kept = kept
+        self.booked: list[Placed] = []
+        self.span = shape.span
+        self.woke = minute_of_day(wall(self.span.start, shape.tz))
+
+    @property
+    def tasks(self) -> list[Placed]:
+        return [*self.kept, *self.booked]
+
+    def count_in(self, block: Span) -> int:
+        return sum(block.start <= task.span.start < block.end for task in self.tasks)
+
+    def book(self, opening: Opening, entries: Iterable[Entry]) -> bool:
+        """Book the first of `entries` that is new today and has room, as near the target as it can."""
+        if len(self.tasks) >= MOST_IN_A_DAY:
+            return False
+        used = {name for t in self.tasks for name in (t.draft.activity, t.draft.title.casefold())}
+        fresh = [e for e in entries if e.slug not in used and e.title.casefold() not in used]
+        if opening.priority == Priority.HIGH:
+            fresh += [
+                replace(e, minutes=SQUEEZED_MINUTES) for e in fresh if e.minutes > SQUEEZED_MINUTES
+            ]
+        free, window = self._free(), [(opening.opens, opening.closes)]
+        target = opening.target - (self.woke + opening.target) % (
+            QUARTER if opening.target > HOUR else STEP
+        )
+        for entry in fresh:
+            gaps = _overlap(_overlap(free, window), self._suitable(entry))
+            if ranges := start_ranges(entry.minutes, gaps, 0):
+                start = nearest_start(
+                    opening.closes if opening.target == self.marks.bed else target, ranges
+                )
+                self._add(entry, opening.priority, self.span.part(start, start + entry.minutes))
+                return True
+        return False
+
+    def longest_lull(self, block: Span) -> Gap:
+        return max(self._gaps_in(block), key=lambda gap: gap[1] - gap[0], default=(0, 0))
+
+    def drafts_in(self, block: Span) -> tuple[Draft, ...]:
+        tasks = sorted(self.booked, key=lambda task: task.span)
+        return tuple(task.draft for task in tasks if block.contains(task.span))
+
+    def _gaps_in(self, block: Span) -> list[Gap]:
+        offset = self.span.offset(block.start)
+        gaps = free_gaps(block, [*self.taken, *(task.span for task in self.tasks)])
+        return [(offset + start, offset + end) for start, end in gaps]
+
+    def _free(self) -> list[Gap]:
+        spans = [block.span for block in self.shape.blocks]
+        return [g for s in spans if self.count_in(s) < MOST_IN_A_BLOCK for g in self._gaps_in(s)]
+
+    def _suitable(self, entry: Entry) -> list[Gap]:
+        """When the entry's part of day, effort and need of daylight or company allow it."""
+        clear = CLEAR_OF_BED.get(entry.effort, 0)
+        if entry.task_type in (TaskType.WORK, TaskType.FOCUS):
+            clear = max(clear, HOUR)
+        parts = [self.marks.window(part) for part in entry.parts_of_day]
+        gaps = _overlap(parts, [(0, self.marks.bed - clear)])
+        if entry.hours in CLOCK_HOURS:
+            opens, closes = (minute - self.woke for minute in CLOCK_HOURS[entry.hours])
+            gaps = _overlap(gaps, [(opens, closes), (opens + DAY_MINUTES, closes + DAY_MINUTES)])
+        return gaps
+
+    def _add(self, entry: Entry, priority: Priority, span: Span) -> None:
+        tz = self.shape.tz
+        start = wall(span.start, tz)
+        # In an hour that occurs twice, the clock time alone would name the wrong instant.
+        wish = start if instant_near(self.span, start, tz) == span.start else None
+        draft = Draft(
+            entry.title,
+            entry.description,
+            entry.task_type,
+            priority,
+            span.minutes,
+            wish,
+            entry.slug,
+        )
+        self.booked.append(Placed(draft, span))
+
+
+def _overlap(these: Sequence[Gap], those: Sequence[Gap]) -> list[Gap]:
+    pairs = ((max(a, c), min(b, d)) for a, b in these for c, d in those)
+    return [(start, end) for start, end in pairs if start < end]

@@ -1,0 +1,99 @@
+"""The outline of a good day: which roles it has, when, and which matter most.
+
+Times are real minutes from waking, so one outline serves a lark and a night shift.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+from routines.catalog.entries import PartOfDay, Role
+from routines.timing.clock import QUARTER, minute_of_day, wall
+from routines.timing.day import DayShape
+from routines.vocabulary import Priority, Readiness, Zone
+
+HOUR = 60
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Room for one activity, to start near `target` and lie between `opens` and `closes`."""
+
+    role: Role
+    priority: Priority
+    target: int
+    opens: int
+    closes: int
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    lunch: int
+    dinner: int
+    bed: int
+
+    @classmethod
+    def of(cls, shape: DayShape) -> Self:
+        woke, bed = minute_of_day(wall(shape.span.start, shape.tz)), shape.span.minutes
+        lunch, dinner = min(bed * 3 // 8, 5 * HOUR + 30), bed - min(4 * HOUR, bed // 4)
+        if 4 * HOUR <= woke <= 10 * HOUR and bed >= 12 * HOUR:
+            # People who keep ordinary hours eat when those around them do.
+            lunch = min(max(woke + lunch, 12 * HOUR), 13 * HOUR + 30) - woke
+            usual = min(max(woke + dinner, 18 * HOUR + 30), 19 * HOUR + 30) - woke
+            dinner = min(usual, bed - 3 * HOUR)
+        return cls(lunch - (woke + lunch) % QUARTER, dinner - (woke + dinner) % QUARTER, bed)
+
+    def window(self, part: str) -> tuple[int, int]:
+        """The parts overlap a little, as meals move around busy time."""
+        if part == PartOfDay.MORNING:
+            return 0, self.lunch + 30
+        if part == PartOfDay.AFTERNOON:
+            return self.lunch - HOUR, self.dinner + HOUR
+        return self.dinner - HOUR, self.bed
+
+
+def outline(shape: DayShape, marks: Landmarks, readiness: Readiness) -> list[Opening]:
+    """In order of importance: when a block is full or busy, the later ones lose."""
+    lunch, dinner, bed = marks.lunch, marks.dinner, marks.bed
+    peak, peak_end = _block(shape, Zone.PEAK) or (2 * HOUR, lunch)
+    dip, dip_end = _block(shape, Zone.RECOVERY) or (lunch, dinner)
+    rest = max(lunch + 75, min((dip + dip_end) // 2, lunch + 3 * HOUR))
+    focus = max(peak, HOUR)
+    high, medium, low = Priority.HIGH, Priority.MEDIUM, Priority.LOW
+    recovering = readiness == Readiness.RECOVERY
+    openings = [
+        Opening(Role.BREAKFAST, high, min(45, focus - 30), 10, min(3 * HOUR, lunch - HOUR)),
+        Opening(Role.LUNCH, high, lunch, lunch - HOUR, min(lunch + 150, dinner - 2 * HOUR)),
+        Opening(Role.DINNER, high, dinner, dinner - HOUR, min(dinner + 150, bed - HOUR)),
+        Opening(Role.SLEEP, high, bed, bed - HOUR, bed),
+        Opening(Role.WAKE, medium, 0, 0, 45),
+        Opening(Role.FOCUS, medium if recovering else high, focus, peak, peak_end),
+        Opening(
+            Role.WORKOUT, medium if recovering else high, dinner - 105, lunch + 2 * HOUR, dinner
+        ),
+        Opening(Role.REST, high if recovering else medium, rest, lunch + 30, bed - 6 * HOUR),
+        Opening(Role.PRACTICE, medium, (rest + dinner) // 2 - HOUR, lunch, bed - HOUR),
+        Opening(Role.CONNECT, medium, dinner + HOUR, lunch, bed - HOUR),
+        Opening(Role.MOBILITY, medium, 15, 5, 2 * HOUR),
+        Opening(Role.PLAN, medium, focus - 15, 20, min(focus + 5, 4 * HOUR)),
+        Opening(Role.REFLECT, low, bed - 45, bed - 2 * HOUR, bed - 10),
+        Opening(Role.STROLL, medium, lunch + 35, lunch + 15, lunch + 3 * HOUR),
+        Opening(Role.PAUSE, low, focus + 75, focus + 30, peak_end),
+        Opening(Role.REST, medium, focus + 2 * HOUR, focus + HOUR, peak_end)
+        if recovering
+        else Opening(Role.WORK, medium, focus + 105, focus + 30, peak_end),
+        Opening(Role.UNWIND, low, bed - 90, dinner + 30, bed - 20),
+        Opening(Role.SNACK, low, dinner - 165, lunch + 150, dinner - 90),
+        Opening(Role.ADMIN, low, rest + 45, lunch + HOUR, dinner),
+        Opening(Role.PRACTICE, low, 90, HOUR, lunch),
+    ]
+    return [opening for opening in openings if not (recovering and opening.role == Role.ADMIN)]
+
+
+def _block(shape: DayShape, zone: Zone) -> tuple[int, int] | None:
+    """The zone's most marked block. A recovery block at either end of the day is not the dip."""
+    peak = zone == Zone.PEAK
+    blocks = [b for b in (shape.blocks if peak else shape.blocks[1:-1]) if b.zone == zone]
+    if not blocks:
+        return None
+    span = max(blocks, key=lambda block: (block.energy or 0) * (1 if peak else -1)).span
+    return shape.span.offset(span.start), shape.span.offset(span.end)

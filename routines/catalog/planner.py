@@ -1,0 +1,99 @@
+"""Plan a day from the catalogue. The same arguments always give the same day."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from routines.catalog.choosing import rank_by_role
+from routines.catalog.diary import Diary
+from routines.catalog.entries import Entry, Role
+from routines.catalog.history import History
+from routines.catalog.outline import Landmarks, Opening, outline
+from routines.catalog.purposes import describe_block
+from routines.timing.clock import Span
+from routines.timing.day import Block, DayShape
+from routines.timing.placement import Draft, Placed
+from routines.vocabulary import Priority, Readiness, TaskType
+
+FEWEST_IN_A_BLOCK = 3
+FEWEST_IN_A_DAY = 15
+# Roles that can top up a thin block without making the day odd.
+FILLERS = (Role.PRACTICE, Role.UNWIND, Role.PAUSE, Role.CONNECT, Role.ADMIN, Role.STROLL)
+# A kept task that is not from the catalogue stands in for these by its type, length and time.
+STAND_INS = {
+    Role.BREAKFAST: TaskType.NUTRITION,
+    Role.LUNCH: TaskType.NUTRITION,
+    Role.DINNER: TaskType.NUTRITION,
+    Role.WORKOUT: TaskType.EXERCISE,
+    Role.FOCUS: TaskType.FOCUS,
+}
+STAND_IN_MINUTES = 15
+
+
+@dataclass(frozen=True)
+class BlockContent:
+    purpose: str
+    why_it_matters: str
+    drafts: tuple[Draft, ...]
+
+
+def plan_day(
+    *,
+    shape: DayShape,
+    activities: Sequence[Entry],
+    archetype: str,
+    readiness: Readiness,
+    seed: str,
+    history: History | None = None,
+    taken: Sequence[Span] = (),
+    kept: Sequence[Placed] = (),
+) -> list[BlockContent]:
+    """New tasks for each block, already timed to fit around `taken` and `kept`."""
+    ranked = rank_by_role(
+        activities,
+        day=shape.day,
+        archetype=archetype,
+        readiness=readiness,
+        seed=seed,
+        history=history or History(),
+    )
+    roles = {entry.slug: entry.role for entry in activities}
+    diary = Diary(shape, Landmarks.of(shape), taken, kept)
+    covered = Counter(roles.get(task.draft.activity) for task in kept)
+    for opening in outline(shape, diary.marks, readiness):
+        if covered[opening.role]:
+            covered[opening.role] -= 1
+        elif not any(_stands_in(task, opening, shape.span) for task in kept):
+            diary.book(opening, ranked.get(opening.role, ()))
+
+    for wanted in range(1, 6):
+        for block in shape.blocks:
+            thin = wanted <= FEWEST_IN_A_BLOCK or len(diary.tasks) < FEWEST_IN_A_DAY
+            if thin and diary.count_in(block.span) < wanted:
+                _top_up(diary, block, ranked, roles)
+    return [
+        BlockContent(*describe_block(shape, index, readiness), diary.drafts_in(block.span))
+        for index, block in enumerate(shape.blocks)
+    ]
+
+
+def _stands_in(task: Placed, opening: Opening, day: Span) -> bool:
+    return (
+        not task.draft.activity
+        and task.draft.task_type == STAND_INS.get(opening.role)
+        and task.span.minutes >= STAND_IN_MINUTES
+        and task.span.overlaps(day.part(opening.opens, opening.closes))
+    )
+
+
+def _top_up(
+    diary: Diary, block: Block, ranked: Mapping[str, list[Entry]], roles: Mapping[str, str]
+) -> None:
+    """Put something in the block's longest lull, of a role that the block and day have least of."""
+    opens, closes = diary.longest_lull(block.span)
+    in_block = Counter(roles[draft.activity] for draft in diary.drafts_in(block.span))
+    in_day = Counter(roles.get(task.draft.activity) for task in diary.tasks)
+    for role in sorted(FILLERS, key=lambda role: (in_block[role], in_day[role])):
+        opening = Opening(role, Priority.LOW, opens + (closes - opens) // 3, opens, closes)
+        if diary.book(opening, ranked.get(role, ())):
+            return

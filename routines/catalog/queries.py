@@ -1,0 +1,6 @@
+from routines.catalog.entries import Entry
+from routines.models import Activity
+
+
+def active_activities() -> list[Entry]:
+    return [activity.as_entry() for activity in Activity.objects.filter(is_active=True)]
