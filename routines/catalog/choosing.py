@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from hashlib import sha256
 
-from routines.catalog.entries import Effort, Entry
+from routines.catalog.entries import Effort, Entry, Role
 from routines.catalog.history import History
 from routines.vocabulary import Readiness, TaskType
 
 # Added to an activity's place in its role's rotation, which runs from 0 to 1. Lowest wins.
 OWN_ARCHETYPE = -0.35
 OTHER_ARCHETYPE = 10
-EFFORT_FITS_READINESS = -0.4
+EFFORT_FITS_READINESS = -1
+TOO_EASY = 0.4
 PLANNED_YESTERDAY = 2
 EACH_SKIP = 0.25
 EVER_COMPLETED = -0.1
@@ -44,6 +45,7 @@ def rank_by_role(
             + OWN_ARCHETYPE * (archetype in entry.archetypes)
             + OTHER_ARCHETYPE * (not _suits(entry, archetype))
             + EFFORT_FITS_READINESS * (entry.effort == fitting)
+            + TOO_EASY * _too_easy(entry, readiness)
             + _history_cost(entry.slug, day, history)
             for place, entry in enumerate(pool)
         }
@@ -53,6 +55,11 @@ def rank_by_role(
 
 def _suits(entry: Entry, archetype: str) -> bool:
     return not entry.archetypes or archetype in entry.archetypes
+
+
+def _too_easy(entry: Entry, readiness: Readiness) -> bool:
+    main_effort = entry.role in (Role.FOCUS, Role.WORKOUT)
+    return main_effort and entry.effort == Effort.LIGHT and readiness != Readiness.RECOVERY
 
 
 def _history_cost(slug: str, day: date, history: History) -> float:

@@ -15,6 +15,9 @@ MOST_IN_A_BLOCK = 5
 MOST_IN_A_DAY = 25
 # A meal or a session that matters may be cut to this to get between two meetings.
 SQUEEZED_MINUTES = 20
+# The pause left between two tasks, and how far a task may move to get it.
+BREATHER = 5
+WORTH_A_BREATHER = 30
 CLEAR_OF_BED: dict[str, int] = {Effort.HARD: 3 * HOUR, Effort.MODERATE: 2 * HOUR}
 CLOCK_HOURS: dict[str, Gap] = {
     OpenHours.DAYLIGHT: (7 * HOUR, 17 * HOUR),
@@ -40,28 +43,32 @@ class Diary:
         return sum(block.start <= task.span.start < block.end for task in self.tasks)
 
     def book(self, opening: Opening, entries: Iterable[Entry]) -> bool:
-        """Book the first of `entries` that is new today and has room, as near the target as it can."""
+        """Book the first of `entries` that is new today and has room in the opening."""
         if len(self.tasks) >= MOST_IN_A_DAY:
             return False
         used = {name for t in self.tasks for name in (t.draft.activity, t.draft.title.casefold())}
         fresh = [e for e in entries if e.slug not in used and e.title.casefold() not in used]
         if opening.priority == Priority.HIGH:
-            fresh += [
-                replace(e, minutes=SQUEEZED_MINUTES) for e in fresh if e.minutes > SQUEEZED_MINUTES
-            ]
-        free, window = self._free(), [(opening.opens, opening.closes)]
-        target = opening.target - (self.woke + opening.target) % (
-            QUARTER if opening.target > HOUR else STEP
-        )
+            fresh += [replace(e, minutes=min(e.minutes, SQUEEZED_MINUTES)) for e in fresh]
+        window = [(opening.opens, opening.closes)]
+        roomy, tight = (_overlap(self._free(margin), window) for margin in (BREATHER, 0))
+        target = self._round(opening.target)
         for entry in fresh:
-            gaps = _overlap(_overlap(free, window), self._suitable(entry))
-            if ranges := start_ranges(entry.minutes, gaps, 0):
-                start = nearest_start(
-                    opening.closes if opening.target == self.marks.bed else target, ranges
-                )
+            suitable = self._suitable(entry)
+            starts = [
+                nearest_start(target, ranges)
+                for gaps in (roomy, tight)
+                if (ranges := start_ranges(entry.minutes, _overlap(gaps, suitable), 0))
+            ]
+            if starts:
+                start = min(starts, key=lambda s: max(abs(s - target), WORTH_A_BREATHER))
                 self._add(entry, opening.priority, self.span.part(start, start + entry.minutes))
                 return True
         return False
+
+    def _round(self, minute: int) -> int:
+        step = QUARTER if HOUR < minute < self.marks.bed else STEP
+        return max(minute - (self.woke + minute) % step, 0)
 
     def longest_lull(self, block: Span) -> Gap:
         return max(self._gaps_in(block), key=lambda gap: gap[1] - gap[0], default=(0, 0))
@@ -70,14 +77,14 @@ class Diary:
         tasks = sorted(self.booked, key=lambda task: task.span)
         return tuple(task.draft for task in tasks if block.contains(task.span))
 
-    def _gaps_in(self, block: Span) -> list[Gap]:
+    def _gaps_in(self, block: Span, margin: int = 0) -> list[Gap]:
         offset = self.span.offset(block.start)
-        gaps = free_gaps(block, [*self.taken, *(task.span for task in self.tasks)])
-        return [(offset + start, offset + end) for start, end in gaps]
+        tasks = [task.span.part(-margin, task.span.minutes + margin) for task in self.tasks]
+        return [(offset + a, offset + b) for a, b in free_gaps(block, [*self.taken, *tasks])]
 
-    def _free(self) -> list[Gap]:
-        spans = [block.span for block in self.shape.blocks]
-        return [g for s in spans if self.count_in(s) < MOST_IN_A_BLOCK for g in self._gaps_in(s)]
+    def _free(self, margin: int) -> list[Gap]:
+        spans = [b.span for b in self.shape.blocks if self.count_in(b.span) < MOST_IN_A_BLOCK]
+        return [gap for span in spans for gap in self._gaps_in(span, margin)]
 
     def _suitable(self, entry: Entry) -> list[Gap]:
         """When the entry's part of day, effort and need of daylight or company allow it."""

@@ -35,11 +35,11 @@ class Landmarks:
     def of(cls, shape: DayShape) -> Self:
         woke, bed = minute_of_day(wall(shape.span.start, shape.tz)), shape.span.minutes
         lunch, dinner = min(bed * 3 // 8, 5 * HOUR + 30), bed - min(4 * HOUR, bed // 4)
-        if 4 * HOUR <= woke <= 10 * HOUR and bed >= 12 * HOUR:
+        if 4 * HOUR <= woke <= 11 * HOUR and bed >= 12 * HOUR:
             # People who keep ordinary hours eat when those around them do.
-            lunch = min(max(woke + lunch, 12 * HOUR), 13 * HOUR + 30) - woke
+            lunch = max(min(max(woke + lunch, 12 * HOUR), 13 * HOUR) - woke, 4 * HOUR + 30)
             usual = min(max(woke + dinner, 18 * HOUR + 30), 19 * HOUR + 30) - woke
-            dinner = min(usual, bed - 3 * HOUR)
+            dinner = min(max(usual, lunch + 6 * HOUR), bed - 3 * HOUR)
         return cls(lunch - (woke + lunch) % QUARTER, dinner - (woke + dinner) % QUARTER, bed)
 
     def window(self, part: str) -> tuple[int, int]:
@@ -56,7 +56,7 @@ def outline(shape: DayShape, marks: Landmarks, readiness: Readiness) -> list[Ope
     lunch, dinner, bed = marks.lunch, marks.dinner, marks.bed
     peak, peak_end = _block(shape, Zone.PEAK) or (2 * HOUR, lunch)
     dip, dip_end = _block(shape, Zone.RECOVERY) or (lunch, dinner)
-    rest = max(lunch + 75, min((dip + dip_end) // 2, lunch + 3 * HOUR))
+    rest = max(lunch + 75, min((dip + dip_end) // 2, lunch + 2 * HOUR))
     focus = max(peak, HOUR)
     high, medium, low = Priority.HIGH, Priority.MEDIUM, Priority.LOW
     recovering = readiness == Readiness.RECOVERY
@@ -83,10 +83,13 @@ def outline(shape: DayShape, marks: Landmarks, readiness: Readiness) -> list[Ope
         else Opening(Role.WORK, medium, focus + 105, focus + 30, peak_end),
         Opening(Role.UNWIND, low, bed - 90, dinner + 30, bed - 20),
         Opening(Role.SNACK, low, dinner - 165, lunch + 150, dinner - 90),
-        Opening(Role.ADMIN, low, rest + 45, lunch + HOUR, dinner),
         Opening(Role.PRACTICE, low, 90, HOUR, lunch),
     ]
-    return [opening for opening in openings if not (recovering and opening.role == Role.ADMIN)]
+    if not recovering:
+        openings.append(Opening(Role.ADMIN, low, rest + 45, lunch + HOUR, dinner))
+    if lunch > 6 * HOUR + 30:
+        openings.append(Opening(Role.SNACK, low, lunch - 2 * HOUR, 3 * HOUR, lunch - HOUR))
+    return openings
 
 
 def _block(shape: DayShape, zone: Zone) -> tuple[int, int] | None:

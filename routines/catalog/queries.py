@@ -1,5 +1,5 @@
 from routines.catalog.entries import Entry
-from routines.models import Activity
+from routines.models.activities import Activity
 
 
 def active_activities() -> list[Entry]:

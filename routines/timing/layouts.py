@@ -135,6 +135,8 @@ def fit_hours(specs: Sequence[BlockSpec], hours: Hours) -> tuple[Hours, dict[int
     earliest_bed = fixed[last] + (count - last) * MIN_BLOCK_MINUTES
     inside = first > 0 and hours.wake <= latest_wake and earliest_bed <= hours.bed
     shift = 0 if inside or abs(drift) <= OTHER_SHIFT_MINUTES else drift
+    if shift and last > first:
+        hours = Hours(hours.wake, min(hours.bed, fixed[last] + (count - last) * 3 * 60 - shift))
     wake = fixed.get(0, max(min(hours.wake + shift, latest_wake), earliest_bed - DAY_MINUTES))
     bed = fixed.get(count, min(max(hours.bed + shift, earliest_bed), wake + DAY_MINUTES))
     midnight = wake - wake % DAY_MINUTES

@@ -1,0 +1,77 @@
+"""Which of a member's constraints a task breaks."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from routines.constraints.groups import Group, index_groups
+from routines.constraints.negation import ruled_out
+from routines.constraints.reading import read_constraint
+from routines.constraints.words import Phrases, split, stem
+
+
+@dataclass(frozen=True)
+class Constraint:
+    key: str
+    value: str
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Breach:
+    """`term` is what the task says. `group` is None when the constraint's own word matched."""
+
+    constraint: Constraint
+    group: str | None
+    term: str
+
+
+class Checker:
+    """Build one for a member, then ask it about any number of tasks."""
+
+    def __init__(self, constraints: Iterable[Constraint], groups: Iterable[Group]) -> None:
+        self._index = index_groups(tuple(groups))
+        self._readings = {c: read_constraint(c.key, c.value, self._index) for c in constraints}
+        self._by_group: dict[str, list[Constraint]] = defaultdict(list)
+        for constraint, reading in self._readings.items():
+            for name in reading.groups:
+                self._by_group[name].append(constraint)
+        self._own = Phrases((word, c) for c, r in self._readings.items() for word in r.words)
+
+    def groups_of(self, constraint: Constraint) -> tuple[str, ...]:
+        return self._readings[constraint].groups
+
+    def words_of(self, constraint: Constraint) -> tuple[str, ...]:
+        """The constraint's own words that are checked, because no group covers them."""
+        return self._readings[constraint].words
+
+    def breaches(self, text: str, tags: Iterable[str] = ()) -> list[Breach]:
+        """One for each broken constraint. Put a line break between a title and its description."""
+        if not self._readings:
+            return []
+        first: dict[Constraint, Breach] = {}
+        for breach in (*self._in_text(text), *(b for tag in tags for b in self._in_tag(tag))):
+            first.setdefault(breach.constraint, breach)
+        return list(first.values())
+
+    def _in_text(self, text: str) -> Iterable[Breach]:
+        words = split(text)
+        stems = stem(words)
+        terms, own = list(self._index.terms.find(stems)), list(self._own.find(stems))
+        bound = [term for term in terms if term.value in self._by_group]
+        if not bound and not own:
+            return
+        denied = ruled_out(
+            stems, [(m.start, m.end) for m in terms] + [(m.start, m.end) for m in own]
+        )
+        for term in self._index.unexcused(bound, stems):
+            if term.start not in denied:
+                for constraint in self._by_group[term.value]:
+                    yield Breach(constraint, term.value, " ".join(words[term.start : term.end]))
+        yield from (Breach(m.value, None, words[m.start]) for m in own if m.start not in denied)
+
+    def _in_tag(self, tag: str) -> Iterable[Breach]:
+        stems = stem(split(tag))
+        for match in self._index.tags.find(stems):
+            yield from (Breach(c, match.value, tag) for c in self._by_group.get(match.value, ()))
+        yield from (Breach(match.value, None, tag) for match in self._own.find(stems))

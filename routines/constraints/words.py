@@ -1,0 +1,59 @@
+"""Text as word stems, and phrases found among them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from py_rust_stemmers import SnowballStemmer
+
+T = TypeVar("T")
+
+_STEMMER = SnowballStemmer("english")
+_TOKEN = re.compile(r"[^\W_]+|[,.;:!?()\n/&\u2013\u2014]|(?<=\s)-(?=\s)")
+# Accents, apostrophes and invisible joiners, none of which divide a word.
+_SILENT = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d]|['\u2019](?:s\b)?")
+_SHARED_FREE = re.compile(r"(?<=\w)-(?=(?:,| and| or) [\w ,-]{1,40}-free\b)")
+
+
+def split(text: str) -> list[str]:
+    """Lower-case words, and the punctuation that ends a phrase."""
+    plain = _SILENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    # "nut- and dairy-free" is "nut-free and dairy-free".
+    return _TOKEN.findall(_SHARED_FREE.sub("-free", plain))
+
+
+def stem(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(_STEMMER.stem_word, words))
+
+
+def stems(text: str) -> tuple[str, ...]:
+    return stem(split(text))
+
+
+@dataclass(frozen=True)
+class Match(Generic[T]):
+    start: int
+    end: int
+    value: T
+
+    def within(self, other: "Match[T]") -> bool:
+        return other.start <= self.start and self.end <= other.end
+
+
+class Phrases(Generic[T]):
+    """Phrases by their first word, so that a search costs the same however many there are."""
+
+    def __init__(self, phrases: Iterable[tuple[str, T]]) -> None:
+        self._by_first: dict[str, list[tuple[tuple[str, ...], T]]] = defaultdict(list)
+        for phrase, value in phrases:
+            if words := stems(phrase):
+                self._by_first[words[0]].append((words, value))
+
+    def find(self, text: Sequence[str]) -> Iterator[Match[T]]:
+        for start, word in enumerate(text):
+            for words, value in self._by_first.get(word, ()):
+                if tuple(text[start : start + len(words)]) == words:
+                    yield Match(start, start + len(words), value)

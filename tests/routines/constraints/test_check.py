@@ -1,0 +1,101 @@
+import pytest
+
+from routines.constraints.check import Breach, Checker, Constraint
+from routines.constraints.groups import Group
+from routines.constraints.shipped import term_groups_v1
+
+GROUPS = [Group(**row) for row in term_groups_v1()]
+
+
+def terms(value, text, tags=(), key="allergy"):
+    return [b.term for b in Checker([Constraint(key, value)], GROUPS).breaches(text, tags)]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "groups", "words"),
+    [
+        ("allergy", "nuts", ["Peanuts", "Tree nuts"], []),
+        ("Tree_Nut-Allergy", "severe", ["Tree nuts"], []),
+        ("allergy", "Peanuts, but almonds are fine", ["Peanuts"], []),
+        ("allergies", "shellfish and kiwi fruit", ["Shellfish"], ["kiwi"]),
+        ("allergy", "sesame; keeps an injector in the kitchen drawer", ["Sesame"], []),
+        ("diet", "Vegetarian", ["Fish", "Shellfish", "Meat"], []),
+        ("diet", "gluten-free diet", ["Gluten"], []),
+        ("diet", "no red meat", ["Red meat"], []),
+        ("injury", "hurt my lower back", ["Back"], []),
+        ("knee injury", "no swimming", ["Knee"], ["swimming"]),
+        ("allergy", "coconut milk", [], ["coconut", "milk"]),
+        ("hard limit", "I can't do cold showers", [], ["showers"]),
+        ("food", "no fruit", [], ["fruit"]),
+    ],
+)
+def test_what_a_constraint_names(key, value, groups, words):
+    constraint = Constraint(key, value)
+    checker = Checker([constraint], GROUPS)
+    assert list(checker.groups_of(constraint)) == groups
+    assert list(checker.words_of(constraint)) == words
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("nuts", "Nut-free granola"),
+        ("nuts", "Porridge, no nuts"),
+        ("nuts", "Read about nutrition for five minutes"),
+        ("nuts", "Coconut, nutmeg, butternut squash and a doughnut"),
+        ("nuts", "Make it without almonds, cashews or walnuts"),
+        ("nuts", "Avoid dairy and tree nuts"),
+        ("nuts", "Use seeds instead of nuts"),
+        ("nuts", "A nut- and dairy-free bar"),
+        ("nuts", "Check labels because of your nut allergy"),
+        ("nuts", "Don\u2019t add any peanut butter"),
+        ("dairy", "Almond milk and peanut butter"),
+        ("dairy", "Dairy-free Greek yogurt"),
+        ("eggs", "Roast an eggplant"),
+        ("coeliac", "Gluten-free toast, then wrap up the day"),
+        ("vegan", "A veggie burger with oat milk"),
+        ("knee", "Run errands, then a walk. No running or jumping."),
+        ("kiwi", "A kiwi-free fruit salad"),
+    ],
+)
+def test_what_does_not_break_a_constraint(value, text):
+    assert terms(value, text) == []
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "term"),
+    [
+        ("nuts", "Almond milk", "almond"),
+        ("nuts", "Nut-free granola with WALNUTS", "walnuts"),
+        ("nuts", "No-bake almond bars", "almond"),
+        ("nuts", "Non-dairy almond milk", "almond"),
+        ("nuts", "No sugar, almonds on top", "almonds"),
+        ("nuts", "No peanuts, cashews instead", "cashews"),
+        ("nuts", "Skip the gym and eat pecans", "pecans"),
+        ("nuts", "Don't skip the almonds", "almonds"),
+        ("nuts", "Say no\nAlmonds make a good snack", "almonds"),
+        ("nuts", "Gluten-free pralin\u00e9", "praline"),
+        ("dairy", "Almond milk or cow's milk", "milk"),
+        ("dairy", "Lactose-free milk", "milk"),
+        ("dairy", "Vegan toast with butter", "butter"),
+        ("pescatarian", "Chicken salad", "chicken"),
+        ("bad knee", "Go running", "running"),
+        ("shoulder", "Ten push-ups", "push ups"),
+        ("strawberries", "A strawberry smoothie", "strawberry"),
+    ],
+)
+def test_what_breaks_a_constraint(value, text, term):
+    assert terms(value, text) == [term]
+
+
+def test_tags_break_a_constraint_that_the_text_does_not():
+    assert terms("knee", "Gentle yoga", ["wrist", "knee"], key="injury") == ["knee"]
+    assert terms("latex", "Band workout", ["latex"]) == ["latex"]
+
+
+def test_each_broken_constraint_is_reported_once_with_its_group():
+    nuts, kiwi, fish = (Constraint("allergy", value) for value in ("nuts", "kiwi", "fish"))
+    assert Checker([nuts, kiwi, fish], GROUPS).breaches("Kiwis, almonds and pecans") == [
+        Breach(nuts, "Tree nuts", "almonds"),
+        Breach(kiwi, None, "kiwis"),
+    ]
