@@ -162,7 +162,8 @@ def _how_many(draft: Draft, phrase: str, text: str, line: int) -> tuple[Span, st
         draft.assume(line, f'"{habit[0]}" is read as {_HABIT} or more documents.')
         return Span(Fraction(_HABIT)), " ".join(_HABITUAL.sub("", phrase).split()), True
     draft.assume(line, f'"{text}" gives no number of documents; one is taken to be enough.')
-    return Span(Fraction(1)), phrase, True
+    is_plural = any(re.fullmatch(r"\w+[^s]s", word) for word in phrase.split()[:2])
+    return Span(Fraction(1)), phrase, is_plural
 
 
 def _rows(draft: Draft, scope: Scope, phrase: str, aside: str, line: int) -> Match:

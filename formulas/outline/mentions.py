@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from formulas.outline.draft import Draft
 from formulas.outline.policy import Is, Match, Term, Value
-from formulas.outline.words import NEGATIONS, SMALL_WORDS, bare, content, is_blank, stems
+from formulas.outline.words import NEGATIONS, SMALL_WORDS, bare, content, stems
 
 # Words that only say that a document tells of something.
 TELLING = frozenset(
@@ -104,17 +104,9 @@ def _hits(term: Term, words: list[str]) -> list[_Hit]:
             if not key & NEGATIONS or max(places) - min(places) <= len(places):
                 hits.append(_Hit(term, value, places, (len(key), named, True)))
     label = label - TELLING or label
-    if not hits and label and label <= present and (implied := _implied(term)):
+    if not hits and label and label <= present and (implied := term.affirming):
         hits.append(_Hit(term, implied, _places(words, label), (len(label), 0, False)))
     return hits
-
-
-def _implied(term: Term) -> Value:
-    """The value that a term's bare name stands for, where only one of them says yes."""
-    if not term.values:
-        return True
-    affirming = [value for value in term.values if not is_blank(value)]
-    return affirming[0] if len(affirming) == 1 else False
 
 
 def _places(words: list[str], wanted: set[str]) -> frozenset[int]:

@@ -30,8 +30,8 @@ _ABOUT_TOTAL = re.compile(
     r"(the )?(total|max(imum)?|minimum|scores?|cap)\b( score| is| are|$)", re.I
 )
 _START = re.compile(
-    rf"\b(?:(?:starts?|begins?) (?:at|with|from)(?: a score of)?|(?:starting|base) score(?: is|:| of))"
-    rf" ({SIGNED})",
+    rf"\b(?:(?:starts?|begins?) (?:at|with|from)(?: a score of)?"
+    rf"|(?:starting|base) score(?: is|:| of)) ({SIGNED})",
     re.I,
 )
 _PROVISO = re.compile(r"\b(if|unless|only|once|max\w*|cap\w*|except|up to|per|times)\b", re.I)

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from formulas.outline.spans import Span
+from formulas.outline.words import is_blank
 
 Value = str | bool
 Fact = tuple[str, Value]
@@ -19,6 +21,12 @@ class Term:
     description: str
     values: Mapping[str, str]
     line: int
+
+    @cached_property
+    def affirming(self) -> Value | None:
+        """The value that the term's bare name stands for, where only one of them says yes."""
+        values = [value for value in self.values if not is_blank(value)] if self.values else [True]
+        return values[0] if len(values) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -130,11 +138,19 @@ class Policy:
                 return band.weight
         return Fraction(1)
 
+    @cached_property
+    def _awards_by_fact(self) -> dict[Fact, list[Award]]:
+        found: dict[Fact, list[Award]] = {}
+        for award in self.awards:
+            found.setdefault(award.fact, []).append(award)
+        return found
+
     def awards_for(self, row: Row) -> list[Award]:
         return [
             award
-            for award in self.awards
-            if row.facts.get(award.fact[0]) == award.fact[1] and matches(award.only, row)
+            for fact in row.facts.items()
+            for award in self._awards_by_fact.get(fact, ())
+            if matches(award.only, row)
         ]
 
     def points(self, row: Row) -> Fraction:

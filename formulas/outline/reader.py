@@ -103,7 +103,7 @@ def _find_verdicts(draft: Draft) -> list[Statement]:
     under_heading = [block for block in blocks if "verdict" in block.headings.casefold()]
     raise NotAnOutline(
         (under_heading[:2] or blocks)[-1].line,
-        'The agenda has no verdicts that can be read, such as "- **High** if the score is 8 or more".',
+        'The agenda has no verdicts, such as "- **High** if the score is 8 or more".',
     )
 
 

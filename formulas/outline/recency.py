@@ -132,6 +132,6 @@ def _bands(draft: Draft, entries: list[_Entry]) -> tuple[Band, ...]:
         draft.assume(bands[-1].line, f"Documents over {show(round(edge, 2))} years old score 0.")
     draft.assume(
         entries[0].line,
-        f"Weights apply to modifiers too, and a row with no date has weight {show(bands[0].weight)}.",
+        f"Weights apply to modifiers too. An undated row has weight {show(bands[0].weight)}.",
     )
     return tuple(bands)

@@ -10,7 +10,10 @@ from formulas.outline.draft import Draft
 from formulas.outline.words import bare
 
 _HEADING = re.compile(r"\b(verdicts?|decisions?|thresholds?|conclusions?)\b", re.I)
-_REST = r"(?:(?:in )?(?:all|any|every) other \w+|(?:for )?(?:any|every)(?:thing|one) else|none of the above(?: appl\w+)?)"
+_REST = (
+    r"(?:(?:in |for )?(?:all|any|every) other(?:s| \w+)|(?:for )?(?:any|every)(?:thing|one) else"
+    r"|(?:none of (?:the above|these)|neither|no other \w+)(?: appl\w+| holds?| is true)?(?=\W*$))"
+)
 _OTHERWISE = re.compile(rf"\W*(?:if )?(?:otherwise|else|(?:by )?default|{_REST})\b", re.I)
 _IF = r"(?:if|when|whenever|where)"
 _LABEL = r"(?P<label>[^,:;.]{1,60}?)"

@@ -14,7 +14,8 @@ from formulas.outline.statements import Statement
 MAX_WAYS = 200
 
 _PRECEDENCE = re.compile(
-    r"^(?:[^,]{1,80}? (?:do(?:es)? not|doesn't|don't) apply|(?:it is )?not (?:already )?(?-i:[A-Z])[\w ]{0,40}?)"
+    r"^(?:[^,]{1,80}? (?:do(?:es)? not|doesn't|don't) apply"
+    r"|(?:it is )?not (?:already )?(?-i:[A-Z])[\w ]{0,40}?)"
     r"(?:,? (?:but|and)|,|(?=:?$))(?: if)? ?",
     re.I,
 )
@@ -24,7 +25,8 @@ _OPENS_LIST = re.compile(
     re.I,
 )
 _DECLARED = re.compile(
-    r"\b(?:labels?|verdicts?|ratings?)(?: (?:are|is))?(?: one of)?: ([^.:]+,[^.:]+|[^.:]+ or [^.:]+)",
+    r"\b(?:labels?|verdicts?|ratings?)(?: (?:are|is))?(?: one of)?: "
+    r"([^.:]+,[^.:]+|[^.:]+ or [^.:]+)",
     re.I,
 )
 

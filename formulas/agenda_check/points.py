@@ -1,0 +1,164 @@
+"""Probes one row at a time: its points, and its weight by age."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from formulas.agenda_check.trial import Outcome, Trial, unverified
+from formulas.language import Finding
+from formulas.outline.policy import Award, Row
+from formulas.outline.words import show
+
+# How far to either side of a band's edge to probe: two days, as years have no fixed length.
+_MARGIN = Fraction(2, 365)
+
+
+def check_points(trial: Trial) -> Iterator[Finding]:
+    awards = trial.policy.awards
+    if not awards:
+        return
+    paired = [award for award in awards if trial.knows(award.fact)]
+    yield from _check_unpaired(trial, [award for award in awards if not trial.knows(award.fact)])
+    if trial.baseline.score is None:
+        trial.proven = [trial.earning(award) for award in paired]
+        yield unverified("output", "The seed has no SCORE, so only its verdicts were verified.")
+        return
+    yield from _check_start(trial)
+    right = []
+    for award in paired:
+        # A modifier's probe has a base value too, whose own fault is reported only once.
+        if award.is_modifier and not _base_is_right(trial, award):
+            continue
+        if fault := _check_award(trial, award):
+            yield fault
+        else:
+            right.append(award)
+            trial.proven.append(trial.earning(award))
+    yield from _check_together(trial, right)
+    yield from _check_ages(trial, right)
+
+
+def _wrong(trial: Trial, row: Row, option: int = 0) -> Outcome | None:
+    found = trial.run([row], option)
+    return found if found and trial.misscores(row, found) else None
+
+
+def _blame(trial: Trial, award: Award) -> str:
+    fields = trial.pairing.options[award.fact][0].keys()
+    feeding = trial.reads(trial.score_name or "")
+    names = [step.name for step in trial.formula.seed.compute if step.name in feeding]
+    found = trial.run([trial.earning(award)])
+    moved = trial.moved(found) if found else []
+    suspects = (name for name in [*moved, *names] if trial.reads(name) & fields)
+    return trial.path(next(suspects, trial.score_name))
+
+
+def _check_start(trial: Trial) -> Iterator[Finding]:
+    score, start = trial.baseline.score or Fraction(0), trial.policy.start
+    if score != start:
+        message = f"With no rows the score is {show(score)}, but should be {show(start)}."
+        severity = "warning" if trial.formula.attributes or trial.policy.open_lines else "error"
+        yield Finding(severity, "wrong_points", trial.path(trial.score_name), message)
+
+
+def _without(row: Row, award: Award) -> Row:
+    return Row({term: value for term, value in row.facts.items() if term != award.fact[0]})
+
+
+def _base_is_right(trial: Trial, award: Award) -> bool:
+    return not _wrong(trial, _without(trial.earning(award), award))
+
+
+def _check_award(trial: Trial, award: Award) -> Finding | None:
+    row = trial.earning(award)
+    for option in range(len(trial.pairing.options[award.fact])):
+        if not (found := _wrong(trial, row, option)):
+            continue
+        said = f'The agenda (line {award.line}) gives "{award.label}" {show(award.points)} points.'
+        message = f"{said} {trial.example(row, found, option)}"
+        is_ignored = trial.added(found) == trial.policy.points(_without(row, award))
+        if is_ignored and trial.hangs_on_unpaired([Row(dict([award.fact]))]):
+            note = "The step also reads fields that the agenda lacks, so this went unverified."
+            return unverified(_blame(trial, award), f"{message} {note}")
+        return Finding("error", "wrong_points", _blame(trial, award), message)
+    return None
+
+
+def _check_unpaired(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+    is_provable = bool(awards) and not _has_unexplained_points(trial)
+    for award in awards:
+        said = f'"{award.label}" ({show(award.points)} points, line {award.line} of the agenda)'
+        if is_provable and award.points:
+            message = f"No field matches {said}, and nothing else in the seed could add them."
+            yield Finding("error", "missing_points", "extract.fields", message)
+        else:
+            yield unverified("extract.fields", f"No field matches {said}, so it went unverified.")
+
+
+def _has_unexplained_points(trial: Trial) -> bool:
+    if trial.pairing.free_fields or trial.formula.attributes or trial.baseline.score is None:
+        return True
+    row = trial.earning(
+        next((a for a in trial.policy.awards if trial.knows(a.fact)), trial.policy.awards[0])
+    )
+    plain = trial.run([row])
+    for setting in trial.pairing.spare_settings:
+        found = trial.run([row], extra=setting)
+        if not plain or not found or trial.added(found) not in (0, trial.added(plain)):
+            return True
+    return False
+
+
+def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+    """Modifiers add up, on every base value. Those of opposite sign may well exclude each other."""
+    bases = [trial.earning(award) for award in awards if not award.is_modifier]
+    for sign in (1, -1):
+        modifiers = [award for award in awards if award.is_modifier and award.points * sign > 0]
+        fields = {tuple(trial.pairing.options[award.fact][0]): award for award in modifiers}
+        flags = {award.fact[0]: True for award in fields.values()}
+        for base in (bases or [trial.earning(award) for award in modifiers[:1]]) if flags else ():
+            row = Row({**base.facts, **flags})
+            if found := _wrong(trial, row):
+                message = (
+                    f"Every modifier that applies adds its points. {trial.example(row, found)}"
+                )
+                severity = "warning" if trial.policy.open_lines else "error"
+                yield Finding(severity, "wrong_points", trial.path(trial.score_name), message)
+                break
+
+
+def _check_ages(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+    bands = trial.policy.bands
+    if bands and not trial.formula.needs_dates and trial.pairing.free_fields:
+        message = f"The seed reads no dates, so the weights (line {bands[0].line}) went unverified."
+        yield unverified("compute", message)
+        return
+    edges = [band.start for band in bands[1:]]
+    ages = [edge + side * _MARGIN for edge in edges for side in (1, -1)]
+    ages.append(max(edges, default=Fraction(0)) + 20)
+    weighted = [award for award in awards if award.points]
+    for firm, probes in (
+        (True, ages),
+        (False, [edge for edge in edges if (edge * 4).denominator == 1]),
+    ):
+        rows = [replace(trial.earning(a), age=age) for a in weighted for age in probes if age >= 0]
+        for row in rows:
+            if found := _wrong(trial, row):
+                yield _wrong_weight(
+                    trial, row, found, firm=firm and not (trial.policy.open_lines and not bands)
+                )
+                return
+        trial.proven += rows if firm and bands else []
+
+
+def _wrong_weight(trial: Trial, row: Row, found: Outcome, *, firm: bool) -> Finding:
+    lines = [band.line for band in trial.policy.bands if row.age >= band.start]
+    weight = show(trial.policy.weight(row.age))
+    said = (
+        f"(line {lines[-1]}) gives a row of this age the weight {weight}"
+        if lines
+        else "has no weights by age"
+    )
+    step = next(iter(trial.moved(found, trial.run([Row(row.facts)]))), trial.score_name)
+    message = f"The agenda {said}. {trial.example(row, found)}"
+    return Finding("error" if firm else "warning", "wrong_weight", trial.path(step), message)

@@ -1,0 +1,101 @@
+"""Compares the seed's verdicts with the agenda's, on each probe."""
+
+from collections.abc import Iterator
+
+from formulas.agenda_check import exclusions
+from formulas.agenda_check.probes import Probe, Probes
+from formulas.agenda_check.trial import TOLERANCE, Outcome, Trial, unverified
+from formulas.language import Finding, fold
+from formulas.outline.policy import CountTest, Test
+from formulas.outline.words import show
+
+
+def check_rules(trial: Trial) -> Iterator[Finding]:
+    """At most one finding for each condition, and one more for rows that it should leave out."""
+    policy = trial.policy
+    unsure: set[str] = set()
+    for verdict in policy.verdicts:
+        for test in (test for way in verdict.ways for test in way):
+            if not _can_probe(trial, test):
+                unsure.add(fold(verdict.label))
+                said = f'"{test.text}" (line {test.line} of the agenda)'
+                yield unverified(
+                    trial.path(None), f"No field matches {said}, so it went unverified."
+                )
+    findings: dict[object, Finding] = {}
+    for probe in [Probe([], next(policy.tests())), *Probes(trial)]:
+        found = trial.run(probe.rows, probe.option)
+        if found and (finding := _compare(trial, probe, found, unsure)):
+            about = (
+                probe.misses.term
+                if finding.code == exclusions.CODE and probe.misses
+                else probe.test
+            )
+            if about not in findings or finding.severity < findings[about].severity:
+                findings[about] = finding
+    yield from findings.values()
+
+
+def _can_probe(trial: Trial, test: Test) -> bool:
+    if isinstance(test, CountTest):
+        return trial.settings(trial.row(test.match)) is not None
+    return bool(trial.proven) or any(trial.knows(award.fact) for award in trial.policy.awards)
+
+
+def _compare(trial: Trial, probe: Probe, found: Outcome, unsure: set[str]) -> Finding | None:
+    policy = trial.policy
+    score, verdict = policy.judge(probe.rows)
+    example = f"Example: {trial.describe(probe.rows, probe.option)}"
+    if policy.awards and found.score is not None and abs(found.score - score) > TOLERANCE:
+        return _wrong_total(
+            trial, probe, f"{example} should score {show(score)}, not {show(found.score)}."
+        )
+    if fold(found.verdict) == fold(verdict.label) or _has_foreign_label(trial, found):
+        return None
+    example += f" (score {show(score)})" * bool(policy.awards)
+    example += f" should give {verdict.label!r}, but the seed gives {found.verdict!r}."
+    said = f'The agenda (line {probe.test.line}) says "{probe.test.text}".'
+    code = "wrong_verdict"
+    if probe.misses and probe.misses in policy.scope:
+        code = exclusions.CODE
+        said = f"{exclusions.rule_of(policy, probe.misses)}, but the seed does not filter on that."
+    doubt = _doubt(trial, probe, found, unsure)
+    return Finding(
+        "warning" if doubt else "error", code, trial.path(None), f"{said} {example}{doubt}"
+    )
+
+
+def _has_foreign_label(trial: Trial, found: Outcome) -> bool:
+    """A label that the agenda lacks is reported once, by the check of the labels."""
+    listed = found.verdict in map(str, trial.formula.verdicts)
+    return listed and fold(found.verdict) not in map(fold, trial.policy.labels)
+
+
+def _wrong_total(trial: Trial, probe: Probe, example: str) -> Finding | None:
+    """Rows that each score right may still add up wrong. Any other cause is already reported."""
+    proven = set(map(id, trial.proven))
+    if trial.baseline.score != trial.policy.start or not proven >= set(map(id, probe.rows)):
+        return None
+    severity = "warning" if trial.policy.open_lines else "error"
+    message = f"The score is the sum of every row's points. {example}"
+    return Finding(severity, "wrong_points", trial.path(trial.score_name), message)
+
+
+def _doubt(trial: Trial, probe: Probe, found: Outcome, unsure: set[str]) -> str:
+    """Why a mismatch may be the probe's fault and not the seed's."""
+    policy = trial.policy
+    if not probe.is_firm:
+        return " The agenda can also be read the seed's way."
+    first_rule = policy.verdicts[0].line
+    if lines := [line for line in policy.open_lines if line >= first_rule]:
+        return f" Line {lines[0]} could not be read, and may explain this."
+    unmoved = found.verdict == trial.baseline.verdict
+    counted = isinstance(probe.test, CountTest)
+    if (
+        (fold(found.verdict) in unsure and probe.rows)
+        or (counted and unmoved and trial.hangs_on_unpaired(probe.rows))
+        or (trial.background and probe.misses and probe.misses in policy.scope)
+        or (found.score is None and policy.awards and trial.formula.attributes)
+    ):
+        return " A part of the seed that went unverified may explain this."
+    return ""
