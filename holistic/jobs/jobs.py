@@ -1,13 +1,28 @@
-"""Pruning the job table and the queue."""
+"""The queue's own work: answering `holistic doctor`, and pruning."""
 
 from datetime import datetime, timedelta
+from typing import get_args
 
 from django.conf import settings
 from django_q.conf import Conf
 from django_q.models import OrmQ, Task
+from pydantic import BaseModel
 
 from holistic.jobs.models import Job
 from holistic.jobs.periodic import periodic
+from holistic.jobs.registry import Queue, job
+from holistic.jobs.run import Run
+
+
+class Ping(BaseModel):
+    pass
+
+
+def _answer(run: Run, request: Ping) -> str:
+    return "pong"
+
+
+PINGS = {queue: job(f"jobs.ping_{queue}", queue=queue)(_answer) for queue in get_args(Queue)}
 
 
 @periodic("jobs.prune", minutes=60)

@@ -1,0 +1,129 @@
+"""Checks of an installation, each with what to do about it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from pydantic import BaseModel
+
+from holistic.accounts.actors import SYSTEM
+from holistic.jobs.jobs import PINGS, Ping
+from holistic.jobs.models import Job, Status
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import Queue
+from holistic.llm import embeddings, gateway
+from holistic.llm.failures import BadReply, ModelFailure
+from holistic.llm.transcript import ToolDeclaration, User
+
+PING_SECONDS = 5.0
+_SLOW_OR_WRONG = (
+    "Check the settings in docs/models.md. A slow model needs HOLISTIC_LLM_TIMEOUT raised."
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    state: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: str = ""
+
+
+class Colour(BaseModel):
+    name: str
+
+
+def examine() -> Iterator[Finding]:
+    # Each later check needs the tables.
+    for check in (_database, _migrations):
+        yield (finding := check())
+        if finding.state == "failed":
+            return
+    yield from map(_workers, get_args(Queue))
+    yield _embeddings()
+    if not gateway.configured():
+        detail = "None is set. Plans come from the catalogue, outlines compile, and chat is off."
+        yield Finding("model", "warning", detail, "Set HOLISTIC_LLM_MODEL; see docs/models.md.")
+        return
+    yield (structured := _structured_output())
+    if structured.state == "ok":
+        yield _tools()
+
+
+def _database() -> Finding:
+    try:
+        connection.ensure_connection()
+    except DatabaseError as error:
+        fix = "Start PostgreSQL and check DATABASE_URL, or make HOLISTIC_HOME writable for SQLite."
+        return Finding("database", "failed", str(error).partition("\n")[0], fix)
+    return Finding(
+        "database", "ok", f"{connection.display_name}, {connection.settings_dict['NAME']}"
+    )
+
+
+def _migrations() -> Finding:
+    executor = MigrationExecutor(connection)
+    if pending := executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        fix = "Run `holistic migrate`, or start `holistic serve`."
+        return Finding("migrations", "failed", f"{len(pending)} are not applied.", fix)
+    return Finding("migrations", "ok", "All are applied.")
+
+
+def _workers(queue: Queue) -> Finding:
+    subject = f"{queue} workers"
+    ping = Job.objects.filter(pk=enqueue(PINGS[queue], Ping(), actor=SYSTEM).pk)
+    deadline = time.monotonic() + PING_SECONDS
+    while ping.unfinished().exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    answered = ping.filter(status=Status.SUCCEEDED).exists()
+    ping.delete()
+    if answered:
+        return Finding(subject, "ok", "One took a test job.")
+    if running := Job.objects.filter(queue=queue, status=Status.RUNNING).count():
+        setting = "HOLISTIC_CHAT_WORKERS" if queue == "chat" else "HOLISTIC_WORKERS"
+        fix = f"If this lasts, raise {setting} or run `holistic worker` on another machine."
+        return Finding(subject, "warning", f"All are busy, with {running} jobs running.", fix)
+    fix = "Start `holistic serve` or `holistic worker`, with this database and this secret key."
+    return Finding(subject, "failed", f"None took a test job in {PING_SECONDS:g} seconds.", fix)
+
+
+def _embeddings() -> Finding:
+    if reason := embeddings.unavailable():
+        fix = "Unset HOLISTIC_EMBEDDINGS, and let this machine reach huggingface.co once."
+        return Finding("embeddings", "warning", f"{reason} Search is by words alone.", fix)
+    return Finding("embeddings", "ok", f"{embeddings.MODEL} is loaded.")
+
+
+def _structured_output() -> Finding:
+    subject = "structured output"
+    try:
+        gateway.ask(Colour, purpose="doctor", system="Answer briefly.", user="Name one colour.")
+    except BadReply as failure:
+        return Finding(subject, "failed", failure.detail, "Choose a model that can write JSON.")
+    except ModelFailure as failure:
+        return Finding(subject, "failed", failure.detail, _SLOW_OR_WRONG)
+    model = f"{settings.HOLISTIC_LLM_MODEL}, on the {settings.HOLISTIC_LLM_API} API,"
+    return Finding(subject, "ok", f"{model} gave a valid reply.")
+
+
+def _tools() -> Finding:
+    tool: ToolDeclaration = {
+        "name": "paint",
+        "description": "Paint the wall.",
+        "parameters": Colour.model_json_schema(),
+    }
+    request = [User(text="Call the paint tool to paint the wall green.")]
+    try:
+        reply = gateway.converse(request, purpose="doctor", tools=[tool])
+    except ModelFailure as failure:
+        fix = "Choose a model with tool calling. OpenAI's need HOLISTIC_LLM_API=responses."
+        return Finding("tools", "failed", failure.detail, fix)
+    if any(call.name == "paint" for call in reply.tool_calls):
+        return Finding("tools", "ok", "The model called the test tool.")
+    detail = "The model called no tool. The companion can talk and remember, but not act."
+    return Finding("tools", "warning", detail, "Choose a model with tool calling.")
