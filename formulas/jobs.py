@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from pydantic import BaseModel
 
+from formulas import comparisons  # noqa: F401  Registers its job.
 from formulas.datasets import Layout, drop_abandoned, import_dataset
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
 from formulas.runs.execution import estimate, execute, require_dates

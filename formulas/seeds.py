@@ -6,8 +6,10 @@ from typing import Any
 
 from django.db import transaction
 
+from formulas.agenda_check import check_against_agenda
 from formulas.language import Finding, Formula, InvalidSeed, load
 from formulas.models import Seed, SeedVersion
+from formulas.saved_examples import failed_examples
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
 
@@ -51,25 +53,35 @@ def add_version(
     agenda: str | None = None,
     assumptions: Sequence[str] = (),
 ) -> SeedVersion:
-    """Store the next version. With `agenda` None it is held to the last version's agenda."""
+    """Store the next version. With `agenda` None it is held to the last version's agenda.
+
+    It must also pass each of the seed's saved examples.
+    """
     latest = Seed.objects.select_for_update().get(pk=seed.pk).latest
     formula = load(definition)
     if agenda is None or agenda == latest.agenda:
         agenda, assumptions = latest.agenda, assumptions or latest.assumptions
-    version = _checked_version(actor, formula, definition, agenda, assumptions)
+    failures = failed_examples(seed, formula)
+    version = _checked_version(actor, formula, definition, agenda, assumptions, failures)
     version.seed, version.number = seed, latest.number + 1
     version.save()
     return version
 
 
 def _findings(formula: Formula, agenda: str) -> list[Finding]:
-    return list(formula.warnings)
+    against = check_against_agenda(formula, agenda) if agenda else []
+    return [*against, *formula.warnings]
 
 
 def _checked_version(
-    actor: Actor, formula: Formula, definition: Any, agenda: str, assumptions: Sequence[str]
+    actor: Actor,
+    formula: Formula,
+    definition: Any,
+    agenda: str,
+    assumptions: Sequence[str],
+    failures: Sequence[Finding] = (),
 ) -> SeedVersion:
-    findings = _findings(formula, agenda)
+    findings = [*failures, *_findings(formula, agenda)]
     if any(finding.severity == "error" for finding in findings):
         raise InvalidSeed(findings)
     return SeedVersion(

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from formulas.api import datasets, evaluate, keywords, runs, seeds, verdicts
+from formulas.api import comparisons, datasets, evaluate, examples, keywords, runs, seeds, verdicts
 
 urlpatterns = [
     path("seeds", seeds.SeedsView.as_view()),
@@ -15,6 +15,11 @@ urlpatterns = [
     path("seeds/<int:pk>/labels/<int:document>", datasets.LabelView.as_view()),
     path("seeds/<int:pk>/estimate", runs.EstimateView.as_view()),
     path("seeds/<int:pk>/runs", runs.SeedRunsView.as_view()),
+    path("seeds/<int:pk>/examples", examples.SeedExamplesView.as_view()),
+    path("seeds/<int:pk>/comparisons", comparisons.SeedComparisonsView.as_view()),
+    path("examples/<int:pk>", examples.ExampleView.as_view()),
+    path("comparisons/<int:pk>", comparisons.ComparisonView.as_view()),
+    path("comparisons/<int:pk>/subjects", comparisons.ChangesView.as_view()),
     path("datasets", datasets.DatasetsView.as_view()),
     path("datasets/<int:pk>", datasets.DatasetView.as_view()),
     path("datasets/<int:pk>/documents", datasets.DocumentsView.as_view()),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from formulas.agenda_check.trial import Outcome, Trial, unverified
+from formulas.agenda_check.trial import Outcome, Trial, departure, unverified
 from formulas.language import Finding
 from formulas.outline.policy import Award, Row
 from formulas.outline.words import show
@@ -57,8 +57,12 @@ def _check_start(trial: Trial) -> Iterator[Finding]:
     score, start = trial.baseline.score or Fraction(0), trial.policy.start
     if score != start:
         message = f"With no rows the score is {show(score)}, but should be {show(start)}."
-        severity = "warning" if trial.formula.attributes or trial.policy.open_lines else "error"
-        yield Finding(severity, "wrong_points", trial.path(trial.score_name), message)
+        yield departure(
+            "wrong_points",
+            trial.path(trial.score_name),
+            message,
+            unless=trial.formula.attributes or trial.policy.open_lines,
+        )
 
 
 def _without(row: Row, award: Award) -> Row:
@@ -122,8 +126,12 @@ def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
                 message = (
                     f"Every modifier that applies adds its points. {trial.example(row, found)}"
                 )
-                severity = "warning" if trial.policy.open_lines else "error"
-                yield Finding(severity, "wrong_points", trial.path(trial.score_name), message)
+                yield departure(
+                    "wrong_points",
+                    trial.path(trial.score_name),
+                    message,
+                    unless=trial.policy.open_lines,
+                )
                 break
 
 

@@ -9,7 +9,7 @@ from formulas.outline.blocks import plain
 from formulas.outline.verdicts import declared_labels
 from formulas.outline.words import NUMBER, number, show, stems, with_digits
 
-_IMPLIED = {"half": Fraction(1, 2), "quarter": Fraction(1, 4), "double": 2, "twice": 2}
+_IMPLIED = {"half": "1/2", "quarter": "1/4", "double": "2", "twice": "2"}
 _MOST_LISTED = 12
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from formulas.agenda_check import exclusions
 from formulas.agenda_check.probes import Probe, Probes
-from formulas.agenda_check.trial import TOLERANCE, Outcome, Trial, unverified
+from formulas.agenda_check.trial import TOLERANCE, Outcome, Trial, departure, unverified
 from formulas.language import Finding, fold
 from formulas.outline.policy import CountTest, Test
 from formulas.outline.words import show
@@ -76,9 +76,10 @@ def _wrong_total(trial: Trial, probe: Probe, example: str) -> Finding | None:
     proven = set(map(id, trial.proven))
     if trial.baseline.score != trial.policy.start or not proven >= set(map(id, probe.rows)):
         return None
-    severity = "warning" if trial.policy.open_lines else "error"
     message = f"The score is the sum of every row's points. {example}"
-    return Finding(severity, "wrong_points", trial.path(trial.score_name), message)
+    return departure(
+        "wrong_points", trial.path(trial.score_name), message, unless=trial.policy.open_lines
+    )
 
 
 def _doubt(trial: Trial, probe: Probe, found: Outcome, unsure: set[str]) -> str:

@@ -35,6 +35,11 @@ def unverified(path: str, message: str) -> Finding:
     return Finding("warning", "unverified", path, message)
 
 
+def departure(code: str, path: str, message: str, *, unless: object) -> Finding:
+    """An error, or only a warning if there is a reason to doubt it."""
+    return Finding("warning" if unless else "error", code, path, message)
+
+
 class Trial:
     def __init__(self, formula: Formula, policy: Policy) -> None:
         self.formula, self.policy = formula, policy
@@ -163,8 +168,8 @@ class Trial:
     def _evaluate(self, rows: list[dict[str, Any]]) -> Outcome:
         result = self.formula.evaluate(rows)
         score = result.exact[self.score_name] if self.score_name else None
-        is_number = isinstance(score, int | Fraction)
-        return Outcome(str(result.verdict), Fraction(score) if is_number else None, result.exact)
+        score = Fraction(score) if isinstance(score, int | Fraction) else None
+        return Outcome(str(result.verdict), score, result.exact)
 
     def _baseline(self) -> Outcome:
         try:

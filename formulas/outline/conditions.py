@@ -25,7 +25,7 @@ _HABITUAL = re.compile(
 )
 _HABIT = 3
 _SCORE = re.compile(
-    r"(?:(?:[\w'-]+ ){0,5}(?:scores?|total|points|sum)\b)"
+    r"(?:(?:(?!(?:and|or|no) )[a-z'-]+ ){0,5}(?:scores?|total|points|sum)\b)"
     r"(?: (?:is|are|of|falls|stays|comes to|drops|goes|does))*:? ?",
     re.I,
 )

@@ -178,4 +178,4 @@ def _describes_subject(block: Block) -> bool:
 
 
 def _matters(text: str) -> bool:
-    return bool(_ARITHMETIC.search(with_digits(text)))
+    return bool(_ARITHMETIC.search(with_digits(re.sub(r"\bone\b", "", text))))

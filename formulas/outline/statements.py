@@ -134,6 +134,8 @@ def _around_bold(block: Block) -> tuple[str, str] | None:
         when = (
             re.sub(rf"^ \w+(?= {_IF} )", "", after).lstrip(" :,=>").removeprefix("- ").rstrip(".")
         )
+        if not when and (otherwise := _OTHERWISE.match(before)):
+            return label, otherwise[0]
         if not when or (_OTHERWISE.match(before) and not re.match(_IF, when)):
             return label, before.strip(" :,->=") if not block.items or _OTHERWISE.match(
                 before
@@ -154,5 +156,6 @@ def _is_label(text: str) -> bool:
     return (
         0 < len(text.split()) <= _LONGEST_LABEL
         and not _OTHERWISE.fullmatch(text)
+        and not score_span(text)
         and not re.search(r"^[\d<>+-]|\b(score|points)\b.*\d", text, re.I)
     )
