@@ -446,6 +446,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "verbose_name": "document to label",
+                "verbose_name_plural": "labelling queue",
+            },
         ),
         migrations.AddIndex(
             model_name="document",

@@ -117,6 +117,8 @@ class Reading(models.Model):
     objects = ReadingQuerySet.as_manager()
 
     class Meta:
+        verbose_name = "document to label"
+        verbose_name_plural = "labelling queue"
         constraints = [
             models.UniqueConstraint(fields=["verdict", "document"], name="one_reading_per_document")
         ]

@@ -1,6 +1,7 @@
 """The quotes behind a verdict. They are cut from the document when asked for, never stored."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
@@ -41,3 +42,11 @@ def quotes(reading: Reading) -> list[Quote]:
 
 def evidence(verdict: Verdict) -> list[Quote]:
     return [quote for reading in verdict.readings.all() for quote in quotes(reading)]
+
+
+def highlighted(reading: Reading) -> list[tuple[str, bool]]:
+    """The whole document in pieces, each with whether it is quoted."""
+    text = reading.document.text
+    edges = [0, *(edge for span in reading.spans for edge in span), len(text)]
+    pieces = (text[start:end] for start, end in pairwise(edges))
+    return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]

@@ -1,0 +1,79 @@
+"""What the app's admin pages share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString
+
+from holistic.errors import Invalid, Problem
+from holistic.staff.pages import ReadOnlyAdmin
+
+
+class PartAdmin(ReadOnlyAdmin):
+    """For rows that are deleted only with the seed, dataset or run that they are part of."""
+
+    show_full_result_count = False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+def deleted_whole(rows: Any, *, protected: Any = ()) -> Any:
+    """For `get_deleted_objects`: name the rows, not their thousands of parts."""
+    return [str(row) for row in rows], {}, set(), [str(row) for row in protected]
+
+
+def require(request: HttpRequest, *permissions: str) -> None:
+    if not request.user.has_perms([f"formulas.{name}" for name in permissions]):
+        raise PermissionDenied
+
+
+def list_url(model: type[Model], **filters: object) -> str:
+    address = reverse(f"admin:formulas_{model._meta.model_name}_changelist")
+    return f"{address}?{urlencode({name: str(value) for name, value in filters.items()})}"
+
+
+def page_url(row: Model) -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
+
+
+def link(address: str, text: object) -> SafeString:
+    return format_html(
+        '<a class="text-primary-600 dark:text-primary-500" href="{}">{}</a>', address, text
+    )
+
+
+def form_page(
+    page: "admin.ModelAdmin[Any]",
+    request: HttpRequest,
+    form: forms.Form,
+    act: Callable[[dict[str, Any]], str],
+    **context: Any,
+) -> HttpResponse:
+    """Show a form. `act` takes its valid data and returns where to go; a refusal marks the form."""
+    if form.is_valid():
+        try:
+            return redirect(act(form.cleaned_data))
+        except Invalid as refusal:
+            for path, messages in refusal.errors.items():
+                name = path.rpartition(".")[2]
+                form.add_error(name if name in form.fields else None, " ".join(messages))
+        except Problem as problem:
+            form.add_error(None, problem.detail)
+    shared = {**page.admin_site.each_context(request), "opts": page.opts, "form": form}
+    return TemplateResponse(request, "formulas/form.html", shared | context)
+
+
+def posted(request: HttpRequest) -> dict[str, Any]:
+    """The arguments that bind a form on a POST."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
