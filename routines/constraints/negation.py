@@ -8,10 +8,11 @@ from collections.abc import Iterable, Sequence
 
 from routines.constraints.words import stems
 
+# Negations, verbs and fillers that may follow one, commas, "or", "and", and stops.
 _KINDS = {
     "N": "no not non without avoid skip omit exclude never dont zero",
-    "F": "the a an any all your added eat have use add include contain do of from with for "
-    "trace heavy deep high impact",
+    "V": "eat have use add include contain do from with",
+    "F": "the a an any all your of trace heavy deep high impact",
     "C": ",",
     "O": "or nor /",
     "A": "and &",
@@ -19,19 +20,23 @@ _KINDS = {
 }
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in stems(words)}
 _KIND_OF |= {"\n": "S", "-": "S"}
-_NEGATING_PAIRS = {
-    stems(pair)
-    for pair in ("instead of", "rather than", "free of", "free from", "allergic to", "leave out")
+_PAIRS = {
+    "NF": ("free of", "free from", "allergic to", "leave out"),
+    "IF": ("instead of", "rather than"),
 }
-_HARMLESS_AFTER = set(stems("free allergy intolerance safe friendly alternative substitute"))
+_KINDS_OF_PAIR = {stems(pair): kinds for kinds, pairs in _PAIRS.items() for pair in pairs}
+_HARMLESS_AFTER = set(stems("free allergy intolerance safe friendly"))
 _NOT_A_SUFFIX = {stems(pair) for pair in ("free range", "free of", "free from", "free weights")}
 
 # Over a letter for each word: T starts a term, t continues it, and W is any other word.
 _TERM = "F*Tt*"
-_ITEM = "F*(?:Tt*|W){1,2}"
+_ITEM = "F*(?:Tt*|WW?)"
 _RULED_OUT = re.compile(
-    "NF*N"  # "Don't skip the almonds" rules out nothing.
-    f"|N({_ITEM}(?:C{_ITEM}){{0,8}}(?:C?O{_TERM})+|{_TERM}(?:C{_TERM}){{0,8}}C?A{_TERM}|{_TERM})"
+    "N[VF]*N"  # "Don't skip the almonds" rules out nothing.
+    f"|N[VF]*(?P<any>{_ITEM}(?:C{_ITEM}){{0,8}}(?:C?O{_TERM})+)"
+    f"|N[VF]*(?P<all>{_TERM}(?:C{_TERM}){{0,8}}C?A{_TERM})"
+    # After "instead of", a comma leads to what is wanted.
+    f"|[NI][VF]*(?P<one>{_TERM}(?:O{_TERM})*)"
 )
 
 
@@ -39,8 +44,8 @@ def ruled_out(text: Sequence[str], terms: Iterable[tuple[int, int]]) -> set[int]
     """The positions of words that are denied, given where each known term starts and ends."""
     kinds = [_KIND_OF.get(word, "W") for word in text]
     for index in range(len(text) - 1):
-        if tuple(text[index : index + 2]) in _NEGATING_PAIRS:
-            kinds[index : index + 2] = "NF"
+        if pair := _KINDS_OF_PAIR.get(tuple(text[index : index + 2])):
+            kinds[index : index + 2] = pair
     denied: set[int] = set()
     for start, end in sorted(terms):
         kinds[start:end] = ("t" if kinds[start] == "t" else "T") + "t" * (end - start - 1)
@@ -48,5 +53,6 @@ def ruled_out(text: Sequence[str], terms: Iterable[tuple[int, int]]) -> set[int]
         if after and after[0] in _HARMLESS_AFTER and after not in _NOT_A_SUFFIX:
             denied.update(range(start, end))
     for match in _RULED_OUT.finditer("".join(kinds)):
-        denied.update(range(*match.span(1)))
+        if match.lastgroup:
+            denied.update(range(*match.span(match.lastgroup)))
     return denied
