@@ -40,6 +40,12 @@ class Landmarks:
             lunch = max(min(max(woke + lunch, 12 * HOUR), 13 * HOUR) - woke, 4 * HOUR + 30)
             usual = min(max(woke + dinner, 18 * HOUR + 30), 19 * HOUR + 30) - woke
             dinner = min(max(usual, lunch + 6 * HOUR), bed - 3 * HOUR)
+        if dip := _block(shape, Zone.RECOVERY):
+            # Lunch waits a little for the dip, and longer for a block that is plainly a break.
+            patience = 2 * HOUR if dip[1] - dip[0] <= 90 else HOUR
+            if 0 < dip[0] - lunch <= patience and dip[0] + 5 * HOUR <= bed:
+                lunch = dip[0] + -(woke + dip[0]) % QUARTER
+                dinner = max(dinner, min(lunch + 5 * HOUR, bed - 150))
         return cls(lunch - (woke + lunch) % QUARTER, dinner - (woke + dinner) % QUARTER, bed)
 
     def window(self, part: str) -> tuple[int, int]:
@@ -48,7 +54,7 @@ class Landmarks:
             return 0, self.lunch + 30
         if part == PartOfDay.AFTERNOON:
             return self.lunch - HOUR, self.dinner + HOUR
-        return self.dinner - HOUR, self.bed
+        return self.dinner, self.bed
 
 
 def outline(shape: DayShape, marks: Landmarks, readiness: Readiness) -> list[Opening]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from routines.catalog.choosing import rank_by_role
-from routines.catalog.diary import Diary
+from routines.catalog.diary import MOST_IN_A_BLOCK, Diary
 from routines.catalog.entries import Entry, Role
 from routines.catalog.history import History
 from routines.catalog.outline import Landmarks, Opening, outline
@@ -17,6 +17,7 @@ from routines.vocabulary import Priority, Readiness, TaskType
 
 FEWEST_IN_A_BLOCK = 3
 FEWEST_IN_A_DAY = 15
+SHORT_BLOCK_MINUTES = 90
 # Roles that can top up a thin block without making the day odd.
 FILLERS = (Role.PRACTICE, Role.UNWIND, Role.PAUSE, Role.CONNECT, Role.ADMIN, Role.STROLL)
 # A kept task that is not from the catalogue stands in for these by its type, length and time.
@@ -66,9 +67,10 @@ def plan_day(
         elif not any(_stands_in(task, opening, shape.span) for task in kept):
             diary.book(opening, ranked.get(opening.role, ()))
 
-    for wanted in range(1, 6):
+    for wanted in range(1, MOST_IN_A_BLOCK + 1):
         for block in shape.blocks:
-            thin = wanted <= FEWEST_IN_A_BLOCK or len(diary.tasks) < FEWEST_IN_A_DAY
+            fewest = FEWEST_IN_A_BLOCK - (block.span.minutes <= SHORT_BLOCK_MINUTES)
+            thin = wanted <= fewest or len(diary.tasks) < FEWEST_IN_A_DAY
             if thin and diary.count_in(block.span) < wanted:
                 _top_up(diary, block, ranked, roles)
     return [

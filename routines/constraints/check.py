@@ -1,7 +1,7 @@
 """Which of a member's constraints a task breaks."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from routines.constraints.groups import Group, index_groups
@@ -47,12 +47,20 @@ class Checker:
 
     def breaches(self, text: str, tags: Iterable[str] = ()) -> list[Breach]:
         """One for each broken constraint. Put a line break between a title and its description."""
-        if not self._readings:
-            return []
         first: dict[Constraint, Breach] = {}
-        for breach in (*self._in_text(text), *(b for tag in tags for b in self._in_tag(tag))):
+        for breach in self._search(text, tags):
             first.setdefault(breach.constraint, breach)
         return list(first.values())
+
+    def allows(self, text: str, tags: Iterable[str] = ()) -> bool:
+        """Quicker than `breaches`, since it stops at the first."""
+        return next(self._search(text, tags), None) is None
+
+    def _search(self, text: str, tags: Iterable[str]) -> Iterator[Breach]:
+        if self._readings:
+            yield from self._in_text(text)
+            for tag in tags:
+                yield from self._in_tag(tag)
 
     def _in_text(self, text: str) -> Iterable[Breach]:
         words = split(text)

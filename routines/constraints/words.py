@@ -22,11 +22,11 @@ def split(text: str) -> list[str]:
     """Lower-case words, and the punctuation that ends a phrase."""
     plain = _SILENT.sub("", unicodedata.normalize("NFKD", text).casefold())
     # "nut- and dairy-free" is "nut-free and dairy-free".
-    return _TOKEN.findall(_SHARED_FREE.sub("-free", plain))
+    return _TOKEN.findall(_SHARED_FREE.sub("-free", plain) if "-free" in plain else plain)
 
 
-def stem(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(map(_STEMMER.stem_word, words))
+def stem(words: list[str]) -> tuple[str, ...]:
+    return tuple(_STEMMER.stem_words(words))
 
 
 def stems(text: str) -> tuple[str, ...]:

@@ -155,12 +155,19 @@ def test_several_constraints_at_once_still_leave_a_full_day():
     values = ["nuts", "vegan", "coeliac", "soy", "sesame", "knee", "back", "shoulder", "tomato"]
     groups = [Group(**row) for row in term_groups_v1()]
     checker = Checker([Constraint("limit", value) for value in values], groups)
-    allowed = [
-        e for e in ENTRIES.values() if not checker.breaches(f"{e.title}\n{e.description}", e.tags)
-    ]
+    allowed = [e for e in ENTRIES.values() if checker.allows(f"{e.title}\n{e.description}", e.tags)]
     assert {tag for entry in allowed for tag in entry.tags} <= {"walking", "cold", "ankle", "wrist"}
     for archetype in ARCHETYPES:
         blocks = plan(activities=allowed, archetype=archetype)
         assert len(tasks_of(blocks)) >= 15
         assert [role for role, _ in meal_times(blocks)] == MEALS
         assert "workout" in [entry.role for entry, _ in tasks_of(blocks)]
+
+
+def test_lunch_waits_for_a_layouts_break():
+    layout = [
+        BlockSpec("Work", "peak", time(7)),
+        BlockSpec("Break", "recovery", time(13, 30), time(14, 30)),
+        BlockSpec("Rest of the day", "maintenance"),
+    ]
+    assert meal_times(plan(shape_day(day=DAY, tz=TZ, layout=layout)))[1] == ("lunch", time(13, 30))
