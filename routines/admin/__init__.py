@@ -1,0 +1,3 @@
+from routines.admin import activities, archetypes, plans, profiles, term_groups
+
+__all__ = ["activities", "archetypes", "plans", "profiles", "term_groups"]

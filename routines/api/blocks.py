@@ -1,0 +1,63 @@
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+from django.urls import path
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.base import ApiView
+from holistic.api.etags import seen_revision
+from holistic.api.openapi import IF_MATCH
+from routines.api.answers import DocumentList, tagged
+from routines.api.filters import BlockFilter
+from routines.documents import BlockDetail, block_detail
+from routines.editing.changes import BlockChange
+from routines.editing.edits import change_block
+from routines.models import TimeBlock
+
+
+@extend_schema(tags=["plans"])
+class BlockList(DocumentList):
+    queryset = TimeBlock.objects.none()
+    filterset_class = BlockFilter
+    ordering = ["planned_at", "plan_id", "block_order"]
+
+    @extend_schema(responses=BlockDetail)
+    def get(self, request: Request) -> Response:
+        """Blocks with their tasks, plan by plan."""
+        blocks = TimeBlock.objects.for_actor(self.actor).annotate(planned_at=F("plan__created_at"))
+        return self.documents(blocks.prefetch_related("plan__member", "tasks"), block_detail)
+
+
+@extend_schema(tags=["plans"], responses=BlockDetail)
+class BlockView(ApiView):
+    queryset = TimeBlock.objects.none()
+
+    def get_queryset(self) -> QuerySet[TimeBlock]:
+        return TimeBlock.objects.for_actor(self.actor).select_related("plan__member")
+
+    def get(self, request: Request, pk: UUID) -> Response:
+        """A block with its tasks."""
+        block = self.get_object()
+        return tagged(block.plan, block_detail(block))
+
+    @extend_schema(request=BlockChange, parameters=[IF_MATCH])
+    def patch(self, request: Request, pk: UUID) -> Response:
+        """Reword a block or move its edges."""
+        block = self.get_object()
+        block = change_block(
+            actor=self.actor,
+            block=block,
+            change=self.parse(BlockChange),
+            now=timezone.now(),
+            seen_revision=seen_revision(request, block.plan_id),
+        )
+        return tagged(block.plan, block_detail(block))
+
+
+urlpatterns = [
+    path("time-blocks", BlockList.as_view()),
+    path("time-blocks/<uuid:pk>", BlockView.as_view()),
+]

@@ -1,0 +1,115 @@
+from datetime import date
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.urls import path, re_path
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.base import ApiView
+from holistic.api.etags import seen_revision
+from holistic.api.job_answers import JobResponse
+from holistic.api.openapi import IF_MATCH, job_route
+from holistic.errors import Invalid, NotFound
+from routines.api.answers import DocumentList, plan_response
+from routines.api.filters import PlanFilter
+from routines.documents import PlanDocument, plan_document
+from routines.editing.edits import delete_plan
+from routines.models import Plan
+from routines.planning.jobs import request_plan_for, request_replan
+from routines.planning.orders import PlanOrder, Replan
+
+
+@extend_schema(tags=["plans"])
+class GenerateView(ApiView):
+    @job_route(PlanOrder)
+    def post(self, request: Request, user_id: str) -> JobResponse:
+        """Plan one day or several. A day that has a plan keeps it, unless `force_new`."""
+        order = self.parse(PlanOrder)
+        job = request_plan_for(actor=self.actor, user_id=user_id, order=order, now=timezone.now())
+        return JobResponse(job)
+
+
+@extend_schema(tags=["plans"])
+class DayView(ApiView):
+    @extend_schema(responses=PlanDocument, operation_id="user_routine_day")
+    def get(self, request: Request, user_id: str, day: str) -> Response:
+        """The member's plan for a local date."""
+        try:
+            plan = self.member.plans.filter(date=date.fromisoformat(day)).first()
+        except ValueError:
+            raise Invalid({"date": f"{day} is not a date."}) from None
+        if plan is None:
+            raise NotFound(f"This member has no plan for {day}.")
+        return plan_response(plan)
+
+
+@extend_schema(tags=["plans"])
+class LatestView(ApiView):
+    @extend_schema(responses=PlanDocument)
+    def get(self, request: Request, user_id: str) -> Response:
+        """The member's plan with the latest date."""
+        plan = self.member.plans.order_by("-date").first()
+        if plan is None:
+            raise NotFound("This member has no plan yet.")
+        return plan_response(plan)
+
+
+@extend_schema(tags=["plans"])
+class PlanList(DocumentList):
+    queryset = Plan.objects.none()
+    filterset_class = PlanFilter
+    ordering = ["-created_at", "id"]
+
+    @extend_schema(responses=PlanDocument)
+    def get(self, request: Request) -> Response:
+        """Plans, the most recently created first."""
+        plans = Plan.objects.for_actor(self.actor).select_related("member")
+        return self.documents(plans.prefetch_related("blocks", "tasks"), plan_document)
+
+
+@extend_schema(tags=["plans"])
+class OnePlanView(ApiView):
+    queryset = Plan.objects.none()
+
+    def get_queryset(self) -> QuerySet[Plan]:
+        return Plan.objects.for_actor(self.actor).select_related("member")
+
+
+class PlanView(OnePlanView):
+    @extend_schema(responses=PlanDocument)
+    def get(self, request: Request, pk: UUID) -> Response:
+        """A plan."""
+        return plan_response(self.get_object())
+
+    @extend_schema(responses={204: None}, parameters=[IF_MATCH])
+    def delete(self, request: Request, pk: UUID) -> Response:
+        """Delete a plan, with its check-ins and revisions."""
+        delete_plan(plan=self.get_object(), seen_revision=seen_revision(request, pk))
+        return Response(status=204)
+
+
+class RegenerateView(OnePlanView):
+    @job_route(Replan, parameters=[IF_MATCH])
+    def post(self, request: Request, pk: UUID) -> JobResponse:
+        """Plan the day, the rest of it or one block again, keeping what people touched."""
+        job = request_replan(
+            actor=self.actor,
+            plan=self.get_object(),
+            replan=self.parse(Replan),
+            now=timezone.now(),
+            seen_revision=seen_revision(request, pk),
+        )
+        return JobResponse(job)
+
+
+urlpatterns = [
+    path("user/<str:user_id>/routine/generate", GenerateView.as_view()),
+    path("user/<str:user_id>/routine/latest", LatestView.as_view()),
+    re_path(r"^user/(?P<user_id>[^/]+)/routine/(?P<day>\d{4}-\d\d-\d\d)$", DayView.as_view()),
+    path("plans", PlanList.as_view()),
+    path("plans/<uuid:pk>", PlanView.as_view()),
+    path("plans/<uuid:pk>/regenerate", RegenerateView.as_view()),
+]

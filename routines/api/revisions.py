@@ -1,0 +1,80 @@
+from uuid import UUID
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
+from rest_framework import serializers
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.etags import seen_revision
+from holistic.api.openapi import IF_MATCH
+from routines.api.answers import plan_response
+from routines.api.plans import OnePlanView
+from routines.documents import PlanDocument, draft_document
+from routines.editing.revisions import changes_in, draft_at, restore_revision, revision_of, undo
+from routines.models import PlanRevision
+
+
+class RevisionSerializer(serializers.ModelSerializer[PlanRevision]):
+    revision = serializers.IntegerField(source="number")
+
+    class Meta:
+        model = PlanRevision
+        fields = ["revision", "author", "summary", "created_at"]
+
+
+class RevisionDocument(BaseModel):
+    revision: int
+    author: str
+    summary: str
+    created_at: str
+    changes: list[str]
+    plan: PlanDocument
+
+
+class RevisionList(ListModelMixin, OnePlanView):
+    serializer_class = RevisionSerializer
+    ordering = ["-number"]
+
+    def get(self, request: Request, pk: UUID) -> Response:
+        """A plan's revisions, newest first."""
+        return self.page(self.get_object().revisions.defer("snapshot"))
+
+
+class RevisionView(OnePlanView):
+    @extend_schema(responses=RevisionDocument)
+    def get(self, request: Request, pk: UUID, number: int) -> Response:
+        """What one revision changed, and the plan as it then stood."""
+        plan = self.get_object()
+        revision = revision_of(plan, number)
+        document = draft_document(plan, draft_at(revision), number)
+        more = {"changes": changes_in(revision), "plan": document}
+        return Response(RevisionSerializer(revision).data | more)
+
+
+class RestoreView(OnePlanView):
+    @extend_schema(request=None, responses=PlanDocument, parameters=[IF_MATCH])
+    def post(self, request: Request, pk: UUID, number: int) -> Response:
+        """Bring a revision back, as a new revision."""
+        plan, seen = self.get_object(), seen_revision(request, pk)
+        return plan_response(
+            restore_revision(actor=self.actor, plan=plan, number=number, seen_revision=seen)
+        )
+
+
+class UndoView(OnePlanView):
+    @extend_schema(request=None, responses=PlanDocument, parameters=[IF_MATCH])
+    def post(self, request: Request, pk: UUID) -> Response:
+        """Take back the last change, as a new revision."""
+        plan, seen = self.get_object(), seen_revision(request, pk)
+        return plan_response(undo(actor=self.actor, plan=plan, seen_revision=seen))
+
+
+urlpatterns = [
+    path("plans/<uuid:pk>/revisions", RevisionList.as_view()),
+    path("plans/<uuid:pk>/revisions/<int:number>", RevisionView.as_view()),
+    path("plans/<uuid:pk>/revisions/<int:number>/restore", RestoreView.as_view()),
+    path("plans/<uuid:pk>/undo", UndoView.as_view()),
+]

@@ -1,0 +1,114 @@
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.base import ApiView
+from holistic.api.etags import seen_revision
+from holistic.api.openapi import IF_MATCH
+from holistic.errors import Invalid
+from routines.api.answers import DocumentList, tagged
+from routines.api.filters import TaskFilter
+from routines.documents import TaskDetail, task_detail
+from routines.editing.changes import CheckInReport, NewTask, TaskChange
+from routines.editing.edits import add_task, change_task, check_in, delete_task
+from routines.models import Plan, PlanItem
+
+
+class TaskToAdd(NewTask):
+    """Name a block, or a plan and a start. With no start, it takes the block's first free time."""
+
+    analysis_id: UUID | None = None
+
+
+@extend_schema(tags=["tasks"])
+class TaskList(DocumentList):
+    queryset = PlanItem.objects.none()
+    filterset_class = TaskFilter
+    ordering = ["planned_at", "plan_id", "block__block_order", "task_order_in_block"]
+
+    @extend_schema(responses=TaskDetail)
+    def get(self, request: Request) -> Response:
+        """Tasks, plan by plan, each plan's in the order of its day."""
+        tasks = PlanItem.objects.for_actor(self.actor).annotate(planned_at=F("plan__created_at"))
+        return self.documents(tasks.prefetch_related("plan__member"), task_detail)
+
+    @extend_schema(request=TaskToAdd, responses={201: TaskDetail}, parameters=[IF_MATCH])
+    def post(self, request: Request) -> Response:
+        """Add a task."""
+        new = self.parse(TaskToAdd)
+        if not (new.analysis_id or new.time_block_id):
+            raise Invalid({"time_block_id": "Give a time_block_id, or the plan's analysis_id."})
+        which = {"pk": new.analysis_id} if new.analysis_id else {"blocks": new.time_block_id}
+        plan = get_object_or_404(Plan.objects.for_actor(self.actor), **which)
+        seen = seen_revision(request, plan.id)
+        task = add_task(
+            actor=self.actor, plan=plan, new=new, now=timezone.now(), seen_revision=seen
+        )
+        response = tagged(task.plan, task_detail(task), status=201)
+        response["Location"] = f"/api/plan-items/{task.id}"
+        return response
+
+
+@extend_schema(tags=["tasks"])
+class OneTaskView(ApiView):
+    queryset = PlanItem.objects.none()
+
+    def get_queryset(self) -> QuerySet[PlanItem]:
+        return PlanItem.objects.for_actor(self.actor).select_related("plan__member")
+
+
+class TaskView(OneTaskView):
+    @extend_schema(responses=TaskDetail)
+    def get(self, request: Request, pk: UUID) -> Response:
+        """A task."""
+        task = self.get_object()
+        return tagged(task.plan, task_detail(task))
+
+    @extend_schema(request=TaskChange, responses=TaskDetail, parameters=[IF_MATCH])
+    def patch(self, request: Request, pk: UUID) -> Response:
+        """Edit, move or resize a task."""
+        task = self.get_object()
+        task = change_task(
+            actor=self.actor,
+            task=task,
+            change=self.parse(TaskChange),
+            now=timezone.now(),
+            seen_revision=seen_revision(request, task.plan_id),
+        )
+        return tagged(task.plan, task_detail(task))
+
+    @extend_schema(responses={204: None}, parameters=[IF_MATCH])
+    def delete(self, request: Request, pk: UUID) -> Response:
+        """Delete a task."""
+        task = self.get_object()
+        seen = seen_revision(request, task.plan_id)
+        delete_task(actor=self.actor, task=task, now=timezone.now(), seen_revision=seen)
+        return tagged(Plan.objects.get(pk=task.plan_id), None, status=204)
+
+
+class CheckInView(OneTaskView):
+    @extend_schema(request=CheckInReport, responses=TaskDetail, parameters=[IF_MATCH])
+    def post(self, request: Request, pk: UUID) -> Response:
+        """Say how a task went. A later check-in replaces an earlier one."""
+        task = self.get_object()
+        task = check_in(
+            actor=self.actor,
+            task=task,
+            report=self.parse(CheckInReport),
+            now=timezone.now(),
+            seen_revision=seen_revision(request, task.plan_id),
+        )
+        return tagged(task.plan, task_detail(task))
+
+
+urlpatterns = [
+    path("plan-items", TaskList.as_view()),
+    path("plan-items/<uuid:pk>", TaskView.as_view()),
+    path("plan-items/<uuid:pk>/check-in", CheckInView.as_view()),
+]

@@ -1,0 +1,132 @@
+"""Everything that shapes one day, read from the database before any content is written."""
+
+import json
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from holistic.accounts.models import Member
+from routines.archetypes import archetype_for, find_archetype
+from routines.calendars.queries import busy_times
+from routines.drafts import Influence, PlanDraft
+from routines.editing.rules import Busy
+from routines.models import Archetype, Plan
+from routines.planning.habits import Habits, habits_of
+from routines.planning.orders import PlanJob, PlanOrder
+from routines.profiles import profile_of, specs_of
+from routines.rows import draft_of
+from routines.sleep.queries import recent_sleep, wearable_score
+from routines.timing import readiness
+from routines.timing.clock import Span
+from routines.timing.day import DayShape, shape_day
+from routines.vocabulary import Readiness
+
+INFLUENCE_LENGTH = 200
+
+
+class ChosenReadiness(NamedTuple):
+    mode: Readiness
+    source: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    member: Member
+    job: PlanJob
+    shape: DayShape
+    archetype: Archetype
+    readiness: ChosenReadiness
+    preferences: dict[str, Any]
+    sleeps: list[Span]
+    events: list[Busy]
+    habits: Habits
+    current: PlanDraft | None
+    revision: int
+
+    @property
+    def day(self) -> date:
+        return self.shape.day
+
+    @property
+    def tz(self) -> ZoneInfo:
+        return self.shape.tz
+
+
+def gather_brief(member: Member, job: PlanJob, day: date, now: datetime) -> Brief:
+    order, profile = job.order, profile_of(member)
+    plan = Plan.objects.filter(member=member, date=day).first()
+    current = draft_of(plan) if plan else None
+    tz = ZoneInfo(order.timezone or member.timezone)
+    today = now.astimezone(tz).date()
+    # Sleep is recent to the day planned or, for a day far ahead, to today.
+    nights = recent_sleep(member, day) or recent_sleep(member, min(day, today))
+    sleeps = [Span(sleep.starts_at, sleep.ends_at) for sleep in nights]
+    shape = shape_day(
+        day=day,
+        tz=tz,
+        layout=specs_of(profile.layout) if profile.layout else None,
+        timeline=order.circadian_analysis.energy_timeline,
+        sleeps=sleeps,
+        wake=profile.wake_time,
+        bed=profile.bed_time,
+    )
+    return Brief(
+        member=member,
+        job=job,
+        shape=shape,
+        archetype=find_archetype(order.archetype) if order.archetype else archetype_for(member),
+        readiness=choose_readiness(member, order, day, sleeps, tz),
+        preferences=profile.preferences | order.preferences,
+        sleeps=sleeps,
+        events=events_around(member, shape),
+        habits=habits_of(member, day=day, today=today),
+        current=current,
+        revision=plan.revision if plan else 0,
+    )
+
+
+def events_around(member: Member, shape: DayShape) -> list[Busy]:
+    """With a margin, since tasks and block times that people set can stretch the day."""
+    margin = timedelta(hours=24)
+    events = busy_times(member, shape.span.start - margin, shape.span.end + margin, shape.tz)
+    return [Busy(Span(event.start, event.end), event.summary) for event in events]
+
+
+def choose_readiness(
+    member: Member, order: PlanOrder, day: date, sleeps: list[Span], tz: ZoneInfo
+) -> ChosenReadiness:
+    if order.readiness_mode:
+        return ChosenReadiness(order.readiness_mode, "request", "The request asked for it.")
+    if (score := wearable_score(member, day)) is not None:
+        scored = readiness.from_score(score)
+        return ChosenReadiness(scored.mode, "wearable", scored.reason)
+    if slept := readiness.from_sleep(sleeps, day=day, tz=tz):
+        return ChosenReadiness(slept.mode, "sleep", slept.reason)
+    return ChosenReadiness(Readiness.PRODUCTIVE, "default", "Nothing suggests another mode.")
+
+
+def influences_of(brief: Brief, span: Span) -> list[Influence]:
+    """What shaped the plan whose day is `span`, beyond its archetype and readiness."""
+    found = [
+        *(("preference", _entry(*item)) for item in brief.preferences.items()),
+        *(("behavior", _entry(*item)) for item in brief.job.order.behavior_analysis.items()),
+        *(("check_in", f"Often skipped: {title}") for title in brief.habits.always_skipped),
+        *(
+            ("event", f"{event.summary} ({event.span.label(brief.tz)})")
+            for event in brief.events
+            if event.span.overlaps(span)
+        ),
+    ]
+    if brief.habits.check_ins:
+        found.append(("check_in", f"Check-ins in the last two weeks: {brief.habits.check_ins}"))
+    if brief.sleeps and "sleep" in (brief.shape.curve_source, brief.readiness.source):
+        last = brief.sleeps[-1]
+        woke = last.end.astimezone(brief.tz).date()
+        found.append(("sleep", f"Recent sleep, up to {last.label(brief.tz)} on {woke}"))
+    return [Influence(kind=kind, text=text[:INFLUENCE_LENGTH]) for kind, text in found]
+
+
+def _entry(key: str, value: Any) -> str:
+    return f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"

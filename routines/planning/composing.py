@@ -1,0 +1,135 @@
+"""Put content into a frame. Whatever was written, the result is a valid plan."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from routines.catalog.planner import BlockContent
+from routines.drafts import BlockDraft, CurvePoint, Influence, PlanDraft, TaskDraft
+from routines.planning.briefs import Brief, influences_of
+from routines.planning.content import Content
+from routines.planning.frames import FEWEST_TASKS, Frame, Opening
+from routines.timing.placement import Draft, place_tasks
+from routines.vocabulary import Priority, Source
+
+ENERGY_SOURCES = {
+    "timeline": "from the energy timeline",
+    "sleep": "estimated from recent sleep",
+    "profile": "estimated from their wake and bed times",
+}
+MOST_INSIGHTS = 12
+
+
+def compose(
+    brief: Brief, frame: Frame, content: Content, current: PlanDraft | None, group: UUID
+) -> PlanDraft:
+    influences = influences_of(brief, frame.shape.span)
+    warnings = [*content.warnings, *brief.shape.warnings, *_clashes(brief, frame)]
+    for opening in frame.openings:
+        if written := content.blocks.get(opening.index):
+            block = frame.blocks[opening.index]
+            warnings += _fill(brief, frame, opening, written)
+            _describe(brief, block, opening, written, influences)
+    draft = PlanDraft(
+        timezone=brief.tz.key,
+        source=content.source.value,
+        archetype=brief.archetype.name,
+        readiness_mode=brief.readiness.mode,
+        readiness_source=brief.readiness.source,
+        readiness_reason=brief.readiness.reason,
+        timing_source=brief.shape.source,
+        energy_source=brief.shape.curve_source or "",
+        energy_curve=[CurvePoint(at=point.at, level=point.level) for point in brief.shape.curve],
+        energy_timeline=brief.job.order.circadian_analysis.model_dump(mode="json")[
+            "energy_timeline"
+        ],
+        preferences=brief.preferences,
+        behavior_analysis=brief.job.order.behavior_analysis,
+        influences=influences,
+        warnings=warnings,
+        raw_reply=content.raw_reply,
+        parent_routine_id=group,
+        blocks=frame.blocks,
+    )
+    if current and brief.job.replan.scope != "day":
+        draft.source, draft.timing_source = current.source, current.timing_source
+        if content.source != current.source:
+            writer = "catalogue" if content.source == Source.CATALOG else "model"
+            draft.warnings.append(f"The replanned tasks come from the {writer}.")
+    return draft
+
+
+def _fill(brief: Brief, frame: Frame, opening: Opening, written: BlockContent) -> list[str]:
+    drafts, warnings = _usable(brief, opening, written)
+    placement = place_tasks(opening.block, drafts, tz=brief.tz, taken=frame.taken)
+    new = [
+        TaskDraft(
+            title=placed.draft.title,
+            description=placed.draft.description,
+            task_type=placed.draft.task_type,
+            priority=placed.draft.priority,
+            activity=placed.draft.activity,
+            starts_at=placed.span.start,
+            ends_at=placed.span.end,
+        )
+        for placed in placement.tasks
+    ]
+    # Imported blocks may overlap, so later blocks must see these tasks too.
+    frame.taken.extend(placed.span for placed in placement.tasks)
+    block = frame.blocks[opening.index]
+    block.tasks = [*block.tasks, *new]
+    block.sort_tasks()
+    warnings += placement.warnings
+    busy = any(event.span.overlaps(opening.block.span) for event in brief.events)
+    if len(block.tasks) < FEWEST_TASKS and not warnings:
+        cause = "the calendar leaves too little free time" if busy else "nothing more fitted"
+        warnings.append(f"{block.name} has {'one task' if block.tasks else 'no tasks'}: {cause}.")
+    return warnings
+
+
+def _usable(brief: Brief, opening: Opening, written: BlockContent) -> tuple[list[Draft], list[str]]:
+    """Leave out repeats, what the member always skips, and what would overfill the block."""
+    kept = {task.title.casefold() for task in opening.kept}
+    avoided = {title.casefold() for title in brief.habits.always_skipped}
+    drafts: list[Draft] = []
+    dropped: list[tuple[Draft, str]] = []
+    for draft in written.drafts:
+        if any(draft.title.casefold() == other.title.casefold() for other in drafts):
+            dropped.append((draft, f"{opening.block.name} has it already"))
+        elif draft.title.casefold() not in kept:
+            drafts.append(draft)
+    for draft in list(drafts):
+        if draft.title.casefold() in avoided and len(drafts) > opening.fewest:
+            drafts.remove(draft)
+            dropped.append((draft, "it has been skipped again and again"))
+    while len(drafts) > opening.most:
+        least = max(reversed(drafts), key=lambda d: list(Priority).index(Priority(d.priority)))
+        drafts.remove(least)
+        dropped.append((least, f"{opening.block.name} is full"))
+    return drafts, [f'Dropped "{draft.title}": {cause}.' for draft, cause in dropped]
+
+
+def _describe(
+    brief: Brief,
+    block: BlockDraft,
+    opening: Opening,
+    written: BlockContent,
+    influences: list[Influence],
+) -> None:
+    if not block.has_pinned_text:
+        block.purpose, block.why_it_matters = written.purpose, written.why_it_matters
+    energy = "No energy data."
+    if opening.block.energy is not None and brief.shape.curve_source:
+        origin = ENERGY_SOURCES[brief.shape.curve_source]
+        energy = f"Energy averages {opening.block.energy} of 100, {origin}."
+    ready = f"Readiness is {brief.readiness.mode}. {brief.readiness.reason}"
+    block.health_data_integration = f"{energy} {ready}"
+    insights = [each.text for each in influences if each.kind not in {"event", "sleep"}]
+    archetype = f"{brief.archetype.name} ({brief.archetype.focus})"
+    block.connection_to_insights = "; ".join([archetype, *insights[:MOST_INSIGHTS]])
+
+
+def _clashes(brief: Brief, frame: Frame) -> Iterator[str]:
+    for task in (task for block in frame.blocks for task in block.tasks):
+        for event in brief.events:
+            if task.span and task.span.overlaps(event.span):
+                yield f'Kept "{task.title}", though it overlaps the event "{event.summary}".'

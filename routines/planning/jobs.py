@@ -1,0 +1,94 @@
+"""Asking for plans. A member's jobs share a lane, so two requests for one day cost one call."""
+
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.utils import timezone
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.members import ensure_member, update_member
+from holistic.accounts.models import Member
+from holistic.errors import Conflict, Invalid
+from holistic.jobs.models import Job
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import job
+from holistic.jobs.run import Run
+from routines.archetypes import find_archetype
+from routines.days import current_day
+from routines.models import Archetype, Plan
+from routines.planning.generating import generate
+from routines.planning.orders import CircadianAnalysis, PlanJob, PlanOrder, Replan
+from routines.storing import lock_plan, plan_id
+from routines.vocabulary import Readiness
+
+
+@job("routines.generate")
+def generate_job(run: Run, planned: PlanJob) -> dict[str, Any]:
+    return generate(run, planned, timezone.now)
+
+
+def settle_order(member: Member, order: PlanOrder, now: datetime) -> PlanJob:
+    """Refuse now what would fail later, and fix the date, so that a wait can't change it."""
+    if order.archetype:
+        find_archetype(order.archetype)
+    tz = ZoneInfo(order.timezone) if order.timezone else None
+    return PlanJob(first_day=order.date or current_day(member, now, tz), order=order)
+
+
+def request_plan(*, actor: Actor, member: Member, order: PlanOrder, now: datetime) -> Job:
+    return _enqueue(actor, member, settle_order(member, order, now))
+
+
+@transaction.atomic
+def request_plan_for(*, actor: Actor, user_id: str, order: PlanOrder, now: datetime) -> Job:
+    """For a member who may be new. A new one takes the order's time zone as their own."""
+    is_new = not Member.objects.filter(user_id=user_id).exists()
+    member = ensure_member(actor=actor, user_id=user_id)
+    if is_new and order.timezone:
+        update_member(member=member, timezone=order.timezone)
+    return request_plan(actor=actor, member=member, order=order, now=now)
+
+
+@transaction.atomic
+def request_replan(
+    *, actor: Actor, plan: Plan, replan: Replan, now: datetime, seen_revision: int | None = None
+) -> Job:
+    """Plan all or part of a day again, from what it was first asked with."""
+    plan = lock_plan(plan, seen_revision)
+    blocks = plan.blocks.all()
+    if replan.time_block_id:
+        blocks = blocks.filter(pk=replan.time_block_id)
+        if not blocks.exists():
+            raise Invalid({"time_block_id": "This plan has no such block."})
+    if (
+        replan.scope != "day"
+        and not blocks.filter(starts_at__isnull=False, ends_at__gt=now).exists()
+    ):
+        raise Conflict("That part of the day is over, or has no times.", code="nothing_to_replan")
+    order = PlanOrder(
+        archetype=plan.archetype
+        if Archetype.objects.filter(name=plan.archetype).exists()
+        else None,
+        preferences=plan.preferences,
+        behavior_analysis=plan.behavior_analysis,
+        circadian_analysis=CircadianAnalysis(energy_timeline=plan.energy_timeline),
+        readiness_mode=Readiness(plan.readiness_mode)
+        if plan.readiness_source == "request"
+        else None,
+        timezone=plan.timezone,
+        force_new=True,
+    )
+    return _enqueue(actor, plan.member, PlanJob(first_day=plan.date, order=order, replan=replan))
+
+
+def _enqueue(actor: Actor, member: Member, planned: PlanJob) -> Job:
+    return enqueue(
+        generate_job,
+        planned,
+        actor=actor,
+        member=member,
+        lane=f"routines:{member.pk}",
+        extra={"analysis_id": str(plan_id(member, planned.first_day))},
+    )
