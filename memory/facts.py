@@ -65,15 +65,18 @@ def store_fact(
         same = next((fact for fact in standing if fact.value_match == value_match(new.value)), None)
         adds = mode == "add" or (mode is None and category == "constraint")
         outdated = [] if adds else [fact for fact in standing if fact != same]
-        member.facts.filter(pk__in=[fact.pk for fact in outdated]).update(replaced_at=now)
         if same is None:
-            if member.facts.current().count() >= MAX_CURRENT_FACTS:
+            if not outdated and member.facts.current().count() >= MAX_CURRENT_FACTS:
                 raise Conflict(
                     f"A member can have {MAX_CURRENT_FACTS:,} facts. Forget some first.",
                     code="too_many_facts",
                 )
             new.source = member.messages.filter(pk=source_id).first() if source_id else None
             new.save()
+        for old in outdated:
+            old.history.update(history_of=same or new)
+            old.replaced_at, old.history_of = now, same or new
+            old.save()
         _announce(member, added=[] if same else [new], removed=outdated)
     return same or new
 
@@ -102,20 +105,17 @@ def correct_fact(
             raise Conflict("The member already has this fact.", code="duplicate_fact")
         if value_match(new.value) != old.value_match:
             new.stated_at, new.source = now, None
-            Fact(
+            new.history.create(
                 member=member,
-                category=new.category,
-                key=new.key,
+                category=old.category,
+                key=old.key,
                 value=old.value,
                 source_id=old.source_id,
                 stated_at=old.stated_at,
                 replaced_at=now,
-            ).save()
+            )
         new.save()
-        # History follows a renamed fact, or forgetting the fact would leave it behind.
-        left = member.facts.under(old.category, old.key)
-        if not left.current().exists():
-            left.update(category=new.category, key=new.key, key_match=key_match(new.key))
+        new.history.update(category=new.category, key=new.key, key_match=new.key_match)
         _announce(member, added=[new], removed=[old])
     return new
 
@@ -123,22 +123,22 @@ def correct_fact(
 def forget_facts(
     *, member: Member, category: str, key: str, now: datetime, value: str | None = None
 ) -> list[Fact]:
-    """Erase one value of a key, or all. With the last current value goes the key's history."""
+    """Erase one value of a key, or all of them, each with its history."""
     with changing_facts(member):
         rows = list(member.facts.under(category, key))
         erased = [fact for fact in rows if value is None or fact.value_match == value_match(value)]
         if rows and not erased:
             values = [fact.value for fact in rows if not fact.replaced_at]
             raise NotFound(f"That is not a value of {key}: {'; '.join(values)}.", values=values)
-        if all(fact.replaced_at or fact in erased for fact in rows):
-            erased = rows
+        ids = {fact.pk for fact in erased}
+        erased += [fact for fact in rows if fact.history_of_id in ids and fact.pk not in ids]
         forgetting.note(
             member=member,
             key=key if value is None else None,
             values=[fact.value for fact in erased] or [value or ""],
             now=now,
         )
-        member.facts.filter(pk__in=[fact.pk for fact in erased]).delete()
+        member.facts.filter(pk__in=ids).delete()
         _announce(member, added=[], removed=[fact for fact in erased if not fact.replaced_at])
     return erased
 

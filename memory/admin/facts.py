@@ -86,8 +86,9 @@ class FactAdmin(ModelAdmin):
 
     @admin.display(description="Earlier values")
     def earlier_values(self, fact: Fact) -> str:
-        history = fact.member.facts.under(fact.category, fact.key).exclude(replaced_at=None)
-        rows = history.order_by("-replaced_at").values_list("value", "stated_at", "replaced_at")
+        rows = fact.history.order_by("-replaced_at").values_list(
+            "value", "stated_at", "replaced_at"
+        )
         lines = ((value, start.date(), end and end.date()) for value, start, end in rows)
         return format_html_join("", "<div>{} ({} to {})</div>", lines) or "None"
 

@@ -60,6 +60,14 @@ class Fact(models.Model):
     )
     stated_at = models.DateTimeField()
     replaced_at = models.DateTimeField(null=True, blank=True)
+    history_of = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="history",
+        help_text="The current fact that stands in its place, however many came between.",
+    )
 
     objects = FactQuerySet.as_manager()
 
@@ -69,6 +77,11 @@ class Fact(models.Model):
                 fields=["member", "category", "key_match", "value_match"],
                 condition=Q(replaced_at=None),
                 name="one_current_fact_per_value",
+            ),
+            models.CheckConstraint(
+                condition=Q(replaced_at=None, history_of=None)
+                | Q(replaced_at__isnull=False, history_of__isnull=False),
+                name="replaced_fact_has_a_successor",
             ),
             models.CheckConstraint(
                 condition=Q(category__in=CATEGORIES), name="fact_category_is_known"
