@@ -6,6 +6,8 @@ from holistic.accounts.models import Member
 from holistic.llm import calls, gateway
 from tests.support.api import Api
 
+pytest_plugins = ["tests.support.browser"]
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

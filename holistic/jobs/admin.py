@@ -1,15 +1,27 @@
+from uuid import UUID
+
 from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern
 from django_q.models import Failure, OrmQ, Schedule, Success
 from unfold.decorators import display
 
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import cancel, retry
 from holistic.staff.pages import ReadOnlyAdmin, json_block
+from holistic.staff.views import staff_path
 
 # A django-q schedule can run any dotted path, and its other pages show only wake-up messages.
 admin.site.unregister([Failure, OrmQ, Schedule, Success])
+
+
+def _status(request: HttpRequest, pk: UUID) -> JsonResponse:
+    """What `followJob` polls. The result stays out: it is for pages with their own permissions."""
+    job = get_object_or_404(Job.objects.defer("input", "result"), pk=pk)
+    progress = {"done": job.done, "total": job.total}
+    return JsonResponse({"status": job.status, "progress": progress, "error": job.error})
 
 
 @admin.register(Job)
@@ -33,6 +45,10 @@ class JobAdmin(ReadOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         return Job.objects.defer("input", "result")
+
+    def get_urls(self) -> list[URLPattern]:
+        status = staff_path("<uuid:pk>/status/", _status, name="job_status", get=["jobs.view_job"])
+        return [status, *super().get_urls()]
 
     def has_control_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("jobs.change_job")

@@ -21,4 +21,4 @@ class ReadOnlyAdmin(ModelAdmin):
 
 def json_block(value: Any) -> SafeString:
     text = json.dumps(value, indent=2, ensure_ascii=False)
-    return format_html('<pre style="white-space: pre-wrap; overflow-wrap: anywhere">{}</pre>', text)
+    return format_html('<pre class="code">{}</pre>', text)

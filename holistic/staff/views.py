@@ -1,0 +1,60 @@
+"""Custom admin views, each behind the login, CSRF and a named permission."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from pydantic import BaseModel, ValidationError
+
+from holistic.api.parsers import refuse_unstorable
+from holistic.api.problems import problem_response
+from holistic.errors import Invalid, Problem
+
+Form = TypeVar("Form", bound=BaseModel)
+View = Callable[..., HttpResponseBase]
+
+
+def staff_path(
+    route: str, view: View, *, name: str, get: Sequence[str] = (), post: Sequence[str] = ()
+) -> URLPattern:
+    """A pattern for `ModelAdmin.get_urls`. `get` and `post` list the permissions that each needs.
+
+    A method with none is not allowed. A Problem that the view raises is answered as JSON.
+    """
+    needs = {method: names for method, names in (("GET", get), ("POST", post)) if names}
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        if request.method not in needs:
+            return HttpResponseNotAllowed(needs)
+        if not request.user.has_perms(needs[request.method]):
+            raise PermissionDenied
+        try:
+            return view(request, **kwargs)
+        except Problem as problem:
+            return problem_response(problem)
+
+    return path(route, admin.site.admin_view(guarded), name=name)
+
+
+def staff_page(
+    request: HttpRequest, template: str, title: str, context: Mapping[str, Any], status: int = 200
+) -> TemplateResponse:
+    """Render a template that extends `staff/page.html`."""
+    context = {**admin.site.each_context(request), "title": title, **context}
+    return TemplateResponse(request, template, context, status=status)
+
+
+def posted(request: HttpRequest, kind: type[Form]) -> Form:
+    """The JSON that a page's script sent."""
+    try:
+        form = kind.model_validate_json(request.body or b"{}")
+    except ValidationError as error:
+        raise Invalid.from_pydantic(error) from None
+    refuse_unstorable(form.model_dump())
+    return form
