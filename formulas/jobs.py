@@ -8,6 +8,7 @@ from django.db import transaction
 from pydantic import BaseModel
 
 from formulas import comparisons  # noqa: F401  Registers its job.
+from formulas.compiling import job as _compile_job  # noqa: F401 (registers the job)
 from formulas.datasets import Layout, drop_abandoned, import_dataset
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
 from formulas.runs.execution import estimate, execute, require_dates

@@ -1,11 +1,22 @@
 from django.urls import path
 
-from formulas.api import comparisons, datasets, evaluate, examples, keywords, runs, seeds, verdicts
+from formulas.api import (
+    comparisons,
+    compilations,
+    datasets,
+    evaluate,
+    examples,
+    keywords,
+    runs,
+    seeds,
+    verdicts,
+)
 
 urlpatterns = [
     path("seeds", seeds.SeedsView.as_view()),
     path("seeds/schema", seeds.SchemaView.as_view()),
     path("seeds/check", seeds.CheckView.as_view()),
+    path("seeds/compile", compilations.CompileView.as_view()),
     path("seeds/evaluate", evaluate.EvaluateView.as_view()),
     path("seeds/<int:pk>", seeds.SeedView.as_view()),
     path("seeds/<int:pk>/versions", seeds.VersionsView.as_view()),
@@ -20,6 +31,8 @@ urlpatterns = [
     path("examples/<int:pk>", examples.ExampleView.as_view()),
     path("comparisons/<int:pk>", comparisons.ComparisonView.as_view()),
     path("comparisons/<int:pk>/subjects", comparisons.ChangesView.as_view()),
+    path("compilations", compilations.CompilationsView.as_view()),
+    path("compilations/<int:pk>", compilations.CompilationView.as_view()),
     path("datasets", datasets.DatasetsView.as_view()),
     path("datasets/<int:pk>", datasets.DatasetView.as_view()),
     path("datasets/<int:pk>/documents", datasets.DocumentsView.as_view()),

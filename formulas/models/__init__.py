@@ -1,3 +1,4 @@
+from formulas.models.compilations import Compilation, CompilationStep
 from formulas.models.datasets import Dataset, Document, Label
 from formulas.models.examples import Comparison, Example
 from formulas.models.runs import EarlyStop, Extraction, Reading, Run, Verdict
@@ -5,6 +6,8 @@ from formulas.models.seeds import KeywordSuggestion, Seed, SeedVersion
 
 __all__ = [
     "Comparison",
+    "Compilation",
+    "CompilationStep",
     "Dataset",
     "Document",
     "EarlyStop",

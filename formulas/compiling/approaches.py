@@ -1,0 +1,84 @@
+"""Chooses an approach, and holds whatever it wrote to the checker."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from formulas.language import Finding, InvalidSeed, load
+from formulas.outline import compile_outline, refuse_unusable
+from holistic.llm import gateway
+
+from .drafts import SeedDraft
+from .plan_and_act import plan_and_act
+from .react import MAX_EDITS, react
+from .reflexion import MAX_ROUNDS, reflexion
+from .workbench import MAX_FIXES, Candidate, Event, Workbench, checked, findings_of
+
+
+class Approach(StrEnum):
+    PLAN_AND_ACT = "plan_and_act"
+    REACT = "react"
+    REFLEXION = "reflexion"
+    OUTLINE = "outline"
+
+
+MOST_CALLS = {
+    Approach.PLAN_AND_ACT: 3 + MAX_FIXES,
+    Approach.REACT: MAX_EDITS + MAX_FIXES,
+    Approach.REFLEXION: 4 + 3 * MAX_ROUNDS + MAX_FIXES,
+}
+_WRITERS = {
+    Approach.PLAN_AND_ACT: plan_and_act,
+    Approach.REACT: react,
+    Approach.REFLEXION: reflexion,
+}
+
+
+@dataclass(frozen=True)
+class Compiled:
+    seed: dict[str, Any]
+    problems: list[Finding]
+    assumptions: list[str]
+    model_calls: int = 0
+
+
+def choose_approach(agenda: str, wanted: str | None) -> Approach:
+    """The approach to take. Refuses now what no model call could put right."""
+    refuse_unusable(agenda)
+    default = Approach.PLAN_AND_ACT if gateway.configured() else Approach.OUTLINE
+    approach = Approach(wanted or default)
+    if approach is not Approach.OUTLINE:
+        gateway.require_model()
+    return approach
+
+
+def compile_agenda(
+    agenda: str, approach: str | None = None, *, record: Callable[[Event], None] = lambda _: None
+) -> Compiled:
+    """A seed with no error, by itself or against its agenda; or a Problem. Stores nothing."""
+    chosen = choose_approach(agenda, approach)
+    if chosen is Approach.OUTLINE:
+        return _from_outline(agenda, record)
+    bench = Workbench(agenda, record)
+    best = _fixed(bench, _WRITERS[chosen](bench))
+    return Compiled(best.draft.stored(), best.findings, best.draft.assumptions, bench.calls)
+
+
+def _fixed(bench: Workbench, candidate: Candidate) -> Candidate:
+    while candidate.errors:
+        bench.spend_fix(candidate.findings)
+        draft = bench.insist("fix", SeedDraft, draft=candidate.draft, findings=candidate.findings)
+        # A fix is about errors, so it can't take back what the draft left out.
+        assumptions = list(dict.fromkeys([*candidate.draft.assumptions, *draft.assumptions]))
+        candidate = bench.judge(draft.model_copy(update={"assumptions": assumptions}))
+    return candidate
+
+
+def _from_outline(agenda: str, record: Callable[[Event], None]) -> Compiled:
+    written = compile_outline(agenda)
+    findings = findings_of(load(written.seed), agenda)
+    record(checked(written.seed, findings))
+    if any(finding.severity == "error" for finding in findings):
+        raise InvalidSeed(findings)
+    return Compiled(written.seed, findings, list(written.assumptions))

@@ -1,0 +1,87 @@
+"""Compiling as a job, with each step stored as it happens."""
+
+from itertools import count
+from typing import Any
+
+from pydantic import BaseModel
+
+from formulas.models import Compilation
+from formulas.seeds import create_seed
+from holistic.accounts.actors import Actor
+from holistic.errors import Problem
+from holistic.jobs.models import Job
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import job
+from holistic.jobs.run import Run
+from holistic.text import storable
+
+from .approaches import MOST_CALLS, Approach, choose_approach, compile_agenda
+from .workbench import CHECK, Event
+
+
+class CompileRequest(BaseModel):
+    agenda: str
+    approach: Approach
+
+
+def start_compile(*, actor: Actor, agenda: str, approach: str | None = None) -> Job:
+    request = CompileRequest(agenda=agenda, approach=choose_approach(agenda, approach))
+    return enqueue(compile_job, request, actor=actor)
+
+
+@job("formulas.compile")
+def compile_job(run: Run, request: CompileRequest) -> dict[str, Any]:
+    with run.writing():
+        # A retried job starts afresh. Its earlier attempts keep their steps, but not the job.
+        Compilation.objects.filter(job=run.job).update(job=None)
+        compilation = Compilation.objects.create(job=run.job, **request.model_dump(mode="json"))
+    positions, calls = count(1), count(1)
+
+    def record(event: Event) -> None:
+        with run.writing():
+            _store(compilation, next(positions), event)
+        if event.kind != CHECK:
+            run.progress(next(calls), MOST_CALLS[request.approach])
+
+    try:
+        compiled = compile_agenda(request.agenda, request.approach, record=record)
+        with run.writing():
+            compilation.version = version = create_seed(
+                actor=run.actor,
+                definition=compiled.seed,
+                agenda=request.agenda,
+                assumptions=compiled.assumptions,
+            )
+            compilation.save(update_fields=["version"])
+            return run.finish(
+                {
+                    "id": version.seed_id,
+                    "version": version.number,
+                    "seed": compiled.seed,
+                    "problems": version.problems,
+                    "assumptions": version.assumptions,
+                    "compilation": compilation.pk,
+                    "model_calls": compiled.model_calls,
+                }
+            )
+    except Problem as failure:
+        with run.writing():
+            compilation.error = storable(failure.detail)
+            compilation.save(update_fields=["error"])
+        failure.extra["compilation"] = compilation.pk
+        raise
+
+
+def _store(compilation: Compilation, position: int, event: Event) -> None:
+    problems = [finding.as_dict() for finding in event.findings]
+    compilation.steps.create(
+        position=position,
+        kind=event.kind,
+        prompt=storable(event.prompt),
+        content=storable(event.content),
+        problems=problems,
+        error=storable(event.error),
+    )
+    if event.kind == CHECK:
+        compilation.problems = problems
+        compilation.save(update_fields=["problems"])

@@ -1,0 +1,108 @@
+"""PLAN_AND_ACT: observe the agenda, plan the seed, then write it. Three calls."""
+
+from typing import Literal
+
+from .drafts import Few, Reply, SeedDraft, Value
+from .workbench import Candidate, Workbench
+
+PolicyType = Literal["scoring", "rule_based"]
+
+
+class CoreConcepts(Reply):
+    primary_topic: str = ""
+    explicit_terms: Few = []
+
+
+class Categories(Reply):
+    field_name: str = ""
+    values: list[Value] = []
+
+
+class BasePoints(Reply):
+    category: str
+    points: float
+
+
+class Modifier(Reply):
+    name: str
+    points: float
+
+
+class ScoringSystem(Reply):
+    has_scoring: bool = False
+    base_point_categories: list[BasePoints] = []
+    modifiers: list[Modifier] = []
+
+
+class VerdictRule(Reply):
+    verdict: str
+    condition: str
+
+
+class VerdictRules(Reply):
+    type: PolicyType = "scoring"
+    rules: list[VerdictRule] = []
+
+
+class AccountType(Reply):
+    type: str
+    counts_for_verdict: bool
+
+
+class AccountHandling(Reply):
+    field_name: str = ""
+    types: list[AccountType] = []
+
+
+class Observations(Reply):
+    policy_type: PolicyType
+    core_concepts: CoreConcepts = CoreConcepts()
+    categories: Categories = Categories()
+    scoring_system: ScoringSystem = ScoringSystem()
+    verdict_rules: VerdictRules = VerdictRules()
+    account_handling: AccountHandling = AccountHandling()
+    description_field: Value | None = None
+    extraction_fields: list[Value] = []
+
+
+class KeywordStrategy(Reply):
+    primary_terms: Few = []
+    category_indicators: Few = []
+    account_indicators: Few = []
+    priority_terms: Few = []
+
+
+class FieldStrategy(Reply):
+    required_fields: Few = []
+    additional_fields: Few = []
+
+
+class ComputeStrategy(Reply):
+    reasoning: str = ""
+    operations: Few = []
+
+
+class SearchPlan(Reply):
+    priority: str = ""
+    early_stopping: str = ""
+
+
+class Plan(Reply):
+    policy_type: PolicyType
+    keyword_strategy: KeywordStrategy = KeywordStrategy()
+    field_strategy: FieldStrategy = FieldStrategy()
+    compute_strategy: ComputeStrategy = ComputeStrategy()
+    search_strategy: SearchPlan = SearchPlan()
+
+
+def plan_and_act(bench: Workbench) -> Candidate:
+    observations = bench.insist("observe", Observations)
+    plan = bench.insist("plan", Plan, observations=observations)
+    draft = bench.insist(
+        "act",
+        SeedDraft,
+        observations=observations,
+        plan=plan,
+        scoring=observations.policy_type == "scoring",
+    )
+    return bench.judge(draft)

@@ -1,0 +1,48 @@
+"""REFLEXION: a first draft, then rounds of critique, reflection and revision. The best wins."""
+
+from contextlib import suppress
+
+from holistic.llm.failures import BadReply
+
+from .drafts import Few, Reply, SeedDraft
+from .plan_and_act import plan_and_act
+from .workbench import Candidate, Workbench
+
+MAX_ROUNDS = 2
+
+
+class Critique(Reply):
+    issues: Few
+
+
+class Reflection(Reply):
+    lessons: Few
+
+
+def reflexion(bench: Workbench) -> Candidate:
+    """Seven calls if the first revision has no fault, otherwise ten."""
+    versions = [plan_and_act(bench)]
+    critiques: list[list[str]] = []
+    lessons: list[str] = []
+    # An unusable reply ends the rounds; the versions so far still stand.
+    with suppress(BadReply):
+        critiques.append(_critique(bench, versions[-1]))
+        for _ in range(MAX_ROUNDS):
+            latest = versions[-1]
+            review = {"draft": latest.draft, "findings": latest.findings, "issues": critiques[-1]}
+            lessons += bench.ask("reflect", Reflection, **review).lessons
+            versions.append(bench.judge(bench.ask("revise", SeedDraft, lessons=lessons, **review)))
+            critiques.append(_critique(bench, versions[-1]))
+            if not versions[-1].errors and not critiques[-1]:
+                break
+
+    def faults(index: int) -> tuple[float, ...]:
+        version = versions[index]
+        issues = len(critiques[index]) if index < len(critiques) else float("inf")
+        return not version.loads, len(version.errors), issues, len(version.findings), -index
+
+    return versions[min(range(len(versions)), key=faults)]
+
+
+def _critique(bench: Workbench, version: Candidate) -> list[str]:
+    return bench.ask("critique", Critique, draft=version.draft, findings=version.findings).issues
