@@ -1,5 +1,5 @@
 """Importing a module declares its jobs."""
 
-from memory import extraction, message_import, upkeep
+from memory import extraction, message_import, selfies, turns, upkeep
 
-__all__ = ["extraction", "message_import", "upkeep"]
+__all__ = ["extraction", "message_import", "selfies", "turns", "upkeep"]

@@ -1,3 +1,9 @@
-from memory.api import facts, messages, recall
+from memory.api import chat, facts, messages, recall, tools
 
-urlpatterns = [*facts.urlpatterns, *messages.urlpatterns, *recall.urlpatterns]
+urlpatterns = [
+    *chat.urlpatterns,
+    *tools.urlpatterns,
+    *facts.urlpatterns,
+    *messages.urlpatterns,
+    *recall.urlpatterns,
+]

@@ -7,33 +7,37 @@ and the table in the docs.
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from django.db import transaction
 from django.utils.module_loading import autodiscover_modules
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model, field_validator
 
+from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member
 from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem
-
-if TYPE_CHECKING:
-    from holistic.accounts.models import Member
 
 # The strictest of the providers' rules, which Gemini applies to argument names too.
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
+COMPANION = Actor("companion", "Companion")
 
 
 @dataclass(frozen=True)
 class ToolContext:
     """What the server supplies. The model never chooses any of it."""
 
-    member: "Member"
+    member: Member
     now: datetime
-    author: str = "companion"
-    """Who to credit a change to."""
-    message_id: Any = None
+    caller: Actor = COMPANION
+    message_id: int | None = None
     """In a chat turn, the primary key of the member's message."""
+
+    @property
+    def actor(self) -> Actor:
+        """Who to credit a change to. It reaches this member alone, whoever the caller is."""
+        return replace(self.caller, member_id=self.member.pk)
 
 
 class ToolResult(BaseModel):
@@ -48,7 +52,7 @@ class Arguments(BaseModel):
     @field_validator("*")
     @classmethod
     def _storable(cls, value: Any) -> Any:
-        items = value if isinstance(value, list) else [value]
+        items = value if isinstance(value, list | tuple) else [value]
         if any(isinstance(item, str) and "\0" in item for item in items):
             raise ValueError("Text may not contain a null character")
         return value

@@ -1,3 +1,3 @@
-from memory.admin import facts, messages
+from memory.admin import character, chat, checklist, facts, lore, messages
 
-__all__ = ["facts", "messages"]
+__all__ = ["character", "chat", "checklist", "facts", "lore", "messages"]

@@ -1,3 +1,3 @@
-from memory.tools import facts, recall
+from memory.tools import character, checklist, facts, recall, stories
 
-__all__ = ["facts", "recall"]
+__all__ = ["character", "checklist", "facts", "recall", "stories"]

@@ -1,0 +1,70 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.base import ApiView
+from holistic.api.job_answers import JobResponse
+from holistic.api.openapi import job_route, upload_body
+from holistic.api.parsers import BoundedJSONParser
+from memory.board import Board
+from memory.games import board_state, current_board, save_board
+from memory.models import Attachment
+from memory.response import BoardState
+from memory.turns import start_turn
+
+
+class ChatMessage(BaseModel):
+    message: str = Field("", description="It may be left out only when there is a file.")
+
+
+@extend_schema(tags=["memory"])
+class ChatView(ApiView):
+    parser_classes = [BoundedJSONParser, MultiPartParser]
+
+    @job_route({"application/json": ChatMessage, **upload_body(message={"type": "string"})})
+    def post(self, request: Request, user_id: str) -> JobResponse:
+        """Take a turn. The job's result has the twelve response fields and `tool_calls`."""
+        message = self.parse(ChatMessage).message
+        upload = self.upload() if request.FILES else None
+        return JobResponse(
+            start_turn(actor=self.actor, member=self.member, message=message, upload=upload)
+        )
+
+
+@extend_schema(tags=["memory"])
+class BoardView(ApiView):
+    @extend_schema(responses=BoardState)
+    def get(self, request: Request, user_id: str) -> Response:
+        """The game of tic-tac-toe in progress."""
+        board = current_board(member=self.member, now=timezone.now())
+        return Response(board_state(board).model_dump())
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, user_id: str) -> Response:
+        """Give up the game in progress."""
+        save_board(Board(), member=self.member, now=timezone.now())
+        return Response(status=204)
+
+
+@extend_schema(tags=["memory"])
+class AttachmentView(ApiView):
+    @extend_schema(responses={(200, "image/*"): bytes, (200, "audio/*"): bytes})
+    def get(self, request: Request, pk: UUID) -> HttpResponse:
+        """A picture or recording from a turn."""
+        attachment = get_object_or_404(Attachment.objects.for_actor(self.actor), pk=pk)
+        return HttpResponse(bytes(attachment.content), content_type=attachment.content_type)
+
+
+urlpatterns = [
+    path("user/<str:user_id>/chat", ChatView.as_view()),
+    path("user/<str:user_id>/chat/board", BoardView.as_view()),
+    path("attachments/<uuid:pk>", AttachmentView.as_view(), name="attachment"),
+]

@@ -1,0 +1,182 @@
+"""A turn: the member's message goes in, and the reply and its actions come out."""
+
+from datetime import datetime
+from typing import Any
+
+from django.core.files import File
+from django.utils import timezone
+from pydantic import BaseModel
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member
+from holistic.errors import Conflict, Invalid, Problem, TooLarge
+from holistic.jobs.models import Job
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import job
+from holistic.jobs.run import Run
+from holistic.llm import media
+from holistic.llm.failures import BadReply, ModelFailure
+from holistic.llm.gateway import require_model
+from holistic.llm.schemas import plain_schema
+from holistic.llm.tool_loop import Progress, ToolLoop
+from holistic.llm.tools import ToolContext
+from holistic.llm.transcript import ToolDeclaration
+from memory.actions import Scene, apply_actions, fetch_news
+from memory.briefing import opening
+from memory.characters import character_for
+from memory.extraction import mark_for_extraction
+from memory.messages import add_message, index_messages
+from memory.models import Attachment, Turn
+from memory.models.messages import MAX_TEXT
+from memory.response import ResponseFields, TurnResult, read_response
+
+MAX_FILE_BYTES = 25 * 1024**2
+PICTURE_ONLY = "(sent a picture)"
+APOLOGY = "Sorry, I lost my thread before I could answer. Could you ask me again?"
+
+RESPOND: ToolDeclaration = {
+    "name": "respond",
+    "description": "Give your reply to the member. Set every action that you don't need to null.",
+    "parameters": plain_schema(ResponseFields),
+}
+
+
+class TurnRequest(BaseModel):
+    message: str
+
+
+def start_turn(
+    *, actor: Actor, member: Member, message: str, upload: "File[Any] | None" = None
+) -> Job:
+    require_model()
+    message = message.strip()
+    if len(message) > MAX_TEXT:
+        raise Invalid({"message": f"A message may have at most {MAX_TEXT:,} characters."})
+    if upload is not None:
+        _check_upload(upload, has_text=bool(message))
+    elif not message:
+        raise Invalid({"message": "Send a message, or audio or an image as `file`."})
+    request = TurnRequest(message=message)
+    lane = f"chat:{member.pk}"
+    return enqueue(take_turn, request, actor=actor, member=member, lane=lane, upload=upload)
+
+
+def _check_upload(upload: "File[Any]", *, has_text: bool) -> None:
+    if upload.size > MAX_FILE_BYTES:
+        raise TooLarge(f"A file in chat may have at most {MAX_FILE_BYTES // 1024**2} MB.")
+    upload.seek(0)
+    found = media.identify(upload.read(16), upload.name or "")
+    if found is None:
+        audio = ", ".join(media.AUDIO_TYPES)
+        raise Invalid({"file": f"Send an image (png, jpeg, gif, webp) or audio ({audio})."})
+    if not (found.is_image or has_text):
+        media.require_transcription_model()
+
+
+@job("memory.chat", queue="chat")
+def take_turn(run: Run, request: TurnRequest) -> dict[str, Any]:
+    """The turn has its job's id, which is how a retry finds what was already done."""
+    file = _file_of(run)
+    turn = Turn.objects.filter(pk=run.job.pk).first() or _begin(run, request.message, file)
+    context = ToolContext(run.member, timezone.now(), message_id=turn.message_id)
+    scene = Scene(turn, character_for(run.member), context)
+    try:
+        result = _converse(run, scene, image=file if file and file.is_image else None)
+    except ModelFailure:
+        mark_for_extraction(turn.message)
+        raise
+    if turn.transcription_error:
+        result.warn("user_transcription", Problem(**turn.transcription_error))
+    fetch_news(result, scene.character)
+    with run.writing():
+        apply_actions(result, scene)
+        outcome = run.finish(_end(scene, result, now=timezone.now()))
+    index_messages(run.member)
+    return outcome
+
+
+def _file_of(run: Run) -> media.Media | None:
+    if not run.job.upload_name:
+        return None
+    with run.upload() as upload:
+        return media.identify(upload.read(), run.job.upload_name)
+
+
+def _begin(run: Run, typed: str, file: media.Media | None) -> Turn:
+    heard, unheard = "", None
+    if file and not file.is_image:
+        try:
+            heard = media.transcribe(file)[:MAX_TEXT]
+            if not heard:
+                raise Invalid({"file": "No speech was found in the audio."}, code="no_speech")
+        except Problem as problem:
+            if not typed:
+                raise
+            unheard = {"detail": problem.detail, "code": problem.code}
+    with run.writing():
+        now = timezone.now()
+        message = add_message(
+            member=run.member,
+            role="user",
+            speaker=run.member.name,
+            text="\n".join(filter(None, [typed, heard]))[:MAX_TEXT] or PICTURE_ONLY,
+            sent_at=now,
+        )
+        turn = Turn.objects.create(
+            pk=run.job.pk,
+            member=run.member,
+            message=message,
+            transcription=heard,
+            transcription_error=unheard,
+            started_at=now,
+        )
+        if file:
+            kind = Attachment.Kind.IMAGE if file.is_image else Attachment.Kind.AUDIO
+            turn.attachments.create(kind=kind, content_type=file.content_type, content=file.content)
+    return turn
+
+
+def _converse(run: Run, scene: Scene, image: media.Media | None) -> TurnResult:
+    turn = scene.turn
+    loop = ToolLoop(
+        context=scene.context,
+        purpose="chat",
+        final_tool=RESPOND,
+        text_field="text_response",
+        progress=Progress.model_validate(turn.progress),
+        writing=run.writing,
+        save=lambda progress: _update(turn, progress=progress.model_dump(mode="json")),
+    )
+    entries = opening(
+        character=scene.character, message=turn.message, image=image, now=scene.context.now
+    )
+    try:
+        fields = loop.run(entries)
+        result = read_response(fields["text_response"].strip()[:MAX_TEXT], fields)
+    except BadReply as bad:
+        if not loop.progress.steps:
+            raise
+        # Tools may have changed things, and the caller must hear of that.
+        result = TurnResult(text_response=APOLOGY)
+        result.warn("text_response", bad)
+    result.tool_calls = loop.progress.uses
+    return result
+
+
+def _end(scene: Scene, result: TurnResult, *, now: datetime) -> dict[str, Any]:
+    reply = add_message(
+        member=scene.context.member,
+        role="assistant",
+        speaker=scene.character.name,
+        text=result.text_response,
+        sent_at=now,
+    )
+    outcome = result.model_dump(mode="json")
+    _update(scene.turn, reply=reply, result=outcome, progress={})
+    mark_for_extraction(scene.turn.message)
+    return outcome
+
+
+def _update(turn: Turn, **fields: Any) -> None:
+    if not Turn.objects.filter(pk=turn.pk).update(**fields):
+        raise Conflict("The member's message was deleted before it was answered.")
