@@ -1,3 +1,3 @@
-from formulas.admin import datasets, labelling, runs, seeds, verdicts
+from formulas.admin import compilations, datasets, labelling, runs, seeds, verdicts
 
-__all__ = ["datasets", "labelling", "runs", "seeds", "verdicts"]
+__all__ = ["compilations", "datasets", "labelling", "runs", "seeds", "verdicts"]

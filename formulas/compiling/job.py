@@ -3,6 +3,7 @@
 from itertools import count
 from typing import Any
 
+from django.db import transaction
 from pydantic import BaseModel
 
 from formulas.models import Compilation
@@ -24,17 +25,27 @@ class CompileRequest(BaseModel):
     approach: Approach
 
 
+@transaction.atomic
 def start_compile(*, actor: Actor, agenda: str, approach: str | None = None) -> Job:
     request = CompileRequest(agenda=agenda, approach=choose_approach(agenda, approach))
-    return enqueue(compile_job, request, actor=actor)
+    queued = enqueue(compile_job, request, actor=actor)
+    _attempt(queued, request)
+    return queued
+
+
+def _attempt(queued: Job, request: CompileRequest) -> Compilation:
+    """The job's unused record. If it is being run again, earlier attempts keep their steps."""
+    attempts = Compilation.objects.filter(job=queued)
+    if unused := attempts.filter(steps=None, error="").first():
+        return unused
+    attempts.update(job=None)
+    return Compilation.objects.create(job=queued, **request.model_dump(mode="json"))
 
 
 @job("formulas.compile")
 def compile_job(run: Run, request: CompileRequest) -> dict[str, Any]:
     with run.writing():
-        # A retried job starts afresh. Its earlier attempts keep their steps, but not the job.
-        Compilation.objects.filter(job=run.job).update(job=None)
-        compilation = Compilation.objects.create(job=run.job, **request.model_dump(mode="json"))
+        compilation = _attempt(run.job, request)
     positions, calls = count(1), count(1)
 
     def record(event: Event) -> None:

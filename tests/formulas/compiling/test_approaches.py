@@ -69,9 +69,10 @@ def test_an_unusable_reply_uses_up_a_fix(model):
 
 def test_a_provider_that_refuses_is_not_asked_to_fix(model):
     model.default = Http(401)
+    events = []
     with pytest.raises(ProviderError):
-        compile_agenda(AGENDA, "react")
-    assert len(model.requests) == 1
+        compile_agenda(AGENDA, "react", record=events.append)
+    assert [event.kind for event in events] == ["react"]
 
 
 def test_react_sees_the_findings_and_cannot_finish_with_an_error(model):
