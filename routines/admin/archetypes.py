@@ -1,6 +1,10 @@
+from typing import Any
+
 from django.contrib import admin
+from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 
+from routines.catalog.archetypes import retag_archetype
 from routines.models import Archetype
 
 
@@ -8,3 +12,8 @@ from routines.models import Archetype
 class ArchetypeAdmin(ModelAdmin):
     list_display = ["name", "focus", "is_default"]
     search_fields = ["name"]
+
+    def save_model(self, request: HttpRequest, obj: Archetype, form: Any, change: bool) -> None:
+        obj.save()
+        if change and "name" in form.changed_data:
+            retag_archetype(old=form.initial["name"], new=obj.name)

@@ -81,7 +81,7 @@ def gather_brief(member: Member, job: PlanJob, day: date, now: datetime) -> Brie
         preferences=profile.preferences | order.preferences,
         sleeps=sleeps,
         events=events_around(member, shape),
-        habits=habits_of(member, day=day, today=today),
+        habits=habits_of(member, day=day, first_day=job.first_day, today=today),
         current=current,
         revision=plan.revision if plan else 0,
     )

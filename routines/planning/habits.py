@@ -30,13 +30,14 @@ class Habits:
     day_before: list[str]
 
 
-def habits_of(member: Member, *, day: date, today: date) -> Habits:
-    """The two weeks up to `day`, and the real last two weeks when `day` is further ahead."""
-    latest = min(day, today)
+def habits_of(member: Member, *, day: date, first_day: date, today: date) -> Habits:
+    """From two weeks before a request's first day, and the real last two if that is far ahead."""
+    latest = min(first_day, today)
     tasks = list(
         PlanItem.objects.filter(plan__member=member)
         .annotate(day=F("plan__date"))
-        .filter(Q(day__range=(day - WINDOW, day)) | Q(day__range=(latest - WINDOW, latest)))
+        .filter(Q(day__range=(first_day - WINDOW, day)) | Q(day__range=(latest - WINDOW, latest)))
+        .only("task_title", "activity", "check_in_status", "check_in_rating", "check_in_notes")
         .order_by("day", "starts_at")
     )
     checked = [task for task in tasks if task.check_in_status]
