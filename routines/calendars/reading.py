@@ -1,7 +1,7 @@
 """Reads an iCalendar file into one entry for each event or series of events."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -44,7 +44,7 @@ class ReadCalendar:
     cancelled: set[str]
 
 
-def read_calendar(content: bytes, home: ZoneInfo, today: date) -> ReadCalendar:
+def read_calendar(content: bytes, home: ZoneInfo, today: date, on_progress: Callable[[int, int], None] = lambda done, total: None) -> ReadCalendar:
     """Any fault refuses the whole file. Events from our own feed are left out."""
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A calendar file can be {MAX_BYTES >> 20} MB.")
@@ -57,7 +57,8 @@ def read_calendar(content: bytes, home: ZoneInfo, today: date) -> ReadCalendar:
     for part in found.events:
         by_uid[_uid(part)].append(part)
     rules, entries, cancelled = RuleChecker(today), {}, set()
-    for uid, parts in by_uid.items():
+    for done, (uid, parts) in enumerate(by_uid.items()):
+        on_progress(done, len(by_uid))
         if uid.endswith(UID_SUFFIX):
             continue
         events = []

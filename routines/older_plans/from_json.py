@@ -76,7 +76,8 @@ class _Reader:
             return self.blocks_in(parts["blocks"], "blocks", depth + 1)
         if "tasks" in parts:
             block = self._block(value, key if depth else "")
-            return [block] if block.span else _grouped(block)
+            is_plan = any(each.span for each in (block, *block.tasks)) or _names_a_block(block)
+            return [block] if block.span else _grouped(block) if is_plan else []
         days = [name for name in value if vocabulary.names_one_day(name)]
         if len(days) > 1:
             return self.blocks_in(self._one_day([value[name] for name in days]), "", depth + 1)
@@ -172,6 +173,11 @@ def _by_role(value: dict[str, Any]) -> dict[str, Any]:
     """Where two keys mean the same, the first that holds something wins."""
     pairs = [(vocabulary.role_of(key[:100]), inner) for key, inner in value.items()]
     return {role: inner for role, inner in reversed(pairs) if role and inner not in (None, "")}
+
+
+def _names_a_block(block: Entry) -> bool:
+    names = [block.title, *(task.fields.get("block", "") for task in block.tasks)]
+    return any(map(vocabulary.names_part_of_day, names))
 
 
 def _grouped(block: Entry) -> list[Entry]:

@@ -21,7 +21,9 @@ def read_markdown(text: str) -> WrittenPlan:
     labels = Counter(topic.entry.title.casefold() for topic in topics if topic.is_labelled)
     reader = _Reader({label for label, count in labels.items() if count > 1})
     blocks = reader.blocks_in(root)
-    if not any(block.tasks for block in blocks):
+    has_times = any(each.span for block in blocks for each in (block, *block.tasks))
+    is_named = any(vocabulary.names_part_of_day(block.title) for block in blocks)
+    if not any(block.tasks for block in blocks) or not (has_times or is_named or len(blocks) > 1):
         raise Unreadable("it has no list of tasks with times or under parts of the day")
     fields = {role: text for topic in topics for role, text in topic.entry.fields.items()}
     return WrittenPlan(blocks, fields, reader.warnings)

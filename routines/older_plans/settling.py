@@ -6,6 +6,7 @@ from itertools import pairwise
 from textwrap import shorten
 
 from holistic.errors import TooLarge
+from holistic.text import printable
 from routines.older_plans.categories import PRIORITIES, TASK_TYPES, ZONES, category_of
 from routines.older_plans.timetable import BlockTimes, Slot, stated_minutes, timetable
 from routines.older_plans.written import Entry, WrittenPlan
@@ -23,7 +24,6 @@ STANDARD_BLOCKS = [
 ]
 
 _DETAILS = ("description", "purpose", "reason", "why_it_matters", "connection_to_insights")
-_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 Minutes = tuple[int, int]
 """A start and an end, in minutes after the midnight that begins the plan's day."""
@@ -36,7 +36,6 @@ class Task:
     task_type: str
     priority: str
     times: Minutes | None
-    minutes: int | None
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,6 @@ def _task(task: Entry, slot: Slot | None) -> Task:
         task_type=stated_type or category_of(title, TASK_TYPES) or "wellness",
         priority=category_of(task.fields.get("priority", ""), PRIORITIES) or "medium",
         times=_minutes(slot),
-        minutes=stated_minutes(task),
     )
 
 
@@ -169,4 +167,4 @@ def _title(text: str, longest: int) -> str:
 
 
 def _clean(text: str) -> str:
-    return _UNSTORABLE.sub("", text).strip()
+    return printable(text).strip()

@@ -96,7 +96,7 @@ def _close_tasks(block: Entry, times: BlockTimes) -> int:
     for task, slot in zip(block.tasks, times.tasks, strict=True):
         if slot is None or slot.end is not None:
             continue
-        if stated := stated_minutes(task):
+        if stated := _stated_minutes(task):
             slot.end = slot.start + stated
             continue
         open_ended += 1
@@ -116,7 +116,7 @@ def _close_block(times: BlockTimes) -> None:
         times.block.end = max(ends, default=times.block.start + ASSUMED_MINUTES)
 
 
-def stated_minutes(task: Entry) -> int | None:
+def _stated_minutes(task: Entry) -> int | None:
     text = task.fields.get("minutes", "")[:40]
     minutes = minutes_in(text) or minutes_in(f"{text} min")
     return minutes if minutes and minutes < DAY else None

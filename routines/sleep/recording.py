@@ -24,12 +24,12 @@ class Changes:
 
 @transaction.atomic
 def record_sleep(
-    *, member: Member, records: Sequence[Record], tz: ZoneInfo | None = None
+    *, member: Member, records: Sequence[Record]
 ) -> Changes:
     """Merge records with what is stored, and settle again which sleeps are nights."""
     Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     rows = list(Sleep.objects.filter(member=member).order_by("-starts_at"))
-    merged = merge([*map(_record, rows), *records], tz or member.zone)
+    merged = merge([*map(_record, rows), *records], member.zone)
     added, updated, absorbed = [], [], []
     for sleep in merged:
         within = []

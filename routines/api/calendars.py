@@ -1,0 +1,82 @@
+from uuid import UUID
+
+from django.urls import path
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.base import ApiView
+from holistic.api.job_answers import JobResponse
+from holistic.api.openapi import job_route, upload_body
+from routines.calendars.documents import EventDocument, event_document, list_events, read_moment
+from routines.calendars.events import add_event, delete_events
+from routines.calendars.jobs import CalendarUpload, import_calendar
+from routines.calendars.queries import first_occurrence
+from routines.fields import Title
+from routines.uploads import queue_upload
+
+
+class NewEvent(BaseModel):
+    summary: Title
+    start: str = Field(description="Like 2027-01-11T09:30, or a date alone for a whole day.")
+    end: str | None = Field(None, description="Default: an hour later, or the same day.")
+
+
+class EventList(BaseModel):
+    results: list[EventDocument]
+    next: None = Field(description="A span's events come in one page.")
+
+
+@extend_schema(tags=["calendar"])
+class EventListView(ApiView):
+    @extend_schema(
+        responses=EventList,
+        parameters=[
+            OpenApiParameter("start", description="A date or a time. Default: today."),
+            OpenApiParameter("end", description="Within a year. Default: a week after the start."),
+        ],
+    )
+    def get(self, request: Request, user_id: str) -> Response:
+        """The events in a span of time, with each date of a series listed."""
+        start, end = request.query_params.get("start"), request.query_params.get("end")
+        member = self.member
+        events = list_events(member, start=start, end=end, now=timezone.now(), tz=member.zone)
+        return Response({"results": events, "next": None})
+
+    @extend_schema(request=NewEvent, responses={201: EventDocument})
+    def post(self, request: Request, user_id: str) -> Response:
+        """Add busy time."""
+        new, tz = self.parse(NewEvent), self.member.zone
+        start = read_moment(new.start, "start")
+        end = read_moment(new.end, "end") if new.end else None
+        event = add_event(member=self.member, summary=new.summary, start=start, end=end)
+        return Response(event_document(first_occurrence(event, tz), tz), status=201)
+
+
+class EventView(ApiView):
+    @extend_schema(tags=["calendar"], responses={204: None})
+    def delete(self, request: Request, user_id: str, pk: UUID) -> Response:
+        """Delete an event, or a whole series."""
+        delete_events(member=self.member, ids=[pk])
+        return Response(status=204)
+
+
+class CalendarImportView(ApiView):
+    parser_classes = [MultiPartParser]
+
+    @job_route(upload_body(**CalendarUpload.form_fields()), tags=["calendar"])
+    def post(self, request: Request, user_id: str) -> Response:
+        """Import an iCalendar file. Its events become busy time."""
+        file, fields = self.upload(), self.parse(CalendarUpload)
+        job = queue_upload(import_calendar, fields, file, actor=self.actor, member=self.member)
+        return JobResponse(job)
+
+
+urlpatterns = [
+    path("user/<str:user_id>/calendar/events", EventListView.as_view()),
+    path("user/<str:user_id>/calendar/events/<uuid:pk>", EventView.as_view()),
+    path("user/<str:user_id>/calendar/import", CalendarImportView.as_view()),
+]

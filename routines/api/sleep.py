@@ -1,0 +1,101 @@
+from datetime import datetime
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, BeforeValidator, Field
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from holistic.api.base import ApiView
+from holistic.api.job_answers import JobResponse
+from holistic.api.openapi import job_route, upload_body
+from holistic.tables import has_time_of_day
+from routines.models import Sleep
+from routines.sleep.jobs import SleepUpload, import_sleep
+from routines.sleep.recording import add_sleep, delete_sleep
+from routines.uploads import queue_upload
+
+
+def _with_time_of_day(value: Any) -> Any:
+    if not (isinstance(value, str) and has_time_of_day(value)):
+        raise ValueError("Write it like 2027-01-11T23:00, with or without an offset")
+    return value
+
+
+class NewSleep(BaseModel):
+    """A time with no offset is in the member's zone."""
+
+    start: Annotated[datetime, BeforeValidator(_with_time_of_day)]
+    end: Annotated[datetime, BeforeValidator(_with_time_of_day)]
+    score: int | None = Field(None, ge=0, le=100, description="A wearable's readiness score.")
+
+
+class SleepSerializer(serializers.ModelSerializer[Sleep]):
+    start = serializers.DateTimeField(source="starts_at")
+    end = serializers.DateTimeField(source="ends_at")
+
+    class Meta:
+        model = Sleep
+        fields = ["id", "start", "end", "is_nap", "day", "minutes_asleep", "score", "source"]
+
+    def to_representation(self, sleep: Sleep) -> dict[str, Any]:
+        times = {"start": sleep.starts_at, "end": sleep.ends_at}
+        local = {name: at.astimezone(sleep.member.zone).isoformat() for name, at in times.items()}
+        return super().to_representation(sleep) | local
+
+
+class SleepFilter(filters.FilterSet):
+    day = filters.DateFromToRangeFilter()
+    is_nap = filters.BooleanFilter()
+
+
+@extend_schema(tags=["sleep"])
+class SleepListView(ApiView):
+    queryset = Sleep.objects.none()
+    serializer_class = SleepSerializer
+    filterset_class = SleepFilter
+    ordering = ["starts_at"]
+
+    @extend_schema(responses=SleepSerializer(many=True))
+    def get(self, request: Request, user_id: str) -> Response:
+        """Nights and naps, oldest first."""
+        return self.page(self.member.sleeps.all())
+
+    @extend_schema(request=NewSleep, responses={201: SleepSerializer})
+    def post(self, request: Request, user_id: str) -> Response:
+        """Record a sleep. The answer is the night or nap that it became part of."""
+        new = self.parse(NewSleep)
+        sleep = add_sleep(member=self.member, start=new.start, end=new.end, score=new.score)
+        return Response(SleepSerializer(sleep).data, status=201)
+
+
+class SleepView(ApiView):
+    @extend_schema(tags=["sleep"], responses={204: None})
+    def delete(self, request: Request, user_id: str, pk: UUID) -> Response:
+        """Delete a night or a nap."""
+        delete_sleep(sleep=get_object_or_404(self.member.sleeps.all(), pk=pk))
+        return Response(status=204)
+
+
+class SleepImportView(ApiView):
+    parser_classes = [MultiPartParser]
+
+    @job_route(upload_body(**SleepUpload.form_fields()), tags=["sleep"])
+    def post(self, request: Request, user_id: str) -> Response:
+        """Import a Fitbit, Oura, Apple Health or plain start and end file."""
+        file, fields = self.upload(), self.parse(SleepUpload)
+        job = queue_upload(import_sleep, fields, file, actor=self.actor, member=self.member)
+        return JobResponse(job)
+
+
+urlpatterns = [
+    path("user/<str:user_id>/sleep", SleepListView.as_view()),
+    path("user/<str:user_id>/sleep/import", SleepImportView.as_view()),
+    path("user/<str:user_id>/sleep/<uuid:pk>", SleepView.as_view()),
+]

@@ -1,0 +1,57 @@
+"""Events as the API and the chat's tool take and show them."""
+
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, Field
+
+from holistic.accounts.models import Member
+from holistic.errors import Invalid
+from routines.calendars.events import event_span
+from routines.calendars.queries import Occurrence, events_between
+from routines.timing.clock import Span
+
+USUAL_DAYS_LISTED = 7
+
+
+class EventDocument(BaseModel):
+    id: UUID = Field(description="All the dates of a series share one id.")
+    summary: str
+    start: str = Field(json_schema_extra={"format": "date-time"})
+    end: str = Field(json_schema_extra={"format": "date-time"})
+    is_busy: bool
+    is_all_day: bool
+    repeats: bool
+
+
+def event_document(event: Occurrence, tz: ZoneInfo) -> dict[str, object]:
+    return EventDocument(
+        id=event.event_id,
+        summary=event.summary,
+        start=event.start.astimezone(tz).isoformat(),
+        end=event.end.astimezone(tz).isoformat(),
+        is_busy=event.is_busy,
+        is_all_day=event.is_all_day,
+        repeats=event.repeats,
+    ).model_dump(mode="json")
+
+
+def read_moment(text: str, field: str) -> date:
+    """A date, or a date and time with or without an offset."""
+    for kind in (date, datetime):
+        with suppress(ValueError):
+            return kind.fromisoformat(text.strip())
+    raise Invalid({field: "Write it like 2027-01-11T09:30, or 2027-01-11 for a whole day."})
+
+
+def list_events(
+    member: Member, *, start: str | None, end: str | None, now: datetime, tz: ZoneInfo
+) -> list[dict[str, object]]:
+    """From `start`, or today, to `end`, or for a week."""
+    first = read_moment(start, "start") if start else now.astimezone(tz).date()
+    span = event_span(first, read_moment(end, "end") if end else None, tz)
+    if not end:
+        span = Span(span.start, span.start + timedelta(days=USUAL_DAYS_LISTED))
+    return [event_document(each, tz) for each in events_between(member, span.start, span.end, tz)]

@@ -1,0 +1,35 @@
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import Field
+
+from holistic.jobs.registry import job
+from holistic.jobs.run import Run
+from holistic.tables.dates import DateOrder
+from routines.sleep.reading import read_sleep
+from routines.sleep.recording import record_sleep
+from routines.sleep.records import merge
+from routines.uploads import ZonedUpload
+
+
+class SleepUpload(ZonedUpload):
+    date_order: DateOrder | None = Field(None, description="For dates such as 03/04/2027.")
+
+
+@job("routines.import_sleep")
+def import_sleep(run: Run, request: SleepUpload) -> dict[str, Any]:
+    tz = request.zone_for(run.member)
+    with run.upload() as file:
+        records = read_sleep(
+            file,
+            tz,
+            name=run.job.upload_name,
+            date_order=request.date_order,
+            on_progress=lambda done, total: run.progress(done >> 20, total >> 20),
+        )
+    sleeps = merge(records, tz)
+    naps = sum(sleep.is_nap for sleep in sleeps)
+    found = {"source": records[0].source, "nights": len(sleeps) - naps, "naps": naps}
+    with run.writing():
+        changes = record_sleep(member=run.member, records=[sleep.record for sleep in sleeps])
+        return run.finish(found | asdict(changes))

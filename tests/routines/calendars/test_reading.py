@@ -1,0 +1,77 @@
+from datetime import date
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from holistic.errors import Invalid, TooLarge
+from routines.calendars import rules
+from routines.calendars.reading import read_calendar
+from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
+
+
+def read(content):
+    return read_calendar(content, ZoneInfo("Europe/Paris"), date(2027, 1, 1))
+
+
+def repeating(rule):
+    return calendar(event(*MONDAYS, f"RRULE:{rule}"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "The file is empty"),
+        (b"start,end\n1,2", "Line 1: This is not iCalendar"),
+        (b"\x89PNG", "Line 1: This is not iCalendar"),
+        (calendar(WEEKLY)[:-30], "Line 3: The file ends inside this VEVENT"),
+        (calendar("BEGIN:VEVENT"), "Line 3: This VEVENT has no END"),
+        (calendar(WEEKLY, event("SUMMARY:When?", uid="two")), "Line 10: .* no DTSTART"),
+        (calendar(event("DTSTART:tomorrow")), "Line 3: .* DTSTART is malformed"),
+        (calendar(event(MONDAYS[1], "DTEND:20270101T100000Z")), "ends before it starts"),
+        (calendar(event(MONDAYS[1], "DURATION:-PT1H")), "ends before it starts"),
+        (calendar(event(MONDAYS[1], "DTEND;VALUE=DATE:20270105")), "time of day"),
+        (calendar(event("DTSTART;TZID=Atlantis:20270104T100000")), "'Atlantis', is not known"),
+        (repeating("FREQ=DAILY;INTERVAL=0"), "INTERVAL from 1"),
+        (repeating("FREQ=OFTEN"), "RRULE is malformed"),
+        (repeating("FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30"), "never falls on any date"),
+        (repeating("FREQ=HOURLY;BYSETPOS=2"), "BYSETPOS"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_faulty_file_is_refused_with_the_line_and_cause(content, cause):
+    with pytest.raises(Invalid, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize("rule", ["FREQ=SECONDLY", "FREQ=MINUTELY", "FREQ=DAILY;COUNT=999999999"])
+def test_a_rule_that_expands_too_far_is_refused(rule):
+    with pytest.raises(TooLarge, match=r"Line 3: .* more than 20,000 times"):
+        read(repeating(rule))
+
+
+def test_a_file_has_one_allowance_for_all_its_rules(monkeypatch):
+    monkeypatch.setattr(rules, "MAX_FILE_REPEATS", 1000)
+    daily = [event(*MONDAYS, "RRULE:FREQ=DAILY", uid=uid) for uid in "ab"]
+    assert len(read(calendar(daily[0])).entries) == 1
+    with pytest.raises(TooLarge, match="1,000 times in all"):
+        read(calendar(*daily))
+
+
+def test_one_files_own_zone_does_not_leak_into_the_next():
+    meeting = event('DTSTART;TZID="Customized Time Zone":20270104T100000', "DURATION:PT1H")
+    starts = [read(calendar(meeting, own_zone(z))).entries[0].starts_at for z in ("+0530", "-0700")]
+    assert [f"{start:%H:%M}" for start in starts] == ["04:30", "17:00"]
+
+
+def test_reads_folded_escaped_text_with_any_line_ending():
+    content = calendar(event("summary:Café\\, then\\nwalk", *MONDAYS[1:]))
+    content = b"\xef\xbb\xbf" + content.replace(b"\xc3\xa9", b"\xc3\r\n \xa9").replace(b"\r", b"")
+    assert [entry.summary for entry in read(content).entries] == ["Café, then\nwalk"]
+
+
+def test_descriptions_and_attendees_are_not_kept():
+    private = ("DESCRIPTION:PIN 1234", "ATTENDEE:mailto:someone@example.com")
+    (entry,) = read(calendar(event(*MONDAYS, *private, "RRULE:FREQ=DAILY"))).entries
+    assert "RRULE:FREQ=DAILY" in entry.recurrence
+    assert "1234" not in entry.recurrence
+    assert "someone" not in entry.recurrence

@@ -1,0 +1,58 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from holistic.errors import Invalid
+from holistic.llm.tools import ToolContext, call_tool
+
+NOW = datetime(2027, 1, 11, 8, tzinfo=UTC)
+
+
+def act(member, action, **arguments):
+    return call_tool("calendar_action", ToolContext(member, NOW), {"action": action, **arguments})
+
+
+def listed(member, **span):
+    return [(e["summary"], e["start"], e["end"]) for e in act(member, "list", **span).data["events"]]
+
+
+def test_creates_once_and_lists_the_coming_week(ada):
+    for _ in range(2):
+        act(ada, "create", summary="Dentist", start="2027-01-12T09:30")
+    act(ada, "create", summary="Call", start="2027-01-11 09:00", end="2027-01-11 09:15", timezone="America/New_York")
+    act(ada, "create", summary="Away", start="2027-01-20", end="2027-01-21")
+    assert listed(ada) == [
+        ("Call", "2027-01-11T15:00:00+01:00", "2027-01-11T15:15:00+01:00"),
+        ("Dentist", "2027-01-12T09:30:00+01:00", "2027-01-12T10:30:00+01:00"),
+    ]
+    assert listed(ada, start="2027-01-21", end="2027-01-21") == [
+        ("Away", "2027-01-20T00:00:00+01:00", "2027-01-22T00:00:00+01:00")
+    ]
+
+
+def test_deletes_all_that_are_named_or_none(ada, bob):
+    mine, theirs = (act(m, "create", summary="Gym", start="2027-01-12T18:00").data["id"] for m in (ada, bob))
+    assert not act(ada, "delete", event_ids=[mine, theirs]).ok
+    assert not act(ada, "delete", event_ids=[mine, "the gym"]).ok
+    assert (len(listed(ada)), len(listed(bob))) == (1, 1)
+    assert act(ada, "delete", event_ids=[mine]).message == "Deleted “Gym”."
+    assert (len(listed(ada)), len(listed(bob))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "field"),
+    [
+        ({"summary": None}, "summary"),
+        ({"start": "tomorrow"}, "start"),
+        ({"start": "0001-01-01T00:00"}, "start"),
+        ({"end": "2027-01-12T08:00"}, "end"),
+        ({"end": "2027-01-13"}, "end"),
+        ({"timezone": "Paris"}, "timezone"),
+        ({"action": "delete"}, "event_ids"),
+    ],
+)
+def test_bad_arguments_name_their_field(ada, change, field):
+    with pytest.raises(Invalid) as refusal:
+        act(ada, **{"action": "create", "summary": "Gym", "start": "2027-01-12T09:00"} | change)
+    assert list(refusal.value.errors) == [field]
+    assert listed(ada) == []

@@ -1,0 +1,177 @@
+import io
+import zipfile
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from holistic.errors import Invalid, TooLarge
+from routines.sleep import apple_health
+from routines.sleep.reading import read_sleep
+from routines.sleep.records import merge
+
+BERLIN = ZoneInfo("Europe/Berlin")
+# The clocks go forward during the second night.
+EXPECTED = [
+    ("2027-03-26T23:05:00+01:00", "2027-03-27T07:00:00+01:00", False),
+    ("2027-03-27T13:30:00+01:00", "2027-03-27T14:00:00+01:00", True),
+    ("2027-03-28T00:10:00+01:00", "2027-03-28T08:20:00+02:00", False),
+]
+PLAIN = """start,end
+2027-03-26 23:05,2027-03-27 07:00
+2027-03-27 13:30,2027-03-27 14:00
+2027-03-28 00:10,2027-03-28 08:20
+"""
+FITBIT = """Sleep
+Start Time,End Time,Minutes Asleep,Minutes Awake,Number of Awakenings,Time in Bed
+"2027-03-28 12:10AM","2027-03-28 8:20AM","401","29","9","430"
+"2027-03-27 1:30PM","2027-03-27 2:00PM","N/A","2","1","30"
+"2027-03-26 11:05PM","2027-03-27 7:00AM","440","35","12","475"
+"""
+OURA = """bedtime_end,bedtime_start,type,total_sleep_duration,readiness_score
+2027-03-27T07:00:00.000+01:00,2027-03-26T23:05:00.000+01:00,long_sleep,26400,81
+2027-03-27T14:00:00.000+01:00,2027-03-27T13:30:00.000+01:00,sleep,1500,
+2027-03-27T19:00:00.000+01:00,2027-03-27T18:30:00.000+01:00,rest,,
+2027-03-28T08:20:00.000+02:00,2027-03-28T00:10:00.000+01:00,long_sleep,"24,060",47
+,,,,70
+"""
+RESAVED = """My sleep
+
+START;END
+26.03.2027 23:05;27.03.2027 07:00
+;
+27.03.2027 13:30;27.03.2027 14:00
+28.03.2027 00:10;28.03.2027 03:15
+28.03.2027 04:10;28.03.2027 08:20
+"""
+
+
+def record(value, start, end):
+    return (
+        f'<Record type="HKCategoryTypeIdentifierSleepAnalysis" startDate="2027-03-{start}" '
+        f'endDate="2027-03-{end}" value="HKCategoryValueSleepAnalysis{value}"/>\n'
+    )
+
+
+def export(body, dtd=""):
+    head = f'<?xml version="1.0"?>\n<!DOCTYPE HealthData [{dtd}]>\n'
+    return f"{head}<HealthData>\n{body}</HealthData>"
+
+
+APPLE = export(
+    '<Record type="HKQuantityTypeIdentifierHeartRate" value="6\v1"><MetadataEntry/></Record>\n'
+    + record("InBed", "26 22:00:00 +0100", "27 07:30:00 +0100")
+    + record("AsleepCore", "26 23:05:00 +0100", "27 02:00:00 +0100")
+    + record("Awake", "27 02:00:00 +0100", "27 02:35:00 +0100")
+    + record("AsleepDeep", "27 02:35:00 +0100", "27 07:00:00 +0100")
+    + record("AsleepUnspecified", "27 03:00:00 +0100", "27 06:00:00 +0100")
+    + record("Asleep", "27 12:30:00 +0000", "27 13:00:00 +0000")
+    + record("InBed", "28 00:10:00 +0100", "28 08:20:00 +0200"),
+    dtd="<!ATTLIST Unclosed <!ELEMENT Me EMPTY>",
+)
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+APPLE_ZIP = zipped({"health/export_cda.xml": "<a/>" * 999, "health/Exportar.xml": APPLE})
+
+
+def read(content, **options):
+    content = content.encode() if isinstance(content, str) else content
+    return merge(read_sleep(io.BytesIO(content), BERLIN, **options), BERLIN)
+
+
+def local(sleeps):
+    return [
+        (
+            *(at.astimezone(BERLIN).isoformat() for at in (s.record.span.start, s.record.span.end)),
+            s.is_nap,
+        )
+        for s in sleeps
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "source", "asleep", "scores"),
+    [
+        (PLAIN, "file", [None, None, None], [None] * 3),
+        (RESAVED, "file", [None, None, None], [None] * 3),
+        (FITBIT, "fitbit", [440, None, 401], [None] * 3),
+        (OURA, "oura", [440, 25, 401], [81, None, 47]),
+        (APPLE, "apple_health", [440, 30, None], [None] * 3),
+        (APPLE_ZIP, "apple_health", [440, 30, None], [None] * 3),
+    ],
+    ids=["plain", "re-saved", "fitbit", "oura", "apple", "apple zip"],
+)
+def test_every_layout_gives_the_same_sleep(content, source, asleep, scores):
+    sleeps = read(content)
+    assert local(sleeps) == EXPECTED
+    assert {sleep.record.source for sleep in sleeps} == {source}
+    assert [sleep.record.minutes_asleep for sleep in sleeps] == asleep
+    assert [sleep.record.score for sleep in sleeps] == scores
+
+
+def test_a_stated_order_settles_ambiguous_dates():
+    sleeps = read("start,end\n03/04/2027 01:00,03/04/2027 08:00", date_order="day_first")
+    assert local(sleeps) == [("2027-04-03T01:00:00+02:00", "2027-04-03T08:00:00+02:00", False)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (PLAIN + "2027-03-29 07:00,2027-03-28 23:00", "Row 5: .* ends before it starts"),
+        (PLAIN + "2027-03-29 07:00,2027-03-30 23:00", "Row 5: .* more than 24 hours"),
+        (PLAIN + "2027-03-29,2027-03-30", "Row 5: '2027-03-29' has no time of day"),
+        (PLAIN + "2027-03-29 07:00,", "Row 5: The end is empty"),
+        (PLAIN + "0001-01-01 00:00,0001-01-01 05:00", "Row 5: The year must be"),
+        ("start,end\n03/04/2027 01:00,03/04/2027 08:00", "in row 2 is ambiguous"),
+        (OURA.replace(",81", ",181"), "Row 2: The readiness score, 181"),
+        (OURA.replace("26400", "long"), "Row 2: 'long', .* is not a number"),
+        ("start,steps\n2027-03-29 07:00,5", "no “end” column"),
+        ("start,end\n", "holds no sleep"),
+        (b"\x89PNG\r\n\x1a\n\xff", "not UTF-8"),
+        ("<html></html>", "not an Apple Health export"),
+        (APPLE[:-20], "Line 11: The XML is broken: it is cut off"),
+        (
+            export(record("Asleep", "27 02:00:00 +0100", "27 01:00:00 +0100")),
+            "Line 4: .* ends before",
+        ),
+        (export("&big;", dtd='<!ENTITY big "text">'), "declares entities"),
+        (export("&big;"), "undefined entity"),
+        (zipped({"notes.txt": "hello"}), "no Apple Health export"),
+        (zipped({"export.xml": APPLE}, zipfile.ZIP_BZIP2), "not deflated"),
+        (APPLE_ZIP[:-30], "damaged or cut off"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
+)
+def test_a_faulty_file_is_refused_with_the_cause(content, cause):
+    with pytest.raises(Invalid, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: zipped({"export.xml": export(" " * 5_000_000)}), "500 times its own size"),
+        (lambda: export("<a>" * 1_000_000), "50 levels"),
+        (lambda: export("".join(f"<a{n}/>" for n in range(10_001))), "10,000 different names"),
+        (lambda: export(f'<Record value="{"x" * 10_000_000}"/>'), "over 8 MB"),
+    ],
+)
+def test_what_expands_too_far_is_refused(make, cause):
+    with pytest.raises(TooLarge, match=cause):
+        read(make())
+
+
+def test_repeated_records_do_not_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(apple_health, "MAX_RECORDS", 3)
+    night = record("Asleep", "26 23:05:00 +0100", "27 07:00:00 +0100")
+    assert local(read(export(night * 50))) == EXPECTED[:1]
+    days = (record("Asleep", f"{n} 01:00:00 +0100", f"{n} 07:00:00 +0100") for n in range(10, 20))
+    with pytest.raises(TooLarge, match="more than 3 separate spells"):
+        read(export("".join(days)))
