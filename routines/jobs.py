@@ -1,4 +1,7 @@
 """Importing these modules declares the app's jobs and schedules."""
 
+import routines.calendars.jobs
+import routines.older_plans.jobs
 import routines.planning.jobs
-import routines.planning.tomorrow  # noqa: F401
+import routines.planning.tomorrow
+import routines.sleep.jobs  # noqa: F401

@@ -3,15 +3,15 @@
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
+from django.core.files import File
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from holistic.accounts.models import Member
-from holistic.timezones import zone_name
-from django.core.files import File
 from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import Input, JobKind
+from holistic.timezones import zone_name
 
 
 class Upload(BaseModel):
@@ -40,6 +40,6 @@ class ZonedUpload(Upload):
 def queue_upload(
     kind: JobKind[Input], fields: Input, file: "File[Any]", *, actor: Actor, member: Member
 ) -> Job:
-    """One member's files are read in the order in which they came."""
-    lane = f"uploads:{member.pk}"
+    """It shares the lane of the member's plans, so a plan asked for next has the file's data."""
+    lane = f"routines:{member.pk}"
     return enqueue(kind, fields, actor=actor, member=member, lane=lane, upload=file)

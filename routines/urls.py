@@ -1,6 +1,20 @@
-from routines.api import blocks, plans, profiles, revisions, tasks
+from routines.api import (
+    blocks,
+    calendars,
+    feeds,
+    older_plans,
+    plans,
+    profiles,
+    revisions,
+    sleep,
+    tasks,
+)
 
 urlpatterns = [
+    *older_plans.urlpatterns,
+    *sleep.urlpatterns,
+    *calendars.urlpatterns,
+    *feeds.urlpatterns,
     *plans.urlpatterns,
     *revisions.urlpatterns,
     *blocks.urlpatterns,

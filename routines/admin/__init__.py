@@ -1,3 +1,3 @@
-from routines.admin import activities, archetypes, plans, profiles, term_groups
+from routines.admin import activities, archetypes, calendars, plans, profiles, sleep, term_groups
 
-__all__ = ["activities", "archetypes", "plans", "profiles", "term_groups"]
+__all__ = ["activities", "archetypes", "calendars", "plans", "profiles", "sleep", "term_groups"]

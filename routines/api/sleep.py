@@ -50,7 +50,7 @@ class SleepSerializer(serializers.ModelSerializer[Sleep]):
         return super().to_representation(sleep) | local
 
 
-class SleepFilter(filters.FilterSet):
+class SleepFilter(filters.FilterSet):  # type: ignore[misc]
     day = filters.DateFromToRangeFilter()
     is_nap = filters.BooleanFilter()
 

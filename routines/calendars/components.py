@@ -26,7 +26,7 @@ def wall_time(moment: date) -> datetime:
 
 
 def is_busy(event: Any) -> bool:
-    return event.get("TRANSP") != "TRANSPARENT" and event.get("STATUS") != "CANCELLED"
+    return str(event.get("TRANSP")) != "TRANSPARENT" and str(event.get("STATUS")) != "CANCELLED"
 
 
 class Normaliser:

@@ -9,11 +9,11 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
+
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
-from holistic.text import printable
-
 from holistic.errors import Invalid, NotFound
+from holistic.text import printable
 from routines.models.calendars import CalendarEvent
 from routines.timing.clock import Span
 

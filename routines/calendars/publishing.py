@@ -5,7 +5,6 @@ from datetime import date
 from hashlib import sha256
 
 from holistic.accounts.models import Member
-
 from holistic.errors import NotFound
 from routines.models import Plan, PlanItem
 from routines.models.calendars import CalendarFeed

@@ -6,8 +6,8 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db.models import Q
-from holistic.accounts.models import Member
 
+from holistic.accounts.models import Member
 from routines.models.calendars import CalendarEvent
 from routines.timing.clock import Span
 

@@ -44,7 +44,12 @@ class ReadCalendar:
     cancelled: set[str]
 
 
-def read_calendar(content: bytes, home: ZoneInfo, today: date, on_progress: Callable[[int, int], None] = lambda done, total: None) -> ReadCalendar:
+def read_calendar(
+    content: bytes,
+    home: ZoneInfo,
+    today: date,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> ReadCalendar:
     """Any fault refuses the whole file. Events from our own feed are left out."""
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A calendar file can be {MAX_BYTES >> 20} MB.")
@@ -106,7 +111,7 @@ def _series(uid: str, events: list[Event]) -> Iterator[tuple[str, list[Event]]]:
     alone = [e for e in versions[1:] if e.get("SEQUENCE") == versions[0].get("SEQUENCE")]
     for event in reversed(alone if versions else changes):
         if not versions or event.start != versions[0].start:
-            when = event.pop("RECURRENCE-ID", None) or event["DTSTART"]
+            when: Any = event.pop("RECURRENCE-ID", None) or event["DTSTART"]
             yield _short(f"{uid}/{when.to_ical().decode()}"), [event]
 
 
@@ -160,4 +165,4 @@ def _instant(moment: date) -> datetime:
 def _as_text(series: list[Event]) -> str:
     calendar = Calendar()
     calendar.subcomponents.extend(series)
-    return calendar.to_ical().decode()
+    return bytes(calendar.to_ical()).decode()

@@ -4,7 +4,6 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from dateutil.rrule import rrule, rrulestr
-from icalendar import vRecur
 
 from holistic.errors import TooLarge
 
@@ -68,7 +67,7 @@ def _endless(rule: Any, start: datetime) -> rrule:
         raise ValueError(
             f"only weekly or rarer rules can have BYSETPOS, with {MAX_POSITIONS} values"
         )
-    text = vRecur({name: rule[name] for name in rule if name not in _ENDINGS}).to_ical().decode()
+    text = ";".join(p for p in rule.to_ical().decode().split(";") if not p.startswith(_ENDINGS))
     # dateutil seeks a rule's next date until the year 9999. The calendar repeats every 400 years,
     # so a rule for 30 February is found out soonest in the last of those cycles.
     late = start.replace(year=start.year + (9900 - start.year) // 400 * 400)

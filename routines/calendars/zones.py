@@ -1,6 +1,7 @@
 """The named zone behind a calendar's own TZID, so that stored events follow the zone database."""
 
 from datetime import date, datetime, time, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from icalendar import Component, Timezone
@@ -31,7 +32,7 @@ class Zones:
         """The zone whose offset agrees on most days of the coming year; the member's, if tied."""
         definition, rules = Timezone(tzid="own"), RuleChecker(self.today)
         for part in observances:
-            observance = Component.from_ical(part.text)
+            observance: Any = Component.from_ical(part.text)
             if rule := observance.get("RRULE"):
                 if rule["FREQ"] != ["YEARLY"]:
                     raise ValueError("its time zone changes its clocks more often than yearly")

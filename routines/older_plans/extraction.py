@@ -101,5 +101,7 @@ class _Source:
 
 def _words(text: str) -> str:
     """Padded, so that a match is of whole words. Scripts without spaces match by the character."""
-    words = re.findall(r"\d+|[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+", text.casefold())
+    words = re.findall(
+        r"\d+|[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+", text.casefold()
+    )
     return f" {' '.join(words)} "

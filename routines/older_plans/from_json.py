@@ -25,7 +25,8 @@ def json_values(text: str) -> list[Any]:
 
     A broken one stops the search: its intact inner parts would pass for a whole plan.
     """
-    values, position, decoder = [], 0, json.JSONDecoder(strict=False)
+    values: list[Any] = []
+    position, decoder = 0, json.JSONDecoder(strict=False)
     while len(values) < MAX_VALUES and (opening := _OPENING.search(text, position)):
         try:
             value, position = decoder.raw_decode(text, opening.start())

@@ -1,6 +1,5 @@
 """A written plan in the format's terms, with a warning for each way in which it departs."""
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 from textwrap import shorten
@@ -8,7 +7,7 @@ from textwrap import shorten
 from holistic.errors import TooLarge
 from holistic.text import printable
 from routines.older_plans.categories import PRIORITIES, TASK_TYPES, ZONES, category_of
-from routines.older_plans.timetable import BlockTimes, Slot, stated_minutes, timetable
+from routines.older_plans.timetable import BlockTimes, Slot, timetable
 from routines.older_plans.written import Entry, WrittenPlan
 
 MAX_BLOCKS = 40

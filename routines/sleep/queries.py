@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 
 from holistic.accounts.models import Member
-
 from routines.models.sleep import Sleep
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from holistic.accounts.models import Member
 
+from holistic.accounts.models import Member
 from holistic.errors import Invalid
 from routines.models.sleep import Sleep
 from routines.sleep.records import Merged, Record, merge, sleep_span
@@ -23,9 +22,7 @@ class Changes:
 
 
 @transaction.atomic
-def record_sleep(
-    *, member: Member, records: Sequence[Record]
-) -> Changes:
+def record_sleep(*, member: Member, records: Sequence[Record]) -> Changes:
     """Merge records with what is stored, and settle again which sleeps are nights."""
     Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     rows = list(Sleep.objects.filter(member=member).order_by("-starts_at"))

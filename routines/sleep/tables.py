@@ -13,10 +13,32 @@ from holistic.tables.dates import DateOrder
 from holistic.tables.rows import Row, quoted
 from routines.sleep.records import MAX_RECORDS, Record, sleep_span
 
-STARTS = ("bedtime_start", "start_time", "starttime", "start", "sleep_start", "starts_at")
-STARTS += ("start_date", "sleep_onset", "bedtime", "bed_time", "from")
-ENDS = ("bedtime_end", "end_time", "endtime", "end", "sleep_end", "ends_at")
-ENDS += ("end_date", "wake_onset", "wake_time", "wake", "to")
+STARTS = (
+    "bedtime_start",
+    "start_time",
+    "starttime",
+    "start",
+    "sleep_start",
+    "starts_at",
+    "start_date",
+    "sleep_onset",
+    "bedtime",
+    "bed_time",
+    "from",
+)
+ENDS = (
+    "bedtime_end",
+    "end_time",
+    "endtime",
+    "end",
+    "sleep_end",
+    "ends_at",
+    "end_date",
+    "wake_onset",
+    "wake_time",
+    "wake",
+    "to",
+)
 UNITS_IN_A_MINUTE = {"minutes_asleep": 1, "minutesasleep": 1, "total_sleep_duration": 60}
 SCORE = "readiness_score"
 # A column that only one maker's export has.
@@ -75,8 +97,8 @@ def _figure(row: Row, column: str) -> float | None:
     text = row.cells.get(column, "")
     if text.casefold() in _NO_FIGURE:
         return None
-    digits = re.sub(r"[\s,.'\u2019](?=\d{3}(?!\d))", "", text).replace(",", ".")
-    if not re.fullmatch(r"\d{1,9}(\.\d*)?", digits):
+    digits = re.sub(r"[\s,.'\u2019](?=\d{3}(?![\deE]))", "", text).replace(",", ".")
+    if not re.fullmatch(r"\d{1,9}(\.\d*)?([eE]\+?0?\d)?", digits):
         raise _fault(row.number, f"{quoted(text)}, in the column {column}, is not a number.")
     return float(digits)
 

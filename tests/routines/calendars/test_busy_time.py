@@ -79,7 +79,11 @@ CASES = {
         [*mondays(4), "12 15:00-12 15:30", *mondays(18)],
     ),
     "one cancelled, one free": (
-        [WEEKLY, changed(11, "STATUS:CANCELLED"), changed(18, *paris("18T1000"), "TRANSP:TRANSPARENT")],
+        [
+            WEEKLY,
+            changed(11, "STATUS:CANCELLED"),
+            changed(18, *paris("18T1000"), "TRANSP:TRANSPARENT"),
+        ],
         mondays(4),
     ),
     "moved from then on": (
@@ -87,13 +91,19 @@ CASES = {
         [*mondays(4), "11 15:00-11 15:30", "18 15:00-18 15:30"],
     ),
     "an occurrence without its series": ([changed(11, *paris("12T1500"))], ["12 15:00-12 15:30"]),
-    "a later version": ([event(*MONDAYS), event(*paris("05T0800"), "SEQUENCE:1")], ["05 08:00-05 08:30"]),
+    "a later version": (
+        [event(*MONDAYS), event(*paris("05T0800"), "SEQUENCE:1")],
+        ["05 08:00-05 08:30"],
+    ),
     "two events with one UID": (
         [event(*MONDAYS), event(*paris("05T0800"))],
         [*mondays(4), "05 08:00-05 08:30"],
     ),
     "all day": ([event("DTSTART;VALUE=DATE:20270106")], ["06 00:00-07 00:00"]),
-    "a birthday": ([event("DTSTART;VALUE=DATE:19900106", "RRULE:FREQ=YEARLY")], ["06 00:00-07 00:00"]),
+    "a birthday": (
+        [event("DTSTART;VALUE=DATE:19900106", "RRULE:FREQ=YEARLY")],
+        ["06 00:00-07 00:00"],
+    ),
     "begun before the span": (
         [event("DTSTART;VALUE=DATE:20261230", "DTEND;VALUE=DATE:20270103")],
         ["30 00:00-03 00:00"],
@@ -148,7 +158,11 @@ def test_one_bad_event_stores_nothing(api, ada):
 def test_a_plan_goes_around_an_imported_meeting(api, ada):
     upload(api, "calendar", calendar(WEEKLY))
     plan = api.job("/api/user/ada/routine/generate", {"date": "2027-07-05"})["result"]
-    times = [(t["starts_at"][11:16], t["ends_at"][11:16]) for b in plan["time_blocks"] for t in b["tasks"]]
+    times = [
+        (t["starts_at"][11:16], t["ends_at"][11:16])
+        for b in plan["time_blocks"]
+        for t in b["tasks"]
+    ]
     assert len(times) >= 10
     assert [(start, end) for start, end in times if start < "11:00" and end > "10:00"] == []
 

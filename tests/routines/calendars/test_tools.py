@@ -13,13 +13,22 @@ def act(member, action, **arguments):
 
 
 def listed(member, **span):
-    return [(e["summary"], e["start"], e["end"]) for e in act(member, "list", **span).data["events"]]
+    return [
+        (e["summary"], e["start"], e["end"]) for e in act(member, "list", **span).data["events"]
+    ]
 
 
 def test_creates_once_and_lists_the_coming_week(ada):
     for _ in range(2):
         act(ada, "create", summary="Dentist", start="2027-01-12T09:30")
-    act(ada, "create", summary="Call", start="2027-01-11 09:00", end="2027-01-11 09:15", timezone="America/New_York")
+    act(
+        ada,
+        "create",
+        summary="Call",
+        start="2027-01-11 09:00",
+        end="2027-01-11 09:15",
+        timezone="America/New_York",
+    )
     act(ada, "create", summary="Away", start="2027-01-20", end="2027-01-21")
     assert listed(ada) == [
         ("Call", "2027-01-11T15:00:00+01:00", "2027-01-11T15:15:00+01:00"),
@@ -31,7 +40,9 @@ def test_creates_once_and_lists_the_coming_week(ada):
 
 
 def test_deletes_all_that_are_named_or_none(ada, bob):
-    mine, theirs = (act(m, "create", summary="Gym", start="2027-01-12T18:00").data["id"] for m in (ada, bob))
+    mine, theirs = (
+        act(m, "create", summary="Gym", start="2027-01-12T18:00").data["id"] for m in (ada, bob)
+    )
     assert not act(ada, "delete", event_ids=[mine, theirs]).ok
     assert not act(ada, "delete", event_ids=[mine, "the gym"]).ok
     assert (len(listed(ada)), len(listed(bob))) == (1, 1)

@@ -95,7 +95,10 @@ def test_staff_add_sleep_on_the_members_clock(admin_client, api, ada):
     form = {"member": ada.pk, "start": "2027-01-10T23:00", "end": "2027-01-10T07:00"}
     assert "ends before it starts" in admin_client.post("/admin/routines/sleep/add/", form).text
     form["end"] = "2027-01-11T07:00"
-    assert "Mon 11 Jan 2027, 07:00" in admin_client.post("/admin/routines/sleep/add/", form, follow=True).text
+    assert (
+        "Mon 11 Jan 2027, 07:00"
+        in admin_client.post("/admin/routines/sleep/add/", form, follow=True).text
+    )
     assert listed(api) == [("2027-01-10T23:00:00+01:00", "2027-01-11T07:00:00+01:00", False)]
     page = admin_client.get(f"/admin/routines/sleep/{Sleep.objects.get().pk}/change/")
     assert "Sun 10 Jan 2027, 23:00" in page.text

@@ -1,0 +1,3 @@
+"""Importing these modules declares the app's tools."""
+
+import routines.calendars.tools  # noqa: F401
