@@ -10,8 +10,10 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from formulas.api.verdicts import VerdictSerializer
+from formulas.compiling import Approach
+from formulas.compiling.job import start_compile
 from formulas.jobs import DatasetImport, import_dataset_job, start_run
-from formulas.models import Dataset, EarlyStop, Run, SeedVersion
+from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.evidence import verdicts_with_evidence
 from formulas.runs.terminal import verdict_table
 from formulas.seeds import create_seed, parse_seed
@@ -22,7 +24,7 @@ from holistic.jobs.queue import enqueue
 from holistic.jobs.runner import run_here
 from holistic.management.base import HolisticCommand
 from holistic.tables import DateOrder
-from holistic.text import printable
+from holistic.text import printable, storable
 
 MAX_POLICY_BYTES = 2 * 1024 * 1024
 
@@ -47,15 +49,20 @@ class Command(HolisticCommand):
         add("--as-of", type=date.fromisoformat, metavar="YYYY-MM-DD", help="default: today")
         add("--early-stop", choices=EarlyStop.values, default=EarlyStop.PROVEN)
         add("--max-calls", type=count, metavar="N", help="make at most N model calls")
+        add("--approach", choices=list(map(str, Approach)), help="how to compile an agenda")
         add("--no-filter", action="store_true", help="read documents that match no keyword too")
 
     def handle(self, **options: Any) -> None:
         self.notices = Console(file=self.stderr._out, markup=False, highlight=False, emoji=False)
-        with _opened(options["policy"]) as policy, _opened(options["documents"]) as documents:
-            version = self.seed_version(policy, options)
+        with _opened(options["documents"]) as documents:
+            version = self.seed_version(options["policy"], options["approach"])
             request = DatasetImport.model_validate({**options, "name": options["documents"].name})
             upload = File(documents, name=request.name)
             job = enqueue(import_dataset_job, request, actor=SYSTEM, upload=upload)
+        for problem in version.problems:
+            self.warn(f"{problem['path']}: {problem['message']}")
+        for assumption in version.assumptions:
+            self.warn(f"Assumed: {assumption}")
         imported = self.follow(job, "Importing")
         if imported["skipped"]:
             self.warn(f"Rows with no text, left out: {imported['skipped']}.")
@@ -70,24 +77,18 @@ class Command(HolisticCommand):
         )
         self.report(self.follow(job, "Reading"), as_json=options["json"])
 
-    def seed_version(self, file: IO[bytes], options: dict[str, Any]) -> SeedVersion:
-        content = file.read(MAX_POLICY_BYTES + 1)
-        if len(content) > MAX_POLICY_BYTES:
-            raise Invalid({file.name: f"A policy has at most {MAX_POLICY_BYTES // 2**20} MB."})
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise Invalid({file.name: "The file is not UTF-8 text."}) from None
-        version = self.stored(parse_seed(text))
-        for problem in version.problems:
-            self.warn(f"{problem['path']}: {problem['message']}")
-        return version
-
-    def stored(self, definition: Any) -> SeedVersion:
-        """The same seed again is the stored one, so that its staff labels stay in one place."""
-        source = json.dumps(definition, indent=2, ensure_ascii=False)
-        known = SeedVersion.objects.filter(source=source).last()
-        return known or create_seed(actor=SYSTEM, definition=definition)
+    def seed_version(self, path: Path, approach: str | None) -> SeedVersion:
+        """The same policy again is the stored one: it costs no call, and keeps its staff labels."""
+        text = _policy_text(path)
+        if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+            definition = parse_seed(text)
+            source = json.dumps(definition, indent=2, ensure_ascii=False)
+            return _newest(source=source) or create_seed(actor=SYSTEM, definition=definition)
+        if not approach and text.strip() and (known := _newest(agenda=text)):
+            self.warn(f"Using {known}, which was made for this agenda. --approach compiles anew.")
+            return known
+        job = start_compile(actor=SYSTEM, agenda=text, approach=approach)
+        return Seed.objects.get(pk=self.follow(job, "Compiling")["id"]).latest
 
     def follow(self, job: Job, title: str) -> dict[str, Any]:
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -117,3 +118,18 @@ def _opened(path: Path) -> IO[bytes]:
         return path.open("rb")
     except OSError as error:
         raise Invalid({str(path): f"{error.strerror}."}) from None
+
+
+def _policy_text(path: Path) -> str:
+    with _opened(path) as file:
+        content = file.read(MAX_POLICY_BYTES + 1)
+    if len(content) > MAX_POLICY_BYTES:
+        raise Invalid({str(path): f"A policy has at most {MAX_POLICY_BYTES // 2**20} MB."})
+    try:
+        return storable(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Invalid({str(path): "The file is not UTF-8 text."}) from None
+
+
+def _newest(**match: str) -> SeedVersion | None:
+    return SeedVersion.objects.filter(**match).last()

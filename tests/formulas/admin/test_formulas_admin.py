@@ -87,7 +87,9 @@ def test_accepting_suggestions_adds_a_version(admin_client):
     assert seed.latest.definition["filter"]["keywords"] == ["pain", "ache", "limp"]
 
 
-@pytest.mark.parametrize("page", ["dataset/add", "run/add", "run/{run}/resume", "reading/{it}/change"])
+@pytest.mark.parametrize(
+    "page", ["dataset/add", "run/add", "run/{run}/resume", "reading/{it}/change"]
+)
 def test_a_viewer_cannot_write(client, django_user_model, page):
     run = run_of(dataset_of(("ada", "Pain.")))
     viewer = django_user_model.objects.create(username="viewer", is_staff=True)

@@ -14,7 +14,9 @@ def test_check_reports_the_path_and_stores_nothing(db):
     assert api.post("/api/seeds/check", {"seed": SEED}).json()["valid"] is True
     answer = api.post("/api/seeds/check", {"seed": FAULTY}).json()
     assert answer["valid"] is False
-    assert [(p["severity"], p["path"]) for p in answer["problems"]] == [("error", "compute[0].expr")]
+    assert [(p["severity"], p["path"]) for p in answer["problems"]] == [
+        ("error", "compute[0].expr")
+    ]
     assert api.post("/api/seeds/check", {"seed": [1]}).json()["valid"] is False
     assert not Seed.objects.exists()
 

@@ -17,7 +17,9 @@ def label(run, text, fields):
 
 
 def test_an_imported_label_passes_the_filter_and_beats_the_model(model):
-    notes = dataset_of(("ada", "Ouch.", " severe"), ("bob", "Severe pain.", "Mild"), header=LABELLED)
+    notes = dataset_of(
+        ("ada", "Ouch.", " severe"), ("bob", "Severe pain.", "Mild"), header=LABELLED
+    )
     run = run_of(notes)
     assert (run.model_calls, outcomes(run)) == (0, {"ada": "High Risk", "bob": "Low Risk"})
 

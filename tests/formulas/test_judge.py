@@ -1,0 +1,70 @@
+import io
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from formulas.management.commands.judge import Command
+from formulas.models import Seed
+from tests.formulas.judging import SEED, reader, table
+
+AGENDA = """# Injury risk
+
+## Scoring
+- Mild injury: 1 point
+- Severe injury: 10 points
+
+## Verdicts
+- High Risk if total score >= 10
+- Low Risk otherwise
+"""
+
+
+@pytest.fixture
+def judge(db, tmp_path, monkeypatch):
+    monkeypatch.setattr(Command, "prepare", lambda self: None)
+    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
+
+    def judge(policy, notes, *options):
+        (tmp_path / "policy").write_text(policy if isinstance(policy, str) else json.dumps(policy))
+        (tmp_path / "notes.csv").write_bytes(notes.getvalue())
+        out = io.StringIO()
+        files = (tmp_path / "policy", tmp_path / "notes.csv")
+        call_command("judge", *files, *options, stdout=out, stderr=io.StringIO())
+        return out.getvalue()
+
+    return judge
+
+
+def test_json_has_the_verdicts_and_a_second_time_is_free(judge, model):
+    model.default = reader
+    first, second = (
+        json.loads(judge(SEED, table(("ada", "Severe pain.")), "--json")) for _ in range(2)
+    )
+    assert (first["model_calls"], second["model_calls"], Seed.objects.count()) == (1, 0, 1)
+    assert second["results"][0]["output"] == {"VERDICT": "High Risk", "SCORE": 10}
+
+
+def test_the_table_shows_markup_and_escapes_as_text(judge):
+    rows = [("[bold]ada", "\x1b[2JOuch [/]", "Severe"), ("bob", "Pain.", "")]
+    shown = judge(SEED, table(*rows, header=("subject", "text", "severity")))
+    assert "\x1b" not in shown
+    assert [part in shown for part in ("[bold]ada", "Ouch [/]", "undecided")] == [True] * 3
+
+
+def test_an_agenda_is_compiled_once_and_run(judge):
+    for _ in range(2):
+        [verdict] = json.loads(judge(AGENDA, table(("ada", "A severe injury.")), "--json"))[
+            "results"
+        ]
+        assert set(verdict["possible_verdicts"]) == {"High Risk", "Low Risk"}
+    assert Seed.objects.get().latest.agenda == AGENDA
+
+
+@pytest.mark.parametrize(
+    ("policy", "header", "cause"),
+    [("{oops", "text", "not valid JSON"), (SEED, "note", "No column is named")],
+)
+def test_a_refusal_is_one_line(judge, policy, header, cause):
+    with pytest.raises(CommandError, match=cause):
+        judge(policy, table(["Pain."], header=[header]))
