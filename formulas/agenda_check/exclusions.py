@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from formulas.agenda_check.pooling import sample, suspects
 from formulas.agenda_check.trial import Outcome, Trial, unverified
 from formulas.language import Finding, fold
 from formulas.outline.policy import CountTest, Is, Policy, Row, matches
@@ -21,7 +22,7 @@ def check_exclusions(trial: Trial) -> Iterator[Finding]:
     """One finding for each rule that the seed breaks, however many of its steps break it."""
     policy = trial.policy
     cases: dict[Is, list[Row]] = {test: [] for test in policy.scope}
-    for award in policy.awards:
+    for award in sample(policy.awards):
         for test in award.only:
             cases.setdefault(test, []).append(trial.earning(award))
     for counted in policy.tests():
@@ -40,8 +41,10 @@ def _check(trial: Trial, test: Is, rows: list[Row]) -> Finding | None:
     if test.term in trial.gates and not any(trial.knows((test.term, value)) for value in values):
         return _unpaired(trial, test)
     faults = []
-    for row in rows:
-        for excluded, option in trial.failing(row, test):
+    tries = [each for row in rows for each in trial.failing(row, test)]
+    doubted = set(map(id, suspects(trial, [row for row, option in tries if not option])))
+    for excluded, option in tries:
+        if option or id(excluded) in doubted:
             found = trial.run([excluded], option)
             if found and trial.misscores(excluded, found):
                 path = trial.path(next(iter(trial.moved(found)), None))

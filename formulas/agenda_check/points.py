@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from formulas.agenda_check.pooling import sample, spread, suspects
 from formulas.agenda_check.trial import Outcome, Trial, departure, unverified
 from formulas.language import Finding
 from formulas.outline.policy import Award, Row
@@ -25,15 +26,18 @@ def check_points(trial: Trial) -> Iterator[Finding]:
         return
     yield from _check_start(trial)
     right = []
+    doubted = set(
+        map(id, suspects(trial, [trial.earning(award) for award in paired], halving=True))
+    )
     for award in paired:
-        # A modifier's probe has a base value too, whose own fault is reported only once.
-        if award.is_modifier and not _base_is_right(trial, award):
-            continue
-        if fault := _check_award(trial, award):
-            yield fault
-        else:
+        if id(trial.earning(award)) not in doubted and len(trial.pairing.options[award.fact]) == 1:
             right.append(award)
-            trial.proven.append(trial.earning(award))
+        # A modifier's probe has a base value too, whose own fault is reported only once.
+        elif not award.is_modifier or _base_is_right(trial, award):
+            fault = _check_award(trial, award)
+            yield from [fault] if fault else ()
+            right += [] if fault else [award]
+    trial.proven = [trial.earning(award) for award in right]
     yield from _check_together(trial, right)
     yield from _check_ages(trial, right)
 
@@ -115,7 +119,7 @@ def _has_unexplained_points(trial: Trial) -> bool:
 
 def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
     """Modifiers add up, on every base value. Those of opposite sign may well exclude each other."""
-    bases = [trial.earning(award) for award in awards if not award.is_modifier]
+    bases = spread([trial.earning(award) for award in awards if not award.is_modifier])
     for sign in (1, -1):
         modifiers = [award for award in awards if award.is_modifier and award.points * sign > 0]
         fields = {tuple(trial.pairing.options[award.fact][0]): award for award in modifiers}
@@ -144,13 +148,13 @@ def _check_ages(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
     edges = [band.start for band in bands[1:]]
     ages = [edge + side * _MARGIN for edge in edges for side in (1, -1)]
     ages.append(max(edges, default=Fraction(0)) + 20)
-    weighted = [award for award in awards if award.points]
+    weighted = sample([award for award in awards if award.points])
     for firm, probes in (
         (True, ages),
         (False, [edge for edge in edges if (edge * 4).denominator == 1]),
     ):
         rows = [replace(trial.earning(a), age=age) for a in weighted for age in probes if age >= 0]
-        for row in rows:
+        for row in suspects(trial, rows):
             if found := _wrong(trial, row):
                 yield _wrong_weight(
                     trial, row, found, firm=firm and not (trial.policy.open_lines and not bands)

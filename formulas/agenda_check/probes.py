@@ -7,6 +7,7 @@ from itertools import cycle, islice, pairwise
 from math import ceil, floor
 
 from formulas.agenda_check.pairing import allowed
+from formulas.agenda_check.pooling import spread
 from formulas.agenda_check.totals import MAX_ROWS, Totals
 from formulas.agenda_check.trial import Trial
 from formulas.outline.policy import CountTest, Is, Row, ScoreTest, Test
@@ -29,6 +30,7 @@ class Probe:
 class Probes:
     def __init__(self, trial: Trial) -> None:
         self._trial, self._policy = trial, trial.policy
+        self._thorough = set(map(id, spread(list(self._policy.tests()))))
         self._totals = Totals({self._policy.points(row): row for row in reversed(trial.proven)})
 
     def __iter__(self) -> Iterator[Probe]:
@@ -43,7 +45,7 @@ class Probes:
                             yield replace(probe, rows=self._meeting(others, probe.rows))
         for first, second in pairwise(self._policy.verdicts):
             pairs = [(way, second.ways[0]) for way in first.ways]
-            for upper, lower in pairs + [(first.ways[0], way) for way in second.ways[1:]]:
+            for upper, lower in spread(pairs + [(first.ways[0], way) for way in second.ways[1:]]):
                 yield Probe(self._meeting(list(upper), self._meeting(list(lower))), upper[0])
 
     def _meeting(self, tests: list[Test], rows: list[Row] | None = None) -> list[Row]:
@@ -78,6 +80,8 @@ class Probes:
     def _counts(self, test: CountTest) -> Iterator[Probe]:
         base, enough = self._trial.row(test.match), _enough(test)
         edges = {n for end in test.span.ends for n in range(floor(end) - 1, ceil(end) + 2)}
+        if test.span.high is None and id(test) not in self._thorough:
+            edges = {enough - 1} if not test.is_vague else edges
         alike = [base] + [
             _with(base, part.term, value)
             for part in test.match

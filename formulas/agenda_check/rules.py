@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from formulas.agenda_check import exclusions
+from formulas.agenda_check.pooling import overlay, pools
 from formulas.agenda_check.probes import Probe, Probes
 from formulas.agenda_check.trial import TOLERANCE, Outcome, Trial, departure, unverified
 from formulas.language import Finding, fold
@@ -23,7 +24,7 @@ def check_rules(trial: Trial) -> Iterator[Finding]:
                     trial.path(None), f"No field matches {said}, so it went unverified."
                 )
     findings: dict[object, Finding] = {}
-    for probe in [Probe([], next(policy.tests())), *Probes(trial)]:
+    for probe in [Probe([], next(policy.tests())), *_undismissed(trial, list(Probes(trial)))]:
         found = trial.run(probe.rows, probe.option)
         if found and (finding := _compare(trial, probe, found, unsure)):
             about = (
@@ -34,6 +35,22 @@ def check_rules(trial: Trial) -> Iterator[Finding]:
             if about not in findings or finding.severity < findings[about].severity:
                 findings[about] = finding
     yield from findings.values()
+
+
+def _undismissed(trial: Trial, probes: list[Probe]) -> list[Probe]:
+    """Probes that should meet no condition are dismissed together if, overlaid, they meet none."""
+    policy = trial.policy
+    if policy.awards or any(0 in test.span for test in policy.tests()):
+        return probes
+    quiet = [p for p in probes if not p.option and (p.misses or len(p.rows) not in p.test.span)]
+    dismissed = set()
+    for places in pools(trial, [probe.rows for probe in quiet], trial.gates):
+        rows = overlay([quiet[place].rows for place in places])
+        if len(places) > 1 and policy.judge(rows)[1] is policy.default:
+            found = trial.run(rows)
+            if found and fold(found.verdict) == fold(policy.default.label):
+                dismissed |= {id(quiet[place]) for place in places}
+    return [probe for probe in probes if id(probe) not in dismissed]
 
 
 def _can_probe(trial: Trial, test: Test) -> bool:

@@ -55,6 +55,7 @@ class Trial:
         self._defaults = _defaults(formula, self.pairing)
         self.score_name = _score_name(formula)
         self._reads: dict[str, set[str]] = {}
+        self._earning: dict[int, Row] = {}
         self.baseline = self._baseline()
 
     def row(self, match: Match, facts: dict[str, Value] | None = None) -> Row:
@@ -70,7 +71,9 @@ class Trial:
         return Row(chosen | (facts or {}))
 
     def earning(self, award: Award) -> Row:
-        return self.row(award.only, dict([award.fact]))
+        if award.line not in self._earning:
+            self._earning[award.line] = self.row(award.only, dict([award.fact]))
+        return self._earning[award.line]
 
     def failing(self, row: Row, test: Is) -> Iterator[tuple[Row, int]]:
         """The row changed to fail `test`, in each way that the seed can say, with its option."""
@@ -195,7 +198,7 @@ def _defaults(formula: Formula, pairing: Pairing) -> dict[str, Any]:
                 v for v in field.values if is_blank(v) and (field.name, v) not in pairing.active
             )
             row[field.name] = _UNSET.get(field.type, next(idle, None))
-    return row
+    return {name: value for name, value in row.items() if value is not None}
 
 
 def _score_name(formula: Formula) -> str | None:

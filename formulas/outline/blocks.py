@@ -180,4 +180,6 @@ class _Tree:
         if self.open_items:
             return source.startswith("**") or (source[:1].isupper() and source.rstrip()[-1] == ":")
         unfinished = re.search(r"\b(is|as|be|a|an|the|and|or|of|considered) $", so_far[-20:])
-        return source.startswith(("**", "Otherwise")) and not unfinished
+        return (source.startswith(("**", "Otherwise")) and not unfinished) or (
+            "**" in source and so_far.endswith((". ", ": "))
+        )

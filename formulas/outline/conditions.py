@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from formulas.outline.draft import Draft
 from formulas.outline.errors import OutlineError
-from formulas.outline.mentions import find_mentions
+from formulas.outline.mentions import TELLING, find_mentions
 from formulas.outline.policy import CountTest, Is, Match, ScoreTest, Test
 from formulas.outline.recency import UNIT, YEARS
 from formulas.outline.scope import Scope, narrowed
@@ -29,6 +29,9 @@ _SCORE = re.compile(
     r"(?: (?:is|are|of|falls|stays|comes to|drops|goes|does))*:? ?",
     re.I,
 )
+_SANDWICH = re.compile(
+    rf"^({SIGNED}) ?<(=?) ?[a-z ]*(?:score|total|points) ?(<=? ?{SIGNED})$", re.I
+)
 _UNCOUNTABLE = re.compile(
     r"\b(average|mean|median|majority|ratio|in a row|consecutive)\b|^(most|all|half)\b"
     r"|^\D{0,16}[\d.]+ ?(%|percent)|^\D{0,16} half of\b",
@@ -48,6 +51,7 @@ def score_span(text: str) -> Span | None:
     """The range in "Total score is 8 or higher", "4-7 points" or ">= 8", and nothing else."""
     text = re.sub(r"\bminus (?=\d)|\bnegative (?=\d)", "-", with_digits(text).rstrip(" .;,"))
     text = re.sub(r"(?<=[\d+]) (?:points?|pts)\b|,? inclusive$", "", _PREAMBLE.sub("", text))
+    text = _SANDWICH.sub(r">\2 \1 and \3", text)
     subject = _SCORE.match(text)
     text = text[subject.end() :] if subject else text
     text = re.sub(r"(?<= and )(?:the |total )*score ", "", text, flags=re.I)
@@ -98,8 +102,14 @@ def _split(text: str, joiner: str) -> list[str]:
 def _is_inexpressible(text: str) -> bool:
     text = split_aside(text)[0]
     about_score = re.search(r"\b(score|points)\b", text, re.I) and re.search(r"\d", text)
-    unread_score = about_score and not score_span(text) and _SCORE.match(text)
+    unread_score = about_score and not score_span(text) and not _counts_rows(text)
     return not content(text) or bool(_UNCOUNTABLE.search(text) or unread_score)
+
+
+def _counts_rows(text: str) -> bool:
+    """As in "2 or more reviews give a score of 1", which is about each document's own score."""
+    found = _quantity(_PREAMBLE.sub("", with_digits(text)))
+    return bool(found and re.match(r"(?!score|point|total)[a-z]", found[1], re.I))
 
 
 def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
@@ -173,13 +183,30 @@ def _rows(draft: Draft, scope: Scope, phrase: str, aside: str, line: int) -> Mat
     said = f"{phrase} ({aside})" if aside else phrase
     specific = any(test.term not in general for test in mentions.match)
     if mentions.match and not mentions.unexplained and (specific or len(phrase.split()) <= 4):
+        draft.assume(line, f'"{phrase}" is read as rows where {_in_words(mentions.match)}.')
         if aside:
             draft.assume(line, f'"{aside}" is taken as a remark, not as a further condition.')
         return mentions.match
+    if (
+        not mentions.match
+        and len(content(phrase)) == 1
+        and content(phrase) <= TELLING | draft.subject
+    ):
+        draft.assume(line, f'"{said}" is read as every relevant document.')
+        return ()
     label = re.sub(
         r"^\w+ (?:describ|report|mention|say|call|use|show)\w* (?:(?:it|as|an?|of) )*", "", phrase
     )
-    term = draft.add_term(label, f"Whether the document fits this description: {said}", {}, line)
+    term = draft.add_term(
+        label, f"Whether the document fits this description: {said}", {}, line, nameable=False
+    )
     draft.assume(line, f'"{said}" is not made of defined values; it becomes the flag {term.name}.')
     kept = tuple(test for test in mentions.match if test.term in general)
     return (*kept, Is(term.name, (True,), line))
+
+
+def _in_words(match: Match) -> str:
+    return " and ".join(
+        f"{test.term} is {'not ' * test.negated}{' or '.join(map(str, test.values))}"
+        for test in match
+    )

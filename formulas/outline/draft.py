@@ -118,7 +118,15 @@ class Draft:
         if matters:
             self.open_lines.add(line)
 
-    def add_term(self, label: str, description: str, values: Mapping[str, str], line: int) -> Term:
+    def add_term(
+        self,
+        label: str,
+        description: str,
+        values: Mapping[str, str],
+        line: int,
+        *,
+        nameable: bool = True,
+    ) -> Term:
         if len(self.terms) == MAX_TERMS:
             raise NotAnOutline(line, f"An outline may define at most {MAX_TERMS} fields.")
         name = stem = identifier(label)
@@ -129,7 +137,7 @@ class Draft:
             copies += 1
             name = f"{stem}_{copies}"
         term = self.terms[name] = Term(name, label, description, values, line)
-        for word in content(" ".join([bare(label), *map(bare, values)])):
+        for word in content(" ".join([bare(label), *map(bare, values)])) if nameable else ():
             self._by_word[word][name] = None
         return term
 

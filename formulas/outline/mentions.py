@@ -8,12 +8,17 @@ from formulas.outline.policy import Is, Match, Term, Value
 from formulas.outline.words import NEGATIONS, SMALL_WORDS, bare, content, stems
 
 # Words that only say that a document tells of something.
-TELLING = frozenset(
+_VERBS = frozenset(
     stems(
         "report describe mention say state note show record log file occur happen find found "
-        "raise receive exist observe indicate involve include contain document review account "
-        "entry item case instance event incident rate mark label classify explicit after during "
-        "total least either both type level status"
+        "raise receive exist observe indicate involve include contain rate mark label classify "
+        "after during"
+    )
+)
+TELLING = _VERBS | frozenset(
+    stems(
+        "document review account entry item case instance event incident explicit total least "
+        "either both type level status"
     )
 )
 _YES = frozenset(stems("yes true"))
@@ -74,7 +79,8 @@ def _without_noun(unexplained: list[str], words: list[str], taken: set[int]) -> 
     """The noun that the values qualify, or that opens the phrase, is only what a row is called."""
     if len(unexplained) == 1 and unexplained[0] not in NEGATIONS | {"or"}:
         place = words.index(unexplained[0])
-        if place == 0 or (place - 1 in taken and set(range(place)) <= taken | _links(words)):
+        ends_phrase = set(words[place + 1 : place + 2]) <= _VERBS | SMALL_WORDS
+        if ends_phrase and set(range(place)) <= taken | _links(words):
             return []
     return unexplained
 

@@ -93,9 +93,20 @@ class CountTest:
     # Parts of `match` that come from a general rule which may not be meant for this condition.
     doubtful: Match = ()
 
-    def count(self, rows: Sequence[Row]) -> int:
+    @cached_property
+    def _needs(self) -> frozenset[str]:
+        return frozenset(test.term for test in self.match if not test.negated)
+
+    def count(self, rows: Sequence[Row], terms: set[str]) -> int:
+        """`terms` are those that any of the rows has, which rules most tests out at once."""
+        if not self._needs <= terms:
+            return 0
         recent = Span(high=self.within_years)
         return sum(matches(self.match, row) and row.age in recent for row in rows)
+
+    @cached_property
+    def holds_for_none(self) -> bool:
+        return 0 in self.span
 
 
 Test = ScoreTest | CountTest
@@ -157,12 +168,14 @@ class Policy:
         return self.weight(row.age) * sum(award.points for award in self.awards_for(row))
 
     def judge(self, rows: Sequence[Row]) -> tuple[Fraction, Verdict]:
-        score = self.start + sum(map(self.points, rows))
-        for verdict in self.verdicts:
-            for way in verdict.ways:
-                if all(
-                    (score if isinstance(test, ScoreTest) else test.count(rows)) in test.span
-                    for test in way
-                ):
-                    return score, verdict
-        return score, self.default
+        score = self.start + (sum(map(self.points, rows)) if self.awards else 0)
+        terms = {term for row in rows for term in row.facts}
+
+        def holds(test: Test) -> bool:
+            if isinstance(test, ScoreTest):
+                return score in test.span
+            found = test.count(rows, terms)
+            return found in test.span if found else test.holds_for_none
+
+        applying = (v for v in self.verdicts for way in v.ways if all(map(holds, way)))
+        return score, next(applying, self.default)

@@ -98,8 +98,8 @@ def _find_verdicts(draft: Draft) -> list[Statement]:
         return statements
     blocks = list(draft.root.walk()) or [draft.root]
     prose = [block for block in blocks if block.kind == "paragraph"]
-    if prose and not any(block.kind == "item" for block in blocks):
-        raise NotAnOutline(prose[0].line, "This is prose, and no verdict rules can be read in it.")
+    if prose and not any(block.kind == "item" and re.search(r"\d", block.text) for block in blocks):
+        raise NotAnOutline(prose[0].line, "No verdicts can be read in this prose.")
     under_heading = [block for block in blocks if "verdict" in block.headings.casefold()]
     raise NotAnOutline(
         (under_heading[:2] or blocks)[-1].line,

@@ -1,13 +1,13 @@
 """Finds the statements that give a verdict, and splits each into its label and its conditions."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from formulas.outline.blocks import Block
 from formulas.outline.conditions import opens_with_quantity, score_span
 from formulas.outline.definitions import GLOSSARY
 from formulas.outline.draft import Draft
-from formulas.outline.words import bare
+from formulas.outline.words import bare, sentences
 
 _HEADING = re.compile(r"\b(verdicts?|decisions?|thresholds?|conclusions?)\b", re.I)
 _REST = (
@@ -39,6 +39,8 @@ class Statement:
     when: str
     # The blocks under it, each a condition.
     clauses: list[Block]
+    # The block's other sentences.
+    rest: str = ""
 
     @property
     def otherwise(self) -> re.Match[str] | None:
@@ -49,6 +51,7 @@ def find_statements(draft: Draft) -> list[Statement]:
     """Takes each sure statement, and the less sure ones that keep them company."""
     candidates = [found for block in draft.unused() if (found := _statement(block))]
     company = {_place(found.block) for found in candidates if _is_sure(found)}
+    company = company or _tables_of_ranges(candidates)
     leads = {
         found.block.parent for found in candidates if found.block.kind == "item" and _is_sure(found)
     }
@@ -63,6 +66,20 @@ def find_statements(draft: Draft) -> list[Statement]:
             if block.kind == "item" and block.parent and not re.search(r"\d", block.parent.text):
                 draft.used.add(block.parent)
     return statements
+
+
+def _tables_of_ranges(candidates: list[Statement]) -> set[Block]:
+    """The last list that is all like "Low: 0-3", for an agenda that never says "score"."""
+    ranges = {
+        found.block
+        for found in candidates
+        if found.otherwise or ((span := score_span(found.when)) and span.low != span.high)
+    }
+    leads = [_place(found.block) for found in candidates if found.block in ranges]
+    whole = [
+        lead for lead in dict.fromkeys(leads) if len(lead.items) > 1 and ranges >= {*lead.items}
+    ]
+    return set(whole[-1:])
 
 
 def _place(block: Block) -> Block:
@@ -94,11 +111,20 @@ def _is_score(text: str, lead: str = "") -> bool:
 def _statement(block: Block) -> Statement | None:
     if block.kind == "heading":
         return _from_heading(block)
+    said = sentences(block.text)
+    marked = [text for text in said if any(label in text for label in block.bold)]
+    if len(said) > 1 and (len(marked) == 1 or (not marked and block.kind == "item")):
+        text = (marked or said)[0]
+        found = _statement(replace(block, text=text))
+        rest = " ".join(other for other in said if other != text)
+        return found and replace(found, block=block, rest=rest)
+    if len(said) > 1:
+        return None
     parts = _around_bold(block)
     if not parts and block.kind == "item":
         parts = _unmarked(block.text)
     elif not parts and block.kind == "paragraph" and _HEADING.search(block.heading.text):
-        parts = _unmarked(block.text, _FORMS[:3]) if ". " not in block.text else None
+        parts = _unmarked(block.text, _FORMS[:3])
     if not parts or not (parts[1] or block.items):
         return None
     return Statement(block, *parts, block.items)

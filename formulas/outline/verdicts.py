@@ -48,6 +48,8 @@ def read_verdicts(
     for statement in statements:
         line = statement.block.line
         label = spellings.setdefault(statement.label.casefold(), statement.label)
+        if statement.rest:
+            draft.leave_out(line, statement.rest, matters=bool(re.search(r"\d", statement.rest)))
         if not statement.otherwise:
             verdicts.append(Verdict(label, tuple(_ways(draft, scope, statement)), line))
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 from formulas.outline.policy import Award, CountTest, Is, Match, Policy, ScoreTest, Term, Value
@@ -15,10 +16,10 @@ _TERMS_IN_A_ROW = 12
 
 
 def write_seed(policy: Policy) -> dict[str, Any]:
-    names = set(policy.terms)
+    names = {*policy.terms, "N_INCIDENTS", "BASE_POINTS", "MODIFIER_POINTS"}
     counts = _counts(policy, names)
     compute = [
-        _step("N_INCIDENTS", "count", _incidents(policy)),
+        _step(policy, "N_INCIDENTS", "count", _incidents(policy)),
         *(_score(policy, names) if policy.awards else ()),
         *counts.values(),
         _verdict(policy, counts),
@@ -61,7 +62,7 @@ def _score(policy: Policy, names: set[str]) -> list[Step]:
             policy,
             _fresh(f"{award.fact[0]}_POINTS", names),
             _literal(award.points),
-            (*award.only, Is(award.fact[0], (True,), award.line)),
+            (Is(award.fact[0], (True,), award.line), *award.only),
         )
         for award in policy.awards
         if award.is_modifier
@@ -84,7 +85,7 @@ def _sum(policy: Policy, name: str, points: str, only: Match) -> Step:
             for band in reversed(older)
         ]
         points = f"({points}) * (CASE {' '.join(arms)} ELSE {_literal(newest.weight)} END)"
-    return _step(name, "sum", only, expr=points)
+    return _step(policy, name, "sum", only, expr=points)
 
 
 def _counts(policy: Policy, names: set[str]) -> dict[CountTest, Step]:
@@ -94,9 +95,9 @@ def _counts(policy: Policy, names: set[str]) -> dict[CountTest, Step]:
         if isinstance(test, CountTest) and test not in counts:
             own = [part for part in test.match if part.term not in general] or test.match
             words = [p.term if p.values == (True,) else " ".join(map(str, p.values)) for p in own]
-            name = _fresh(identifier(f"N {' '.join(words)}"), names | {"N_INCIDENTS"})
-            names.add(name)
-            counts[test] = _step(name, "count", test.match, within=test.within_years)
+            name = _fresh(identifier(f"N {' '.join(words)}"), names)
+            match = tuple(sorted(test.match, key=lambda part: part.term in general))
+            counts[test] = _step(policy, name, "count", match, within=test.within_years)
     return counts
 
 
@@ -123,25 +124,33 @@ def _within(measure: str, span: Span) -> str:
     return " and ".join(f"{measure} {s} {_literal(end)}".strip() for s, end in span.comparisons)
 
 
-def _step(name: str, op: str, match: Match, within: Fraction | None = None, **more: str) -> Step:
+def _step(
+    policy: Policy, name: str, op: str, match: Match, within: Fraction | None = None, **more: str
+) -> Step:
     step: Step = {"name": name, "op": op, **more}
-    plain = {test.term: test.values for test in match if not test.negated}
+    plain = {t.term: t.values for t in match if not t.negated and len(t.values) <= _TERMS_IN_A_ROW}
     if len(plain) == len(match) and within is None:
         where = {
             term: found[0] if len(found) == 1 else list(found) for term, found in plain.items()
         }
         return step | {"where": where} if where else step
-    tests = [_condition(test) for test in match]
+    tests = [_condition(policy, test) for test in match]
     tests += [] if within is None else [f"AGE_YEARS <= {_literal(within)}"]
     return step | {"where": " AND ".join(tests)}
 
 
-def _condition(test: Is) -> str:
-    values = ", ".join(map(_literal, test.values))
-    condition = f"{test.term} IN ({values})" if len(test.values) > 1 else f"{test.term} = {values}"
-    if test.negated:
-        return f"CASE WHEN {condition} THEN FALSE ELSE TRUE END"
-    return condition
+def _condition(policy: Policy, test: Is) -> str:
+    others = set(policy.terms[test.term].values).difference(test.values)
+    if len(test.values) > _TERMS_IN_A_ROW > len(others):
+        # Naming the few that are left keeps a long scale out of every modifier's filter.
+        unlike = [f"{test.term} != {_literal(value)}" for value in sorted(others)]
+        condition = " AND ".join(unlike) or f"{test.term} IS NOT NULL"
+    elif len(test.values) > 1:
+        condition = f"{test.term} IN ({', '.join(map(_literal, test.values))})"
+    else:
+        condition = f"{test.term} = {_literal(test.values[0])}"
+    # Unlike !=, this lets through a row that leaves the field out.
+    return f"CASE WHEN {condition} THEN FALSE ELSE TRUE END" if test.negated else condition
 
 
 def _literal(value: Value | Fraction) -> str:
@@ -164,9 +173,6 @@ def _joined(parts: Sequence[str], sign: str) -> str:
 
 
 def _fresh(name: str, names: set[str]) -> str:
-    taken = names | {"BASE_POINTS", "MODIFIER_POINTS"}
-    name = next(
-        n for i in range(1, len(taken) + 2) if (n := f"{name}_{i}".removesuffix("_1")) not in taken
-    )
-    names.add(name)
-    return name
+    tries = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    names.add(fresh := next(each for each in tries if each not in names))
+    return fresh
