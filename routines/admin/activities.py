@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from routines.admin.phrase_lists import PhraseListField
 from routines.catalog.entries import PartOfDay
@@ -19,13 +19,13 @@ def _archetype_choices() -> list[tuple[str, str]]:
 class ActivityForm(forms.ModelForm[Activity]):
     parts_of_day = forms.MultipleChoiceField(
         choices=choices(PartOfDay),
-        widget=UnfoldAdminCheckboxSelectMultiple,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
         help_text="Of the member's own day: before lunch, between the meals, from dinner on.",
     )
     archetypes = forms.MultipleChoiceField(
         choices=_archetype_choices,
         required=False,
-        widget=UnfoldAdminCheckboxSelectMultiple,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
         help_text="Tick none if it suits everyone.",
     )
     tags = PhraseListField(
@@ -44,7 +44,7 @@ class ActivityAdmin(ModelAdmin):
     search_fields = ["title", "description", "tags", "archetypes"]
     fieldsets = [
         (None, {"fields": ["title", "slug", "description", ("task_type", "minutes"), "is_active"]}),
-        ("When it is planned", {"fields": [("role", "effort", "hours"), "parts_of_day"]}),
+        ("When it is planned", {"fields": ["role", "effort", "hours", "parts_of_day"]}),
         ("For whom", {"fields": ["archetypes", "tags"]}),
     ]
 

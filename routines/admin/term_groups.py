@@ -22,6 +22,7 @@ class TermGroupForm(forms.ModelForm[TermGroup]):
         help_text="Words that break it. Plurals and -ing forms match; “no X” and “X-free” don't.",
     )
     exceptions = PhraseListField(
+        rows=6,
         required=False,
         help_text="Harmless phrases that hold a term. A final * stands for the next word or two.",
     )

@@ -93,6 +93,9 @@ class Diary:
             clear = max(clear, HOUR)
         parts = [self.marks.window(part) for part in entry.parts_of_day]
         gaps = _overlap(parts, [(0, self.marks.bed - clear)])
+        # A block must keep room for a second task.
+        roomy = [b.span for b in self.shape.blocks if b.span.minutes >= entry.minutes + 3 * STEP]
+        gaps = _overlap(gaps, [(self.span.offset(s.start), self.span.offset(s.end)) for s in roomy])
         if entry.hours in CLOCK_HOURS:
             opens, closes = (minute - self.woke for minute in CLOCK_HOURS[entry.hours])
             gaps = _overlap(gaps, [(opens, closes), (opens + DAY_MINUTES, closes + DAY_MINUTES)])

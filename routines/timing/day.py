@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from routines.timing import safte
 from routines.timing.clock import (
+    DAY_MINUTES,
     MINUTE,
     QUARTER,
     Span,
@@ -101,7 +102,7 @@ def shape_day(
         levels = [by_clock[minute_of_day(wall(at, tz)) // QUARTER] for at in _quarters(span)]
     elif source and abs(clock_offset(fitted.wake, hours.wake)) <= OTHER_SHIFT_MINUTES:
         levels = safte.estimate_levels(span, usual, slept, tz)
-        dip = (safte.mid_sleep(usual) + safte.AFTERNOON_DIP - fitted.wake) % (QUARTERS * QUARTER)
+        dip = (safte.mid_sleep(usual) + safte.AFTERNOON_DIP - fitted.wake) % DAY_MINUTES
 
     wanted = {edge: span.offset(minute_instant(day, at, tz)) for edge, at in fixed.items()}
     blocks = _cut(specs, span, levels, wanted, dip)
@@ -153,10 +154,9 @@ def _room_for_peak(specs: Sequence[BlockSpec], hours: Hours, by_clock: Sequence[
     if peak is None:
         return hours
     after = len(specs) - peak.block - 1
-    return Hours.between(
-        hours.wake + min(peak.start - peak.block * MIN_BLOCK_MINUTES, 0),
-        max(hours.bed, hours.wake + peak.end + after * MIN_BLOCK_MINUTES),
-    )
+    wake = hours.wake + min(peak.start - peak.block * MIN_BLOCK_MINUTES, 0)
+    bed = max(hours.bed, hours.wake + peak.end + after * MIN_BLOCK_MINUTES)
+    return Hours.between(wake, bed) if bed - wake < DAY_MINUTES else hours
 
 
 def _cut(

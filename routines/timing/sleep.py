@@ -6,7 +6,15 @@ from datetime import date, timedelta
 from statistics import median
 from zoneinfo import ZoneInfo
 
-from routines.timing.clock import MINUTE, QUARTER, Span, clock_offset, minute_of_day, wall
+from routines.timing.clock import (
+    DAY_MINUTES,
+    MINUTE,
+    QUARTER,
+    Span,
+    clock_offset,
+    minute_of_day,
+    wall,
+)
 from routines.timing.layouts import MIN_WAKING_MINUTES, Hours
 
 SAME_SLEEP_GAP = timedelta(hours=1)
@@ -62,7 +70,7 @@ def usual_hours(nights: Sequence[Sleep], tz: ZoneInfo) -> Hours | None:
         _clock_median([minute_of_day(wall(night.span.end, tz)) for night in nights]),
         _clock_median([minute_of_day(wall(night.span.start, tz)) for night in nights]),
     )
-    return hours if hours.minutes >= MIN_WAKING_MINUTES else None
+    return hours if MIN_WAKING_MINUTES <= hours.minutes <= DAY_MINUTES - MIN_NIGHT_MINUTES else None
 
 
 def hours_on(day: date, nights: Sequence[Sleep], usual: Hours, tz: ZoneInfo) -> Hours:
