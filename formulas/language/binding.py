@@ -7,7 +7,7 @@ from typing import Any
 
 from .closures import to_function
 from .findings import Fault, choices, shown
-from .limits import MAX_EXPONENT
+from .limits import MAX_EXPONENT, MAX_SEED_TERMS
 from .operations import OPERATIONS
 from .tree import COMPARISONS, Apply, Constant, Name, Node, Type
 from .values import CONTEXT, fold, plain, to_text
@@ -43,8 +43,12 @@ class Binder:
     def __init__(self, symbols: Mapping[str, Symbol], hidden: Mapping[str, str]) -> None:
         self.symbols = symbols
         self.hidden = hidden
+        self.terms = 0
 
     def bind(self, node: Node, wanted: Type | None = None) -> Node:
+        self.terms += 1
+        if self.terms > MAX_SEED_TERMS:
+            raise Fault("too_large", f"A seed may have {MAX_SEED_TERMS:,} terms in all.")
         if isinstance(node, Constant):
             bound: Node = constant(node.value)
         elif isinstance(node, Name):

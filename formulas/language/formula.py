@@ -8,7 +8,7 @@ from typing import Any
 
 from . import lint
 from .evaluation import Result, Step, read_context, run
-from .findings import Finding, InvalidSeed, choices, shown
+from .findings import EvaluationError, Finding, InvalidSeed, choices, shown
 from .limits import MAX_FINDINGS
 from .program import Program
 from .rows import Row
@@ -37,6 +37,8 @@ def check(data: object) -> list[Finding]:
 class Formula:
     def __init__(self, seed: Seed) -> None:
         compiler = StepCompiler(seed)
+        if compiler.outsized:
+            raise InvalidSeed(compiler.errors[-MAX_FINDINGS:])
         self._strategy = Strategy(seed.search_strategy, compiler.computed)
         errors = [*compiler.errors, *_output_errors(seed), *self._strategy.errors]
         if errors:
@@ -132,6 +134,9 @@ class Formula:
 
     def _result(self, scope: Mapping[str, Any], trace: list[Step]) -> Result:
         exact = {step.name: scope[step.name] for step in self._program.steps}
+        if exact[self.verdict_name] is None:
+            message = f"{self.verdict_name} is null, which is no verdict. Is an ELSE missing?"
+            raise EvaluationError({self._steps[fold(self.verdict_name)].path: message})
         values = {name: plain(value) for name, value in exact.items()}
         output = {step.name: values[step.name] for step in self._outputs}
         return Result(output, values, exact, values[self.verdict_name], trace)

@@ -106,6 +106,8 @@ class RowReader:
         return Groups(scopes, counts, keys)
 
     def _spellings(self, rows: Sequence[Any]) -> dict[str, str]:
+        if {*map(type, rows)} - {dict}:
+            raise TypeError("A row is not a dict.")
         names = {key: name for key in set().union(*rows) if (name := self._name(key))}
         if len(set(names.values())) < len(names):
             raise TypeError("A field is spelt in two ways.")

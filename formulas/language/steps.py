@@ -64,6 +64,12 @@ class StepCompiler:
         self._conditions = Conditions({k: set(s.labels or ()) for k, s in self._row.items()})
         for index, step in enumerate(seed.compute):
             self._add(step, f"compute[{index}]")
+            if self.outsized:
+                break
+
+    @property
+    def outsized(self) -> bool:
+        return bool(self.errors) and self.errors[-1].code == "too_large"
 
     def _declare(self, symbol: Symbol, scope: dict[str, Symbol], path: str) -> None:
         key = fold(symbol.name)

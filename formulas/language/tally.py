@@ -95,11 +95,12 @@ class Tally:
         possible = estimator.resolved(scope[self._formula.verdict_name])
         if not isinstance(possible, frozenset):
             return Outlook(False, [])
-        values = {plain(value) for value in possible}
+        values = {plain(value) for value in possible - {None}}
         verdicts = [label for label in self._formula.verdicts if label in values]
         verdicts += sorted(values.difference(verdicts), key=str)
         # A lone verdict is no proof if the rest could still fall into a gap or divide by zero.
-        return Outlook(len(verdicts) == 1 and not estimator.may_fail, verdicts)
+        may_fail = estimator.may_fail or None in possible or bool(self._program.late_sums)
+        return Outlook(len(verdicts) == 1 and not may_fail, verdicts)
 
     def seed_stop(self) -> SeedStop | None:
         strategy = self._formula._strategy

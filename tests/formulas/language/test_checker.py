@@ -1,5 +1,5 @@
-import jsonschema_rs
 import pytest
+from jsonschema import Draft202012Validator
 
 from formulas.language import InvalidSeed, check, json_schema, load
 from tests.formulas.language.seeds import FIELDS, case, count, expr, scored, seed, total
@@ -85,6 +85,12 @@ def test_a_bad_expression_is_refused(text, code):
     assert found(seed(total(text))) == [(code, "compute[0].expr")]
 
 
+def test_many_steps_that_are_each_within_the_limits_are_refused_together(monkeypatch):
+    monkeypatch.setattr("formulas.language.binding.MAX_SEED_TERMS", 10)
+    steps = [total("NIGHTS + HOURS", f"S{index}") for index in range(9)]
+    assert found(seed(*steps)) == [("too_large", "compute[3].expr")]
+
+
 def test_each_faulty_step_is_reported_once():
     steps = total("NOPE", "A"), expr("A + 1", "B"), expr("B +", "C"), case("C", (">= 1", "x"), "y")
     assert [path for _, path in found(seed(*steps))] == ["compute[0].expr", "compute[2].expr"]
@@ -135,8 +141,8 @@ def test_comments_nulls_and_values_on_a_bool_load_and_fit_the_published_schema()
     steps = total(2, where={"A": True, "B": "x"}), case("X", ("> 1", "High"), "Low")
     data = seed(*steps, extract={"fields": fields}, _metadata={}, search_strategy=None)
     assert check(data) == []
-    assert jsonschema_rs.is_valid(json_schema(), data)
-    assert not jsonschema_rs.is_valid(json_schema(), data | {"compute": [{"op": "avg"}]})
+    assert Draft202012Validator(json_schema()).is_valid(data)
+    assert not Draft202012Validator(json_schema()).is_valid(data | {"compute": [{"op": "avg"}]})
 
 
 def test_a_formula_describes_itself():

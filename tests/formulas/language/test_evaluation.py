@@ -187,6 +187,7 @@ def test_trace_leads_from_the_verdict_to_the_rows():
         ([total("RESTED * 2")], "compute[0]", "Null here: RESTED."),
         ([total("CASE WHEN RESTED THEN 1 END")], "compute[0]", "for rows[1]. There is no number"),
         ([count(None, "N"), case("N", ("< 2", "Few"))], "compute[1]", "No rule matches 3"),
+        ([expr("CASE WHEN 1 > 2 THEN 'High' END")], "compute[0]", "is no verdict"),
         ([total("1e60 * NIGHTS", "N"), expr("N * N")], "compute[1]", "too large"),
     ],
 )
@@ -216,7 +217,7 @@ def test_a_row_is_read_into_the_seeds_own_spelling():
         ({"REMARK": {}}, "rows[1].REMARK"),
         ({"REVIEW_DATE": "03/04/2026"}, "rows[1].REVIEW_DATE"),
         ("Tired", "rows[1]"),
-        (None, "rows[1]"),
+        ([], "rows[1]"),
     ],
 )
 def test_a_faulty_row_is_named(row, path):

@@ -118,7 +118,8 @@ def random_seed(rng):
             ]
         )
         weights = ["1", "(1 if AGE_YEARS < 2 else 0.25)", "max(0, 1 - AGE_YEARS / 3)"]
-        return f"{base} * {rng.choice([*weights, '1 / (1 + AGE_YEARS)', '(N > 1)'])}"
+        weights += ["1 / (1 + AGE_YEARS)"]
+        return f"{base} * {'(N > 1)' if rng.random() < 0.05 else rng.choice(weights)}"
 
     scores = ["A + B", "A - 2 * B + BONUS", "min(A, 4) + abs(B)", "A * B", "round(A / 2) - N"]
     scores += ["(A + B) / max(N, 1)", "A / N", "A + (0 if N >= 3 else B)", "A // 2 + B ** 2"]
