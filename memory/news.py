@@ -43,7 +43,7 @@ def fetch_headlines(feeds: Sequence[NewsFeed]) -> tuple[list[Headline], list[Pro
 
 
 def _read(feed: NewsFeed) -> list[Headline]:
-    import feedparser  # type: ignore[import-untyped]
+    import feedparser
 
     # A stream, because feedparser would open bytes that name a file.
     parsed = feedparser.parse(_download(feed.url))

@@ -1,6 +1,8 @@
 """A tool's signature, in the form that each of its readers wants."""
 
 from collections.abc import Iterable
+from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from holistic.llm.schemas import plain_schema
@@ -11,6 +13,7 @@ Schema = dict[str, Any]
 NULL = {"type": "null"}
 
 
+@cache
 def declaration(tool: Tool) -> ToolDeclaration:
     """What chat sends, since every provider takes it: no unions, and no strict mode."""
     parameters = _without_nulls(plain_schema(tool.arguments, strict=False))
@@ -19,12 +22,12 @@ def declaration(tool: Tool) -> ToolDeclaration:
 
 def openai_declaration(tool: Tool) -> Schema:
     """Strict, so an optional argument is required and nullable."""
-    plain = declaration(tool)
+    plain = deepcopy(declaration(tool))
     return {"type": "function", **plain, "parameters": _strict(plain["parameters"]), "strict": True}
 
 
 def gemini_declaration(tool: Tool) -> Schema:
-    plain = declaration(tool)
+    plain = deepcopy(declaration(tool))
     # Gemini refuses an object with no properties.
     if not plain["parameters"]["properties"]:
         return {"name": tool.name, "description": tool.description}

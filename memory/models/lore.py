@@ -35,7 +35,7 @@ class Lore(models.Model):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [
+        constraints = [
             models.UniqueConstraint(
                 fields=["member", "character", "key"], name="one_private_%(class)s_per_key"
             ),

@@ -15,6 +15,8 @@ from memory.models import AlmostMomentUse, Attachment, CharacterFact, Message
 from tests.support.api import Api
 from tests.support.chat import calls, chat, respond, warnings
 
+pytestmark = pytest.mark.usefixtures("no_embeddings")
+
 PNG = b"\x89PNG\r\n\x1a\n made-up pixels"
 WAV = b"RIFF\0\0\0\0WAVE made-up sound"
 FEED = b"""<rss version="2.0"><channel><title>Made-up</title>
@@ -146,6 +148,26 @@ def test_a_self_fact_field_runs_the_tool(turn, ada):
     refused = turn(store_self_info={"category": "detail", "key": "name", "value": "Zed"})
     assert warnings(refused) == [("store_self_info", "refused")]
     assert CharacterFact.objects.get(member=ada).value == "hums"
+
+
+@pytest.mark.parametrize(
+    ("field", "runs"),
+    [
+        ({}, 1),
+        ({"summary": "dentist visit", "start": "2027-01-11T09:00:00+01:00"}, 1),
+        ({"start": "2027-01-11T08:00"}, 2),
+        ({"summary": "Call the bank"}, 2),
+    ],
+)
+def test_an_event_given_both_ways_is_made_once(api, model, ada, field, runs):
+    event = {
+        "action": "create",
+        "summary": "Dentist",
+        "start": "2027-01-11T09:00",
+        "end": "2027-01-11T10:00",
+    }
+    model.script(calls(Call("calendar_action", event)), respond(calendar_action=event | field))
+    assert [call["ok"] for call in chat(api)["tool_calls"]] == [True] * runs
 
 
 def test_an_almost_moment_is_offered_until_it_is_used(turn, model, coach):

@@ -8,6 +8,8 @@ from benchmarks.harness.replies import Call, Http
 from memory.models import Character, Fact
 from tests.support.chat import calls, respond
 
+pytestmark = pytest.mark.usefixtures("no_embeddings")
+
 
 def run(*arguments):
     out = io.StringIO()

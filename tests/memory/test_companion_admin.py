@@ -6,6 +6,8 @@ from memory import demo, models
 from memory.characters import assign_character, default_character
 from tests.support.chat import chat, respond, use
 
+pytestmark = pytest.mark.usefixtures("no_embeddings")
+
 MARKUP = "<img src=x onerror=alert(1)>"
 PAGES = "Character CharacterFact Arc Story Relationship ChecklistItem Chat Turn AlmostMomentUse"
 

@@ -12,6 +12,8 @@ from holistic.llm.tools import ToolContext, ToolResult, all_tools, tool
 from memory.turns import RESPOND
 from tests.support.api import Api
 
+pytestmark = pytest.mark.usefixtures("no_embeddings")
+
 GEMINI_KEYWORDS = {"type", "description", "enum", "items", "properties", "required"}
 GEMINI_KEYWORDS |= {"minimum", "maximum", "minItems", "maxItems"}
 

@@ -17,6 +17,8 @@ from memory.response import ResponseFields
 from tests.support.api import Api, run_jobs
 from tests.support.chat import calls, chat, respond, use, warnings
 
+pytestmark = pytest.mark.usefixtures("no_embeddings")
+
 ADD = {"action": "create", "task_text": "Buy goggles"}
 WARM = {"action": "update_relationship", "person_key": "Oskar", "warmth_change": 5}
 
