@@ -123,7 +123,9 @@ def test_headlines_come_from_the_feeds_that_are_up(turn, coach, site):
     for name in ["down", "feed", "page"]:
         coach.news_feeds.create(name=name, url=f"{site}/{name}")
     result = turn(news_action={"action": "fetch"})
-    assert [tuple(headline.values()) for headline in result["headlines"]] == [
+    assert [
+        (h["title"], h["url"], h["source"], h["published_at"]) for h in result["headlines"]
+    ] == [
         ("Naps & walks", "https://example.org/naps", "feed", "2027-01-11T08:30:00Z"),
         ("Odd link", None, "feed", None),
     ]
