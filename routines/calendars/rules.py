@@ -1,6 +1,7 @@
 """Bounds a recurrence rule before anything expands it."""
 
 from datetime import date, datetime, time, timedelta
+from math import prod
 from typing import Any
 
 from dateutil.rrule import rrule, rrulestr
@@ -13,7 +14,9 @@ MAX_FILE_REPEATS = 1_000_000
 YEARS_COUNTED = 2
 MAX_INTERVAL = 1_000
 MAX_POSITIONS = 12
+MAX_TIMES_A_DAY = 48
 
+_DAYS_AS_DEAR_AS_A_REPEAT = {"WEEKLY": 7, "MONTHLY": 30, "YEARLY": 50}
 _ENDINGS = ("COUNT", "UNTIL")
 
 
@@ -21,11 +24,11 @@ class RuleChecker:
     """Checks the rules of one file, which share an allowance."""
 
     def __init__(self, today: date) -> None:
-        self.horizon = datetime.combine(today + timedelta(days=366 * YEARS_COUNTED), time())
+        self.today = datetime.combine(today, time())
         self.allowance = MAX_FILE_REPEATS
 
     def last_start(self, rule: Any, start: datetime) -> datetime | None:
-        """About when the rule ends, or None if that is far off. `start` is a wall time.
+        """A time by which the rule has ended, or None if that is far off. `start` is a wall time.
 
         Raises ValueError for a faulty rule and TooLarge for one that repeats too often.
         """
@@ -35,19 +38,19 @@ class RuleChecker:
         endless = _endless(rule, start)
         if until is not None:
             until = datetime.combine(until, time.max)
-        last, repeats = start, 0
+        horizon = max(self.today, start) + timedelta(days=366 * YEARS_COUNTED)
+        each, repeats, has_ended = start, 0, False
         for repeats, each in enumerate(endless.replace(dtstart=start), 1):
             if repeats > MAX_REPEATS:
                 raise _too_often()
-            if (until and each > until) or (count and 0 < count < repeats):
-                self._spend(repeats + (each - last).days)
-                return until or last
-            if each > self.horizon:
-                last = each
+            has_ended = bool((until and each > until) or (count and 0 < count < repeats))
+            if has_ended or each > horizon:
                 break
-            last = each
-        self._spend(max(repeats, (last - start).days // 10))
-        return None
+        days_searched = (each - start).days
+        self._spend(
+            max(repeats, days_searched // _DAYS_AS_DEAR_AS_A_REPEAT.get(rule["FREQ"][0], 1))
+        )
+        return each if has_ended else None
 
     def _spend(self, repeats: int) -> None:
         self.allowance -= repeats
@@ -60,6 +63,11 @@ def _endless(rule: Any, start: datetime) -> rrule:
     filters = [name for name in rule if name.startswith("BY")]
     if frequency == "SECONDLY" or (frequency == "MINUTELY" and filters):
         raise _too_often()
+    if (
+        prod(len(rule.get(name, [0])) for name in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+        > MAX_TIMES_A_DAY
+    ):
+        raise TooLarge(f"Its recurrence rule names more than {MAX_TIMES_A_DAY} times of day.")
     if not frequency or not 1 <= rule.get("INTERVAL", [1])[0] <= MAX_INTERVAL:
         raise ValueError(f"its rule needs a FREQ, and an INTERVAL from 1 to {MAX_INTERVAL:,}")
     positions = len(rule.get("BYSETPOS", ()))

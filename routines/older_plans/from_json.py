@@ -10,7 +10,7 @@ from typing import Any
 from routines.older_plans import vocabulary
 from routines.older_plans.clocks import DAY, Span, span_at, span_in
 from routines.older_plans.lines import split_line
-from routines.older_plans.written import Entry, Unreadable, WrittenPlan
+from routines.older_plans.written import Entry, Unreadable, WrittenPlan, check_size
 
 MAX_DEPTH = 20
 MAX_VALUES = 200
@@ -79,6 +79,9 @@ class _Reader:
             block = self._block(value, key if depth else "")
             is_plan = any(each.span for each in (block, *block.tasks)) or _names_a_block(block)
             return [block] if block.span else _grouped(block) if is_plan else []
+        loose = {k: v for k, v in value.items() if span_at(k) or vocabulary.role_of(k) == "task"}
+        if loose and (vocabulary.names_part_of_day(key) or all(map(span_at, value))):
+            return [self._block({**value, "tasks": loose}, key)]
         days = [name for name in value if vocabulary.names_one_day(name)]
         if len(days) > 1:
             return self.blocks_in(self._one_day([value[name] for name in days]), "", depth + 1)
@@ -110,6 +113,7 @@ class _Reader:
         return chosen or days[0]
 
     def _from_flat(self, listed: list[Any], items: list[Any]) -> list[Entry]:
+        check_size(len(listed), len(items))
         objects = [each if isinstance(each, dict) else {"title": each} for each in listed]
         blocks = [self._block(each, "") for each in objects]
         names: dict[str, list[Entry]] = {}
@@ -132,6 +136,7 @@ class _Reader:
     def _block(self, value: dict[str, Any], key: str) -> Entry:
         parts = _by_role(value)
         name = _text(parts.get("title") or parts.get("block")) or _name_of(key)
+        name = _name_of(name) if "_" in name else name
         block = self._entry(parts, name)
         if not block.span and (line := split_line(name, len(name))).span:
             block.title, block.span = line.title, line.span
@@ -150,6 +155,8 @@ class _Reader:
             line = split_line(f"{key}: {text}" if key and span_at(key) else text)
             return Entry(line.title, line.span, {"description": line.rest})
         parts = _by_role(value)
+        if span_at(key):
+            parts, key = {"time": key, **parts}, ""
         title = _text(parts.get("title") or parts.get("task") or _name_of(key))
         task = self._entry(parts, title or _text(parts.pop("description", "")))
         if not task.span and (line := split_line(" ".join(task.title.split()))).span:
@@ -198,7 +205,7 @@ def _starts_within(task: Span | None, block: Span | None) -> bool:
 
 
 def _name_of(key: str) -> str:
-    if vocabulary.role_of(key) in ("blocks", "tasks"):
+    if vocabulary.role_of(key) in ("blocks", "tasks", "task"):
         return ""
     return key if " " in key or ":" in key else vocabulary.words_of(key).title()
 

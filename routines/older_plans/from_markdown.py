@@ -79,8 +79,7 @@ class _Reader:
         chosen = self._tasks_among(parent.children)
         for topic in parent.children:
             if not topic.entry.span and _timed(topic.children) and not _is_commentary(topic):
-                inner = self._tasks_in(topic, block)
-                tasks += [_titled(task, topic) for task in inner]
+                tasks += self._tasks_in(topic, block)
             elif id(topic) in chosen:
                 tasks.append(_task(topic))
             elif not tasks:
@@ -121,11 +120,6 @@ def _task(topic: Topic) -> Entry:
         for role, text in detail.entry.fields.items():
             task.note(role, text)
     return task
-
-
-def _titled(task: Entry, group: Topic) -> Entry:
-    """A bare time below a title is that title's time."""
-    return task if task.title else replace(task, title=group.entry.title)
 
 
 def _gathered(topics: list[Topic]) -> list[Topic]:

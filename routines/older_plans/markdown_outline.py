@@ -17,6 +17,8 @@ Kind = Literal["heading", "label", "item", "prose"]
 _BOLD, _PLAIN, _FIELD = 7, 8, 9
 _BLOCK_FIELDS = {"tasks", "purpose", "why_it_matters", "connection_to_insights", "reason"}
 _TYPED_BULLET = re.compile(r"^([ \t]*)[\u2022\u25e6\u25aa\u25cf\u2023\u00b7\u2013][ \t]+", re.M)
+# Markdown would run an unindented line on into the list item above it. Writers mean a new line.
+_AFTER_LIST = re.compile(r"^(?:[ \t]+\S|[-*+] |\d+[.)] ).*\n(?=[^\sa-z|])", re.M)
 
 
 @dataclass
@@ -30,14 +32,19 @@ class Node:
 def outline_of(text: str) -> list[Node]:
     # Indented text in a plan is never code.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
-    tree = SyntaxTreeNode(parser.parse(_TYPED_BULLET.sub(r"\1- ", text)))
-    return _nest(tree.children)
+    text = _AFTER_LIST.sub("\\g<0>\n", _TYPED_BULLET.sub(r"\1- ", text))
+    return _nest(SyntaxTreeNode(parser.parse(text)).children)
 
 
 def _nest(parts: list[SyntaxTreeNode]) -> list[Node]:
     root = Node("heading", Line(""))
     open_nodes = [(0, root)]
-    for part in parts:
+    for before, part in zip([None, *parts], parts, strict=False):
+        above = open_nodes[-1][1].children
+        if before and above and (before.type, part.type) == ("ordered_list", "bullet_list"):
+            # Bullets that are indented too little for Markdown still belong to their number.
+            above[-1].children += [node for _, node in _nodes(part)]
+            continue
         if part.type == "hr":
             open_nodes = [(rank, node) for rank, node in open_nodes if rank < _BOLD]
         for rank, node in _nodes(part):
@@ -71,16 +78,20 @@ def _paragraph(part: SyntaxTreeNode) -> Iterator[tuple[int | None, Node]]:
     for number, (text, emphasised) in enumerate(lines, 1):
         line = split_line(text, emphasised)
         role = role_of(line.title)
-        introduces = heads_list and number == len(lines)
+        introduces = heads_list if number == len(lines) else _opens_details(lines[number][0])
         is_bare = not line.rest or not text[emphasised:].strip(": ")
         rank = None
         if role and (line.span or not is_bare):
-            rank = _FIELD if introduces and role == "task" else None
+            rank = _FIELD if heads_list and number == len(lines) and role == "task" else None
         elif emphasised and (is_bare or introduces):
             rank = _FIELD if role in _BLOCK_FIELDS else _BOLD
         elif introduces and (line.span or len(text) <= LONGEST_LABEL) and text[-1] not in ".!":
             rank = _FIELD if role in _BLOCK_FIELDS else _PLAIN
         yield rank, Node("label" if rank else "prose", line, text)
+
+
+def _opens_details(text: str) -> bool:
+    return role_of(text.partition(":")[0]) in ("time", "tasks")
 
 
 def _item(item: SyntaxTreeNode) -> list[Node]:

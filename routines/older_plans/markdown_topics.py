@@ -50,7 +50,7 @@ def _fill(parent: Topic, nodes: list[Node], *, are_tasks: bool = False) -> None:
             owner.entry.note(role, _all_text(node))
         else:
             previous = _topic(node, is_labelled_task=role == "task")
-            previous.is_task |= are_tasks
+            previous.is_task |= are_tasks and node.kind == nodes[0].kind
             previous.entry.span = previous.entry.span or coming
             parent.children.append(previous)
             coming = None
@@ -82,7 +82,21 @@ def _topic(node: Node, *, is_labelled_task: bool) -> Topic:
         is_task=is_labelled_task,
     )
     _fill(topic, node.children)
+    _adopt_bare_time(topic)
     return topic
+
+
+def _adopt_bare_time(topic: Topic) -> None:
+    """A lone time on the line below a title is that title's time."""
+    timed = [child for child in topic.children if child.entry.span]
+    if topic.entry.span or not timed or timed[0] is not topic.children[0]:
+        return
+    first = timed[0]
+    if not first.entry.title and all(other.entry.title for other in timed[1:]):
+        topic.entry.span = first.entry.span
+        topic.entry.fields |= first.entry.fields
+        topic.lists_tasks |= first.lists_tasks
+        topic.children[:1] = first.children
 
 
 def _give_time(role: str, node: Node, owner: Topic) -> Span | None:

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from textwrap import shorten
 
-from holistic.errors import TooLarge
 from holistic.text import printable
 from routines.older_plans.categories import PRIORITIES, TASK_TYPES, ZONES, category_of
 from routines.older_plans.timetable import BlockTimes, Slot, timetable
-from routines.older_plans.written import Entry, WrittenPlan
+from routines.older_plans.written import Entry, WrittenPlan, check_size
 
-MAX_BLOCKS = 40
-MAX_TASKS = 300
 LONGEST_TITLE = 200
 LONGEST_BLOCK_NAME = 80
 STANDARD_BLOCKS = [
@@ -59,11 +56,7 @@ class OlderPlan:
 
 def settle(plan: WrittenPlan) -> OlderPlan:
     tasks = [task for block in plan.blocks for task in block.tasks]
-    if len(plan.blocks) > MAX_BLOCKS or len(tasks) > MAX_TASKS:
-        raise TooLarge(
-            f"The plan has {len(plan.blocks)} blocks and {len(tasks)} tasks. "
-            f"One day can have {MAX_BLOCKS} blocks and {MAX_TASKS} tasks."
-        )
+    check_size(len(plan.blocks), len(tasks))
     times, open_ended = timetable(plan.blocks)
     blocks = [_block(*pair) for pair in zip(plan.blocks, times, strict=True)]
     if all(block.times for block in blocks):

@@ -3,8 +3,8 @@
 import re
 
 _LABELS = {
-    "title": "title, name, block name, block title, task name, task title, activity name, label",
-    "task": "task, activity, action, habit, step, item, what, to do, todo",
+    "title": "title, name, label",
+    "task": "task, activity, action, habit, step, item, what, to do, todo, optional",
     "tasks": "tasks, task details, task list, activities, actions, action items, action steps, "
     "items, plan items, steps, habits, to dos, todos, checklist, what to do, events",
     "blocks": "time blocks, timeblocks, blocks, schedule, daily schedule, routine, routine plan, "
@@ -20,8 +20,7 @@ _LABELS = {
     "science, evidence, explanation, integration, note, notes, tip, cue, trigger",
     "purpose": "purpose, objective, goal, intention, theme, aim",
     "why_it_matters": "why it matters, why this matters, why it works, why these matter",
-    "connection_to_insights": "connection to insights, connection, insights, insight, "
-    "behavioral insight, behavioral insights, behavioural insights",
+    "connection_to_insights": "connection to insights, connection, insights, insight",
     "health_data_integration": "health data integration, health data, data integration",
     "task_type": "task type, type, category, kind",
     "priority": "priority, priority level, importance",
@@ -30,7 +29,12 @@ _LABELS = {
     "date": "date, plan date",
 }
 _ROLES = {label: role for role, labels in _LABELS.items() for label in labels.split(", ")}
-_BY_FIRST_WORD = {"why": "why_it_matters", "connection": "connection_to_insights"}
+_BY_FIRST_WORD = {
+    "why": "why_it_matters",
+    "scientific": "reason",
+    "behavioral": "connection_to_insights",
+    "behavioural": "connection_to_insights",
+}
 
 _PART_OF_DAY = re.compile(
     r"\b(?:morning|mid ?day|noon|afternoon|evening|night|bedtime|wake ?up|wind ?down|lunchtime"
@@ -40,7 +44,8 @@ _LATE = re.compile(r"\b(?:afternoon|evening|night|bedtime|wind ?down|dinner)\b")
 _COMMENTARY = re.compile(
     r"\b(?:summary|overview|introduction|conclusion|notes|tips|goals|metrics|insights|principles"
     r"|recommendations|reminders|considerations|guidelines|strategies|adaptations|alternatives"
-    r"|modifications|takeaways|disclaimer|integration|tracking|factors|outcomes|thoughts)$"
+    r"|modifications|takeaways|disclaimer|integration|tracking|factors|outcomes|thoughts"
+    r"|monitoring|adjustments|resources)(?:$| (?:for|on|to) )"
 )
 _ONE_DAY = re.compile(r"(?:day \d+|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b")
 
@@ -54,9 +59,12 @@ def words_of(label: str) -> str:
 def role_of(label: str) -> str | None:
     words = words_of(re.sub(r"\([^()]*\)", "", label))
     words = re.sub(r"^(?:specific|key|main|suggested|recommended) | \d+$", "", words)
-    if words.endswith((" tasks", " activities")) and words.startswith(("block ", "today s ")):
-        return "tasks"
-    return _ROLES.get(words) or _BY_FIRST_WORD.get(words.partition(" ")[0])
+    first, _, rest = words.partition(" ")
+    if words not in _ROLES and first in ("task", "activity", "block"):
+        return _ROLES.get(rest)
+    if words.startswith("connection to ") and re.search("insight|behavio|goal|data", words):
+        return "connection_to_insights"
+    return _ROLES.get(words) or _BY_FIRST_WORD.get(first)
 
 
 def names_part_of_day(title: str) -> bool:

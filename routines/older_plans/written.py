@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from holistic.errors import TooLarge
 from routines.older_plans.clocks import Span
+
+MAX_BLOCKS = 40
+MAX_TASKS = 300
 
 
 class Unreadable(Exception):
@@ -28,3 +32,11 @@ class WrittenPlan:
     blocks: list[Entry]
     fields: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+
+def check_size(blocks: int, tasks: int) -> None:
+    if blocks > MAX_BLOCKS or tasks > MAX_TASKS:
+        raise TooLarge(
+            f"The plan has {blocks} blocks and {tasks} tasks. "
+            f"One day can have {MAX_BLOCKS} blocks and {MAX_TASKS} tasks."
+        )

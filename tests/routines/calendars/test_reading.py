@@ -75,3 +75,11 @@ def test_descriptions_and_attendees_are_not_kept():
     assert "RRULE:FREQ=DAILY" in entry.recurrence
     assert "1234" not in entry.recurrence
     assert "someone" not in entry.recurrence
+
+
+def test_a_rule_is_bounded_however_late_it_starts_and_however_it_is_spelled():
+    with pytest.raises(TooLarge, match="more than 20,000 times"):
+        read(calendar(event("DTSTART:20400101T100000Z", "RRULE:FREQ=MINUTELY")))
+    every = ",".join(map(str, range(24)))
+    with pytest.raises(TooLarge, match="more than 48 times of day"):
+        read(repeating(f"FREQ=YEARLY;COUNT=2;BYHOUR={every};BYMINUTE={every}"))

@@ -199,6 +199,57 @@ PLAN FOR TODAY
 - **Piano:** Scales.
 - **Errands:** The parcel.
 """),
+    "bullets that are not indented": (UNTIMED, """
+1. Morning: 7:00 AM - 9:00 AM
+- Tea
+- Swim
+
+2. Afternoon: 3:00 PM - 5:00 PM
+  - Piano
+  - Errands
+"""),
+    "no blank lines": (TIMED, """
+**Morning (7:00-9:00 AM)**
+- **Tasks:**
+  - 7:00-7:15 Tea
+  - 7:30-8:15 Swim
+- **Behavioral Connection:** You like water.
+**Afternoon (3:00-5:00 PM)**
+- 3:00-3:15 Piano
+- 4:00-5:00 Errands
+**Tips for the morning**
+- Pack a bag
+"""),
+    "plain headings with a time line": (UNTIMED, """
+Morning
+Time range: 7:00 AM - 9:00 AM
+Tasks:
+1. Tea
+   Reasoning: It is warm.
+2. Swim
+
+Afternoon
+Time range: 3:00 PM - 5:00 PM
+Tasks:
+1. Piano
+2. Errands
+
+This plan suits you.
+"""),
+    "a bare time below the heading": (UNTIMED, """
+## Morning
+**7:00 AM - 9:00 AM**
+- Tea
+- Swim
+## Afternoon
+*3-5 PM*
+- Piano
+- Errands
+"""),
+    "JSON keyed by number and by time": ([UNTIMED[0], TIMED[1]], json.dumps({
+        "morning": {"time": "7:00-9:00", "task_1": {"task_description": "Tea"}, "task_2": "Swim"},
+        "afternoon": {"3:00-3:15 PM": "Piano", "4:00-5:00 PM": {"activity": "Errands"}},
+    })),
     "no times at all": (NO_TIMES, """
 # Routine
 ## Morning
