@@ -33,14 +33,17 @@ def _time(label: str) -> forms.CharField:
 
 
 def _text(label: str) -> forms.CharField:
-    attrs = {"rows": 2, "style": "min-width: 14rem", "aria-label": label}
+    attrs = {"rows": 3, "style": "min-width: 12rem", "aria-label": label}
     return forms.CharField(
         label=label, required=False, widget=widgets.UnfoldAdminTextareaWidget(attrs)
     )
 
 
 def _choice(label: str, options: list[tuple[str, str]], **more: Any) -> forms.ChoiceField:
-    widget = widgets.UnfoldAdminSelectWidget({"style": "min-width: 7.5rem", "aria-label": label})
+    width = max((len(text) for _, text in options), default=0) + 6
+    widget = widgets.UnfoldAdminSelectWidget(
+        {"style": f"min-width: {width}ch", "aria-label": label}
+    )
     return forms.ChoiceField(label=label, choices=options, required=False, widget=widget, **more)
 
 
@@ -95,7 +98,7 @@ class PlanForm(forms.ModelForm[Plan]):
         if self.cleaned_data.get("seen_revision") != self.instance.revision:
             last = self.instance.revisions.defer("snapshot").latest("number")
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["seen_revision"] = self.instance.revision  # type: ignore[index]
+            self.data["seen_revision"] = self.instance.revision
             raise forms.ValidationError(
                 f"Not saved: {last.author} changed this plan meanwhile ({last.summary}). "
                 "Save again to add only your own changes to theirs, or reload to see theirs."
@@ -135,7 +138,7 @@ class BlockForm(forms.ModelForm[TimeBlock]):
 class TaskForm(forms.ModelForm[PlanItem]):
     start_time = _time("Start")
     end_time = _time("End")
-    title = _line("Title", "14rem", required=True)
+    title = _line("Title", "13rem", required=True)
     description = _text("Description")
     task_type = _choice("Type", choices(TaskType), initial=TaskType.WELLNESS.value)
     priority = _choice("Priority", choices(Priority), initial=Priority.MEDIUM.value)
@@ -179,7 +182,7 @@ class TaskForm(forms.ModelForm[PlanItem]):
 
 
 def _show(form: forms.BaseForm, document: BaseModel) -> None:
-    form.initial.update(document.model_dump(include=set(form.fields)))  # type: ignore[attr-defined]
+    form.initial.update(document.model_dump(include=set(form.fields)))
     for field in form.fields.values():
         # What counts as changed is then judged against the page, not against later edits by others.
         field.show_hidden_initial = True

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from routines.fields import AnyPriority, AnyStatus, AnyTaskType, AnyZone, Name, Text, Title
 from routines.timing.clock import ClockTime
@@ -56,6 +56,13 @@ class TaskChange(Retiming):
     time_block_id: UUID | None = None
     is_completed: bool | None = None
     is_pinned: bool | None = None
+
+    @field_validator("title", "description", "task_type", "priority", "is_completed")
+    @classmethod
+    def _not_null(cls, value: Any) -> Any:
+        if value is None:
+            raise ValueError("This can't be null. Leave it out to keep it as it is")
+        return value
 
 
 class NewTask(TaskChange):

@@ -20,7 +20,7 @@ from routines.vocabulary import CheckInStatus
 
 MAX_TASKS = 200
 USUAL_LENGTH = timedelta(minutes=15)
-# A plan imported with no times at all is taken to run from here to the same time next day.
+# A plan imported without block times is taken to run from here to the same time next day.
 UNTIMED_DAY_STARTS = time(4)
 
 
@@ -69,9 +69,8 @@ class Editor:
     def check_in(self, task_id: UUID, report: CheckInReport | None) -> None:
         """Record how the task went, or with None, take that back."""
         _, task = self._task(task_id)
-        task.check_in = report and CheckIn(
-            status=report.status, rating=report.rating, notes=report.notes or "", at=self.now
-        )
+        said = report.model_dump(exclude_none=True) if report else None
+        task.check_in = CheckIn(**said, at=self.now) if said else None
 
     def set_status(self, task_id: UUID, status: CheckInStatus | None) -> None:
         """A check-in that keeps the rating and notes already given."""
@@ -165,7 +164,8 @@ class Editor:
     @property
     def _near(self) -> Span:
         whole = span_of(self.day, UNTIMED_DAY_STARTS, UNTIMED_DAY_STARTS, self.draft.tz)
-        return self.draft.span or whole
+        timed = all(block.span for block in self.draft.blocks)
+        return (self.draft.span if timed else None) or whole
 
     def _task(self, task_id: UUID) -> tuple[BlockDraft, TaskDraft]:
         for block in self.draft.blocks:

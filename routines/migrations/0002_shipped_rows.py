@@ -46,7 +46,7 @@ ARCHETYPES = [
     ),
 ]
 
-LAYOUTS = {
+LAYOUTS: dict[str, list[tuple[str, str, time | None]]] = {
     "Three-part day": [
         ("Get Going", "maintenance", None),
         ("Main Effort", "peak", None),

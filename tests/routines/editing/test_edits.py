@@ -76,6 +76,7 @@ def test_a_task_may_be_sent_back_as_it_was_read(api, at):
         ({"start_time": "07:05", "starts_at": f"{DAY}T07:10"}, "start_time", "disagrees"),
         ({"starts_at": "0001-01-01T00:00:00+05:00"}, "starts_at", "out of range"),
         ({"title": " "}, "title", "at least 1"),
+        ({"title": None}, "title", "can't be null"),
         ({"task_type": "chores"}, "task_type", "exercise"),
         ({"titel": "Walk"}, "titel", "not permitted"),
     ],
@@ -154,6 +155,8 @@ def test_a_plan_with_no_times_can_be_edited_and_replanned(api, ada):
 
     assert api.patch(walk, {"title": "Long walk"}).json()["start_time"] is None
     assert api.patch(read, {"start_time": "9pm"}).json()["starts_at"] == f"{DAY}T21:00:00+01:00"
+    assert api.patch(walk, {"start_time": "7am"}).json()["starts_at"] == f"{DAY}T07:00:00+01:00"
+    api.post(f"/api/plans/{fetch(api)['analysis_id']}/undo")
     after = generate(api, force_new=True)
     assert "Long walk" in titles(after["time_blocks"][0])
     assert "Read" in titles(after["time_blocks"][-1])
