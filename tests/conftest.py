@@ -3,6 +3,7 @@ from hypothesis import settings as hypothesis_settings
 
 from benchmarks.harness.scripted_model import ScriptedModel
 from holistic.accounts.models import Member
+from holistic.jobs import heartbeat
 from holistic.llm import calls, gateway
 from tests.support.api import Api
 
@@ -20,6 +21,12 @@ def _no_real_provider(request, settings, monkeypatch):
         settings.HOLISTIC_LLM_MODEL = ""
         settings.HOLISTIC_TRANSCRIPTION_MODEL = settings.HOLISTIC_IMAGE_MODEL = ""
         settings.OPENAI_API_KEY = "sk-made-up-provider-key"
+
+
+@pytest.fixture(autouse=True)
+def _no_heartbeat(monkeypatch):
+    """Its thread can't see a job inside a test's transaction, and would call a slow one lost."""
+    monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 3600)
 
 
 @pytest.fixture
