@@ -69,6 +69,9 @@ def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[
             continue
         # "I like figs and pears" gives one key two values, and neither replaces the other.
         slot = (source.pk, fact.category, key_match(fact.key))
+        # Nor does repeating one of a key's values withdraw the rest.
+        standing = member.facts.current().under(fact.category, fact.key)
+        adds = slot in written or standing.filter(value_match=value_match(fact.value)).exists()
         # An empty or overlong fact, or one past the member's limit, must not cost the others.
         with suppress(Invalid, Conflict):
             stored.append(
@@ -77,7 +80,7 @@ def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[
                     category=fact.category,
                     key=fact.key,
                     value=fact.value,
-                    mode="add" if slot in written else None,
+                    mode="add" if adds else None,
                     now=source.sent_at,
                     source_id=source.pk,
                 )
@@ -87,7 +90,7 @@ def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[
 
 
 def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool:
-    """Whether it is known, or a tool or staff have spoken on it since the message was sent."""
+    """Whether a tool or staff have spoken on it since the message was sent."""
     key, value = key_match(fact.key), value_match(fact.value)
     for old in existing:
         same_key = (old.category, old.key_match) == (fact.category, key)

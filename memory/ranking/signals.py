@@ -107,4 +107,4 @@ def _best_in_sitting(index: Index, values: Floats) -> Floats:
 
 
 def _scaled(values: Floats) -> Floats:
-    return values / (values.max() or 1)
+    return values / np.float32(values.max() or 1)

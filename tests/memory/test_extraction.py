@@ -163,3 +163,13 @@ def test_what_is_forgotten_or_deleted_during_the_call_stays_gone(ada, model):
 
     model.script(meanwhile)
     assert extract_facts(ada) == []
+
+
+def test_repeating_one_known_value_keeps_the_others(ada, model):
+    for drink in ("tea", "mate"):
+        store_fact(
+            member=ada, category="preference", key="drink", value=drink, mode="add", now=START
+        )
+    turn(ada, "I do like tea", 60)
+    model.script(reply((1, "preference", "drink", "Tea")))
+    assert (extract_facts(ada), known(ada)) == ([], [("tea", None), ("mate", None)])
