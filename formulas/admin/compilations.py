@@ -45,7 +45,7 @@ class CompilationAdmin(ReadOnlyAdmin):
     list_filter = ["approach"]
     search_fields = ["agenda"]
     ordering = ["-pk"]
-    fields = [("state", "approach", "created_at"), "outcome", "story"]
+    fields = ["state", "approach", "created_at", "outcome", "story"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Compilation]:
         return Compilation.objects.select_related("job", "version__seed")
