@@ -1,4 +1,7 @@
-"""Upload made-up Apple Health exports of 50 and 500 MB, and compare their time and memory."""
+"""Upload made-up Apple Health exports of 50 and 500 MB, and compare their time and memory.
+
+An argument sets the larger size, in MB.
+"""
 
 import sys
 import tempfile
@@ -60,15 +63,15 @@ def measure(server: Server, megabytes: int) -> tuple[float, float]:
     return seconds, peak - before
 
 
-def main() -> int:
+def main(megabytes: int) -> int:
     with installation() as env, serving(env) as server:
         server.wait_for_workers()
         measure(server, 1)  # So that neither figure includes the workers' start.
-        small, _ = measure(server, 50)
-        large, added = measure(server, 500)
-    print(f"500 MB takes {large / small:.1f} times as long as 50 MB (at most {MOST_TIME_RATIO})")
+        small, _ = measure(server, megabytes // 10)
+        large, added = measure(server, megabytes)
+    print(f"Ten times the size takes {large / small:.1f} times as long (at most {MOST_TIME_RATIO})")
     return 0 if large / small <= MOST_TIME_RATIO and added < MOST_ADDED_MB else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 500))
