@@ -23,6 +23,7 @@ class Seen:
     path: str
     headers: dict[str, str]
     raw: bytes
+    client_port: int
     at: float = field(default_factory=time.monotonic)
 
     @property
@@ -117,7 +118,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers["Content-Length"]))
-        answer = self.server.model.respond(Seen(self.path, dict(self.headers), raw))
+        seen = Seen(self.path, dict(self.headers), raw, self.client_address[1])
+        answer = self.server.model.respond(seen)
         is_page = isinstance(answer.body, str)
         content = (answer.body if is_page else json.dumps(answer.body)).encode()
         headers = {"Content-Type": "text/html" if is_page else "application/json", **answer.headers}

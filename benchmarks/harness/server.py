@@ -65,6 +65,16 @@ class Server:
 
 
 @contextmanager
+def working(env: Mapping[str, str]) -> Iterator[psutil.Process]:
+    """`holistic worker`, as another machine would run it."""
+    with subprocess.Popen([*HOLISTIC, "worker"], env=env, stdout=subprocess.DEVNULL) as process:
+        try:
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+@contextmanager
 def serving(env: Mapping[str, str], port: int = 0) -> Iterator[Server]:
     key = command(env, "create_key", "harness")
     arguments = [*HOLISTIC, "serve", "--port", str(port)]
