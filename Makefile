@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8004
 BIN := .venv/bin
 
-.PHONY: run install test test-live lint
+.PHONY: run install test test-live lint schema
 
 run: install
 	@$(BIN)/holistic demo
@@ -22,6 +22,11 @@ lint: .venv/.installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/holistic makemigrations --check --dry-run
+
+# Records additions to the API, and refuses if anything already recorded has been broken.
+schema: .venv/.installed-test
+	$(BIN)/pytest -q tests/releases/test_openapi.py -k broken
+	$(BIN)/holistic spectacular --format openapi-json --file docs/openapi.json
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Holistic needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
