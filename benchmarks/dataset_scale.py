@@ -1,10 +1,11 @@
 """Import time and worker memory at 10,000 and 100,000 made-up documents, then a run over them.
 
-python -m benchmarks.dataset_scale
+python -m benchmarks.dataset_scale [DOCUMENTS]
 """
 
 import random
 import re
+import sys
 import time
 from contextlib import suppress
 from datetime import date, timedelta
@@ -39,11 +40,11 @@ def peak_megabytes(server: Server) -> int:
     return max(map(int, peaks)) // 1024
 
 
-def main() -> None:
+def main(most: int = 100_000) -> None:
     seconds = []
     with installation() as env, serving(env) as server:
         api.upload(server, documents(20))
-        for count in (10_000, 100_000):
+        for count in (most // 10, most):
             content = documents(count)
             started = time.perf_counter()
             dataset = api.upload(server, content)
@@ -66,4 +67,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

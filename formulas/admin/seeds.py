@@ -37,7 +37,7 @@ class SeedForm(forms.ModelForm[Seed]):
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             latest = self.instance.latest
-            self.initial |= {"source": latest.source, "agenda": latest.agenda}
+            self.initial.update(source=latest.source, agenda=latest.agenda)
 
     def clean(self) -> None:
         """A trial save that is undone, so the form refuses exactly what the API does."""

@@ -21,11 +21,12 @@ class Answer:
 
 
 class AnswerForm:
-    """`{relevant, FIELD…, evidence}`. Values are read by the seed, so " Severe " is Severe."""
+    """`{note, relevant, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe."""
 
     def __init__(self, formula: Formula) -> None:
         self._formula = formula
         taken = {fold(field.name) for field in formula.fields}
+        self.note_key = _free_name("note", taken)
         self.relevant_key = _free_name("relevant", taken)
         self.evidence_key = _free_name("evidence", taken)
         # Aliases, because a seed may name a field `json` or `model_config`.
@@ -36,13 +37,14 @@ class AnswerForm:
         self.wire_type: type[BaseModel] = create_model(
             "Extraction",
             __config__=ConfigDict(extra="ignore"),
+            note=(Any, Field("", alias=self.note_key, json_schema_extra={"type": "string"})),
             relevant=(bool, Field(alias=self.relevant_key)),
             **fields,
             evidence=(list[int], Field([], alias=self.evidence_key)),
         )
 
     def read(self, reply: BaseModel, *, passages: int) -> Answer:
-        given = reply.model_dump(by_alias=True, exclude_unset=True)
+        given = reply.model_dump(by_alias=True, exclude_unset=True, exclude={"note"})
         numbers = given.pop(self.evidence_key, [])
         if not given.pop(self.relevant_key):
             return Answer(None, [])

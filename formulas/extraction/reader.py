@@ -51,7 +51,7 @@ class Reader:
             purpose="formulas.extract",
             system=self._prompt.system,
             examples=self._prompt.examples,
-            user=self._prompt.question(passages.numbered(text, spans)),
+            user=self._prompt.question(text),
             check=faults,
             repairs=REPAIRS,
             show_schema=False,
