@@ -1,5 +1,6 @@
 """Reads a plan from text by code alone."""
 
+import re
 from datetime import date
 from itertools import islice
 
@@ -11,9 +12,14 @@ from routines.older_plans.written import Unreadable, WrittenPlan
 MAX_MARKDOWN_CHARACTERS = 100_000
 MAX_EMBEDDED_TEXTS = 5
 
+# Text pasted from a page or a terminal, where neither JSON nor Markdown sees the structure.
+_WIDE_SPACE = re.compile(r"[^\S\t-\r ]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
 
 def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) -> WrittenPlan:
     """`day` chooses among the days of a file that has several."""
+    text = _WIDE_SPACE.sub(" ", _COLOUR_CODE.sub("", text))
     values = json_values(text)
     if plans := [plan for value in values if (plan := read_json(value, day))]:
         plan = max(plans, key=lambda plan: sum(len(block.tasks) for block in plan.blocks))

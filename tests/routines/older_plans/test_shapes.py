@@ -330,8 +330,12 @@ Here is the plan {as promised}:
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "saved",
+    [{}, {ord("\n"): "\r\n", ord(" "): "\xa0", ord("#"): "\x1b[1m#"}],
+    ids=["clean", "pasted"],
+)
 @pytest.mark.parametrize("shape", SHAPES)
-def test_reads_the_blocks_and_tasks(shape, line_end):
+def test_reads_the_blocks_and_tasks(shape, saved):
     expected, text = SHAPES[shape]
-    assert outline(text.replace("\n", line_end)) == expected
+    assert outline(text.translate(saved)) == expected
