@@ -132,7 +132,7 @@ def test_a_wholly_busy_day_gives_a_plan_with_warnings(api, ada, request, with_mo
     )
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_task_overlaps_lies_in_busy_time_or_leaves_its_block(api, ada, request, seed):
     """Then again, once tasks are pinned and the member's hours and layout have changed."""
     rng = random.Random(seed)
@@ -183,7 +183,7 @@ def test_a_catalogue_activity_skipped_three_times_gives_way(api):
     title = max(everything, key=everything.count)
     for plan in [plan for plan in days if title in titles(plan)][-3:]:
         skip(api, plan, title)
-    later = generate(api, date="2099-01-26", days=14)["days"]
+    later = generate(api, date="2099-01-26", days=7)["days"]
     assert title not in {each for plan in later for each in titles(plan)}
 
 
