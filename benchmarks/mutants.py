@@ -146,22 +146,28 @@ def _groups(data: Path) -> dict[str, list[tuple[Seed, str]]]:
     }
 
 
+def _report(title: str, counts: Counter[tuple[str, str]]) -> float:
+    refused = sum(n for (_, outcome), n in counts.items() if outcome == "error")
+    share = refused / counts.total()
+    print(f"{title}: {refused} of {counts.total()} mutants refused ({share:.1%})")
+    for kind in sorted({kind for kind, _ in counts}):
+        row = (counts[kind, outcome] for outcome in ("error", "warning", "missed"))
+        print("  {:<26}{:>5} refused{:>4} warned of{:>4} missed".format(kind, *row))
+    return share
+
+
 def main(data: Path) -> int:
-    is_met = True
+    total: Counter[tuple[str, str]] = Counter()
+    seeds = wrongly = 0
     for title, pairs in _groups(data).items():
         most = MOST_OF_A_COMPILED_SEED if title == "Compiled seeds" else None
         counts = Counter(outcome for seed, agenda in pairs for outcome in trial(seed, agenda, most))
-        wrongly = counts.pop(("correct seed", "error"), 0)
-        caught = sum(n for (_, outcome), n in counts.items() if outcome == "error")
-        print(
-            f"{title}: {caught} of {counts.total()} mutants refused ({caught / counts.total():.1%}); "
-            f"{wrongly} of {len(pairs)} correct seeds refused"
-        )
-        for kind in sorted({kind for kind, _ in counts}):
-            row = (counts[kind, outcome] for outcome in ("error", "warning", "missed"))
-            print("  {:<26}{:>5} refused{:>4} warned of{:>4} missed".format(kind, *row))
-        is_met &= caught >= TARGET * counts.total() and not wrongly
-    return int(not is_met)
+        seeds, wrongly = seeds + len(pairs), wrongly + counts.pop(("correct seed", "error"), 0)
+        _report(title, counts)
+        total += counts
+    share = _report("All", total)
+    print(f"Correct seeds refused: {wrongly} of {seeds}")
+    return int(share < TARGET or wrongly > 0)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,21 @@
-from formulas.admin import compilations, datasets, labelling, runs, seeds, verdicts
+from formulas.admin import (
+    comparisons,
+    compilations,
+    datasets,
+    examples,
+    labelling,
+    runs,
+    seeds,
+    verdicts,
+)
 
-__all__ = ["compilations", "datasets", "labelling", "runs", "seeds", "verdicts"]
+__all__ = [
+    "comparisons",
+    "compilations",
+    "datasets",
+    "examples",
+    "labelling",
+    "runs",
+    "seeds",
+    "verdicts",
+]

@@ -49,16 +49,21 @@ def _check(trial: Trial, test: Is, rows: list[Row]) -> Finding | None:
             if found and trial.misscores(excluded, found):
                 path = trial.path(next(iter(trial.moved(found)), None))
                 return _leak(trial, test, path, trial.example(excluded, found, option))
-            if found and test.term in trial.gates and (step := _counted(trial, excluded, found)):
+            if (
+                found
+                and test.term in trial.gates
+                and (step := _counted(trial, test, excluded, found))
+            ):
                 example = f"Example: {trial.describe([excluded], option)} is counted in {step}."
                 faults.append(_leak(trial, test, trial.path(step), example))
     return faults[0] if faults else None
 
 
-def _counted(trial: Trial, row: Row, found: Outcome) -> str | None:
+def _counted(trial: Trial, rule: Is, row: Row, found: Outcome) -> str | None:
     policy = trial.policy
     counts = (test for test in policy.tests() if isinstance(test, CountTest))
-    if policy.awards_for(row) or any(matches(test.match, row) for test in counts):
+    is_wanted = any(rule not in award.only for award in policy.awards)
+    if is_wanted or any(matches(test.match, row) for test in counts):
         return None
     return next(
         (name for name, n in found.values.items() if fold(name) == "n_incidents" and n), None

@@ -142,10 +142,10 @@ class Pairing:
                 continue
             if home is None:
                 self.options[own.fact] = [{}]
-            elif rest := [
-                f
-                for f, o in self._spare.items()
-                if f[0] == home
-                and (o.is_blank == own.is_blank or len(self._policy.terms[own.fact[0]].values) == 2)
-            ]:
-                self.options[own.fact] = [dict([fact]) for fact in rest]
+                continue
+            rest = [offered for offered in self._spare.values() if offered.fact[0] == home]
+            if len(self._policy.terms[own.fact[0]].values) > 2:
+                rest = [offered for offered in rest if offered.is_blank == own.is_blank]
+            if rest:
+                rest.sort(key=lambda offered: offered.is_blank)
+                self.options[own.fact] = [dict([offered.fact]) for offered in rest]

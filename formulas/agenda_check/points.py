@@ -52,7 +52,8 @@ def _blame(trial: Trial, award: Award) -> str:
     feeding = trial.reads(trial.score_name or "")
     names = [step.name for step in trial.formula.seed.compute if step.name in feeding]
     found = trial.run([trial.earning(award)])
-    moved = trial.moved(found) if found else []
+    totals = {step.name for step in trial.formula.seed.compute if step.op == "expr"}
+    moved = [name for name in trial.moved(found) if name not in totals] if found else []
     suspects = (name for name in [*moved, *names] if trial.reads(name) & fields)
     return trial.path(next(suspects, trial.score_name))
 

@@ -10,7 +10,7 @@ from formulas.agenda_check.pairing import allowed
 from formulas.agenda_check.pooling import spread
 from formulas.agenda_check.totals import MAX_ROWS, Totals
 from formulas.agenda_check.trial import Trial
-from formulas.outline.policy import CountTest, Is, Row, ScoreTest, Test
+from formulas.outline.policy import CountTest, Is, Row, ScoreTest, Test, matches
 
 # A count that meets any fair reading of "several" or "consistently".
 _PLENTY = 12
@@ -31,7 +31,14 @@ class Probes:
     def __init__(self, trial: Trial) -> None:
         self._trial, self._policy = trial, trial.policy
         self._thorough = set(map(id, spread(list(self._policy.tests()))))
-        self._totals = Totals({self._policy.points(row): row for row in reversed(trial.proven)})
+        counts = [test for test in self._policy.tests() if isinstance(test, CountTest)]
+        kinds = {self._policy.points(row): row for row in reversed(trial.proven)}
+        # Rows that meet a counted condition could decide the verdict before the score does.
+        quiet = {n: r for n, r in kinds.items() if not any(matches(t.match, r) for t in counts)}
+        self._totals = [Totals(each) for each in ([kinds] if quiet == kinds else [quiet, kinds])]
+
+    def _around(self, total: Fraction) -> list[list[Row]]:
+        return [rows for totals in self._totals for rows in totals.around(total)]
 
     def __iter__(self) -> Iterator[Probe]:
         for verdict in self._policy.verdicts:
@@ -62,16 +69,14 @@ class Probes:
     def _scores(self, test: ScoreTest, rows: list[Row]) -> Iterator[Probe]:
         so_far = self._policy.judge(rows)[0]
         for end in test.span.ends:
-            for added in self._totals.around(end - so_far):
+            for added in self._around(end - so_far):
                 total = self._policy.judge(rows + added)[0]
                 # Between whole thresholds, a range that the agenda gives in whole numbers is moot.
                 yield Probe(rows + added, test, total.denominator == 1 or not self._is_moot(total))
         if len(test.span.ends) == 1:
             end = test.span.ends[0]
             far = end + (abs(end) + 20) * (1 if test.span.high is None else -1)
-            yield from (
-                Probe(rows + added, test) for added in self._totals.around(far - so_far)[:1]
-            )
+            yield from (Probe(rows + added, test) for added in self._around(far - so_far)[:1])
 
     def _is_moot(self, total: Fraction) -> bool:
         spans = [test.span for test in self._policy.tests() if isinstance(test, ScoreTest)]

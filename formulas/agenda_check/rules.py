@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from formulas.agenda_check import exclusions
 from formulas.agenda_check.pooling import overlay, pools
 from formulas.agenda_check.probes import Probe, Probes
+from formulas.agenda_check.totals import MAX_ROWS
 from formulas.agenda_check.trial import TOLERANCE, Outcome, Trial, departure, unverified
 from formulas.language import Finding, fold
 from formulas.outline.policy import CountTest, Test
@@ -23,15 +24,19 @@ def check_rules(trial: Trial) -> Iterator[Finding]:
                 yield unverified(
                     trial.path(None), f"No field matches {said}, so it went unverified."
                 )
+            elif _is_out_of_reach(trial, test):
+                message = f'"{test.text}" takes over {MAX_ROWS:,} rows, so it went unverified.'
+                yield unverified(trial.path(None), message)
     findings: dict[object, Finding] = {}
     for probe in [Probe([], next(policy.tests())), *_undismissed(trial, list(Probes(trial)))]:
         found = trial.run(probe.rows, probe.option)
         if found and (finding := _compare(trial, probe, found, unsure)):
-            about = (
+            about: object = (
                 probe.misses.term
                 if finding.code == exclusions.CODE and probe.misses
                 else probe.test
             )
+            about = finding.code if finding.code == "wrong_points" else about
             if about not in findings or finding.severity < findings[about].severity:
                 findings[about] = finding
     yield from findings.values()
@@ -51,6 +56,14 @@ def _undismissed(trial: Trial, probes: list[Probe]) -> list[Probe]:
             if found and fold(found.verdict) == fold(policy.default.label):
                 dismissed |= {id(quiet[place]) for place in places}
     return [probe for probe in probes if id(probe) not in dismissed]
+
+
+def _is_out_of_reach(trial: Trial, test: Test) -> bool:
+    policy = trial.policy
+    if isinstance(test, CountTest):
+        return max(test.span.ends) >= MAX_ROWS
+    largest = max(abs(award.points) for award in policy.awards)
+    return any(abs(end - policy.start) >= largest * MAX_ROWS for end in test.span.ends)
 
 
 def _can_probe(trial: Trial, test: Test) -> bool:

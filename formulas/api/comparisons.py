@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from formulas.api.runs import BudgetSerializer, DatasetField, RunSerializer
 from formulas.api.seeds import FormulasView
 from formulas.comparisons import CHANGES, compared, count_changes, start_comparison
-from formulas.models import Comparison, Seed
+from formulas.models import Comparison, Seed, Verdict
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route
 from holistic.errors import Invalid
@@ -78,6 +78,7 @@ class ComparisonView(FormulasView):
 class ChangesView(FormulasView):
     serializer_class = ChangeSerializer
     ordering = ("subject",)
+    queryset = Verdict.objects.none()
 
     @extend_schema(
         parameters=[OpenApiParameter("change", enum=CHANGES)], responses=ChangeSerializer(many=True)

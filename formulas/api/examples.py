@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from formulas.api.seeds import FormulasView
+from formulas.language import Formula
 from formulas.models import Example, Seed
 from formulas.saved_examples import failure_of, save_example
 
@@ -25,6 +26,7 @@ class ExampleBodySerializer(serializers.Serializer[Any]):
 
 class ExampleSerializer(serializers.ModelSerializer[Example]):
     failure = serializers.SerializerMethodField(help_text="Null if the latest version passes.")
+    _formula: Formula | None = None
 
     class Meta:
         model = Example
@@ -34,14 +36,15 @@ class ExampleSerializer(serializers.ModelSerializer[Example]):
         ]
 
     def get_failure(self, example: Example) -> str | None:
-        if "formula" not in self.context:
-            self.context["formula"] = example.seed.latest.formula
-        return failure_of(example, self.context["formula"])
+        # A list's examples are all of one seed, so its latest version is loaded once.
+        self._formula = self._formula or example.seed.latest.formula
+        return failure_of(example, self._formula)
 
 
 class SeedExamplesView(FormulasView):
     serializer_class = ExampleSerializer
     ordering = ("pk",)
+    queryset = Example.objects.none()
 
     @extend_schema(responses=ExampleSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:

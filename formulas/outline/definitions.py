@@ -5,7 +5,7 @@ import re
 from formulas.outline.blocks import Block
 from formulas.outline.draft import Draft
 from formulas.outline.errors import OutlineError
-from formulas.outline.words import bare, sentences
+from formulas.outline.words import bare
 
 GLOSSARY = re.compile(r"\b(definitions?|terms|glossary|vocabulary|fields)\b", re.I)
 _LONGEST_NAME = 5
@@ -26,8 +26,7 @@ def read_definitions(draft: Draft) -> None:
             draft.used.update((item, *item.walk()))
         label, description = name_of(lead)
         draft.add_term(label, description, values, lead.line)
-        if len(sentences(lead.text)) == 1 and not re.search(r"\d|^only\b", lead.text, re.I):
-            draft.used.add(lead)
+        draft.take_lead(lead)
 
 
 def name_of(lead: Block) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """A policy while it is being read: its terms, the blocks used so far, and the assumptions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,9 +8,11 @@ from dataclasses import dataclass, field
 from formulas.outline.blocks import Block
 from formulas.outline.errors import NotAnOutline
 from formulas.outline.policy import Term
-from formulas.outline.words import bare, content, identifier
+from formulas.outline.words import bare, content, identifier, sentences
 
 MAX_TERMS = 200
+
+_SAYS_MORE = re.compile(r"\d|\b(only|unless|except|but|double|half|twice|once)\b", re.I)
 
 # Names that a seed computes, that every row has, or that SQL would take for its own words.
 _RESERVED = frozenset(
@@ -109,6 +112,12 @@ class Draft:
         for lead in (self.root, *self.root.walk()):
             if items := [item for item in lead.items if item not in self.used]:
                 yield lead, items
+
+    def take_lead(self, lead: Block) -> None:
+        """A lead-in is used up by its list, unless it may say something of its own."""
+        introduces = lead.kind != "paragraph" or not lead.text.endswith((".", "!", "?"))
+        if introduces and len(sentences(lead.text)) == 1 and not _SAYS_MORE.search(lead.text):
+            self.used.add(lead)
 
     def assume(self, line: int, note: str) -> None:
         self.notes.append((line, note))

@@ -68,8 +68,7 @@ def find_lists(draft: Draft) -> list[PointsList]:
         entries = {item: entry for item in items if (entry := _entry(draft, item, announced))}
         if entries:
             draft.used.update(entries)
-            if len(sentences(lead.text)) == 1 and not re.search(r"\d|^only\b", lead.text, re.I):
-                draft.used.add(lead)
+            draft.take_lead(lead)
             _refuse_repeats(list(entries.values()))
             found.append((lead, list(entries.values())))
     return found

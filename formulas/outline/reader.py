@@ -20,6 +20,8 @@ from formulas.outline.verdicts import declared_labels, read_verdicts
 from formulas.outline.words import content, sentences, with_digits
 
 MAX_VERDICTS = 50
+MAX_CONDITIONS = 400
+MAX_AWARDS = 400
 MAX_GUIDANCE_CHARACTERS = 1_500
 
 _ARITHMETIC = re.compile(
@@ -38,8 +40,12 @@ def read_policy(agenda: str) -> Policy:
     points_lists = find_lists(draft)
     read_definitions(draft)
     scope = read_scope(draft)
+    _refuse_past(MAX_AWARDS, [e.line for _, es in points_lists for e in es], "point values")
     awards = read_awards(draft, points_lists, scope.match)
     verdicts, default = read_verdicts(draft, statements, scope)
+    _refuse_past(
+        MAX_CONDITIONS, [t.line for v in verdicts for w in v.ways for t in w], "conditions"
+    )
     _require_points(verdicts, awards)
     if bands and not awards:
         draft.leave_out(bands[0].line, "recency weights, since nothing has points")
@@ -71,6 +77,11 @@ def read_policy(agenda: str) -> Policy:
     )
 
 
+def _refuse_past(most: int, lines: list[int], what: str) -> None:
+    if len(lines) > most:
+        raise NotAnOutline(lines[most], f"An outline may have at most {most} {what}.")
+
+
 def _read_title(draft: Draft) -> str:
     first = next(iter(draft.root.children), draft.root)
     title = first.text if first.kind == "heading" and first.level == 1 else ""
@@ -91,9 +102,7 @@ def _read_keywords(draft: Draft) -> tuple[str, ...]:
 
 def _find_verdicts(draft: Draft) -> list[Statement]:
     statements = find_statements(draft)
-    if len(statements) > MAX_VERDICTS:
-        line = statements[MAX_VERDICTS].block.line
-        raise NotAnOutline(line, f"An outline may have at most {MAX_VERDICTS} verdict rules.")
+    _refuse_past(MAX_VERDICTS, [statement.block.line for statement in statements], "verdict rules")
     if statements:
         return statements
     blocks = list(draft.root.walk()) or [draft.root]
@@ -159,7 +168,7 @@ def _list_the_rest(draft: Draft, scope: Scope, terms: dict[str, Term]) -> None:
             items = [item for item in items if item.text not in scope.sentences]
             text = f"{text} {'; '.join(item.text for item in items)}".strip()
             draft.used.update(items)
-        if text and _describes_subject(block) and len(text) <= room:
+        if terms and text and _describes_subject(block) and len(text) <= room:
             guidance.append(text)
             room -= len(text)
             draft.assume(block.line, f'Not computed, but shown to the reading model: "{text}"')

@@ -53,8 +53,7 @@ def read_bands(draft: Draft) -> tuple[Band, ...]:
             if entry := _entry(draft, item, announced=bool(announced), follows=bool(entries)):
                 entries.append(entry)
                 draft.used.add(item)
-                if not re.search(r"\d", lead.text):
-                    draft.used.add(lead)
+                draft.take_lead(lead)
     return _bands(draft, entries) if entries else ()
 
 

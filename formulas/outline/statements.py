@@ -63,8 +63,8 @@ def find_statements(draft: Draft) -> list[Statement]:
         if _place(block) in company or _HEADING.search(_place(block).text):
             statements.append(found)
             draft.used.update((block, *found.clauses))
-            if block.kind == "item" and block.parent and not re.search(r"\d", block.parent.text):
-                draft.used.add(block.parent)
+            if block.kind == "item" and block.parent:
+                draft.take_lead(block.parent)
     return statements
 
 
@@ -142,7 +142,9 @@ def _from_heading(block: Block) -> Statement | None:
         return None
     if any(_is_sure(found) for item in block.items if (found := _statement(item))):
         return None
-    if inside[0].kind == "paragraph" and (inside[0].items or _OTHERWISE.match(inside[0].text)):
+    if otherwise := next((child for child in inside if _OTHERWISE.match(child.text)), None):
+        return Statement(block, block.text, otherwise.text, [*inside, *otherwise.items])
+    if inside[0].kind == "paragraph" and inside[0].items:
         return Statement(block, block.text, inside[0].text, [inside[0], *inside[0].items])
     return Statement(block, block.text, "", inside)
 

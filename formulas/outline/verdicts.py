@@ -10,6 +10,7 @@ from formulas.outline.errors import NotAnOutline, OutlineError
 from formulas.outline.policy import Verdict
 from formulas.outline.scope import Scope
 from formulas.outline.statements import Statement
+from formulas.outline.words import content
 
 MAX_WAYS = 200
 
@@ -93,9 +94,9 @@ def _group(draft: Draft, scope: Scope, text: str, line: int, clauses: list[Block
     if opener and opener["joiner"]:
         first = read_condition(draft, scope, text[: opener.start()], line)
         return _all([first, ways], line) if opener["joiner"].lower() == "and" else first + ways
-    if not opener and re.search(r"\d", text):
-        draft.leave_out(line, text)
-    elif not opener and not joined and len(clauses) > 1:
+    if not opener and content(text):
+        draft.leave_out(line, text, matters=bool(re.search(r"\d", text)))
+    if not opener and not joined and len(clauses) > 1:
         draft.assume(
             line, f"{'All' if needs_all else 'Any one'} of the listed conditions must hold."
         )

@@ -43,7 +43,8 @@ def _field(term: Term) -> dict[str, Any]:
 def _incidents(policy: Policy) -> Match:
     scale = [award for award in policy.awards if not award.is_modifier]
     if len({(award.fact[0], award.only) for award in scale}) != 1:
-        return policy.scope
+        filters = [award.only for award in policy.awards] or [policy.scope]
+        return tuple(test for test in filters[0] if all(test in only for only in filters))
     return (*scale[0].only, Is(scale[0].fact[0], tuple(a.fact[1] for a in scale), scale[0].line))
 
 

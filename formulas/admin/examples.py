@@ -1,0 +1,57 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from unfold.admin import ModelAdmin
+
+from formulas.models import Example
+from formulas.saved_examples import check_example, failure_of, save_example
+from holistic.accounts.actors import Actor
+from holistic.errors import Invalid
+
+
+class ExampleForm(forms.ModelForm[Example]):
+    def clean(self) -> None:
+        if self.errors:
+            return
+        data = self.cleaned_data
+        data["rows"], data["context"] = data["rows"] or [], data["context"] or {}
+        try:
+            check_example(Example(pk=self.instance.pk, **data))
+        except Invalid as refusal:
+            for path, faults in refusal.errors.items():
+                name = path.partition("[")[0]
+                self.add_error(name, " ".join([f"{path}:"] * (name != path) + faults))
+
+
+@admin.register(Example)
+class ExampleAdmin(ModelAdmin):
+    form = ExampleForm
+    fields = ["seed", "name", "rows", "verdict", "as_of", "context"]
+    list_display = ["name", "seed", "verdict", "latest_version"]
+    list_filter = ["seed"]
+    list_per_page = 25
+    search_fields = ["name", "seed__name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Example]:
+        return Example.objects.select_related("seed").order_by("-pk")
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"as_of": timezone.localdate(), **super().get_changeform_initial_data(request)}
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Each seed's latest version is loaded once for the page."""
+        page = super().get_changelist_instance(request)
+        formulas = {seed: seed.latest.formula for seed in {row.seed for row in page.result_list}}
+        for example in page.result_list:
+            example.failure = failure_of(example, formulas[example.seed])
+        return page
+
+    def save_model(self, request: HttpRequest, obj: Example, form: Any, change: bool) -> None:
+        save_example(actor=Actor.staff(request), example=obj)
+
+    def latest_version(self, example: Any) -> str:
+        return f"Fails. {example.failure}" if example.failure else "Passes"
