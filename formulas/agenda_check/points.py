@@ -38,6 +38,7 @@ def check_points(trial: Trial) -> Iterator[Finding]:
             yield from [fault] if fault else ()
             right += [] if fault else [award]
     trial.proven = [trial.earning(award) for award in right]
+    yield from _check_unscored(trial, paired)
     yield from _check_together(trial, right)
     yield from _check_ages(trial, right)
 
@@ -116,6 +117,19 @@ def _has_unexplained_points(trial: Trial) -> bool:
         if not plain or not found or trial.added(found) not in (0, trial.added(plain)):
             return True
     return False
+
+
+def _check_unscored(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+    """A value that the points list leaves out is worth nothing."""
+    scored = {award.fact for award in trial.policy.awards}
+    for term, award in {a.fact[0]: a for a in awards if not a.is_modifier}.items():
+        unscored = [v for v in trial.policy.terms[term].values if (term, v) not in scored]
+        for value in spread(unscored):
+            row = Row({**trial.earning(award).facts, term: value})
+            if found := _wrong(trial, row):
+                message = f'The agenda gives "{value}" no points. {trial.example(row, found)}'
+                yield Finding("error", "wrong_points", _blame(trial, award), message)
+                break
 
 
 def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
