@@ -4,3 +4,11 @@ from django.apps import AppConfig
 class RoutinesConfig(AppConfig):
     name = "routines"
     verbose_name = "Routines"
+
+    def ready(self) -> None:
+        from memory.facts import on_change
+        from routines.constraints.rechecking import recheck_after
+        from routines.forgetting import forget_in_plans
+
+        on_change(forget_in_plans)
+        on_change(recheck_after)

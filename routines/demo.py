@@ -14,6 +14,7 @@ from routines.models import Plan
 from routines.planning.briefs import gather_brief
 from routines.planning.frames import frame_day
 from routines.planning.generating import fill_from_catalog, store_day
+from routines.planning.knowledge import knowledge_of
 from routines.planning.orders import PlanJob, PlanOrder
 from routines.profiles import ProfileChange, change_profile
 from routines.sleep.recording import add_sleep
@@ -58,7 +59,9 @@ def _add_meetings(member: Member, now: datetime) -> None:
 
 
 def _plan(member: Member, day: date, now: datetime) -> Plan:
-    brief = gather_brief(member, PlanJob(first_day=day, order=PlanOrder()), day, now)
+    brief = gather_brief(
+        member, PlanJob(first_day=day, order=PlanOrder()), day, now, knowledge_of(member)
+    )
     frame = frame_day(brief, None, now)
     [content] = fill_from_catalog([brief], [frame], {})
     return store_day(brief, frame, content, author=str(DEMO), group=uuid4(), now=now)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from routines.drafts import BlockDraft, Influence, PlanDraft, TaskDraft, Timed
+from routines.drafts import BlockDraft, Flag, Influence, PlanDraft, TaskDraft, Timed
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.rows import block_draft, draft_of, task_draft
 from routines.timing.clock import clock_text
@@ -38,6 +38,7 @@ class TaskDocument(BaseModel):
     is_pinned: bool
     activity: str
     check_in: CheckInDocument | None
+    flags: list[Flag]
 
 
 class BlockDocument(BaseModel):
@@ -103,7 +104,8 @@ def draft_document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any
     """`plan` as it stands in `draft`, which may be an earlier revision's."""
     tz = draft.tz
     return PlanDocument(
-        **draft.model_dump(exclude={"blocks", "energy_curve", "energy_source"}),
+        **draft.model_dump(exclude={"blocks", "energy_curve", "energy_source", "warnings"}),
+        warnings=[*draft.warnings, *(flag.message for t in draft.tasks() for flag in t.flags)],
         analysis_id=plan.id,
         user_id=plan.member.user_id,
         date=plan.date,
@@ -156,6 +158,7 @@ def task_document(task: TaskDraft, plan_id: UUID, block_id: UUID, tz: ZoneInfo) 
         minutes=task.span.minutes if task.span else None,
         is_completed=check_in is not None and check_in.status == CheckInStatus.COMPLETED,
         check_in=check_in,
+        flags=task.flags,
     )
 
 

@@ -41,6 +41,16 @@ class Timed(BaseModel):
         return Span(self.starts_at, self.ends_at) if self.starts_at and self.ends_at else None
 
 
+class Flag(BaseModel):
+    """A constraint that a task breaks. `group` is null when the constraint's own word matched."""
+
+    fact_id: int
+    constraint: str
+    group: str | None
+    term: str
+    message: str
+
+
 class TaskDraft(Timed):
     title: str
     description: str = ""
@@ -49,6 +59,8 @@ class TaskDraft(Timed):
     activity: str = ""
     is_pinned: bool = False
     check_in: CheckIn | None = None
+    # Worked out afresh at every write, so revisions don't hold them.
+    flags: list[Flag] = Field([], exclude=True)
 
     def stays(self, now: datetime) -> bool:
         """Whether a regeneration must leave this task alone."""
@@ -83,6 +95,7 @@ class Influence(BaseModel):
     kind: str
     text: str
     ref: str = ""
+    note: str = ""
 
 
 class CurvePoint(BaseModel):

@@ -1,7 +1,9 @@
 """Importing these modules declares the app's jobs and schedules."""
 
 import routines.calendars.jobs
+import routines.constraints.rechecking
 import routines.older_plans.jobs
 import routines.planning.jobs
 import routines.planning.tomorrow
+import routines.readiness.jobs
 import routines.sleep.jobs  # noqa: F401

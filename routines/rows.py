@@ -45,6 +45,7 @@ def task_draft(task: PlanItem) -> TaskDraft:
         activity=task.activity,
         is_pinned=task.is_pinned,
         check_in=check_in,
+        flags=task.flags,
     )
 
 
@@ -81,6 +82,7 @@ def task_row(
         task_order_in_block=order,
         activity=task.activity,
         is_pinned=task.is_pinned,
+        flags=[flag.model_dump() for flag in task.flags],
         parent_routine_id=draft.parent_routine_id,
     )
     if task.check_in:

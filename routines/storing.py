@@ -11,6 +11,9 @@ from django.db.models import F
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, StaleRevision
 from routines.archetypes import archetype_for
+from routines.constraints.check import Checker
+from routines.constraints.flags import flag_tasks
+from routines.constraints.queries import checker_for
 from routines.drafts import PlanDraft
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.rows import PLAN_FIELDS, block_row, draft_of, task_row
@@ -56,11 +59,16 @@ def store_plan(
     author: str,
     summary: str,
     undo_to: int | None = None,
+    checker: Checker | None = None,
 ) -> Plan:
-    """Make `draft` the member's plan for `day`. A draft that changes nothing adds no revision."""
+    """Make `draft` the member's plan for `day`. A draft that changes nothing adds no revision.
+
+    Its tasks are flagged here. A caller that made a `checker` under the lock may pass it.
+    """
     if draft.archetype is None:
         draft = draft.model_copy(update={"archetype": archetype_for(member).name})
     plan = lock_day(member, day)
+    flag_tasks(draft, checker or checker_for(member))
     if plan and _same(draft_of(plan), draft):
         return plan
     plan = plan or Plan(id=plan_id(member, day), member=member, date=day)
@@ -85,7 +93,8 @@ def _same(old: PlanDraft, new: PlanDraft) -> bool:
     # A file imported twice differs only in the ids made up for it.
     ids: Any = {"blocks": {"__all__": {"id": True, "tasks": {"__all__": {"id"}}}}}
     ignored = ids if new.source == Source.IMPORT else None
-    return old.model_dump(exclude=ignored) == new.model_dump(exclude=ignored)
+    same_flags = [task.flags for task in old.tasks()] == [task.flags for task in new.tasks()]
+    return same_flags and old.model_dump(exclude=ignored) == new.model_dump(exclude=ignored)
 
 
 def _write_rows(plan: Plan, draft: PlanDraft) -> None:

@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
 from routines.models import Plan, PlanItem, TimeBlock
@@ -33,6 +34,10 @@ class TaskFilter(PartFilter):
     task_type = filters.ChoiceFilter(choices=choices(TaskType))
     priority = filters.ChoiceFilter("priority_level", choices=choices(Priority))
     status = filters.ChoiceFilter("check_in_status", choices=choices(CheckInStatus))
+    is_flagged = filters.BooleanFilter(method="by_flags")
+
+    def by_flags(self, tasks: QuerySet[PlanItem], name: str, wanted: bool) -> QuerySet[PlanItem]:
+        return tasks.exclude(flags=[]) if wanted else tasks.filter(flags=[])
 
     class Meta:
         model = PlanItem

@@ -9,12 +9,17 @@ from routines.constraints.negation import ruled_out
 from routines.constraints.reading import read_constraint
 from routines.constraints.words import Phrases, split, stem
 
+LABEL_LENGTH = 200
+
 
 @dataclass(frozen=True)
 class Constraint:
     key: str
     value: str
     id: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.value}"[:LABEL_LENGTH]
 
 
 @dataclass(frozen=True)
@@ -25,13 +30,18 @@ class Breach:
     group: str | None
     term: str
 
+    def __str__(self) -> str:
+        """To follow a task's title."""
+        return f"breaks the constraint “{self.constraint}” ({self.term})"
+
 
 class Checker:
     """Build one for a member, then ask it about any number of tasks."""
 
     def __init__(self, constraints: Iterable[Constraint], groups: Iterable[Group]) -> None:
+        self.constraints = tuple(constraints)
         self._index = index_groups(tuple(groups))
-        self._readings = {c: read_constraint(c.key, c.value, self._index) for c in constraints}
+        self._readings = {c: read_constraint(c.key, c.value, self._index) for c in self.constraints}
         self._by_group: dict[str, list[Constraint]] = defaultdict(list)
         for constraint, reading in self._readings.items():
             for name in reading.groups:
@@ -44,6 +54,15 @@ class Checker:
     def words_of(self, constraint: Constraint) -> tuple[str, ...]:
         """The constraint's own words that are checked, because no group covers them."""
         return self._readings[constraint].words
+
+    def describe(self, constraint: Constraint) -> str:
+        """How it is checked, for staff."""
+        groups, words = ", ".join(self.groups_of(constraint)), ", ".join(self.words_of(constraint))
+        if groups:
+            return f"Checked against {groups}" + (f", and by the words: {words}." if words else ".")
+        if words:
+            return f"No term group matches. Checked by its own words: {words}."
+        return "No term group matches, and it has no word to check. Only the model is told of it."
 
     def breaches(self, text: str, tags: Iterable[str] = ()) -> list[Breach]:
         """One for each broken constraint. Put a line break between a title and its description."""

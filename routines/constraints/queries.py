@@ -1,6 +1,25 @@
+from holistic.accounts.models import Member
+from memory.models import Fact
+from routines.constraints.check import Checker, Constraint
 from routines.constraints.groups import Group
 from routines.models.term_groups import TermGroup
 
 
 def active_groups() -> list[Group]:
     return [group.as_group() for group in TermGroup.objects.filter(is_active=True)]
+
+
+def constraint_of(fact: Fact) -> Constraint:
+    return Constraint(fact.key, fact.value, str(fact.pk))
+
+
+def checker_for(member: Member, earlier: Checker | None = None) -> Checker:
+    """For the member's constraints as they stand. `earlier` is reused if they have not changed."""
+    facts = member.facts.current().filter(category="constraint").order_by("-stated_at", "-pk")
+    constraints = tuple(
+        Constraint(key, value, str(pk))
+        for pk, key, value in facts.values_list("pk", "key", "value")
+    )
+    if earlier and earlier.constraints == constraints:
+        return earlier
+    return Checker(constraints, active_groups() if constraints else ())

@@ -13,7 +13,7 @@ from routines.timing.placement import MIN_TASK_MINUTES
 # A client may send back a whole task or block as it read it.
 READ_ONLY = frozenset(
     {"id", "analysis_id", "activity", "check_in", "block_order", "tasks", "user_id", "date"}
-    | {"connection_to_insights", "health_data_integration"}
+    | {"connection_to_insights", "health_data_integration", "flags"}
 )
 
 

@@ -1,22 +1,27 @@
 from routines.models.activities import Activity
 from routines.models.archetypes import Archetype
 from routines.models.calendars import CalendarEvent, CalendarFeed
+from routines.models.constraints import MemberConstraint
 from routines.models.plans import Plan, PlanItem, PlanRevision, TimeBlock
 from routines.models.profiles import Layout, LayoutBlock, Profile
+from routines.models.readiness import Assessment, ReadinessRule
 from routines.models.sleep import Sleep
 from routines.models.term_groups import TermGroup
 
 __all__ = [
     "Activity",
     "Archetype",
+    "Assessment",
     "CalendarEvent",
     "CalendarFeed",
     "Layout",
     "LayoutBlock",
+    "MemberConstraint",
     "Plan",
     "PlanItem",
     "PlanRevision",
     "Profile",
+    "ReadinessRule",
     "Sleep",
     "TermGroup",
     "TimeBlock",

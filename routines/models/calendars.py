@@ -2,6 +2,7 @@ from uuid import uuid4
 
 from django.db import models
 from django.db.models import F, Q
+
 from holistic.accounts.actors import OwnedQuerySet
 from holistic.accounts.models import Member
 

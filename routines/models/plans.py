@@ -114,6 +114,7 @@ class PlanItem(models.Model):
     task_order_in_block = models.IntegerField()
     activity = models.CharField(max_length=100, blank=True, help_text="Its catalogue slug, if any.")
     is_pinned = models.BooleanField(default=False, help_text="Regenerating leaves it alone.")
+    flags = models.JSONField(default=list, blank=True, help_text="The constraints that it breaks.")
     is_completed = models.BooleanField(default=False)
     check_in_status = models.CharField(max_length=20, choices=choices(CheckInStatus), blank=True)
     check_in_rating = models.PositiveSmallIntegerField(null=True, blank=True)

@@ -4,7 +4,10 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from pydantic import BaseModel
+
 from holistic.llm import gateway
+from holistic.llm.failures import ModelFailure
 from holistic.llm.prompts import render
 from routines.planning.briefs import Brief
 from routines.planning.content import Content
@@ -13,6 +16,7 @@ from routines.planning.replies import block_keys, contents_of, faults_in, reply_
 from routines.vocabulary import Source
 
 MOST_EVENTS_SHOWN = 12
+MOST_BREACHES_SHOWN = 12
 # Days asked at once can't see each other, so each is given a slant of its own.
 THEMES = (
     "planning and getting organised",
@@ -38,16 +42,40 @@ LAST_HINT = "Relaxing and getting ready for sleep."
 
 
 def from_model(brief: Brief, frame: Frame, on_call: Callable[[], None] | None = None) -> Content:
-    answer = gateway.answer(
-        reply_type(frame.openings),
-        purpose="routines.plan",
-        system=render("routines", "plan_system.md"),
-        user=day_prompt(brief, frame),
-        check=lambda reply: faults_in(reply, frame.openings),
-        show_schema=False,
-        on_call=on_call,
-    )
+    """A task that breaks a limit is sent back. If that fails, `screening` takes it out."""
+    usable: list[BaseModel] = []
+
+    def check(reply: BaseModel) -> list[str]:
+        faults = faults_in(reply, frame.openings)
+        if not faults:
+            usable.append(reply)
+        return faults + _breaches(brief, frame, reply)[:MOST_BREACHES_SHOWN]
+
+    try:
+        answer = gateway.answer(
+            reply_type(frame.openings),
+            purpose="routines.plan",
+            system=render("routines", "plan_system.md"),
+            user=day_prompt(brief, frame),
+            check=check,
+            show_schema=False,
+            on_call=on_call,
+        )
+    except ModelFailure:
+        if not usable:
+            raise
+        answer = gateway.Answer(usable[-1], usable[-1].model_dump_json(by_alias=True))
     return Content(Source.MODEL, contents_of(answer.value, frame.openings), answer.text)
+
+
+def _breaches(brief: Brief, frame: Frame, reply: BaseModel) -> list[str]:
+    keys = block_keys(frame.openings)
+    return [
+        f"{keys[index]}: the task “{draft.title}” {fault}. Give another in its place."
+        for index, block in contents_of(reply, frame.openings).items()
+        for draft in block.drafts
+        if (fault := brief.limits.fault_in(draft))
+    ]
 
 
 def day_prompt(brief: Brief, frame: Frame) -> str:
@@ -84,6 +112,8 @@ def _known(brief: Brief, frame: Frame) -> list[tuple[str, Any]]:
         [t.title for t in brief.current.tasks() if t.id not in staying] if brief.current else []
     )
     return [
+        ("Constraints, which no task may break", brief.known.constraints_shown),
+        ("What is known about them", [fact.text for fact in brief.known.facts]),
         ("Preferences", brief.preferences),
         ("Behaviour analysis", brief.job.order.behavior_analysis),
         ("They always skip these, so leave them out", habits.always_skipped),

@@ -7,20 +7,25 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
+from holistic.llm import gateway
 from routines.archetypes import archetype_for, find_archetype
 from routines.calendars.queries import busy_times
+from routines.constraints.check import Checker
 from routines.drafts import Influence, PlanDraft
 from routines.editing.rules import Busy
 from routines.models import Archetype, Plan
 from routines.planning.habits import Habits, habits_of
+from routines.planning.knowledge import Knowledge, constraint_influences, verdict_influence
+from routines.planning.limits import Limits, effort_checker
 from routines.planning.orders import PlanJob, PlanOrder
 from routines.profiles import profile_of, specs_of
+from routines.readiness.findings import Finding, deciding
 from routines.rows import draft_of
 from routines.sleep.queries import recent_sleep, wearable_score
 from routines.timing import readiness
 from routines.timing.clock import Span
 from routines.timing.day import DayShape, shape_day
-from routines.vocabulary import Readiness
+from routines.vocabulary import Readiness, Source
 
 INFLUENCE_LENGTH = 200
 
@@ -44,6 +49,12 @@ class Brief:
     habits: Habits
     current: PlanDraft | None
     revision: int
+    known: Knowledge
+    effort: Checker | None
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.known.checker, self.effort)
 
     @property
     def day(self) -> date:
@@ -54,7 +65,7 @@ class Brief:
         return self.shape.tz
 
 
-def gather_brief(member: Member, job: PlanJob, day: date, now: datetime) -> Brief:
+def gather_brief(member: Member, job: PlanJob, day: date, now: datetime, known: Knowledge) -> Brief:
     order, profile = job.order, profile_of(member)
     plan = Plan.objects.filter(member=member, date=day).first()
     current = draft_of(plan) if plan else None
@@ -72,18 +83,21 @@ def gather_brief(member: Member, job: PlanJob, day: date, now: datetime) -> Brie
         wake=profile.wake_time,
         bed=profile.bed_time,
     )
+    ready = choose_readiness(member, order, day, sleeps, tz, known.findings)
     return Brief(
         member=member,
         job=job,
         shape=shape,
         archetype=find_archetype(order.archetype) if order.archetype else archetype_for(member),
-        readiness=choose_readiness(member, order, day, sleeps, tz),
+        readiness=ready,
         preferences=profile.preferences | order.preferences,
         sleeps=sleeps,
         events=events_around(member, shape),
         habits=habits_of(member, day=day, first_day=job.first_day, today=today),
         current=current,
         revision=plan.revision if plan else 0,
+        known=known,
+        effort=effort_checker(ready.mode) if gateway.configured() else None,
     )
 
 
@@ -95,10 +109,28 @@ def events_around(member: Member, shape: DayShape) -> list[Busy]:
 
 
 def choose_readiness(
-    member: Member, order: PlanOrder, day: date, sleeps: list[Span], tz: ZoneInfo
+    member: Member,
+    order: PlanOrder,
+    day: date,
+    sleeps: list[Span],
+    tz: ZoneInfo,
+    found: list[Finding],
 ) -> ChosenReadiness:
     if order.readiness_mode:
         return ChosenReadiness(order.readiness_mode, "request", "The request asked for it.")
+    if ruled := deciding(found):
+        mode, finding = ruled
+        chosen = ChosenReadiness(mode, "rule", f"Their recent notes gave {finding}.")
+    else:
+        chosen = _from_rest(member, day, sleeps, tz)
+    doubt = next((finding for finding in found if finding.doubt), None)
+    if doubt and (chosen.mode == Readiness.PERFORMANCE or chosen.source == "default"):
+        reason = f"{doubt.assessment.seed} is not settled, so the day asks no more than usual."
+        return ChosenReadiness(Readiness.PRODUCTIVE, "rule", reason)
+    return chosen
+
+
+def _from_rest(member: Member, day: date, sleeps: list[Span], tz: ZoneInfo) -> ChosenReadiness:
     if (score := wearable_score(member, day)) is not None:
         scored = readiness.from_score(score)
         return ChosenReadiness(scored.mode, "wearable", scored.reason)
@@ -107,7 +139,7 @@ def choose_readiness(
     return ChosenReadiness(Readiness.PRODUCTIVE, "default", "Nothing suggests another mode.")
 
 
-def influences_of(brief: Brief, span: Span) -> list[Influence]:
+def influences_of(brief: Brief, span: Span, source: Source) -> list[Influence]:
     """What shaped the plan whose day is `span`, beyond its archetype and readiness."""
     found = [
         *(("preference", _entry(*item)) for item in brief.preferences.items()),
@@ -125,7 +157,16 @@ def influences_of(brief: Brief, span: Span) -> list[Influence]:
         last = brief.sleeps[-1]
         woke = last.end.astimezone(brief.tz).date()
         found.append(("sleep", f"Recent sleep, up to {last.label(brief.tz)} on {woke}"))
-    return [Influence(kind=kind, text=text[:INFLUENCE_LENGTH]) for kind, text in found]
+    if brief.readiness.source == "wearable":
+        found.append(("sleep", brief.readiness.reason))
+    # Only the model reads the other facts.
+    facts = brief.known.facts if source == Source.MODEL else []
+    return [
+        *constraint_influences(brief.known.checker),
+        *map(verdict_influence, brief.known.findings),
+        *(Influence(kind=kind, text=text[:INFLUENCE_LENGTH]) for kind, text in found),
+        *(Influence(kind="fact", text=f.text[:INFLUENCE_LENGTH], ref=str(f.id)) for f in facts),
+    ]
 
 
 def _entry(key: str, value: Any) -> str:

@@ -22,8 +22,13 @@ MOST_INSIGHTS = 12
 def compose(
     brief: Brief, frame: Frame, content: Content, current: PlanDraft | None, group: UUID
 ) -> PlanDraft:
-    influences = influences_of(brief, frame.shape.span)
-    warnings = [*content.warnings, *brief.shape.warnings, *_clashes(brief, frame)]
+    influences = influences_of(brief, frame.shape.span, content.source)
+    warnings = [
+        *content.warnings,
+        *brief.known.warnings,
+        *brief.shape.warnings,
+        *_clashes(brief, frame),
+    ]
     for opening in frame.openings:
         if written := content.blocks.get(opening.index):
             block = frame.blocks[opening.index]
@@ -125,7 +130,8 @@ def _describe(
     block.health_data_integration = f"{energy} {ready}"
     insights = [each.text for each in influences if each.kind not in {"event", "sleep"}]
     archetype = f"{brief.archetype.name} ({brief.archetype.focus})"
-    block.connection_to_insights = "; ".join([archetype, *insights[:MOST_INSIGHTS]])
+    more = [f"and {len(insights) - MOST_INSIGHTS} more"] if len(insights) > MOST_INSIGHTS else []
+    block.connection_to_insights = "; ".join([archetype, *insights[:MOST_INSIGHTS], *more])
 
 
 def _clashes(brief: Brief, frame: Frame) -> Iterator[str]:

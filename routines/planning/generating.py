@@ -23,9 +23,12 @@ from routines.planning.briefs import Brief, events_around, gather_brief
 from routines.planning.composing import compose
 from routines.planning.content import Content, from_catalog
 from routines.planning.frames import Frame, frame_day
+from routines.planning.knowledge import as_it_stands, catch_up, knowledge_of
 from routines.planning.orders import PlanJob
+from routines.planning.screening import screened
 from routines.rows import draft_of
 from routines.storing import lock_day, store_plan
+from routines.vocabulary import Source
 
 NOTHING_LEFT = "That part of the day is over, so its tasks were kept."
 
@@ -38,7 +41,10 @@ def generate(run: Run, job: PlanJob, clock: Clock) -> dict[str, Any]:
     plans = Plan.objects.filter(member=member, date__in=days).order_by("date")
     done = set() if job.order.force_new else set(plans.values_list("date", flat=True))
     run.progress(len(done), len(days))
-    briefs = [gather_brief(member, job, day, clock()) for day in days if day not in done]
+    if len(done) < len(days):
+        catch_up(run, clock())
+    known = knowledge_of(member)
+    briefs = [gather_brief(member, job, day, clock(), known) for day in days if day not in done]
     frames = [frame_day(brief, brief.current, clock()) for brief in briefs]
     written = _ask_model(run, briefs, frames) if gateway.configured() else {}
     contents = fill_from_catalog(briefs, frames, written)
@@ -78,7 +84,7 @@ def fill_from_catalog(
     briefs: list[Brief], frames: list[Frame], written: dict[date, Content | ModelFailure]
 ) -> list[Content]:
     """Each day's content: the model's where it wrote any, and else the catalogue's."""
-    activities = cache(active_activities)
+    activities = cache(lambda: briefs[0].limits.allowed(active_activities()))
     history = briefs[0].habits.history if briefs else History()
     contents = []
     for brief, frame in zip(briefs, frames, strict=True):
@@ -97,14 +103,16 @@ def fill_from_catalog(
 def store_day(
     brief: Brief, asked: Frame, content: Content, *, author: str, group: UUID, now: datetime
 ) -> Plan:
-    """Frame the day again under the lock, so that edits made during the model call survive."""
+    """Frame the day again under the lock, so that edits and constraints made meanwhile hold."""
     plan = lock_day(brief.member, brief.day)
     if plan and not brief.job.order.force_new:
         return plan
     if brief.current and not plan:
         raise Conflict("The plan was deleted while it was being replanned.", code="plan_changed")
     current = draft_of(plan) if plan else None
-    brief = replace(brief, events=events_around(brief.member, asked.shape))
+    known = as_it_stands(brief.known, brief.member)
+    is_filtered = content.source == Source.CATALOG and known.checker is brief.known.checker
+    brief = replace(brief, events=events_around(brief.member, asked.shape), known=known)
     frame = frame_day(brief, current, now)
     if len(frame.blocks) != len(asked.blocks):
         message = "The plan got other blocks while it was being replanned. Try again."
@@ -115,10 +123,16 @@ def store_day(
         # Replanning one day of a week leaves it in that week.
         if current and current.parent_routine_id and brief.job.order.days == 1:
             group = current.parent_routine_id
+        content = content if is_filtered else screened(brief, frame, content)
         draft = compose(brief, frame, content, current, group)
     summary = _summary(brief, frame) if current else "Planned the day"
     return store_plan(
-        member=brief.member, day=brief.day, draft=draft, author=author, summary=summary
+        member=brief.member,
+        day=brief.day,
+        draft=draft,
+        author=author,
+        summary=summary,
+        checker=known.checker,
     )
 
 

@@ -83,12 +83,16 @@ def request_replan(
     return _enqueue(actor, plan.member, PlanJob(first_day=plan.date, order=order, replan=replan))
 
 
+def lane_of(member: Member) -> str:
+    return f"routines:{member.pk}"
+
+
 def _enqueue(actor: Actor, member: Member, planned: PlanJob) -> Job:
     return enqueue(
         generate_job,
         planned,
         actor=actor,
         member=member,
-        lane=f"routines:{member.pk}",
+        lane=lane_of(member),
         extra={"analysis_id": str(plan_id(member, planned.first_day))},
     )

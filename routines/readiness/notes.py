@@ -1,0 +1,85 @@
+"""A member's recent messages and check-in notes, as a dataset that a seed can judge."""
+
+from collections import defaultdict
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models.functions import Length
+
+from formulas.models import Dataset, Document
+from holistic.accounts.models import Member
+from memory.models import Message
+from routines.models import PlanItem
+
+# The document attribute that says where a note came from, as "message 12" or "check_in <task id>".
+ORIGIN = "note_origin"
+
+
+class Note(NamedTuple):
+    origin: str
+    text: str
+
+
+def _since(days: int, now: datetime) -> datetime:
+    """From a midnight, so that the window moves once a day."""
+    return datetime.combine(now.astimezone(UTC).date() - timedelta(days=days), time(0), UTC)
+
+
+def _messages(days: int, now: datetime) -> QuerySet[Message]:
+    return Message.objects.filter(role=Message.Role.USER, sent_at__gte=_since(days, now))
+
+
+def _check_ins(days: int, now: datetime) -> QuerySet[PlanItem]:
+    return PlanItem.objects.filter(checked_in_at__gte=_since(days, now)).exclude(check_in_notes="")
+
+
+def tallies(days: int, now: datetime, member: Member | None = None) -> dict[int, list[Any]]:
+    """For each member who has notes, a few numbers that change whenever the notes do."""
+    messages, check_ins = _messages(days, now), _check_ins(days, now)
+    if member:
+        messages, check_ins = messages.filter(member=member), check_ins.filter(plan__member=member)
+    found: dict[int, list[Any]] = defaultdict(list)
+    for pk, *numbers in [
+        *messages.order_by().values_list("member").annotate(Count("pk"), Sum("pk")),
+        *check_ins.order_by()
+        .values_list("plan__member")
+        .annotate(Count("pk"), Max("checked_in_at"), size=Sum(Length("check_in_notes"))),
+    ]:
+        found[pk] += numbers
+    return dict(found)
+
+
+def recent_notes(member: Member, days: int, now: datetime) -> dict[Note, date]:
+    """Oldest first. A note dated ahead of the clock counts as today's."""
+    messages = _messages(days, now).filter(member=member).values_list("pk", "text", "sent_at")
+    check_ins = _check_ins(days, now).filter(plan__member=member)
+    written = [(at, Note(f"message {pk}", text)) for pk, text, at in messages] + [
+        (at or now, Note(f"check_in {pk}", text))
+        for pk, text, at in check_ins.values_list("pk", "check_in_notes", "checked_in_at")
+    ]
+    return {note: member.local_date(min(at, now)) for at, note in sorted(written)}
+
+
+def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date]) -> None:
+    """Make these the dataset's documents. One that stays keeps its id, and so its staff label."""
+    documents = list(dataset.documents.defer("embedding"))
+    held = {Note(each.attributes[ORIGIN], each.text): each.pk for each in documents}
+    if gone := [pk for note, pk in held.items() if note not in notes]:
+        # Its verdicts rest on notes that no longer count.
+        dataset.runs.all().delete()
+        dataset.documents.filter(pk__in=gone).delete()
+    new = [note for note in notes if note not in held]
+    Document.objects.bulk_create(
+        Document(
+            dataset=dataset,
+            row=row,
+            subject=subject,
+            date=notes[note],
+            text=note.text,
+            attributes={ORIGIN: note.origin},
+        )
+        for row, note in enumerate(new, max((each.row for each in documents), default=0) + 1)
+    )
+    dataset.document_count, dataset.subject_count = len(notes), 1
+    dataset.save(update_fields=["document_count", "subject_count"])
