@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import IO, Any
+from unicodedata import normalize
 
 from django.db import transaction
 from pydantic import BaseModel
@@ -73,7 +74,7 @@ def import_dataset(
             yield Document(
                 row=row.number,
                 text=row.cells[text],
-                subject=row.cells.get(subject) or ONE_SUBJECT,
+                subject=normalize("NFC", row.cells.get(subject) or ONE_SUBJECT),
                 date=moment.date() if moment else None,
                 attributes={k: v for k, v in row.cells.items() if v and k not in (text, day)},
             )

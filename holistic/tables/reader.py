@@ -39,7 +39,8 @@ def _by_format(file: IO[bytes], expect: set[str], name: str) -> Iterator[Row]:
     text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
     try:
         opens_like_json = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{"))
-        if opens_like_json and PurePath(name).suffix.lower() not in {".csv", ".tsv"}:
+        suffix = PurePath(name).suffix.lower()
+        if suffix in {".json", ".jsonl"} or (opens_like_json and suffix not in {".csv", ".tsv"}):
             yield from json_rows(text)
         else:
             yield from csv_rows(text, expect)

@@ -74,3 +74,7 @@ def test_deleting_a_dataset_deletes_its_runs(api):
     run_of(notes)
     assert api.delete(f"/api/datasets/{notes.pk}").status_code == 204
     assert (Document.objects.count(), Run.objects.count()) == (0, 0)
+
+
+def test_two_encodings_of_an_accent_are_one_subject(db):
+    assert dataset_of(("Zo\u00eb", "One"), ("Zoe\u0308", "Two")).subject_count == 1

@@ -70,3 +70,9 @@ def test_a_file_can_be_read_twice():
 def test_a_faulty_file_is_refused_with_the_cause(content, message):
     with pytest.raises(TableError, match=message):
         read(content)
+
+
+def test_a_files_name_decides_when_its_first_line_misleads():
+    with pytest.raises(TableError, match="Line 1 is not valid JSON"):
+        read('// notes\n[{"text": "a"}]', "notes.JSON")
+    assert [row.cells for row in read("[Export]\ntext\na", "notes.csv")] == [{"text": "a"}]
