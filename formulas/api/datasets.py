@@ -51,6 +51,7 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
 
 class DatasetsView(FormulasView):
     serializer_class = DatasetSerializer
+    queryset = Dataset.objects.none()
     parser_classes = [MultiPartParser]
 
     @extend_schema(operation_id="datasets_list", responses=DatasetSerializer(many=True))

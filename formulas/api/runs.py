@@ -54,6 +54,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 class SeedRunsView(FormulasView):
     serializer_class = RunSerializer
+    queryset = Run.objects.none()
 
     @extend_schema(responses=RunSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:

@@ -115,6 +115,7 @@ class SeedView(FormulasView):
 
 class VersionsView(FormulasView):
     serializer_class = SeedSerializer
+    queryset = SeedVersion.objects.none()
     ordering = ("-number",)
 
     @extend_schema(operation_id="seeds_versions_list", responses=SeedSerializer(many=True))

@@ -77,6 +77,7 @@ class VerdictsView(FormulasView):
 
 class QueueView(FormulasView):
     serializer_class = UnreadSerializer
+    queryset = Reading.objects.none()
     ordering = ("pk",)
 
     @extend_schema(responses=UnreadSerializer(many=True))
