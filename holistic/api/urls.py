@@ -3,7 +3,7 @@ from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2,
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from holistic.api.job_views import CancelJobView, JobView
-from holistic.api.members import MemberView
+from holistic.api.members import ExportView, MemberView
 
 _FORMATS = [OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer]
 
@@ -11,6 +11,7 @@ urlpatterns = [
     path("schema", SpectacularAPIView.as_view(renderer_classes=_FORMATS), name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
     path("user/<str:user_id>", MemberView.as_view()),
+    path("user/<str:user_id>/export", ExportView.as_view()),
     path("jobs/<uuid:pk>", JobView.as_view()),
     path("jobs/<uuid:pk>/cancel", CancelJobView.as_view()),
 ]

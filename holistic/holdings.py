@@ -1,0 +1,28 @@
+"""What the shared tables hold about a member. django-q's messages name nothing but a queue."""
+
+import zlib
+
+from holistic.accounts.models import ApiKey
+from holistic.api.models import IdempotencyRecord
+from holistic.jobs.models import Job, UploadChunk
+from holistic.llm.models import ModelCall
+from holistic.privacy.declarations import Holding
+
+HOLDINGS = [
+    Holding("api_keys", ApiKey, omit=["digest", "prefix"]),
+    Holding(
+        "jobs",
+        Job,
+        order=["created_at"],
+        omit=["claim", "lease_until", "lane", "requested_by"],
+        batch=10,
+    ),
+    Holding("upload_parts", UploadChunk, "job__member", decode={"data": zlib.decompress}, batch=1),
+    Holding("model_calls", ModelCall),
+    # A stored answer repeats other rows, and can hold a feed's secret address.
+    Holding(
+        "repeatable_requests",
+        IdempotencyRecord,
+        omit=["key_digest", "fingerprint", "headers", "body"],
+    ),
+]

@@ -1,0 +1,58 @@
+"""Admin's log. It copies a row's label, outlives the row, and has no foreign key to it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import QuerySet
+
+from holistic.accounts.models import Member
+from holistic.privacy.declarations import Holding, all_holdings
+
+BATCH = 500
+NO_LABEL = "(deleted)"
+
+
+def exported(member: Member) -> list[dict[str, Any]]:
+    entries = [
+        entry
+        for holding, logged, ids in _logged()
+        for entry in logged.filter(object_id__in=_among(holding.rows(member), ids))
+    ]
+    return [
+        {
+            "at": entry.action_time,
+            "action": entry.get_action_flag_display(),
+            "about": entry.object_repr,
+            "change": entry.get_change_message(),
+        }
+        for entry in sorted(entries, key=lambda entry: entry.pk)
+    ]
+
+
+def erase(member: Member) -> None:
+    """Call this while the member's rows still exist.
+
+    An entry about a row that is already gone may be anyone's, so it stays and loses its words.
+    """
+    for holding, logged, ids in _logged():
+        logged.filter(object_id__in=_among(holding.rows(member), ids)).delete()
+        gone = set(ids) - _among(holding.model._base_manager.all(), ids)
+        logged.filter(object_id__in=gone).update(object_repr=NO_LABEL, change_message="")
+
+
+def _logged() -> Iterator[tuple[Holding, QuerySet[LogEntry], list[str]]]:
+    """For each table that holds members' rows: its entries, and a batch of the ids in them."""
+    holdings = {each.model: each for each in [Holding("member", Member, "pk"), *all_holdings()]}
+    for kind in ContentType.objects.filter(pk__in=LogEntry.objects.values("content_type")):
+        model = kind.model_class()
+        if model and (holding := holdings.get(model._meta.concrete_model or model)):
+            logged = LogEntry.objects.filter(content_type=kind)
+            ids = sorted({pk for pk in logged.values_list("object_id", flat=True) if pk})
+            for start in range(0, len(ids), BATCH):
+                yield holding, logged, ids[start : start + BATCH]
+
+
+def _among(rows: QuerySet[Any], ids: list[str]) -> set[str]:
+    return set(map(str, rows.filter(pk__in=ids).values_list("pk", flat=True)))

@@ -1,0 +1,46 @@
+"""How an app says what it holds about members: `HOLDINGS`, in its `holdings` module."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from importlib import import_module
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Model, QuerySet
+from django.utils.module_loading import module_has_submodule
+
+from holistic.accounts.models import Member
+
+
+@dataclass(frozen=True)
+class Holding:
+    """A table with rows that belong to members. Declare a table before those that refer to it."""
+
+    name: str
+    """Its key in the export. Programs rely on it, so it never changes."""
+    model: type[Model]
+    path: str = "member"
+    """The foreign keys that lead to the member."""
+    _: KW_ONLY
+    order: Sequence[str] = ()
+    omit: Sequence[str] = ()
+    """Fields that stay out of the export: secrets, and numbers that only code can read."""
+    add: Sequence[str] = ()
+    """Lookups that say what a foreign key means, such as `seed__name`."""
+    decode: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    batch: int = 200
+    """How many rows the export reads at once. Lower it where one row can be large."""
+    after_erasure: Callable[[Member], None] | None = None
+    """Drops copies that are kept outside the database."""
+
+    def rows(self, member: Member) -> QuerySet[Any]:
+        return self.model._base_manager.filter(**{self.path: member.pk})
+
+
+def all_holdings() -> list[Holding]:
+    return [
+        holding
+        for app in apps.get_app_configs()
+        if module_has_submodule(app.module, "holdings")
+        for holding in import_module(f"{app.name}.holdings").HOLDINGS
+    ]

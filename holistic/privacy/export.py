@@ -1,0 +1,76 @@
+"""Everything stored about a member, as one JSON document that is written while it is read."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from holistic.accounts.models import Member
+from holistic.privacy import admin_log
+from holistic.privacy.declarations import Holding, all_holdings
+
+Row = dict[str, Any]
+
+
+class _Encoder(DjangoJSONEncoder):
+    def default(self, o: Any) -> Any:
+        return b64encode(o).decode() if isinstance(o, bytes | memoryview) else super().default(o)
+
+
+_json = _Encoder(ensure_ascii=False).encode
+
+
+def export_member(*, member: Member, now: datetime) -> Iterator[str]:
+    """The document in pieces: the member's own fields, then a list a holding, a row a line."""
+    about = {
+        "user_id": member.user_id,
+        "name": member.name,
+        "timezone": member.timezone,
+        "created_at": member.created_at,
+        "exported_at": now,
+    }
+    yield _json(about).removesuffix("}")
+    for holding in all_holdings():
+        yield from _section(holding.name, _batches(holding, member))
+    yield from _section("admin_log", [admin_log.exported(member)])
+    yield "\n}\n"
+
+
+def export_response(*, member: Member, now: datetime) -> StreamingHttpResponse:
+    """The export as a download."""
+    response = StreamingHttpResponse(
+        export_member(member=member, now=now), content_type="application/json"
+    )
+    name = f"holistic-export-{member.local_date(now)}.json"
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+def _section(name: str, batches: Iterable[list[Row]]) -> Iterator[str]:
+    yield f",\n{_json(name)}: ["
+    separator = "\n  "
+    for rows in filter(None, batches):
+        yield separator + ",\n  ".join(map(_json, rows))
+        separator = ",\n  "
+    yield "]"
+
+
+def _batches(holding: Holding, member: Member) -> Iterator[list[Row]]:
+    """Short queries, since a cursor left open for a slow reader would pin SQLite's log."""
+    fields = holding.model._meta.concrete_fields
+    columns = [each.attname for each in fields if each.name not in {"member", *holding.omit}]
+    rows = holding.rows(member).order_by(*holding.order, "pk")
+    pks = list(rows.values_list("pk", flat=True))
+    for start in range(0, len(pks), holding.batch):
+        batch = rows.filter(pk__in=pks[start : start + holding.batch])
+        yield [_readable(holding, row) for row in batch.values(*columns, *holding.add)]
+
+
+def _readable(holding: Holding, row: Row) -> Row:
+    row |= {name: decode(row[name]) for name, decode in holding.decode.items()}
+    return {name.replace("__", "_"): value for name, value in row.items()}

@@ -1,0 +1,23 @@
+"""What this app holds about a member."""
+
+from holistic.privacy.declarations import Holding
+from routines import models
+
+HOLDINGS = [
+    Holding("layouts", models.Layout),
+    Holding("layout_blocks", models.LayoutBlock, "layout__member", order=["position"]),
+    Holding("profiles", models.Profile, add=["archetype__name", "layout__name"]),
+    Holding("plans", models.Plan, order=["date"], batch=20),
+    Holding("time_blocks", models.TimeBlock, "plan__member", order=["plan__date", "block_order"]),
+    Holding(
+        "plan_items",
+        models.PlanItem,
+        "plan__member",
+        order=["plan__date", "block__block_order", "task_order_in_block"],
+    ),
+    Holding("plan_revisions", models.PlanRevision, "plan__member", batch=20),
+    Holding("sleep", models.Sleep, order=["starts_at"]),
+    Holding("calendar_events", models.CalendarEvent, order=["starts_at"]),
+    Holding("calendar_feeds", models.CalendarFeed, omit=["digest"]),
+    Holding("assessments", models.Assessment, omit=["basis"], add=["seed__name"]),
+]

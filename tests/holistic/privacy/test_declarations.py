@@ -1,0 +1,88 @@
+"""A new model that refers to a member fails here until its app's `holdings` module declares it."""
+
+import re
+
+import pytest
+from django.apps import apps
+from django.db import models
+from django.test.utils import isolate_apps
+
+from holistic.accounts.models import Member
+from holistic.privacy.declarations import all_holdings
+from routines.models import PlanItem
+
+# They reach a member only through a job, and a compilation's job never has one.
+NOBODYS = {"formulas.Compilation", "formulas.CompilationStep"}
+NAMES_A_MEMBER = re.compile(r"(user|member)_?id|member")
+SECRET = re.compile(r"digest|secret|password|token\b")
+
+
+def tables():
+    return [each for each in apps.get_models(include_auto_created=True) if not each._meta.proxy]
+
+
+def links(model):
+    return {f.related_model._meta.concrete_model for f in model._meta.fields if f.is_relation}
+
+
+def undeclared(candidates):
+    reached = {Member}
+    while more := {each for each in candidates if links(each) & reached} - reached:
+        reached |= more
+    reached |= {
+        each
+        for each in candidates
+        for field in each._meta.fields
+        if NAMES_A_MEMBER.fullmatch(field.name)
+    }
+    declared = {Member, *(holding.model for holding in all_holdings())}
+    return {each._meta.label for each in reached - declared}
+
+
+def test_every_model_that_refers_to_a_member_is_declared():
+    assert undeclared(tables()) == NOBODYS
+
+
+@isolate_apps("routines")
+def test_a_distant_model_and_a_bare_id_would_be_caught():
+    class Photo(models.Model):  # noqa: DJ008
+        task = models.ForeignKey(PlanItem, models.SET_NULL, null=True, related_name="+")
+
+        class Meta:
+            app_label = "routines"
+
+    class Visit(models.Model):  # noqa: DJ008
+        user_id = models.TextField()
+
+        class Meta:
+            app_label = "routines"
+
+    assert undeclared([*tables(), Photo, Visit]) == {*NOBODYS, "routines.Photo", "routines.Visit"}
+
+
+@pytest.mark.parametrize("holding", all_holdings(), ids=lambda holding: holding.name)
+def test_a_holding_cascades_from_the_member_and_exports_no_secret(holding):
+    model = holding.model
+    for step in holding.path.split("__"):
+        field = model._meta.get_field(step)
+        assert field.remote_field.on_delete is models.CASCADE
+        model = field.related_model
+    assert model is Member
+    names = {field.name for field in holding.model._meta.fields}
+    assert set(filter(SECRET.search, names)) <= set(holding.omit) <= names
+
+
+def test_nothing_can_block_an_erasure():
+    held = {Member, *(holding.model for holding in all_holdings())}
+    rules = {
+        field.remote_field.on_delete
+        for model in tables()
+        for field in model._meta.fields
+        if field.related_model in held
+    }
+    assert rules == {models.CASCADE, models.SET_NULL}
+
+
+def test_each_holding_has_a_name_of_its_own():
+    names = [holding.name for holding in all_holdings()]
+    assert len(names) == len(set(names))
