@@ -1,11 +1,18 @@
-"""Made-up members' days, planned from the catalogue so that no model is needed or paid for."""
+"""Made-up members' days, planned from the catalogue so that no model is needed or paid for.
+
+It builds on the seed and the facts that the other apps' demos load.
+"""
 
 from datetime import date, datetime, time, timedelta
+from itertools import product
 from uuid import uuid4
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
 from holistic.accounts.models import Member
+from holistic.llm.tools import ToolContext, call_tool
+from memory.facts import store_fact
+from memory.messages import add_message
 from routines.calendars.events import add_event
 from routines.days import current_day
 from routines.editing.changes import CheckInReport
@@ -17,6 +24,7 @@ from routines.planning.generating import fill_from_catalog, store_day
 from routines.planning.knowledge import knowledge_of
 from routines.planning.orders import PlanJob, PlanOrder
 from routines.profiles import ProfileChange, change_profile
+from routines.readiness import demo as readiness_demo
 from routines.sleep.recording import add_sleep
 from routines.vocabulary import CheckInStatus
 
@@ -36,11 +44,39 @@ def load(now: datetime) -> None:
     _add_meetings(members["demo-ben"], now)
     for user_id, member in members.items():
         change_profile(member=member, change=ProfileChange.model_validate(PROFILES[user_id]))
-        today = current_day(member, now)
-        for offset in DAYS:
-            plan = _plan(member, today + timedelta(days=offset), now)
-            if offset < 0:
-                _check_in(plan, now)
+        for offset in range(DAYS.start, 0):
+            _check_in(_plan(member, current_day(member, now) + timedelta(offset), now), now)
+    readiness_demo.load(now, DEMO)
+    for member in members.values():
+        for offset in range(DAYS.stop):
+            _plan(member, current_day(member, now) + timedelta(offset), now)
+    _move_by_chat(members["demo-ada"], now)
+    _learn_constraints(members["demo-chen"], now)
+
+
+def _move_by_chat(member: Member, now: datetime) -> None:
+    """The companion's own tools, as a model would call them."""
+    context = ToolContext(member, now)
+    walk = {"title": "Walk by the canal", "task_type": "exercise", "date": "tomorrow"}
+    if not call_tool("add_plan_task", context, walk | {"minutes": 20}).ok:
+        return
+    for hour, minute in product(range(17, 22), (0, 15, 30, 45)):
+        move = {"task": walk["title"], "start_time": f"{hour}:{minute:02}", "date": "tomorrow"}
+        if (moved := call_tool("move_plan_task", context, move)).ok:
+            asked = "Add a walk by the canal tomorrow. Actually, could it be in the evening?"
+            add_message(member=member, role="user", speaker=member.name, text=asked, sent_at=now)
+            add_message(member=member, role="assistant", text=moved.message, sent_at=now)
+            return
+
+
+def _learn_constraints(member: Member, now: datetime) -> None:
+    """After their days were planned, so tasks get flagged. No term group covers kiwi."""
+    said = "I've gone vegan and cut out gluten. And kiwi makes my mouth itch."
+    source = add_message(member=member, role="user", speaker=member.name, text=said, sent_at=now)
+    for key, value in [("diet", "vegan"), ("diet", "no gluten"), ("allergy", "kiwi")]:
+        store_fact(
+            member=member, category="constraint", key=key, value=value, now=now, source_id=source.pk
+        )
 
 
 def _add_sleep(member: Member, now: datetime) -> None:

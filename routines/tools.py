@@ -1,3 +1,4 @@
 """Importing these modules declares the app's tools."""
 
-import routines.calendars.tools  # noqa: F401
+import routines.calendars.tools
+import routines.chat.tools  # noqa: F401

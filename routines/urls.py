@@ -1,10 +1,12 @@
 from routines.api import (
     blocks,
     calendars,
+    constraints,
     feeds,
     older_plans,
     plans,
     profiles,
+    readiness,
     revisions,
     sleep,
     tasks,
@@ -20,4 +22,6 @@ urlpatterns = [
     *blocks.urlpatterns,
     *tasks.urlpatterns,
     *profiles.urlpatterns,
+    *constraints.urlpatterns,
+    *readiness.urlpatterns,
 ]

@@ -1,3 +1,23 @@
-from routines.admin import activities, archetypes, calendars, plans, profiles, sleep, term_groups
+from routines.admin import (
+    activities,
+    archetypes,
+    calendars,
+    constraints,
+    plans,
+    profiles,
+    readiness,
+    sleep,
+    term_groups,
+)
 
-__all__ = ["activities", "archetypes", "calendars", "plans", "profiles", "sleep", "term_groups"]
+__all__ = [
+    "activities",
+    "archetypes",
+    "calendars",
+    "constraints",
+    "plans",
+    "profiles",
+    "readiness",
+    "sleep",
+    "term_groups",
+]

@@ -1,15 +1,16 @@
+from typing import Any
+
 from django import forms
 from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 
+from holistic.accounts.actors import Actor
 from routines.admin.phrase_lists import PhraseListField
+from routines.constraints import NOTICE
+from routines.constraints.rechecking import request_recheck
 from routines.models import TermGroup
-
-NOTICE = (
-    "This is a word check and not medical advice. It finds only the words listed here, "
-    "and knows nothing of hidden ingredients or of what is safe for one person."
-)
 
 
 class TermGroupForm(forms.ModelForm[TermGroup]):
@@ -49,6 +50,17 @@ class TermGroupAdmin(ModelAdmin):
             },
         )
     ]
+
+    def save_model(self, request: HttpRequest, obj: TermGroup, form: Any, change: bool) -> None:
+        obj.save()
+        request_recheck(actor=Actor.staff(request))
+
+    def delete_model(self, request: HttpRequest, obj: TermGroup) -> None:
+        self.delete_queryset(request, TermGroup.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
+        queryset.delete()
+        request_recheck(actor=Actor.staff(request))
 
     @admin.display(description="Named by")
     def constraints(self, group: TermGroup) -> str:

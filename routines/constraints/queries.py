@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from holistic.accounts.models import Member
 from memory.models import Fact
 from routines.constraints.check import Checker, Constraint
@@ -9,8 +11,8 @@ def active_groups() -> list[Group]:
     return [group.as_group() for group in TermGroup.objects.filter(is_active=True)]
 
 
-def constraint_of(fact: Fact) -> Constraint:
-    return Constraint(fact.key, fact.value, str(fact.pk))
+def checker_of(facts: Iterable[Fact]) -> Checker:
+    return Checker([Constraint(f.key, f.value, str(f.pk)) for f in facts], active_groups())
 
 
 def checker_for(member: Member, earlier: Checker | None = None) -> Checker:

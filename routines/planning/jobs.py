@@ -53,9 +53,16 @@ def request_plan_for(*, actor: Actor, user_id: str, order: PlanOrder, now: datet
 
 @transaction.atomic
 def request_replan(
-    *, actor: Actor, plan: Plan, replan: Replan, now: datetime, seen_revision: int | None = None
+    *,
+    actor: Actor,
+    plan: Plan,
+    replan: Replan,
+    now: datetime,
+    seen_revision: int | None = None,
+    readiness: Readiness | None = None,
+    wish: str = "",
 ) -> Job:
-    """Plan all or part of a day again, from what it was first asked with."""
+    """Plan all or part of a day again, from what it was first asked with, and any new wish."""
     plan = lock_plan(plan, seen_revision)
     blocks = plan.blocks.all()
     if replan.time_block_id:
@@ -67,16 +74,15 @@ def request_replan(
         and not blocks.filter(starts_at__isnull=False, ends_at__gt=now).exists()
     ):
         raise Conflict("That part of the day is over, or has no times.", code="nothing_to_replan")
+    asked_for = Readiness(plan.readiness_mode) if plan.readiness_source == "request" else None
     order = PlanOrder(
         archetype=plan.archetype
         if Archetype.objects.filter(name=plan.archetype).exists()
         else None,
-        preferences=plan.preferences,
+        preferences=plan.preferences | ({"wish for this day": wish} if wish else {}),
         behavior_analysis=plan.behavior_analysis,
         circadian_analysis=CircadianAnalysis(energy_timeline=plan.energy_timeline),
-        readiness_mode=Readiness(plan.readiness_mode)
-        if plan.readiness_source == "request"
-        else None,
+        readiness_mode=readiness or asked_for,
         timezone=plan.timezone,
         force_new=True,
     )

@@ -1,13 +1,28 @@
 from datetime import UTC, datetime
+from importlib import import_module
 
-from routines import demo
+from holistic.management.commands.demo import DEMO_MODULES
+from routines.models import PlanRevision
 from tests.support.plans import assert_sound, tasks_of
 
 
-def test_the_demo_has_sound_plans_and_calls_no_model(api, model):
-    demo.load(datetime(2027, 3, 14, 12, tzinfo=UTC))
+def test_the_demo_shows_the_whole_loop_and_calls_no_model(api, model):
+    for module in DEMO_MODULES:
+        import_module(module).load(datetime(2099, 3, 14, 12, tzinfo=UTC))
     plans = api.get("/api/plans").json()["results"]
     assert (len(plans), model.requests) == (20, [])
     for plan in plans:
         assert_sound(plan)
         assert len(tasks_of(plan)) >= 15
+
+    ada = api.get("/api/user/demo-ada/routine/latest").json()
+    assert (ada["readiness_mode"], ada["readiness_source"]) == ("Recovery", "rule")
+    assert [each["kind"] for each in ada["influences"][:2]] == ["constraint", "verdict"]
+    assert PlanRevision.objects.filter(author="Companion", summary__startswith="Moved").exists()
+    flags = api.get("/api/assessments?needs_attention=true").json()["results"]
+    assert {f["user_id"]: f["verdict"] for f in flags} == {
+        "demo-ada": "High Risk",
+        "demo-dara": None,
+    }
+    flagged = api.get("/api/plan-items?is_flagged=true").json()["results"]
+    assert {task["user_id"] for task in flagged} == {"demo-chen"}

@@ -1,0 +1,63 @@
+"""From a chat's loose words to one day and one task, or to a refusal that says why not."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from holistic.errors import Conflict, Invalid, NotFound
+from holistic.llm.tools import ToolContext
+from routines.constraints.words import stems
+from routines.days import current_day
+from routines.drafts import PlanDraft, TaskDraft
+from routines.models import Plan
+from routines.timing.clock import clock_text
+
+DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_FILLER = frozenset(stems("my the a an that this task"))
+
+
+def day_named(context: ToolContext, text: str | None) -> date:
+    text = (text or "today").casefold()
+    if text in DAYS_AWAY:
+        return current_day(context.member, context.now) + timedelta(days=DAYS_AWAY[text])
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise Invalid({"date": "Give a date like 2027-01-11, or today, or tomorrow."}) from None
+
+
+def plan_named(context: ToolContext, text: str | None) -> Plan:
+    day, plans = day_named(context, text), context.member.plans.order_by("date")
+    if plan := plans.filter(date=day).first():
+        return plan
+    following = plans.filter(date__gt=day).first()
+    hint = f" The next one is for {following.date}." if following else ""
+    raise NotFound(f"There is no plan for {day}.{hint}")
+
+
+def task_named(draft: PlanDraft, name: str) -> TaskDraft:
+    """By its id, its whole title, words of its title, or words of its title and description."""
+    tasks, whole = list(draft.tasks()), stems(name)
+    words = {word for word in whole if word.isalnum()} - _FILLER
+    found = [t for t in tasks if name.casefold() in (str(t.id), t.title.casefold())]
+    if words and not found:
+        found = [t for t in tasks if words <= set(stems(t.title))] or [
+            t for t in tasks if words <= set(stems(f"{t.title} {t.description}"))
+        ]
+    if len(found) == 1:
+        return found[0]
+    candidates = [task_summary(task, draft) for task in found or tasks]
+    if not found:
+        raise NotFound(f"No task matches “{name}”. Nothing changed.", candidates=candidates)
+    listed = "; ".join(f"“{c['title']}” at {c['start_time'] or 'no set time'}" for c in candidates)
+    message = f"“{name}” matches {len(found)} tasks: {listed}. Nothing changed. Ask which one."
+    raise Conflict(message, candidates=candidates)
+
+
+def task_summary(task: TaskDraft, draft: PlanDraft) -> dict[str, Any]:
+    return {
+        "id": str(task.id),
+        "title": task.title,
+        "start_time": task.starts_at and clock_text(task.starts_at, draft.tz),
+        "end_time": task.ends_at and clock_text(task.ends_at, draft.tz),
+        "status": task.check_in.status.value if task.check_in else "to do",
+    }

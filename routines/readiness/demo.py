@@ -1,0 +1,34 @@
+"""A rule over made-up notes. Labels written here stand in for staff's, so no model is called."""
+
+from datetime import datetime, timedelta
+
+from formulas.labels import label_document
+from formulas.models import Document, Seed
+from holistic.accounts.actors import Actor
+from holistic.accounts.demo import demo_member
+from memory.messages import add_message
+from routines.models import ReadinessRule
+from routines.readiness.judging import assess
+from routines.readiness.rules import save_rule
+from routines.vocabulary import Readiness
+
+# Each note, and the strain in it. The last has no label, so its verdict is undecided.
+NOTES = {
+    "demo-ada": ("I was too exhausted to get up yesterday, and had to call in sick.", "Depleted"),
+    "demo-ben": ("A bit tired after the school run, but a quiet lunch fixed it.", "Tired"),
+    "demo-dara": ("Another night of overtime on the ward. I dread the next one.", None),
+}
+
+
+def load(now: datetime, actor: Actor) -> None:
+    seed = Seed.objects.get(name="Burnout risk")
+    save_rule(ReadinessRule(seed=seed, verdict="High Risk", readiness_mode=Readiness.RECOVERY))
+    for user_id, (text, strain) in NOTES.items():
+        member = demo_member(user_id)
+        sent = now - timedelta(hours=2)
+        add_message(member=member, role="user", speaker=member.name, text=text, sent_at=sent)
+        assess(member, now, max_calls=0)
+        if strain:
+            fields = {"STRAIN": strain, "ABOUT": "Self", "LOST_SLEEP": False, "TOOK_REST": False}
+            document = Document.objects.get(dataset__member=member, text=text)
+            label_document(actor=actor, version=seed.latest, document=document, fields=fields)
