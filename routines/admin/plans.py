@@ -6,14 +6,16 @@ from django.db.models import Count, Q, QuerySet
 from django.forms import BaseInlineFormSet, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from unfold.admin import ModelAdmin, TabularInline
+from unfold.views import ChangeList
 
 from holistic.accounts.actors import Actor
 from holistic.errors import WHOLE_INPUT, Invalid, Problem
 from holistic.jobs.models import Job
+from routines.admin.editor.urls import urlpatterns as editor_urls
 from routines.admin.plan_forms import BlockForm, NewPlanForm, PlanForm, TaskForm
 from routines.editing.edits import editing
 from routines.editing.revisions import restore_revision
@@ -76,6 +78,15 @@ def _may_edit(request: HttpRequest) -> bool:
     return request.user.has_perm("routines.change_plan")
 
 
+def _editor_url(plan: Plan) -> str:
+    return reverse("admin:routines_day", args=[plan.member_id, plan.date])
+
+
+class PlanList(ChangeList):
+    def url_for_result(self, result: Plan) -> str:
+        return _editor_url(result)
+
+
 @admin.register(Plan)
 class PlanAdmin(ModelAdmin):
     list_display = ["date", "member", "archetype", "readiness_mode", "source", "done", "revision"]
@@ -88,6 +99,12 @@ class PlanAdmin(ModelAdmin):
     autocomplete_fields = ["member"]
     actions = ["replan"]
     compressed_fields = True
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*editor_urls, *super().get_urls()]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[PlanList]:
+        return PlanList
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Plan]:
         return Plan.objects.annotate(
@@ -180,7 +197,9 @@ class PlanAdmin(ModelAdmin):
     @admin.display(description="Plan")
     def about(self, plan: Plan) -> str:
         source = plan.get_source_display().lower()
-        return f"{plan.archetype}. Source: {source}. Times are in {plan.timezone}."
+        text = '{}. Source: {}. Times are in {}. <a class="underline" href="{}">{}</a>.'
+        link = _editor_url(plan), "Open in the day editor"
+        return format_html(text, plan.archetype, source, plan.timezone, *link)
 
     @admin.display(description="Readiness")
     def ready(self, plan: Plan) -> str:

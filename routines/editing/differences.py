@@ -38,6 +38,22 @@ def summarise(old: PlanDraft, new: PlanDraft) -> str:
     return "; ".join(lines[:MOST_IN_SUMMARY] + ([f"and {more} more"] if more > 0 else []))
 
 
+def rewordings(old: PlanDraft, new: PlanDraft) -> list[tuple[str, str]]:
+    """The longer texts that changed, before and after. `differences` only names them."""
+    before = dict(_long_texts(old))
+    pairs = [(before.get(key, text), text) for key, text in _long_texts(new)]
+    return [(was, text) for was, text in pairs if was != text]
+
+
+def _long_texts(draft: PlanDraft) -> Iterator[tuple[str, str]]:
+    for block in draft.blocks:
+        yield f"{block.id} purpose", block.purpose
+        yield f"{block.id} why", block.why_it_matters
+    for task in draft.tasks():
+        yield f"{task.id} description", task.description
+        yield f"{task.id} notes", task.check_in.notes if task.check_in else ""
+
+
 def _block_lines(old: BlockDraft, new: BlockDraft, tz: ZoneInfo) -> Iterator[str]:
     if old.name != new.name:
         yield f"Renamed {old.name} to {new.name}"

@@ -1,14 +1,26 @@
 """Going back. History is never rewritten: restoring and undoing each append a revision."""
 
+from itertools import pairwise
+from typing import NamedTuple
+
 from django.db import transaction
 
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
 from routines.drafts import PlanDraft
-from routines.editing.differences import differences
+from routines.editing.differences import differences, rewordings, summarise
 from routines.models import Plan, PlanRevision
 from routines.rows import draft_of
 from routines.storing import lock_plan, store_plan
+
+
+class Step(NamedTuple):
+    """A revision and what it changed. `headline` is its summary, where that says more."""
+
+    revision: PlanRevision
+    headline: str
+    changes: list[str]
+    rewordings: list[tuple[str, str]]
 
 
 def revision_of(plan: Plan, number: int) -> PlanRevision:
@@ -28,6 +40,19 @@ def changes_in(revision: PlanRevision) -> list[str]:
         return []
     earlier = revision_of(revision.plan, revision.number - 1)
     return differences(draft_at(earlier), draft_at(revision))
+
+
+def history_of(plan: Plan, newest: int, count: int) -> list[Step]:
+    """Up to `count` revisions from `newest` backwards, in one query."""
+    rows = [(row, draft_at(row)) for row in plan.revisions.filter(number__lte=newest)[: count + 1]]
+    steps = []
+    for (revision, new), (_, old) in pairwise(rows):
+        changes = differences(old, new)
+        is_plain = changes and revision.summary == summarise(old, new)
+        steps.append(
+            Step(revision, "" if is_plain else revision.summary, changes, rewordings(old, new))
+        )
+    return [*steps, *(Step(first, first.summary, [], []) for first, _ in rows[-1:])][:count]
 
 
 @transaction.atomic

@@ -1,0 +1,1 @@
+"""The day editor, the week view and the print page."""

@@ -1,0 +1,85 @@
+"""What the editor's script holds: the page's regions as HTML, and each form's values as text."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from routines.admin.editor.days import Day
+from routines.admin.editor.reasons import reasons_for
+from routines.constraints import NOTICE
+from routines.drafts import BlockDraft, PlanDraft, TaskDraft
+
+REGIONS = ["summary", "timeline", "why"]
+MOST_NEWS = 3
+
+
+def regions_of(request: HttpRequest, day: Day) -> dict[str, SafeString]:
+    reasons = reasons_for(request, day.chart.draft) if day.chart else []
+    flagged = [task for task in day.chart.draft.tasks() if task.flags] if day.chart else []
+    context = {
+        "day": day,
+        "chart": day.chart,
+        "tz": day.chart and day.chart.draft.tz,
+        "reasons": reasons,
+        "flagged": flagged,
+        "notice": NOTICE if flagged or any(each.kind == "constraint" for each in reasons) else "",
+        "may_edit": request.user.has_perm("routines.change_plan"),
+    }
+    return {
+        name: render_to_string(f"routines/day/{name}.html", context, request) for name in REGIONS
+    }
+
+
+def state_of(day: Day, since: int) -> dict[str, Any]:
+    """`news` is the last few revisions after `since`, oldest first."""
+    if day.plan is None or day.chart is None:
+        return {"revision": 0, "parts": {}, "blocks": [], "news": [], "can_undo": False}
+    draft, span = day.chart.draft, day.chart.span
+    revisions = day.plan.revisions.filter(number__lte=day.revision)
+    latest = list(revisions.values("number", "author", "summary", "undo_to")[:MOST_NEWS])
+    return {
+        "revision": day.revision,
+        "origin": span and span.start,
+        "timezone": draft.timezone,
+        "parts": dict(_form_values(draft)),
+        "blocks": [block.id for block in draft.blocks],
+        "news": [each for each in reversed(latest) if each["number"] > since],
+        "can_undo": any(each["undo_to"] for each in latest[:1]),
+    }
+
+
+def _form_values(draft: PlanDraft) -> Iterator[tuple[str, dict[str, str]]]:
+    for block in draft.blocks:
+        yield str(block.id), _block_values(block, draft.tz)
+        for task in block.tasks:
+            yield str(task.id), _task_values(task, draft.tz) | {"time_block_id": str(block.id)}
+
+
+def _block_values(block: BlockDraft, tz: ZoneInfo) -> dict[str, str]:
+    return block.model_dump(include={"zone_type", "purpose", "why_it_matters"}) | {
+        "block_name": block.name,
+        "start_time": _clock(block.starts_at, tz),
+        "end_time": _clock(block.ends_at, tz),
+    }
+
+
+def _task_values(task: TaskDraft, tz: ZoneInfo) -> dict[str, str]:
+    report = task.check_in
+    return task.model_dump(include={"title", "description", "task_type", "priority"}) | {
+        "start_time": _clock(task.starts_at, tz),
+        "minutes": str(task.span.minutes) if task.span else "",
+        "is_pinned": str(task.is_pinned).lower(),
+        "status": report.status if report else "",
+        "rating": str(report.rating or "") if report else "",
+        "notes": report.notes if report else "",
+        "flags": " ".join(flag.message for flag in task.flags),
+    }
+
+
+def _clock(at: datetime | None, tz: ZoneInfo) -> str:
+    return f"{at.astimezone(tz):%H:%M}" if at else ""
