@@ -1,0 +1,172 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+from django.contrib.auth.models import Permission
+from django.test import Client
+from django.utils import timezone
+
+from holistic.accounts.models import User
+from memory.facts import store_fact
+from routines.admin.editor.chart import Chart
+from routines.calendars.events import add_event
+from routines.drafts import BlockDraft, PlanDraft, TaskDraft
+from routines.models import Activity, Plan, PlanItem
+from routines.storing import store_plan
+from tests.support.api import run_jobs
+from tests.support.plans import DAY, fetch, tasks_of
+from tests.support.queries import queries_for
+
+PAGES = ["", "week/", "print/", "state/", "history/", "catalogue/"]
+MARKUP = "</title></script><b onclick='x'>"
+
+
+@pytest.fixture
+def url(ada):
+    return f"/admin/routines/plan/day/{ada.pk}/{DAY}/"
+
+
+@pytest.fixture
+def edit(admin_client, url, plan):
+    def edit(action, **more):
+        body = {"action": action, "seen_revision": Plan.objects.get().revision, **more}
+        return admin_client.post(f"{url}edit/", body, content_type="application/json")
+
+    return edit
+
+
+@pytest.fixture
+def first(plan):
+    return tasks_of(plan)[0]["id"]
+
+
+def test_the_list_opens_the_editor_and_the_form_links_both_ways(admin_client, url, plan):
+    form = f"/admin/routines/plan/{plan['analysis_id']}/change/"
+    for page, link in [("/admin/routines/plan/", url), (url, form), (form, url)]:
+        assert f'href="{link}"' in admin_client.get(page).text
+
+
+def test_an_edit_and_its_check_in_are_one_revision_that_history_spells_out(
+    admin_client, api, url, edit, first
+):
+    report = {"status": "partial", "rating": "4", "notes": None}
+    answer = edit("task", id=first, change={"description": "Slowly."}, check_in=report).json()
+    assert [(each["number"], each["author"]) for each in answer["news"]] == [(2, "admin")]
+    assert tasks_of(fetch(api))[0]["check_in"]["rating"] == 4
+    history = admin_client.get(f"{url}history/").text
+    assert "<del>Do it calmly.</del><ins>Slowly.</ins>" in history
+    assert "Marked “At 6” partial" in history
+    assert edit("task", id=first, check_in=None).json()["parts"][first]["status"] == ""
+
+
+def test_history_comes_in_pages_that_miss_nothing(admin_client, url, edit, first):
+    for n in range(20):
+        edit("task", id=first, change={"title": f"Title {n}"})
+    pages = [admin_client.get(f"{url}history/{query}") for query in ("", "?revision=1")]
+    steps = [step for page in pages for step in page.context["steps"]]
+    assert [step.revision.number for step in steps] == list(range(21, 0, -1))
+    assert steps[19].changes == ["Renamed “At 6” to “Title 0”"]
+
+
+@pytest.mark.parametrize(
+    ("action", "body", "status", "field"),
+    [
+        ("task", {"change": {"title": " "}}, 400, "task.change.title"),
+        ("task", {"change": {"start_time": "07:10"}}, 400, "start_time"),
+        ("task", {"check_in": {"status": None, "notes": "Hm"}}, 400, "task.check_in.status"),
+        ("task", {"change": {"title": "Late"}, "seen_revision": 0}, 412, None),
+        ("restore", {"number": 9}, 404, None),
+        ("undo", {}, 409, None),
+        ("shred", {}, 400, "non_field_errors"),
+    ],
+)
+def test_a_refusal_names_its_field_and_changes_nothing(
+    api, plan, edit, first, action, body, status, field
+):
+    response = edit(action, id=first, **body)
+    assert (response.status_code, [*response.json().get("errors", [None])]) == (status, [field])
+    assert fetch(api) == plan
+
+
+def test_a_catalogue_task_keeps_its_slug_and_constraints_are_flagged(admin_client, ada, url, edit):
+    Activity.objects.create(slug="kiwi", title="Peel a kiwi", task_type="nutrition")
+    store_fact(member=ada, category="constraint", key="allergy", value="kiwi", now=timezone.now())
+    assert "Flagged: kiwi" in admin_client.get(f"{url}catalogue/?q=KIWI+peel").text
+    html = edit("add", change={"title": "Peel a kiwi", "start_time": "06:30"}).json()["html"]
+    task = PlanItem.objects.get(activity="kiwi")
+    for page in (html["timeline"], html["why"], admin_client.get(f"{url}print/").text):
+        assert task.flags[0]["message"] in page
+    assert "not medical advice" in html["why"]
+
+
+def test_markup_stays_text_on_every_page(admin_client, ada, url, plan, edit, first):
+    ada.name = MARKUP
+    ada.save()
+    Activity.objects.create(slug="a", title=MARKUP, description=MARKUP)
+    add_event(member=ada, summary=MARKUP, start=date.fromisoformat(DAY))
+    edit("task", id=first, change={"title": MARKUP, "description": MARKUP})
+    edit("block", id=plan["time_blocks"][0]["id"], change={"block_name": MARKUP, "purpose": MARKUP})
+    Plan.objects.update(influences=[{"kind": "fact", "text": MARKUP}], warnings=[MARKUP])
+    pages = [admin_client.get(url + page).text for page in PAGES if page != "state/"]
+    for page in [*pages, *admin_client.get(f"{url}state/").json()["html"].values()]:
+        assert "&lt;b onclick" in page
+        assert "<b onclick" not in page
+
+
+def test_writing_needs_the_permission_and_the_csrf_token(admin_user, url, plan):
+    viewer = User.objects.create_user("vic", is_staff=True)
+    viewer.user_permissions.add(Permission.objects.get(codename="view_plan"))
+    for user, client in [(viewer, Client()), (admin_user, Client(enforce_csrf_checks=True))]:
+        client.force_login(user)
+        assert {client.get(url + page).status_code for page in PAGES} == {200}
+        assert {client.post(url + to).status_code for to in ("edit/", "replan/", "plan/")} == {403}
+
+
+def test_a_day_with_no_plan_can_be_planned(admin_client, url):
+    assert {admin_client.get(url + page).status_code for page in PAGES} == {200}
+    assert admin_client.get(f"{url}state/?revision=0").json() == {"revision": 0}
+    job = admin_client.post(f"{url}plan/").json()["job"]
+    assert f'data-job="{job}"' in admin_client.get(url).text
+    run_jobs()
+    news = admin_client.get(f"{url}state/?revision=0").json()["news"]
+    assert [each["summary"] for each in news] == ["Planned the day"]
+
+
+def test_odd_addresses_are_refused(admin_client, url):
+    for day in ("2099-02-30", "0001-01-01", "9999-12-31"):
+        assert "Perhaps it was deleted" in admin_client.get(url.replace(DAY, day), follow=True).text
+    assert admin_client.post(f"{url.replace(DAY, '2500-01-01')}plan/").status_code == 400
+    assert admin_client.get(f"{url}history/?revision=x").status_code == 400
+
+
+def test_pages_cost_the_same_however_much_there_is(admin_client, api, ada, url, edit):
+    before = [queries_for(admin_client, url + page) for page in PAGES]
+    for hour in range(6, 21):
+        for minute in (30, 40):
+            edit("add", change={"title": "More", "start_time": f"{hour}:{minute}", "minutes": 5})
+    api.job("/api/user/ada/routine/generate", {"date": DAY, "days": 4})
+    assert PlanItem.objects.filter(plan__date=DAY).count() == 45
+    assert [queries_for(admin_client, url + page) for page in PAGES] == before
+
+
+def test_an_imported_plan_with_no_times_shows_its_tasks(admin_client, ada, url):
+    blocks = [BlockDraft(name="Any time", tasks=[TaskDraft(title="Stretch")])]
+    draft = PlanDraft(timezone="UTC", source="import", blocks=blocks)
+    store_plan(member=ada, day=date.fromisoformat(DAY), draft=draft, author="a", summary="b")
+    for page in PAGES[:3]:
+        assert "Stretch" in admin_client.get(url + page).text
+
+
+def test_the_chart_runs_on_real_time_and_sets_overlaps_side_by_side():
+    def timed(start, end):
+        night = datetime(2026, 10, 24, 23, tzinfo=UTC)  # Paris has two 02:00s.
+        return {
+            "starts_at": night + timedelta(hours=start),
+            "ends_at": night + timedelta(hours=end),
+        }
+
+    tasks = [TaskDraft(title="t", **timed(*hours)) for hours in [(0, 2), (1, 2), (2, 3)]]
+    blocks = [BlockDraft(name="Night", tasks=tasks, **timed(0, 3))]
+    chart = Chart(PlanDraft(timezone="Europe/Paris", source="import", blocks=blocks), [])
+    assert [mark.at.astimezone(chart.draft.tz).hour for mark in chart.hours] == [0, 1, 2, 2, 3, 4]
+    places = [(each.start, each.length, each.lane, each.lanes) for each in chart.tasks]
+    assert places == [(60, 120, 0, 2), (120, 60, 1, 2), (180, 60, 0, 1)]
