@@ -133,6 +133,7 @@ INSTALLED_APPS = [
     "routines",
     "formulas",
     "memory",
+    "evaluation",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

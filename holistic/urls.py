@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
@@ -12,11 +10,9 @@ urlpatterns = [
     path("healthz", healthz),
     path("admin/", admin.site.urls),
     path("api/", include("holistic.api.urls")),
-    *(
-        path("api/", include(f"{app}.urls"))
-        for app in ("routines", "formulas", "memory")
-        if find_spec(f"{app}.urls")
-    ),
+    path("api/", include("routines.urls")),
+    path("api/", include("formulas.urls")),
+    path("api/", include("memory.urls")),
 ]
 
 handler400 = problems.bad_request

@@ -1,5 +1,4 @@
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from django.conf import settings
@@ -34,6 +33,6 @@ class Command(HolisticCommand):
     @transaction.atomic
     def load(self, password: str) -> None:
         if not Member.objects.exists():
-            for module in filter(find_spec, DEMO_MODULES):
+            for module in DEMO_MODULES:
                 import_module(module).load(timezone.now())
         User.objects.create_superuser("admin", password=password)

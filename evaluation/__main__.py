@@ -1,0 +1,19 @@
+"""`holistic eval` runs this once for each model, in a scratch data folder, and reads its lines."""
+
+import sys
+
+import django
+
+
+def main(form: str, *only: str) -> None:
+    django.setup()
+    from evaluation.scores import scores
+    from holistic.management.database import migrate
+
+    migrate(upgrade=True)
+    for score in scores(short=form == "short", only=only):
+        print(score.model_dump_json(), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

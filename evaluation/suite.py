@@ -1,0 +1,75 @@
+"""The suite's cases. Each runs a real job of the product, and says whether the model did well."""
+
+import tomllib
+import uuid
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+from django.utils import timezone
+
+from formulas.compiling import Approach, compile_agenda
+from formulas.extraction.reader import Reader
+from formulas.language import load
+from holistic.accounts.actors import SYSTEM
+from holistic.accounts.models import Member
+from holistic.jobs.runner import run_here
+from memory.turns import start_turn
+from routines.planning.jobs import request_plan
+from routines.planning.orders import PlanOrder
+
+Case = Callable[[], bool]
+
+REPLY_FAULTS = ["model_invalid_reply", "model_cut_off", "model_refused", "model_empty_reply"]
+
+
+def parts(*, short: bool) -> Iterator[tuple[str, list[Case]]]:
+    suite = tomllib.loads((files("evaluation") / "suite.toml").read_text(encoding="utf-8"))
+    extraction = suite["extraction"]
+    for name, trial, cases in (
+        ("plans", valid_at_first_try, suite["plans"]),
+        ("seeds", passes_the_agenda_check, suite["seeds"]),
+        ("extraction", partial(reads_the_label, extraction), extraction["notes"]),
+        ("tools", calls_the_right_tool, suite["tools"]),
+    ):
+        yield (
+            name,
+            [partial(trial, case) for case in cases if case.pop("short", False) or not short],
+        )
+
+
+def _new_member() -> Member:
+    return Member.objects.create(user_id=uuid.uuid4().hex, name="Alex")
+
+
+def valid_at_first_try(order: dict[str, Any]) -> bool:
+    job = request_plan(
+        actor=SYSTEM, member=_new_member(), order=PlanOrder(**order), now=timezone.now()
+    )
+    return not run_here(job).model_calls.filter(outcome__in=REPLY_FAULTS).exists()
+
+
+def passes_the_agenda_check(case: dict[str, Any]) -> bool:
+    compiled = compile_agenda(case["agenda"], Approach.PLAN_AND_ACT)
+    return all(problem.severity != "error" for problem in compiled.problems)
+
+
+def reads_the_label(extraction: dict[str, Any], note: dict[str, Any]) -> bool:
+    name, values = extraction["field"], extraction["values"]
+    seed = {
+        "task_name": name,
+        "filter": {"keywords": []},
+        "extract": {"fields": [{"name": name, "type": "enum", "values": values}]},
+        "compute": [{"name": "NOTES", "op": "count"}],
+        "output": ["NOTES"],
+    }
+    fields = Reader(load(seed), None).read(note["text"], on_call=lambda: None).fields
+    return bool((fields[name] if fields else "Unstated") == note["label"])
+
+
+def calls_the_right_tool(case: dict[str, Any]) -> bool:
+    """A case with no `tool` is small talk, which should call none."""
+    turn = run_here(start_turn(actor=SYSTEM, member=_new_member(), message=case["message"]))
+    called = {call["name"] for call in (turn.result or {})["tool_calls"]}
+    return case["tool"] in called if "tool" in case else not called
