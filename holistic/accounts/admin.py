@@ -11,17 +11,23 @@ from django.utils import timezone
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
-from holistic.accounts.actors import Actor
 from holistic.accounts.keys import create_key, revoke_key
-from holistic.accounts.members import ensure_member, update_member
-from holistic.accounts.models import ApiKey, Member, User
+from holistic.accounts.models import ApiKey, User
+from holistic.accounts.practice import erase_practice_member
+from holistic.staff.roles import ROLES
 
 admin.site.unregister(Group)
 
 
 @admin.register(Group)
 class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
-    pass
+    """The ready-made roles are read-only, since the next upgrade would undo a change."""
+
+    def has_change_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        return not (obj and obj.name in ROLES) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        return not (obj and obj.name in ROLES) and super().has_delete_permission(request, obj)
 
 
 @admin.register(User)
@@ -29,21 +35,21 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
     form = UserChangeForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
+    add_fieldsets = (
+        *auth_admin.UserAdmin.add_fieldsets,
+        ("Role", {"fields": ["is_staff", "groups"]}),
+    )
 
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"is_staff": True}
 
-@admin.register(Member)
-class MemberAdmin(ModelAdmin):
-    fields = ["user_id", "name", "timezone"]
-    list_display = ["__str__", "user_id", "timezone", "created_at"]
-    search_fields = ["user_id", "name"]
-    ordering = ["user_id"]
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        erase_practice_member(obj.pk)
+        obj.delete()
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Member | None = None) -> list[str]:
-        return ["user_id"] if obj else []
-
-    def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
-        member = ensure_member(actor=Actor.staff(request), user_id=obj.user_id)
-        obj.pk = update_member(member=member, name=obj.name, timezone=obj.timezone).pk
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            self.delete_model(request, user)
 
 
 @admin.register(ApiKey)

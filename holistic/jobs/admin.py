@@ -1,7 +1,11 @@
+from datetime import datetime
+from functools import reduce
+from operator import or_
+from typing import Any
 from uuid import UUID
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
@@ -11,15 +15,41 @@ from unfold.decorators import display
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import cancel, retry
 from holistic.staff.pages import ReadOnlyAdmin, json_block
+from holistic.staff.paging import paged
+from holistic.staff.panels import HOME
 from holistic.staff.views import staff_path
 
 # A django-q schedule can run any dotted path, and its other pages show only wake-up messages.
 admin.site.unregister([Failure, OrmQ, Schedule, Success])
 
 
+def _jobs(request: HttpRequest, *, to_control: bool = False) -> QuerySet[Job]:
+    """A job holds its app's data and writes it, so it takes a permission in that app too."""
+    jobs = Job.objects.defer("input", "result")
+    if getattr(request.user, "is_superuser", False):
+        return jobs
+    held = (name.split(".") for name in request.user.get_all_permissions())
+    apps = {app for app, action in held if not (to_control and action.startswith("view_"))}
+    return jobs.filter(reduce(or_, (Q(kind__startswith=f"{app}.") for app in apps), Q(pk=None)))
+
+
+@HOME.add("staff/failed_jobs.html", permission="jobs.view_job", order=20)
+def failed_jobs(request: HttpRequest, now: datetime) -> dict[str, Any]:
+    failed = _jobs(request).filter(status=Status.FAILED).select_related("member")
+    page = paged(request, failed.order_by("-created_at"), name="failed", size=5)
+    mine = _jobs(request, to_control=True).filter(pk__in=[job.pk for job in page.rows])
+    may_retry = request.user.has_perm("jobs.change_job")
+    return {"page": page, "retryable": set(mine.values_list("pk", flat=True) if may_retry else ())}
+
+
+def _retry(request: HttpRequest, pk: UUID) -> JsonResponse:
+    job = retry(get_object_or_404(_jobs(request, to_control=True), pk=pk))
+    return JsonResponse({"message": f"Queued again: {job}."})
+
+
 def _status(request: HttpRequest, pk: UUID) -> JsonResponse:
     """What `followJob` polls. The result stays out: it is for pages with their own permissions."""
-    job = get_object_or_404(Job.objects.defer("input", "result"), pk=pk)
+    job = get_object_or_404(_jobs(request), pk=pk)
     progress = {"done": job.done, "total": job.total}
     return JsonResponse({"status": job.status, "progress": progress, "error": job.error})
 
@@ -44,11 +74,12 @@ class JobAdmin(ReadOnlyAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
-        return Job.objects.defer("input", "result")
+        return _jobs(request, to_control=request.method == "POST")
 
     def get_urls(self) -> list[URLPattern]:
         status = staff_path("<uuid:pk>/status/", _status, name="job_status", get=["jobs.view_job"])
-        return [status, *super().get_urls()]
+        again = staff_path("<uuid:pk>/retry/", _retry, name="job_retry", post=["jobs.change_job"])
+        return [status, again, *super().get_urls()]
 
     def has_control_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("jobs.change_job")

@@ -1,7 +1,54 @@
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from typing import Any
+
+from django.conf import settings
 from django.contrib import admin
+from django.core.cache import cache
+from django.db.models import Count, Q, Sum
+from django.http import HttpRequest
+from django.utils import timezone
 
 from holistic.llm.models import ModelCall
+from holistic.staff.charts import Chart, fortnight_to
 from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.panels import HOME
+
+PAST_DAY_CACHE_SECONDS = 3600
+
+
+@HOME.add("staff/usage.html", permission="llm.view_modelcall", order=60)
+def usage(request: HttpRequest, now: datetime) -> dict[str, Any]:
+    days = fortnight_to(timezone.localdate(now))
+    # A busy fortnight has millions of calls, and only today's are still coming in.
+    totals = [
+        cache.get_or_set(f"usage:{day}", partial(_totals, day), PAST_DAY_CACHE_SECONDS) or {}
+        for day in days[:-1]
+    ] + [_totals(days[-1])]
+
+    def chart(title: str, **tones: str) -> Chart:
+        values = {
+            day: [each[name] for name in tones] for day, each in zip(days, totals, strict=True)
+        }
+        return Chart(title, {name.capitalize(): tone for name, tone in tones.items()}, values)
+
+    return {
+        "calls": chart("Model calls by day", answered="main", failed="bad"),
+        "tokens": chart("Tokens by day", input="main", output="second"),
+        "model": settings.HOLISTIC_LLM_MODEL,
+    }
+
+
+def _totals(day: date) -> dict[str, int]:
+    start, end = (
+        timezone.make_aware(datetime.combine(each, time())) for each in (day, day + timedelta(1))
+    )
+    return ModelCall.objects.filter(created_at__gte=start, created_at__lt=end).aggregate(
+        answered=Count("pk", filter=Q(outcome="ok")),
+        failed=Count("pk", filter=~Q(outcome="ok")),
+        input=Sum("input_tokens", default=0),
+        output=Sum("output_tokens", default=0),
+    )
 
 
 @admin.register(ModelCall)

@@ -9,6 +9,8 @@ APPEARANCE: dict[str, Any] = {
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "href": "/static/holistic/icon.svg"}],
     "STYLES": ["/static/holistic/admin.css"],
+    "DASHBOARD_CALLBACK": "holistic.staff.home.home_page",
+    "SIDEBAR": {"navigation": "holistic.staff.sidebar.navigation", "show_all_applications": True},
     "COLORS": {
         "primary": {
             "50": "#f0fdfa",

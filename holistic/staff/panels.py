@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.urls import URLPattern
 from django.utils.safestring import SafeString
 
 Build = TypeVar("Build", bound=Callable[..., Mapping[str, Any] | None])
@@ -45,3 +46,5 @@ HOME = Panels()
 """Each is called as `build(request, now=…)`."""
 MEMBER = Panels()
 """Each is called as `build(request, member=…, now=…)`."""
+MEMBER_URLS: list[URLPattern] = []
+"""Views that those panels post to, mounted beside the member page."""

@@ -14,6 +14,9 @@ from pydantic import BaseModel, ValidationError
 from holistic.api.parsers import refuse_unstorable
 from holistic.api.problems import problem_response
 from holistic.errors import Invalid, Problem
+from holistic.text import storable
+
+MAX_SEARCH = 500
 
 Form = TypeVar("Form", bound=BaseModel)
 View = Callable[..., HttpResponseBase]
@@ -58,3 +61,18 @@ def posted(request: HttpRequest, kind: type[Form]) -> Form:
         raise Invalid.from_pydantic(error) from None
     refuse_unstorable(form.model_dump())
     return form
+
+
+def submitted(request: HttpRequest, kind: type[Form]) -> Form:
+    """The fields of a `<form data-live>`, whose script shows a refusal beside its field."""
+    try:
+        form = kind.model_validate(request.POST.dict())
+    except ValidationError as error:
+        raise Invalid.from_pydantic(error) from None
+    refuse_unstorable(form.model_dump())
+    return form
+
+
+def searched(request: HttpRequest) -> str:
+    """What was typed in a page's search box."""
+    return storable(request.GET.get("q", "")).strip()[:MAX_SEARCH]

@@ -13,6 +13,8 @@ from django.utils.html import format_html, format_html_join
 from unfold.admin import ModelAdmin
 
 from holistic.staff.pages import ReadOnlyAdmin, json_block
+from memory.admin import practice
+from memory.admin.conversation import calls_of
 from memory.models import AlmostMomentUse, Attachment, Chat, Turn
 
 
@@ -24,6 +26,9 @@ class ChatAdmin(ModelAdmin):
     autocomplete_fields = ["member"]
     fields = ["member", "character", "game"]
     readonly_fields = ["game"]
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*practice.urlpatterns, *super().get_urls()]
 
     @admin.display(description="tic-tac-toe")
     def game(self, chat: Chat) -> str:
@@ -58,7 +63,7 @@ class TurnAdmin(ReadOnlyAdmin):
         return truncatechars(self.reply_text(turn), 70)
 
     def tools(self, turn: Turn) -> str:
-        return ", ".join(dict.fromkeys(call["name"][:40] for call in _calls_of(turn)))
+        return ", ".join(dict.fromkeys(call["name"][:40] for call in calls_of(turn)))
 
     @admin.display(description="message")
     def message_text(self, turn: Turn) -> str:
@@ -77,7 +82,7 @@ class TurnAdmin(ReadOnlyAdmin):
 
     @admin.display(description="tool calls")
     def calls(self, turn: Turn) -> str:
-        return json_block(_calls_of(turn)) if _calls_of(turn) else "-"
+        return json_block(calls_of(turn)) if calls_of(turn) else "-"
 
     @admin.display(description="actions and warnings")
     def outcome(self, turn: Turn) -> str:
@@ -87,11 +92,6 @@ class TurnAdmin(ReadOnlyAdmin):
             if value not in (None, []) and name not in ("text_response", "tool_calls")
         }
         return json_block(fields) if fields else "-"
-
-
-def _calls_of(turn: Turn) -> list[dict[str, Any]]:
-    """A turn that failed may still have used tools."""
-    return list(turn.result["tool_calls"] if turn.result else turn.progress.get("uses", []))
 
 
 @admin.register(AlmostMomentUse)

@@ -5,12 +5,13 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
+from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from unfold.admin import ModelAdmin
 
 from holistic.errors import Problem
+from memory.admin import fact_panel
 from memory.facts import correct_fact, forget_fact, store_fact
 from memory.models import Fact
 
@@ -61,6 +62,9 @@ class FactAdmin(ModelAdmin):
     search_fields = ["key", "value", "=member__user_id", "member__name"]
     autocomplete_fields = ["member"]
     ordering = ["-id"]
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*fact_panel.urlpatterns, *super().get_urls()]
 
     def get_fields(self, request: HttpRequest, obj: Fact | None = None) -> list[Any]:
         about = ["stated_at", "learned_from", "earlier_values"] if obj else []

@@ -3,11 +3,14 @@ from routines.admin import (
     archetypes,
     calendars,
     constraints,
+    home_panels,
+    member_panels,
     plans,
     profiles,
     readiness,
     sleep,
     term_groups,
+    upload_panel,
 )
 
 __all__ = [
@@ -15,9 +18,12 @@ __all__ = [
     "archetypes",
     "calendars",
     "constraints",
+    "home_panels",
+    "member_panels",
     "plans",
     "profiles",
     "readiness",
     "sleep",
     "term_groups",
+    "upload_panel",
 ]

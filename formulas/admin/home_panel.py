@@ -1,0 +1,35 @@
+"""Verdicts on the home page."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+from django.http import HttpRequest
+
+from formulas.models import Run, Verdict
+from holistic.staff.paging import paged
+from holistic.staff.panels import HOME
+
+SHOWN = 5
+
+
+@HOME.add("formulas/home_panel.html", permission="formulas.view_verdict", order=30)
+def verdicts(request: HttpRequest, now: datetime) -> dict[str, Any]:
+    """From runs that no later one has replaced. Runs over one member's notes are on their page."""
+    later = Run.objects.filter(
+        version__seed=OuterRef("version__seed"),
+        dataset=OuterRef("dataset"),
+        pk__gt=OuterRef("pk"),
+        finished_at__isnull=False,
+    )
+    standing = (
+        Verdict.objects.filter(run__in=Run.objects.filter(~Exists(later), dataset__member=None))
+        .select_related("run__version__seed", "run__dataset")
+        .defer("trace", "context")
+        .order_by("-run", "subject")
+    )
+    undecided = standing.filter(status=Verdict.Status.UNDECIDED)
+    return {
+        "page": paged(request, undecided, name="undecided", size=SHOWN),
+        "decided": standing.filter(status=Verdict.Status.DECIDED)[:SHOWN],
+    }

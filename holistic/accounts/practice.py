@@ -1,0 +1,27 @@
+"""The stand-in member that each staff user chats as, so that no real member's memory is written."""
+
+from django.db.models import QuerySet
+
+from holistic.accounts.models import Member
+from holistic.privacy.erasure import erase_member
+
+# No real id may hold a slash, so no real member can be taken for one of these.
+PREFIX = "practice/"
+
+
+def real_members() -> QuerySet[Member]:
+    return Member.objects.exclude(user_id__startswith=PREFIX)
+
+
+def find_practice_member(staff_id: object) -> Member | None:
+    return Member.objects.filter(user_id=f"{PREFIX}{staff_id}").first()
+
+
+def ensure_practice_member(staff_id: object) -> Member:
+    defaults = {"name": "Practice member"}
+    return Member.objects.get_or_create(user_id=f"{PREFIX}{staff_id}", defaults=defaults)[0]
+
+
+def erase_practice_member(staff_id: object) -> None:
+    if member := find_practice_member(staff_id):
+        erase_member(member=member)

@@ -1,0 +1,80 @@
+"""The page where staff try a character. Each talks as their own practice member."""
+
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+from pydantic import BaseModel
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.practice import (
+    ensure_practice_member,
+    erase_practice_member,
+    find_practice_member,
+)
+from holistic.errors import Invalid
+from holistic.llm.gateway import configured
+from holistic.staff.views import staff_page, staff_path, submitted
+from memory.admin.conversation import conversation
+from memory.characters import assign_character, character_for, default_character
+from memory.facts import current_facts
+from memory.models import Character, Turn
+from memory.turns import start_turn
+
+MAY_CHAT = ["memory.add_turn"]
+
+
+class Said(BaseModel):
+    message: str = ""
+    character: int | None = None
+
+
+def _page(request: HttpRequest) -> HttpResponse:
+    member, now = find_practice_member(request.user.pk), timezone.now()
+    context: dict[str, Any] = {
+        "member": member,
+        "has_model": configured(),
+        "character": character_for(member) if member else default_character(),
+        "characters": Character.objects.order_by("name"),
+        "cells": [None] * 9,
+    }
+    if member:
+        context |= conversation(request, member, now) or {}
+        context |= {"facts": current_facts(member), **_pictures(member.turn_set.all())}
+    return staff_page(request, "memory/practice.html", "Try the character", context)
+
+
+def _pictures(turns: Any) -> dict[str, Any]:
+    """The board and the whiteboard as the latest turns to touch them left them."""
+    latest = turns.order_by("-started_at")
+    played: Turn | None = latest.filter(result__board__has_key="cells").first()
+    drawn: Turn | None = latest.filter(result__whiteboard_action__type="draw").first()
+    board = played.result["board"] if played and played.result else {}
+    drawing = drawn.result["whiteboard_action"] if drawn and drawn.result else {}
+    return {**board, "shapes": drawing.get("draw_shapes")}
+
+
+@transaction.atomic
+def _say(request: HttpRequest) -> JsonResponse:
+    said, member = submitted(request, Said), ensure_practice_member(request.user.pk)
+    if said.character is not None:
+        character = Character.objects.filter(pk=said.character).first()
+        if character is None:
+            raise Invalid({"character": "This character was deleted."})
+        assign_character(member=member, character=character)
+    upload, actor = request.FILES.get("file"), Actor.staff(request)
+    job = start_turn(actor=actor, member=member, message=said.message, upload=upload)
+    return JsonResponse({"job": job.pk})
+
+
+def _start_again(request: HttpRequest) -> JsonResponse:
+    erase_practice_member(request.user.pk)
+    return JsonResponse({"message": "The practice chat is erased."})
+
+
+urlpatterns = [
+    staff_path("practice/", _page, name="memory_practice", get=MAY_CHAT),
+    staff_path("practice/say/", _say, name="memory_practice_say", post=MAY_CHAT),
+    staff_path("practice/erase/", _start_again, name="memory_practice_erase", post=MAY_CHAT),
+]

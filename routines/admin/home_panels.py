@@ -1,0 +1,54 @@
+"""Members' days on the home page. The database does the sifting, however many members there are."""
+
+from collections import defaultdict
+from datetime import date, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.db.models import Case, DateField, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.http import HttpRequest
+
+from holistic.accounts.practice import real_members
+from holistic.staff.paging import paged
+from holistic.staff.panels import HOME
+from holistic.staff.views import searched
+from routines.models import Plan, TimeBlock
+
+SHOWN = 6
+
+
+def members_today(now: datetime) -> QuerySet[Any]:
+    """Each member with `today`, which is yesterday's date while that plan runs, and `planned`."""
+    zones: dict[date, list[str]] = defaultdict(list)
+    for name in real_members().values_list("timezone", flat=True).distinct():
+        zones[now.astimezone(ZoneInfo(name)).date()].append(name)
+
+    def local_date(back: int) -> Case:
+        dates = (
+            When(timezone__in=names, then=Value(day - timedelta(back)))
+            for day, names in zones.items()
+        )
+        return Case(*dates, default=Value(now.date()), output_field=DateField())
+
+    running = TimeBlock.objects.filter(
+        plan__member=OuterRef("pk"), plan__date=OuterRef("day_before"), ends_at__gt=now
+    )
+    dated = Plan.objects.filter(member=OuterRef("pk"), date=OuterRef("local"))
+    members: QuerySet[Any] = real_members().alias(local=local_date(0), day_before=local_date(1))
+    return members.annotate(
+        today=Case(When(Exists(running), then=F("day_before")), default=F("local")),
+        planned=Exists(dated) | Exists(running),
+    ).order_by("user_id")
+
+
+@HOME.add("routines/panels/members.html", permission="routines.view_plan", order=5)
+def days(request: HttpRequest, now: datetime) -> dict[str, Any]:
+    everyone, words = members_today(now), searched(request)
+    found = everyone.filter(Q(name__icontains=words) | Q(user_id__icontains=words))
+    page = paged(request, found, name="members", size=SHOWN)
+    return {
+        "words": words,
+        "members": page,
+        "days": [(member, member.today + timedelta(1)) for member in page.rows],
+        "unplanned": paged(request, everyone.filter(planned=False), name="unplanned", size=SHOWN),
+    }
