@@ -20,6 +20,7 @@ from memory import indexes
 from memory.lore import promote
 from memory.models import Fact, Message, Story, Telling
 from routines.models import MemberConstraint
+from routines.readiness.judging import assess
 from tests.support.api import Api, run_jobs
 from tests.support.chat import calls, use
 from tests.support.lives import live_fully, log_in_admin
@@ -193,3 +194,17 @@ def test_a_reader_who_pins_the_log_does_not_undo_it(transactional_db, ada, monke
         erase_member(member=ada)
     assert not Member.objects.exists()
     assert "run `holistic compact`. Another process is still reading" in caplog.text
+
+
+def test_what_remains_of_a_deleted_message_is_what_the_docs_say(api, zed):
+    message = zed.messages.get(text="chat zqmarker")
+    assert api.delete(f"/api/messages/{message.pk}").status_code == 204
+    assert tables_with("chat zqmarker") == {"jobs_job", "formulas_document"}
+    assess(zed, timezone.now(), max_calls=0)
+    assert tables_with("chat zqmarker") == {"jobs_job"}
+
+
+def test_what_remains_of_a_forgotten_fact_is_what_the_docs_say(api, zed):
+    assert "routines_planrevision" in tables_with("new tea zqmarker")
+    use("forget_user_info", zed, category="preference", key="tea")
+    assert tables_with("tea zqmarker") == {"jobs_job", "memory_turn", "api_idempotencyrecord"}
