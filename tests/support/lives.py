@@ -16,8 +16,8 @@ from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member, User
 from memory.models import AlmostMomentUse
 from routines.models import PlanItem, ReadinessRule
-from routines.readiness.judging import assess
-from tests.support.api import Api
+from routines.readiness.jobs import queue_assessments
+from tests.support.api import Api, run_jobs
 from tests.support.chat import calls, respond
 from tests.support.plans import block, generate, reply, task, tasks_of
 
@@ -110,7 +110,8 @@ def _be_assessed(model, member, marker):
         ReadinessRule.objects.create(seed=version.seed, verdict=version.formula.verdicts[0])
     fields = {"STRAIN": "Tired", "ABOUT": "Self", "LOST_SLEEP": False, "TOOK_REST": False}
     usual, model.default = model.default, {"relevant": True, "evidence": [1], **fields}
-    assess(member, timezone.now())
+    queue_assessments(timezone.now())
+    run_jobs()
     model.default = usual
     run = Run.objects.get(dataset__member=member)
     other = Run.objects.create(version=run.version, dataset=run.dataset, as_of=run.as_of)
