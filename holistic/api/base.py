@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpResponseBase, HttpResponseNotModified, QueryDict
-from django.utils.http import parse_etags
 from pydantic import BaseModel, ValidationError
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -20,6 +19,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, find_member
 from holistic.accounts.models import ApiKey, Member
 from holistic.api import idempotency
+from holistic.api.etags import is_cached
 from holistic.api.job_answers import JobResponse, after_waiting
 from holistic.api.parsers import refuse_unstorable
 from holistic.errors import Invalid
@@ -104,7 +104,7 @@ class ApiView(GenericAPIView[Any]):
         if isinstance(response, JobResponse):
             return after_waiting(request, response)
         tag = response.get("ETag")
-        if request.method == "GET" and tag in parse_etags(request.headers.get("If-None-Match", "")):
+        if request.method in SAFE_METHODS and tag and is_cached(request, tag):
             return HttpResponseNotModified(headers={"ETag": tag})
         return response
 

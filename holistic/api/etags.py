@@ -12,6 +12,13 @@ def etag(identity: object, revision: int) -> str:
     return f'"{identity}.{revision}"'
 
 
+def is_cached(request: Request, tag: str) -> bool:
+    """`If-None-Match` compares weakly: a proxy that compresses an answer weakens its tag."""
+    return not {"*", tag, f"W/{tag}"}.isdisjoint(
+        parse_etags(request.headers.get("If-None-Match", ""))
+    )
+
+
 def seen_revision(request: Request, identity: object) -> int | None:
     """The revision that `If-Match` names, or None when the caller set no condition.
 

@@ -81,9 +81,10 @@ def _attempt(run: Run) -> None:
         connection.close_if_unusable_or_obsolete()
         raise JobLost from None
     except Exception:
-        logger.exception("Job %s crashed", job)
         detail = "The job hit an unexpected error. The server's log has the details."
         run.end(Status.FAILED, error=Problem(detail, code="internal_error", status=500).as_dict())
+        # Not reached if the job was erased with its member, which is no fault.
+        logger.exception("Job %s crashed", job)
     logger.debug("Job %s %s", job, job.status)
 
 

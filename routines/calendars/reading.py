@@ -88,9 +88,9 @@ def _blaming(part: Part) -> Iterator[None]:
     except ValueError as error:
         cause = str(error)[:200].rstrip(".")
         raise fault(part.line, f"This event cannot be read: {cause}.") from None
-    except (TypeError, LookupError, AttributeError, ArithmeticError, AssertionError):
+    except (TypeError, LookupError, AttributeError, ArithmeticError, AssertionError, OSError):
         # What icalendar and dateutil raise for values of the wrong kind or out of range.
-        raise fault(part.line, "This event's dates or recurrence rule are malformed.") from None
+        raise fault(part.line, "This event's dates, zone or rule are malformed.") from None
 
 
 def _uid(part: Part) -> str:

@@ -58,11 +58,13 @@ def scan(content: bytes) -> Scan:
         elif name == "END":
             _close(open_parts.pop(), value.upper(), found, observances)
         elif name in _KEPT.get(open_parts[-1].kind, ()) and value:
-            open_parts[-1].lines.append(line.strip())
+            open_parts[-1].lines.append(_plain_rule(line) if name == "RRULE" else line.strip())
         elif name == "TZID":
             found.zones[re.sub(r"\\(.)", r"\1", value)] = observances
         elif name == "X-WR-TIMEZONE":
             found.default_zone = value
+        elif name == "FREEBUSY":
+            raise fault(number, "This is a free/busy report. Export the calendar's events instead.")
     if open_parts:
         raise fault(open_parts[-1].line, f"The file ends inside this {open_parts[-1].kind[:40]}.")
     return found
@@ -70,6 +72,11 @@ def scan(content: bytes) -> Scan:
 
 def fault(line: int, cause: str) -> Invalid:
     return Invalid({"file": f"Line {line}: {cause}"})
+
+
+def _plain_rule(line: str) -> str:
+    """Exchange puts spaces in a rule's lists, and Evolution adds parts of its own."""
+    return re.sub(r"\s|;X-[^;:]*(?=;|$)", "", line, flags=re.IGNORECASE)
 
 
 def _close(part: Part, kind: str, found: Scan, observances: list[Part]) -> None:
@@ -86,6 +93,10 @@ def _close(part: Part, kind: str, found: Scan, observances: list[Part]) -> None:
 def _content_lines(content: bytes) -> Iterator[tuple[int, str, str]]:
     if not content.strip():
         raise Invalid({"file": "The file is empty."})
+    if content.startswith(b"PK\x03\x04"):
+        raise Invalid(
+            {"file": "This is a zip. Unpack it, and upload each .ics file that you want."}
+        )
     for number, raw in _unfolded(content.splitlines()):
         try:
             line = raw.decode("utf-8-sig").replace("\0", "")

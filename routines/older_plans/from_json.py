@@ -1,43 +1,17 @@
-"""Finds a plan in JSON: nested, flat or keyed by block, alone or inside prose and fences."""
+"""Finds a plan in JSON: nested, flat or keyed by block."""
 
-import json
 import re
-from collections.abc import Iterator
 from datetime import date
 from itertools import islice
 from typing import Any
 
 from routines.older_plans import vocabulary
 from routines.older_plans.clocks import DAY, Span, span_at, span_in
+from routines.older_plans.json_text import MAX_DEPTH
 from routines.older_plans.lines import split_line
-from routines.older_plans.written import Entry, Unreadable, WrittenPlan, check_size
+from routines.older_plans.written import Entry, WrittenPlan, check_size
 
-MAX_DEPTH = 20
-MAX_VALUES = 200
-"""How many places in the text are tried as the start of a JSON value."""
-
-_OPENING = re.compile(r"\{\s*\"|\[\s*\{")
 _NOT_FIELDS = {None, "title", "task", "tasks", "blocks", "time", "start", "end"}
-
-
-def json_values(text: str) -> list[Any]:
-    """Every JSON object or list of objects in the text.
-
-    A broken one stops the search: its intact inner parts would pass for a whole plan.
-    """
-    values: list[Any] = []
-    position, decoder = 0, json.JSONDecoder(strict=False)
-    while len(values) < MAX_VALUES and (opening := _OPENING.search(text, position)):
-        try:
-            value, position = decoder.raw_decode(text, opening.start())
-        except json.JSONDecodeError as error:
-            if values and error.lineno == text.count("\n", 0, opening.start()) + 1:
-                break
-            raise Unreadable(f"its JSON is broken at line {error.lineno}: {error.msg}") from None
-        except (RecursionError, ValueError):
-            raise Unreadable("its JSON is nested too deeply or has too long a number") from None
-        values.append(value)
-    return values
 
 
 def read_json(value: Any, day: date | None = None) -> WrittenPlan | None:
@@ -45,15 +19,6 @@ def read_json(value: Any, day: date | None = None) -> WrittenPlan | None:
     blocks = reader.blocks_in(value, "", 0)
     has_tasks = any(block.tasks for block in blocks)
     return WrittenPlan(blocks, reader.fields, reader.warnings) if has_tasks else None
-
-
-def texts_in(value: Any, depth: int = 0) -> Iterator[str]:
-    """Strings that could hold a whole plan, as a stored model reply does."""
-    if isinstance(value, str) and ("\n" in value or value.startswith("{")):
-        yield value
-    elif isinstance(value, dict | list) and depth < MAX_DEPTH:
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(inner, depth + 1)
 
 
 class _Reader:
@@ -118,12 +83,14 @@ class _Reader:
         blocks = [self._block(each, "") for each in objects]
         names: dict[str, list[Entry]] = {}
         for block, source in zip(blocks, objects, strict=True):
-            for name in {block.title, _text(source.get("id")), block.fields.get("block", "")}:
+            given = (_text(source.get("id")), _text(_by_role(source).get("title")))
+            for name in {block.title, block.fields.get("block", ""), *given}:
                 names.setdefault(vocabulary.words_of(name), []).append(block)
         names.pop("", None)
         strays = Entry("Other tasks")
         for task in self._tasks(items):
-            named = names.get(vocabulary.words_of(task.fields.get("block", "")), [])
+            link = vocabulary.words_of(task.fields.get("block", ""))
+            named = names.get(link) or _numbered(link, blocks, task)
             around = (block for block in named or blocks if _starts_within(task.span, block.span))
             next(around, named[0] if named else strays).tasks.append(task)
         if strays.tasks:
@@ -138,8 +105,9 @@ class _Reader:
         name = _text(parts.get("title") or parts.get("block")) or _name_of(key)
         name = _name_of(name) if "_" in name else name
         block = self._entry(parts, name)
-        if not block.span and (line := split_line(name, len(name))).span:
-            block.title, block.span = line.title, line.span
+        if (line := split_line(name, len(name))).span:
+            block.title, block.span = line.title or name, block.span or line.span
+            block.fields.setdefault("purpose", line.rest)
         block.tasks = self._tasks(parts.get("tasks"))
         return block
 
@@ -181,6 +149,14 @@ def _by_role(value: dict[str, Any]) -> dict[str, Any]:
     """Where two keys mean the same, the first that holds something wins."""
     pairs = [(vocabulary.role_of(key[:100]), inner) for key, inner in value.items()]
     return {role: inner for role, inner in reversed(pairs) if role and inner not in (None, "")}
+
+
+def _numbered(link: str, blocks: list[Entry], task: Entry) -> list[Entry]:
+    """The block that `2` or `plan_block_2` points to. A task's own time is a surer guide."""
+    number = re.search(r"(?:^|block )([1-9]\d?)$", link)
+    if not number or any(_starts_within(task.span, block.span) for block in blocks):
+        return []
+    return blocks[int(number[1]) - 1 :][:1]
 
 
 def _names_a_block(block: Entry) -> bool:

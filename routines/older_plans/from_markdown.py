@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from routines.older_plans import vocabulary
 from routines.older_plans.clocks import DAY, Span
-from routines.older_plans.lines import LONGEST_LABEL
+from routines.older_plans.lines import LONGEST_LABEL, without_tags
 from routines.older_plans.markdown_outline import outline_of
 from routines.older_plans.markdown_topics import Topic, topic_of
 from routines.older_plans.written import Entry, Unreadable, WrittenPlan
@@ -21,6 +21,9 @@ def read_markdown(text: str) -> WrittenPlan:
     labels = Counter(topic.entry.title.casefold() for topic in topics if topic.is_labelled)
     reader = _Reader({label for label, count in labels.items() if count > 1})
     blocks = reader.blocks_in(root)
+    if len(blocks) > 1 and all(block.span and not block.tasks for block in blocks):
+        # Timed headings with only prose below them are the tasks themselves.
+        blocks = [Entry("", tasks=blocks)]
     has_times = any(each.span for block in blocks for each in (block, *block.tasks))
     is_named = any(vocabulary.names_part_of_day(block.title) for block in blocks)
     if not any(block.tasks for block in blocks) or not (has_times or is_named or len(blocks) > 1):
@@ -101,15 +104,22 @@ class _Reader:
             topic
             for topic in topics
             if topic.kind in kinds
-            and (topic.kind != "prose" or (not sure and len(topic.text) <= LONGEST_LABEL))
+            and (topic.kind != "prose" or (not sure and _written_alike(topic, models[0])))
             and (topic.kind == "item" or not _is_commentary(topic))
             and not (sure and topic.entry.title.casefold() in self.repeated_labels)
         ]
         return {id(topic) for topic in sure + alike}
 
 
+def _written_alike(line: Topic, first: Topic) -> bool:
+    """A closing remark is a sentence, where the lines above it are not."""
+    is_sentence, are_sentences = (each.text.endswith((".", "!", "?")) for each in (line, first))
+    return len(line.text) <= LONGEST_LABEL and (are_sentences or not is_sentence)
+
+
 def _task(topic: Topic) -> Entry:
-    task = Entry(topic.entry.title, topic.entry.span)
+    title, tags = without_tags(topic.entry.title)
+    task = Entry(title, topic.entry.span, tags | without_tags(topic.rest)[1])
     details = list(_walk(topic))
     if not task.title and len(details) > 1:
         task.title = details[1].entry.title

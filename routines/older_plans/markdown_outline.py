@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from routines.older_plans.lines import LONGEST_LABEL, Line, split_line
-from routines.older_plans.vocabulary import role_of
+from routines.older_plans.vocabulary import names_part_of_day, role_of
 
 Kind = Literal["heading", "label", "item", "prose"]
 
@@ -17,6 +17,7 @@ Kind = Literal["heading", "label", "item", "prose"]
 _BOLD, _PLAIN, _FIELD = 7, 8, 9
 _BLOCK_FIELDS = {"tasks", "purpose", "why_it_matters", "connection_to_insights", "reason"}
 _TYPED_BULLET = re.compile(r"^([ \t]*)[\u2022\u25e6\u25aa\u25cf\u2023\u00b7\u2013][ \t]+", re.M)
+_CELL_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 # Markdown would run an unindented line on into the list item above it. Writers mean a new line.
 _AFTER_LIST = re.compile(r"^(?:[ \t]+\S|[-*+] |\d+[.)] ).*\n(?=[^\sa-z|])", re.M)
 
@@ -120,17 +121,34 @@ def _table(table: SyntaxTreeNode) -> list[Node]:
     blocks: list[Node] = []
     for row in rows:
         block = row[roles.index("block")] if "block" in roles else ""
+        if row[0] and not any(row[1:]) and names_part_of_day(row[0]):
+            blocks.append(_label(row[0]))
+            continue
         if block and not (blocks and blocks[-1].text == block):
-            blocks.append(Node("label", split_line(block, len(block)), block))
+            blocks.append(_label(block))
         cells = [
-            Node("item", Line(name if roles[index] else "note", cell, is_labelled=True), cell)
+            _cell(name if roles[index] else "note", cell)
             for index, (name, cell) in enumerate(zip(header, row, strict=True))
             if cell and index != named[0] and roles[index] != "block"
         ]
-        if title := row[named[0]]:
-            task = Node("item", split_line(title), title, cells)
-            (blocks[-1].children if blocks else items).append(task)
+        parts = (part.strip(" -\u2022") for part in _CELL_BREAK.split(row[named[0]]))
+        tasks = [Node("item", split_line(part), part) for part in parts if part]
+        if len(tasks) > 1 and block and not blocks[-1].children:
+            blocks[-1].children = cells + tasks
+        elif tasks:
+            tasks[0].children = cells + tasks[1:]
+            (blocks[-1].children if blocks else items).append(tasks[0])
     return items + blocks
+
+
+def _label(text: str) -> Node:
+    text = _CELL_BREAK.sub(" ", text)
+    return Node("label", split_line(text, len(text)), text)
+
+
+def _cell(column: str, text: str) -> Node:
+    text = _CELL_BREAK.sub(" ", text)
+    return Node("item", Line(column, text, is_labelled=True), text)
 
 
 def _lines(part: SyntaxTreeNode) -> list[tuple[str, int]]:

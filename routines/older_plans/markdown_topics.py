@@ -44,6 +44,10 @@ def _fill(parent: Topic, nodes: list[Node], *, are_tasks: bool = False) -> None:
             previous = None
         elif role in _TIMES:
             coming = _give_time(role, node, previous or parent)
+        elif _is_subtitle(node) and not previous and not parent.entry.span:
+            parent.entry.span = node.line.span
+            parent.entry.note(str(role_of(node.line.title)), node.line.rest)
+            _fill(parent, node.children)
         elif role and role != "task":
             is_of_previous = previous and (previous.is_task or role in _OF_A_TASK)
             owner = previous if previous and is_of_previous else parent
@@ -67,6 +71,13 @@ def _role(node: Node) -> str | None:
     if line.span or role in ("title", "block") or not (line.is_labelled or node.children):
         return None
     return None if role == "blocks" and line.rest else role
+
+
+def _is_subtitle(node: Node) -> bool:
+    """Such as `6:00-8:00 AM | Zone: Peak`, below a block's name."""
+    line = node.line
+    is_field = role_of(line.title) in ("zone_type", "purpose")
+    return bool(line.span and line.rest and is_field and node.kind != "item")
 
 
 def _topic(node: Node, *, is_labelled_task: bool) -> Topic:

@@ -5,8 +5,9 @@ from datetime import date
 from itertools import islice
 
 from holistic.errors import TooLarge
-from routines.older_plans.from_json import json_values, read_json, texts_in
+from routines.older_plans.from_json import read_json
 from routines.older_plans.from_markdown import read_markdown
+from routines.older_plans.json_text import json_values, texts_in
 from routines.older_plans.written import Unreadable, WrittenPlan
 
 MAX_MARKDOWN_CHARACTERS = 100_000
@@ -15,11 +16,13 @@ MAX_EMBEDDED_TEXTS = 5
 # Text pasted from a page or a terminal, where neither JSON nor Markdown sees the structure.
 _WIDE_SPACE = re.compile(r"[^\S\t-\r ]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_MARKUP = re.compile(r"\s*<(?:[?!]\w|html|body|div|h\d|[uo]l|table|p>)", re.IGNORECASE)
 
 
 def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) -> WrittenPlan:
     """`day` chooses among the days of a file that has several."""
-    text = _WIDE_SPACE.sub(" ", _COLOUR_CODE.sub("", text))
+    text = _WIDE_SPACE.sub(" ", _COLOUR_CODE.sub("", _THINKING.sub("", text)))
     values = json_values(text)
     if plans := [plan for value in values if (plan := read_json(value, day))]:
         plan = max(plans, key=lambda plan: sum(len(block.tasks) for block in plan.blocks))
@@ -35,6 +38,8 @@ def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) 
                 continue
     if values and text.lstrip().startswith(("{", "[")):
         raise Unreadable("its JSON has no time blocks with tasks")
+    if _MARKUP.match(text):
+        raise Unreadable("it is HTML or XML")
     if len(text) > MAX_MARKDOWN_CHARACTERS:
         raise TooLarge(f"A plan in Markdown can have {MAX_MARKDOWN_CHARACTERS:,} characters.")
     try:

@@ -130,7 +130,7 @@ def _assumptions(tasks: list[Entry], open_ended: int) -> list[str]:
     found = []
     if open_ended:
         found.append(
-            f"No end is given for {open_ended} of the tasks. Each ends by the length in its "
+            f"No usable end is given for {open_ended} of the tasks. Each ends by the length in its "
             "title, the next task or the end of its block."
         )
     for role, name, known, instead in (

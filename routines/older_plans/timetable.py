@@ -11,6 +11,8 @@ ASSUMED_MINUTES = 15
 LONGEST_PAUSE = 6 * 60
 """An earlier clock time is after midnight if it comes this soon; otherwise it is out of order."""
 EARLIEST_MORNING = 4 * 60
+LONGEST_TASK = 16 * 60
+"""A longer one was written with its end before its start."""
 
 
 @dataclass
@@ -94,7 +96,7 @@ def _close_tasks(block: Entry, times: BlockTimes) -> int:
     edges += [times.block.end] if times.block and times.block.end else []
     open_ended = 0
     for task, slot in zip(block.tasks, times.tasks, strict=True):
-        if slot is None or slot.end is not None:
+        if slot is None or (slot.end is not None and slot.end - slot.start <= LONGEST_TASK):
             continue
         if stated := _stated_minutes(task):
             slot.end = slot.start + stated

@@ -25,7 +25,7 @@ def import_sleep(run: Run, request: SleepUpload) -> dict[str, Any]:
             tz,
             name=run.job.upload_name,
             date_order=request.date_order,
-            on_progress=lambda done, total: run.progress(done >> 20, total >> 20),
+            on_progress=lambda done, total: run.progress(100 * done // max(total, 1), 100),
         )
     sleeps = merge(records, tz)
     naps = sum(sleep.is_nap for sleep in sleeps)

@@ -1,16 +1,19 @@
 """Sleep from a table with a row a sleep: Fitbit's and Oura's exports, and plain files."""
 
+import json
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
 from typing import IO
 from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, TooLarge
 from holistic.tables import has_time_of_day, read_dates, read_rows
 from holistic.tables.dates import DateOrder
-from holistic.tables.rows import Row, quoted
+from holistic.tables.rows import Row, TableError, quoted
 from routines.sleep.records import MAX_RECORDS, Record, sleep_span
 
 STARTS = (
@@ -39,14 +42,21 @@ ENDS = (
     "wake",
     "to",
 )
-UNITS_IN_A_MINUTE = {"minutes_asleep": 1, "minutesasleep": 1, "total_sleep_duration": 60}
+MINUTES_ASLEEP = ("minutes_asleep", "minutesasleep")
+# In other makers' files these names may count hours.
+OURA_SECONDS_ASLEEP = ("total_sleep_duration", "total_sleep_time")
 SCORE = "readiness_score"
 # A column that only one maker's export has.
-MAKERS = {"bedtime_start": "oura", "number_of_awakenings": "fitbit", "dateofsleep": "fitbit"}
+MAKERS = {
+    "bedtime_start": "oura",
+    "number_of_awakenings": "fitbit",
+    "dateofsleep": "fitbit",
+    "minutes_in_sleep_period": "fitbit",
+}
 # Oura keeps periods that the wearer removed or said were not sleep.
 NOT_SLEEP = {"deleted", "rest"}
 
-_COLUMNS = {*STARTS, *ENDS, *UNITS_IN_A_MINUTE, *MAKERS, SCORE}
+_COLUMNS = {*STARTS, *ENDS, *MINUTES_ASLEEP, *OURA_SECONDS_ASLEEP, *MAKERS, SCORE}
 _NO_FIGURE = {"", "n/a", "na", "none", "null", "nan", "-"}
 
 
@@ -63,13 +73,24 @@ class _Entry:
 def read_table(
     file: IO[bytes], tz: ZoneInfo, *, name: str = "", date_order: DateOrder | None = None
 ) -> list[Record]:
-    rows = read_rows(file, expect=_COLUMNS, name=name)
-    entries = list(islice(filter(None, map(_entry, rows)), MAX_RECORDS + 1))
+    rows = takewhile(_is_before_food_log, read_rows(file, expect=_COLUMNS, name=name))
+    try:
+        entries = list(islice(filter(None, map(_entry, rows)), MAX_RECORDS + 1))
+    except TableError as error:
+        if error.code != "missing_column":
+            raise
+        cause = "No row names a “start” and an “end” column, so this is not a sleep file."
+        raise TableError(cause, code=error.code) from None
     if len(entries) > MAX_RECORDS:
         raise TooLarge(f"The file has more than {MAX_RECORDS:,} sleep records. Split it.")
     cells = [(entry.row, text) for entry in entries for text in (entry.start, entry.end)]
     moments = read_dates(cells, column="start and end", order=date_order)
     return [_record(entry, moments, tz) for entry in entries]
+
+
+def _is_before_food_log(row: Row) -> bool:
+    """Fitbit's export of everything goes on to the meals, below the sleep."""
+    return not row.cells.get("start_time", "").casefold().startswith("food log")
 
 
 def _entry(row: Row) -> _Entry | None:
@@ -83,17 +104,26 @@ def _entry(row: Row) -> _Entry | None:
     for column, text in (("start", start), ("end", end)):
         if not text:
             raise _fault(row.number, f"The {column} is empty.")
-    asleep = next((column for column in UNITS_IN_A_MINUTE if column in cells), "")
-    amount, score = _figure(row, asleep) if asleep else None, _figure(row, SCORE)
+    score = _figure(row, [SCORE]) if SCORE in cells else _nested_score(row)
     if score is not None and score > 100:
         raise _fault(row.number, f"The readiness score, {score:g}, is above 100.")
     source = next((maker for column, maker in MAKERS.items() if column in cells), "file")
-    minutes = None if amount is None else amount / UNITS_IN_A_MINUTE[asleep]
+    seconds = _figure(row, OURA_SECONDS_ASLEEP) if source == "oura" else None
+    minutes = _figure(row, MINUTES_ASLEEP) if seconds is None else seconds / 60
     return _Entry(row.number, start, end, source, minutes, score)
 
 
-def _figure(row: Row, column: str) -> float | None:
+def _nested_score(row: Row) -> float | None:
+    """Oura's API and newer exports keep the score in a `readiness` object."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        score = str(json.loads(row.cells["readiness"])["score"])
+        return _figure(Row(row.number, {SCORE: score}), [SCORE])
+    return None
+
+
+def _figure(row: Row, names: Sequence[str]) -> float | None:
     """These columns hold whole numbers, so a mark before three digits groups thousands."""
+    column = next((name for name in names if name in row.cells), "")
     text = row.cells.get(column, "")
     if text.casefold() in _NO_FIGURE:
         return None

@@ -30,11 +30,15 @@ def from_score(score: float) -> Readiness:
 
 
 def from_sleep(records: Iterable[Span], *, day: date, tz: ZoneInfo) -> Readiness | None:
+    return from_minutes([(s.day, s.minutes_asleep) for s in group_sleeps(records, tz)], day=day)
+
+
+def from_minutes(slept: Iterable[tuple[date, int]], *, day: date) -> Readiness | None:
     """Judge the week up to `day`, naps included. A day with no record is unknown, not sleepless."""
     minutes: Counter[date] = Counter()
-    for sleep in group_sleeps(records, tz):
-        if 0 <= (day - sleep.day).days < RECENT_NIGHTS:
-            minutes[sleep.day] += sleep.minutes_asleep
+    for woke, asleep in slept:
+        if 0 <= (day - woke).days < RECENT_NIGHTS:
+            minutes[woke] += asleep
     # Under two hours in a day is a nap with the night unrecorded.
     hours = {night: total / 60 for night, total in minutes.items() if total >= 120}
     if not hours:

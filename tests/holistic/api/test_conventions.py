@@ -166,7 +166,8 @@ def test_following_next_gives_every_row_once(api):
 
 def test_etags(api):
     tag = api.get("/api/members")["ETag"]
-    assert api.get("/api/members", headers={"If-None-Match": tag}).status_code == 304
+    held = [api.get("/api/members", headers={"If-None-Match": t}) for t in (tag, f"W/{tag}", '"a"')]
+    assert [response.status_code for response in held] == [304, 304, 200]
     assert api.post("/api/members", HELLO, headers={"If-Match": tag}).json()["seen"] == 7
     weak = api.post("/api/members", {"text": "b"}, headers={"If-Match": f"W/{tag}"})
     assert problem(weak) == (412, "stale_revision")

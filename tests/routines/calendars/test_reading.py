@@ -23,6 +23,9 @@ def repeating(rule):
         (b"", "The file is empty"),
         (b"start,end\n1,2", "Line 1: This is not iCalendar"),
         (b"\x89PNG", "Line 1: This is not iCalendar"),
+        (b"PK\x03\x04", "This is a zip"),
+        (calendar("BEGIN:VFREEBUSY", "FREEBUSY:20270104T100000Z/PT1H"), "Line 4: .* free/busy"),
+        (calendar(event("DTSTART;TZID=Europe:20270104T100000")), "Line 3: .* zone"),
         (calendar(WEEKLY)[:-30], "Line 3: The file ends inside this VEVENT"),
         (calendar("BEGIN:VEVENT"), "Line 3: This VEVENT has no END"),
         (calendar(WEEKLY, event("SUMMARY:When?", uid="two")), "Line 10: .* no DTSTART"),
@@ -83,3 +86,8 @@ def test_a_rule_is_bounded_however_late_it_starts_and_however_it_is_spelled():
     every = ",".join(map(str, range(24)))
     with pytest.raises(TooLarge, match="more than 48 times of day"):
         read(repeating(f"FREQ=YEARLY;COUNT=2;BYHOUR={every};BYMINUTE={every}"))
+
+
+def test_a_rule_is_read_as_exchange_and_evolution_write_it():
+    written = "FREQ=WEEKLY;X-EVOLUTION-ENDDATE=20270112T090000Z;COUNT=4;BYDAY=MO, TU"
+    assert read(repeating(written)) == read(repeating("FREQ=WEEKLY;COUNT=4;BYDAY=MO,TU"))

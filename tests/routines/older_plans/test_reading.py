@@ -80,11 +80,25 @@ def test_lists_what_departs_from_the_format():
         "No time is given for 1 of the 4 tasks.",
         "“Call” lies outside its block, “Early”.",
         "“Row” overlaps “Eat”.",
-        "No end is given for 1 of the tasks. Each ends by the length in its title, the next task "
-        "or the end of its block.",
+        "No usable end is given for 1 of the tasks. Each ends by the length in its title, the next "
+        "task or the end of its block.",
         "No type is given for 1 of the tasks. It was chosen from each title.",
         "The type “cardio” is not in the format. The nearest one was used.",
         "No priority is given for 1 of the tasks. It is medium.",
+    ]
+
+
+def test_a_task_that_ends_before_it_starts_does_not_last_a_day():
+    plan = read("## Morning (6-8 AM)\n- 6:30 AM - 6:00 AM: Walk\n- 7:00-7:15 AM: Tea")
+    assert plan.blocks[0].tasks[0].times == (390, 420)
+    assert any("No usable end is given for 1" in warning for warning in plan.warnings)
+
+
+def test_tags_in_brackets_are_fields():
+    plan = read("## Morning\n- Tea [Priority: High] (Type: social)\n- Row: Hard. (Priority: low)")
+    assert [(task.title, task.task_type, task.priority) for task in plan.blocks[0].tasks] == [
+        ("Tea", "social", "high"),
+        ("Row", "wellness", "low"),
     ]
 
 
@@ -114,6 +128,8 @@ def test_warns_of_the_days_and_lists_that_it_leaves_out():
         ("# Soup\n## Ingredients\n- Leeks\n- Salt\n## Steps\n1. Chop\n2. Boil", "no list of tasks"),
         ("start,end\n2027-01-10 23:00,2027-01-11 07:00", "no list of tasks"),
         ("BEGIN:VCALENDAR\nDTSTART:20270111T090000\nEND:VCALENDAR", "no list of tasks"),
+        ("<h2>Morning (6-9 AM)</h2><ul><li>6:00 AM - Wake</li></ul>", "HTML or XML"),
+        ('Here: {"time_blocks": [{"name": "Morning", "tasks": ["Tea"]}, {"na', "at line 1"),
         ('{"name": "Ada", "likes": ["tea"]}', "no time blocks"),
         ('{"items": [{"name": "Leeks", "price": 2}]}', "no time blocks"),
         ('{"time_blocks": [{"name": "A", "tasks": ["Tea"]},\n{"name": "B", "ta', "at line 2"),

@@ -327,6 +327,78 @@ Here is the plan {as promised}:
     "Markdown inside a stored row": (NO_TIMES, json.dumps(
         {"row": {"content": "## Morning\n- Tea\n- Swim\n## Afternoon\n- Piano\n- Errands"}}
     )),
+    "a table with section rows": (SPANNING, """
+| Time | Activity |
+|---|---|
+| **Morning** | |
+| 7:00-7:15 AM | Tea |
+| 7:30-8:15 AM | Swim<br>Twenty lengths |
+| **Afternoon** | |
+| 3:00-3:15 PM | Piano |
+| 4:00-5:00 PM | Errands |
+"""),
+    "a table with a row for each block": (UNTIMED, """
+| Block | Time | Tasks |
+|---|---|---|
+| Morning | 7:00-9:00 AM | - Tea<br>- Swim |
+| Afternoon | 3:00-5:00 PM | • Piano <br/> • Errands |
+"""),
+    "timed headings over prose": (["Day 7:00-13:00: Wake up 7:00-7:30, Lunch 12:00-13:00"], """
+### 07:00 - 07:30 | Wake up
+Open the curtains.
+### 12:00 - 13:00 | Lunch
+Leave the desk.
+"""),
+    "a subtitle with the time and zone": (TIMED, """
+**Block 1: Morning**
+*7:00 AM – 9:00 AM | Zone: Maintenance*
+- Task 1: Tea (7:00 AM – 7:15 AM)
+- **Swim** (outdoors, 7:30-8:15 AM)
+
+**Block 2: Afternoon**
+*3:00 PM – 5:00 PM | Zone: Peak*
+- 3:00-3:15 PM → Piano
+- 4:00 PM onwards: Errands
+"""),
+    "ticks and a closing remark": (UNTIMED, """
+#### 7:00–9:00 AM — Morning
+✅ Tea
+✅ Swim
+#### 3:00–5:00 PM — Afternoon
+✅ Piano
+✅ Errands
+
+Tell me what to change!
+"""),
+    "thinking and a snippet before the plan": (NO_TIMES, """<think>
+- 5:00 AM: too early
+</think>
+Log each task as {"done": ...} tonight.
+## Morning
+- Tea
+- Swim
+## Afternoon
+- Piano
+- Errands
+"""),
+    "JSON with comments and trailing commas": (["Morning: Tea, Swim // [far,]"], """
+{"time_blocks": [ // "one" for now
+  {"block_name": "Morning", "tasks": ["Tea", "Swim // [far,]",], // enough
+  },
+]}
+"""),
+    "table rows, linked by their number": (UNTIMED, json.dumps({
+        "time_blocks": [
+            {"block_title": "Morning (07:00 AM - 09:00 AM): Start", "time_range": "07:00-09:00"},
+            {"block_title": "Afternoon (03:00 PM - 05:00 PM)", "time_range": "15:00-17:00"},
+        ],
+        "plan_items": [
+            {"task_title": "Tea", "time_block_id": 1},
+            {"task_title": "Swim", "time_block": "Morning (07:00 AM - 09:00 AM): Start"},
+            {"task_title": "Piano", "time_block_id": "a1b2_block_2"},
+            {"task_title": "Errands", "time_block": "Afternoon"},
+        ],
+    })),
 }  # fmt: skip
 
 

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 from zoneinfo import ZoneInfo
 
@@ -116,6 +117,40 @@ def test_every_layout_gives_the_same_sleep(content, source, asleep, scores):
     assert [sleep.record.score for sleep in sleeps] == scores
 
 
+NIGHT = "2027-03-26T23:05:00+01:00", "2027-03-27T07:00:00+01:00"
+BOTH = ",".join(NIGHT)
+OURA_NIGHT = dict(zip(("bedtime_start", "bedtime_end"), NIGHT, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            f'Activities\nDate,Steps\n"2027-03-26","9,100"\n\n{FITBIT}\n'
+            'Food Log 20270326\nDaily Totals\n"","Calories","0"\n',
+            ("fitbit", 440, None),
+        ),
+        (
+            "minutes_in_sleep_period,minutes_asleep,sleep_start,sleep_end\n"
+            "475,440,2027-03-26 22:05:00+0000,2027-03-27 06:00:00+0000",
+            ("fitbit", 440, None),
+        ),
+        (
+            f"Total Sleep Time,Bedtime Start,Bedtime End,Readiness Score\n26400,{BOTH},44",
+            ("oura", 440, 44),
+        ),
+        (json.dumps({"data": [{**OURA_NIGHT, "readiness": {"score": 44}}]}), ("oura", None, 44)),
+        (f"start,end,total sleep duration\n{BOTH},7.5", ("file", None, None)),
+    ],
+    ids=["fitbit with meals", "takeout", "oura trends", "oura api", "hours"],
+)
+def test_the_makers_other_exports(content, expected):
+    sleeps = read(content)
+    night = sleeps[0].record
+    assert local(sleeps)[0] == EXPECTED[0]
+    assert (night.source, night.minutes_asleep, night.score) == expected
+
+
 def test_a_stated_order_settles_ambiguous_dates():
     sleeps = read("start,end\n03/04/2027 01:00,03/04/2027 08:00", date_order="day_first")
     assert local(sleeps) == [("2027-04-03T01:00:00+02:00", "2027-04-03T08:00:00+02:00", False)]
@@ -133,6 +168,7 @@ def test_a_stated_order_settles_ambiguous_dates():
         (OURA.replace(",81", ",181"), "Row 2: The readiness score, 181"),
         (OURA.replace("26400", "long"), "Row 2: 'long', .* is not a number"),
         ("start,steps\n2027-03-29 07:00,5", "no “end” column"),
+        ("name,age\nAda,36", "No row names a “start” and an “end” column"),
         ("start,end\n", "holds no sleep"),
         (b"\x89PNG\r\n\x1a\n\xff", "not UTF-8"),
         ("<html></html>", "not an Apple Health export"),
