@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 from typing import Generic, NamedTuple, TypeVar
 
 from routines.calendars.queries import Occurrence
 from routines.drafts import BlockDraft, PlanDraft, TaskDraft
 from routines.editing.editor import USUAL_LENGTH
-from routines.timing.clock import Span
+from routines.timing.clock import MINUTE, QUARTER, Span
 from routines.timing.placement import MIN_TASK_MINUTES
 from routines.vocabulary import CheckInStatus
 
 Part = TypeVar("Part")
-# Room to drag the day's first and last edges outwards.
-MARGIN = timedelta(minutes=30)
+# A shorter task is drawn this long, where there is room.
+LEGIBLE_MINUTES = 10
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Placed(Generic[Part]):
     length: int
     lane: int = 0
     lanes: int = 1
+    is_cramped: bool = False
 
     @property
     def end(self) -> int:
@@ -52,18 +54,20 @@ class Chart:
 
     @cached_property
     def span(self) -> Span | None:
-        """Whole hours around the plan. None if an imported plan has no times at all."""
+        """Whole quarter hours around the plan. None if an imported plan has no times at all."""
         if (day := self.draft.span) is None:
             return None
-        first, last = day.start - MARGIN, day.end + MARGIN + timedelta(minutes=59)
-        tz = self.draft.tz
-        return Span(*(at.astimezone(tz).replace(minute=0, second=0) for at in (first, last)))
+        ends = [span.end for span in map(_drawn_span, self.draft.tasks()) if span]
+        origin = day.start.replace(minute=day.start.minute // QUARTER * QUARTER, second=0)
+        quarters = ceil(Span(origin, max([day.end, *ends])).minutes / QUARTER)
+        return Span(origin, origin + max(quarters, 1) * QUARTER * MINUTE)
 
     @property
     def hours(self) -> list[Mark]:
         if (span := self.span) is None:
             return []
-        return [Mark(m, span.start + timedelta(minutes=m)) for m in range(0, span.minutes + 1, 60)]
+        marks = [Mark(m, span.start + m * MINUTE) for m in range(0, span.minutes + 1, QUARTER)]
+        return [mark for mark in marks if mark.at.astimezone(self.draft.tz).minute == 0]
 
     @cached_property
     def blocks(self) -> list[Placed[BlockDraft]]:
@@ -85,17 +89,16 @@ class Chart:
         """Tasks and events together, since they share the chart's width."""
         if (span := self.span) is None:
             return [], []
-        tasks = [
-            self._place(task, Span(task.starts_at, task.ends_at or task.starts_at + USUAL_LENGTH))
-            for task in self.draft.tasks()
-            if task.starts_at
-        ]
+        tasks = [self._place(t, drawn) for t in self.draft.tasks() if (drawn := _drawn_span(t))]
         busy = [
             self._place(event, Span(max(event.start, span.start), min(event.end, span.end)))
             for event in self.events
             if span.overlaps(Span(event.start, event.end))
         ]
         _share_lanes([*busy, *tasks])
+        starts = {each.start for each in tasks} | {each.start for each in busy}
+        for task in tasks:
+            task.is_cramped = not starts.isdisjoint(range(task.end, task.start + LEGIBLE_MINUTES))
         return sorted(tasks, key=lambda each: each.start), busy
 
     @property
@@ -118,7 +121,9 @@ class Chart:
         if (span := self.span) is None:
             return []
         points = [(span.offset(point.at), point.level) for point in self.draft.energy_curve]
-        return [(minute, level) for minute, level in points if 0 <= minute <= span.minutes]
+        inside = [(minute, level) for minute, level in points if 0 <= minute < span.minutes]
+        # Each level is a quarter hour's, so the last one lasts that long too.
+        return inside + [(minute + QUARTER, level) for minute, level in inside[-1:]]
 
     @property
     def done(self) -> int:
@@ -132,6 +137,11 @@ class Chart:
     def _place(self, part: Part, span: Span) -> Placed[Part]:
         origin = self.span or span
         return Placed(part, origin.offset(span.start), max(span.minutes, MIN_TASK_MINUTES))
+
+
+def _drawn_span(task: TaskDraft) -> Span | None:
+    start = task.starts_at
+    return Span(start, task.ends_at or start + USUAL_LENGTH) if start else None
 
 
 def _share_lanes(parts: Sequence[Placed[TaskDraft] | Placed[Occurrence]]) -> None:

@@ -167,6 +167,6 @@ def test_the_chart_runs_on_real_time_and_sets_overlaps_side_by_side():
     tasks = [TaskDraft(title="t", **timed(*hours)) for hours in [(0, 2), (1, 2), (2, 3)]]
     blocks = [BlockDraft(name="Night", tasks=tasks, **timed(0, 3))]
     chart = Chart(PlanDraft(timezone="Europe/Paris", source="import", blocks=blocks), [])
-    assert [mark.at.astimezone(chart.draft.tz).hour for mark in chart.hours] == [0, 1, 2, 2, 3, 4]
+    assert [mark.at.astimezone(chart.draft.tz).hour for mark in chart.hours] == [1, 2, 2, 3]
     places = [(each.start, each.length, each.lane, each.lanes) for each in chart.tasks]
-    assert places == [(60, 120, 0, 2), (120, 60, 1, 2), (180, 60, 0, 1)]
+    assert places == [(0, 120, 0, 2), (60, 60, 1, 2), (120, 60, 0, 1)]

@@ -8,6 +8,13 @@ const CLICK_SLOP_PX = 4;
 const SCROLL_ZONE_PX = 40;
 const SCROLL_STEP_PX = 10;
 
+/** A drag ends with a click, which should open nothing. */
+function ignoreClick() {
+  const stop = (event) => event.stopPropagation();
+  addEventListener("click", stop, { capture: true });
+  setTimeout(() => removeEventListener("click", stop, { capture: true }));
+}
+
 function press(down) {
   const element = down.target.closest(".lanes .task, .edge");
   if (!element || down.button !== 0 || down.target.closest(".tick")) return;
@@ -31,7 +38,6 @@ function press(down) {
     y = event.clientY;
     if (!move && element.isConnected && Math.abs(y - down.clientY) > CLICK_SLOP_PX) {
       move = new Move(element);
-      // The click that ends a drag then lands on the card, where it opens nothing.
       element.setPointerCapture(down.pointerId);
       scrollAtEdges();
     }
@@ -41,6 +47,7 @@ function press(down) {
 
   const end = (how) => {
     over.abort();
+    if (move && how === "finish") ignoreClick();
     move?.[how]();
   };
   listen("pointerup", () => end("finish"));

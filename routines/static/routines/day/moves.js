@@ -4,6 +4,9 @@ import { refuse } from "./messages.js";
 import { elementOf, hold, root, save, unchanged } from "./plan.js";
 import { clock, instant, place, spanOf, STEP, total } from "./timeline.js";
 
+// How far one move can take an edge past the ends of the day.
+const OVERHANG_MINUTES = 120;
+
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
 export class Move {
@@ -19,7 +22,9 @@ export class Move {
   shift(grip, minutes, base = this.span) {
     const snap = (minute) => Math.round((minute + minutes) / STEP) * STEP;
     let { start, end } = base;
-    if (grip === "whole" || this.isEdge) {
+    if (this.isEdge) {
+      start = end = clamp(snap(start), -OVERHANG_MINUTES, total() + OVERHANG_MINUTES);
+    } else if (grip === "whole") {
       start = clamp(snap(start), 0, total() - (base.end - base.start));
       end = start + (base.end - base.start);
     } else if (grip === "start") {
