@@ -68,6 +68,22 @@ def add_version(
     return version
 
 
+@transaction.atomic
+def revise_seed(
+    *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str
+) -> SeedVersion:
+    """Rename a seed, and add a version if its rules or its agenda changed. Gives the latest."""
+    seed.name = name
+    seed.save(update_fields=["name"])
+    latest = seed.latest
+    # A browser rewrites line endings, which is no change.
+    if agenda.strip().splitlines() == latest.agenda.strip().splitlines():
+        agenda = latest.agenda
+    if (definition, agenda) == (latest.definition, latest.agenda):
+        return latest
+    return add_version(actor=actor, seed=seed, definition=definition, agenda=agenda)
+
+
 def _findings(formula: Formula, agenda: str) -> list[Finding]:
     against = check_against_agenda(formula, agenda) if agenda else []
     return [*against, *formula.warnings]

@@ -7,7 +7,9 @@ from formulas.admin import (
     labelling,
     runs,
     seeds,
+    suggestions,
     verdicts,
+    versions,
 )
 
 __all__ = [
@@ -19,5 +21,7 @@ __all__ = [
     "labelling",
     "runs",
     "seeds",
+    "suggestions",
     "verdicts",
+    "versions",
 ]

@@ -5,50 +5,68 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.loader import render_to_string
+from django.shortcuts import redirect
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from formulas.admin.pages import deleted_whole, form_page, link, page_url, posted, require
+from formulas.admin.pages import (
+    PageAdmin,
+    bound,
+    deleted_whole,
+    form_page,
+    page_url,
+    require,
+    row_page,
+)
 from formulas.compiling import Approach
 from formulas.compiling.job import start_compile
-from formulas.models import Compilation
+from formulas.demo import EXAMPLES
+from formulas.models import Compilation, CompilationStep, Seed
 from holistic.accounts.actors import Actor
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.llm import gateway
 from holistic.text import loads_storable
 
-REFRESH_SECONDS = 3
+_APPROACHES = [
+    (Approach.PLAN_AND_ACT.value, "Plan and act: 3 model calls"),
+    (Approach.REACT.value, "ReAct: up to 10 calls, one edit each"),
+    (Approach.REFLEXION.value, "Reflexion: 7 or 10 calls, with self-critique"),
+]
 
 
 class CompileForm(forms.Form):
-    agenda = forms.CharField(
-        strip=False,
-        widget=UnfoldAdminTextareaWidget({"rows": 20}),
-        help_text="The policy, in plain words or as a Markdown outline.",
-    )
-    approach = forms.ChoiceField(
-        required=False,
-        widget=UnfoldAdminSelectWidget,
-        choices=[
-            ("", "Plan and act if a model is set, otherwise outline"),
-            (Approach.OUTLINE.value, "Outline: no model; needs a Markdown outline"),
-            (Approach.PLAN_AND_ACT.value, "Plan and act: 3 model calls"),
-            (Approach.REACT.value, "ReAct: up to 10 calls, one edit each"),
-            (Approach.REFLEXION.value, "Reflexion: 7 or 10 calls, with self-critique"),
-        ],
-    )
+    agenda = forms.CharField(strip=False, widget=forms.Textarea({"rows": 22}))
+    seed = forms.ModelChoiceField(Seed.objects.all(), required=False, widget=forms.HiddenInput)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        outline = (Approach.OUTLINE.value, "Outline: no model call")
+        if gateway.configured():
+            choices, advice = [*_APPROACHES, outline], "A model may make up to 3 more, for fixes."
+        else:
+            choices, advice = [outline], "No model is set, so the agenda must be an outline."
+        self.fields["approach"] = forms.ChoiceField(
+            required=False, choices=choices, help_text=advice
+        )
+
+
+def steps_of(compilation: Compilation) -> list[tuple[CompilationStep, str]]:
+    return [(step, _indented(step.content)) for step in compilation.steps.all()]
+
+
+def _indented(content: str) -> str:
+    try:
+        return json.dumps(loads_storable(content), indent=2, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return content
 
 
 @admin.register(Compilation)
-class CompilationAdmin(ReadOnlyAdmin):
+class CompilationAdmin(PageAdmin):
     list_display = ["__str__", "state", "approach", "version", "created_at"]
     list_filter = ["approach"]
     search_fields = ["agenda"]
-    ordering = ["-pk"]
-    fields = ["state", "approach", "created_at", "outcome", "story"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Compilation]:
-        return Compilation.objects.select_related("job", "version__seed")
+        return Compilation.objects.select_related("job", "version__seed").order_by("-pk")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("formulas.add_seed")
@@ -58,43 +76,42 @@ class CompilationAdmin(ReadOnlyAdmin):
         return deleted_whole(objs, protected=running)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        """With `?seed=`, the agenda is that seed's, and compiles to its next version."""
         require(request, "add_seed", "view_compilation")
 
         def start(data: dict[str, Any]) -> str:
+            if data["seed"]:
+                require(request, "change_seed")
+            data["agenda"] = data["agenda"].replace("\r\n", "\n")
             job = start_compile(actor=Actor.staff(request), **data)
             return page_url(Compilation.objects.get(job=job))
 
-        form = CompileForm(**posted(request))
-        return form_page(self, request, form, start, title="Compile an agenda", submit="Compile")
+        asked = request.GET.get("seed", "")
+        seed = Seed.objects.filter(pk=asked).first() if asked.isdecimal() else None
+        initial = {"seed": seed, "agenda": seed.latest.agenda} if seed else {}
+        return form_page(
+            request,
+            CompileForm(**bound(request), initial=initial),
+            start,
+            title=f"Revise {seed}" if seed else "Write an agenda",
+            template="agenda",
+            submit="Compile",
+            example=(EXAMPLES / "overtraining.md").read_text(encoding="utf-8"),
+        )
 
-    def render_change_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        response: HttpResponse = super().render_change_form(request, *args, **kwargs)
-        if kwargs["obj"].status == "running":
-            response["Refresh"] = REFRESH_SECONDS
-        return response
+    def page(self, request: HttpRequest, row: Compilation) -> HttpResponse:
+        """Progress, or the failure beside the agenda to mend. A success is its seed's page."""
+        if row.version:
+            return redirect(page_url(row.version))
+        seed = row.job.input.get("seed") if row.job else None
+        form = CompileForm(initial={"agenda": row.agenda, "approach": row.approach, "seed": seed})
+        form.fields["agenda"].widget.attrs["aria-invalid"] = "true" if row.error else "false"
+        return row_page(
+            request, row, "compilation", compilation=row, steps=steps_of(row), form=form
+        )
 
     @display(
         description="Status", label={"Compiled": "success", "Failed": "danger", "Running": "info"}
     )
     def state(self, compilation: Compilation) -> str:
         return compilation.status.capitalize()
-
-    def outcome(self, compilation: Compilation) -> str:
-        if compilation.version:
-            return link(page_url(compilation.version), compilation.version)
-        if compilation.job and not compilation.error:
-            return link(page_url(compilation.job), "See the job")
-        return compilation.error or "-"
-
-    @admin.display(description="Steps")
-    def story(self, compilation: Compilation) -> str:
-        steps = [(step, _indented(step.content)) for step in compilation.steps.all()]
-        context = {"compilation": compilation, "steps": steps}
-        return render_to_string("formulas/compilation_steps.html", context)
-
-
-def _indented(content: str) -> str:
-    try:
-        return json.dumps(loads_storable(content), indent=2, ensure_ascii=False)
-    except (ValueError, RecursionError):
-        return content

@@ -1,61 +1,86 @@
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, reverse
 from django.utils.text import Truncator
-from unfold import widgets
 
 from formulas.admin.pages import (
+    PageAdmin,
     PartAdmin,
+    bound,
     deleted_whole,
     form_page,
-    link,
-    list_url,
     page_url,
-    posted,
     require,
+    row_page,
 )
 from formulas.datasets import delete_dataset
 from formulas.jobs import DatasetImport, import_dataset_job
 from formulas.models import Dataset, Document, Label
 from holistic.accounts.actors import Actor
-from holistic.errors import Problem
-from holistic.jobs.models import Status
+from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
-from holistic.jobs.waiting import wait_for
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.views import staff_page, staff_path
 
-# Most files are read by then, so a refusal can be shown on the form.
-WAIT_SECONDS = 5
+PREVIEWED = 10
 
 
 def _optional(help_text: str) -> forms.CharField:
-    widget = widgets.UnfoldAdminTextInputWidget
-    return forms.CharField(required=False, max_length=200, widget=widget, help_text=help_text)
+    return forms.CharField(required=False, max_length=200, help_text=help_text)
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(
-        widget=widgets.UnfoldAdminFileFieldWidget, help_text="CSV, XLSX, JSON or JSON Lines."
-    )
+    file = forms.FileField(help_text="CSV, XLSX, JSON or JSON Lines, with one document a row.")
     name = _optional("The file's name, if left empty.")
     text_column = _optional("If it is not named “text”.")
     subject_column = _optional("If it is not named “subject”. With none, all rows are one subject.")
     date_column = _optional("If it is not named “date”.")
     date_order = forms.ChoiceField(
         required=False,
-        widget=widgets.UnfoldAdminSelectWidget,
         choices=[("", "As the column shows"), ("day_first", "31/01"), ("month_first", "01/31")],
     )
 
 
+def _upload_page(request: HttpRequest, form: UploadForm, failure: str = "") -> HttpResponse:
+    def upload(data: dict[str, Any]) -> str:
+        file, given = data["file"], {key: value for key, value in data.items() if value}
+        wanted = DatasetImport.model_validate({"name": file.name, **given})
+        job = enqueue(import_dataset_job, wanted, actor=Actor.staff(request), upload=file)
+        return reverse("admin:formulas_dataset_import", args=[job.pk], query=request.GET)
+
+    if failure:
+        form.fields["file"].widget.attrs["aria-invalid"] = "true"
+    action = reverse("admin:formulas_dataset_add", query=request.GET)
+    page: dict[str, Any] = {"submit": "Upload", "action": action, "failure": failure}
+    return form_page(request, form, upload, title="Upload a dataset", **page)
+
+
+def _importing(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """Follow an import. It ends at the dataset, at the run that wanted it, or back at the form."""
+    job = get_object_or_404(Job, pk=pk, kind="formulas.import_dataset")
+    if job.error:
+        form = UploadForm(initial=job.input)
+        return _upload_page(request, form, job.error["detail"].removeprefix("file: "))
+    if not job.result:
+        title = f"Importing {job.input['name']}"
+        return staff_page(request, "formulas/importing.html", title, {"job": job})
+    if skipped := job.result["skipped"]:
+        messages.warning(request, f"Rows with no text, left out: {skipped}.")
+    if "version" in request.GET:
+        chosen = {"version": request.GET["version"], "dataset": job.result["id"]}
+        return redirect(reverse("admin:formulas_run_add", query=chosen))
+    return redirect(page_url(Dataset(pk=job.result["id"])))
+
+
 @admin.register(Dataset)
-class DatasetAdmin(ReadOnlyAdmin):
-    list_display = ["name", "documents", "subject_count", "created_at"]
+class DatasetAdmin(PageAdmin):
+    list_display = ["name", "document_count", "subject_count", "created_at"]
     search_fields = ["name"]
-    fields = ["name", "member", "documents", "subject_count", "attributes", "created_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
         return Dataset.objects.ready().order_by("-pk")
@@ -63,26 +88,20 @@ class DatasetAdmin(ReadOnlyAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("formulas.add_dataset")
 
+    def get_urls(self) -> list[URLPattern]:
+        needs = ["formulas.add_dataset"]
+        name = "formulas_dataset_import"
+        importing = staff_path("import/<uuid:pk>/", _importing, name=name, get=needs)
+        return [importing, *super().get_urls()]
+
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(request, "add_dataset")
+        return _upload_page(request, UploadForm(**bound(request)))
 
-        def upload(data: dict[str, Any]) -> str:
-            file, given = data["file"], {key: value for key, value in data.items() if value}
-            wanted = DatasetImport.model_validate({"name": file.name, **given})
-            job = enqueue(import_dataset_job, wanted, actor=Actor.staff(request), upload=file)
-            wait_for(job.pk, WAIT_SECONDS)
-            job.refresh_from_db()
-            if job.status == Status.FAILED and job.error:
-                raise Problem(job.error["detail"].removeprefix("file: "))
-            if not job.result:
-                messages.info(request, "The import is under way. The dataset will appear here.")
-                return list_url(Dataset)
-            if skipped := job.result["skipped"]:
-                messages.warning(request, f"Rows with no text, left out: {skipped}.")
-            return page_url(Dataset(pk=job.result["id"]))
-
-        form = UploadForm(**posted(request))
-        return form_page(self, request, form, upload, title="Upload a dataset", submit="Upload")
+    def page(self, request: HttpRequest, row: Dataset) -> HttpResponse:
+        documents = row.documents.defer("embedding").order_by("row")[:PREVIEWED]
+        runs = row.runs.select_related("version__seed", "job").order_by("-pk")[:PREVIEWED]
+        return row_page(request, row, "dataset", dataset=row, documents=documents, runs=runs)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         return deleted_whole(f"{dataset}, with its labels and runs" for dataset in objs)
@@ -93,12 +112,6 @@ class DatasetAdmin(ReadOnlyAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
         for dataset in queryset:
             delete_dataset(dataset)
-
-    def documents(self, dataset: Dataset) -> str:
-        return link(list_url(Document, dataset=dataset.pk), dataset.document_count)
-
-    def attributes(self, dataset: Dataset) -> str:
-        return ", ".join(dataset.columns) or "-"
 
 
 @admin.register(Document)

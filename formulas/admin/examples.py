@@ -1,13 +1,15 @@
+import json
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from unfold.admin import ModelAdmin
 
-from formulas.models import Example
+from formulas.models import Example, SeedVersion
 from formulas.saved_examples import check_example, failure_of, save_example
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
@@ -40,14 +42,23 @@ class ExampleAdmin(ModelAdmin):
         return Example.objects.select_related("seed").order_by("-pk")
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        return {"as_of": timezone.localdate(), **super().get_changeform_initial_data(request)}
+        """A seed's page links here with the rows that were tried."""
+        initial: dict[str, Any] = {"as_of": timezone.localdate()}
+        initial |= super().get_changeform_initial_data(request)
+        for name in {"rows", "context"} & set(initial):
+            with suppress(ValueError, RecursionError):
+                initial[name] = json.loads(initial[name])
+        return initial
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         """Each seed's latest version is loaded once for the page."""
         page = super().get_changelist_instance(request)
-        formulas = {seed: seed.latest.formula for seed in {row.seed for row in page.result_list}}
+        newer = SeedVersion.objects.filter(seed=OuterRef("seed"), number__gt=OuterRef("number"))
+        seeds = {example.seed_id for example in page.result_list}
+        latest = SeedVersion.objects.filter(~Exists(newer), seed__in=seeds)
+        formulas = {version.seed_id: version.formula for version in latest}
         for example in page.result_list:
-            example.failure = failure_of(example, formulas[example.seed])
+            example.failure = failure_of(example, formulas[example.seed_id])
         return page
 
     def save_model(self, request: HttpRequest, obj: Example, form: Any, change: bool) -> None:

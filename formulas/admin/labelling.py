@@ -2,46 +2,55 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.html import escape
+from django.utils.html import format_html
 from django.utils.text import Truncator
-from unfold import widgets
 
-from formulas.admin.pages import PartAdmin, form_page, page_url, posted, require
+from formulas.admin.pages import PartAdmin, bound, form_page, page_url, require
+from formulas.admin.rules import title_of
 from formulas.labels import label_document
 from formulas.language import Formula, SeedField
-from formulas.models import Reading
+from formulas.models import Reading, Verdict
+from formulas.runs.evidence import highlighted
 from holistic.accounts.actors import Actor
 
-# No seed's field can have this name, since those start with a letter.
-RELEVANT = "_relevant"
+NOT_RELEVANT = "not_relevant"
 
 
 class LabelForm(forms.Form):
+    # A seed may name a field anything, even as the page names its own.
+    prefix = "field"
+
     def __init__(self, formula: Formula, **options: Any) -> None:
         super().__init__(**options)
-        self.fields[RELEVANT] = forms.BooleanField(
-            label="Relevant",
-            required=False,
-            widget=widgets.UnfoldBooleanSwitchWidget,
-            help_text="Turn this off if the document says nothing about the fields below.",
-        )
-        self.fields.update({field.name: _input(field) for field in formula.fields})
-        for field in formula.fields:
-            self.fields[field.name].required = field.type == "enum" and RELEVANT in self.data
+        if NOT_RELEVANT not in self.data:
+            self.fields.update({field.name: _input(field) for field in formula.fields})
 
 
 def _input(field: SeedField) -> forms.Field:
-    shared: dict[str, Any] = {"label": field.name, "help_text": escape(field.description)}
+    shared: dict[str, Any] = {"label": title_of(field.name), "help_text": field.description}
     if field.type == "bool":
-        return forms.BooleanField(widget=widgets.UnfoldBooleanSwitchWidget, **shared)
+        choices = [("True", "Yes"), ("False", "No")]
+        return forms.ChoiceField(choices=choices, initial=False, widget=forms.RadioSelect, **shared)
     if field.type == "enum":
         meanings = [(v, f"{v}: {text}" if text else v) for v, text in field.values.items()]
-        select = widgets.UnfoldAdminSelectWidget
-        return forms.ChoiceField(choices=[("", "-"), *meanings], widget=select, **shared)
-    return forms.CharField(widget=widgets.UnfoldAdminTextInputWidget, **shared)
+        return forms.ChoiceField(choices=meanings, widget=forms.RadioSelect, **shared)
+    return forms.CharField(required=False, **shared)
+
+
+def _following(queue: QuerySet[Reading], reading: Reading) -> Reading | None:
+    """The next in the queue, going round to the start."""
+    others = queue.exclude(pk=reading.pk).order_by("verdict", "pk")
+    later = Q(verdict__gt=reading.verdict_id) | Q(verdict=reading.verdict_id, pk__gt=reading.pk)
+    return others.filter(later).first() or others.first()
+
+
+def _announce(request: HttpRequest, verdict: Verdict) -> None:
+    words = f"is now {verdict.label}" if verdict.label else "is still undecided"
+    said = 'Labelled. <a class="underline" href="{}">{} {}</a>.'
+    messages.success(request, format_html(said, page_url(verdict), verdict.subject, words))
 
 
 @admin.register(Reading)
@@ -49,11 +58,13 @@ class LabellingAdmin(PartAdmin):
     """The list is the queue. A page labels any reading, so it also corrects the model."""
 
     list_display = ["document", "opening", "reason", "run"]
+    list_before_template = "formulas/parts/queue_tools.html"
     search_fields = ["verdict__subject"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reading]:
         related = ["document", "verdict__run__version__seed", "verdict__run__dataset"]
-        return Reading.objects.to_label().select_related(*related).order_by("-verdict", "pk")
+        readings = Reading.objects.to_label().select_related(*related)
+        return readings.order_by("-verdict__run", "verdict", "pk")
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         return lookup == "verdict__run" or super().lookup_allowed(lookup, value, request)
@@ -72,18 +83,27 @@ class LabellingAdmin(PartAdmin):
         reading = get_object_or_404(Reading, pk=object_id if object_id.isdecimal() else 0)
         verdict, document = reading.verdict, reading.document
         version = verdict.run.version
+        queue = Reading.objects.to_label().filter(verdict__run=verdict.run_id)
+        queued = queue.filter(pk=reading.pk).exists()
 
         def save(data: dict[str, Any]) -> str:
-            fields = data if data.pop(RELEVANT) else None
+            fields = None if NOT_RELEVANT in request.POST else data
             actor = Actor.staff(request)
             label_document(actor=actor, version=version, document=document, fields=fields)
             verdict.refresh_from_db()
-            messages.success(request, f"Labelled. {verdict}.")
-            following = verdict.readings.to_label().order_by("pk").first()
-            return page_url(following or verdict)
+            _announce(request, verdict)
+            return page_url((queued and _following(queue, reading)) or verdict)
 
-        relevant = reading.fields is not None or reading.source == Reading.Source.UNREAD
-        initial = {RELEVANT: relevant, **(reading.fields or {})}
-        form = LabelForm(version.formula, **posted(request), initial=initial)
-        page = {"title": f"Label {document}", "lead": reading.reason, "submit": "Save the label"}
-        return form_page(self, request, form, save, document=document, **page)
+        known = {name: value for name, value in (reading.fields or {}).items() if value is not None}
+        return form_page(
+            request,
+            LabelForm(version.formula, **bound(request), initial=known),
+            save,
+            title=f"Label {document}",
+            template="label",
+            reading=reading,
+            verdict=verdict,
+            pieces=highlighted(reading),
+            waiting=queue.count() if queued else 0,
+            following=_following(queue, reading) if queued else None,
+        )

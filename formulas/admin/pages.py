@@ -4,12 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
@@ -17,6 +15,7 @@ from django.utils.safestring import SafeString
 
 from holistic.errors import Invalid, Problem
 from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.views import staff_page
 
 
 class PartAdmin(ReadOnlyAdmin):
@@ -26,6 +25,22 @@ class PartAdmin(ReadOnlyAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class PageAdmin(ReadOnlyAdmin):
+    """Admin's own list, and `page` in place of the change form."""
+
+    def page(self, request: HttpRequest, row: Any) -> HttpResponse:
+        raise NotImplementedError
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        if request.method == "POST" or not self.has_view_permission(request):
+            raise PermissionDenied
+        if (row := self.get_object(request, object_id)) is None:
+            raise Http404
+        return self.page(request, row)
 
 
 def deleted_whole(rows: Any, *, protected: Any = ()) -> Any:
@@ -53,11 +68,19 @@ def link(address: str, text: object) -> SafeString:
     )
 
 
+def row_page(request: HttpRequest, row: Model, template: str, **context: Any) -> HttpResponse:
+    """A row's own page, under admin's breadcrumbs."""
+    crumbs = {"opts": row._meta, "original": row}
+    return staff_page(request, f"formulas/{template}.html", str(row), crumbs | context)
+
+
 def form_page(
-    page: "admin.ModelAdmin[Any]",
     request: HttpRequest,
     form: forms.Form,
     act: Callable[[dict[str, Any]], str],
+    *,
+    title: str,
+    template: str = "form",
     **context: Any,
 ) -> HttpResponse:
     """Show a form. `act` takes its valid data and returns where to go; a refusal marks the form."""
@@ -70,10 +93,9 @@ def form_page(
                 form.add_error(name if name in form.fields else None, " ".join(messages))
         except Problem as problem:
             form.add_error(None, problem.detail)
-    shared = {**page.admin_site.each_context(request), "opts": page.opts, "form": form}
-    return TemplateResponse(request, "formulas/form.html", shared | context)
+    return staff_page(request, f"formulas/{template}.html", title, {"form": form, **context})
 
 
-def posted(request: HttpRequest) -> dict[str, Any]:
+def bound(request: HttpRequest) -> dict[str, Any]:
     """The arguments that bind a form on a POST."""
     return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}

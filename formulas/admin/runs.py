@@ -1,71 +1,63 @@
 from typing import Any
 
-from django import forms
-from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.contrib import admin
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
-from django.urls import URLPattern, path, reverse
-from django.utils import timezone
-from django.utils.html import format_html_join
-from unfold import widgets
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern
 
+from formulas.admin.arithmetic import figures
 from formulas.admin.pages import (
+    PageAdmin,
+    bound,
     deleted_whole,
     form_page,
-    link,
     list_url,
     page_url,
-    posted,
     require,
+    row_page,
 )
+from formulas.admin.run_forms import BudgetForm, RunForm, cost, estimate
 from formulas.jobs import resume_run, start_run
-from formulas.models import Dataset, EarlyStop, Reading, Run, Seed, Verdict
+from formulas.models import Reading, Run, Verdict
 from formulas.runs.evidence import verdicts_with_evidence
 from formulas.runs.export import csv_download
 from holistic.accounts.actors import Actor
 from holistic.jobs.queue import cancel
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.views import staff_path
+
+MOST_SUBJECTS = 50
+MOST_LABELS = 12
 
 
-class BudgetForm(forms.Form):
-    max_calls = forms.IntegerField(
-        required=False,
-        min_value=0,
-        max_value=2**31 - 1,
-        widget=widgets.UnfoldAdminIntegerFieldWidget,
-        help_text="The most model calls that the whole run may make. Empty for no limit.",
-    )
+def _resume(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+
+    def resume(data: dict[str, Any]) -> str:
+        resume_run(actor=Actor.staff(request), run=run, max_calls=data["max_calls"])
+        return page_url(run)
+
+    form = BudgetForm(**bound(request), initial={"max_calls": run.max_calls})
+    lead = f"Model calls so far: {run.model_calls}. Nothing that was read is read again."
+    return form_page(request, form, resume, title=f"Resume {run}", lead=lead, submit="Resume")
 
 
-class RunForm(BudgetForm):
-    seed = forms.ModelChoiceField(
-        Seed.objects.order_by("-pk"), widget=widgets.UnfoldAdminSelectWidget
-    )
-    dataset = forms.ModelChoiceField(
-        Dataset.objects.ready().filter(member=None).order_by("-pk"),
-        widget=widgets.UnfoldAdminSelectWidget,
-    )
-    as_of = forms.DateField(
-        initial=timezone.localdate,
-        widget=widgets.UnfoldAdminTextInputWidget({"type": "date"}),
-        help_text="The day on which documents' ages are taken.",
-    )
-    early_stop = forms.ChoiceField(
-        label="Stop reading", choices=EarlyStop, widget=widgets.UnfoldAdminSelectWidget
-    )
-    field_order = ["seed", "dataset", "as_of", "early_stop"]
+def _cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    if run.job and not run.job.ended:
+        cancel(run.job)
+    return redirect(page_url(run))
+
+
+def _export(request: HttpRequest, pk: int) -> HttpResponseBase:
+    run = get_object_or_404(Run, pk=pk)
+    return csv_download(run, verdicts_with_evidence(run))
 
 
 @admin.register(Run)
-class RunAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "state", "model_calls", "results", "created_at"]
+class RunAdmin(PageAdmin):
+    list_display = ["__str__", "state", "model_calls", "created_at"]
     search_fields = ["version__seed__name", "dataset__name"]
-    actions = ["cancel_runs"]
-    fields = [
-        *("results", "state", "notes", ("version", "dataset"), ("as_of", "early_stop")),
-        *(("model_calls", "max_calls"), ("created_at", "finished_at")),
-    ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return Run.objects.select_related("version__seed", "dataset", "job").order_by("-pk")
@@ -74,10 +66,15 @@ class RunAdmin(ReadOnlyAdmin):
         return lookup == "version__seed" or super().lookup_allowed(lookup, value, request)
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view
+        start, read = ["formulas.add_run"], ["formulas.view_verdict"]
         return [
-            path("<int:pk>/export/", view(self.export_view), name="formulas_run_export"),
-            path("<int:pk>/resume/", view(self.resume_view), name="formulas_run_resume"),
+            staff_path("estimate/", estimate, name="formulas_run_estimate", post=start),
+            staff_path("cost/<uuid:pk>/", cost, name="formulas_run_cost", get=start),
+            staff_path("<int:pk>/export/", _export, name="formulas_run_export", get=read),
+            staff_path("<int:pk>/cancel/", _cancel, name="formulas_run_cancel", post=start),
+            staff_path(
+                "<int:pk>/resume/", _resume, name="formulas_run_resume", get=start, post=start
+            ),
             *super().get_urls(),
         ]
 
@@ -91,50 +88,33 @@ class RunAdmin(ReadOnlyAdmin):
         require(request, "add_run")
 
         def start(data: dict[str, Any]) -> str:
-            version = data.pop("seed").latest
-            job = start_run(actor=Actor.staff(request), version=version, **data)
+            job = start_run(actor=Actor.staff(request), **data)
             return page_url(Run.objects.get(job=job))
 
-        form = RunForm(**posted(request), initial=request.GET.dict())
-        return form_page(self, request, form, start, title="Start a run", submit="Start")
+        form = RunForm(**bound(request), initial=request.GET.dict())
+        page: dict[str, Any] = {"submit": "Start the run", "costed": [form["version"]]}
+        return form_page(request, form, start, title="Start a run", template="start", **page)
 
-    def resume_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        require(request, "add_run")
-        run = get_object_or_404(Run, pk=pk)
-
-        def resume(data: dict[str, Any]) -> str:
-            resume_run(actor=Actor.staff(request), run=run, max_calls=data["max_calls"])
-            return page_url(run)
-
-        form = BudgetForm(**posted(request), initial={"max_calls": run.max_calls})
-        lead = f"Model calls so far: {run.model_calls}. Nothing that was read is read again."
-        return form_page(self, request, form, resume, title=str(run), lead=lead, submit="Resume")
-
-    def export_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        require(request, "view_verdict")
-        run = get_object_or_404(Run, pk=pk)
-        return csv_download(run, verdicts_with_evidence(run))
+    def page(self, request: HttpRequest, row: Run) -> HttpResponse:
+        counts = row.verdicts.values_list("label").annotate(n=Count("pk")).order_by("-n", "label")
+        shown = row.verdicts.defer("trace").order_by("subject")[:MOST_SUBJECTS]
+        queue = Reading.objects.to_label().filter(verdict__run=row).order_by("pk")
+        return row_page(
+            request,
+            row,
+            "run",
+            run=row,
+            total=row.verdicts.count(),
+            labels=[
+                (label, count, list_url(Verdict, run=row.pk, label=label))
+                for label, count in counts[:MOST_LABELS]
+            ],
+            verdicts=[(each, figures(row.version.formula, each.output)) for each in shown],
+            waiting=queue.count(),
+            first_waiting=queue.first(),
+        )
 
     @admin.display(description="Status")
     def state(self, run: Run) -> str:
         going = f": {run.job.done} of {run.job.total}" if run.job and not run.job.ended else ""
         return run.status.capitalize() + going
-
-    def results(self, run: Run) -> str:
-        links = [
-            link(list_url(Verdict, run=run.pk), "Verdicts"),
-            link(list_url(Reading, verdict__run=run.pk), "To label"),
-            link(reverse("admin:formulas_run_export", args=[run.pk]), "CSV"),
-            link(reverse("admin:formulas_run_resume", args=[run.pk]), "Resume"),
-        ]
-        return format_html_join(" · ", "{}", [(each,) for each in links])
-
-    @admin.display(description="Warnings")
-    def notes(self, run: Run) -> str:
-        failure = [run.job.error["detail"]] if run.job and run.job.error else []
-        return format_html_join("", "<p>{}</p>", [(n,) for n in failure + run.warnings]) or "None"
-
-    @admin.action(description="Cancel the selected runs", permissions=["add"])
-    def cancel_runs(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
-        jobs = [cancel(run.job) for run in queryset if run.job and not run.job.ended]
-        messages.success(request, f"Cancelled: {len(jobs)}.")

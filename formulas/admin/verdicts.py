@@ -1,31 +1,58 @@
+"""A verdict's page: from the label, through the arithmetic, to each quote in its document."""
+
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
-from django.http import HttpRequest
-from django.template.loader import render_to_string
+from django.http import HttpRequest, HttpResponse
 from unfold.decorators import display
 
-from formulas.admin.pages import PartAdmin
-from formulas.models import Verdict
-from formulas.runs.evidence import highlighted
+from formulas.admin.arithmetic import Working, figures, signed, workings
+from formulas.admin.pages import PageAdmin, PartAdmin, row_page
+from formulas.admin.rules import title_of
+from formulas.models import Reading, Verdict
+from formulas.runs.evidence import highlighted, quotes
+from formulas.wording import spoken_value
 
-SHOWN = 100
+DOCUMENTS_A_PAGE = 50
 
 
 @admin.register(Verdict)
-class VerdictAdmin(PartAdmin):
-    list_display = ["subject", "outcome", "state", "numbers", "unread", "filtered_out", "run"]
+class VerdictAdmin(PageAdmin, PartAdmin):
+    list_display = ["subject", "outcome", "state", "numbers", "unread", "run"]
     list_filter = ["status"]
     search_fields = ["subject", "label"]
-    fields = [
-        *(("subject", "run"), ("outcome", "state"), ("unread", "filtered_out")),
-        *("arithmetic", "documents"),
-    ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Verdict]:
         verdicts = Verdict.objects.select_related("run__version__seed", "run__dataset")
         return verdicts.order_by("-run", "subject")
+
+    def page(self, request: HttpRequest, row: Verdict) -> HttpResponse:
+        formula = row.run.version.formula
+        unscored = ExpressionWrapper(Q(fields__isnull=True), BooleanField())
+        in_order = row.readings.order_by(unscored, "document")
+        documents = list(in_order.values_list("document", flat=True))
+        page = Paginator(documents, DOCUMENTS_A_PAGE).get_page(request.GET.get("page"))
+        steps = workings(formula, row.trace, row.context, row.label)
+        cited = {part["document"] for step in steps for part in step.parts}
+        wanted = row.readings.filter(document__in=cited.union(page)).select_related("document")
+        readings = {each.document_id: each for each in wanted.defer("document__embedding")}
+        _cite(steps, readings, documents, page.number)
+        added = _added(row)
+        return row_page(
+            request,
+            row,
+            "verdict",
+            verdict=row,
+            figures=figures(formula, row.output) if row.trace else [],
+            workings=steps,
+            page=page,
+            documents=[_shown(readings[pk]) | {"added": added[pk]} for pk in page],
+            first_waiting=row.readings.to_label().order_by("pk").first(),
+        )
 
     @admin.display(description="Verdict", ordering="label")
     def outcome(self, verdict: Verdict) -> str:
@@ -37,27 +64,37 @@ class VerdictAdmin(PartAdmin):
 
     def numbers(self, verdict: Verdict) -> str:
         values = sorted(verdict.output.items())
-        shown = ", ".join(f"{name} {n}" for name, n in values if isinstance(n, int | float))
+        shown = ", ".join(
+            f"{title_of(name)} {spoken_value(n)}"
+            for name, n in values
+            if isinstance(n, int | float)
+        )
         return f"{shown} so far" if shown and verdict.partial else shown
 
-    def arithmetic(self, verdict: Verdict) -> str:
-        """From the verdict down to each document."""
-        rows = dict(verdict.readings.values_list("document", "document__row"))
-        name = verdict.run.version.formula.verdict_name
-        steps: list[dict[str, Any]] = []
-        for step in reversed(verdict.trace):
-            parts = [part | {"row": rows[part["document"]]} for part in step["rows"][:SHOWN]]
-            value = (verdict.label or None) if step["name"] == name else step["value"]
-            more = len(step["rows"]) - len(parts)
-            steps.append(step | {"rows": parts, "value": value, "more": more})
-        return render_to_string("formulas/trace.html", {"steps": steps})
 
-    def documents(self, verdict: Verdict) -> str:
-        scored_first = ExpressionWrapper(Q(fields__isnull=True), BooleanField())
-        readings = verdict.readings.select_related("document").order_by(scored_first, "document")
-        items = [
-            {"reading": each, "pieces": highlighted(each), "values": (each.fields or {}).items()}
-            for each in readings[:SHOWN]
-        ]
-        more = verdict.readings.count() - len(items)
-        return render_to_string("formulas/readings.html", {"items": items, "more": more})
+def _cite(
+    steps: Sequence[Working], readings: dict[int, Reading], documents: Sequence[int], shown: int
+) -> None:
+    """Give each part of a sum its quote, and the address of its document."""
+    pages = {pk: at // DOCUMENTS_A_PAGE + 1 for at, pk in enumerate(documents)}
+    for part in (part for step in steps for part in step.parts):
+        pk = part["document"]
+        part["quote"] = " … ".join(each.quote for each in quotes(readings[pk]))
+        part["address"] = ("" if pages[pk] == shown else f"?page={pages[pk]}") + f"#document-{pk}"
+
+
+def _added(verdict: Verdict) -> dict[int, list[tuple[str, str]]]:
+    added = defaultdict(list)
+    for step in verdict.trace:
+        for part in step["rows"]:
+            added[part["document"]].append((title_of(step["name"]), signed(part["adds"])))
+    return added
+
+
+def _shown(reading: Reading) -> dict[str, Any]:
+    values = sorted((reading.fields or {}).items())
+    return {
+        "reading": reading,
+        "pieces": highlighted(reading),
+        "values": [(title_of(name), spoken_value(v)) for name, v in values if v is not None],
+    }

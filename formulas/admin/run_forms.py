@@ -1,0 +1,75 @@
+"""Starting runs and comparisons, and what they can cost."""
+
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils import timezone
+
+from formulas.jobs import SeedOnDataset, estimate_job
+from formulas.models import Dataset, EarlyStop, SeedVersion
+from holistic.accounts.actors import Actor
+from holistic.jobs.models import Job, Status
+from holistic.jobs.queue import enqueue
+from holistic.llm import gateway
+from holistic.staff.views import posted
+
+
+def _version(label: str) -> "forms.ModelChoiceField[SeedVersion]":
+    versions = SeedVersion.objects.select_related("seed").only("number", "seed__name")
+    ordered = versions.order_by("-seed", "-number")
+    return forms.ModelChoiceField(ordered, label=label, empty_label="Choose a seed")
+
+
+class BudgetForm(forms.Form):
+    max_calls = forms.IntegerField(
+        label="Most model calls",
+        required=False,
+        min_value=0,
+        max_value=2**31 - 1,
+        help_text="Empty for no limit. What is left unread goes to the labelling queue.",
+    )
+
+
+class DatasetForm(BudgetForm):
+    dataset = forms.ModelChoiceField(
+        Dataset.objects.ready().filter(member=None).order_by("-pk"), empty_label="Choose a dataset"
+    )
+    as_of = forms.DateField(
+        initial=timezone.localdate,
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+        help_text="The day on which documents' ages are taken.",
+    )
+
+
+class RunForm(DatasetForm):
+    version = _version("Seed")
+    early_stop = forms.ChoiceField(label="Stop reading", choices=EarlyStop)
+    field_order = ["version", "dataset", "as_of", "early_stop"]
+
+
+class ComparisonForm(DatasetForm):
+    before = _version("Before")
+    after = _version("After")
+    field_order = ["before", "after", "dataset", "as_of"]
+
+
+class Chosen(SeedOnDataset):
+    dataset: int
+
+
+def estimate(request: HttpRequest) -> JsonResponse:
+    """Filtering a large dataset takes a while, so the count is a job."""
+    chosen = posted(request, Chosen)
+    chosen.load()
+    job = enqueue(estimate_job, chosen, actor=Actor.staff(request))
+    return JsonResponse({"job": job.pk, "cost": reverse("admin:formulas_run_cost", args=[job.pk])})
+
+
+def cost(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk, kind="formulas.estimate", status=Status.SUCCEEDED)
+    context = {"estimate": job.result, "has_model": gateway.configured()}
+    return TemplateResponse(request, "formulas/parts/cost.html", context)

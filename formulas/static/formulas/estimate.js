@@ -1,0 +1,30 @@
+// Counts a run's model calls whenever its seed or its dataset is chosen.
+
+import { followJob, get, post } from "../holistic/requests.js";
+
+for (const panel of document.querySelectorAll("[data-estimate]")) {
+  const { [panel.dataset.version]: version, dataset } = panel.closest("form").elements;
+  const answer = panel.lastElementChild;
+  const invitation = answer.textContent;
+  let latest = 0;
+
+  async function count() {
+    const turn = ++latest;
+    const chosen = version.value && dataset.value;
+    answer.textContent = chosen ? "Counting…" : invitation;
+    if (!chosen) return;
+    try {
+      const choice = { version: version.value, dataset: dataset.value };
+      const { job, cost } = await post(panel.dataset.estimate, choice);
+      await followJob(job);
+      const html = await get(cost);
+      if (turn === latest) answer.innerHTML = html;
+    } catch (refusal) {
+      if (turn === latest) answer.textContent = refusal.message;
+    }
+  }
+
+  version.addEventListener("change", count);
+  dataset.addEventListener("change", count);
+  count();
+}
