@@ -42,7 +42,7 @@ _BUILT_IN = {AGE_YEARS: "age in years", REVIEW_DATE: "date"}
 
 @dataclass(frozen=True)
 class Wording:
-    """A sentence and, for a choice, its branches in order."""
+    """A sentence and, for a choice or a weighting, its branches in order."""
 
     lead: str
     branches: Sequence[str] = ()
@@ -83,6 +83,10 @@ def _word(step: Computation, speaker: "_Speaker") -> Wording:
     if isinstance(tree, Apply) and tree.op == "case":
         lead = f"{each} the first" if step.per_row else "The first"
         return Wording(f"{lead} of these that applies:", speaker.branches(tree.args))
+    match tree:
+        case Apply("*", [Apply("case"), _] | [_, Apply("case")]) if step.per_row:
+            factors = [speaker.say(factor) for factor in tree.args]
+            return Wording(f"{each} these two, multiplied together:", factors)
     return Wording(f"{each} {speaker.say(tree)}." if step.per_row else f"{speaker.say(tree)}.")
 
 

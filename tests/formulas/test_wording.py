@@ -41,6 +41,11 @@ def test_counts_and_sums_say_which_documents():
     )
 
 
+def test_points_and_their_weight_are_listed_apart():
+    weighted = worded(op="sum", expr="3 * CASE WHEN AGE_YEARS > 1 THEN 0.5 ELSE 1 END")
+    assert weighted.branches == ["3", "0.5 if age in years is above 1; otherwise 1"]
+
+
 def test_a_choice_lists_its_branches_with_the_values_that_are_known():
     rules = [{"when": ">= 10", "then": "Stop"}, {"else": "Go"}]
     assert worded({"SCORE": 12}, op="case", source="SCORE", rules=rules).branches == [

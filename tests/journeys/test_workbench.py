@@ -27,7 +27,7 @@ def test_from_an_agenda_to_a_highlighted_quote(visit, model):
     verdict = page.locator("#tried .wb-verdict")
     expect(verdict).to_have_text("Carry on", timeout=30_000)
     page.get_by_role("group", name="Row 1").get_by_label("Symptom").select_option("Injury")
-    expect(verdict).to_have_text("Stop")
+    expect(verdict).to_have_text("Ease off")
     assert serious_faults(page) == []
 
     page.locator(".page").get_by_role("link", name="Start a run").click()
@@ -42,7 +42,7 @@ def test_from_an_agenda_to_a_highlighted_quote(visit, model):
 
     expect(page.get_by_text("Succeeded")).to_be_visible(timeout=30_000)
     page.get_by_role("link", name="Ada").click()
-    expect(page.locator(".wb-taken")).to_contain_text("“Stop” if")
+    expect(page.locator(".wb-taken")).to_contain_text("“Ease off” if")
     page.get_by_role("link", name=re.compile(r"\+8.*my shin")).first.click()
     expect(page.locator(":target mark")).to_have_text("The pain in my shin stopped me.")
     expect(page.locator(":target")).to_contain_text("Ten hill repeats.")
