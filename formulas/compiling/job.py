@@ -6,28 +6,33 @@ from typing import Any
 from django.db import transaction
 from pydantic import BaseModel
 
-from formulas.models import Compilation
-from formulas.seeds import create_seed
+from formulas.models import Compilation, Seed, SeedVersion
+from formulas.seeds import add_version, create_seed
 from holistic.accounts.actors import Actor
-from holistic.errors import Problem
+from holistic.errors import NotFound, Problem
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.jobs.run import Run
 from holistic.text import storable
 
-from .approaches import MOST_CALLS, Approach, choose_approach, compile_agenda
+from .approaches import MOST_CALLS, Approach, Compiled, choose_approach, compile_agenda
 from .workbench import CHECK, Event
 
 
 class CompileRequest(BaseModel):
     agenda: str
     approach: Approach
+    seed: int | None = None
 
 
 @transaction.atomic
-def start_compile(*, actor: Actor, agenda: str, approach: str | None = None) -> Job:
-    request = CompileRequest(agenda=agenda, approach=choose_approach(agenda, approach))
+def start_compile(
+    *, actor: Actor, agenda: str, approach: str | None = None, seed: Seed | None = None
+) -> Job:
+    """Queue a compile. The result is the next version of `seed`, or with none a new seed."""
+    chosen = choose_approach(agenda, approach)
+    request = CompileRequest(agenda=agenda, approach=chosen, seed=seed.pk if seed else None)
     queued = enqueue(compile_job, request, actor=actor)
     _attempt(queued, request)
     return queued
@@ -39,7 +44,17 @@ def _attempt(queued: Job, request: CompileRequest) -> Compilation:
     if unused := attempts.filter(steps=None, error="").first():
         return unused
     attempts.update(job=None)
-    return Compilation.objects.create(job=queued, **request.model_dump(mode="json"))
+    return Compilation.objects.create(job=queued, agenda=request.agenda, approach=request.approach)
+
+
+def _save(actor: Actor, request: CompileRequest, compiled: Compiled) -> SeedVersion:
+    written: dict[str, Any] = {"definition": compiled.seed, "assumptions": compiled.assumptions}
+    if request.seed is None:
+        return create_seed(actor=actor, agenda=request.agenda, **written)
+    seed = Seed.objects.filter(pk=request.seed).first()
+    if seed is None:
+        raise NotFound("The seed has been deleted.")
+    return add_version(actor=actor, seed=seed, agenda=request.agenda, **written)
 
 
 @job("formulas.compile")
@@ -57,12 +72,7 @@ def compile_job(run: Run, request: CompileRequest) -> dict[str, Any]:
     try:
         compiled = compile_agenda(request.agenda, request.approach, record=record)
         with run.writing():
-            compilation.version = version = create_seed(
-                actor=run.actor,
-                definition=compiled.seed,
-                agenda=request.agenda,
-                assumptions=compiled.assumptions,
-            )
+            compilation.version = version = _save(run.actor, request, compiled)
             compilation.save(update_fields=["version"])
             return run.finish(
                 {
