@@ -36,7 +36,7 @@ def workings(
     values = computed | {CONTEXT + fold(name): value for name, value in context.items()}
     wordings = word_steps(formula, values)
     found = []
-    for step in sorted(trace[::-1], key=lambda step: step["name"] != formula.verdict_name):
+    for step in reversed(trace):
         name, value, taken = step["name"], spoken_value(step["value"]), step["rule"]
         if name == formula.verdict_name and verdict != str(step["value"]):
             value, taken = verdict or "not known yet", None
@@ -53,7 +53,7 @@ def workings(
             more=len(step["rows"]) - len(largest),
         )
         found.append(working)
-    return found
+    return sorted(found, key=lambda working: working.name != formula.verdict_name)
 
 
 def signed(number: float) -> str:

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -14,6 +15,11 @@ NOTES = table(
     header=("subject", "date", "text"),
 )
 READ = {"relevant": True, "SOURCE": "Own", "SYMPTOM": "Injury", "evidence": [2]}
+
+
+@pytest.fixture(autouse=True)
+def _keywords_only(monkeypatch):
+    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
 
 
 def test_from_an_agenda_to_a_highlighted_quote(visit, model):
