@@ -10,22 +10,27 @@ from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid
 from holistic.llm import gateway
 from holistic.llm.prompts import render
+from holistic.llm.transcript import Reply, User
 from memory.facts import current_facts, store_fact
 from memory.forgetting import was_forgotten
 from memory.models.facts import Category, Fact, key_match, value_match
 from memory.models.messages import MAX_TEXT, Message
-from memory.ranking.terms import topic_of
+from memory.ranking.terms import prefixes, topic_of
 from memory.recall import passage
 
 KNOWN_FACTS_SHOWN = 40
 QUESTION_LENGTH = 200
+BARE_ANSWER_LENGTH = 40
+
+_CLAUSE = re.compile(r"[^,;.!?\n\u3002\uff0c\uff1f\u061f]+([?\uff1f\u061f]?)")
 
 
 class FoundFact(BaseModel):
     message: int = Field(description="The number of the message that states it.")
-    category: Category
-    key: str
+    # In this order, so that a small model names the category after it has written the fact.
     value: str
+    key: str
+    category: Category
 
     @field_validator("category", mode="before")
     @classmethod
@@ -39,20 +44,22 @@ class FoundFacts(BaseModel):
 
 def find_facts(member: Member, messages: list[Message]) -> list[tuple[Message, FoundFact]]:
     """One call. Each fact comes with its message, in the order in which they were said."""
-    lines = [
-        (passage(message, member, length=MAX_TEXT), _question_before(message))
-        for message in messages
-    ]
+    questions = {message: _question_before(message) for message in messages}
+    lines = [(passage(said, member, length=MAX_TEXT), asked) for said, asked in questions.items()]
     known = current_facts(member)[:KNOWN_FACTS_SHOWN]
+    example = render("memory", "extract_facts_example.json")
     reply = gateway.ask(
         FoundFacts,
         purpose="memory.extract_facts",
         system=render("memory", "extract_facts.txt"),
         user=render("memory", "extract_facts_messages.txt", known=known, messages=lines),
+        examples=[User(text=render("memory", "extract_facts_example.txt")), Reply(text=example)],
         show_schema=False,
         repairs=1,
     )
-    sourced = [(_source_of(fact, messages), fact) for fact in reply.facts]
+    shown = [fact.value for fact in FoundFacts.model_validate_json(example).facts]
+    others = _roots(" ".join([*questions.values(), *shown]))
+    sourced = [(_source_of(fact, messages, others), fact) for fact in reply.facts]
     return [
         (message, fact) for message in messages for source, fact in sourced if source == message
     ]
@@ -103,19 +110,37 @@ def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool
     return False
 
 
-def _source_of(fact: FoundFact, messages: list[Message]) -> Message | None:
-    """Small models miscount, so the fact's words can overrule the number that came with it."""
+def _source_of(fact: FoundFact, messages: list[Message], others: set[str]) -> Message | None:
+    """The message whose words bear the fact out. Small models miscount, and make things up."""
+    support = {message: _support(fact, message.text, others) for message in messages}
     named = dict(enumerate(messages, 1)).get(fact.message)
-    words = topic_of(fact.value)
-    shared = {message: len(words & topic_of(message.text)) for message in messages}
-    if named and (shared[named] or not any(shared.values())):
-        return named
-    closest = max(messages, key=shared.__getitem__)
-    return closest if shared[closest] else None
+    source = named if named and support[named] else max(support, key=support.__getitem__)
+    return source if support[source] else None
+
+
+def _support(fact: FoundFact, text: str, others: set[str]) -> int:
+    """How many of the fact's words the member said; none if its value is mostly `others`.
+
+    Those are the words in the prompt that are not the member's: the coach's and the example's.
+    """
+    if fact.category == "preference":
+        # Asking about a thing is not liking it, though a question may well tell of an allergy.
+        text = " ".join(clause[0] for clause in _CLAUSE.finditer(text) if not clause[1])
+    value, said = _roots(fact.value), _roots(text)
+    if len((value & others) - said) > len(value & said):
+        return 0
+    return len((value | _roots(fact.key)) & said)
+
+
+def _roots(text: str) -> set[str]:
+    """Looser than stems, so that "allergy" is borne out by "allergic"."""
+    return set(prefixes(topic_of(text)))
 
 
 def _question_before(message: Message) -> str:
-    """What a bare "Yes, both knees" answers."""
+    """What a bare "Yes, both knees" answers. A longer message speaks for itself."""
+    if len(message.text) > BARE_ANSWER_LENGTH:
+        return ""
     earlier = Message.objects.filter(
         member=message.member_id, conversation=message.conversation, sent_at__lt=message.sent_at
     )

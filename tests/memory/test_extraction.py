@@ -173,3 +173,35 @@ def test_repeating_one_known_value_keeps_the_others(ada, model):
     turn(ada, "I do like tea", 60)
     model.script(reply((1, "preference", "drink", "Tea")))
     assert (extract_facts(ada), known(ada)) == ([], [("tea", None), ("mate", None)])
+
+
+@pytest.mark.parametrize(
+    "claimed",
+    [
+        (1, "preference", "snack", "hummus and carrots"),
+        (2, "preference", "food", "hummus, with no peanuts, and carrots"),
+        (2, "constraint", "illness", "asthma"),
+        (2, "constraint", "allergy", "dairy makes me ill"),
+    ],
+)
+def test_the_coachs_words_and_made_up_ones_are_no_facts(ada, model, claimed):
+    turn(ada, "Suggest a snack")
+    add_message(member=ada, role="assistant", text="Hummus and carrots?", sent_at=at(1))
+    turn(ada, "I'm allergic to peanuts", 2)
+    model.script(reply(claimed, (2, "constraint", "allergy", "peanut allergy")))
+    assert [fact.value for fact in extract_facts(ada)] == ["peanut allergy"]
+
+
+def test_only_a_bare_answer_comes_with_the_coachs_question(ada, model):
+    add_message(member=ada, role="assistant", text="How about hummus?", sent_at=at(0))
+    turn(ada, "Before you go on, you should know that I have diabetes", 1)
+    model.script(reply())
+    extract_facts(ada)
+    assert "hummus" not in str(model.requests[0].messages)
+
+
+def test_a_question_can_tell_of_an_allergy_but_not_of_a_liking(ada, model):
+    turn(ada, "I love tea, but is satay safe with my peanut allergy?")
+    likes = [(1, "preference", "food", "satay"), (1, "preference", "drink", "tea")]
+    model.script(reply(*likes, (1, "constraint", "allergy", "peanuts")))
+    assert [fact.value for fact in extract_facts(ada)] == ["tea", "peanuts"]
