@@ -1,22 +1,17 @@
-"""Whole-word matching that ignores case, accents and English inflection."""
+"""Whole-word matching that ignores case, accents and regular inflection."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from py_rust_stemmers import SnowballStemmer
+from holistic.words import runs, stem
 
-# Scripts written without spaces, and emoji, count each character as a word.
-_ALONE = "\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\U0001f300-\U0001faff"
-_WORD = re.compile(f"[{_ALONE}]|[^\\W_{_ALONE}]+")
-_ACCENT = re.compile("[\u0300-\u036f\u00ad]")
-_stem = lru_cache(maxsize=50_000)(SnowballStemmer("english").stem_word)
+_stem = lru_cache(maxsize=50_000)(stem)
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold())
+    """A script written without spaces counts each character as a word."""
+    return [word for unspaced, spaced in runs(text) for word in unspaced or [spaced]]
 
 
 def stems(text: str) -> tuple[str, ...]:
@@ -39,9 +34,9 @@ class Keywords:
         """The keywords that occur in `stems(text)`, in order of first occurrence."""
         found = (
             keyword
-            for at, stem in enumerate(text)
-            if stem in self._by_first
-            for phrase, keyword in self._by_first[stem].items()
+            for at, first in enumerate(text)
+            if first in self._by_first
+            for phrase, keyword in self._by_first[first].items()
             if text[at : at + len(phrase)] == phrase
         )
         return list(dict.fromkeys(found))

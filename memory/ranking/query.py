@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 
+from holistic.words import fold
 from memory.ranking import terms
 from memory.ranking.dates import named_periods
 from memory.ranking.index import Index, Rows, speaker_term
@@ -23,7 +24,7 @@ class Query:
 
 def read_query(text: str, index: Index, now: datetime) -> Query:
     """Days are reckoned in the time zone of `now`."""
-    folded, words = terms.fold(text), terms.words(text)
+    folded, words = fold(text), terms.words(text)
     stems = list(dict.fromkeys(terms.stems(words)))
     spoken = {stem: index.postings.find(speaker_term(stem))[0] for stem in stems}
     # People say each other's names, so as a word a name finds the wrong person's messages.

@@ -15,6 +15,12 @@ from formulas.search.keywords import Keywords, stems
         ("burn out", "Burned-out, really", True),
         ("burn out", "A burn. Went home, then out", False),
         ("疲れ", "今日は疲れた", True),
+        ("усталость", "Нет сил от усталости", True),
+        ("حساسية", "لدي الحساسية", True),
+        ("통증", "무릎 통증이 심해요", True),
+        ("ปวด", "วันนี้ปวดเข่ามาก", True),
+        ("दर्द", "घुटने में दर्द है", True),
+        ("काम", "कोम", False),
         ("a.*b", "a to b", False),
     ],
 )
