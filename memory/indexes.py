@@ -25,32 +25,53 @@ Key = tuple[int, datetime]
 
 
 class IndexCache:
-    """The least recently used go first. An index that alone passes the cap is not kept."""
+    """The least recently used go first.
+
+    The last index that alone passed the cap is kept apart: each search needs it in memory anyway,
+    and it would take seconds to build again.
+    """
 
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
         self.nbytes = 0
         self._indexes: OrderedDict[Key, Index] = OrderedDict()
+        self._oversized: dict[Key, Index] = {}
         self._lock = threading.RLock()
 
     def get(self, member: Member) -> Index | None:
+        key = _key(member)
         with self._lock:
-            if (index := self._indexes.get(_key(member))) is not None:
-                self._indexes.move_to_end(_key(member))
-            return index
+            if key not in self._indexes:
+                return self._oversized.get(key)
+            self._indexes.move_to_end(key)
+            return self._indexes[key]
 
     def put(self, member: Member, index: Index) -> None:
         with self._lock:
             self.discard(member)
-            if _size(index) <= self.max_bytes:
-                self._indexes[_key(member)] = index
-                self.nbytes += _size(index)
+            if _size(index) > self.max_bytes:
+                self._oversized = {_key(member): index}
+                return
+            self._indexes[_key(member)] = index
+            self.nbytes += _size(index)
             while self.nbytes > self.max_bytes:
-                self.nbytes -= _size(self._indexes.popitem(last=False)[1])
+                self._drop(next(iter(self._indexes)))
 
     def discard(self, member: Member) -> None:
+        self._drop(_key(member))
+
+    def discard_erased(self) -> None:
+        """Another process may have erased a member, and can't reach this cache."""
         with self._lock:
-            if (index := self._indexes.pop(_key(member), None)) is not None:
+            held = {*self._indexes, *self._oversized}
+        living = Member.objects.filter(pk__in=[pk for pk, _ in held])
+        for key in held.difference(living.values_list("pk", "created_at")):
+            self._drop(key)
+
+    def _drop(self, key: Key) -> None:
+        with self._lock:
+            self._oversized.pop(key, None)
+            if (index := self._indexes.pop(key, None)) is not None:
                 self.nbytes -= _size(index)
 
 
@@ -65,6 +86,7 @@ def index_for(member: Member) -> Index:
     index = cache.get(member)
     if index is None or (index.size, index.last_id) != (state["size"], state["last_id"]):
         with _building:
+            cache.discard_erased()
             index = _catch_up(cache.get(member), messages.filter(pk__lte=state["last_id"]))
             cache.put(member, index)
     lacking = index.ids_without_vector

@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 from holistic.llm import embeddings
 from holistic.llm.tools import ToolContext, call_tool
@@ -198,9 +199,27 @@ def test_the_cache_drops_the_least_recently_used(ada, bob):
     cache.put(ada, index)
     cache.put(bob, index)
     assert (cache.get(ada), cache.get(bob)) == (None, index)
+
+
+def test_one_index_too_large_for_the_cache_is_kept_beside_it(ada, bob):
+    say(ada, "knee")
+    small = indexes.index_for(ada)
     say(ada, "one more")
-    cache.put(ada, indexes.index_for(ada))
-    assert (cache.get(ada), cache.get(bob)) == (None, index)
+    large = indexes.index_for(ada)
+    cache = indexes.IndexCache(max_bytes=small.nbytes + 5_000)
+    cache.put(bob, small), cache.put(ada, large)
+    assert (cache.get(ada), cache.get(bob)) == (large, small)
+    cache.put(bob, large)
+    assert (cache.get(ada), cache.get(bob), cache.nbytes) == (None, large, 0)
+
+
+def test_building_an_index_drops_those_of_members_erased_elsewhere(ada, bob):
+    say(ada, "knee"), say(bob, "knee")
+    indexes.index_for(ada)
+    Member.objects.filter(pk=ada.pk).delete()
+    assert indexes.cache.get(ada) is not None
+    indexes.index_for(bob)
+    assert indexes.cache.get(ada) is None
 
 
 @pytest.mark.parametrize("path", ["/api/user/ada/recall?q=knee", "/api/user/ada/messages"])
