@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 from unicodedata import normalize
@@ -64,11 +65,12 @@ def import_dataset(
 ) -> tuple[Dataset, int]:
     """Store a table's rows. Returns the dataset and how many rows had no text."""
     text, subject, day = layout.keys
-    survey = _survey(read_rows(file, expect=layout.keys, name=file_name), layout, progress)
+    # A quote's offsets must hold in the caller's own copy of the text.
+    read = partial(read_rows, file, expect=layout.keys, name=file_name, verbatim=text)
+    survey = _survey(read(), layout, progress)
 
     def documents() -> Iterator[Document]:
-        rows = (r for r in read_rows(file, expect=layout.keys, name=file_name) if r.cells.get(text))
-        for done, row in enumerate(rows):
+        for done, row in enumerate(row for row in read() if row.cells.get(text)):
             progress(done, survey.documents)
             moment = survey.dates.get(row.cells.get(day, ""))
             yield Document(

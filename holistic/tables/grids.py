@@ -104,11 +104,10 @@ def _below_header(grid: Iterator[list[str]], expect: Set[str]) -> Iterator[Row]:
         )
     keys = column_keys(head[at], row=at + 1)
     for number, cells in enumerate(chain(head[at + 1 :], grid), start=at + 2):
-        values = [cell.strip() for cell in cells]
-        if any(values[len(keys) :]):
+        if any(cell.strip() for cell in cells[len(keys) :]):
             raise TableError(
                 f"Row {number} has more cells than the header. "
                 "Name every column, and quote text that holds the separator."
             )
-        named = {key: value for key, value in zip_longest(keys, values, fillvalue="") if key}
+        named = {key: value for key, value in zip_longest(keys, cells, fillvalue="") if key}
         yield Row(number, named)

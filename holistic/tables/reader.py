@@ -12,16 +12,21 @@ from holistic.tables.rows import MAX_CELL_CHARS, Row, TableError, column_key, qu
 MAX_ROWS = 1_000_000
 
 
-def read_rows(file: IO[bytes], *, expect: Iterable[str], name: str = "") -> Iterator[Row]:
+def read_rows(
+    file: IO[bytes], *, expect: Iterable[str], name: str = "", verbatim: str = ""
+) -> Iterator[Row]:
     """Stream the non-empty rows of a seekable file, from its start. The file stays open.
 
     In CSV and XLSX the header is the row that has most of the `expect`ed column names; it
     must have one. JSON has no header, so there the caller checks each row's cells.
+    Cells are stripped, except for text in the column whose key is `verbatim`.
     """
     for row in _by_format(file, {column_key(column) for column in expect}, name):
         if row.number > MAX_ROWS:
             raise TableError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
         for column, cell in row.cells.items():
+            if column != verbatim or cell.isspace():
+                row.cells[column] = cell.strip()
             if len(cell) > MAX_CELL_CHARS or "\0" in cell or "\0" in column:
                 fault = "is too long" if len(cell) > MAX_CELL_CHARS else "holds a NUL character"
                 raise TableError(f"Row {row.number}, column {quoted(column)}, {fault}.")

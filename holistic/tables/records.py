@@ -13,7 +13,7 @@ def json_rows(text: IO[str]) -> Iterator[Row]:
     """A list of objects, an object that wraps one such list, or one object a line."""
     lines = (line for line in text if line.strip())
     first, second = next(lines, "").strip(), next(lines, "").strip()
-    by_line = first.endswith("}") and bool(second)
+    by_line = not first.startswith("[") and first.endswith("}") and bool(second)
     del first, second
     text.seek(0)
     if by_line:
@@ -62,7 +62,7 @@ def _row(number: int, record: Any) -> Row:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return value
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return ", ".join(value)
     return "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -14,7 +14,7 @@ MAX_CELL_CHARS = 1_000_000
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Stripped text by `column_key`. `number` is the one that a spreadsheet or editor shows."""
+    """Text by `column_key`. `number` is the one that a spreadsheet or editor shows."""
 
     number: int
     cells: dict[str, str]

@@ -1,10 +1,12 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from formulas import datasets
 from formulas.models import Dataset, Document, Run
+from formulas.models.datasets import MAX_SUBJECT_CHARS
 from tests.formulas.judging import dataset_of, run_of, table
 
 DATED = ("subject", "text", "date")
@@ -78,3 +80,23 @@ def test_deleting_a_dataset_deletes_its_runs(api):
 
 def test_two_encodings_of_an_accent_are_one_subject(db):
     assert dataset_of(("Zo\u00eb", "One"), ("Zoe\u0308", "Two")).subject_count == 1
+
+
+def test_a_text_keeps_its_outer_spaces_and_a_blank_one_is_left_out(api):
+    file = SimpleUploadedFile("notes.json", b'[{"text": "  One\\n"}, {"text": " ", "n": 1}]')
+    assert upload(api, file)["result"]["skipped"] == 1
+    assert Document.objects.get().text == "  One\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "limit", "cause"),
+    [
+        (lambda n: [("ada", "x")] * n, 5, "at most 5 documents"),
+        (lambda n: [("a" * n, "x")], MAX_SUBJECT_CHARS, "a subject has 255 characters"),
+    ],
+)
+def test_the_limits_of_a_dataset(api, monkeypatch, rows, limit, cause):
+    monkeypatch.setattr(datasets, "MAX_DOCUMENTS", 5)
+    assert upload(api, table(*rows(limit)))["status"] == "succeeded"
+    assert cause in upload(api, table(*rows(limit * 100)))["error"]["detail"]
+    assert Dataset.objects.count() == 1

@@ -22,6 +22,7 @@ def read(content, name=""):
         "sep=\t\nText\n\ntext\tday-of\t\nSlept, badly\t2026-03-04\t\n  \nFine\t\t",
         'text, day_of\r "Slept, badly", 2026-03-04\rFine,',
         '[{"Text": "Slept, badly", "day_of": "2026-03-04"}, {"text": "Fine", "day_of": null}]',
+        '[{"text": "Slept, badly", "day_of": "2026-03-04"}\n,{"text": "Fine", "day_of": ""}]',
         '{"n": 2, "rows": [\n{"text": "Slept, badly", "day_of": "2026-03-04"},\n'
         '{"text": "Fine", "day_of": ""}]}',
         '{"text": "Slept, badly", "day_of": "2026-03-04"}\n\n{"text": " Fine", "day_of": null}',
