@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from formulas.language import Formula, InvalidRow, SeedField, fold
 
 _WIRE_TYPES = {"int": "integer", "float": "number", "string": "string"}
+_PASSAGES: dict[str, Any] = {"items": {"type": "integer", "minimum": 1}}
 
 
 class FaultyAnswer(ValueError):
@@ -40,7 +41,7 @@ class AnswerForm:
             note=(Any, Field("", alias=self.note_key, json_schema_extra={"type": "string"})),
             relevant=(bool, Field(alias=self.relevant_key)),
             **fields,
-            evidence=(list[int], Field([], alias=self.evidence_key)),
+            evidence=(list[int], Field([], alias=self.evidence_key, json_schema_extra=_PASSAGES)),
         )
 
     def read(self, reply: BaseModel, *, passages: int) -> Answer:

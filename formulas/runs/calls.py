@@ -97,9 +97,9 @@ class Calls:
             self._spend()
         except BudgetSpent:
             return NO_BUDGET
-        self._save_count()
         text = Document.objects.values_list("text", flat=True).get(pk=candidate.document_id)
         self._pool.submit(key, partial(self._read, text))
+        self._save_count()  # After the call has left, so that it does not wait for the disk.
         return None
 
     def next_finished(self) -> tuple[str, Outcome]:

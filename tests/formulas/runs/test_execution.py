@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from benchmarks.harness.replies import Http
 from formulas.datasets import store_dataset
+from formulas.extraction.answers import AnswerForm
 from formulas.extraction.reader import MAX_DOCUMENT_CHARS
 from formulas.jobs import resume_run, start_run
 from formulas.models import Document, Extraction, Reading, Run
@@ -18,6 +19,7 @@ from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
 from holistic.jobs.runner import run_next
 from holistic.jobs.sweep import recover_expired
+from holistic.llm.schemas import plain_schema
 from tests.formulas.judging import (
     TODAY,
     dataset_of,
@@ -37,7 +39,7 @@ def mild(count, subject="ada"):
 
 
 def test_a_quote_is_the_documents_text_at_its_offsets(model):
-    text = "Ran 🏃 far.\r\n  Then severe  pain in the knée! Went home."
+    text = "\n  Ran 🏃 far.\r\n  Then severe  pain in the knée! Went home."
     [quote] = evidence(run_of(dataset_of(("ada", text))).verdicts.get())
     assert quote.quote == text[quote.start : quote.end] == "Then severe  pain in the knée!"
 
@@ -212,3 +214,13 @@ def test_a_cancel_keeps_every_paid_call_for_the_resume(model, settings, monkeypa
     run = Run.objects.get()
     assert (run.status, len(model.requests)) == ("succeeded", 10)
     assert run.verdicts.get().output["SCORE"] == 10
+
+
+def test_the_wire_schema_says_that_passages_start_at_one(db):
+    schema = plain_schema(AnswerForm(version_of().formula).wire_type)
+    assert schema["properties"]["evidence"]["items"] == {"type": "integer", "minimum": 1}
+
+
+def test_the_longest_document_is_read_to_its_end(model):
+    text = "Severe pain.".rjust(MAX_DOCUMENT_CHARS, "\n")
+    assert outcomes(run_of(dataset_of(("ada", text)))) == {"ada": "High Risk"}
