@@ -1,5 +1,6 @@
 import pytest
 
+from formulas.api.evaluate import MAX_CASES
 from formulas.models import Seed
 from holistic.errors import Conflict
 from tests.formulas.judging import SEED, seed_with, version_of
@@ -74,3 +75,9 @@ def test_the_list_makes_no_query_per_seed(api):
     few = queries_for(api, "/api/seeds")
     version_of(), version_of()
     assert queries_for(api, "/api/seeds") == few
+
+
+@pytest.mark.parametrize(("cases", "status"), [(MAX_CASES, 404), (2 * MAX_CASES, 400)])
+def test_the_limit_on_cases_comes_before_any_work(api, cases, status):
+    body = {"seed_id": 404, "cases": [{"rows": []}] * cases}
+    assert api.post("/api/seeds/evaluate", body).status_code == status
