@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from formulas.outline.errors import NotAnOutline, OutlineError
+from formulas.outline.typography import plain
 
 MAX_CHARACTERS = 200_000
 MAX_BLOCK_CHARACTERS = 4_000
@@ -16,17 +17,6 @@ MAX_DEPTH = 8
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "maxNesting": 4 * MAX_DEPTH})
 _MARKDOWN.enable("table").disable("code")
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("\u2010\u2011\u2012\u2013\u2212\ufe63\uff0d", "-")
-    | dict.fromkeys("\u00a0\u2009\u202f", " ")
-    | dict.fromkeys("\u2018\u2019", "'")
-    | dict.fromkeys("\u201c\u201d", '"')
-    | dict.fromkeys("\ufeff\u200b\0", "")
-    | {"\u2265": ">=", "\u2264": "<=", "\u00d7": "x", "\u2192": "->", "\u21d2": "->"}
-)
-_BULLET = re.compile(
-    r"^([ \t]*)(?:[•◦▪▫‣·●○■\u2043][ \t]*|(?:[*+]|\(?\d{1,3}[.)]|\(?[a-z]\)|[a-z]\.)[ \t]+)", re.M
-)
 
 Kind = Literal["heading", "paragraph", "item", "quoted"]
 
@@ -69,13 +59,6 @@ class Block:
         for child in self.children:
             yield child
             yield from child.walk()
-
-
-def plain(agenda: str) -> str:
-    """The same lines, with one kind of line end, bullet, dash and quotation mark."""
-    text = re.sub(r"\r\n?", "\n", agenda).translate(_TYPOGRAPHY)
-    text = re.sub(r"(?<![^\s:(])\u2014(?=[\d\s])|(?<=\d)\u2014(?=\d)", "-", text)
-    return _BULLET.sub(r"\1- ", text.replace("\u2014", " - "))
 
 
 def parse(agenda: str) -> Block:
@@ -136,7 +119,7 @@ class _Tree:
         while self.section.level >= level and self.section.parent:
             self.section = self.section.parent
         heading.kind, heading.level = "heading", level
-        heading.text = re.sub(r"^\d+(\.\d+)*[.)] ", "", heading.text)
+        heading.text = re.sub(r"^\d+(?:(?:\.\d+)+[.)]?|[.)]) ", "", heading.text)
         self.section = self.lead = self.section.adopt(heading)
 
     def _row(self) -> None:

@@ -44,6 +44,7 @@ _PREAMBLE = re.compile(
     r"^(?:there (?:is|are|was|were|ha(?:s|ve) been)|(?:it|they|the \w+) (?:has|have|had|gets?)) ",
     re.I,
 )
+_NUMBER_LAST = re.compile(r"(?:the )?(?:number|count) of (.+)|(?:an? )?(.+) times", re.I)
 _NOT_ROWS = re.compile(r" ?(%|(second|minute|hour|day|week|month|year|star)s?\b)", re.I)
 
 
@@ -86,7 +87,9 @@ def _split(text: str, joiner: str) -> list[str]:
     if score_span(split_aside(text)[0]):
         return [text]
     start, parts = 0, []
-    for found in re.finditer(rf"[,;]? (?:{joiner}) (?:if |when )?", text, re.I):
+    for found in re.finditer(
+        rf"[,;]? (?:{joiner}) (?!(?:more|fewer|less) (?!than))(?:if |when )?", text, re.I
+    ):
         before, rest = text[start : found.start()], text[found.end() :]
         opens = opens_with_quantity(rest) or (_SCORE.match(rest) and re.search(r"\d", rest))
         in_range = re.search(r"between \S+$", before, re.I)
@@ -125,7 +128,7 @@ def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
     if window := _WINDOW.search(phrase):
         within = int(window[1] or 1) * YEARS[window[2].lower()]
         phrase = _WINDOW.sub("", phrase)
-    span, phrase, is_vague = _how_many(draft, phrase, text, line)
+    span, phrase, is_vague = _how_many(draft, _number_first(phrase), text, line)
     if span.is_empty:
         raise OutlineError(line, f'No number of documents can meet "{text}".')
     own = _rows(draft, scope, phrase, aside, line)
@@ -156,6 +159,20 @@ def _quantity(text: str) -> tuple[Span, str, bool] | None:
     return None
 
 
+def _number_first(phrase: str) -> str:
+    """Turns "X at least twice" and "the number of X is 2 or more" into "2 or more X"."""
+    said = re.sub(r"\bonce$", "1 times", re.sub(r"\btwice$", "2 times", phrase))
+    found = _NUMBER_LAST.fullmatch(said)
+    if not found or re.match(r"\d|at least", said, re.I):
+        return phrase
+    words = (found[1] or found[2]).split()
+    for place in range(max(1, len(words) - 6), len(words)):
+        amount, what = " ".join(words[place:]), " ".join(words[:place]).removesuffix(" is")
+        if re.search(r"\d", amount) and (read := _quantity(f"{amount} x")) and read[1] == "x":
+            return f"{amount} {what}"
+    return phrase
+
+
 def _how_many(draft: Draft, phrase: str, text: str, line: int) -> tuple[Span, str, bool]:
     if not re.search(r"\b(in|of) (the )?same\b", phrase) and (found := _quantity(phrase)):
         span, rest, _ = found
@@ -179,6 +196,12 @@ def _how_many(draft: Draft, phrase: str, text: str, line: int) -> tuple[Span, st
 def _rows(draft: Draft, scope: Scope, phrase: str, aside: str, line: int) -> Match:
     """The defined values that the phrase names or, if they don't say it all, a new flag."""
     mentions = find_mentions(draft, phrase, line)
+    # In "incidents (major or total)" the brackets say which.
+    named = find_mentions(draft, aside, line)
+    fresh = {test.term for test in named.match} - {test.term for test in mentions.match}
+    if fresh and not named.unexplained and not mentions.unexplained:
+        phrase, aside = f"{phrase} ({aside})", ""
+        mentions = find_mentions(draft, phrase, line)
     general = {test.term for test in scope.match}
     said = f"{phrase} ({aside})" if aside else phrase
     specific = any(test.term not in general for test in mentions.match)
@@ -188,7 +211,7 @@ def _rows(draft: Draft, scope: Scope, phrase: str, aside: str, line: int) -> Mat
             draft.assume(line, f'"{aside}" is taken as a remark, not as a further condition.')
         return mentions.match
     if (
-        not mentions.match
+        not (mentions.match or named.match)
         and len(content(phrase)) == 1
         and content(phrase) <= TELLING | draft.subject
     ):

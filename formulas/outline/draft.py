@@ -15,82 +15,13 @@ MAX_TERMS = 200
 _SAYS_MORE = re.compile(r"\d|\b(only|unless|except|but|double|half|twice|once)\b", re.I)
 
 # Names that a seed computes, that every row has, or that SQL would take for its own words.
-_RESERVED = frozenset(
-    identifier(word)
-    for word in [
-        "score",
-        "verdict",
-        "n incidents",
-        "base points",
-        "modifier points",
-        "age years",
-        "review date",
-        "context",
-        "case",
-        "when",
-        "then",
-        "else",
-        "end",
-        "and",
-        "or",
-        "not",
-        "in",
-        "is",
-        "null",
-        "true",
-        "false",
-        "like",
-        "between",
-        "select",
-        "from",
-        "where",
-        "group",
-        "order",
-        "by",
-        "having",
-        "limit",
-        "offset",
-        "join",
-        "on",
-        "as",
-        "all",
-        "any",
-        "some",
-        "exists",
-        "values",
-        "table",
-        "set",
-        "with",
-        "union",
-        "except",
-        "distinct",
-        "interval",
-        "date",
-        "time",
-        "update",
-        "delete",
-        "insert",
-        "create",
-        "drop",
-        "return",
-        "window",
-        "left",
-        "right",
-        "cross",
-        "full",
-        "inner",
-        "outer",
-        "into",
-        "using",
-        "for",
-        "if",
-        "lock",
-        "grant",
-        "rollback",
-        "fetch",
-        "none",
-    ]
-)
+_RESERVED = """
+SCORE VERDICT N_INCIDENTS BASE_POINTS MODIFIER_POINTS AGE_YEARS REVIEW_DATE CONTEXT NONE
+CASE WHEN THEN ELSE END AND OR NOT IN IS NULL TRUE FALSE LIKE BETWEEN SELECT FROM WHERE GROUP ORDER
+BY HAVING LIMIT OFFSET JOIN ON AS ALL ANY SOME EXISTS VALUES TABLE SET WITH UNION EXCEPT DISTINCT
+INTERVAL DATE TIME UPDATE DELETE INSERT CREATE DROP RETURN WINDOW LEFT RIGHT CROSS FULL INNER OUTER
+INTO USING FOR IF LOCK GRANT ROLLBACK FETCH
+"""
 
 
 @dataclass
@@ -139,7 +70,7 @@ class Draft:
         if len(self.terms) == MAX_TERMS:
             raise NotAnOutline(line, f"An outline may define at most {MAX_TERMS} fields.")
         name = stem = identifier(label)
-        if name in _RESERVED:
+        if name in _RESERVED.split():
             name = stem = f"{stem}_TYPE" if values else f"IS_{stem}"
         copies = 1
         while name in self.terms:

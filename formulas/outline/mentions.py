@@ -17,11 +17,14 @@ _VERBS = frozenset(
 )
 TELLING = _VERBS | frozenset(
     stems(
-        "document review account entry item case instance event incident explicit total least "
-        "either both type level status"
+        "document review account entry item case instance event incident explicit total "
+        "either both type level status separate different distinct"
     )
 )
 _YES = frozenset(stems("yes true"))
+_TURNS = NEGATIONS | frozenset(
+    stems("or unless except excluding but until before despite least most")
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ def key_words(values: list[str]) -> dict[str, set[str]]:
     words = {value: content(bare(value)) or set(stems(value)) for value in values}
     uses = Counter(word for found in words.values() for word in found)
     shared = {word for word, count in uses.items() if count > max(1, len(values) / 2)}
+    nouns = Counter(word for value in values for word in stems(bare(value))[-1:])
+    shared |= {noun for noun, count in nouns.items() if count > 1 and {noun} not in words.values()}
     return {
         value: found - shared if found - shared - NEGATIONS else found
         for value, found in words.items()
@@ -70,14 +75,14 @@ def find_mentions(draft: Draft, phrase: str, line: int) -> Mentions:
         word
         for place, word in enumerate(words)
         if place not in taken
-        and (word not in explained or word in NEGATIONS or _splits(words, place, owners))
+        and (word not in explained or word in _TURNS - {"or"} or _splits(words, place, owners))
     ]
     return Mentions(tuple(match), _without_noun(unexplained, words, taken))
 
 
 def _without_noun(unexplained: list[str], words: list[str], taken: set[int]) -> list[str]:
     """The noun that the values qualify, or that opens the phrase, is only what a row is called."""
-    if len(unexplained) == 1 and unexplained[0] not in NEGATIONS | {"or"}:
+    if len(unexplained) == 1 and unexplained[0] not in _TURNS:
         place = words.index(unexplained[0])
         ends_phrase = set(words[place + 1 : place + 2]) <= _VERBS | SMALL_WORDS
         if ends_phrase and set(range(place)) <= taken | _links(words):

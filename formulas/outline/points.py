@@ -24,6 +24,8 @@ _BARE = re.compile(
     r"(?=$|[.,;:)](?!\d)| \(| (?:each|if|for|when)\b)",
     re.I,
 )
+_LOWERS = re.compile(r"\b(?:reduc|lower|decreas|cut|take)\w*(?: \w+){0,3} (?:by|off|away) $", re.I)
+_OFF = re.compile(r"(?:(?:is|are) )?(?:off|less|fewer|deduct\w+|subtracted|taken off)\W*$", re.I)
 _SCORING = re.compile(r"\b(points?|pts|scor\w+|modifiers?|bonus\w*|penalt\w+)\b", re.I)
 _LIMIT = re.compile(r"\b(cap(ped|s)?|max(imum)?|minimum|at most|floor|ceiling|up to)\W*$", re.I)
 _ABOUT_TOTAL = re.compile(
@@ -76,7 +78,7 @@ def find_lists(draft: Draft) -> list[PointsList]:
 
 def _entry(draft: Draft, item: Block, announced: bool) -> Entry | None:
     text = re.sub(rf"([:(] ?[+-]) (?={NUMBER})", r"\1", item.text)
-    text = re.sub(r"\b(\w+)(?= points?\b)", lambda word: with_digits(word[0]), text)
+    text = re.sub(r"\b(?:\w+ty[- ])?\w+(?= points?\b)", lambda word: with_digits(word[0]), text)
     text = re.sub(r"(?<=: )no points\b", "0 points", text)
     found = _WITH_UNIT.search(text) or (_BARE.search(text) if announced else None)
     if not found:
@@ -94,8 +96,9 @@ def _entry(draft: Draft, item: Block, announced: bool) -> Entry | None:
         return None
     if _PROVISO.search(after) or re.search(r"\d", after):
         draft.leave_out(item.line, after)
-    points = -abs(number(found["n"])) if found["take"] else number(found["n"])
-    is_signed = found["n"][0] in "+-" or bool(re.match(f"add|plus|{_TAKE}", found[0], re.I))
+    lowers = bool(found["take"] or _LOWERS.search(text[: found.start()]) or _OFF.match(after))
+    points = -abs(number(found["n"])) if lowers else number(found["n"])
+    is_signed = lowers or bool(re.match("add|plus", found[0], re.I)) or found["n"][0] in "+-"
     return Entry(label, " ".join(filter(None, (meaning, after))), points, is_signed, item.line)
 
 

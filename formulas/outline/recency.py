@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from formulas.outline.blocks import Block
 from formulas.outline.draft import Draft
-from formulas.outline.errors import OutlineError
+from formulas.outline.errors import NotAnOutline, OutlineError
 from formulas.outline.policy import Band
 from formulas.outline.spans import Span, take_span
 from formulas.outline.words import NUMBER, number, show, split_aside, with_digits
@@ -19,9 +19,9 @@ YEARS = {
     "year": Fraction(1),
 }
 UNIT = rf"({'|'.join(YEARS)})s?\b"
+_PARTS = {"third": 3, "quarter": 4, "fifth": 5, "eighth": 8, "tenth": 10}
+_PART = re.compile(rf"\b(?:(\d) )?({'|'.join(_PARTS)})s?\b")
 _SHARES = {
-    r"three[- ]quarters?|3[- ]quarters?": Fraction(3, 4),
-    r"quarter": Fraction(1, 4),
     r"half|halved?": Fraction(1, 2),
     r"doubled?|twice": Fraction(2),
     r"tripled?": Fraction(3),
@@ -31,6 +31,7 @@ _SHARES = {
 _FIGURE = re.compile(
     rf"(?<![\d.])(?:(\d{{1,3}})/([1-9]\d?)|({NUMBER}) ?(%|percent)?)(?![\d.]*\d| ?(?:points|pts))"
 )
+_CUT = re.compile(r"\b(?:reduc|lower|cut|discount)[a-z ]* by |% (?:less|off|reduc)")
 _PROVISO = re.compile(r",? \(?(?=(?:or|unless|except|but|if|provided)\b)|; | - |\. ")
 _ANY_OLDER = re.compile(r"(?:(?:anything|any|all|everything) )?(?:older|earlier|else|otherwise)\b")
 
@@ -69,6 +70,8 @@ def _entry(draft: Draft, item: Block, *, announced: bool, follows: bool) -> _Ent
         return None
     worth, *proviso = _PROVISO.split(parts[1], maxsplit=1)
     weight = _weight(worth.lower(), announced=announced)
+    if weight is None and announced and follows:
+        raise NotAnOutline(item.line, "This band's weight can't be read: write it like \"x0.5\".")
     if weight is None:
         return None
     if proviso:
@@ -94,13 +97,24 @@ def _ages(text: str) -> tuple[Span | None, Fraction]:
 
 
 def _weight(text: str, *, announced: bool) -> Fraction | None:
-    figure = _FIGURE.search(text)
-    if figure and not re.search("3[- ]quarter", text):
+    share = _share(text, announced=announced)
+    if share and share > 1 and re.search(r"divided? by", text):
+        return 1 / share
+    is_cut = _CUT.search(text) and not re.search(r"multipl|x ?\d|\dx", text)
+    return max(Fraction(0), 1 - share) if share is not None and is_cut else share
+
+
+def _share(text: str, *, announced: bool) -> Fraction | None:
+    """A figure wins over words, as "half (multiply by 0.5)" says the same thing twice."""
+    figure = _FIGURE.search(_PART.sub("", text))
+    if figure:
         if not announced and not re.search(r"x ?\d|\dx|multipl|weight|%", text):
             return None
         if figure[1]:
             return Fraction(int(figure[1]), int(figure[2]))
         return number(figure[3]) / (100 if figure[4] else 1)
+    if part := _PART.search(with_digits(text.replace("-", " "))):
+        return Fraction(int(part[1] or 1), _PARTS[part[2]])
     shares = (share for words, share in _SHARES.items() if re.search(rf"\b(?:{words})\b", text))
     return next(shares, Fraction(0) if re.match(r"0 (points|pts)", text) else None)
 

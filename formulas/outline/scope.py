@@ -100,5 +100,10 @@ def each_of(draft: Draft, lead: Block) -> Match:
 def narrowed(general: Match, own: Match) -> Match:
     """A rule's own tests, with the general ones on any term that it does not name itself."""
     named = {test.term for test in own if not test.negated}
-    kept = [test for test in general if test.term not in named]
+    opposites = {(test.term, test.values, not test.negated) for test in own}
+    kept = [
+        test
+        for test in general
+        if test.term not in named and (test.term, test.values, test.negated) not in opposites
+    ]
     return tuple({(t.term, t.values, t.negated): t for t in (*kept, *own)}.values())

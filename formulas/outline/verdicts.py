@@ -80,6 +80,8 @@ def _ways(draft: Draft, scope: Scope, statement: Statement) -> Ways:
 def _group(draft: Draft, scope: Scope, text: str, line: int, clauses: list[Block]) -> Ways:
     """A condition, or a lead-in such as "all of the following" with the list under it."""
     if not clauses:
+        if re.match(r"(?:\w+ ){1,4}of the following\b", text, re.I):
+            raise NotAnOutline(line, 'No list follows this line. Start each condition with "- ".')
         text = re.sub(r"^(?:if|when|or|and) |[,;]? (?:or|and)$", "", text, flags=re.I)
         return read_condition(draft, scope, text, line)
     if re.search(r"\b([2-9]|two|three|four|five)( or more)? of (the following|these)", text, re.I):

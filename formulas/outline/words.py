@@ -9,12 +9,19 @@ from py_rust_stemmers import SnowballStemmer
 
 NUMBER = r"(?:\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,9})?|\.\d{1,9})"
 SIGNED = rf"[+-]?{NUMBER}"
-NUMBER_WORDS = re.findall(
-    r"\w+",
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen twenty",
+_UNITS = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_WORTH = (
+    {word: n for n, word in enumerate(f"zero|{_UNITS}|{_TEENS}".split("|"))}
+    | {word: 10 * n for n, word in enumerate(_TENS.split("|"), start=2)}
+    | {"a": 1, "dozen": 12, "hundred": 100}
 )
-_SPELLED = re.compile(rf"\b(?:{'|'.join(NUMBER_WORDS)})\b(?!-)", re.I)
+_SPELLED = re.compile(
+    rf"\b((?:{_TENS})(?:[- ](?:{_UNITS}))?|{_TEENS}|{_UNITS}|zero|a(?= dozen\b| hundred\b))"
+    r"(?: (dozen|hundred))?\b(?!-)",
+    re.I | re.ASCII,
+)
 _STEMMER = SnowballStemmer("english")
 
 
@@ -45,7 +52,7 @@ SMALL_WORDS = frozenset(
     )
 )
 NEGATIONS = frozenset(stems("no not non none never without neither nor"))
-_BLANKS = frozenset(stems("unknown unclear unspecified other na false neutral absent"))
+_BLANKS = NEGATIONS | frozenset(stems("unknown unclear unspecified other na false neutral absent"))
 
 
 def content(text: str) -> set[str]:
@@ -55,10 +62,7 @@ def content(text: str) -> set[str]:
 def is_blank(label: str) -> bool:
     """Whether a value says that nothing applies, as "No reaction" and "Unknown" do."""
     words = stems(label)
-    return words == ["n", "a"] or not _BLANKS.isdisjoint(words[:1]) or words[:1] in _NEGATED
-
-
-_NEGATED = [[word] for word in NEGATIONS]
+    return words == ["n", "a"] or not _BLANKS.isdisjoint(words[:1])
 
 
 def split_aside(text: str) -> tuple[str, str]:
@@ -87,7 +91,11 @@ def sentences(text: str) -> list[str]:
 
 
 def with_digits(text: str) -> str:
-    return _SPELLED.sub(lambda word: str(NUMBER_WORDS.index(word[0].casefold())), text)
+    def digits(found: re.Match[str]) -> str:
+        count = sum(_WORTH[word] for word in re.split("[- ]", found[1].lower()))
+        return str(count * _WORTH[(found[2] or "one").lower()])
+
+    return _SPELLED.sub(digits, text)
 
 
 def number(text: str) -> Fraction:
