@@ -8,6 +8,7 @@ import random
 import time
 from collections.abc import Callable
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -77,6 +78,37 @@ def plain_loop(rows: Rows, *, dated: bool) -> dict[str, Any]:
     return {"VERDICT": "High" if score >= 8 else "Low", "SCORE": score, "NOTES": notes}
 
 
+def hours_policy(term: str) -> Formula:
+    compute = [{"name": "SCORE", "op": "sum", "expr": term}]
+    fields = [{"name": "HOURS", "type": "float"}]
+    return load(
+        {"filter": {}, "extract": {"fields": fields}, "compute": compute, "output": ["SCORE"]}
+    )
+
+
+def short_nights(rows: Rows) -> dict[str, Any]:
+    score = 0
+    for row in rows:
+        hours = row.get("HOURS")
+        if hours is not None:
+            score += 3 if hours < 5 else 1 if hours < 6.5 else 0
+    return {"SCORE": score}
+
+
+def all_hours(rows: Rows) -> dict[str, Any]:
+    """Exact, as the evaluator is: a sum of floats would give another answer."""
+    return {"SCORE": float(sum(Decimal(str(row["HOURS"])) for row in rows))}
+
+
+def race(title: str, formula: Formula, rows: Rows, by_hand: Callable[[Rows], object]) -> None:
+    ours, loop = partial(formula.evaluate, rows, as_of=TODAY), partial(by_hand, rows)
+    if ours().output != loop():
+        raise SystemExit(f"{title}: {ours().output} differs from the loop's {loop()}")
+    times = [(seconds(ours), seconds(loop)) for _ in range(7)]
+    evaluator, plain = map(min, zip(*times, strict=True))
+    print(f"{title}: {evaluator * 1000:.0f} ms, {evaluator / plain:.1f} times the loop")
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -98,13 +130,12 @@ def main() -> None:
         ("Points with recency weights", True, False),
     ):
         formula, rows = policy(WEIGHT if dated else ""), made_up_rows(dated=dated, sparse=sparse)
-        ours = partial(formula.evaluate, rows, as_of=TODAY)
-        loop = partial(plain_loop, rows, dated=dated)
-        if ours().output != loop():
-            raise SystemExit(f"{title}: {ours().output} differs from the loop's {loop()}")
-        times = [(seconds(ours), seconds(loop)) for _ in range(7)]
-        evaluator, plain = map(min, zip(*times, strict=True))
-        print(f"{title}: {evaluator * 1000:.0f} ms, {evaluator / plain:.1f} times the loop")
+        race(title, formula, rows, partial(plain_loop, dated=dated))
+    dice = random.Random(2)
+    nights = [{"HOURS": dice.uniform(3, 10)} for _ in range(ROWS)]
+    bands = hours_policy("3 if HOURS < 5 else 1 if HOURS < 6.5 else 0")
+    race("A float that differs in each row, compared", bands, nights, short_nights)
+    race("A float that differs in each row, added up", hours_policy("HOURS"), nights, all_hours)
     few, many = (seconds(partial(read_one_by_one, formula, rows[:n])) for n in (ROWS // 10, ROWS))
     print(f"Bounds after each of {ROWS:,} documents: {many:.1f} s, {many / few:.1f} times a tenth")
 

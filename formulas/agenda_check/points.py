@@ -40,6 +40,7 @@ def check_points(trial: Trial) -> Iterator[Finding]:
     trial.proven = [trial.earning(award) for award in right]
     yield from _check_unscored(trial, paired)
     yield from _check_together(trial, right)
+    yield from _check_invented(trial, right) if len(right) == len(awards) else ()
     yield from _check_ages(trial, right)
 
 
@@ -87,6 +88,9 @@ def _check_award(trial: Trial, award: Award) -> Finding | None:
         said = f'The agenda (line {award.line}) gives "{award.label}" {show(award.points)} points.'
         message = f"{said} {trial.example(row, found, option)}"
         is_ignored = trial.added(found) == trial.policy.points(_without(row, award))
+        if is_ignored and award.line in trial.policy.open_lines:
+            note = "That line has a proviso that could not be read, so this went unverified."
+            return unverified(_blame(trial, award), f"{message} {note}")
         if is_ignored and trial.hangs_on_unpaired([Row(dict([award.fact]))]):
             note = "The step also reads fields that the agenda lacks, so this went unverified."
             return unverified(_blame(trial, award), f"{message} {note}")
@@ -130,6 +134,22 @@ def _check_unscored(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
                 message = f'The agenda gives "{value}" no points. {trial.example(row, found)}'
                 yield Finding("error", "wrong_points", _blame(trial, award), message)
                 break
+
+
+def _check_invented(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+    """Values that match nothing in the agenda may be synonyms, but may be the writer's own idea."""
+    row = trial.earning(next((award for award in awards if award.points), awards[0]))
+    taken = {*(trial.settings(row) or ()), *trial.background}
+    for setting in spread([s for s in trial.pairing.spare_settings if taken.isdisjoint(s)], 40):
+        found = trial.run([row], extra=setting)
+        if found and trial.misscores(row, found):
+            [(name, value)] = setting.items()
+            yield unverified(
+                "extract.fields",
+                f"Nothing in the agenda matches {name} = {value!r}, so it went unverified. With "
+                f"it, {trial.describe([row])} scores {show(trial.added(found))} instead of "
+                f"{show(trial.policy.points(row))}.",
+            )
 
 
 def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from formulas.language import Finding, Formula, fold
-from formulas.outline.blocks import plain
+from formulas.outline.typography import plain
 from formulas.outline.verdicts import declared_labels
 from formulas.outline.words import NUMBER, number, show, stems, with_digits
 

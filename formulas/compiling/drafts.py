@@ -3,6 +3,8 @@
 A reply in the stored form is read too: servers that don't enforce a schema often send one.
 """
 
+import json
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
@@ -64,7 +66,7 @@ class Rule(Reply):
         return data
 
     def stored(self) -> dict[str, Any]:
-        is_default = str(self.when).strip().lower() in ("else", "otherwise", "")
+        is_default = str(self.when).strip().lower() in ("else", "otherwise", "default", "")
         return {"else": self.then} if is_default else {"when": self.when, "then": self.then}
 
 
@@ -84,8 +86,12 @@ class DraftStep(Reply):
     default: Text = ""
 
     def stored(self) -> dict[str, Any]:
+        rules = [rule.stored() for rule in self.rules]
+        if self.default != "" and not any("else" in rule for rule in rules):
+            rules.append({"else": self.default})
         parts = self.model_dump() | {
-            "rules": [rule.stored() for rule in self.rules],
+            "where": _decoded(self.where),
+            "rules": rules,
             "table": {entry.key: entry.value for entry in self.table},
         }
         return _filled({key: parts[key] for key in ("name", "op", *_KEYS_OF[self.op])})
@@ -135,6 +141,14 @@ class SeedDraft(Reply):
                 "expansion_hints": _filled(self.expansion_hints.model_dump()),
             }
         )
+
+
+def _decoded(where: Any) -> Any:
+    """A model that knows the stored form, but must send text, sends that form as JSON text."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(where, str) and where.lstrip().startswith("{"):
+            return json.loads(where)
+    return where
 
 
 def _filled(parts: dict[str, Any]) -> dict[str, Any]:

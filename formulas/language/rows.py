@@ -1,5 +1,6 @@
 """Reads rows: one at a time, or a great many by grouping those that are equal."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -47,7 +48,10 @@ class RowReader:
         self._numeric = {f.name for f in fields if f.type in ("int", "float")} | {AGE_YEARS}
         self._free_text = {field.name for field in fields if field.type == "string"}
         self.used = {name for step in steps for name in step.uses if name in self._readers}
-        self.age_cuts = cut_points((step.tree for step in steps), AGE_YEARS)
+        trees = {name: [s.tree for s in steps if name in s.uses] for name in self._numeric}
+        fractional = [AGE_YEARS, *(field.name for field in fields if field.type == "float")]
+        self._cuts = {name: cut_points(trees[name], name) for name in fractional}
+        self.age_cuts = self._cuts[AGE_YEARS]
         self._blank = dict.fromkeys(self.used)
 
     def read(self, raw: Row, path: str) -> dict[str, Any]:
@@ -75,7 +79,7 @@ class RowReader:
     def group(self, rows: Sequence[Row], as_of: date | None, path: str) -> Groups:
         try:
             return self._by_columns(rows, as_of)
-        except (Fault, TypeError):
+        except (Fault, TypeError, OverflowError):
             # Something is faulty or irregular. Row by row, the fault gets its place.
             clean = [self.read(row, f"{path}[{index}]") for index, row in enumerate(rows)]
             return self._by_columns(clean, as_of)
@@ -87,6 +91,8 @@ class RowReader:
             column = list(map(dict.get, rows, repeat(key)))
             if name in self._numeric and bool in map(type, column):
                 raise TypeError("True would be grouped with 1.")
+            if (cuts := self._cuts.get(name)) is not None:
+                column = _banded_numbers(column, cuts)
             if name == REVIEW_DATE and AGE_YEARS in self.used and name not in self.used:
                 columns[name] = self._banded(column, as_of)
             elif name in self.used:
@@ -139,6 +145,18 @@ class RowReader:
         if given is None or (isinstance(given, str) and not given.strip()):
             return None
         return self._readers[name](given)
+
+
+def _banded_numbers(column: list[Any], cuts: Sequence[Number]) -> list[Any]:
+    """If a number is only compared with constants, one value can stand for its whole band."""
+    if {*map(type, column)} - {int, float, type(None)}:
+        return column
+    # Within this size, floats and whole numbers are in the order of their written forms.
+    if not sum(map(abs, filter(None, column))) < 2**53:
+        return column
+    edges = sorted(e for cut in map(float, cuts) for e in (cut, math.nextafter(cut, math.inf)))
+    bands = [None if n is None else bisect_right(edges, n) for n in column]
+    return list(map(dict(zip(bands, column, strict=True)).get, bands))
 
 
 def required(as_of: date | None) -> date:

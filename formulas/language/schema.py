@@ -24,7 +24,7 @@ def _identifier(name: str) -> str:
 
 
 def _number_as_text(value: object) -> object:
-    return str(value) if type(value) in (int, float) else value
+    return str(value) if type(value) in (int, float, bool) else value
 
 
 def _described(values: object) -> object:
@@ -34,7 +34,9 @@ def _described(values: object) -> object:
 
 
 Identifier = Annotated[str, AfterValidator(_identifier)]
-Expression = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
+Expression = Annotated[
+    str, BeforeValidator(_number_as_text, json_schema_input_type=str | float | bool)
+]
 Values = Annotated[
     dict[str, str],
     Field(max_length=limits.MAX_ENUM_VALUES),

@@ -61,5 +61,6 @@ def _finding(error: ErrorDetails) -> Finding:
         place.append("op")
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
     message = error["msg"].removeprefix("Value error, ") + "."
-    code, message = _REWORDED.get(error["type"], ("wrong_shape", message))
+    code = "too_large" if error["type"] == "too_long" else "wrong_shape"
+    code, message = _REWORDED.get(error["type"], (code, message))
     return Finding("error", code, path.lstrip(".") or "seed", message)

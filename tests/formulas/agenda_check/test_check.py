@@ -240,3 +240,18 @@ def test_pooled_probes_still_find_one_fault_among_many_steps():
     seed = compile_outline(agenda).seed
     del seed["compute"][7]["where"]["SOURCE"]
     assert [code for _, code, _ in summary(seed, agenda)] == ["excluded_rows_count"]
+
+
+def test_points_for_something_that_the_agenda_never_mentions_are_pointed_out():
+    seed = edited(with_field({"name": "LATE", "type": "bool"}), ("6 if", "9 if LATE else 6 if"))
+    [finding] = check(seed)
+    assert (finding.severity, finding.code) == ("warning", "unverified")
+    assert "LATE = True" in finding.message
+    assert finding.message.endswith("scores 9 instead of 2.")
+
+
+def test_a_seed_that_obeys_a_proviso_is_not_refused_for_it():
+    seed = edited(('"rude", "STATE": ["Light", "Heavy"]', '"rude", "STATE": "Heavy"'))
+    agenda = AGENDA.replace("+3 points", "+3 points, only if the damage is heavy")
+    assert summary(seed, agenda) == [("warning", "unverified", "compute[1]")]
+    assert summary(seed) == [("error", "wrong_points", "compute[1]")]

@@ -123,3 +123,45 @@ def test_a_hopeless_model_fails_within_the_budget(model, approach, when_wrong, w
             compile_agenda(AGENDA, approach)
         assert len(model.requests) == calls
         assert caught.value.as_dict()["problems"][0]["severity"] == "error"
+
+
+def test_a_where_as_json_text_and_a_default_in_place_of_else_are_read(model):
+    score, verdict = compute()
+    score["where"] = '{"IMPACT": ["Nuisance", "Outage"]}'
+    verdict["default"] = verdict["rules"].pop()["then"]
+    model.script(OBSERVED, PLANNED, draft(compute=[score, verdict]))
+    assert compile_agenda(AGENDA).seed["compute"] == [
+        SEED["compute"][0] | {"where": {"IMPACT": ["Nuisance", "Outage"]}},
+        SEED["compute"][1],
+    ]
+
+
+def filled(schema, root, known):
+    """A reply made from the schema alone, with the `known` parts where their keys occur."""
+    if "$ref" in schema:
+        return filled(root["$defs"][schema["$ref"].rpartition("/")[2]], root, known)
+    if "anyOf" in schema:
+        return filled(schema["anyOf"][0], root, known)
+    if schema.get("type") == "object":
+        parts = schema["properties"].items()
+        return {key: known.get(key) or filled(part, root, known) for key, part in parts}
+    blanks = {"array": [], "string": "", "number": 0, "boolean": False}
+    return schema["enum"][0] if "enum" in schema else blanks[schema["type"]]
+
+
+@pytest.mark.parametrize(
+    ("approach", "calls"), [("plan_and_act", 3), ("react", 11), ("reflexion", 7)]
+)
+def test_a_model_that_fills_each_schema_mechanically_gets_there(model, approach, calls):
+    def reply(seen):
+        return filled(seen.format["schema"], seen.format["schema"], draft())
+
+    model.default = reply
+    compiled = compile_agenda(AGENDA, approach)
+    assert (compiled.seed, compiled.model_calls) == (SEED, calls)
+
+
+def test_the_prompts_leave_a_small_context_room_for_the_agenda_and_the_reply(model):
+    model.script(OBSERVED, PLANNED, draft(threshold=8), draft())
+    compile_agenda(AGENDA)
+    assert max(len(request.prompt) - len(AGENDA) for request in model.requests) < 5_000

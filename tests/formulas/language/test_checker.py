@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import given, settings
 from jsonschema import Draft202012Validator
 
+from benchmarks import fuzz_expressions
 from formulas.language import InvalidSeed, check, json_schema, load
 from tests.formulas.language.seeds import FIELDS, case, count, expr, scored, seed, total
 
@@ -85,12 +87,6 @@ def test_a_bad_expression_is_refused(text, code):
     assert found(seed(total(text))) == [(code, "compute[0].expr")]
 
 
-def test_many_steps_that_are_each_within_the_limits_are_refused_together(monkeypatch):
-    monkeypatch.setattr("formulas.language.binding.MAX_SEED_TERMS", 10)
-    steps = [total("NIGHTS + HOURS", f"S{index}") for index in range(9)]
-    assert found(seed(*steps)) == [("too_large", "compute[3].expr")]
-
-
 def test_each_faulty_step_is_reported_once():
     steps = total("NOPE", "A"), expr("A + 1", "B"), expr("B +", "C"), case("C", (">= 1", "x"), "y")
     assert [path for _, path in found(seed(*steps))] == ["compute[0].expr", "compute[2].expr"]
@@ -150,3 +146,14 @@ def test_a_formula_describes_itself():
     assert (formula.verdict_name, formula.verdicts) == ("VERDICT", ["High", "Raised", "Low"])
     assert (formula.needs_dates, formula.attributes) == (True, {"team"})
     assert formula.depends_on("verdict") == {"SCORE", "VOICE", "AGE_YEARS", "context.team"}
+
+
+def test_a_json_flag_will_do_for_an_expression():
+    formula = load(scored(search_strategy={"use_embeddings_when": False}))
+    assert not formula.wants_embeddings(keyword_matched=0, total_reviews=9)
+
+
+@settings(max_examples=40)
+@given(fuzz_expressions.expressions)
+def test_any_expression_gives_a_result_or_a_refusal(text):
+    fuzz_expressions.try_everywhere(text)

@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 from datetime import date
@@ -229,3 +230,22 @@ def test_a_faulty_row_is_named(row, path):
 def test_the_language_loads_neither_django_nor_sqlglot():
     code = "import sys, formulas.language; sys.exit(bool({'django', 'sqlglot'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("cut", ["0.1", "2", "1 / 3"])
+def test_numbers_that_share_a_band_are_told_apart_at_its_very_edge(cut):
+    edge = Fraction(cut.replace(" ", ""))
+    near = [math.nextafter(float(edge), to) for to in (-9, float(edge), 9)]
+    hours = [*near, -1, 0, 2, 2.0, 7.25, None]
+    formula = load(seed(total(f"100 * (HOURS < {cut}) + 10 * (HOURS == {cut}) + (HOURS > {cut})")))
+    written = [Fraction(str(n)) for n in hours if n is not None]
+    expected = sum(100 * (n < edge) + 10 * (n == edge) + (n > edge) for n in written)
+    assert formula.evaluate([{"HOURS": n} for n in hours]).output == {"X": expected}
+
+
+@pytest.mark.parametrize(
+    "bad", [math.nan, math.inf, 10**400, True, "soon"], ids=lambda n: str(n)[:9]
+)
+def test_a_faulty_number_does_not_hide_in_a_band(bad):
+    with pytest.raises(InvalidRow, match=r"rows\[0\].HOURS"):
+        load(seed(count("HOURS > 2"))).evaluate([{"HOURS": bad}, {"HOURS": 3.5}, {"HOURS": 1}])

@@ -1,4 +1,5 @@
 import re
+from textwrap import indent
 
 import pytest
 
@@ -82,6 +83,13 @@ def test_a_seed_keeps_the_agendas_labels_and_the_usual_outputs():
         lambda text: re.sub(r"(?m)^[-*] ", "+   ", text),
         lambda text: re.sub(r"(?m)^[-*] ", "– ", text),
         lambda text: re.sub(r"(?m)^[-*] ", "7) ", text),
+        lambda text: re.sub(r"(?m)^[-*] ", "iv. ", text),
+        lambda text: re.sub(r"(?m)^[-*] ", "B.\t", text),
+        lambda text: re.sub(r"(?m)^( *[-*] )", r"\t\1", text),
+        lambda text: re.sub(r"(?m)^- (?![<>+-])", "-", text),
+        lambda text: re.sub(r"(?m)^(##+) (?=\D)", r"\1 2.1 ", text),
+        lambda text: re.sub(r"(?<=\d)\.(?=\d)", ",", text),
+        lambda text: indent(text, "    "),
         lambda text: re.sub(r"(?<= )-(?=\d)", "−", text).replace(">=", "≥"),
     ],
 )
@@ -130,6 +138,15 @@ def test_thresholds_in_any_wording(rules):
         ("3+ overnight major bugs", {"OVERNIGHT_MAJOR_BUGS": True}, ">= 3"),
         ("2 or more refunds", {"REFUNDS": True}, ">= 2"),
         ("5 or more tickets", None, ">= 5"),
+        ("twenty-five or more separate minor bugs", {"SEVERITY": "Minor bug"}, ">= 25"),
+        ("a dozen minor bugs", {"SEVERITY": "Minor bug"}, ">= 12"),
+        ("a major bug is reported at least twice", {"SEVERITY": "Major bug"}, ">= 2"),
+        ("major bugs occur 3 or more times", {"SEVERITY": "Major bug"}, ">= 3"),
+        ("the number of major bugs is above 4", {"SEVERITY": "Major bug"}, "> 4"),
+        ("2 or more tickets (major)", {"SEVERITY": "Major bug"}, ">= 2"),
+        ("2 or more major bugs, unless it is open", {"MAJOR_BUGS_UNLESS_IT_IS_OPEN": True}, ">= 2"),
+        ("2 bugs that are at least minor", {"BUGS_THAT_ARE_AT_LEAST_MINOR": True}, ">= 2"),
+        ("2 or more total losses of 9 files", {"TOTAL_LOSSES_OF_9_FILES": True}, ">= 2"),
     ],
 )
 def test_a_condition_counts_defined_values_only_if_they_say_it_all(condition, where, when):
@@ -171,3 +188,51 @@ def test_labels_that_are_sql_or_have_quotes_stay_text():
         "- **Don't go** if score >= 5\n- **Go** otherwise"
     )
     assert judge(agenda, [{"ORDER_TYPE": "It's 'off'", "IS_SELECT": True}]) == (5, "Don't go")
+
+
+def test_an_agenda_copied_as_one_block_of_code():
+    fenced = compile_outline(f"```markdown\n{AGENDAS['manual']}```\n")
+    assert fenced.seed == compile_outline(AGENDAS["manual"]).seed
+
+
+@pytest.mark.parametrize(
+    ("worth", "score"),
+    [
+        ("2 points off", 3),
+        ("2 points are deducted", 3),
+        ("reduces the score by two points", 3),
+        ("+2,5 points", 7.5),
+        ("twenty-one points", 26),
+    ],
+)
+def test_points_in_any_wording(worth, score):
+    agenda = f"{SCALE}- Drop if score > 99\n- Keep otherwise\n\nModifiers:\n- Gift: {worth}"
+    assert judge(agenda, [{"OUTCOME": "Broken", "GIFT": True}]) == (score, "Keep")
+
+
+@pytest.mark.parametrize(
+    ("weight", "score"),
+    [
+        ("a tenth", 0.5),
+        ("two-fifths of the points", 2),
+        ("three quarters", 3.75),
+        ("a third (multiply by 0.3)", 1.5),
+        ("reduced by 20%", 4),
+        ("divide by 4", 1.25),
+    ],
+)
+def test_weights_in_any_wording(weight, score):
+    bands = f"Recency:\n- Within 1 year: full\n- Over 1 year old: {weight}"
+    agenda = f"{SCALE}- Drop if score > 99\n- Keep otherwise\n\n{bands}"
+    assert judge(agenda, [{"OUTCOME": "Broken", "AGE_YEARS": 2}]) == (score, "Keep")
+
+
+def test_a_value_is_named_without_the_noun_that_it_shares_with_another():
+    agenda = KINDS.format("2 major tickets").replace("### R", "- **Loss**: a\n- **Hack**: b\n### R")
+    assert judge(agenda, [{"SEVERITY": "Major bug"}] * 2) == (None, "Urgent")
+
+
+def test_a_condition_may_ask_for_the_rows_that_the_general_rule_leaves_out():
+    agenda = KINDS.format("2 non-open major bugs") + "\nOnly open tickets count."
+    rows = [{"SEVERITY": "Major bug", "RESOLUTION": "Resolved"}] * 2
+    assert judge(agenda, rows) == (None, "Urgent")

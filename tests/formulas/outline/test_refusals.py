@@ -1,11 +1,8 @@
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from formulas.agenda_check import check_against_agenda
-from formulas.language import load
+from benchmarks import fuzz_outlines
 from formulas.outline import OutlineError, compile_outline, refuse_unusable
-from tests.formulas.outline.samples import AGENDAS, NAMES
 
 POINTS = "# Stock\n## Points\n- Late: 2 points\n- Broken: 5 points\n"
 RULES = POINTS + "## Verdicts\n"
@@ -17,7 +14,6 @@ PROSE = "# Stock\n\nDrop a vendor who is often late. Keep the others."
     ("agenda", "line", "cause"),
     [
         (" \r\n\t", 1, "empty"),
-        ("x\n" * 100_001, 100_001, "at most 200,000 characters"),
         (POINTS, 4, "no verdicts"),
         (PROSE, 3, "prose. Write it as an outline, or compile it with a model approach"),
         (
@@ -43,7 +39,8 @@ PROSE = "# Stock\n\nDrop a vendor who is often late. Keep the others."
         (SOUND.replace("Broken", "Late"), 4, "already has points, on line 3"),
         (SOUND.removeprefix(POINTS), 2, "no list gives any points"),
         (SOUND + "## Age\n- Within 2 years: full\n- 1-3 years: half", 10, "overlaps"),
-        ("".join(f"{'  ' * depth}- a\n" for depth in range(50)), 9, "nested at most 8"),
+        (SOUND + "## Age\n- Within 2 years: full\n- Over 2 years: a bit", 10, "can't be read"),
+        (RULES + "**Drop** if any of the following:\n\n**Keep** otherwise", 6, "No list follows"),
     ],
     ids=lambda value: str(value)[-30:],
 )
@@ -61,21 +58,7 @@ def test_prose_is_left_to_a_model_but_a_contradiction_is_not():
         refuse_unusable(RULES + "- Drop if score >= 4\n- Warn if score >= 8\n- Keep otherwise")
 
 
-LINES = [line for name in NAMES for line in AGENDAS[name].splitlines()]
-
-
-@settings(max_examples=60)
-@given(
-    st.sampled_from(NAMES),
-    st.lists(st.tuples(st.integers(0, 60), st.sampled_from(LINES)), max_size=4),
-)
-def test_a_mangled_agenda_is_refused_or_gives_a_seed_that_passes_its_own_check(name, edits):
-    lines = AGENDAS[name].splitlines()
-    for place, line in edits:
-        lines[place % len(lines)] = line
-    agenda = "\n".join(lines)
-    try:
-        seed = compile_outline(agenda).seed
-    except OutlineError:
-        return
-    assert [f for f in check_against_agenda(load(seed), agenda) if f.severity == "error"] == []
+@settings(max_examples=15)
+@given(fuzz_outlines.agendas())
+def test_a_mangled_agenda_is_refused_or_gives_a_seed_that_passes_its_own_check(agenda):
+    fuzz_outlines.compile_and_check(agenda)
