@@ -78,7 +78,7 @@ class _Reader:
         return chosen or days[0]
 
     def _from_flat(self, listed: list[Any], items: list[Any]) -> list[Entry]:
-        check_size(len(listed), len(items))
+        check_size(blocks=len(listed), tasks=len(items))
         objects = [each if isinstance(each, dict) else {"title": each} for each in listed]
         blocks = [self._block(each, "") for each in objects]
         names: dict[str, list[Entry]] = {}
@@ -112,6 +112,8 @@ class _Reader:
         return block
 
     def _tasks(self, listed: Any) -> list[Entry]:
+        if isinstance(listed, dict | list):
+            check_size(tasks=len(listed))
         if isinstance(listed, dict):
             return [self._task(value, key) for key, value in listed.items()]
         values = listed if isinstance(listed, list) else [listed]

@@ -31,8 +31,8 @@ class Node:
 
 
 def outline_of(text: str) -> list[Node]:
-    # Indented text in a plan is never code.
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
+    # Indented text in a plan is never code, and unclosed images are slow to rule out.
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "image"])
     text = _AFTER_LIST.sub("\\g<0>\n", _TYPED_BULLET.sub(r"\1- ", text))
     return _nest(SyntaxTreeNode(parser.parse(text)).children)
 

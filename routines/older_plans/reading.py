@@ -11,6 +11,7 @@ from routines.older_plans.json_text import json_values, texts_in
 from routines.older_plans.written import Unreadable, WrittenPlan
 
 MAX_MARKDOWN_CHARACTERS = 100_000
+MAX_MARKDOWN_LINES = 3_000
 MAX_EMBEDDED_TEXTS = 5
 
 # Text pasted from a page or a terminal, where neither JSON nor Markdown sees the structure.
@@ -40,8 +41,11 @@ def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) 
         raise Unreadable("its JSON has no time blocks with tasks")
     if _MARKUP.match(text):
         raise Unreadable("it is HTML or XML")
-    if len(text) > MAX_MARKDOWN_CHARACTERS:
-        raise TooLarge(f"A plan in Markdown can have {MAX_MARKDOWN_CHARACTERS:,} characters.")
+    if len(text) > MAX_MARKDOWN_CHARACTERS or len(text.splitlines()) > MAX_MARKDOWN_LINES:
+        raise TooLarge(
+            f"A plan in Markdown can have {MAX_MARKDOWN_CHARACTERS:,} characters "
+            f"and {MAX_MARKDOWN_LINES:,} lines."
+        )
     try:
         return read_markdown(_unfenced(text))
     except RecursionError:

@@ -56,7 +56,7 @@ class OlderPlan:
 
 def settle(plan: WrittenPlan) -> OlderPlan:
     tasks = [task for block in plan.blocks for task in block.tasks]
-    check_size(len(plan.blocks), len(tasks))
+    check_size(blocks=len(plan.blocks), tasks=len(tasks))
     times, open_ended = timetable(plan.blocks)
     blocks = [_block(*pair) for pair in zip(plan.blocks, times, strict=True)]
     if all(block.times for block in blocks):

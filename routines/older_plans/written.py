@@ -34,9 +34,7 @@ class WrittenPlan:
     warnings: list[str] = field(default_factory=list)
 
 
-def check_size(blocks: int, tasks: int) -> None:
-    if blocks > MAX_BLOCKS or tasks > MAX_TASKS:
-        raise TooLarge(
-            f"The plan has {blocks} blocks and {tasks} tasks. "
-            f"One day can have {MAX_BLOCKS} blocks and {MAX_TASKS} tasks."
-        )
+def check_size(*, blocks: int = 0, tasks: int = 0) -> None:
+    for count, most, name in ((blocks, MAX_BLOCKS, "blocks"), (tasks, MAX_TASKS, "tasks")):
+        if count > most:
+            raise TooLarge(f"The plan has {count:,} {name}. One day can have {most}.")

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Problem
-from holistic.jobs import heartbeat, uploads
+from holistic.jobs import heartbeat, runner, uploads
 from holistic.jobs.models import Job, UploadChunk
 from holistic.jobs.periodic import run_chore, sync_schedules
 from holistic.jobs.queue import cancel, enqueue, retry
@@ -34,6 +34,9 @@ class Welcome(BaseModel):
 def welcome(run: Run, request: Welcome):
     if request.then == "cancel":
         cancel(Job.objects.get(pk=run.job.pk))
+    if request.then == "erase":
+        Job.objects.all().delete()
+        run.job.refresh_from_db()
     if request.then == "stall":
         run.lost.wait(10)
     with run.writing():
@@ -84,6 +87,15 @@ def test_a_job_that_does_not_succeed_writes_nothing(then, ending):
     run_jobs()
     assert (state(job), members()) == (ending, [])
     assert "private words" not in str(job.error)
+
+
+@pytest.mark.parametrize(("then", "logged"), [("crash", 1), ("erase", 0)])
+def test_a_crash_is_logged_unless_the_job_was_erased(monkeypatch, then, logged):
+    errors = []
+    monkeypatch.setattr(runner.logger, "exception", lambda *message: errors.append(message))
+    queue(then=then)
+    run_next(Job.objects.all())
+    assert len(errors) == logged
 
 
 def test_an_interrupted_job_keeps_its_attempts():

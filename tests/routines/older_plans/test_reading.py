@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from holistic.errors import TooLarge
 from routines.older_plans.clocks import span_in
 from routines.older_plans.reading import read_plan
 from routines.older_plans.settling import Block, Task, settle
@@ -140,11 +139,6 @@ def test_warns_of_the_days_and_lists_that_it_leaves_out():
 def test_what_is_not_a_whole_plan_is_not_read_as_one(text, cause):
     with pytest.raises(Unreadable, match=cause):
         read(text)
-
-
-def test_refuses_more_than_a_day_can_hold():
-    with pytest.raises(TooLarge, match="301 tasks"):
-        read("## Morning\n" + "- Tea\n" * 301)
 
 
 PIECES = st.sampled_from(

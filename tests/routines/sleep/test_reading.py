@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, TooLarge
-from routines.sleep import apple_health
+from routines.sleep import apple_health, tables
 from routines.sleep.reading import read_sleep
 from routines.sleep.records import merge
 
@@ -58,6 +58,7 @@ def export(body, dtd=""):
     return f"{head}<HealthData>\n{body}</HealthData>"
 
 
+ONE_NIGHT = record("Asleep", "26 23:05:00 +0100", "27 07:00:00 +0100")
 APPLE = export(
     '<Record type="HKQuantityTypeIdentifierHeartRate" value="6\v1"><MetadataEntry/></Record>\n'
     + record("InBed", "26 22:00:00 +0100", "27 07:30:00 +0100")
@@ -206,8 +207,29 @@ def test_what_expands_too_far_is_refused(make, cause):
 
 def test_repeated_records_do_not_count_towards_the_limit(monkeypatch):
     monkeypatch.setattr(apple_health, "MAX_RECORDS", 3)
-    night = record("Asleep", "26 23:05:00 +0100", "27 07:00:00 +0100")
-    assert local(read(export(night * 50))) == EXPECTED[:1]
+    assert local(read(export(ONE_NIGHT * 50))) == EXPECTED[:1]
     days = (record("Asleep", f"{n} 01:00:00 +0100", f"{n} 07:00:00 +0100") for n in range(10, 20))
     with pytest.raises(TooLarge, match="more than 3 separate spells"):
         read(export("".join(days)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "start,end\n2027-03-01 08:00,2027-03-02 08:00",
+        export(ONE_NIGHT + "<a>" * 49 + "</a>" * 49),
+        export(ONE_NIGHT + "".join(f"<a{n}/>" for n in range(9_990))),
+        export(ONE_NIGHT + f'<Record value="{"x" * 8_000_000}"/>'),
+        zipped({"export.xml": export(ONE_NIGHT + " " * 100_000)}),
+    ],
+    ids=["24 hours", "levels", "names", "element", "zip"],
+)
+def test_a_file_just_under_a_limit_is_read(content):
+    assert len(read(content)) == 1
+
+
+def test_a_table_has_a_limit_of_records(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_RECORDS", 3)
+    assert local(read(PLAIN)) == EXPECTED
+    with pytest.raises(TooLarge, match="more than 3 sleep records"):
+        read(PLAIN + f"{BOTH}\n" * 100)
