@@ -14,7 +14,7 @@ from benchmarks.harness.server import installation
 FACTS = 200
 MOST = 1.2
 WARM_UPS = 3
-ROUNDS = 30
+ROUNDS = 20
 CATEGORIES = ["constraint", "identity", "preference", "relationship", "context"]
 MIXED = f"{FACTS} facts, a fifth of them constraints"
 MEMBERS = {"No facts": [], MIXED: CATEGORIES, f"{FACTS} constraints": ["constraint"]}

@@ -13,6 +13,7 @@ from unfold.admin import ModelAdmin
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
+from holistic.accounts.practice import real_members
 from holistic.errors import Conflict
 from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.panels import HOME, MEMBER
@@ -114,7 +115,7 @@ class AssessmentAdmin(ReadOnlyAdmin):
 def flagged_panel(request: HttpRequest, **_: Any) -> dict[str, Any] | None:
     if not ReadinessRule.objects.filter(is_active=True).exists():
         return None
-    rows = needing_attention(assessments())
+    rows = needing_attention(assessments().filter(member__in=real_members()))
     found = findings(with_quotes(rows)[:MOST_ON_HOME])
     return {"findings": found, "more": rows.count() - len(found)}
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from routines.constraints.groups import Group, index_groups
 from routines.constraints.negation import ruled_out
@@ -47,6 +48,13 @@ class Checker:
             for name in reading.groups:
                 self._by_group[name].append(constraint)
         self._own = Phrases((word, c) for c, r in self._readings.items() for word in r.words)
+
+    @cached_property
+    def telltales(self) -> set[str]:
+        """A task with none of these stems, in its text or its tags, breaks nothing."""
+        terms, tags = self._index.terms, self._index.tags
+        grouped = terms.first_words(self._by_group) | tags.first_words(self._by_group)
+        return grouped | self._own.first_words(self._readings)
 
     def groups_of(self, constraint: Constraint) -> tuple[str, ...]:
         return self._readings[constraint].groups

@@ -4,7 +4,7 @@ from holistic.accounts.models import Member
 from memory.models import Fact
 from routines.constraints.check import Checker, Constraint
 from routines.constraints.groups import Group
-from routines.models.term_groups import TermGroup
+from routines.models import MemberConstraint, TermGroup
 
 
 def active_groups() -> list[Group]:
@@ -17,7 +17,7 @@ def checker_of(facts: Iterable[Fact]) -> Checker:
 
 def checker_for(member: Member, earlier: Checker | None = None) -> Checker:
     """For the member's constraints as they stand. `earlier` is reused if they have not changed."""
-    facts = member.facts.current().filter(category="constraint").order_by("-stated_at", "-pk")
+    facts = MemberConstraint.objects.filter(member=member).order_by("-stated_at", "-pk")
     constraints = tuple(
         Constraint(key, value, str(pk))
         for pk, key, value in facts.values_list("pk", "key", "value")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -51,6 +51,11 @@ class Phrases(Generic[T]):
         for phrase, value in phrases:
             if words := stems(phrase):
                 self._by_first[words[0]].append((words, value))
+
+    def first_words(self, values: Container[T]) -> set[str]:
+        """Of the phrases that stand for any of these values."""
+        phrases = self._by_first.items()
+        return {word for word, each in phrases if any(value in values for _, value in each)}
 
     def find(self, text: Sequence[str]) -> Iterator[Match[T]]:
         for start, word in enumerate(text):

@@ -11,7 +11,7 @@ class ConstraintManager(models.Manager["MemberConstraint"]):
 class MemberConstraint(Fact):
     """The current facts that bind plans."""
 
-    objects = ConstraintManager()  # type: ignore[assignment, misc]
+    objects = ConstraintManager()  # type: ignore[misc]
 
     class Meta:
         proxy = True

@@ -1,10 +1,12 @@
 """What a new task may not be: against a constraint, or hard exercise on a Recovery day."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from routines.catalog.entries import Entry
 from routines.constraints.check import Checker, Constraint
 from routines.constraints.queries import active_groups
+from routines.constraints.words import stems
 from routines.timing.placement import Draft
 from routines.vocabulary import Readiness, TaskType
 
@@ -28,8 +30,20 @@ class Limits:
 
     def allowed(self, activities: list[Entry]) -> list[Entry]:
         """The catalogue knows each activity's effort, so only the constraints filter it."""
-        allows = self.constraints.allows
-        return [e for e in activities if allows(f"{e.title}\n{e.description}", e.tags)]
+        checker = self.constraints
+        if not checker.constraints:
+            return activities
+        return [
+            entry
+            for entry in activities
+            if checker.telltales.isdisjoint(_stems_of(entry))
+            or checker.allows(f"{entry.title}\n{entry.description}", entry.tags)
+        ]
+
+
+@lru_cache(maxsize=2_000)
+def _stems_of(entry: Entry) -> frozenset[str]:
+    return frozenset(stems("\n".join([entry.title, entry.description, *entry.tags])))
 
 
 def effort_checker(mode: Readiness) -> Checker | None:
