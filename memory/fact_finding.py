@@ -21,8 +21,9 @@ from memory.recall import passage
 KNOWN_FACTS_SHOWN = 40
 QUESTION_LENGTH = 200
 BARE_ANSWER_LENGTH = 40
+QUESTION_MARKS = "?\uff1f\u061f"
 
-_CLAUSE = re.compile(r"[^,;.!?\n\u3002\uff0c\uff1f\u061f]+([?\uff1f\u061f]?)")
+_CLAUSE = re.compile(rf"[^,;.!\n\u3002\uff0c{QUESTION_MARKS}]+([{QUESTION_MARKS}]?)")
 
 
 class FoundFact(BaseModel):
@@ -112,24 +113,23 @@ def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool
 
 def _source_of(fact: FoundFact, messages: list[Message], others: set[str]) -> Message | None:
     """The message whose words bear the fact out. Small models miscount, and make things up."""
-    support = {message: _support(fact, message.text, others) for message in messages}
+    words = _roots(f"{fact.key} {fact.value}")
+    shared = {message: len(words & _roots(message.text)) for message in messages}
     named = dict(enumerate(messages, 1)).get(fact.message)
-    source = named if named and support[named] else max(support, key=support.__getitem__)
-    return source if support[source] else None
+    source = named if named and shared[named] else max(messages, key=shared.__getitem__)
+    return source if _bears_out(source.text, fact, others) else None
 
 
-def _support(fact: FoundFact, text: str, others: set[str]) -> int:
-    """How many of the fact's words the member said; none if its value is mostly `others`.
-
-    Those are the words in the prompt that are not the member's: the coach's and the example's.
-    """
+def _bears_out(text: str, fact: FoundFact, others: set[str]) -> bool:
+    """`others` are words in the prompt that are not the member's: the coach's and the example's."""
+    if fact.value.rstrip().endswith(tuple(QUESTION_MARKS)):
+        return False
     if fact.category == "preference":
         # Asking about a thing is not liking it, though a question may well tell of an allergy.
         text = " ".join(clause[0] for clause in _CLAUSE.finditer(text) if not clause[1])
     value, said = _roots(fact.value), _roots(text)
-    if len((value & others) - said) > len(value & said):
-        return 0
-    return len((value | _roots(fact.key)) & said)
+    borrowed = len((value & others) - said) > len(value & said)
+    return not borrowed and not said.isdisjoint(value | _roots(fact.key))
 
 
 def _roots(text: str) -> set[str]:
@@ -148,4 +148,4 @@ def _question_before(message: Message) -> str:
     if previous is None or previous.role != Message.Role.ASSISTANT:
         return ""
     ending = " ".join(previous.text.split())[-QUESTION_LENGTH:]
-    return "".join(re.findall(r"[^.!?\u3002]*[?\uff1f\u061f]", ending)).strip()
+    return "".join(re.findall(rf"[^.!?\u3002]*[{QUESTION_MARKS}]", ending)).strip()

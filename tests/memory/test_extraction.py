@@ -181,6 +181,7 @@ def test_repeating_one_known_value_keeps_the_others(ada, model):
         (1, "preference", "snack", "hummus and carrots"),
         (2, "preference", "food", "hummus, with no peanuts, and carrots"),
         (2, "constraint", "illness", "asthma"),
+        (1, "context", "question", "Suggest a snack?"),
         (2, "constraint", "allergy", "dairy makes me ill"),
     ],
 )
@@ -202,6 +203,7 @@ def test_only_a_bare_answer_comes_with_the_coachs_question(ada, model):
 
 def test_a_question_can_tell_of_an_allergy_but_not_of_a_liking(ada, model):
     turn(ada, "I love tea, but is satay safe with my peanut allergy?")
+    turn(ada, "I had food at noon", 1)
     likes = [(1, "preference", "food", "satay"), (1, "preference", "drink", "tea")]
     model.script(reply(*likes, (1, "constraint", "allergy", "peanuts")))
     assert [fact.value for fact in extract_facts(ada)] == ["tea", "peanuts"]
