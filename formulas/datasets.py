@@ -66,7 +66,9 @@ def import_dataset(
     """Store a table's rows. Returns the dataset and how many rows had no text."""
     text, subject, day = layout.keys
     # A quote's offsets must hold in the caller's own copy of the text.
-    read = partial(read_rows, file, expect=layout.keys, name=file_name, verbatim=text)
+    read = partial(
+        read_rows, file, expect=layout.keys, name=file_name, verbatim=text, every_column=True
+    )
     survey = _survey(read(), layout, progress)
 
     def documents() -> Iterator[Document]:

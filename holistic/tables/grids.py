@@ -17,20 +17,20 @@ from holistic.tables.rows import (
     quoted,
 )
 
-HEADER_SEARCH_ROWS = 50
+HEADER_SEARCH_ROWS = 200
 MAX_UNPACKED_BYTES = 500 * 1024 * 1024
 SEPARATORS = ",;\t|"
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
 
 
-def csv_rows(text: IO[str], expect: Set[str]) -> Iterator[Row]:
+def csv_rows(text: IO[str], expect: Set[str], every_column: bool) -> Iterator[Row]:
     head = list(islice(text, HEADER_SEARCH_ROWS))
     separator = max(SEPARATORS, key=lambda mark: _best_fit(_preview(head, mark), expect))
-    return _below_header(_split(chain(head, text), separator), expect)
+    return _below_header(_split(chain(head, text), separator), expect, every_column)
 
 
-def xlsx_rows(file: IO[bytes], expect: Set[str]) -> Iterator[Row]:
+def xlsx_rows(file: IO[bytes], expect: Set[str], every_column: bool) -> Iterator[Row]:
     import openpyxl
 
     try:
@@ -40,7 +40,7 @@ def xlsx_rows(file: IO[bytes], expect: Set[str]) -> Iterator[Row]:
         sheet = max(
             sheets, key=lambda s: _best_fit(islice(_cells(s), HEADER_SEARCH_ROWS), expect)[0]
         )
-        yield from _below_header(_cells(sheet), expect)
+        yield from _below_header(_cells(sheet), expect, every_column)
     except TableError:
         raise
     except Exception as error:  # A damaged workbook fails in the zip, XML or style layer.
@@ -91,7 +91,7 @@ def _best_fit(head: Iterable[list[str]], expect: Set[str]) -> tuple[int, int]:
     return max((_fit(cells, expect) for cells in head), default=(0, 0))
 
 
-def _below_header(grid: Iterator[list[str]], expect: Set[str]) -> Iterator[Row]:
+def _below_header(grid: Iterator[list[str]], expect: Set[str], every_column: bool) -> Iterator[Row]:
     head = list(islice(grid, HEADER_SEARCH_ROWS))
     if not any(cell.strip() for cells in head for cell in cells):
         raise TableError("The file is empty.")
@@ -102,7 +102,7 @@ def _below_header(grid: Iterator[list[str]], expect: Set[str]) -> Iterator[Row]:
         raise TableError(
             f"No column is named {wanted}. Row {at + 1} has: {found}.", code="missing_column"
         )
-    keys = column_keys(head[at], row=at + 1)
+    keys = column_keys(head[at], row=at + 1, unique=None if every_column else expect)
     for number, cells in enumerate(chain(head[at + 1 :], grid), start=at + 2):
         if any(cell.strip() for cell in cells[len(keys) :]):
             raise TableError(

@@ -13,15 +13,21 @@ MAX_ROWS = 1_000_000
 
 
 def read_rows(
-    file: IO[bytes], *, expect: Iterable[str], name: str = "", verbatim: str = ""
+    file: IO[bytes],
+    *,
+    expect: Iterable[str],
+    name: str = "",
+    verbatim: str = "",
+    every_column: bool = False,
 ) -> Iterator[Row]:
     """Stream the non-empty rows of a seekable file, from its start. The file stays open.
 
     In CSV and XLSX the header is the row that has most of the `expect`ed column names; it
     must have one. JSON has no header, so there the caller checks each row's cells.
-    Cells are stripped, except for text in the column whose key is `verbatim`.
+    Cells are stripped, except for text in the column whose key is `verbatim`. Only an expected
+    name must be unique in a header, unless the caller reads `every_column`.
     """
-    for row in _by_format(file, {column_key(column) for column in expect}, name):
+    for row in _by_format(file, {column_key(column) for column in expect}, name, every_column):
         if row.number > MAX_ROWS:
             raise TableError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
         for column, cell in row.cells.items():
@@ -34,12 +40,12 @@ def read_rows(
             yield row
 
 
-def _by_format(file: IO[bytes], expect: set[str], name: str) -> Iterator[Row]:
+def _by_format(file: IO[bytes], expect: set[str], name: str, every_column: bool) -> Iterator[Row]:
     file.seek(0)
     start = file.read(4096)
     file.seek(0)
     if start.startswith(b"PK\x03\x04"):
-        yield from xlsx_rows(file, expect)
+        yield from xlsx_rows(file, expect, every_column)
         return
     text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
     try:
@@ -48,7 +54,7 @@ def _by_format(file: IO[bytes], expect: set[str], name: str) -> Iterator[Row]:
         if suffix in {".json", ".jsonl"} or (opens_like_json and suffix not in {".csv", ".tsv"}):
             yield from json_rows(text)
         else:
-            yield from csv_rows(text, expect)
+            yield from csv_rows(text, expect, every_column)
     except UnicodeDecodeError as error:
         raise TableError(
             'The file is not UTF-8 text. Save it as "CSV UTF-8", XLSX or JSON.'

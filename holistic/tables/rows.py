@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -31,14 +31,18 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
-def column_keys(names: Iterable[str], *, row: int) -> list[str]:
+def column_keys(names: Iterable[str], *, row: int, unique: Set[str] | None = None) -> list[str]:
+    """A repeated name is refused. With `unique`, only those are, and other repeats lose theirs."""
     keys = [column_key(name) for name in names]
     if len(keys) > MAX_COLUMNS:
         raise TableError(f"Row {row} has more than {MAX_COLUMNS:,} columns.")
-    named = [key for key in keys if key]
-    if len(set(named)) < len(named):
-        repeated = next(key for key in named if named.count(key) > 1)
-        raise TableError(f"Row {row} names the column {quoted(repeated)} twice.")
+    seen = set()
+    for at, key in enumerate(keys):
+        if key and key in seen:
+            if unique is None or key in unique:
+                raise TableError(f"Row {row} names the column {quoted(key)} twice.")
+            keys[at] = ""
+        seen.add(key)
     return keys
 
 

@@ -39,6 +39,7 @@ def test_only_the_text_is_required(api):
     [
         ([("a", "b")], ("subject", "note"), {}, "No column is named 'text'"),
         ([("a", "b")], ("subject", "text"), {"date_column": "day"}, "No column is named 'day'"),
+        ([("a", "b", "c")], ("text", "Mood", "mood"), {}, "names the column 'mood' twice"),
         ([], DATED, {}, "No row has any text"),
         ([("a", "b", "2026-01-01"), ("a", "c", "soon")], DATED, {}, "Row 3, column 'date'"),
         ([("a", "b", "03/04/2026")], DATED, {}, "ambiguous"),

@@ -77,3 +77,7 @@ def test_a_files_name_decides_when_its_first_line_misleads():
     with pytest.raises(TableError, match="Line 1 is not valid JSON"):
         read('// notes\n[{"text": "a"}]', "notes.JSON")
     assert [row.cells for row in read("[Export]\ntext\na", "notes.csv")] == [{"text": "a"}]
+
+
+def test_a_column_that_nobody_reads_may_be_repeated():
+    assert [row.cells for row in read("text,Note,note\na,b,c")] == [{"text": "a", "note": "b"}]
