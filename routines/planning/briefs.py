@@ -21,7 +21,7 @@ from routines.planning.orders import PlanJob, PlanOrder
 from routines.profiles import profile_of, specs_of
 from routines.readiness.findings import Finding, deciding
 from routines.rows import draft_of
-from routines.sleep.queries import recent_sleep, wearable_score
+from routines.sleep.queries import recent_sleep, sleep_readiness, wearable_score
 from routines.timing import readiness
 from routines.timing.clock import Span
 from routines.timing.day import DayShape, shape_day
@@ -83,7 +83,7 @@ def gather_brief(member: Member, job: PlanJob, day: date, now: datetime, known: 
         wake=profile.wake_time,
         bed=profile.bed_time,
     )
-    ready = choose_readiness(member, order, day, sleeps, tz, known.findings)
+    ready = choose_readiness(member, order, day, known.findings)
     return Brief(
         member=member,
         job=job,
@@ -109,12 +109,7 @@ def events_around(member: Member, shape: DayShape) -> list[Busy]:
 
 
 def choose_readiness(
-    member: Member,
-    order: PlanOrder,
-    day: date,
-    sleeps: list[Span],
-    tz: ZoneInfo,
-    found: list[Finding],
+    member: Member, order: PlanOrder, day: date, found: list[Finding]
 ) -> ChosenReadiness:
     if order.readiness_mode:
         return ChosenReadiness(order.readiness_mode, "request", "The request asked for it.")
@@ -122,7 +117,7 @@ def choose_readiness(
         mode, finding = ruled
         chosen = ChosenReadiness(mode, "rule", f"Their recent notes gave {finding}.")
     else:
-        chosen = _from_rest(member, day, sleeps, tz)
+        chosen = _from_rest(member, day)
     doubt = next((finding for finding in found if finding.doubt), None)
     if doubt and (chosen.mode == Readiness.PERFORMANCE or chosen.source == "default"):
         reason = f"{doubt.assessment.seed} is not settled, so the day asks no more than usual."
@@ -130,11 +125,11 @@ def choose_readiness(
     return chosen
 
 
-def _from_rest(member: Member, day: date, sleeps: list[Span], tz: ZoneInfo) -> ChosenReadiness:
+def _from_rest(member: Member, day: date) -> ChosenReadiness:
     if (score := wearable_score(member, day)) is not None:
         scored = readiness.from_score(score)
         return ChosenReadiness(scored.mode, "wearable", scored.reason)
-    if slept := readiness.from_sleep(sleeps, day=day, tz=tz):
+    if slept := sleep_readiness(member, day):
         return ChosenReadiness(slept.mode, "sleep", slept.reason)
     return ChosenReadiness(Readiness.PRODUCTIVE, "default", "Nothing suggests another mode.")
 
