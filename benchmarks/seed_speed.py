@@ -135,7 +135,7 @@ def main() -> None:
     nights = [{"HOURS": dice.uniform(3, 10)} for _ in range(ROWS)]
     bands = hours_policy("3 if HOURS < 5 else 1 if HOURS < 6.5 else 0")
     race("A float that differs in each row, compared", bands, nights, short_nights)
-    race("A float that differs in each row, added up", hours_policy("HOURS"), nights, all_hours)
+    race("The same, added up", hours_policy("HOURS"), nights[: ROWS // 10], all_hours)
     few, many = (seconds(partial(read_one_by_one, formula, rows[:n])) for n in (ROWS // 10, ROWS))
     print(f"Bounds after each of {ROWS:,} documents: {many:.1f} s, {many / few:.1f} times a tenth")
 

@@ -55,3 +55,14 @@ def test_only_so_many_problems_are_reported(faults, reported):
     agenda = "## Points\n" + lines("- K{}: 1 point", faults) + RULES
     seed = compile_outline(agenda.replace(": 1 point", ": 2 points")).seed
     assert len(check_against_agenda(load(seed), agenda)) == reported
+
+
+def test_examples_are_limited_in_rows_and_in_number(api, monkeypatch):
+    monkeypatch.setattr("formulas.saved_examples.MAX_EXAMPLES", 2)
+    seed = api.post("/api/seeds", {"seed": compile_outline(SOUND).seed}).json()["id"]
+
+    def save(name, rows):
+        example = {"name": name, "rows": [{}] * rows, "verdict": "Keep"}
+        return api.post(f"/api/seeds/{seed}/examples", example).status_code
+
+    assert [save("a", 1_000), save("b", 20_000), save("c", 1), save("d", 1)] == [201, 400, 201, 400]
