@@ -120,6 +120,7 @@ def test_every_layout_gives_the_same_sleep(content, source, asleep, scores):
 
 NIGHT = "2027-03-26T23:05:00+01:00", "2027-03-27T07:00:00+01:00"
 BOTH = ",".join(NIGHT)
+STEPS = '"2027-03-26","9,100"\n'
 OURA_NIGHT = dict(zip(("bedtime_start", "bedtime_end"), NIGHT, strict=True))
 
 
@@ -127,7 +128,7 @@ OURA_NIGHT = dict(zip(("bedtime_start", "bedtime_end"), NIGHT, strict=True))
     ("content", "expected"),
     [
         (
-            f'Activities\nDate,Steps\n"2027-03-26","9,100"\n\n{FITBIT}\n'
+            f"Activities\nDate,Steps\n{STEPS * 100}\n{FITBIT}\n"
             'Food Log 20270326\nDaily Totals\n"","Calories","0"\n',
             ("fitbit", 440, None),
         ),
@@ -137,7 +138,8 @@ OURA_NIGHT = dict(zip(("bedtime_start", "bedtime_end"), NIGHT, strict=True))
             ("fitbit", 440, None),
         ),
         (
-            f"Total Sleep Time,Bedtime Start,Bedtime End,Readiness Score\n26400,{BOTH},44",
+            "Total Sleep Time,Sleep Timing,Sleep Timing,Bedtime Start,Bedtime End,Readiness Score\n"
+            f"26400,1,2,{BOTH},44",
             ("oura", 440, 44),
         ),
         (json.dumps({"data": [{**OURA_NIGHT, "readiness": {"score": 44}}]}), ("oura", None, 44)),
