@@ -3,16 +3,16 @@
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import truncatechars
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, reverse
 from django.utils.html import format_html, format_html_join
 from unfold.admin import ModelAdmin
 
 from holistic.staff.pages import ReadOnlyAdmin, json_block
+from holistic.staff.views import staff_path
 from memory.admin import practice
 from memory.admin.conversation import calls_of
 from memory.models import AlmostMomentUse, Attachment, Chat, Turn
@@ -47,12 +47,12 @@ class TurnAdmin(ReadOnlyAdmin):
         return Turn.objects.select_related("member", "message", "reply")
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.attachment)
-        return [path("files/<uuid:pk>", view, name="memory_attachment"), *super().get_urls()]
+        file = staff_path(
+            "files/<uuid:pk>", self.attachment, name="memory_attachment", get=["memory.view_turn"]
+        )
+        return [file, *super().get_urls()]
 
     def attachment(self, request: HttpRequest, pk: Any) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
         file = get_object_or_404(Attachment, pk=pk)
         return HttpResponse(bytes(file.content), content_type=file.content_type)
 

@@ -34,6 +34,12 @@ def test_a_coach_corrects_a_fact(visit):
     ada = Member.objects.get(user_id="demo-ada")
     assert ada.facts.current().get(key="exercise").value == f"rowing {MARKUP}"
 
+    night = b"start,end\n2020-03-01 23:00,2020-03-02 07:00\n"
+    file = {"name": "nights.csv", "mimeType": "text/csv", "buffer": night}
+    page.get_by_label("Sleep file").set_input_files(file)
+    page.get_by_role("button", name="Import sleep").click()
+    expect(page.locator("#sleep .figure")).to_have_text("8 h 00")
+
 
 def test_staff_talk_and_play_with_the_character(visit, model, monkeypatch):
     monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")

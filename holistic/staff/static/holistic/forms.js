@@ -102,3 +102,10 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   event.target.form.requestSubmit();
 });
+
+// Unfold listens to every file input, and throws on one that is not its own widget.
+document.addEventListener(
+  "change",
+  (event) => event.target.matches("[data-live] [type=file]") && event.stopPropagation(),
+  { capture: true },
+);
