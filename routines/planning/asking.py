@@ -34,11 +34,13 @@ STAGES = (
 )
 HINTS = {
     "peak": "Their most demanding work.",
-    "recovery": "A meal, rest and light activity.",
-    "maintenance": "Moderate work, movement, people, and a meal if one is due.",
+    "recovery": "Rest and light activity.",
+    "maintenance": "Moderate work, movement and people. Bedtime is still far off.",
 }
-FIRST_HINT = "Waking up, gentle movement and breakfast."
+FIRST_HINT = "Waking up and gentle movement."
 LAST_HINT = "Relaxing and getting ready for sleep."
+# How far through the waking day each falls. Left to itself, a small model serves dinner at four.
+MEALS = {"breakfast": 0.04, "lunch": 0.4, "dinner": 0.78}
 
 
 def from_model(brief: Brief, frame: Frame, on_call: Callable[[], None] | None = None) -> Content:
@@ -139,6 +141,7 @@ def _block(brief: Brief, frame: Frame, opening: Opening) -> dict[str, Any]:
         "free_minutes": opening.free_minutes,
         "count": _count(opening),
         "hint": ends.get(opening.index, HINTS[block.zone]) if opening.asked else "",
+        "meals": _meals(frame, opening) if opening.asked else [],
         "events": _quoted(
             [f"{e.span.label(brief.tz)} {e.summary[:80]}" for e in events[:MOST_EVENTS_SHOWN]]
         ),
@@ -146,6 +149,12 @@ def _block(brief: Brief, frame: Frame, opening: Opening) -> dict[str, Any]:
             [f"{t.span.label(brief.tz)} {t.title}" if t.span else t.title for t in opening.kept]
         ),
     }
+
+
+def _meals(frame: Frame, opening: Opening) -> list[str]:
+    wake, bed = frame.shape.blocks[0].span.start, frame.shape.blocks[-1].span.end
+    span = opening.block.span
+    return [meal for meal, at in MEALS.items() if span.start <= wake + (bed - wake) * at < span.end]
 
 
 def _count(opening: Opening) -> str:
