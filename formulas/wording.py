@@ -79,7 +79,7 @@ def _word(step: Computation, speaker: "_Speaker") -> Wording:
             tree, where = term, f" where {speaker.say(test)}"
     if step.op == "count":
         return Wording(f"The number of relevant documents{where}.")
-    each = f"Each relevant document{where} adds"
+    each = f"For each relevant document{where}, add"
     if isinstance(tree, Apply) and tree.op == "case":
         lead = f"{each} the first" if step.per_row else "The first"
         return Wording(f"{lead} of these that applies:", speaker.branches(tree.args))

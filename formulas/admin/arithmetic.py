@@ -1,6 +1,6 @@
 """A trace as people read it: from the verdict down to what each document added."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +36,7 @@ def workings(
     values = computed | {CONTEXT + fold(name): value for name, value in context.items()}
     wordings = word_steps(formula, values)
     found = []
-    for step in reversed(trace):
+    for step in _from_the_top(trace, formula.verdict_name):
         name, value, taken = step["name"], spoken_value(step["value"]), step["rule"]
         if name == formula.verdict_name and verdict != str(step["value"]):
             value, taken = verdict or "not known yet", None
@@ -53,7 +53,17 @@ def workings(
             more=len(step["rows"]) - len(largest),
         )
         found.append(working)
-    return sorted(found, key=lambda working: working.name != formula.verdict_name)
+    return found
+
+
+def _from_the_top(trace: Sequence[Mapping[str, Any]], verdict: str) -> Iterator[Mapping[str, Any]]:
+    """The verdict, each value that it uses before the next, and then those that it doesn't use."""
+    left = {step["name"]: step for step in trace}
+    pending = [*left, verdict]
+    while pending:
+        if step := left.pop(pending.pop(), None):
+            yield step
+            pending += reversed(step["uses"])
 
 
 def signed(number: float) -> str:

@@ -106,9 +106,8 @@ class CompilationAdmin(PageAdmin):
         seed = row.job.input.get("seed") if row.job else None
         form = CompileForm(initial={"agenda": row.agenda, "approach": row.approach, "seed": seed})
         form.fields["agenda"].widget.attrs["aria-invalid"] = "true" if row.error else "false"
-        return row_page(
-            request, row, "compilation", compilation=row, steps=steps_of(row), form=form
-        )
+        context = {"steps": steps_of(row), "error": row.error.removeprefix("agenda: ")}
+        return row_page(request, row, "compilation", compilation=row, form=form, **context)
 
     @display(
         description="Status", label={"Compiled": "success", "Failed": "danger", "Running": "info"}

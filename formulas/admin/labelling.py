@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.html import format_html
@@ -62,12 +62,16 @@ class LabellingAdmin(PartAdmin):
     search_fields = ["verdict__subject"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reading]:
+        """One label serves every run of a seed, so a document is listed once for each seed."""
+        queue = Reading.objects.to_label()
+        later = queue.filter(
+            document=OuterRef("document"),
+            verdict__run__version__seed=OuterRef("verdict__run__version__seed"),
+            pk__gt=OuterRef("pk"),
+        )
         related = ["document", "verdict__run__version__seed", "verdict__run__dataset"]
-        readings = Reading.objects.to_label().select_related(*related)
-        return readings.order_by("-verdict__run", "verdict", "pk")
-
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        return lookup == "verdict__run" or super().lookup_allowed(lookup, value, request)
+        once = queue.filter(~Exists(later)).select_related(*related)
+        return once.order_by("-verdict__run", "verdict", "pk")
 
     @admin.display(description="Text")
     def opening(self, reading: Reading) -> str:

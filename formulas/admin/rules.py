@@ -1,6 +1,7 @@
 """A version of a seed as rules for people to read, by itself or beside another."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,7 @@ FILTER, EXTRACT, COMPUTE, REST = GROUPS = (
     "How it adds up",
     "The rest",
 )
+_WORDS = re.compile(r"(\w+)")
 _ANSWERS = {"bool": "Yes or no.", "int": "A whole number.", "float": "A number.", "string": "Text."}
 _STRATEGY = {
     "priority_keywords": "Priority keywords",
@@ -41,13 +43,20 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Line:
+    differs: bool
+    words: list[tuple[str, bool]]
+    """Its text in pieces, each with whether it is what differs."""
+
+
+@dataclass(frozen=True)
 class Pair:
-    """One rule in two versions. Each side is its lines, with whether the other side lacks each."""
+    """One rule in two versions."""
 
     title: str
     change: str
-    before: list[tuple[str, bool]]
-    after: list[tuple[str, bool]]
+    before: list[Line]
+    after: list[Line]
 
 
 def rules_of(version: SeedVersion) -> Iterator[Rule]:
@@ -101,9 +110,15 @@ def _by_name(version: SeedVersion) -> dict[tuple[str, str], Rule]:
     return {(r.group, fold(r.written["name"]) if r.group in named else r.title): r for r in rules}
 
 
-def _marked(lines: Sequence[str], others: Sequence[str]) -> list[tuple[str, bool]]:
-    shared = set(others)
-    return [(line, line not in shared) for line in lines]
+def _marked(lines: Sequence[str], others: Sequence[str]) -> list[Line]:
+    shared = set(lines) & set(others)
+    theirs = {word for line in others if line not in shared for word in _WORDS.split(line)}
+    return [
+        Line(True, [(w, bool(theirs) and w not in theirs) for w in _WORDS.split(line)])
+        if line not in shared
+        else Line(False, [(line, False)])
+        for line in lines
+    ]
 
 
 def _question(field: SeedField) -> list[str]:

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
+from pydantic import PositiveInt
 
 from formulas.jobs import SeedOnDataset, estimate_job
 from formulas.models import Dataset, EarlyStop, SeedVersion
@@ -58,7 +59,7 @@ class ComparisonForm(DatasetForm):
 
 
 class Chosen(SeedOnDataset):
-    dataset: int
+    dataset: PositiveInt
 
 
 def estimate(request: HttpRequest) -> JsonResponse:

@@ -37,7 +37,7 @@ def test_counts_and_sums_say_which_documents():
         "The number of relevant documents where severity is “Mild” or “Severe” and treated is no."
     )
     assert worded(op="sum", expr="2", where="AGE_YEARS < 1").lead == (
-        "Each relevant document where age in years is below 1 adds 2."
+        "For each relevant document where age in years is below 1, add 2."
     )
 
 

@@ -57,7 +57,11 @@ def test_from_an_agenda_to_a_highlighted_quote(visit, model):
 
 def test_labelling_by_keyboard_decides_a_verdict(visit):
     demo.load(timezone.now())
-    page = visit("/admin/formulas/reading/")
+    page = visit()
+    page.get_by_role("link", name="Ada (made-up)").click()
+    expect(page.locator(".wb-taken")).to_contain_text("“High Risk” if score (16) is at least 10")
+
+    page.get_by_role("link", name="Labelling queue").first.click()
     page.get_by_role("link", name="Start labelling").click()
     expect(page.locator(".page")).to_contain_text("Undecided")
     expect(page.get_by_label("None: Rested")).to_be_focused()

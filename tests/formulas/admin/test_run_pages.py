@@ -56,6 +56,9 @@ def test_the_demo_has_real_verdicts_and_its_links_lead_somewhere(admin_client):
         ("", 2),
     ]
     rows = [run, run.version, run.dataset, run.verdicts.earliest("subject")]
+    assert [step.name for step in admin_client.get(page_of(rows[-1])).context["workings"]] == [
+        *("VERDICT", "SCORE", "STRAIN_POINTS", "SLEEP_POINTS", "REST_POINTS", "N_INCIDENTS")
+    ]
     text = "".join(admin_client.get(page_of(row)).text for row in rows)
     links = {link.replace("&amp;", "&") for link in re.findall(f'href="({ROOT}/[^"]+)"', text)}
     assert len(links) > 15
@@ -106,6 +109,13 @@ def test_the_queue_moves_on_and_ends_at_the_verdict(admin_client):
 
     admin_client.post(f"{ROOT}/dataset/{dataset.pk}/delete/", {"post": "yes"})
     assert (Dataset.objects.count(), Label.objects.count()) == (0, 0)
+
+
+def test_the_queue_lists_a_document_once_for_each_seed(admin_client):
+    first = run_of(dataset_of(("ada", "Pain.")))
+    again, other = run_of(first.dataset, version=first.version), run_of(first.dataset)
+    listed = admin_client.get(f"{ROOT}/reading/").context["cl"].result_list
+    assert [reading.verdict.run for reading in listed] == [other, again]
 
 
 def test_an_undecided_verdict_names_no_rule_as_applying(admin_client):

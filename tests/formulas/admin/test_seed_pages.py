@@ -1,4 +1,3 @@
-import html
 import json
 import re
 
@@ -22,7 +21,7 @@ def test_each_rule_stands_beside_its_own_json(db):
     version = Seed.objects.get().latest
     rules = {rule.title: rule for rule in rules_of(version)}
     assert rules["Rest points"].lines == [
-        "Each relevant document where about is “Self” and took rest is yes adds -2."
+        "For each relevant document where about is “Self” and took rest is yes, add -2."
     ]
     assert json.loads(rules["Verdict"].json) == version.definition["compute"][-1]
 
@@ -94,11 +93,9 @@ def test_two_versions_differ_only_where_they_were_changed(admin_client):
     second = add_version(actor=SYSTEM, seed=first.seed, definition=changed)
     added, score = (pair for pair in side_by_side(first, second) if pair.change)
     assert (added.title, added.change, added.before) == ("Number of notes", "Added", [])
-    assert score.after[1:] == [("12 if severity is “Severe”", True), ("otherwise 1", False)]
+    assert [line.differs for line in score.after] == [False, True, False]
     page = admin_client.get(f"{ROOT}/seedversion/{second.pk}/diff/?with=nonsense").text
-    assert re.findall("<del[^>]*>(.*?)</del>", html.unescape(page)) == [
-        "10 if severity is “Severe”"
-    ]
+    assert re.findall("<del[^>]*>(.*?)</del>", page) == ["<b>10</b> if severity is “Severe”"]
 
 
 def test_accepting_suggestions_adds_a_version(admin_client):
