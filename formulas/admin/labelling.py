@@ -17,6 +17,7 @@ from formulas.runs.evidence import highlighted
 from holistic.accounts.actors import Actor
 
 NOT_RELEVANT = "not_relevant"
+ONE_RUN = "verdict__run"
 
 
 class LabelForm(forms.Form):
@@ -70,8 +71,11 @@ class LabellingAdmin(PartAdmin):
             pk__gt=OuterRef("pk"),
         )
         related = ["document", "verdict__run__version__seed", "verdict__run__dataset"]
-        once = queue.filter(~Exists(later)).select_related(*related)
-        return once.order_by("-verdict__run", "verdict", "pk")
+        once = queue if ONE_RUN in request.GET else queue.filter(~Exists(later))
+        return once.select_related(*related).order_by("-verdict__run", "verdict", "pk")
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return lookup == ONE_RUN or super().lookup_allowed(lookup, value, request)
 
     @admin.display(description="Text")
     def opening(self, reading: Reading) -> str:

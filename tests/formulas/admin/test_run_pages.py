@@ -116,6 +116,8 @@ def test_the_queue_lists_a_document_once_for_each_seed(admin_client):
     again, other = run_of(first.dataset, version=first.version), run_of(first.dataset)
     listed = admin_client.get(f"{ROOT}/reading/").context["cl"].result_list
     assert [reading.verdict.run for reading in listed] == [other, again]
+    listed = admin_client.get(f"{ROOT}/reading/?verdict__run={first.pk}").context["cl"].result_list
+    assert [reading.verdict.run for reading in listed] == [first]
 
 
 def test_an_undecided_verdict_names_no_rule_as_applying(admin_client):
