@@ -93,8 +93,9 @@ def test_a_catalogue_task_keeps_its_slug_and_constraints_are_flagged(admin_clien
     assert "Flagged: kiwi" in admin_client.get(f"{url}catalogue/?q=KIWI+peel").text
     html = edit("add", change={"title": "Peel a kiwi", "start_time": "06:30"}).json()["html"]
     task = PlanItem.objects.get(activity="kiwi")
-    for page in (html["timeline"], html["why"], admin_client.get(f"{url}print/").text):
+    for page in (html["timeline"], admin_client.get(f"{url}print/").text):
         assert task.flags[0]["message"] in page
+    assert "allergy: kiwi (kiwi)" in html["why"]
     assert "not medical advice" in html["why"]
 
 
