@@ -1,4 +1,4 @@
-// The three messages at the foot of the page: my change, other people's, and a refusal.
+// The three messages that float over the page: my change, other people's, and a refusal.
 
 const timers = {};
 
