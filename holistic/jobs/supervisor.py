@@ -21,6 +21,8 @@ from holistic.jobs.sweep import sweep
 ALIVE, RETIRING = b".", b"x"
 GRACE_SECONDS = 20
 SILENCE_SECONDS = 60
+# On a busy machine a cluster is slow to start, and its replacement would be no faster.
+START_SECONDS = 600
 SWEEP_SECONDS = 2
 
 logger = logging.getLogger(__name__)
@@ -42,15 +44,15 @@ class ClusterProcess:
             process_group=0,
         )
         os.close(theirs)
-        self.heard_at = time.monotonic()
+        self.report_due = time.monotonic() + START_SECONDS
         self.retiring = False
 
     def alive(self) -> bool:
         with suppress(BlockingIOError):
             if said := os.read(self.pipe, 65536):
-                self.heard_at = time.monotonic()
+                self.report_due = time.monotonic() + SILENCE_SECONDS
                 self.retiring |= RETIRING in said
-        return self.process.poll() is None and time.monotonic() - self.heard_at < SILENCE_SECONDS
+        return self.process.poll() is None and time.monotonic() < self.report_due
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):

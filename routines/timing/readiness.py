@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
-from zoneinfo import ZoneInfo
 
-from routines.timing.clock import Span
-from routines.timing.sleep import RECENT_NIGHTS, group_sleeps
+from routines.timing.sleep import RECENT_NIGHTS
 from routines.vocabulary import Readiness as Mode
 
 NEEDED_HOURS = 8
@@ -27,10 +25,6 @@ class Readiness:
 def from_score(score: float) -> Readiness:
     mode = Mode.PERFORMANCE if score > 75 else Mode.PRODUCTIVE if score >= 50 else Mode.RECOVERY
     return Readiness(mode, f"The wearable's readiness score is {score:g}.")
-
-
-def from_sleep(records: Iterable[Span], *, day: date, tz: ZoneInfo) -> Readiness | None:
-    return from_minutes([(s.day, s.minutes_asleep) for s in group_sleeps(records, tz)], day=day)
 
 
 def from_minutes(slept: Iterable[tuple[date, int]], *, day: date) -> Readiness | None:

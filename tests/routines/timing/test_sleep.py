@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from routines.timing.clock import span_of
-from routines.timing.readiness import from_score, from_sleep
+from routines.timing.readiness import from_minutes, from_score
 from routines.timing.sleep import group_sleeps
 
 TZ = ZoneInfo("Europe/Paris")
@@ -12,7 +12,7 @@ DAY = date(2027, 1, 11)
 
 
 def nights(*hours):
-    return [span_of(DAY - timedelta(n), time(0), time(h), TZ) for n, h in enumerate(hours)]
+    return [(DAY - timedelta(n), h * 60) for n, h in enumerate(hours)]
 
 
 def test_records_under_an_hour_apart_are_one_sleep_and_the_longest_is_the_night():
@@ -39,16 +39,16 @@ def test_records_under_an_hour_apart_are_one_sleep_and_the_longest_is_the_night(
     ],
 )
 def test_sleep_debt_gives_readiness(hours, mode):
-    assert from_sleep(nights(*hours), day=DAY, tz=TZ).mode == mode
+    assert from_minutes(nights(*hours), day=DAY).mode == mode
 
 
 def test_the_reason_gives_the_debt():
-    reason = from_sleep(nights(*[5] * 7), day=DAY, tz=TZ).reason
+    reason = from_minutes(nights(*[5] * 7), day=DAY).reason
     assert reason == "Sleep averaged 5.0 hours over 7 nights, a debt of 21.0 hours."
 
 
 def test_old_sleep_says_nothing():
-    assert from_sleep(nights(5, 5), day=DAY + timedelta(7), tz=TZ) is None
+    assert from_minutes(nights(5, 5), day=DAY + timedelta(7)) is None
 
 
 def test_a_score_gives_readiness():
