@@ -24,7 +24,10 @@ class Zones:
             if not self.defined.get(tzid):
                 raise ValueError(f"its time zone, {tzid[:60]!r}, is not known or defined")
             if len(self.matched) == MAX_OWN_ZONES or len(self.defined[tzid]) > MAX_OBSERVANCES:
-                raise ValueError("the file defines too many time zones of its own")
+                raise ValueError(
+                    f"a file can define {MAX_OWN_ZONES} time zones of its own, "
+                    f"each with {MAX_OBSERVANCES} clock changes"
+                )
             self.matched[tzid] = self._closest(self.defined[tzid])
         return self.matched[tzid]
 

@@ -98,13 +98,13 @@ class _Export:
         self.bytes_fed += len(chunk)
         if self.bytes_fed - self.parser.CurrentByteIndex > MAX_ELEMENT_BYTES:
             raise TooLarge(f"The XML has an element of over {MAX_ELEMENT_BYTES >> 20} MB.")
-        if self.depth > MAX_DEPTH or len(self.names) > MAX_NAMES:
-            raise TooLarge(
-                f"The XML has more than {MAX_DEPTH} levels or {MAX_NAMES:,} different names."
-            )
+        if len(self.names) > MAX_NAMES:
+            raise TooLarge(f"The XML has more than {MAX_NAMES:,} different names.")
 
     def _open(self, name: str, attributes: dict[str, str]) -> None:
         self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise TooLarge(f"The XML has more than {MAX_DEPTH} levels.")
         if attributes.get("type") != SLEEP_TYPE or name != "Record":
             return
         value = attributes.get("value", "")

@@ -38,7 +38,7 @@ def times_of_day(count):
     [
         (padded, 1 << 20, "can be 1 MB"),
         (events, 10, "more than 10 events"),
-        (own_zones, 1, "too many time zones"),
+        (own_zones, 1, "can define 1 time zones"),
         (times_of_day, 48, "more than 48 times of day"),
         (lambda n: repeating(f"FREQ=HOURLY;COUNT={n}"), 20_000, "more than 20,000 times"),
     ],

@@ -197,7 +197,7 @@ def test_a_faulty_file_is_refused_with_the_cause(content, cause):
     ("make", "cause"),
     [
         (lambda: zipped({"export.xml": export(" " * 5_000_000)}), "500 times its own size"),
-        (lambda: export("<a>" * 1_000_000), "50 levels"),
+        (lambda: export("<a>" * 10_000 + "</a>" * 10_000), "50 levels"),
         (lambda: export("".join(f"<a{n}/>" for n in range(10_001))), "10,000 different names"),
         (lambda: export(f'<Record value="{"x" * 10_000_000}"/>'), "over 8 MB"),
     ],
