@@ -31,8 +31,9 @@ def documented(start: str) -> str:
 
 
 def shell(script: str, env: Mapping[str, str], folder: str) -> None:
-    tools = f'PATH={Path(program("pg_dump")).parent}:$PATH; holistic() {{ {shlex.join(HOLISTIC)} "$@"; }}'
-    line = ["bash", "-ec", f"{tools}\n{script}"]
+    path = f"PATH={Path(program('pg_dump')).parent}:$PATH"
+    holistic = f'holistic() {{ {shlex.join(HOLISTIC)} "$@"; }}'
+    line = ["bash", "-ec", f"{path}\n{holistic}\n{script}"]
     subprocess.run(line, env=env, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 

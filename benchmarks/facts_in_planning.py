@@ -40,12 +40,13 @@ def seconds_by_member() -> dict[str, list[float]]:
 
     seconds: dict[str, list[float]] = {name: [] for name in members}
     for n in range(WARM_UPS + ROUNDS):
-        order = PlanOrder(date=date(2099, 1, 1) + timedelta(days=n))
+        day = date(2099, 1, 1) + timedelta(days=n)
+        order = PlanOrder(date=day)
         for name, member in members.items():
             started = time.process_time()
             run_here(request_plan(actor=SYSTEM, member=member, order=order, now=now))
             seconds[name].append(time.process_time() - started)
-            if not member.plans.filter(date=order.date).exists():
+            if not member.plans.filter(date=day).exists():
                 raise RuntimeError("The day was not planned.")
     return seconds
 

@@ -106,7 +106,7 @@ def site(database: Postgres, name: LiteralString, members: int) -> Iterator[Site
 
 
 def main() -> int:
-    ratios = []
+    ratios: list[float] = []
     with (
         postgres() as database,
         site(database, "small", 1_000) as small,

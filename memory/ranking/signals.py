@@ -103,7 +103,8 @@ def _from_reply(index: Index, values: Floats) -> Floats:
 
 
 def _best_in_sitting(index: Index, values: Floats) -> Floats:
-    return np.maximum.reduceat(values, index.sitting_starts)[index.sitting]
+    best: Floats = np.maximum.reduceat(values, index.sitting_starts)[index.sitting]
+    return best
 
 
 def _scaled(values: Floats) -> Floats:
