@@ -99,7 +99,8 @@ class SeedAdmin(PageAdmin):
         return form_page(request, form, save, title="Add a seed from JSON", submit="Save")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        return deleted_whole(objs, protected=Run.objects.filter(version__seed__in=objs)[:20])
+        runs = Run.objects.filter(version__seed__in=objs).select_related("version__seed", "dataset")
+        return deleted_whole(objs, protected=runs[:20])
 
     def version(self, seed: Any) -> int:
         return int(seed.newest)

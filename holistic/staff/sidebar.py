@@ -22,6 +22,8 @@ SECTIONS = {
         _list("Members", "group", "accounts", "member"),
         _list("Plans", "calendar_today", "routines", "plan"),
         _list("Activities", "directions_walk", "routines", "activity"),
+        _list("Constraints", "block", "routines", "memberconstraint"),
+        _list("Readiness rules", "flag", "routines", "readinessrule"),
         _list("Characters", "face", "memory", "character"),
         Entry("Try the character", "forum", "admin:memory_practice", "memory.add_turn"),
     ],
@@ -34,7 +36,6 @@ SECTIONS = {
     ],
     "Operations": [
         _list("Jobs", "manufacturing", "jobs", "job"),
-        _list("Model calls", "monitoring", "llm", "modelcall"),
         _list("Staff", "badge", "accounts", "user"),
         _list("API keys", "key", "accounts", "apikey"),
     ],

@@ -20,7 +20,7 @@ def test_a_coach_corrects_a_fact(visit):
 
     fact.get_by_text("Correct").click()
     fact.get_by_label("Value").fill(f"rowing {MARKUP}")
-    fact.get_by_label("About").fill("?")
+    fact.get_by_label("About").fill(" ")
     fact.get_by_role("button", name="Save").click()
     expect(fact.get_by_role("alert")).to_have_text("A key needs a letter or a digit.")
     expect(fact.get_by_label("About")).to_have_attribute("aria-invalid", "true")

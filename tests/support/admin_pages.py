@@ -15,7 +15,7 @@ from django.db import models
 from django.urls import URLResolver, reverse
 from django.utils import timezone
 
-from formulas.models import Run
+from formulas.models import Run, Seed, SeedVersion
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.members import update_member
 from holistic.accounts.models import Member, User
@@ -24,12 +24,19 @@ from holistic.llm.tool_loop import ToolUse
 from holistic.management.commands.demo import DEMO_MODULES
 from memory.facts import store_fact
 from memory.messages import add_message
+from memory.models import Attachment
 from memory.response import TurnResult
 from routines.days import current_day
 from routines.models import Plan
 
 MARKUP = "<img src=x onerror=alert(1)>"
 OWN_APPS = {"accounts", "jobs", "llm", "routines", "formulas", "memory"}
+# Views whose id is not their own model's.
+ADDRESSED_BY = {
+    "memory_attachment": Attachment,
+    "formulas_dataset_import": Job,
+    "formulas_run_cost": Job,
+}
 
 
 def staff(role):
@@ -111,8 +118,8 @@ class Samples:
             return self.member.pk
         if name in {"day", "date"}:
             return self.day
-        if view.name == "memory_attachment":
-            return self.of(apps.get_model("memory.Attachment")).pk
+        if view.name in ADDRESSED_BY:
+            return self.of(ADDRESSED_BY[view.name]).pk
         known = {"app_label": "accounts", "content_type_id": 1}
         return known.get(name) or (self.of(view.model).pk if view.model else 1)
 
@@ -121,6 +128,11 @@ class Samples:
         for model in own_models():
             row = self.of(model)
             model._default_manager.bulk_create(self._copy(row) for _ in range(times))
+        version = self.of(SeedVersion)
+        for seed in Seed.objects.filter(versions=None):
+            twin = self._copy(version)
+            twin.seed = seed
+            twin.save()
 
     def _invent(self, model):
         """For a table that the demo leaves empty."""
