@@ -1,6 +1,6 @@
 """Admin's home page with 100 members and with 10,000: `python -m benchmarks.home_page`.
 
-Members are made up. They live in 24 time zones, and nine in ten have a week of plans.
+Members are made up. They live in 24 time zones, and nine in ten have plans for today and yesterday.
 """
 
 import os
@@ -33,7 +33,7 @@ def grow_to(size: int) -> None:
         Plan(member=member, date=member.local_date(now) - timedelta(back))
         for member in members
         if member.pk % 10
-        for back in range(7)
+        for back in range(2)
     )
 
 

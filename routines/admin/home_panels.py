@@ -35,10 +35,11 @@ def members_today(now: datetime) -> QuerySet[Any]:
     )
     dated = Plan.objects.filter(member=OuterRef("pk"), date=OuterRef("local"))
     members: QuerySet[Any] = real_members().alias(local=local_date(0), day_before=local_date(1))
-    return members.annotate(
+    members = members.annotate(
         today=Case(When(Exists(running), then=F("day_before")), default=F("local")),
         planned=Exists(dated) | Exists(running),
-    ).order_by("user_id")
+    )
+    return members.order_by("user_id")
 
 
 @HOME.add("routines/panels/members.html", permission="routines.view_plan", order=5)
