@@ -9,9 +9,10 @@ from typing import Any
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, create_server
 
 from holistic.api.job_answers import WHILE_WAITING
+from holistic.api.server_errors import MAX_HEADER_BYTES, ProblemChannel
 from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.jobs.waiting import MAX_WAITERS
 
@@ -30,8 +31,10 @@ class WebServer:
             "trusted_proxy": settings.HOLISTIC_TRUSTED_PROXY,
             "trusted_proxy_headers": {"x-forwarded-proto"},
         }
+        sockets: dict[int, Any] = {}
         self._server: Any = create_server(
             self._application,
+            map=sockets,
             host=host,
             port=port,
             threads=THREADS,
@@ -40,8 +43,12 @@ class WebServer:
             asyncore_use_poll=True,
             # A little above Django's own limits, so that the caller gets a problem that names them.
             max_request_body_size=MAX_UPLOAD_BYTES + 64 * 1024**2,
+            max_request_header_size=MAX_HEADER_BYTES,
             **(proxy if settings.HOLISTIC_HTTPS else {}),
         )
+        for listener in sockets.values():
+            if isinstance(listener, BaseWSGIServer):
+                listener.channel_class = ProblemChannel
         name = f"[{host}]" if ":" in host else host
         self.address = f"http://{name}:{getattr(self._server, 'effective_port', port)}"
         if host not in {"0.0.0.0", "::"}:

@@ -10,9 +10,12 @@ from rest_framework.response import Response
 from formulas.api.seeds import FormulasView
 from formulas.language import Formula, load
 from formulas.models import Seed
-from holistic.errors import NotFound
+from holistic.errors import NotFound, TooLarge
 
 MAX_CASES = 100_000
+# A large seed and many cases are each allowed, but together would take hours and gigabytes.
+MAX_VALUES = 4_000_000
+MAX_TERMS = 500_000_000
 
 
 class EvaluationCase(BaseModel):
@@ -42,6 +45,13 @@ class Evaluation(BaseModel):
             raise NotFound(f"There is no seed {self.seed_id}.")
         return seed.version(self.version).formula
 
+    def refuse_too_much(self, formula: Formula) -> None:
+        cases, rows = len(self.cases), sum(len(case.rows) for case in self.cases)
+        if cases * len(formula.seed.compute) > MAX_VALUES:
+            raise TooLarge(f"Cases times steps may be {MAX_VALUES:,} at most. Send fewer cases.")
+        if formula.cost(subjects=cases, rows=rows) > MAX_TERMS:
+            raise TooLarge(f"One request may compute {MAX_TERMS:,} terms. Send fewer cases.")
+
 
 class CaseResult(BaseModel):
     output: dict[str, Any]
@@ -61,6 +71,7 @@ class EvaluateView(FormulasView):
         """Judge rows that you already have. No model is called, and nothing is stored."""
         body = self.parse(Evaluation)
         formula, as_of = body.formula(), body.as_of or timezone.localdate()
+        body.refuse_too_much(formula)
         results = []
         for at, case in enumerate(body.cases):
             path = f"cases[{at}].rows"

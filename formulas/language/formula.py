@@ -73,6 +73,11 @@ class Formula:
         nodes = (node for step in self._program.steps for node in walk(step.tree))
         return {n.value for n in nodes if isinstance(n, Constant) and n.type is Type.NUMBER}
 
+    def cost(self, *, subjects: int, rows: int) -> int:
+        """How many terms it takes, at most, to judge so many subjects with so many rows in all."""
+        steps = self._program.steps
+        return sum(step.tree.size * (rows if step.per_row else subjects) for step in steps)
+
     def depends_on(self, name: str) -> set[str]:
         """The fields, attributes and earlier values behind a computed value."""
         found = set(self._steps[fold(name)].uses)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from .findings import Fault
-from .limits import MAX_TREE_DEPTH, MAX_TREE_SIZE
+from .limits import MAX_EXPRESSION_CHARACTERS, MAX_TREE_DEPTH, MAX_TREE_SIZE
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 
@@ -57,7 +57,11 @@ Node = Constant | Name | Apply
 
 
 def too_complex() -> Fault:
-    return Fault("too_large", "The expression is too long or nests too deeply. Split it up.")
+    return Fault(
+        "too_large",
+        f"An expression may have {MAX_EXPRESSION_CHARACTERS:,} characters, {MAX_TREE_SIZE:,} terms "
+        f"and {MAX_TREE_DEPTH} levels at most. Split it up.",
+    )
 
 
 def among(subject: Node, options: Iterable[Node], *, negated: bool = False) -> Apply:

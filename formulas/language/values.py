@@ -28,7 +28,10 @@ def fold(text: str) -> str:
 def bounded(number: Number) -> Number:
     too_fine = number.denominator.bit_length() > MAX_DENOMINATOR_BITS
     if too_fine or abs(number.numerator) > MAX_MAGNITUDE * number.denominator:
-        raise Fault("too_large", "The number is too large or too fine to compute with.")
+        raise Fault(
+            "too_large",
+            f"The number is above 10^{MAX_DIGITS} in size, or too fine to compute with.",
+        )
     return number.numerator if number.denominator == 1 else number
 
 

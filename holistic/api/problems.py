@@ -49,6 +49,12 @@ def _as_problem(error: Exception) -> Problem | None:
         case django_errors.RequestDataTooBig():
             most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 1024**2
             return TooLarge(f"A request's body, files aside, may have at most {most} MB.")
+        case django_errors.TooManyFieldsSent():
+            most = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS
+            return Problem(f"A query or a form may have at most {most:,} fields.")
+        case django_errors.TooManyFilesSent():
+            most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+            return Problem(f"A request may have at most {most} files.")
     return None
 
 
@@ -72,7 +78,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         detail = "This host name is not in HOLISTIC_ALLOWED_HOSTS."
         return problem_response(Problem(detail, code="disallowed_host"))
     if _for_api(request):
-        return problem_response(Problem("The request is malformed, or has too many parts."))
+        return problem_response(_as_problem(exception) or Problem("The request is malformed."))
     return defaults.bad_request(request, exception)
 
 

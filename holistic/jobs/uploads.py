@@ -12,12 +12,13 @@ from holistic.errors import TooLarge
 from holistic.jobs.models import Job, UploadChunk
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
+UPLOAD_TOO_LARGE = f"A file may have at most {MAX_UPLOAD_BYTES // 1024**2:,} MB."
 CHUNK_BYTES = 4 * 1024**2
 
 
 def store_upload(job: Job, file: "File[Any]") -> None:
     if file.size > MAX_UPLOAD_BYTES:
-        raise TooLarge(f"A file may have at most {MAX_UPLOAD_BYTES // 1024**2} MB.")
+        raise TooLarge(UPLOAD_TOO_LARGE)
     for position, data in enumerate(file.chunks(CHUNK_BYTES)):
         UploadChunk.objects.create(job=job, position=position, data=zlib.compress(data, level=1))
 

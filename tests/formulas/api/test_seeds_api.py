@@ -81,3 +81,10 @@ def test_the_list_makes_no_query_per_seed(api):
 def test_the_limit_on_cases_comes_before_any_work(api, cases, status):
     body = {"seed_id": 404, "cases": [{"rows": []}] * cases}
     assert api.post("/api/seeds/evaluate", body).status_code == status
+
+
+@pytest.mark.parametrize("limit", ["MAX_VALUES", "MAX_TERMS"])
+def test_a_seed_and_its_cases_have_a_limit_together(api, monkeypatch, limit):
+    monkeypatch.setattr(f"formulas.api.evaluate.{limit}", 500)
+    bodies = [{"seed": SEED, "cases": [{"rows": []}] * count} for count in (2, 500)]
+    assert [api.post("/api/seeds/evaluate", body).status_code for body in bodies] == [200, 413]

@@ -60,3 +60,4 @@ def test_a_limit(name):
         load(write(far_over))
     [finding] = refusal.value.findings
     assert finding.code == "too_large"
+    assert name == "denominator" or any(map(str.isdigit, finding.message)), "It names no limit."

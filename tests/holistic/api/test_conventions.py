@@ -254,3 +254,11 @@ def test_twin_posts_make_one_job(api):
     for twin in twins:
         twin.join()
     assert ids == [str(Job.objects.get().pk)] * 4
+
+
+def test_too_many_fields_or_files_are_refused_by_number(api):
+    fields = api.get("/api/members?" + "x=&" * 1_001)
+    assert fields.json()["detail"] == "A query or a form may have at most 1,000 fields."
+    files = [SimpleUploadedFile("a.txt", b"a") for _ in range(101)]
+    refused = api.post(SHOUT, {"file": files}, format="multipart")
+    assert refused.json()["detail"] == "A request may have at most 100 files."

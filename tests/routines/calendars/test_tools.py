@@ -67,3 +67,12 @@ def test_bad_arguments_name_their_field(ada, change, field):
         act(ada, **{"action": "create", "summary": "Gym", "start": "2027-01-12T09:00"} | change)
     assert list(refusal.value.errors) == [field]
     assert listed(ada) == []
+
+
+def test_a_long_list_is_cut_and_says_so(ada, monkeypatch):
+    monkeypatch.setattr("routines.calendars.tools.MAX_LISTED", 2)
+    for day in (12, 13, 14):
+        act(ada, "create", summary="Dentist", start=f"2027-01-{day}T09:30")
+    result = act(ada, "list")
+    assert result.message == "Events in that time: 3. The first 2 are shown."
+    assert len(result.data["events"]) == 2

@@ -160,3 +160,10 @@ def test_a_plan_with_no_times_can_be_edited_and_replanned(api, ada):
     after = generate(api, force_new=True)
     assert "Long walk" in titles(after["time_blocks"][0])
     assert "Read" in titles(after["time_blocks"][-1])
+
+
+def test_a_full_plan_takes_no_more_tasks(api, plan, monkeypatch):
+    monkeypatch.setattr("routines.editing.editor.MAX_TASKS", len(titles(plan)) + 1)
+    new = {"title": "Stretch", "time_block_id": plan["time_blocks"][3]["id"]}
+    assert api.post("/api/plan-items", new).status_code == 201
+    assert "A plan holds at most" in api.post("/api/plan-items", new).json()["detail"]
