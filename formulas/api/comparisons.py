@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from formulas.api.job_kinds import COMPARISON_JOB
 from formulas.api.runs import BudgetSerializer, DatasetField, RunSerializer
 from formulas.api.seeds import FormulasView
 from formulas.comparisons import CHANGES, compared, count_changes, start_comparison
@@ -49,9 +50,9 @@ class ChangeQuery(BaseModel):
 
 
 class SeedComparisonsView(FormulasView):
-    @job_route(NewComparisonSerializer)
+    @job_route(NewComparisonSerializer, COMPARISON_JOB)
     def post(self, request: Request, pk: int) -> Response:
-        """Run two versions on a dataset: `{id, model_calls, changed, unknown, same}`."""
+        """Run two versions on a dataset, and count the verdicts that change."""
         seed, body = get_object_or_404(Seed, pk=pk), self.validated(NewComparisonSerializer)
         after = seed.version(body["after"])
         if body["before"] is None and after.number == 1:

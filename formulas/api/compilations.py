@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from formulas.api.job_kinds import COMPILE_JOB
 from formulas.api.seeds import FindingSerializer, FormulasView
 from formulas.compiling import Approach
 from formulas.compiling.job import start_compile
@@ -57,7 +58,7 @@ class CompilationDetailSerializer(CompilationSerializer):
 
 
 class CompileView(FormulasView):
-    @job_route(CompileSerializer)
+    @job_route(CompileSerializer, COMPILE_JOB)
     def post(self, request: Request) -> JobResponse:
         """Turn an agenda into a seed that has been checked against it."""
         return JobResponse(start_compile(actor=self.actor, **self.validated(CompileSerializer)))

@@ -7,6 +7,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from formulas.api.job_kinds import DATASET_JOB
 from formulas.api.seeds import FormulasView
 from formulas.datasets import delete_dataset
 from formulas.jobs import DatasetImport, import_dataset_job
@@ -59,9 +60,9 @@ class DatasetsView(FormulasView):
         """Datasets, newest first."""
         return self.page(Dataset.objects.ready())
 
-    @job_route(DatasetUploadSerializer)
+    @job_route(DatasetUploadSerializer, DATASET_JOB)
     def post(self, request: Request) -> Response:
-        """Import documents. The job's result is `{id, documents, subjects, skipped}`."""
+        """Import a table of documents as a dataset."""
         file = self.upload()
         wanted = DatasetImport(**{"name": file.name, **self.validated(DatasetUploadSerializer)})
         return JobResponse(enqueue(import_dataset_job, wanted, actor=self.actor, upload=file))

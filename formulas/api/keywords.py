@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from formulas.api.job_kinds import KEYWORDS_JOB
 from formulas.api.runs import DatasetField
 from formulas.api.seeds import FormulasView, SeedSerializer, created
 from formulas.jobs import SeedOnDataset, suggest_keywords_job
@@ -16,7 +17,7 @@ from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue
 
 
-class SuggestionRequestSerializer(serializers.Serializer[Any]):
+class SuggestionSerializer(serializers.Serializer[Any]):
     dataset = DatasetField(default=None, allow_null=True)
 
 
@@ -27,11 +28,11 @@ class KeywordsSerializer(serializers.Serializer[Any]):
 
 
 class SuggestKeywordsView(FormulasView):
-    @job_route(SuggestionRequestSerializer)
+    @job_route(SuggestionSerializer, KEYWORDS_JOB)
     def post(self, request: Request, pk: int) -> Response:
-        """Suggest keywords from `expansion_hints`: `{keywords: [{keyword, documents}]}`."""
+        """Suggest keywords from the seed's `expansion_hints`."""
         version = get_object_or_404(Seed, pk=pk).latest
-        dataset = self.validated(SuggestionRequestSerializer)["dataset"]
+        dataset = self.validated(SuggestionSerializer)["dataset"]
         wanted = SeedOnDataset(version=version.pk, dataset=dataset and dataset.pk)
         return JobResponse(enqueue(suggest_keywords_job, wanted, actor=self.actor))
 

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from formulas.api.job_kinds import ESTIMATE_JOB, RUN_JOB
 from formulas.api.seeds import FormulasView
 from formulas.jobs import SeedOnDataset, estimate_job, resume_run, start_run
 from formulas.models import Dataset, EarlyStop, Run, Seed
@@ -62,9 +63,9 @@ class SeedRunsView(FormulasView):
         runs = Run.objects.filter(version__seed=get_object_or_404(Seed, pk=pk))
         return self.page(runs.select_related("version", "job"))
 
-    @job_route(NewRunSerializer)
+    @job_route(NewRunSerializer, RUN_JOB)
     def post(self, request: Request, pk: int) -> Response:
-        """Judge a dataset. The job has `run_id` at once; its result is `{id, model_calls, …}`."""
+        """Judge a dataset."""
         seed, body = get_object_or_404(Seed, pk=pk), self.validated(NewRunSerializer)
         job = start_run(
             actor=self.actor,
@@ -79,9 +80,9 @@ class SeedRunsView(FormulasView):
 
 
 class EstimateView(FormulasView):
-    @job_route(SeedOnDatasetSerializer)
+    @job_route(SeedOnDatasetSerializer, ESTIMATE_JOB)
     def post(self, request: Request, pk: int) -> Response:
-        """Count a run's cost first: `{documents, filtered_out, labelled, cached, most_calls}`."""
+        """Count the model calls that a run would make at most."""
         seed, body = get_object_or_404(Seed, pk=pk), self.validated(SeedOnDatasetSerializer)
         wanted = SeedOnDataset(version=seed.version(body["version"]).pk, dataset=body["dataset"].pk)
         return JobResponse(enqueue(estimate_job, wanted, actor=self.actor))
@@ -96,7 +97,7 @@ class RunView(FormulasView):
 
 
 class ResumeView(FormulasView):
-    @job_route(BudgetSerializer)
+    @job_route(BudgetSerializer, RUN_JOB)
     def post(self, request: Request, pk: int) -> Response:
         """Go on with a run that has ended. Without `max_calls`, it keeps its limit."""
         run = get_object_or_404(Run, pk=pk)

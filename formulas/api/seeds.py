@@ -59,7 +59,6 @@ def created(version: SeedVersion) -> Response:
     return Response(SeedSerializer(version).data, status=201, headers={"Location": location})
 
 
-@extend_schema(tags=["formulas"])
 class FormulasView(ApiView):
     staff_only = True
 

@@ -63,6 +63,7 @@ class VerdictsView(FormulasView):
     ordering = ("subject",)
 
     @extend_schema(
+        operation_id="runs_verdicts_list",
         parameters=[OpenApiParameter("format", enum=["json", "csv"])],
         responses={200: VerdictSerializer(many=True), (200, "text/csv"): str},
     )

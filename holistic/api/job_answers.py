@@ -27,6 +27,9 @@ class ProblemSerializer(serializers.Serializer[Any]):
     errors = serializers.DictField(  # type: ignore[assignment]
         child=serializers.ListField(child=serializers.CharField()), required=False
     )
+    problems = serializers.ListField(
+        child=serializers.DictField(), required=False, help_text="What is wrong with a seed."
+    )
 
 
 class ProgressSerializer(serializers.Serializer[Any]):

@@ -14,7 +14,7 @@ from holistic.jobs.queue import cancel
 class JobView(ApiView):
     @job_route()
     def get(self, request: Request, pk: UUID) -> JobResponse:
-        """A job's status, progress and result."""
+        """A job's status, progress and result. Without `Prefer`, it is 200 even while it runs."""
         jobs = Job.objects.for_actor(self.actor).defer("input")
         return JobResponse(get_object_or_404(jobs, pk=pk), status=200)
 

@@ -1,11 +1,21 @@
 """The conventions, as they appear in the OpenAPI schema."""
 
+import re
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any, TypeVar
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import (
+    OpenApiParameter,
+    OpenApiResponse,
+    extend_schema,
+    extend_schema_field,
+    extend_schema_serializer,
+)
+from pydantic import BaseModel
+from rest_framework import serializers
 
 from holistic.api.job_answers import JobSerializer, ProblemSerializer
 from holistic.api.problems import CONTENT_TYPE
@@ -21,16 +31,50 @@ IF_MATCH = OpenApiParameter(
 _IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key", str, "header", description="A repeat with this key gets the first answer."
 )
+_IF_NONE_MATCH = OpenApiParameter(
+    "If-None-Match",
+    str,
+    "header",
+    description="The ETag last seen. If it stands, the answer is 304.",
+)
+_ETAG = OpenApiParameter("ETag", str, "header", description="For `If-Match`.", response=[200, 304])
+_LOCATION = OpenApiParameter(
+    "Location", str, "header", description="Where to poll the job.", response=[200, 202]
+)
 
 
-def job_route(request: Any = None, **options: Any) -> Callable[[Handler], Handler]:
+def job_with(name: str, result: type[BaseModel], **extra: Any) -> type[JobSerializer]:
+    """The schema of one kind of job: its result, and the `extra` fields that it has at once."""
+
+    @extend_schema_field(result)
+    class Result(serializers.JSONField):
+        pass
+
+    @extend_schema_serializer(component_name=name)
+    class Kind(JobSerializer):
+        def get_fields(self) -> dict[str, Any]:
+            return {**super().get_fields(), "result": Result(allow_null=True), **deepcopy(extra)}
+
+    return Kind
+
+
+def job_route(
+    request: Any = None, job: type[JobSerializer] = JobSerializer, **options: Any
+) -> Callable[[Handler], Handler]:
     """`extend_schema` for a route that answers with a job."""
     responses = {
-        200: OpenApiResponse(JobSerializer, "The job has ended."),
-        202: OpenApiResponse(JobSerializer, "The job is queued or running."),
+        200: OpenApiResponse(job, "The job has ended."),
+        202: OpenApiResponse(job, "The job is queued or running."),
     }
-    parameters = [PREFER, *options.pop("parameters", [])]
+    parameters = [PREFER, _LOCATION, *options.pop("parameters", [])]
     return extend_schema(request=request, responses=responses, parameters=parameters, **options)
+
+
+def etag_route(answer: Any, *parameters: Any, **options: Any) -> Callable[[Handler], Handler]:
+    """`extend_schema` for a GET whose answer has an ETag."""
+    responses = {200: answer, 304: OpenApiResponse(description="Nothing has changed.")}
+    headers = [_IF_NONE_MATCH, _ETAG]
+    return extend_schema(responses=responses, parameters=[*headers, *parameters], **options)
 
 
 def upload_body(**fields: dict[str, Any]) -> dict[str, Any]:
@@ -42,6 +86,14 @@ def upload_body(**fields: dict[str, Any]) -> dict[str, Any]:
 
 
 class Schema(AutoSchema):
+    def get_operation_id(self) -> str:
+        """An identifier, also for a route that ends in `.ics`."""
+        return re.sub(r"_?\.", "_", super().get_operation_id())
+
+    def get_summary(self) -> str:
+        """The first sentence of the handler's docstring."""
+        return re.split(r"\.(?:\s|$)", self.get_description(), maxsplit=1)[0]
+
     def get_override_parameters(self) -> list[Any]:
         return [_IDEMPOTENCY_KEY] if self.method == "POST" else []
 

@@ -12,12 +12,12 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
-from holistic.api.openapi import job_route, upload_body
+from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.api.parsers import BoundedJSONParser
 from memory.board import Board
 from memory.games import board_state, current_board, save_board
 from memory.models import Attachment
-from memory.response import BoardState
+from memory.response import BoardState, TurnResult
 from memory.turns import start_turn
 
 
@@ -25,13 +25,16 @@ class ChatMessage(BaseModel):
     message: str = Field("", description="It may be left out only when there is a file.")
 
 
-@extend_schema(tags=["memory"])
+@extend_schema(tags=["chat"])
 class ChatView(ApiView):
     parser_classes = [BoundedJSONParser, MultiPartParser]
 
-    @job_route({"application/json": ChatMessage, **upload_body(message={"type": "string"})})
+    @job_route(
+        {"application/json": ChatMessage, **upload_body(message={"type": "string"})},
+        job_with("ChatJob", TurnResult),
+    )
     def post(self, request: Request, user_id: str) -> JobResponse:
-        """Take a turn. The job's result has the twelve response fields and `tool_calls`."""
+        """Take a turn in the member's chat."""
         message = self.parse(ChatMessage).message
         upload = self.upload() if request.FILES else None
         return JobResponse(
@@ -39,7 +42,7 @@ class ChatView(ApiView):
         )
 
 
-@extend_schema(tags=["memory"])
+@extend_schema(tags=["chat"])
 class BoardView(ApiView):
     @extend_schema(responses=BoardState)
     def get(self, request: Request, user_id: str) -> Response:
@@ -54,7 +57,7 @@ class BoardView(ApiView):
         return Response(status=204)
 
 
-@extend_schema(tags=["memory"])
+@extend_schema(tags=["chat"])
 class AttachmentView(ApiView):
     @extend_schema(responses={(200, "image/*"): bytes, (200, "audio/*"): bytes})
     def get(self, request: Request, pk: UUID) -> HttpResponse:

@@ -1,13 +1,14 @@
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
-from holistic.api.openapi import job_route
+from holistic.api.openapi import job_route, job_with
 from memory.message_import import MessageImport, queue_import
 from memory.messages import delete_message
 from memory.models import Message
@@ -18,6 +19,11 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
         model = Message
         fields = ["id", "external_id", "conversation", "speaker", "role", "text", "sent_at"]
         read_only_fields = fields
+
+
+class MessagesImported(BaseModel):
+    imported: int
+    skipped: int
 
 
 @extend_schema(tags=["memory"])
@@ -32,7 +38,7 @@ class MessagesView(ApiView):
         """A member's messages, imported and from chat, oldest first."""
         return self.page(self.member.messages.defer("embedding"))
 
-    @job_route(MessageImport)
+    @job_route(MessageImport, job_with("MessageImportJob", MessagesImported))
     def post(self, request: Request, user_id: str) -> Response:
         """Import messages. One bad message refuses them all, and its index is named."""
         given = self.parse(MessageImport)

@@ -21,7 +21,7 @@ class ToolList(BaseModel):
     tools: list[dict[str, Any]]
 
 
-@extend_schema(tags=["memory"])
+@extend_schema(tags=["tools"])
 class ToolListView(ApiView):
     @extend_schema(
         parameters=[OpenApiParameter("provider", str, enum=list(PROVIDERS), default="openai")],
@@ -33,7 +33,7 @@ class ToolListView(ApiView):
         return Response({"tools": [declare(tool) for tool in all_tools()]})
 
 
-@extend_schema(tags=["memory"])
+@extend_schema(tags=["tools"])
 class ToolView(ApiView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.writes = not any(t.read_only and t.name == kwargs["name"] for t in all_tools())

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.etags import seen_revision
-from holistic.api.openapi import IF_MATCH
+from holistic.api.openapi import IF_MATCH, etag_route
 from routines.api.answers import DocumentList, tagged
 from routines.api.filters import BlockFilter
 from routines.documents import BlockDetail, block_detail
@@ -31,19 +31,20 @@ class BlockList(DocumentList):
         return self.documents(blocks.prefetch_related("plan__member", "tasks"), block_detail)
 
 
-@extend_schema(tags=["plans"], responses=BlockDetail)
+@extend_schema(tags=["plans"])
 class BlockView(ApiView):
     queryset = TimeBlock.objects.none()
 
     def get_queryset(self) -> QuerySet[TimeBlock]:
         return TimeBlock.objects.for_actor(self.actor).select_related("plan__member")
 
+    @etag_route(BlockDetail)
     def get(self, request: Request, pk: UUID) -> Response:
         """A block with its tasks."""
         block = self.get_object()
         return tagged(block.plan, block_detail(block))
 
-    @extend_schema(request=BlockChange, parameters=[IF_MATCH])
+    @extend_schema(request=BlockChange, responses=BlockDetail, parameters=[IF_MATCH])
     def patch(self, request: Request, pk: UUID) -> Response:
         """Reword a block or move its edges."""
         block = self.get_object()

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
-from holistic.api.openapi import job_route, upload_body
+from holistic.api.openapi import job_route, job_with, upload_body
 from routines.calendars.documents import EventDocument, event_document, list_events, read_moment
 from routines.calendars.events import add_event, delete_events
 from routines.calendars.jobs import CalendarUpload, import_calendar
@@ -64,10 +64,21 @@ class EventView(ApiView):
         return Response(status=204)
 
 
+class CalendarImported(BaseModel):
+    events: int
+    added: int
+    updated: int
+    removed: int
+
+
 class CalendarImportView(ApiView):
     parser_classes = [MultiPartParser]
 
-    @job_route(upload_body(**CalendarUpload.form_fields()), tags=["calendar"])
+    @job_route(
+        upload_body(**CalendarUpload.form_fields()),
+        job_with("CalendarImportJob", CalendarImported),
+        tags=["calendar"],
+    )
     def post(self, request: Request, user_id: str) -> Response:
         """Import an iCalendar file. Its events become busy time."""
         file, fields = self.upload(), self.parse(CalendarUpload)

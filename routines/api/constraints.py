@@ -23,7 +23,7 @@ class ConstraintList(DocumentList):
 
     @extend_schema(responses=ConstraintDocument)
     def get(self, request: Request, user_id: str) -> Response:
-        """How each constraint is checked. This is a word check and not medical advice."""
+        """A member's constraints, and how each is checked: by words. It is not medical advice."""
         facts = self.paginate_queryset(MemberConstraint.objects.filter(member=self.member)) or []
         checker = checker_of(facts)
         documents = [

@@ -48,7 +48,7 @@ class SecretFeedView(ApiView):
 
     @_feed_route
     def get(self, request: Request, secret: str) -> HttpResponse:
-        """The same feed, for calendar apps, which can't send a key."""
+        """A member's plans as iCalendar, for calendar apps, which can't send a key."""
         return _feed(member_with_secret(secret), self.parse_query(Dates))
 
 

@@ -5,7 +5,8 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
-from holistic.api.openapi import job_route, upload_body
+from holistic.api.openapi import job_route, job_with, upload_body
+from routines.documents import PlanDocument
 from routines.older_plans.jobs import PlanUpload, import_plan
 from routines.uploads import queue_upload
 
@@ -13,7 +14,11 @@ from routines.uploads import queue_upload
 class PlanImportView(ApiView):
     parser_classes = [MultiPartParser]
 
-    @job_route(upload_body(**PlanUpload.form_fields()), tags=["routines"])
+    @job_route(
+        upload_body(**PlanUpload.form_fields()),
+        job_with("PlanImportJob", PlanDocument),
+        tags=["plans"],
+    )
     def post(self, request: Request, user_id: str) -> Response:
         """Import an older plan from JSON, Markdown or prose. The job's result is the plan."""
         file, fields = self.upload(), self.parse(PlanUpload)

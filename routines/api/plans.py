@@ -1,17 +1,19 @@
-from datetime import date
+import datetime as dt
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.urls import path, re_path
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, RootModel
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.etags import seen_revision
 from holistic.api.job_answers import JobResponse
-from holistic.api.openapi import IF_MATCH, job_route
+from holistic.api.openapi import IF_MATCH, etag_route, job_route, job_with
 from holistic.errors import Invalid, NotFound
 from routines.api.answers import DocumentList, plan_response
 from routines.api.filters import PlanFilter
@@ -22,9 +24,21 @@ from routines.planning.jobs import request_plan_for, request_replan
 from routines.planning.orders import PlanOrder, Replan
 
 
+class PlannedDays(BaseModel):
+    plan_duration: str
+    days: list[PlanDocument]
+
+
+class Planned(RootModel[PlanDocument | PlannedDays]):
+    """A plan, or several when `days` is above 1."""
+
+
+PLAN_JOB = job_with("PlanJob", Planned, analysis_id=serializers.UUIDField())
+
+
 @extend_schema(tags=["plans"])
 class GenerateView(ApiView):
-    @job_route(PlanOrder)
+    @job_route(PlanOrder, PLAN_JOB)
     def post(self, request: Request, user_id: str) -> JobResponse:
         """Plan one day or several. A day that has a plan keeps it, unless `force_new`."""
         order = self.parse(PlanOrder)
@@ -34,21 +48,21 @@ class GenerateView(ApiView):
 
 @extend_schema(tags=["plans"])
 class DayView(ApiView):
-    @extend_schema(responses=PlanDocument, operation_id="user_routine_day")
-    def get(self, request: Request, user_id: str, day: str) -> Response:
+    @etag_route(PlanDocument, OpenApiParameter("date", dt.date, "path"))
+    def get(self, request: Request, user_id: str, date: str) -> Response:
         """The member's plan for a local date."""
         try:
-            plan = self.member.plans.filter(date=date.fromisoformat(day)).first()
+            plan = self.member.plans.filter(date=dt.date.fromisoformat(date)).first()
         except ValueError:
-            raise Invalid({"date": f"{day} is not a date."}) from None
+            raise Invalid({"date": f"{date} is not a date."}) from None
         if plan is None:
-            raise NotFound(f"This member has no plan for {day}.")
+            raise NotFound(f"This member has no plan for {date}.")
         return plan_response(plan)
 
 
 @extend_schema(tags=["plans"])
 class LatestView(ApiView):
-    @extend_schema(responses=PlanDocument)
+    @etag_route(PlanDocument)
     def get(self, request: Request, user_id: str) -> Response:
         """The member's plan with the latest date."""
         plan = self.member.plans.order_by("-date").first()
@@ -79,7 +93,7 @@ class OnePlanView(ApiView):
 
 
 class PlanView(OnePlanView):
-    @extend_schema(responses=PlanDocument)
+    @etag_route(PlanDocument)
     def get(self, request: Request, pk: UUID) -> Response:
         """A plan."""
         return plan_response(self.get_object())
@@ -92,7 +106,7 @@ class PlanView(OnePlanView):
 
 
 class RegenerateView(OnePlanView):
-    @job_route(Replan, parameters=[IF_MATCH])
+    @job_route(Replan, PLAN_JOB, parameters=[IF_MATCH])
     def post(self, request: Request, pk: UUID) -> JobResponse:
         """Plan the day, the rest of it or one block again, keeping what people touched."""
         job = request_replan(
@@ -108,7 +122,7 @@ class RegenerateView(OnePlanView):
 urlpatterns = [
     path("user/<str:user_id>/routine/generate", GenerateView.as_view()),
     path("user/<str:user_id>/routine/latest", LatestView.as_view()),
-    re_path(r"^user/(?P<user_id>[^/]+)/routine/(?P<day>\d{4}-\d\d-\d\d)$", DayView.as_view()),
+    re_path(r"^user/(?P<user_id>[^/]+)/routine/(?P<date>\d{4}-\d\d-\d\d)$", DayView.as_view()),
     path("plans", PlanList.as_view()),
     path("plans/<uuid:pk>", PlanView.as_view()),
     path("plans/<uuid:pk>/regenerate", RegenerateView.as_view()),

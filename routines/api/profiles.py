@@ -13,8 +13,9 @@ from routines.models import Archetype, Layout, LayoutBlock, Profile
 from routines.profiles import ProfileChange, change_profile, profile_of
 
 
-def _clock() -> serializers.TimeField:
-    return serializers.TimeField(format="%H:%M", allow_null=True)
+@extend_schema_field({"type": "string", "examples": ["07:00"]})
+class ClockField(serializers.TimeField):
+    format = "%H:%M"
 
 
 class ArchetypeSerializer(serializers.ModelSerializer[Archetype]):
@@ -25,8 +26,8 @@ class ArchetypeSerializer(serializers.ModelSerializer[Archetype]):
 
 class LayoutBlockSerializer(serializers.ModelSerializer[LayoutBlock]):
     block_name = serializers.CharField(source="name")
-    start_time = _clock()
-    end_time = _clock()
+    start_time = ClockField(allow_null=True)
+    end_time = ClockField(allow_null=True)
 
     class Meta:
         model = LayoutBlock
@@ -43,8 +44,8 @@ class LayoutSerializer(serializers.ModelSerializer[Layout]):
 
 class ProfileSerializer(serializers.ModelSerializer[Profile]):
     archetype = serializers.SerializerMethodField()
-    wake_time = _clock()
-    bed_time = _clock()
+    wake_time = ClockField(allow_null=True)
+    bed_time = ClockField(allow_null=True)
     layout = serializers.SerializerMethodField()
 
     class Meta:
@@ -72,7 +73,7 @@ class ProfileView(ApiView):
 
     @extend_schema(request=ProfileChange)
     def patch(self, request: Request, user_id: str) -> Response:
-        """Change it. Plans already made stay as they are."""
+        """Change how this member's days are planned. Plans already made stay as they are."""
         profile = change_profile(member=self.member, change=self.parse(ProfileChange))
         return Response(ProfileSerializer(profile).data)
 

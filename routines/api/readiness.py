@@ -156,7 +156,7 @@ class AssessmentView(AssessmentsView):
 class SeenView(AssessmentsView):
     @extend_schema(request=None, responses=AssessmentDocument)
     def post(self, request: Request, pk: int) -> Response:
-        """Take it off the home page until the verdict changes or a new note bears on it."""
+        """Take a verdict off the home page until it changes or a new note bears on it."""
         row = self.get_object()
         mark_seen(actor=self.actor, assessment=row, verdict_id=row.verdict_id, now=timezone.now())
         return self.answer()

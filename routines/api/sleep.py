@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
-from holistic.api.openapi import job_route, upload_body
+from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.tables import has_time_of_day
 from routines.models import Sleep
 from routines.sleep.jobs import SleepUpload, import_sleep
@@ -83,10 +83,22 @@ class SleepView(ApiView):
         return Response(status=204)
 
 
+class SleepImported(BaseModel):
+    source: str
+    nights: int
+    naps: int
+    added: int
+    updated: int
+
+
 class SleepImportView(ApiView):
     parser_classes = [MultiPartParser]
 
-    @job_route(upload_body(**SleepUpload.form_fields()), tags=["sleep"])
+    @job_route(
+        upload_body(**SleepUpload.form_fields()),
+        job_with("SleepImportJob", SleepImported),
+        tags=["sleep"],
+    )
     def post(self, request: Request, user_id: str) -> Response:
         """Import a Fitbit, Oura, Apple Health or plain start and end file."""
         file, fields = self.upload(), self.parse(SleepUpload)

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.etags import seen_revision
-from holistic.api.openapi import IF_MATCH
+from holistic.api.openapi import IF_MATCH, etag_route
 from holistic.errors import Invalid
 from routines.api.answers import DocumentList, tagged
 from routines.api.filters import TaskFilter
@@ -64,7 +64,7 @@ class OneTaskView(ApiView):
 
 
 class TaskView(OneTaskView):
-    @extend_schema(responses=TaskDetail)
+    @etag_route(TaskDetail)
     def get(self, request: Request, pk: UUID) -> Response:
         """A task."""
         task = self.get_object()

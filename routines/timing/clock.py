@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, WithJsonSchema
 
 MINUTE = timedelta(minutes=1)
 DAY_MINUTES = 24 * 60
@@ -38,7 +38,9 @@ def _read_time(value: object) -> time:
     return value if isinstance(value, time) else parse_time(str(value))
 
 
-ClockTime = Annotated[time, BeforeValidator(_read_time)]
+# JSON Schema's own `time` format needs seconds and an offset.
+_CLOCK_SCHEMA = WithJsonSchema({"type": "string", "examples": ["18:30", "06:30 PM"]})
+ClockTime = Annotated[time, BeforeValidator(_read_time), _CLOCK_SCHEMA]
 
 
 def format_time(at: time) -> str:

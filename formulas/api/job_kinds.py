@@ -1,0 +1,73 @@
+"""The schemas of this app's jobs."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from rest_framework.serializers import IntegerField
+
+from holistic.api.openapi import job_with
+
+
+class DatasetImported(BaseModel):
+    id: int
+    documents: int
+    subjects: int
+    skipped: int
+
+
+class SeedProblem(BaseModel):
+    severity: Literal["error", "warning"]
+    code: str
+    path: str
+    message: str
+
+
+class SeedCompiled(BaseModel):
+    id: int
+    version: int
+    seed: dict[str, Any]
+    problems: list[SeedProblem]
+    assumptions: list[str]
+    compilation: int
+    model_calls: int
+
+
+class RunEstimate(BaseModel):
+    documents: int
+    filtered_out: int
+    labelled: int
+    cached: int
+    most_calls: int
+
+
+class RunOutcome(BaseModel):
+    id: int
+    model_calls: int
+    decided: int
+    undecided: int
+    warnings: list[str]
+
+
+class ComparisonOutcome(BaseModel):
+    id: int
+    model_calls: int
+    changed: int
+    unknown: int
+    same: int
+
+
+class SuggestedKeyword(BaseModel):
+    keyword: str
+    documents: int | None
+
+
+class SuggestedKeywords(BaseModel):
+    keywords: list[SuggestedKeyword]
+
+
+DATASET_JOB = job_with("DatasetJob", DatasetImported)
+COMPILE_JOB = job_with("CompileJob", SeedCompiled)
+ESTIMATE_JOB = job_with("EstimateJob", RunEstimate)
+RUN_JOB = job_with("RunJob", RunOutcome, run_id=IntegerField())
+COMPARISON_JOB = job_with("ComparisonJob", ComparisonOutcome, comparison_id=IntegerField())
+KEYWORDS_JOB = job_with("KeywordsJob", SuggestedKeywords)
