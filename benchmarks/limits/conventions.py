@@ -1,0 +1,76 @@
+"""The limits that every route shares, and the companion's."""
+
+import tempfile
+
+from benchmarks.limits.trial import ADA, MB, Request, Trial, each, patch, post, upload
+
+
+def raw(body: str) -> Request:
+    return "PATCH", ADA, {"content": body, "headers": {"Content-Type": "application/json"}}
+
+
+def files(count: int) -> Request:
+    night = ("file", ("sleep.csv", b"start,end\n2026-01-10 00:30,2026-01-10 07:30\n"))
+    return "POST", f"{ADA}/sleep/import", {"files": [night] * count}
+
+
+def headers(kilobytes: int) -> Request:
+    return "GET", ADA, {"headers": {"X-Padding": "x" * 1024 * kilobytes}}
+
+
+def sparse_file(megabytes: int) -> Request:
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the request reads it.
+    file.truncate(megabytes * MB)
+    return upload(f"{ADA}/sleep/import", "export.xml", file)
+
+
+def picture(megabytes: int) -> Request:
+    return upload(f"{ADA}/chat", "lunch.png", b"\x89PNG".ljust(megabytes * MB))
+
+
+def messages(count: int = 1, **fields: str) -> Request:
+    message = {"text": "Slept well.", "sent_at": "2026-01-10T08:00:00Z", **fields}
+    return post(f"{ADA}/messages", messages=[message] * count)
+
+
+def fact(key: str = "drink", value: str = "tea", member: str = ADA) -> Request:
+    return post(f"{member}/tools/store_user_info", category="preference", key=key, value=value)
+
+
+def to_do(text: str, member: str = ADA) -> Request:
+    return post(f"{member}/tools/task_action", action="create", task_text=text)
+
+
+TRIALS = [
+    Trial("A body, files aside", 32, lambda n: raw("{}".ljust(n * MB)), over=128),
+    Trial("Nesting of a JSON body", 64, lambda n: raw('{"x":' * n + "1" + "}" * n), over=100_000),
+    Trial("An upload", 2_048, sparse_file, tried="Refusal"),
+    Trial("Files in a request", 100, files),
+    Trial("Query or form fields", 1_000, lambda n: ("GET", f"{ADA}?{each(n, 'x=', '&')}", {})),
+    Trial("A request's headers", 256, headers, under=255, over=1_024),
+    Trial("A member's id", 200, lambda n: patch(f"/api/user/{'x' * n}")),
+    Trial("A member's name", 200, lambda n: patch(ADA, name="x" * n)),
+    Trial("A chat message", 20_000, lambda n: post(f"{ADA}/chat", message="x" * n)),
+    Trial("A file in chat", 25, picture, over=100),
+    Trial("Messages in an import", 5_000, messages),
+    Trial("An imported message", 20_000, lambda n: messages(text="x" * n)),
+    Trial("Its id, conversation or speaker", 200, lambda n: messages(speaker="x" * n)),
+    Trial("A recall query", 2_000, lambda n: ("GET", f"{ADA}/recall?q={'x' * n}", {})),
+    Trial("A fact's key", 100, lambda n: fact(key="x" * n)),
+    Trial("A fact's value", 1_000, lambda n: fact(value="x" * n)),
+    Trial(
+        "A member's current facts",
+        2_000,
+        lambda n: fact(key=f"key {n}", member="/api/user/ben"),
+        tried="`--all`",
+        fills=True,
+    ),
+    Trial("A to-do", 300, lambda n: to_do("x" * n)),
+    Trial(
+        "Open to-dos",
+        1_000,
+        lambda n: to_do(f"Errand {n}", member="/api/user/ben"),
+        tried="`--all`",
+        fills=True,
+    ),
+]
