@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from formulas.admin.access import readable
 from formulas.admin.pages import PageAdmin, bound, form_page, page_url, require, row_page
 from formulas.admin.rules import side_by_side
 from formulas.admin.run_forms import ComparisonForm
@@ -20,7 +21,7 @@ class ComparisonAdmin(PageAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Comparison]:
         related = ("before__version__seed", "after__version", "after__dataset", "after__job")
-        return Comparison.objects.select_related(*related).order_by("-pk")
+        return readable(request, Comparison.objects.select_related(*related)).order_by("-pk")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perms(["formulas.add_comparison", "formulas.add_run"])

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
 from django.utils.text import Truncator
 
+from formulas.admin.access import readable
 from formulas.admin.pages import (
     PageAdmin,
     PartAdmin,
@@ -83,7 +84,7 @@ class DatasetAdmin(PageAdmin):
     search_fields = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        return Dataset.objects.ready().order_by("-pk")
+        return readable(request, Dataset.objects.ready()).order_by("-pk")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("formulas.add_dataset")
@@ -122,7 +123,7 @@ class DocumentAdmin(PartAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
         ready = Document.objects.filter(dataset__is_ready=True).select_related("dataset")
-        return ready.defer("embedding").order_by("-dataset", "row")
+        return readable(request, ready).defer("embedding").order_by("-dataset", "row")
 
     @admin.display(description="Text")
     def opening(self, document: Document) -> str:
@@ -134,3 +135,6 @@ class LabelAdmin(PartAdmin):
     list_display = ["document", "seed", "relevant", "author", "updated_at"]
     list_select_related = ["document", "seed"]
     search_fields = ["document__subject", "author"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:
+        return readable(request, Label.objects.order_by("-pk"))

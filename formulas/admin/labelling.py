@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from formulas.admin.access import readable
 from formulas.admin.pages import PartAdmin, bound, form_page, page_url, require
 from formulas.admin.rules import title_of
 from formulas.labels import label_document
@@ -72,7 +73,8 @@ class LabellingAdmin(PartAdmin):
         )
         related = ["document", "verdict__run__version__seed", "verdict__run__dataset"]
         once = queue if ONE_RUN in request.GET else queue.filter(~Exists(later))
-        return once.select_related(*related).order_by("-verdict__run", "verdict", "pk")
+        listed = readable(request, once).select_related(*related)
+        return listed.order_by("-verdict__run", "verdict", "pk")
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         return lookup == ONE_RUN or super().lookup_allowed(lookup, value, request)
@@ -88,7 +90,8 @@ class LabellingAdmin(PartAdmin):
         self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any
     ) -> HttpResponse:
         require(request, "add_label" if request.method == "POST" else "view_reading")
-        reading = get_object_or_404(Reading, pk=object_id if object_id.isdecimal() else 0)
+        readings = readable(request, Reading.objects.all())
+        reading = get_object_or_404(readings, pk=object_id if object_id.isdecimal() else 0)
         verdict, document = reading.verdict, reading.document
         version = verdict.run.version
         queue = Reading.objects.to_label().filter(verdict__run=verdict.run_id)

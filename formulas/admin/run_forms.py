@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django import forms
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
@@ -10,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from pydantic import PositiveInt
 
+from formulas.admin.access import readable
 from formulas.jobs import SeedOnDataset, estimate_job
 from formulas.models import Dataset, EarlyStop, SeedVersion
 from holistic.accounts.actors import Actor
@@ -66,6 +68,8 @@ def estimate(request: HttpRequest) -> JsonResponse:
     """Filtering a large dataset takes a while, so the count is a job."""
     chosen = posted(request, Chosen)
     chosen.load()
+    if not readable(request, Dataset.objects.filter(pk=chosen.dataset)).exists():
+        raise PermissionDenied
     job = enqueue(estimate_job, chosen, actor=Actor.staff(request))
     return JsonResponse({"job": job.pk, "cost": reverse("admin:formulas_run_cost", args=[job.pk])})
 

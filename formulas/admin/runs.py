@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 
+from formulas.admin.access import readable
 from formulas.admin.arithmetic import figures
 from formulas.admin.pages import (
     PageAdmin,
@@ -30,27 +31,36 @@ MOST_SUBJECTS = 50
 MOST_LABELS = 12
 
 
+def _run(request: HttpRequest, pk: int) -> Run:
+    return get_object_or_404(readable(request, Run.objects.all()), pk=pk)
+
+
 def _resume(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
+    run = _run(request, pk)
 
     def resume(data: dict[str, Any]) -> str:
         resume_run(actor=Actor.staff(request), run=run, max_calls=data["max_calls"])
         return page_url(run)
 
-    form = BudgetForm(**bound(request), initial={"max_calls": run.max_calls})
-    lead = f"Model calls so far: {run.model_calls}. Nothing that was read is read again."
+    # Offered again, a limit that has been reached would let the run read nothing.
+    is_spent = run.model_calls >= (run.max_calls or 0)
+    form = BudgetForm(**bound(request), initial={"max_calls": None if is_spent else run.max_calls})
+    lead = (
+        f"Model calls so far: {run.model_calls}. The limit counts them too. "
+        "Nothing that was read is read again."
+    )
     return form_page(request, form, resume, title=f"Resume {run}", lead=lead, submit="Resume")
 
 
 def _cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
+    run = _run(request, pk)
     if run.job and not run.job.ended:
         cancel(run.job)
     return redirect(page_url(run))
 
 
 def _export(request: HttpRequest, pk: int) -> HttpResponseBase:
-    run = get_object_or_404(Run, pk=pk)
+    run = _run(request, pk)
     return csv_download(run, verdicts_with_evidence(run))
 
 
@@ -60,7 +70,8 @@ class RunAdmin(PageAdmin):
     search_fields = ["version__seed__name", "dataset__name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
-        return Run.objects.select_related("version__seed", "dataset", "job").order_by("-pk")
+        runs = Run.objects.select_related("version__seed", "dataset", "job")
+        return readable(request, runs).order_by("-pk")
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         return lookup == "version__seed" or super().lookup_allowed(lookup, value, request)

@@ -10,6 +10,7 @@ from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from unfold.decorators import display
 
+from formulas.admin.access import readable
 from formulas.admin.arithmetic import Working, figures, signed, workings
 from formulas.admin.pages import PageAdmin, PartAdmin, row_page
 from formulas.admin.rules import title_of
@@ -28,7 +29,7 @@ class VerdictAdmin(PageAdmin, PartAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Verdict]:
         verdicts = Verdict.objects.select_related("run__version__seed", "run__dataset")
-        return verdicts.order_by("-run", "subject")
+        return readable(request, verdicts).order_by("-run", "subject")
 
     def page(self, request: HttpRequest, row: Verdict) -> HttpResponse:
         formula = row.run.version.formula

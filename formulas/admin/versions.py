@@ -36,7 +36,8 @@ class Trial(BaseModel):
 def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
     formula, seed = version.formula, version.seed
     compilation = Compilation.objects.filter(version=version).first()
-    runs = Run.objects.filter(version__seed=seed).select_related("version", "dataset", "job")
+    # Runs over members' own notes are many, and each is on its member's page.
+    runs = Run.objects.filter(version__seed=seed, dataset__member=None)
     return row_page(
         request,
         seed,
@@ -49,7 +50,7 @@ def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
         attributes=[(title_of(name), name) for name in sorted(formula.attributes)],
         compilation=compilation,
         steps=steps_of(compilation) if compilation else [],
-        runs=runs.order_by("-pk")[:RECENT_RUNS],
+        runs=runs.select_related("version", "dataset", "job").order_by("-pk")[:RECENT_RUNS],
     )
 
 

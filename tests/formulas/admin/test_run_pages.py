@@ -46,6 +46,14 @@ def pages_about(run, comparison):
     return [*pages, f"{ROOT}/seedversion/{comparison.after.version_id}/diff/", f"{ROOT}/example/"]
 
 
+@pytest.mark.parametrize(("limit", "offered"), [(3, None), (4, 4), (None, None)])
+def test_resuming_does_not_offer_a_limit_that_is_used_up(admin_client, limit, offered):
+    run = run_of(dataset_of(("ada", "Pain.")))
+    Run.objects.update(max_calls=limit, model_calls=3)
+    form = admin_client.get(f"{ROOT}/run/{run.pk}/resume/").context["form"]
+    assert form["max_calls"].value() == offered
+
+
 def test_the_demo_has_real_verdicts_and_its_links_lead_somewhere(admin_client):
     demo.load(timezone.now())
     run = Run.objects.earliest("pk")

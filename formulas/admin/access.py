@@ -1,0 +1,27 @@
+"""A dataset of one member's own words, and all that is made from it, is read as messages are."""
+
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+
+from formulas.models import Comparison, Dataset, Document, Label, Reading, Run, Verdict
+
+Row = TypeVar("Row", bound=Model)
+
+MAY_READ_NOTES = "memory.view_message"
+_MEMBER_OF: dict[type[Model], str] = {
+    Dataset: "member",
+    Document: "dataset__member",
+    Label: "document__dataset__member",
+    Reading: "document__dataset__member",
+    Run: "dataset__member",
+    Verdict: "run__dataset__member",
+    Comparison: "after__dataset__member",
+}
+
+
+def readable(request: HttpRequest, rows: QuerySet[Row]) -> QuerySet[Row]:
+    if request.user.has_perm(MAY_READ_NOTES):
+        return rows
+    return rows.filter(**{_MEMBER_OF[rows.model]: None})
