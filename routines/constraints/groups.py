@@ -29,7 +29,9 @@ class GroupIndex:
 
     def named_in(self, text: Sequence[str]) -> list[str]:
         """The longest name wins: "tree nuts" names one group, and "nuts" names peanuts too."""
-        names = _unexcused(list(self.names.find(text)), list(self.exceptions.find(text)))
+        if not (names := list(self.names.find(text))):
+            return []
+        names = _unexcused(names, list(self.exceptions.find(text)))
         return [
             name.value
             for name in names

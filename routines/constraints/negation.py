@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 
 from routines.constraints.words import stems
 
-# Negations, verbs and fillers that may follow one, commas, "or", "and", and stops.
+# Negations, weaker ones, verbs and fillers that may follow either, commas, "or", "and", and stops.
 _KINDS = {
     "N": "no not non without avoid skip omit exclude never dont zero",
+    "I": "doesnt replace",
     "V": "eat have use add include contain do from with",
     "F": "the a an any all your of trace heavy deep high impact",
     "C": ",",
@@ -22,7 +23,7 @@ _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in stems(words
 _KIND_OF |= {"\n": "S", "-": "S"}
 _PAIRS = {
     "NF": ("free of", "free from", "allergic to", "leave out"),
-    "IF": ("instead of", "rather than"),
+    "IF": ("instead of", "rather than", "alternative to", "clear of", "away from"),
 }
 _KINDS_OF_PAIR = {stems(pair): kinds for kinds, pairs in _PAIRS.items() for pair in pairs}
 _HARMLESS_AFTER = set(stems("free allergy intolerance safe friendly"))

@@ -1,12 +1,24 @@
 """What a constraint rules out: the groups that it names, and its own words where it names none."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from routines.constraints.groups import GroupIndex
 from routines.constraints.words import split, stem, stems
 
-_ITEM_BREAK = re.compile(r"[,;.:/&()\n]|\b(?:and|or|nor|but|also|plus)\b", re.IGNORECASE)
+_CLAUSE_BREAK = re.compile(r"[,;.:()\n]|\bbut\b", re.IGNORECASE)
+_ITEM_BREAK = re.compile(
+    r"[/&+|\u2013\u2014]|\s-\s|\b(?:and|or|nor|also|plus|as well as|along with)\b", re.IGNORECASE
+)
+_PERMITS = re.compile(
+    r"\s*(?:(?:still )?eats|can (?:only |still )?(?:eat |have |do )?|(?:fine|ok|okay) with"
+    r"|not allergic to)",
+    re.IGNORECASE,
+)
+# "Must fetch the kids at 3" rules nothing out, least of all a task to fetch the kids.
+_APPOINTMENT = re.compile(r"\b(?:must|(?:has|have|needs?) to)\b.*\b(?:at|by) \d", re.IGNORECASE)
+_FORBIDS = frozenset(stems("no not never avoid stop quit without free off away"))
 _ALLOWED = re.compile(r"\b(?:is|are) (?:fine|ok|okay)\s*$", re.IGNORECASE)
 # Beside a group, only an item this short is another thing to avoid. A longer one is commentary.
 LONGEST_EXTRA_ITEM = 2
@@ -26,7 +38,8 @@ _EMPTY = frozenset(
     constraint restriction limit limitation hard rule requirement preference prefer note type kind
     diet dietary injury injured hurt pain sore sprain sprained strain torn broken surgery recovering
     medical condition health issue problem doctor order advice say said told eat consume follow
-    physical minute hour day daily week month year time
+    physical minute hour day daily week month year time known low high
+    carry epipen hives rash swell itch throat
     """)
 )
 # These say little beside another word ("kiwi fruit"), but may be all that a constraint says.
@@ -35,6 +48,7 @@ _BROAD = frozenset(
     food fruit vegetable seed oil sauce juice drink water meal breakfast lunch dinner snack
     exercise workout activity movement sport work task schedule routine sleep bed body
     morning afternoon evening night early late long cold hot warm raw fresh red green white black
+    heavy muscle first second third
     """)
 )
 
@@ -49,14 +63,12 @@ def read_constraint(key: str, value: str, index: GroupIndex) -> Reading:
     """Item by item, so that "peanuts and kiwi" gives a group and a word."""
     groups: list[str] = []
     loose: list[dict[str, str]] = []
-    for item in _ITEM_BREAK.split(f"{key}\n{value}"):
-        if _ALLOWED.search(item):
-            continue
+    for item in _items(key, value, index):
         words = split(item)
         stemmed = stem(words)
         if named := index.named_in(stemmed):
             groups += named
-        else:
+        elif not (_APPOINTMENT.search(item) and _FORBIDS.isdisjoint(stemmed)):
             pairs = zip(stemmed, words, strict=True)
             loose.append({s: word for s, word in pairs if s not in _EMPTY and _is_word(word)})
 
@@ -69,6 +81,24 @@ def read_constraint(key: str, value: str, index: GroupIndex) -> Reading:
         in_value = set(stems(value))
         specific = [word for s, word in own.items() if s in in_value] or list(own.values())
     return Reading(tuple(dict.fromkeys(groups)), tuple(specific))
+
+
+def _items(key: str, value: str, index: GroupIndex) -> Iterator[str]:
+    """Without those that the constraint allows or asks for."""
+    for clause in _CLAUSE_BREAK.split(f"{key}\n{value}"):
+        if not _permits(clause, index):
+            items = _ITEM_BREAK.split(clause)
+            yield from (item for item in items if item and not _ALLOWED.search(item))
+
+
+def _permits(clause: str, index: GroupIndex) -> bool:
+    """Only a bare list of known terms: "eats eggs and dairy", but not "eats dairy-free"."""
+    if not (opening := _PERMITS.match(clause)):
+        return False
+    return all(
+        any(term.end - term.start == len(item) for term in index.terms.find(item))
+        for item in map(stems, _ITEM_BREAK.split(clause[opening.end() :]))
+    )
 
 
 def _is_word(token: str) -> bool:

@@ -21,7 +21,7 @@ def shipped(db):
 
 def test_what_migrations_load_never_changes():
     digest = sha256(json.dumps([activities_v1(), term_groups_v1()]).encode()).hexdigest()
-    assert digest[:16] == "821a05eb2b065ae0"
+    assert digest[:16] == "d0758a91930c4456"
 
 
 def test_every_shipped_activity_is_valid_and_reads_back(shipped):

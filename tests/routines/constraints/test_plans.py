@@ -179,6 +179,7 @@ def test_a_constraint_with_no_group_is_checked_and_shown(api, ada, bob, model, a
     page = admin_client.get(f"{listed}?grouped=no").text
     assert "No term group matches. Checked by its own words: kiwi." in page
     assert "not medical advice" in page
+    assert "See the term groups" in page
     assert "Tree nuts" not in page
     assert "&lt;b&gt;nuts" in admin_client.get(listed).text
 
