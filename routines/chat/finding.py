@@ -10,19 +10,26 @@ from routines.days import current_day
 from routines.drafts import PlanDraft, TaskDraft
 from routines.models import Plan
 from routines.timing.clock import clock_text
+from routines.vocabulary import TaskType
 
-DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
+DAYS_AWAY = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+_ANY_EXERCISE = frozenset(stems("workout exercise training"))
 _FILLER = frozenset(stems("my the a an that this task"))
 
 
 def day_named(context: ToolContext, text: str | None) -> date:
-    text = (text or "today").casefold()
+    """A weekday is the next of that name, counting today."""
+    text = (text or "").strip().casefold() or "today"
+    today = current_day(context.member, context.now)
     if text in DAYS_AWAY:
-        return current_day(context.member, context.now) + timedelta(days=DAYS_AWAY[text])
+        return today + timedelta(days=DAYS_AWAY[text])
+    if text in WEEKDAYS:
+        return today + timedelta(days=(WEEKDAYS.index(text) - today.weekday()) % 7)
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise Invalid({"date": "Give a date like 2027-01-11, or today, or tomorrow."}) from None
+        raise Invalid({"date": "Give a date like 2027-01-11, a weekday, or tomorrow."}) from None
 
 
 def plan_named(context: ToolContext, text: str | None) -> Plan:
@@ -35,14 +42,16 @@ def plan_named(context: ToolContext, text: str | None) -> Plan:
 
 
 def task_named(draft: PlanDraft, name: str) -> TaskDraft:
-    """By its id, its whole title, words of its title, or words of its title and description."""
+    """By its id, its whole title, words of its title, as "workout", or by its description too."""
     tasks, whole = list(draft.tasks()), stems(name)
     words = {word for word in whole if word.isalnum()} - _FILLER
     found = [t for t in tasks if name.casefold() in (str(t.id), t.title.casefold())]
     if words and not found:
-        found = [t for t in tasks if words <= set(stems(t.title))] or [
-            t for t in tasks if words <= set(stems(f"{t.title} {t.description}"))
-        ]
+        found = (
+            [t for t in tasks if words <= set(stems(t.title))]
+            or [t for t in tasks if words <= _ANY_EXERCISE and t.task_type == TaskType.EXERCISE]
+            or [t for t in tasks if words <= set(stems(f"{t.title} {t.description}"))]
+        )
     if len(found) == 1:
         return found[0]
     candidates = [task_summary(task, draft) for task in found or tasks]

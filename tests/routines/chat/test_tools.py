@@ -41,6 +41,14 @@ def test_each_change_is_a_revision_by_the_companion_that_can_be_undone(api, plan
     assert undone["time_blocks"] == before["time_blocks"]
 
 
+@pytest.mark.parametrize("day", ["Monday", " today ", "tonight", ""])
+def test_a_task_and_a_day_are_found_as_people_name_them(api, ask, at, day):
+    api.patch(at(7), {"task_type": "exercise"})
+    api.patch(at(19), {"description": "Skip it if you missed the workout."})
+    done = ask("complete_plan_task", task="my workout", date=day).data
+    assert (done["title"], done["date"]) == ("Morning walk", "2099-01-12")
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "why"),
     [
