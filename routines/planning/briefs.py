@@ -151,7 +151,7 @@ def influences_of(brief: Brief, span: Span, source: Source) -> list[Influence]:
     if brief.sleeps and "sleep" in (brief.shape.curve_source, brief.readiness.source):
         last = brief.sleeps[-1]
         woke = last.end.astimezone(brief.tz).date()
-        found.append(("sleep", f"Recent sleep, up to {last.label(brief.tz)} on {woke}"))
+        found.append(("sleep", f"Recent sleep. The latest was {last.label(brief.tz)} on {woke}."))
     if brief.readiness.source == "wearable":
         found.append(("sleep", brief.readiness.reason))
     # Only the model reads the other facts.

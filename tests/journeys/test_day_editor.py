@@ -2,6 +2,7 @@ import threading
 from datetime import date, datetime, time, timedelta
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Permission
 from django.urls import reverse
 from django.utils import timezone
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from holistic.accounts.models import User
 from routines.calendars.events import add_event
+from routines.catalog.shipped import load_activities_v1
 from routines.drafts import BlockDraft, CurvePoint, PlanDraft, TaskDraft
 from routines.models import Activity, Archetype, PlanItem, TimeBlock
 from routines.storing import store_plan
@@ -212,6 +214,32 @@ def test_replanning_a_block_shows_progress_and_keeps_an_edit_made_meanwhile(visi
     expect(page.locator("#progress")).to_be_hidden()
     expect(card(page, "Breakfast")).to_have_count(0)
     assert stored("Workout") == ("07:05", 30, "Morning")
+
+
+def test_planning_an_empty_day_editing_a_block_and_paging_the_history(visit, url, ada, monkeypatch):
+    monkeypatch.setattr("routines.admin.editor.pages.HISTORY_PAGE", 1)
+    load_activities_v1(apps)
+    page = visit(reverse("admin:routines_day", args=[ada.pk, DAY + timedelta(1)]), width=390)
+    expect(page.locator("#why")).to_be_hidden()
+    page.get_by_role("button", name="Plan this day").click()
+    expect(page.locator("#why")).to_be_visible(timeout=SOME_POLLS_MS)
+
+    page.set_viewport_size({"width": 1440, "height": 900})
+    page.locator(".band-name").nth(1).click()
+    page.get_by_label("Name", exact=True).fill("Deep work")
+    until = page.get_by_label("Until")
+    was = until.input_value()
+    until.fill("05:00")
+    until.press("Enter")
+    expect(until).to_have_attribute("aria-invalid", "true")
+    expect(page.get_by_role("button", name="Save")).to_be_in_viewport()
+    until.fill(was)
+    until.press("Enter")
+    said(page, "to Deep work")
+
+    page.get_by_text("History").click()
+    page.get_by_role("button", name="Show older").press("Enter")
+    expect(page.locator(".steps > :focus")).to_contain_text("Revision 1")
 
 
 def test_a_viewer_on_a_phone_reads_but_cannot_edit(visit, url):

@@ -21,7 +21,11 @@ export async function showOlder(button) {
   button.disabled = true;
   const steps = await get(url(`history/?revision=${button.dataset.number}`)).catch(refuse);
   button.disabled = false;
-  if (steps && button.isConnected) button.parentElement.outerHTML = steps;
+  if (!steps || !button.isConnected) return;
+  const last = button.parentElement.previousElementSibling;
+  button.parentElement.outerHTML = steps;
+  // The button is gone, so the keyboard carries on from the first revision that it brought.
+  Object.assign(last.nextElementSibling, { tabIndex: -1 }).focus();
 }
 
 panel.addEventListener("toggle", load);

@@ -131,6 +131,7 @@ export class Sheet {
         field.setAttribute("aria-invalid", "true");
       }
     }
+    this.dialog.scrollIntoView({ block: "nearest" });
     this.dialog.querySelector("[aria-invalid]")?.focus();
   }
 
