@@ -30,7 +30,7 @@ class Trial:
         self.fleet, self.url = fleet, fleet.database.url
         self.key = fleet.server.http.headers["Authorization"]
         self.accepted: list[str] = []
-        self.restarts: list[tuple[str, Any, list[str]]] = []
+        self.restarts: list[tuple[str, Any, Any, list[str]]] = []
         self.seed = topic_seed.store(fleet.server, topic_seed.topic_seed("coaching"))
 
     def submit(self, request: workload.Request) -> str:
@@ -66,7 +66,8 @@ class Trial:
         running = query(self.url, "SELECT id::text FROM jobs_job WHERE status = 'running'")
         [(began,)] = query(self.url, "SELECT now()")
         harm()
-        self.restarts.append((harm.__name__, began, [job for (job,) in running]))
+        [(back,)] = query(self.url, "SELECT now()")
+        self.restarts.append((harm.__name__, began, back, [job for (job,) in running]))
 
     def wait_for_the_end(self) -> None:
         deadline = time.monotonic() + MOST_SECONDS
@@ -76,13 +77,13 @@ class Trial:
 
     def resume_times(self) -> list[tuple[str, float, float]]:
         """From each fault to the first job done after it, and to the restart of those it cut."""
-        sql = """SELECT extract(epoch FROM min(finished_at) FILTER (WHERE due_at > %s) - %s),
+        sql = """SELECT extract(epoch FROM min(finished_at) FILTER (WHERE started_at > %s) - %s),
             extract(epoch FROM max(started_at) FILTER (WHERE id = ANY(%s::uuid[])) - %s)
             FROM jobs_job WHERE status = 'succeeded'"""
         return [
             (name, float(first), max(0, float(last or 0)))
-            for name, began, cut in self.restarts
-            for first, last in query(self.url, sql, began, began, cut, began)
+            for name, began, back, cut in self.restarts
+            for first, last in query(self.url, sql, back, began, cut, began)
         ]
 
 
@@ -120,7 +121,7 @@ def report(trial: Trial, poison: str) -> list[str]:
     if "internal_error" in endings:
         faults.append("A job crashed.")
     for name, first, last in trial.resume_times():
-        print(f"{name}: a new job done after {first:.0f} s; cut jobs rerun within {last:.0f} s")
+        print(f"{name}: a job done after {first:.0f} s; cut jobs rerun within {last:.0f} s")
         if max(first, last) > RESUME_SECONDS:
             faults.append(f"Work took over {RESUME_SECONDS} s to resume after {name}.")
     return faults

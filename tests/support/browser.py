@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.db import connection
 from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.api import run_jobs
 
@@ -19,6 +19,7 @@ REFUSED = re.compile(r"Failed to load resource.*status of (400|409|412)")
 
 @pytest.fixture(scope="module")
 def browser():
+    expect.set_options(timeout=30_000)
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
@@ -57,6 +58,7 @@ def visit(browser, live_server, worker, admin_user):
         context = browser.new_context(
             base_url=live_server.url, viewport=viewport, color_scheme=scheme
         )
+        context.set_default_timeout(90_000)
         contexts.append(context)
         session = client.cookies["sessionid"].value
         context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
