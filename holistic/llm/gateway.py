@@ -7,18 +7,16 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from django.conf import settings
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from holistic.errors import Invalid, NotConfigured
+from holistic.errors import NotConfigured
 from holistic.llm.calls import logged, with_retries
 from holistic.llm.failures import BadReply, ProviderError
+from holistic.llm.reading import Check, Value, read_value
 from holistic.llm.schemas import plain_schema, prompt_schema
 from holistic.llm.transcript import Entry, Reply, Request, System, ToolDeclaration, User
-from holistic.text import loads_storable
 
-Value = TypeVar("Value", bound=BaseModel)
 Result = TypeVar("Result")
-Check = Callable[[Value], Sequence[str]]
 OnCall = Callable[[], None]
 
 _JSON_MODE = {"type": "json_object"}
@@ -92,26 +90,6 @@ def converse(
 ) -> Reply:
     """One round of a conversation. To go on, append the reply and each tool's result."""
     return _call(Request(list(transcript), tools=list(tools)), purpose, lambda reply: reply, None)
-
-
-def read_value(kind: type[Value], text: str, check: Check[Value] | None = None) -> Value:
-    """Validate a model's JSON, which may come after its thinking, in a fence or amid prose."""
-    spoken = text.partition("</think>")[2] if text.lstrip().startswith("<think>") else text
-    try:
-        value = kind.model_validate(
-            loads_storable(spoken[spoken.find("{") : spoken.rfind("}") + 1])
-        )
-    except ValidationError as error:
-        errors = Invalid.from_pydantic(error, most=12).errors
-        faults = [f"{path}: {' '.join(messages)}" for path, messages in errors.items()]
-        raise BadReply(faults, code="model_invalid_reply", text=text) from None
-    except (ValueError, RecursionError):
-        raise BadReply(
-            ["It is not a JSON object."], code="model_invalid_reply", text=text
-        ) from None
-    if check and (refused := check(value)):
-        raise BadReply(refused, code="model_invalid_reply", text=text, value=value)
-    return value
 
 
 def _repair_request(bad: BadReply) -> list[Entry]:

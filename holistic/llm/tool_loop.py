@@ -14,6 +14,7 @@ from pydantic_core import from_json
 from holistic.errors import Problem
 from holistic.llm import gateway, transcript
 from holistic.llm.failures import BadReply
+from holistic.llm.reading import braced, spoken
 from holistic.llm.tool_declarations import declaration
 from holistic.llm.tools import ToolContext, ToolResult, all_tools, call_tool
 from holistic.llm.transcript import Entry, Reply, ToolCall, ToolDeclaration, User
@@ -136,9 +137,8 @@ class ToolLoop:
 
     def _read_text(self, reply: Reply) -> dict[str, Any] | None:
         """Some models write the final tool's arguments out, bare or in a fence."""
-        text = reply.text.strip()
-        text = text.partition("</think>")[2].strip() if text.startswith("<think>") else text
-        written = _parsed(text[text.find("{") : text.rfind("}") + 1])
+        text = spoken(reply.text)
+        written = _parsed(braced(text))
         is_fields = isinstance(written, dict) and self.text_field in written
         return self._with_text(written if is_fields else {self.text_field: text})
 
