@@ -2,12 +2,13 @@
 
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Annotated
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, Field
 
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid
+from holistic.lenient import lowered
 from holistic.llm import gateway
 from holistic.llm.prompts import render
 from holistic.llm.transcript import Reply, User
@@ -31,12 +32,7 @@ class FoundFact(BaseModel):
     # In this order, so that a small model names the category after it has written the fact.
     value: str
     key: str
-    category: Category
-
-    @field_validator("category", mode="before")
-    @classmethod
-    def _in_any_case(cls, category: Any) -> Any:
-        return category.strip().lower() if isinstance(category, str) else category
+    category: Annotated[Category, BeforeValidator(lowered)]
 
 
 class FoundFacts(BaseModel):

@@ -1,9 +1,9 @@
 """Importing messages in bulk: all of them or none, with no call to a provider."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
@@ -11,6 +11,7 @@ from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.jobs.run import OnProgress, Run
+from holistic.lenient import Lenient, lowered
 from memory.messages import EMBEDDING_BATCH, stored_embeddings
 from memory.models.messages import MAX_LABEL, MAX_TEXT, Message
 
@@ -21,27 +22,15 @@ YEARS = range(1971, 2200)
 Label = Annotated[str, Field(max_length=MAX_LABEL)]
 
 
-class ImportedMessage(BaseModel):
+class ImportedMessage(Lenient):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     external_id: Label = Field("", description="A message whose id is already here is skipped.")
     conversation: Label = ""
     speaker: Label = ""
-    role: Literal["user", "assistant"] = "user"
+    role: Annotated[Literal["user", "assistant"], BeforeValidator(lowered)] = "user"
     text: str = Field(max_length=MAX_TEXT)
     sent_at: datetime = Field(description="With no offset, it is in the member's time zone.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_omitted(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        return {name: value for name, value in given.items() if value is not None}
-
-    @field_validator("role", mode="before")
-    @classmethod
-    def _in_any_case(cls, role: Any) -> Any:
-        return role.strip().lower() if isinstance(role, str) else role
 
     @field_validator("text")
     @classmethod

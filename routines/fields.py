@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
+from holistic.lenient import lowered
 from holistic.text import printable
 from routines import vocabulary
 from routines.drafts import MAX_TEXT, MAX_TITLE
@@ -22,10 +23,6 @@ def _printable(text: Any) -> Any:
     return printable(text) if isinstance(text, str) else text
 
 
-def _lower(word: Any) -> Any:
-    return word.strip().lower() if isinstance(word, str) else word
-
-
 def _capitalized(word: Any) -> Any:
     return word.strip().capitalize() if isinstance(word, str) else word
 
@@ -39,8 +36,8 @@ Title = Annotated[str, _text(1, MAX_TITLE), BeforeValidator(_printable)]
 Text = Annotated[str, _text(0, MAX_TEXT), BeforeValidator(_printable)]
 FreeForm = Annotated[dict[str, Any], AfterValidator(_small)]
 
-AnyTaskType = Annotated[vocabulary.TaskType, BeforeValidator(_lower)]
-AnyPriority = Annotated[vocabulary.Priority, BeforeValidator(_lower)]
-AnyZone = Annotated[vocabulary.Zone, BeforeValidator(_lower)]
-AnyStatus = Annotated[vocabulary.CheckInStatus, BeforeValidator(_lower)]
+AnyTaskType = Annotated[vocabulary.TaskType, BeforeValidator(lowered)]
+AnyPriority = Annotated[vocabulary.Priority, BeforeValidator(lowered)]
+AnyZone = Annotated[vocabulary.Zone, BeforeValidator(lowered)]
+AnyStatus = Annotated[vocabulary.CheckInStatus, BeforeValidator(lowered)]
 AnyReadiness = Annotated[vocabulary.Readiness, BeforeValidator(_capitalized)]

@@ -7,7 +7,9 @@ import json
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from holistic.lenient import Lenient
 
 # Asked for as text; a number or an object is left for the checker to judge.
 Text = Annotated[Any, WithJsonSchema({"type": "string"})]
@@ -31,19 +33,12 @@ def _pairs(key: str, value: str) -> BeforeValidator:
     return BeforeValidator(as_list)
 
 
-class Reply(BaseModel):
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_nulls(cls, data: Any) -> Any:
-        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
-
-
-class Value(Reply):
+class Value(Lenient):
     name: str
     description: str = ""
 
 
-class DraftField(Reply):
+class DraftField(Lenient):
     name: str
     type: Literal["enum", "bool", "int", "float", "string"]
     description: str = ""
@@ -54,7 +49,7 @@ class DraftField(Reply):
         return _filled(self.model_dump() | {"values": values if self.type == "enum" else {}})
 
 
-class Rule(Reply):
+class Rule(Lenient):
     when: Text
     then: Text
 
@@ -70,12 +65,12 @@ class Rule(Reply):
         return {"else": self.then} if is_default else {"when": self.when, "then": self.then}
 
 
-class Entry(Reply):
+class Entry(Lenient):
     key: str
     value: float
 
 
-class DraftStep(Reply):
+class DraftStep(Lenient):
     name: str
     op: Literal["count", "sum", "expr", "case", "lookup"]
     expr: Text = ""
@@ -97,15 +92,15 @@ class DraftStep(Reply):
         return _filled({key: parts[key] for key in ("name", "op", *_KEYS_OF[self.op])})
 
 
-class Filter(Reply):
+class Filter(Lenient):
     keywords: Many = []
 
 
-class Extract(Reply):
+class Extract(Lenient):
     fields: list[DraftField] = []
 
 
-class SearchStrategy(Reply):
+class SearchStrategy(Lenient):
     priority_keywords: Few = []
     priority_expr: str = ""
     stopping_condition: str = ""
@@ -113,12 +108,12 @@ class SearchStrategy(Reply):
     use_embeddings_when: str = ""
 
 
-class ExpansionHints(Reply):
+class ExpansionHints(Lenient):
     domain: str = ""
     expand_on: Few = []
 
 
-class SeedDraft(Reply):
+class SeedDraft(Lenient):
     task_name: str = ""
     filter: Filter = Filter()
     extract: Extract

@@ -2,59 +2,61 @@
 
 from typing import Literal
 
-from .drafts import Few, Reply, SeedDraft, Value
+from holistic.lenient import Lenient
+
+from .drafts import Few, SeedDraft, Value
 from .workbench import Candidate, Workbench
 
 PolicyType = Literal["scoring", "rule_based"]
 
 
-class CoreConcepts(Reply):
+class CoreConcepts(Lenient):
     primary_topic: str = ""
     explicit_terms: Few = []
 
 
-class Categories(Reply):
+class Categories(Lenient):
     field_name: str = ""
     values: list[Value] = []
 
 
-class BasePoints(Reply):
+class BasePoints(Lenient):
     category: str
     points: float
 
 
-class Modifier(Reply):
+class Modifier(Lenient):
     name: str
     points: float
 
 
-class ScoringSystem(Reply):
+class ScoringSystem(Lenient):
     has_scoring: bool = False
     base_point_categories: list[BasePoints] = []
     modifiers: list[Modifier] = []
 
 
-class VerdictRule(Reply):
+class VerdictRule(Lenient):
     verdict: str
     condition: str
 
 
-class VerdictRules(Reply):
+class VerdictRules(Lenient):
     type: PolicyType = "scoring"
     rules: list[VerdictRule] = []
 
 
-class AccountType(Reply):
+class AccountType(Lenient):
     type: str
     counts_for_verdict: bool
 
 
-class AccountHandling(Reply):
+class AccountHandling(Lenient):
     field_name: str = ""
     types: list[AccountType] = []
 
 
-class Observations(Reply):
+class Observations(Lenient):
     policy_type: PolicyType
     core_concepts: CoreConcepts = CoreConcepts()
     categories: Categories = Categories()
@@ -65,29 +67,29 @@ class Observations(Reply):
     extraction_fields: list[Value] = []
 
 
-class KeywordStrategy(Reply):
+class KeywordStrategy(Lenient):
     primary_terms: Few = []
     category_indicators: Few = []
     account_indicators: Few = []
     priority_terms: Few = []
 
 
-class FieldStrategy(Reply):
+class FieldStrategy(Lenient):
     required_fields: Few = []
     additional_fields: Few = []
 
 
-class ComputeStrategy(Reply):
+class ComputeStrategy(Lenient):
     reasoning: str = ""
     operations: Few = []
 
 
-class SearchPlan(Reply):
+class SearchPlan(Lenient):
     priority: str = ""
     early_stopping: str = ""
 
 
-class Plan(Reply):
+class Plan(Lenient):
     policy_type: PolicyType
     keyword_strategy: KeywordStrategy = KeywordStrategy()
     field_strategy: FieldStrategy = FieldStrategy()

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from formulas.language import fold
+from holistic.lenient import Lenient
 from holistic.llm.failures import BadReply
 
 from .drafts import (
@@ -12,7 +13,6 @@ from .drafts import (
     Few,
     Filter,
     Many,
-    Reply,
     SearchStrategy,
     SeedDraft,
 )
@@ -21,7 +21,7 @@ from .workbench import Candidate, Workbench
 MAX_EDITS = 10
 
 
-class Edit(Reply):
+class Edit(Lenient):
     thought: str = ""
     action: Literal["set_keywords", "add_fields", "set_compute", "set_search_strategy", "finish"]
     task_name: str = ""

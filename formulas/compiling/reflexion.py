@@ -2,20 +2,21 @@
 
 from contextlib import suppress
 
+from holistic.lenient import Lenient
 from holistic.llm.failures import BadReply
 
-from .drafts import Few, Reply, SeedDraft
+from .drafts import Few, SeedDraft
 from .plan_and_act import plan_and_act
 from .workbench import Candidate, Workbench
 
 MAX_ROUNDS = 2
 
 
-class Critique(Reply):
+class Critique(Lenient):
     issues: Few
 
 
-class Reflection(Reply):
+class Reflection(Lenient):
     lessons: Few
 
 

@@ -1,11 +1,12 @@
 """What a caller may ask the planner for."""
 
 import datetime as dt
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from holistic.lenient import Lenient
 from holistic.timezones import zone_name
 from routines.fields import AnyReadiness, FreeForm
 from routines.timing.timeline import Timeline
@@ -14,17 +15,6 @@ MAX_DAYS = 31
 
 Scope = Literal["day", "rest", "block"]
 PlanDate = Annotated[dt.date, Field(ge=dt.date(1970, 1, 1), le=dt.date(2200, 1, 1))]
-
-
-class Lenient(BaseModel):
-    """Null means "not given", and fields that other systems add are ignored."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None}
-        return data
 
 
 class CircadianAnalysis(Lenient):
