@@ -9,7 +9,7 @@ from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Value, Wh
 from pydantic import BaseModel
 
 from formulas.models import Comparison, Dataset, Run, SeedVersion, Verdict
-from formulas.runs.execution import execute, require_dates
+from formulas.runs.execution import execute, lane_of, require_dates
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid, NotFound
 from holistic.jobs.models import Job
@@ -53,8 +53,7 @@ def start_comparison(
         ComparisonRequest(comparison=comparison.pk),
         actor=actor,
         member=dataset.member,
-        # The lane of this seed's ordinary runs on the dataset, so that neither pays twice.
-        lane=f"formulas:{after.seed_id}:{dataset.pk}",
+        lane=lane_of(second),
         extra={"comparison_id": comparison.pk},
     )
     Run.objects.bulk_update([first, second], ["job"])

@@ -1,12 +1,11 @@
 """Storing documents: from a file, or from code."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
-from typing import IO, Any
+from typing import IO
 from unicodedata import normalize
 
 from django.db import transaction
@@ -15,6 +14,7 @@ from pydantic import BaseModel
 from formulas.models import Dataset, Document, Verdict
 from formulas.models.datasets import MAX_SUBJECT_CHARS
 from holistic.accounts.models import Member
+from holistic.jobs.run import OnProgress, Writing
 from holistic.tables import DateOrder, Row, TableError, column_key, read_dates, read_rows
 from holistic.tables.rows import MAX_COLUMNS, quoted
 
@@ -22,9 +22,6 @@ MAX_DOCUMENTS = 200_000
 BATCH = 500
 ABANDONED_AFTER = timedelta(days=1)
 ONE_SUBJECT = "all"
-
-Writing = Callable[[], AbstractContextManager[Any]]
-OnProgress = Callable[[int, int], None]
 
 
 class Layout(BaseModel):

@@ -11,7 +11,7 @@ from formulas import comparisons  # noqa: F401  Registers its job.
 from formulas.compiling import job as _compile_job  # noqa: F401 (registers the job)
 from formulas.datasets import Layout, drop_abandoned, import_dataset
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
-from formulas.runs.execution import estimate, execute, require_dates
+from formulas.runs.execution import estimate, execute, lane_of, require_dates
 from formulas.suggestions import suggest_keywords
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
@@ -130,13 +130,12 @@ def resume_run(*, actor: Actor, run: Run, max_calls: int | None) -> Job:
 
 
 def _queue(actor: Actor, run: Run) -> Job:
-    # Runs of one seed on one dataset take turns, so that the second finds the first one's answers.
     run.job = enqueue(
         run_job,
         RunRequest(run=run.pk),
         actor=actor,
         member=run.dataset.member,
-        lane=f"formulas:{run.version.seed_id}:{run.dataset_id}",
+        lane=lane_of(run),
         extra={"run_id": run.pk},
     )
     run.save(update_fields=["job", "max_calls"])

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from django.db import transaction
 from pydantic import BaseModel
 
-from formulas.datasets import Writing
 from formulas.language import Formula, fold
 from formulas.models import Dataset, KeywordSuggestion, Seed, SeedVersion
 from formulas.search.keywords import Keywords, stems, words
 from formulas.seeds import add_version
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
+from holistic.jobs.run import Writing
 from holistic.llm import gateway
 from holistic.llm.prompts import render
 

@@ -1,7 +1,5 @@
 """Reading finished turns in the background for the facts that the chat's model did not store."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
 from itertools import accumulate
 
@@ -15,7 +13,7 @@ from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run
+from holistic.jobs.run import Run, Writing
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from memory.fact_finding import find_facts, store_found
@@ -60,9 +58,7 @@ def extract(run: Run, request: Extraction) -> dict[str, int]:
     return {"facts": len(extract_facts(run.member, writing=run.writing))}
 
 
-def extract_facts(
-    member: Member, *, writing: Callable[[], AbstractContextManager[object]] = transaction.atomic
-) -> list[Fact]:
+def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> list[Fact]:
     """Read all that waits, oldest first, and return the new facts. It may raise `ModelFailure`."""
     new: list[Fact] = []
     while batch := _next_batch(member):

@@ -12,6 +12,7 @@ from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import Input, JobKind
 from holistic.timezones import zone_name
+from routines.planning.jobs import lane_of
 
 
 class Upload(BaseModel):
@@ -41,5 +42,4 @@ def queue_upload(
     kind: JobKind[Input], fields: Input, file: "File[Any]", *, actor: Actor, member: Member
 ) -> Job:
     """It shares the lane of the member's plans, so a plan asked for next has the file's data."""
-    lane = f"routines:{member.pk}"
-    return enqueue(kind, fields, actor=actor, member=member, lane=lane, upload=file)
+    return enqueue(kind, fields, actor=actor, member=member, lane=lane_of(member), upload=file)

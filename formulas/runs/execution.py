@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from formulas.datasets import OnProgress, Writing
 from formulas.extraction.reader import Reader
 from formulas.labels import apply_label
 from formulas.models import Label, Reading, Run, Verdict
@@ -17,6 +16,7 @@ from formulas.runs.selection import select
 from formulas.runs.subjects import Subject
 from formulas.runs.verdicts import settle
 from holistic.errors import Invalid
+from holistic.jobs.run import OnProgress, Writing
 
 SAVE_EVERY_SUBJECTS = 200
 SAVE_EVERY_SECONDS = 1
@@ -29,6 +29,11 @@ class Estimate:
     labelled: int
     cached: int
     most_calls: int
+
+
+def lane_of(run: Run) -> str:
+    """Runs of one seed on one dataset take turns, so the second finds the first one's answers."""
+    return f"formulas:{run.version.seed_id}:{run.dataset_id}"
 
 
 def require_dates(run: Run) -> None:

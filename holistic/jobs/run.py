@@ -21,6 +21,8 @@ PROGRESS_EVERY_SECONDS = 0.25
 
 Result = TypeVar("Result")
 OnProgress = Callable[[int, int], None]
+# Opens a transaction: `Run.writing` in a job, `transaction.atomic` outside one.
+Writing = Callable[[], AbstractContextManager[object]]
 
 
 class JobLost(BaseException):

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from pydantic_core import from_json
 
 from holistic.errors import Problem
+from holistic.jobs.run import Writing
 from holistic.llm import gateway, transcript
 from holistic.llm.failures import BadReply
 from holistic.llm.reading import braced, spoken
@@ -58,7 +59,7 @@ class ToolLoop:
     text_field: str
     """The final tool's argument that holds the text of the answer."""
     progress: Progress
-    writing: Callable[[], AbstractContextManager[None]]
+    writing: Writing
     """Opens the transaction in which a tool's change and `save` commit together."""
     save: Callable[[Progress], None]
 
