@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from formulas.agenda_check import check_against_agenda
+from formulas.agenda_check import findings_of
 from formulas.language import Finding, Formula, InvalidSeed, load
 from formulas.models import Seed, SeedVersion
 from formulas.saved_examples import failed_examples
@@ -26,7 +26,7 @@ def parse_seed(text: str) -> Any:
 def check_seed(definition: Any, *, agenda: str = "") -> list[Finding]:
     """Everything wrong with a seed, by itself and against its agenda."""
     try:
-        return _findings(load(definition), agenda)
+        return findings_of(load(definition), agenda)
     except InvalidSeed as refusal:
         return list(refusal.findings)
 
@@ -84,11 +84,6 @@ def revise_seed(
     return add_version(actor=actor, seed=seed, definition=definition, agenda=agenda)
 
 
-def _findings(formula: Formula, agenda: str) -> list[Finding]:
-    against = check_against_agenda(formula, agenda) if agenda else []
-    return [*against, *formula.warnings]
-
-
 def _checked_version(
     actor: Actor,
     formula: Formula,
@@ -97,7 +92,7 @@ def _checked_version(
     assumptions: Sequence[str],
     failures: Sequence[Finding] = (),
 ) -> SeedVersion:
-    findings = [*failures, *_findings(formula, agenda)]
+    findings = [*failures, *findings_of(formula, agenda)]
     if any(finding.severity == "error" for finding in findings):
         raise InvalidSeed(findings)
     return SeedVersion(

@@ -42,7 +42,7 @@ def queue_extractions(now: datetime) -> None:
     if not gateway.configured():
         return
     waiting = (
-        _waiting()
+        Message.objects.unread()
         .values("member")
         .annotate(due=Max("extraction_due"), turns=Count("pk"), failures=Max("extraction_failures"))
         .filter(Q(due__lte=now) | Q(turns__gte=TURNS_A_CALL, failures=0))
@@ -62,7 +62,7 @@ def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> l
     """Read all that waits, oldest first, and return the new facts. It may raise `ModelFailure`."""
     new: list[Fact] = []
     while batch := _next_batch(member):
-        unread = _waiting().filter(pk__in=[message.pk for message in batch])
+        unread = Message.objects.unread().filter(pk__in=[message.pk for message in batch])
         try:
             found = find_facts(member, batch)
         except ModelFailure:
@@ -77,12 +77,10 @@ def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> l
     return new
 
 
-def _waiting() -> QuerySet[Message]:
-    return Message.objects.filter(extraction_due__isnull=False)
-
-
 def _next_batch(member: Member) -> list[Message]:
-    oldest = list(_waiting().filter(member=member).order_by("sent_at", "pk")[:TURNS_A_CALL])
+    oldest = list(
+        Message.objects.unread().filter(member=member).order_by("sent_at", "pk")[:TURNS_A_CALL]
+    )
     sizes = accumulate(len(message.text) for message in oldest)
     return oldest[: max(1, sum(size <= CHARACTERS_A_CALL for size in sizes))]
 

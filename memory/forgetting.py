@@ -50,10 +50,8 @@ def was_forgotten(*, key: str, value: str, source: Message) -> bool:
 
 
 def prune(now: datetime) -> None:
-    unread = Message.objects.filter(
-        member=OuterRef("member"),
-        extraction_due__isnull=False,
-        sent_at__lte=OuterRef("forgotten_at"),
+    unread = Message.objects.unread().filter(
+        member=OuterRef("member"), sent_at__lte=OuterRef("forgotten_at")
     )
     ForgottenFact.objects.filter(~Exists(unread), forgotten_at__lt=now - KEPT_AT_LEAST).delete()
 

@@ -13,9 +13,15 @@ from formulas.outline.errors import NotAnOutline, OutlineError
 from formulas.outline.policy import Policy
 from formulas.outline.reader import read_policy
 
-__all__ = ["check_against_agenda"]
+__all__ = ["check_against_agenda", "findings_of"]
 
 MAX_FINDINGS = 40
+
+
+def findings_of(formula: Formula, agenda: str) -> list[Finding]:
+    """Where the seed departs from its agenda, if it has one, and then its own warnings."""
+    against = check_against_agenda(formula, agenda) if agenda else []
+    return [*against, *formula.warnings]
 
 
 def check_against_agenda(formula: Formula, agenda: str) -> list[Finding]:

@@ -17,7 +17,7 @@ def check_rules(trial: Trial) -> Iterator[Finding]:
     policy = trial.policy
     unsure: set[str] = set()
     for verdict in policy.verdicts:
-        for test in (test for way in verdict.ways for test in way):
+        for test in verdict.tests:
             if not _can_probe(trial, test):
                 unsure.add(fold(verdict.label))
                 said = f'"{test.text}" (line {test.line} of the agenda)'

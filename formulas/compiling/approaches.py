@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from formulas.agenda_check import findings_of
 from formulas.language import Finding, InvalidSeed, load
 from formulas.outline import compile_outline, refuse_unusable
 from holistic.llm import gateway
@@ -13,7 +14,7 @@ from .drafts import SeedDraft
 from .plan_and_act import plan_and_act
 from .react import MAX_EDITS, react
 from .reflexion import MAX_ROUNDS, reflexion
-from .workbench import MAX_FIXES, Candidate, Event, Workbench, checked, findings_of
+from .workbench import MAX_FIXES, Candidate, Event, Workbench, checked
 
 
 class Approach(StrEnum):

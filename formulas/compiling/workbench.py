@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from formulas.agenda_check import check_against_agenda
-from formulas.language import Finding, Formula, InvalidSeed, load
+from formulas.agenda_check import findings_of
+from formulas.language import Finding, InvalidSeed, load
 from holistic.errors import Problem
 from holistic.llm import gateway
 from holistic.llm.failures import BadReply
@@ -120,10 +120,6 @@ class Workbench:
         if values.get("cause"):
             user.append("again")
         return _joined(system, {}), _joined(user, shown)
-
-
-def findings_of(formula: Formula, agenda: str) -> list[Finding]:
-    return [*check_against_agenda(formula, agenda), *formula.warnings]
 
 
 def checked(seed: dict[str, Any], findings: Sequence[Finding]) -> Event:

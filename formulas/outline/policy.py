@@ -120,6 +120,10 @@ class Verdict:
     ways: tuple[tuple[Test, ...], ...]
     line: int
 
+    @property
+    def tests(self) -> list[Test]:
+        return [test for way in self.ways for test in way]
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -141,7 +145,7 @@ class Policy:
         return list(dict.fromkeys(verdict.label for verdict in (*self.verdicts, self.default)))
 
     def tests(self) -> Iterator[Test]:
-        return (test for verdict in self.verdicts for way in verdict.ways for test in way)
+        return (test for verdict in self.verdicts for test in verdict.tests)
 
     def weight(self, age: Fraction) -> Fraction:
         for band in reversed(self.bands):

@@ -43,9 +43,7 @@ def read_policy(agenda: str) -> Policy:
     _refuse_past(MAX_AWARDS, [e.line for _, es in points_lists for e in es], "point values")
     awards = read_awards(draft, points_lists, scope.match)
     verdicts, default = read_verdicts(draft, statements, scope)
-    _refuse_past(
-        MAX_CONDITIONS, [t.line for v in verdicts for w in v.ways for t in w], "conditions"
-    )
+    _refuse_past(MAX_CONDITIONS, [t.line for v in verdicts for t in v.tests], "conditions")
     _require_points(verdicts, awards)
     if bands and not awards:
         draft.leave_out(bands[0].line, "recency weights, since nothing has points")
@@ -117,7 +115,7 @@ def _find_verdicts(draft: Draft) -> list[Statement]:
 
 
 def _require_points(verdicts: list[Verdict], awards: tuple[Award, ...]) -> None:
-    for test in (test for verdict in verdicts for way in verdict.ways for test in way):
+    for test in (test for verdict in verdicts for test in verdict.tests):
         if isinstance(test, ScoreTest) and not awards:
             raise NotAnOutline(test.line, "This tests a score, but no list gives any points.")
 
@@ -147,7 +145,7 @@ def _order_terms(
     draft: Draft, scope: Scope, awards: tuple[Award, ...], verdicts: list[Verdict]
 ) -> dict[str, Term]:
     """The terms that decide something come first."""
-    tests = [test for verdict in verdicts for way in verdict.ways for test in way]
+    tests = [test for verdict in verdicts for test in verdict.tests]
     matches = [scope.match, *(award.only for award in awards)]
     matches += [test.match for test in tests if isinstance(test, CountTest)]
     used = {test.term for match in matches for test in match} | {a.fact[0] for a in awards}

@@ -37,7 +37,7 @@ def cached(subjects: Iterable[Subject]) -> dict[str, Extraction]:
         candidate.key
         for subject in subjects
         for candidate in subject.candidates
-        if not (candidate.label and candidate.label.complete)
+        if not candidate.is_labelled
     )
     found: dict[str, Extraction] = {}
     while batch := list(islice(keys, 500)):

@@ -51,7 +51,7 @@ def estimate(run: Run, check: Callable[[], None] = lambda: None) -> Estimate:
     """What a run, saved or not, costs if nothing stops early and no call is repeated."""
     subjects = select(run, Reader(run.version.formula, run.dataset.member), check).subjects
     passed = [candidate for subject in subjects for candidate in subject.candidates]
-    keys = [each.key for each in passed if not (each.label and each.label.complete)]
+    keys = [each.key for each in passed if not each.is_labelled]
     known = cached(subjects)
     return Estimate(
         documents=run.dataset.document_count,

@@ -117,9 +117,7 @@ def _add_meaning(
         if formula.wants_embeddings(keyword_matched=matched[name], total_reviews=totals[name])
     }
     ranked = "embedding_sim" in (formula.seed.search_strategy.priority_expr or "").lower()
-    to_read = any(
-        not (found.candidate.label and found.candidate.label.complete) for found in scanned
-    )
+    to_read = not all(found.candidate.is_labelled for found in scanned)
     if not widened and not (ranked and to_read):
         return
     if reason := embeddings.unavailable():

@@ -25,6 +25,11 @@ class Candidate:
     spans: list[list[int]] = field(default_factory=list)
     reason: str = NOT_NEEDED
 
+    @property
+    def is_labelled(self) -> bool:
+        """Whether people have said all that the seed needs, so that no call is made for it."""
+        return self.label is not None and self.label.complete
+
     def as_reading(self, verdict: Verdict) -> Reading:
         return Reading(
             verdict=verdict,

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 from django.db.models import Q
 from django.utils.text import Truncator
@@ -9,7 +11,9 @@ MAX_LABEL = 200
 
 
 class MessageQuerySet(OwnedQuerySet["Message"]):
-    pass
+    def unread(self) -> Self:
+        """Those that still wait to be read for facts."""
+        return self.filter(extraction_due__isnull=False)
 
 
 class Message(models.Model):

@@ -77,7 +77,7 @@ def forget_user_info(
         return ToolResult(message=f"Forgot {key}.", data={"forgotten": len(erased)})
     keys = sorted({f"{fact.category}/{fact.key}" for fact in current_facts(member)})
     # The fact may be in a message that is still to be read. Succeeding keeps the bar on it.
-    unread = member.messages.filter(extraction_due__isnull=False).exists()
+    unread = member.messages.unread().exists()
     return ToolResult(
         ok=unread,
         message=f"Nothing is stored as {category}/{key}. If you meant another key, call again.",

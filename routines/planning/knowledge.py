@@ -52,7 +52,7 @@ class Knowledge:
 
 def catch_up(run: Run, now: datetime) -> None:
     """Read what the member said since the last look, so that this plan obeys it."""
-    waiting = run.member.messages.filter(extraction_due__isnull=False, extraction_failures=0)
+    waiting = run.member.messages.unread().filter(extraction_failures=0)
     if gateway.configured() and waiting.exists():
         # The messages stay unread, and the plan says so.
         with suppress(ModelFailure):
@@ -65,7 +65,7 @@ def knowledge_of(member: Member) -> Knowledge:
         checker=checker_for(member),
         facts=_facts_for_prompt(member) if gateway.configured() else [],
         findings=findings(assessments().filter(member=member)),
-        has_unread_messages=member.messages.filter(extraction_due__isnull=False).exists(),
+        has_unread_messages=member.messages.unread().exists(),
     )
 
 
