@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from hashlib import sha256
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -15,14 +15,13 @@ from holistic.accounts.validation import validate
 from holistic.errors import Invalid, NotFound
 from holistic.text import printable
 from routines.models.calendars import CalendarEvent
-from routines.timing.clock import Span
+from routines.timing.clock import YEARS, Span, zoned
 
 if TYPE_CHECKING:
     from routines.calendars.reading import ReadCalendar
 
 USUAL_LENGTH = timedelta(hours=1)
 LONGEST_EVENT = timedelta(days=366)
-YEARS = range(1970, 2200)
 _BATCH = 500
 
 
@@ -100,17 +99,11 @@ def event_span(start: date, end: date | None, tz: ZoneInfo) -> Span:
             raise Invalid({field: f"The year must be between {YEARS[0]} and {YEARS[-1]}."})
     last = end or start
     span = Span(
-        _instant(start, tz),
-        _instant(last if isinstance(last, datetime) else last + timedelta(days=1), tz),
+        zoned(start, tz),
+        zoned(last if isinstance(last, datetime) else last + timedelta(days=1), tz),
     )
     if end is None and isinstance(start, datetime):
         return Span(span.start, span.start + USUAL_LENGTH)
     if not timedelta() < span.end - span.start <= LONGEST_EVENT:
         raise Invalid({"end": "The end must be after the start, and within a year of it."})
     return span
-
-
-def _instant(moment: date, tz: ZoneInfo) -> datetime:
-    if not isinstance(moment, datetime):
-        return datetime.combine(moment, time(), tz)
-    return moment if moment.tzinfo else moment.replace(tzinfo=tz)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import recurring_ical_events
 
-from routines.calendars.components import is_busy, wall_time
-from routines.timing.clock import Span
+from routines.calendars.components import is_busy
+from routines.timing.clock import Span, zoned
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,6 @@ def occurrences(recurrence: str, start: datetime, end: datetime, tz: ZoneInfo) -
     margin = timedelta(days=1)
     series = recurring_ical_events.of(recurrence.encode())
     for event in series.between((start - margin).astimezone(tz), (end + margin).astimezone(tz)):
-        span = Span(_instant(event["DTSTART"].dt, tz), _instant(event["DTEND"].dt, tz))
+        span = Span(zoned(event["DTSTART"].dt, tz), zoned(event["DTEND"].dt, tz))
         if span.start < end and span.end > start and event.get("STATUS") != "CANCELLED":
             yield Repeat(span, str(event.get("SUMMARY", "")), is_busy(event))
-
-
-def _instant(moment: date, tz: ZoneInfo) -> datetime:
-    if isinstance(moment, datetime) and moment.tzinfo:
-        return moment
-    return wall_time(moment).replace(tzinfo=tz)

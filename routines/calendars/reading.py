@@ -18,6 +18,7 @@ from routines.calendars.occurrences import occurrences
 from routines.calendars.rules import RuleChecker
 from routines.calendars.scanning import Part, fault, scan
 from routines.calendars.zones import Zones
+from routines.timing.clock import zoned
 
 MAX_BYTES = 30 << 20
 LONGEST_UID = 255
@@ -127,8 +128,8 @@ def _entry(uid: str, series: list[Event], rules: RuleChecker) -> Entry:
     entry = Entry(
         uid=uid,
         summary=str(first.get("SUMMARY", ""))[:LONGEST_SUMMARY],
-        starts_at=_instant(first.start),
-        ends_at=_instant(first.end),
+        starts_at=zoned(first.start, UTC).astimezone(UTC),
+        ends_at=zoned(first.end, UTC).astimezone(UTC),
         is_floating=is_floating,
         is_all_day=not isinstance(first.start, datetime),
         is_busy=is_busy(first),
@@ -154,12 +155,6 @@ def _repeats_until(series: list[Event], rules: RuleChecker) -> datetime | None:
     longest = max(wall_time(event.end) - wall_time(event.start) for event in series)
     last: datetime = max(starts)
     return None if last.year > 9000 else last.replace(tzinfo=UTC) + longest + timedelta(days=2)
-
-
-def _instant(moment: date) -> datetime:
-    if isinstance(moment, datetime) and moment.tzinfo:
-        return moment.astimezone(UTC)
-    return wall_time(moment).replace(tzinfo=UTC)
 
 
 def _as_text(series: list[Event]) -> str:

@@ -13,7 +13,7 @@ from routines.older_plans.extraction import extract_plan
 from routines.older_plans.reading import read_plan
 from routines.older_plans.settling import Block, Minutes, OlderPlan, Task, settle
 from routines.older_plans.written import Unreadable
-from routines.timing.clock import MINUTE, minute_instant
+from routines.timing.clock import MINUTE, YEARS, minute_instant
 from routines.vocabulary import Source
 
 MAX_BYTES = 1 << 20
@@ -38,7 +38,7 @@ def read_upload(file: IO[bytes], day: date | None) -> tuple[OlderPlan, str]:
 def written_date(plan: OlderPlan) -> date | None:
     with suppress(ValueError):
         day = date.fromisoformat(plan.date[:10])
-        return day if 1970 <= day.year < 2200 else None
+        return day if day.year in YEARS else None
     return None
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from routines.timing.clock import Span
+from routines.timing.clock import YEARS, Span, zoned
 from routines.timing.sleep import group_sleeps
 
 LONGEST_SLEEP = timedelta(hours=24)
 MAX_RECORDS = 200_000
-YEARS = range(1970, 2200)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +32,7 @@ def sleep_span(start: datetime, end: datetime, tz: ZoneInfo) -> Span:
     """A time with no offset is read in `tz`. Raises ValueError with the cause."""
     if start.year not in YEARS or end.year not in YEARS:
         raise ValueError(f"The year must be between {YEARS[0]} and {YEARS[-1]}.")
-    span = Span(*(each if each.tzinfo else each.replace(tzinfo=tz) for each in (start, end)))
+    span = Span(zoned(start, tz), zoned(end, tz))
     if span.end > span.start and span.end - span.start <= LONGEST_SLEEP:
         return span
     fault = "ends before it starts" if span.end < span.start else "lasts more than 24 hours"

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -11,6 +11,8 @@ from pydantic import BeforeValidator, WithJsonSchema
 MINUTE = timedelta(minutes=1)
 DAY_MINUTES = 24 * 60
 QUARTER = 15
+# Outside these, a year is a slip.
+YEARS = range(1970, 2200)
 
 _NAMED = {"noon": time(12), "midday": time(12), "midnight": time(0), "24:00": time(0)}
 _TIME = re.compile(
@@ -107,6 +109,13 @@ class Span:
 def local_instant(day: date, at: time, tz: ZoneInfo) -> datetime:
     """A time that occurs twice is the earlier one; one that is skipped moves on by the gap."""
     return datetime.combine(day, at.replace(fold=0), tz).astimezone(UTC)
+
+
+def zoned(moment: date, tz: tzinfo) -> datetime:
+    """A time with no offset is read in `tz`, and a date alone is its midnight there."""
+    if not isinstance(moment, datetime):
+        return datetime.combine(moment, time(), tz)
+    return moment if moment.tzinfo else moment.replace(tzinfo=tz)
 
 
 def minute_instant(day: date, minute: int, tz: ZoneInfo) -> datetime:
