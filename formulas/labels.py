@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 
 from formulas.models import Document, Label, Reading, SeedVersion, Verdict
 from formulas.runs.labelled import Labeller
 from formulas.runs.verdicts import settle
 from holistic.accounts.actors import Actor
+from holistic.llm import gateway
 
 
 @transaction.atomic
@@ -49,7 +49,7 @@ def apply_label(label: Label) -> None:
 
 def _record(verdict: Verdict, label: Label) -> bool:
     """False when the label was made for another version's fields, and is not enough here."""
-    has_model = bool(settings.HOLISTIC_LLM_MODEL)
+    has_model = gateway.configured()
     labelled = Labeller(verdict.run.version.formula, [], has_model=has_model).read({}, label)
     if labelled is None:
         return False

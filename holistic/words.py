@@ -46,3 +46,8 @@ def stem(word: str) -> str:
 @functools.cache
 def _stemmer(language: str) -> SnowballStemmer:
     return SnowballStemmer(language)
+
+
+def run_together(text: str) -> str:
+    """Only its letters and digits, in one case: "First-hand" and "firsthand" are the same."""
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from holistic.accounts.models import Member
+from holistic.words import run_together
 from memory.keys import normalize_key
 from memory.models import AlmostMoment, AlmostMomentUse, Character
 from memory.response import AlmostMomentUsed
@@ -57,12 +58,8 @@ def _meant(
 
 
 def _says(text: str, moment: AlmostMoment) -> bool:
-    expression = _letters(moment.expression)
-    return bool(expression) and expression in _letters(text)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    expression = run_together(moment.expression)
+    return bool(expression) and expression in run_together(text)
 
 
 def _as_used(moment: AlmostMoment) -> AlmostMomentUsed:

@@ -17,12 +17,12 @@ from memory.forgetting import was_forgotten
 from memory.models.facts import Category, Fact, key_match, value_match
 from memory.models.messages import MAX_TEXT, Message
 from memory.ranking.terms import prefixes, topic_of
+from memory.ranking.vocabulary import QUESTION_MARKS
 from memory.recall import passage
 
 KNOWN_FACTS_SHOWN = 40
 QUESTION_LENGTH = 200
 BARE_ANSWER_LENGTH = 40
-QUESTION_MARKS = "?\uff1f\u061f"
 
 _CLAUSE = re.compile(rf"[^,;.!\n\u3002\uff0c{QUESTION_MARKS}]+([{QUESTION_MARKS}]?)")
 

@@ -6,6 +6,7 @@ from formulas.language import SeedField
 from formulas.outline.mentions import key_words
 from formulas.outline.policy import Fact, Term
 from formulas.outline.words import NEGATIONS, bare, content, is_blank, stems
+from holistic.words import run_together
 
 SAME = 10.0
 CLOSE = 4.0
@@ -41,7 +42,9 @@ def wordings(source: Term | SeedField) -> list[Wording]:
     if not source.values or (isinstance(source, SeedField) and source.type == "bool"):
         detail = content(f"{source.description} {source.values.get('true', '')}")
         return [
-            Wording((source.name, True), _joined(title), name, name, name, frozenset(detail), False)
+            Wording(
+                (source.name, True), run_together(title), name, name, name, frozenset(detail), False
+            )
         ]
     found = []
     for value, key in key_words(list(source.values)).items():
@@ -51,7 +54,7 @@ def wordings(source: Term | SeedField) -> list[Wording]:
         found.append(
             Wording(
                 (source.name, value),
-                _joined(bare(value)),
+                run_together(bare(value)),
                 own,
                 frozenset(key),
                 name,
@@ -111,7 +114,3 @@ def _is_negative(wording: Wording) -> bool:
 
 def _overlap(left: frozenset[str], right: frozenset[str]) -> float:
     return len(left & right) / max(1, len(left | right))
-
-
-def _joined(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,16 +1,16 @@
 """Turns parsed JSON into a `Seed`, or says where it has the wrong shape."""
 
 import math
-import re
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
+
+from holistic.text import UNSTORABLE
 
 from .findings import Finding, InvalidSeed
 from .limits import MAX_FINDINGS, MAX_SEED_CHARACTERS, MAX_SEED_DEPTH
 from .schema import Seed
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BAD_OP = ("unknown_op", '"op" must be count, sum, expr, case or lookup.')
 _REWORDED = {
     "missing": ("missing_key", "This key is required."),
@@ -43,7 +43,7 @@ def _refuse_outsized(data: object) -> None:
             pending += [(part, depth + 1) for pair in value.items() for part in pair]
         elif isinstance(value, list):
             pending += [(part, depth + 1) for part in value]
-        elif isinstance(value, str) and _UNSTORABLE.search(value):
+        elif isinstance(value, str) and UNSTORABLE.search(value):
             raise _refusal("wrong_shape", "The seed holds a NUL or half of a surrogate pair.")
         elif isinstance(value, float) and not math.isfinite(value):
             raise _refusal("wrong_shape", "The seed holds a number that is not finite.")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from holistic.llm.embeddings import DIMENSIONS
 from memory.ranking import terms
-from memory.ranking.vocabulary import STOP_WORDS, TIME_WORDS
+from memory.ranking.vocabulary import QUESTION_MARKS, STOP_WORDS, TIME_WORDS
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -20,7 +20,7 @@ Mask = NDArray[np.bool_]
 # A chat never ends, so a silence this long starts a new sitting of the same conversation.
 SILENCE_SECONDS = 6 * 3600
 
-_QUESTION_MARK = re.compile("[?\uff1f\u061f]")
+_QUESTION_MARK = re.compile(f"[{QUESTION_MARKS}]")
 _NAME_OR_TITLE = re.compile('[a-z] [A-Z][a-z]|["\u201c\u00ab]')
 _MESSAGE = np.dtype(
     [

@@ -58,6 +58,7 @@ TIME_WORDS = _words(
     вчера сегодня завтра назад недавно امس اليوم غدا منذ 昨天 今天 明天 上周 下周 去年
     """
 )
+QUESTION_MARKS = "?\uff1f\u061f"
 ASKS_WHEN = re.compile(
     r"^\W*(?:when|когда|متى)\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date)\b|什么时候"
 )

@@ -5,19 +5,13 @@ from itertools import pairwise
 from textwrap import shorten
 
 from holistic.text import printable
+from routines.drafts import MAX_TITLE
 from routines.older_plans.categories import PRIORITIES, TASK_TYPES, ZONES, category_of
 from routines.older_plans.timetable import BlockTimes, Slot, timetable
 from routines.older_plans.written import Entry, WrittenPlan, check_size
+from routines.timing.layouts import STANDARD
 
-LONGEST_TITLE = 200
 LONGEST_BLOCK_NAME = 80
-STANDARD_BLOCKS = [
-    "Morning Block",
-    "Peak Energy Block",
-    "Mid-day Slump",
-    "Evening Routine",
-    "Wind Down",
-]
 
 _DETAILS = ("description", "purpose", "reason", "why_it_matters", "connection_to_insights")
 
@@ -82,8 +76,8 @@ def _block(block: Entry, times: BlockTimes) -> Block:
 
 
 def _task(task: Entry, slot: Slot | None) -> Task:
-    title = _title(task.title, LONGEST_TITLE)
-    details = [task.title if len(task.title) > LONGEST_TITLE else ""]
+    title = _title(task.title, MAX_TITLE)
+    details = [task.title if len(task.title) > MAX_TITLE else ""]
     details += [task.fields.get(role, "") for role in _DETAILS]
     stated_type = category_of(task.fields.get("task_type", ""), TASK_TYPES)
     return Task(
@@ -97,7 +91,7 @@ def _task(task: Entry, slot: Slot | None) -> Task:
 
 def _departures(blocks: list[Block]) -> list[str]:
     found = []
-    if [block.name for block in blocks] != STANDARD_BLOCKS:
+    if [block.name for block in blocks] != [spec.name for spec in STANDARD]:
         found.append("The plan keeps its own blocks, which are not the five standard ones.")
     tasks = [task for block in blocks for task in block.tasks]
     if untimed := sum(task.times is None for task in tasks):

@@ -94,7 +94,9 @@ def _check_room(specs: Sequence[BlockSpec]) -> None:
     for (first, start), (last, end) in pairwise(fixed.items()):
         if end - start < (last - first) * MIN_BLOCK_MINUTES:
             names = " and ".join(spec.name for spec in specs[first:last])
-            raise ValueError(f"Too little time for {names}: a block lasts 45 minutes or more.")
+            raise ValueError(
+                f"Too little time for {names}: a block lasts {MIN_BLOCK_MINUTES} minutes or more."
+            )
     if fixed:
         first, last = min(fixed), max(fixed)
         outside = (first + len(specs) - last) * MIN_BLOCK_MINUTES
