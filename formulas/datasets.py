@@ -1,87 +1,17 @@
-"""Storing documents: from a file, or from code."""
+"""Storing and deleting datasets."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from datetime import datetime, timedelta
-from functools import partial
 from itertools import islice
-from typing import IO
-from unicodedata import normalize
 
 from django.db import transaction
-from pydantic import BaseModel
 
 from formulas.models import Dataset, Document, Verdict
-from formulas.models.datasets import MAX_SUBJECT_CHARS
 from holistic.accounts.models import Member
-from holistic.jobs.run import OnProgress, Writing
-from holistic.tables import DateOrder, Row, TableError, column_key, read_dates, read_rows
-from holistic.tables.rows import MAX_COLUMNS, quoted
+from holistic.jobs.run import Writing
 
-MAX_DOCUMENTS = 200_000
 BATCH = 500
 ABANDONED_AFTER = timedelta(days=1)
-ONE_SUBJECT = "all"
-
-
-class Layout(BaseModel):
-    """Which column is which. A column that the caller names must exist."""
-
-    text_column: str | None = None
-    subject_column: str | None = None
-    date_column: str | None = None
-    date_order: DateOrder | None = None
-
-    @property
-    def keys(self) -> tuple[str, str, str]:
-        return (
-            column_key(self.text_column or "text"),
-            column_key(self.subject_column or "subject"),
-            column_key(self.date_column or "date"),
-        )
-
-
-@dataclass
-class Survey:
-    """What a first pass over the file found. Every fault is found before anything is stored."""
-
-    columns: dict[str, None] = field(default_factory=dict)
-    documents: int = 0
-    skipped: int = 0
-    dates: dict[str, datetime] = field(default_factory=dict)
-
-
-def import_dataset(
-    file: IO[bytes],
-    *,
-    name: str,
-    layout: Layout,
-    file_name: str = "",
-    writing: Writing = transaction.atomic,
-    progress: OnProgress = lambda done, total: None,
-) -> tuple[Dataset, int]:
-    """Store a table's rows. Returns the dataset and how many rows had no text."""
-    text, subject, day = layout.keys
-    # A quote's offsets must hold in the caller's own copy of the text.
-    read = partial(
-        read_rows, file, expect=layout.keys, name=file_name, verbatim=text, every_column=True
-    )
-    survey = _survey(read(), layout, progress)
-
-    def documents() -> Iterator[Document]:
-        for done, row in enumerate(row for row in read() if row.cells.get(text)):
-            progress(done, survey.documents)
-            moment = survey.dates.get(row.cells.get(day, ""))
-            yield Document(
-                row=row.number,
-                text=row.cells[text],
-                subject=normalize("NFC", row.cells.get(subject) or ONE_SUBJECT),
-                date=moment.date() if moment else None,
-                attributes={k: v for k, v in row.cells.items() if v and k not in (text, day)},
-            )
-
-    columns = [key for key in survey.columns if key not in (text, day)]
-    return store_dataset(documents(), name=name, columns=columns, writing=writing), survey.skipped
 
 
 def store_dataset(
@@ -125,46 +55,3 @@ def drop_abandoned(now: datetime) -> None:
     """Delete the hidden rows of imports whose worker was killed."""
     for dataset in Dataset.objects.filter(is_ready=False, created_at__lt=now - ABANDONED_AFTER):
         delete_dataset(dataset)
-
-
-def _survey(rows: Iterable[Row], layout: Layout, progress: OnProgress) -> Survey:
-    text, subject, day = layout.keys
-    survey = Survey()
-    dates: dict[str, int] = {}
-    unowned: list[int] = []
-    for row in rows:
-        progress(0, survey.documents + 1)
-        survey.columns.update(dict.fromkeys(row.cells))
-        if not row.cells.get(text):
-            survey.skipped += 1
-            continue
-        survey.documents += 1
-        if survey.documents > MAX_DOCUMENTS or len(survey.columns) > MAX_COLUMNS:
-            raise TableError(
-                f"A dataset holds at most {MAX_DOCUMENTS:,} documents and {MAX_COLUMNS:,} columns."
-            )
-        if len(row.cells.get(subject, "")) > MAX_SUBJECT_CHARS:
-            raise TableError(
-                f"Row {row.number}: a subject has {MAX_SUBJECT_CHARS} characters at most."
-            )
-        if not row.cells.get(subject):
-            unowned.append(row.number)
-        dates.setdefault(row.cells.get(day, ""), row.number)
-    _require_columns(survey, layout)
-    if 0 < len(unowned) < survey.documents:
-        raise TableError(f"Row {unowned[0]} has nothing in the column {quoted(subject)}.")
-    cells = ((number, cell) for cell, number in dates.items())
-    survey.dates = read_dates(cells, column=day, order=layout.date_order)
-    return survey
-
-
-def _require_columns(survey: Survey, layout: Layout) -> None:
-    named = [layout.text_column or "text", layout.subject_column, layout.date_column]
-    for name in filter(None, named):
-        if survey.columns and column_key(name) not in survey.columns:
-            found = ", ".join(map(quoted, islice(survey.columns, 20)))
-            raise TableError(
-                f"No column is named {quoted(name)}. The file has: {found}.", code="missing_column"
-            )
-    if not survey.documents:
-        raise TableError(f"No row has any text in the column {quoted(layout.keys[0])}.")

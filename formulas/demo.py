@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from formulas.datasets import Layout, import_dataset
+from formulas.dataset_import import Layout, import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
 from formulas.seeds import create_seed

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from formulas import comparisons  # noqa: F401  Registers its job.
 from formulas.compiling import job as _compile_job  # noqa: F401 (registers the job)
-from formulas.datasets import Layout, drop_abandoned, import_dataset
+from formulas.dataset_import import Layout, import_dataset
+from formulas.datasets import drop_abandoned
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
 from formulas.runs.execution import estimate, execute, lane_of, require_dates
 from formulas.suggestions import suggest_keywords

@@ -1,17 +1,14 @@
-"""Probes one row at a time: its points, and its weight by age."""
+"""Probes the points of one row at a time."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 
-from formulas.agenda_check.pooling import sample, spread, suspects
-from formulas.agenda_check.trial import Outcome, Trial, departure, unverified
+from formulas.agenda_check.ages import check_ages
+from formulas.agenda_check.pooling import spread, suspects
+from formulas.agenda_check.trial import Trial, departure, unverified
 from formulas.language import Finding
 from formulas.outline.policy import Award, Row
 from formulas.outline.words import show
-
-# How far to either side of a band's edge to probe: two days, as years have no fixed length.
-_MARGIN = Fraction(2, 365)
 
 
 def check_points(trial: Trial) -> Iterator[Finding]:
@@ -41,12 +38,7 @@ def check_points(trial: Trial) -> Iterator[Finding]:
     yield from _check_unscored(trial, paired)
     yield from _check_together(trial, right)
     yield from _check_invented(trial, right) if len(right) == len(awards) else ()
-    yield from _check_ages(trial, right)
-
-
-def _wrong(trial: Trial, row: Row, option: int = 0) -> Outcome | None:
-    found = trial.run([row], option)
-    return found if found and trial.misscores(row, found) else None
+    yield from check_ages(trial, right)
 
 
 def _blame(trial: Trial, award: Award) -> str:
@@ -77,13 +69,13 @@ def _without(row: Row, award: Award) -> Row:
 
 
 def _base_is_right(trial: Trial, award: Award) -> bool:
-    return not _wrong(trial, _without(trial.earning(award), award))
+    return not trial.wrong(_without(trial.earning(award), award))
 
 
 def _check_award(trial: Trial, award: Award) -> Finding | None:
     row = trial.earning(award)
     for option in range(len(trial.pairing.options[award.fact])):
-        if not (found := _wrong(trial, row, option)):
+        if not (found := trial.wrong(row, option)):
             continue
         said = f'The agenda (line {award.line}) gives "{award.label}" {show(award.points)} points.'
         message = f"{said} {trial.example(row, found, option)}"
@@ -130,7 +122,7 @@ def _check_unscored(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
         unscored = [v for v in trial.policy.terms[term].values if (term, v) not in scored]
         for value in spread(unscored):
             row = Row({**trial.earning(award).facts, term: value})
-            if found := _wrong(trial, row):
+            if found := trial.wrong(row):
                 message = f'The agenda gives "{value}" no points. {trial.example(row, found)}'
                 yield Finding("error", "wrong_points", _blame(trial, award), message)
                 break
@@ -161,7 +153,7 @@ def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
         flags = {award.fact[0]: True for award in fields.values()}
         for base in (bases or [trial.earning(award) for award in modifiers[:1]]) if flags else ():
             row = Row({**base.facts, **flags})
-            if found := _wrong(trial, row):
+            if found := trial.wrong(row):
                 message = (
                     f"Every modifier that applies adds its points. {trial.example(row, found)}"
                 )
@@ -172,40 +164,3 @@ def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
                     unless=trial.policy.open_lines,
                 )
                 break
-
-
-def _check_ages(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
-    bands = trial.policy.bands
-    if bands and not trial.formula.needs_dates and trial.pairing.free_fields:
-        message = f"The seed reads no dates, so the weights (line {bands[0].line}) went unverified."
-        yield unverified("compute", message)
-        return
-    edges = [band.start for band in bands[1:]]
-    ages = [edge + side * _MARGIN for edge in edges for side in (1, -1)]
-    ages.append(max(edges, default=Fraction(0)) + 20)
-    weighted = sample([award for award in awards if award.points])
-    for firm, probes in (
-        (True, ages),
-        (False, [edge for edge in edges if (edge * 4).denominator == 1]),
-    ):
-        rows = [replace(trial.earning(a), age=age) for a in weighted for age in probes if age >= 0]
-        for row in suspects(trial, rows):
-            if found := _wrong(trial, row):
-                yield _wrong_weight(
-                    trial, row, found, firm=firm and not (trial.policy.open_lines and not bands)
-                )
-                return
-        trial.proven += rows if firm and bands else []
-
-
-def _wrong_weight(trial: Trial, row: Row, found: Outcome, *, firm: bool) -> Finding:
-    lines = [band.line for band in trial.policy.bands if row.age >= band.start]
-    weight = show(trial.policy.weight(row.age))
-    said = (
-        f"(line {lines[-1]}) gives a row of this age the weight {weight}"
-        if lines
-        else "has no weights by age"
-    )
-    step = next(iter(trial.moved(found, trial.run([Row(row.facts)]))), trial.score_name)
-    message = f"The agenda {said}. {trial.example(row, found)}"
-    return Finding("error" if firm else "warning", "wrong_weight", trial.path(step), message)

@@ -126,6 +126,11 @@ class Trial:
             return False
         return abs(self.added(found) - self.policy.points(row)) > TOLERANCE
 
+    def wrong(self, row: Row, option: int = 0) -> Outcome | None:
+        """What the seed makes of this one row, if that is not the agenda's score."""
+        found = self.run([row], option)
+        return found if found and self.misscores(row, found) else None
+
     def example(self, row: Row, found: Outcome, option: int = 0) -> str:
         return (
             f"Example: {self.describe([row], option)} scores {show(self.added(found))}, "

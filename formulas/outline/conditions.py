@@ -7,31 +7,26 @@ from formulas.outline.draft import Draft
 from formulas.outline.errors import OutlineError
 from formulas.outline.mentions import TELLING, find_mentions
 from formulas.outline.policy import CountTest, Is, Match, ScoreTest, Test
+from formulas.outline.quantities import (
+    PREAMBLE,
+    SCORE,
+    counts_rows,
+    number_first,
+    opens_with_quantity,
+    score_span,
+    take_quantity,
+)
 from formulas.outline.recency import UNIT, YEARS
 from formulas.outline.scope import Scope, narrowed
-from formulas.outline.spans import Span, take_span
-from formulas.outline.words import SIGNED, content, number, split_aside, with_digits
+from formulas.outline.spans import Span
+from formulas.outline.words import content, split_aside, with_digits
 
 Ways = list[tuple[Test, ...]]
 
-# Words for a number of rows: how each is read, and whether another reading would be as fair.
-_QUANTITIES = {
-    r"multiple|a couple of|a pair of": (2, False),
-    r"several|a few|many|numerous": (3, True),
-    r"repeated|recurring": (2, True),
-}
 _HABITUAL = re.compile(
     r"\b(consistent(?:ly)?|frequent(?:ly)?|repeatedly|regularly|often|pattern of)\b", re.I
 )
 _HABIT = 3
-_SCORE = re.compile(
-    r"(?:(?:(?!(?:and|or|no) )[a-z'-]+ ){0,5}(?:scores?|total|points|sum)\b)"
-    r"(?: (?:is|are|of|falls|stays|comes to|drops|goes|does))*:? ?",
-    re.I,
-)
-_SANDWICH = re.compile(
-    rf"^({SIGNED}) ?<(=?) ?[a-z ]*(?:score|total|points) ?(<=? ?{SIGNED})$", re.I
-)
 _UNCOUNTABLE = re.compile(
     r"\b(average|mean|median|majority|ratio|in a row|consecutive)\b|^(most|all|half)\b"
     r"|^\D{0,16}[\d.]+ ?(%|percent)|^\D{0,16} half of\b",
@@ -40,34 +35,6 @@ _UNCOUNTABLE = re.compile(
 _WINDOW = re.compile(
     rf",? (?:(?:with)?in|during|over|from) the (?:last|past) (\d{{1,4}} )?{UNIT}", re.I
 )
-_PREAMBLE = re.compile(
-    r"^(?:there (?:is|are|was|were|ha(?:s|ve) been)|(?:it|they|the \w+) (?:has|have|had|gets?)) ",
-    re.I,
-)
-_NUMBER_LAST = re.compile(r"(?:the )?(?:number|count) of (.+)|(?:an? )?(.+) times", re.I)
-_NOT_ROWS = re.compile(r" ?(%|(second|minute|hour|day|week|month|year|star)s?\b)", re.I)
-
-
-def score_span(text: str) -> Span | None:
-    """The range in "Total score is 8 or higher", "4-7 points" or ">= 8", and nothing else."""
-    text = re.sub(r"\bminus (?=\d)|\bnegative (?=\d)", "-", with_digits(text).rstrip(" .;,"))
-    text = re.sub(r"(?<=[\d+]) (?:points?|pts)\b|,? inclusive$", "", _PREAMBLE.sub("", text))
-    text = _SANDWICH.sub(r">\2 \1 and \3", text)
-    subject = _SCORE.match(text)
-    text = text[subject.end() :] if subject else text
-    text = re.sub(r"(?<= and )(?:the |total )*score ", "", text, flags=re.I)
-    if re.fullmatch(SIGNED, text):
-        return Span(number(text), number(text))
-    found = take_span(text)
-    if found and re.fullmatch(
-        r"(?: (?:after|with|once) [a-z ]*weight[a-z ]*| in total)?", found[1]
-    ):
-        return found[0]
-    return None
-
-
-def opens_with_quantity(text: str) -> bool:
-    return _quantity(_PREAMBLE.sub("", with_digits(text))) is not None
 
 
 def read_condition(draft: Draft, scope: Scope, text: str, line: int) -> Ways:
@@ -91,7 +58,7 @@ def _split(text: str, joiner: str) -> list[str]:
         rf"[,;]? (?:{joiner}) (?!(?:more|fewer|less) (?!than))(?:if |when )?", text, re.I
     ):
         before, rest = text[start : found.start()], text[found.end() :]
-        opens = opens_with_quantity(rest) or (_SCORE.match(rest) and re.search(r"\d", rest))
+        opens = opens_with_quantity(rest) or (SCORE.match(rest) and re.search(r"\d", rest))
         in_range = re.search(r"between \S+$", before, re.I)
         in_aside = before.count("(") > before.count(")")
         stands = score_span(split_aside(before)[0]) or opens_with_quantity(before)
@@ -105,14 +72,8 @@ def _split(text: str, joiner: str) -> list[str]:
 def _is_inexpressible(text: str) -> bool:
     text = split_aside(text)[0]
     about_score = re.search(r"\b(score|points)\b", text, re.I) and re.search(r"\d", text)
-    unread_score = about_score and not score_span(text) and not _counts_rows(text)
+    unread_score = about_score and not score_span(text) and not counts_rows(text)
     return not content(text) or bool(_UNCOUNTABLE.search(text) or unread_score)
-
-
-def _counts_rows(text: str) -> bool:
-    """As in "2 or more reviews give a score of 1", which is about each document's own score."""
-    found = _quantity(_PREAMBLE.sub("", with_digits(text)))
-    return bool(found and re.match(r"(?!score|point|total)[a-z]", found[1], re.I))
 
 
 def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
@@ -124,11 +85,11 @@ def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
         if aside and not re.search("weight|inclusive", aside):
             draft.leave_out(line, aside, matters=False)
         return ScoreTest(span, text, line)
-    phrase, within = _PREAMBLE.sub("", with_digits(phrase)), None
+    phrase, within = PREAMBLE.sub("", with_digits(phrase)), None
     if window := _WINDOW.search(phrase):
         within = int(window[1] or 1) * YEARS[window[2].lower()]
         phrase = _WINDOW.sub("", phrase)
-    span, phrase, is_vague = _how_many(draft, _number_first(phrase), text, line)
+    span, phrase, is_vague = _how_many(draft, number_first(phrase), text, line)
     if span.is_empty:
         raise OutlineError(line, f'No number of documents can meet "{text}".')
     own = _rows(draft, scope, phrase, aside, line)
@@ -141,47 +102,15 @@ def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
     return CountTest(span, match, text, line, within, is_vague, doubtful)
 
 
-def _quantity(text: str) -> tuple[Span, str, bool] | None:
-    if (found := take_span(text)) and not _NOT_ROWS.match(found[1]):
-        return found[0], found[1].strip(), False
-    if (figure := re.match(r"(\d{1,9}) (?:of )?", text)) and not _NOT_ROWS.match(
-        text[figure.end() :]
-    ):
-        n = Fraction(figure[1])
-        return Span(n, None if n else n), text[figure.end() :], False
-    if none := re.match(r"no |none of ", text, re.I):
-        return Span(high=Fraction(0)), text[none.end() :], False
-    if one := re.match(r"(?:any|a single|an?) (?!few|couple|pair|pattern)", text, re.I):
-        return Span(Fraction(1)), text[one.end() :], False
-    for words, (least, is_vague) in _QUANTITIES.items():
-        if word := re.match(rf"(?:{words}) ", text, re.I):
-            return Span(Fraction(least)), text[word.end() :], is_vague
-    return None
-
-
-def _number_first(phrase: str) -> str:
-    """Turns "X at least twice" and "the number of X is 2 or more" into "2 or more X"."""
-    said = re.sub(r"\bonce$", "1 times", re.sub(r"\btwice$", "2 times", phrase))
-    found = _NUMBER_LAST.fullmatch(said)
-    if not found or re.match(r"\d|at least", said, re.I):
-        return phrase
-    words = (found[1] or found[2]).split()
-    for place in range(max(1, len(words) - 6), len(words)):
-        amount, what = " ".join(words[place:]), " ".join(words[:place]).removesuffix(" is")
-        if re.search(r"\d", amount) and (read := _quantity(f"{amount} x")) and read[1] == "x":
-            return f"{amount} {what}"
-    return phrase
-
-
 def _how_many(draft: Draft, phrase: str, text: str, line: int) -> tuple[Span, str, bool]:
-    if not re.search(r"\b(in|of) (the )?same\b", phrase) and (found := _quantity(phrase)):
+    if not re.search(r"\b(in|of) (the )?same\b", phrase) and (found := take_quantity(phrase)):
         span, rest, _ = found
         said = phrase.removesuffix(rest).strip()
         if span.low and (said.isdigit() or (span.low > 1 and not re.search(r"\d", said))):
             draft.assume(line, f'"{said}" is read as {span.low} or more documents.')
         return found
     if inner := re.search(r" (?:in|by|across) (\d.*|at least .*|multiple .*|several .*)", phrase):
-        found = _quantity(inner[1])
+        found = take_quantity(inner[1])
         if found and len(found[1].split()) == 1:
             span, _, is_vague = _how_many(draft, inner[1], text, line)
             return span, phrase[: inner.start()], is_vague

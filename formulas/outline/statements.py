@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from formulas.outline.blocks import Block
-from formulas.outline.conditions import opens_with_quantity, score_span
 from formulas.outline.definitions import GLOSSARY
 from formulas.outline.draft import Draft
+from formulas.outline.quantities import opens_with_quantity, score_span
 from formulas.outline.words import bare, sentences
 
 _HEADING = re.compile(r"\b(verdicts?|decisions?|thresholds?|conclusions?)\b", re.I)

@@ -6,7 +6,7 @@ import io
 import re
 from datetime import date
 
-from formulas.datasets import Layout, import_dataset
+from formulas.dataset_import import Layout, import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
 from formulas.seeds import create_seed
