@@ -61,12 +61,8 @@ def _record(verdict: Verdict, label: Label) -> bool:
     if not labelled.complete and reading.source == Reading.Source.UNREAD:
         reading.reason = "Its label lacks a field that this version needs."
     elif labelled.fields is None:
-        reading.source, reading.reason, reading.fields, reading.spans = (
-            labelled.source,
-            "",
-            None,
-            [],
-        )
+        reading.source, reading.reason = labelled.source, ""
+        reading.fields, reading.spans = None, []
     else:
         reading.source, reading.reason = labelled.source, ""
         reading.fields = labelled.fields if labelled.complete else labelled.over(reading.fields)

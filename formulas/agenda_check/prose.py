@@ -86,6 +86,5 @@ def _check_numbers(formula: Formula, text: str) -> Iterator[Finding]:
 
 def _listed(numbers: Iterable[Fraction]) -> str:
     ordered = sorted(numbers)
-    return ", ".join(map(show, ordered[:_MOST_LISTED])) + ", and more" * (
-        len(ordered) > _MOST_LISTED
-    )
+    more = ", and more" if len(ordered) > _MOST_LISTED else ""
+    return ", ".join(map(show, ordered[:_MOST_LISTED])) + more

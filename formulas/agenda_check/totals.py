@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from math import lcm
+from math import floor, lcm
 
 from formulas.outline.policy import Row
 
@@ -41,11 +41,11 @@ class Totals:
         goal = target * self._unit
         bulk = max(self._rows, default=0) if goal > 0 else min(self._rows, default=0)
         most = max(0, int(goal / bulk)) if bulk else 0
-        floor, is_whole = goal.__floor__(), goal.denominator == 1
+        below, is_whole = floor(goal), goal.denominator == 1
         best: dict[int, tuple[int, int, int, tuple[int, ...]]] = {}
         for copies in {0, *range(max(0, most - 3), most + 2)} if most < MAX_ROWS else {0}:
             for total, steps in self._sums.items():
-                gap = total + copies * bulk - floor
+                gap = total + copies * bulk - below
                 side = 1 if gap > 0 else 0 if gap == 0 and is_whole else -1
                 rank = (abs(gap), copies + len(steps), copies, steps)
                 if side not in best or rank < best[side]:

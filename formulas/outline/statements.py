@@ -165,9 +165,8 @@ def _around_bold(block: Block) -> tuple[str, str] | None:
         if not when and (otherwise := _OTHERWISE.match(before)):
             return label, otherwise[0]
         if not when or (_OTHERWISE.match(before) and not re.match(_IF, when)):
-            return label, before.strip(" :,->=") if not block.items or _OTHERWISE.match(
-                before
-            ) else ""
+            is_condition = not block.items or _OTHERWISE.match(before)
+            return label, before.strip(" :,->=") if is_condition else ""
         if not before or re.match(rf"{_IF}\b", when, re.I) or _OTHERWISE.match(when):
             return label, when
     return None

@@ -89,9 +89,8 @@ def choose_default(draft: Draft, verdicts: list[Verdict], scores: Span, whole: b
     """With no "otherwise", the last verdict is the default if the rules leave it nothing new."""
     last = verdicts[-1]
     spans = [test.span for verdict in verdicts for test in _score_tests(verdict)]
-    samples = _samples([*spans, scores]) + [
-        end + d for s in spans for end in s.ends for d in (-1, 1)
-    ]
+    beside = [end + step for span in spans for end in span.ends for step in (-1, 1)]
+    samples = _samples([*spans, scores]) + beside
     gaps = [
         value
         for value in sorted(samples)
@@ -117,9 +116,8 @@ def _score_tests(verdict: Verdict) -> list[ScoreTest]:
 def _measure(test: Test) -> object:
     if isinstance(test, ScoreTest):
         return "score"
-    return frozenset(
-        (t.term, frozenset(t.values), t.negated) for t in test.match
-    ), test.within_years
+    rows = frozenset((t.term, frozenset(t.values), t.negated) for t in test.match)
+    return rows, test.within_years
 
 
 def _samples(spans: list[Span]) -> list[Fraction]:

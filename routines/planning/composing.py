@@ -34,6 +34,7 @@ def compose(
             block = frame.blocks[opening.index]
             warnings += _fill(brief, frame, opening, written)
             _describe(brief, block, opening, written, influences)
+    timeline = brief.job.order.circadian_analysis.energy_timeline
     draft = PlanDraft(
         timezone=brief.tz.key,
         source=content.source.value,
@@ -44,9 +45,7 @@ def compose(
         timing_source=brief.shape.source,
         energy_source=brief.shape.curve_source or "",
         energy_curve=[CurvePoint(at=point.at, level=point.level) for point in brief.shape.curve],
-        energy_timeline=brief.job.order.circadian_analysis.model_dump(mode="json")[
-            "energy_timeline"
-        ],
+        energy_timeline=[slot.model_dump(mode="json") for slot in timeline],
         preferences=brief.preferences,
         behavior_analysis=brief.job.order.behavior_analysis,
         influences=influences,

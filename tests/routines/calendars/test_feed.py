@@ -11,6 +11,7 @@ from django.test import Client
 from holistic.accounts.members import update_member
 from tests.routines.uploading import upload
 from tests.support.api import Api
+from tests.support.plans import tasks_of
 
 pytestmark = pytest.mark.usefixtures("ada")
 FEED = "/api/user/ada/routine.ics"
@@ -20,10 +21,6 @@ ADDRESS = "/api/user/ada/calendar/feed"
 def events(response):
     assert response["Content-Type"] == "text/calendar; charset=utf-8"
     return vobject.readOne(response.content.decode()).contents.get("vevent", [])
-
-
-def tasks_of(plan):
-    return [task for block in plan["time_blocks"] for task in block["tasks"]]
 
 
 def walk_at_1730(api):
