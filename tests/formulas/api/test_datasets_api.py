@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from formulas import datasets
+from formulas import dataset_import, datasets
 from formulas.models import Dataset, Document, Run
 from formulas.models.datasets import MAX_SUBJECT_CHARS
 from tests.formulas.judging import dataset_of, run_of, table
@@ -97,7 +97,7 @@ def test_a_text_keeps_its_outer_spaces_and_a_blank_one_is_left_out(api):
     ],
 )
 def test_the_limits_of_a_dataset(api, monkeypatch, rows, limit, cause):
-    monkeypatch.setattr(datasets, "MAX_DOCUMENTS", 5)
+    monkeypatch.setattr(dataset_import, "MAX_DOCUMENTS", 5)
     assert upload(api, table(*rows(limit)))["status"] == "succeeded"
     assert cause in upload(api, table(*rows(limit * 100)))["error"]["detail"]
     assert Dataset.objects.count() == 1
