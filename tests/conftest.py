@@ -60,3 +60,9 @@ def ada(db):
 @pytest.fixture
 def bob(db):
     return Member.objects.create(user_id="bob", name="Bob", timezone="America/New_York")
+
+
+@pytest.fixture
+def no_embeddings(monkeypatch):
+    """Search by words alone, for tests that are not about meaning."""
+    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")

@@ -27,8 +27,7 @@ def test_a_plan_that_needed_a_repair_does_not_pass(model):
 
 
 @pytest.mark.django_db
-def test_only_the_expected_tool_passes(model, monkeypatch):
-    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
+def test_only_the_expected_tool_passes(model, no_embeddings):
     checklist = Say(calls=[Call("task_action", {"action": "list"})])
     model.script(checklist, "Done.", checklist, "Done.")
     assert score("tools") == (1, 2, 4)

@@ -21,9 +21,8 @@ AGENDA = """# Injury risk
 
 
 @pytest.fixture
-def judge(db, tmp_path, monkeypatch):
+def judge(db, tmp_path, monkeypatch, no_embeddings):
     monkeypatch.setattr(Command, "prepare", lambda self: None)
-    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
 
     def judge(policy, notes, *options):
         (tmp_path / "policy").write_text(policy if isinstance(policy, str) else json.dumps(policy))

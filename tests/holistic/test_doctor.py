@@ -13,8 +13,7 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture(autouse=True)
-def _quick(monkeypatch):
-    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
+def _quick(monkeypatch, no_embeddings):
     monkeypatch.setattr(doctor, "PING_SECONDS", 0.1)
 
 

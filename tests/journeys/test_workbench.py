@@ -9,17 +9,14 @@ from formulas.models import Label
 from tests.formulas.judging import table
 from tests.support.browser import serious_faults
 
+pytestmark = pytest.mark.usefixtures("no_embeddings")
+
 NOTES = table(
     ("Ada", "2026-01-05", "Ten hill repeats. The pain in my shin stopped me. Rain all day."),
     ("Ben", "2026-01-06", "A new bicycle."),
     header=("subject", "date", "text"),
 )
 READ = {"relevant": True, "SOURCE": "Own", "SYMPTOM": "Injury", "evidence": [2]}
-
-
-@pytest.fixture(autouse=True)
-def _keywords_only(monkeypatch):
-    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
 
 
 def test_from_an_agenda_to_a_highlighted_quote(visit, model):

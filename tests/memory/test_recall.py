@@ -16,13 +16,10 @@ from memory.upkeep import embed_backlog
 from tests.support.api import Api
 from tests.support.queries import queries_for
 
+pytestmark = pytest.mark.usefixtures("no_embeddings")
+
 START = datetime(2023, 5, 8, 22, 30, tzinfo=UTC)
 PETS = ("beagle", "dog")
-
-
-@pytest.fixture(autouse=True)
-def _words_only(monkeypatch):
-    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
 
 
 def embed_by_topic(monkeypatch):

@@ -46,8 +46,7 @@ def test_a_document_is_embedded_once(model, embedded):
     assert embedded.count("Bought socks.") == 1
 
 
-def test_without_embeddings_the_run_says_so(model, monkeypatch):
-    monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
+def test_without_embeddings_the_run_says_so(model, no_embeddings):
     run = run_of(dataset_of(*NOTES), seed_with(search_strategy={"use_embeddings_when": None}))
     assert run.verdicts.get().filtered_out == 2
     assert "keywords alone" in run.warnings[0]
