@@ -1,4 +1,5 @@
 import pytest
+from pytest_django.asserts import assertTemplateUsed
 
 from formulas.models import Comparison, Run
 from formulas.seeds import add_version
@@ -60,7 +61,7 @@ def test_staff_compare_in_admin(admin_client, versions, notes):
         "two different versions" in admin_client.post(f"{url}add/", form | {"after": before}).text
     )
     page = admin_client.post(f"{url}add/", form)["Location"]
-    assert "once both runs have finished" in admin_client.get(page).text
+    assertTemplateUsed(admin_client.get(page), "formulas/parts/progress.html")
     run_jobs()
     shown = admin_client.get(page).text
     assert ("&lt;i&gt;Ann" in shown, ">Ben<" in shown) == (True, False)
