@@ -4,7 +4,9 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Max, QuerySet
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models import Max, Model, ProtectedError, QuerySet
+from django.db.models.deletion import Collector
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
@@ -62,6 +64,15 @@ def _edit(request: HttpRequest, pk: int) -> HttpResponse:
     return form_page(request, form, save, title=f"Edit {seed}", lead=lead, submit="Save")
 
 
+def _protectors(seeds: Any) -> list[Model]:
+    """Other apps' rows that need these seeds."""
+    try:
+        Collector(using=DEFAULT_DB_ALIAS).collect(seeds)
+    except ProtectedError as refusal:
+        return sorted(refusal.protected_objects, key=str)
+    return []
+
+
 @admin.register(Seed)
 class SeedAdmin(PageAdmin):
     list_display = ["name", "version", "created_at"]
@@ -100,7 +111,7 @@ class SeedAdmin(PageAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         runs = Run.objects.filter(version__seed__in=objs).select_related("version__seed", "dataset")
-        return deleted_whole(objs, protected=runs[:20])
+        return deleted_whole(objs, protected=runs[:20] or _protectors(objs))
 
     def version(self, seed: Any) -> int:
         return int(seed.newest)

@@ -9,6 +9,7 @@ from django.db.models.functions import Length
 
 from formulas.models import Dataset, Document
 from holistic.accounts.models import Member
+from holistic.accounts.practice import PREFIX as PRACTICE
 from memory.models import Message
 from routines.models import PlanItem
 
@@ -27,7 +28,9 @@ def _since(days: int, now: datetime) -> datetime:
 
 
 def _messages(days: int, now: datetime) -> QuerySet[Message]:
-    return Message.objects.filter(role=Message.Role.USER, sent_at__gte=_since(days, now))
+    """What staff type to try the character is nobody's note."""
+    said = Message.objects.filter(role=Message.Role.USER, sent_at__gte=_since(days, now))
+    return said.exclude(member__user_id__startswith=PRACTICE)
 
 
 def _check_ins(days: int, now: datetime) -> QuerySet[PlanItem]:

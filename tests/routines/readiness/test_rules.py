@@ -6,12 +6,13 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 
 from benchmarks.harness.replies import Say
-from formulas.models import Dataset, Document, Run
+from formulas.models import Dataset, Document, Run, Seed
 from holistic.accounts.models import User
+from holistic.accounts.practice import ensure_practice_member
 from holistic.jobs.models import Job
 from holistic.staff.panels import HOME, MEMBER
 from memory.messages import add_message
-from routines.models import Assessment
+from routines.models import Assessment, ReadinessRule
 from routines.readiness.jobs import queue_assessments
 from routines.sleep.recording import add_sleep
 from tests.support.api import Api, run_jobs
@@ -194,3 +195,18 @@ def test_flags_are_for_staff_with_the_permission(ada, rule, panel, client):
     client.force_login(user)
     row = Assessment.objects.get()
     assert client.post(f"/admin/routines/assessment/{row.pk}/seen/").status_code == 403
+
+
+def test_a_practice_chat_is_not_judged(api, rule, model):
+    say(ensure_practice_member(1), EXHAUSTED)
+    sweep()
+    assert (attention(api), model.requests) == ([], [])
+
+
+def test_a_seed_cannot_be_deleted_while_a_rule_uses_it(rule, admin_client):
+    seed = Seed.objects.get()
+    address = f"/admin/formulas/seed/{seed.pk}/delete/"
+    assert f"{seed}: High Risk" in admin_client.post(address, {"post": "yes"}).text
+    ReadinessRule.objects.get().delete()
+    admin_client.post(address, {"post": "yes"})
+    assert not Seed.objects.exists()
