@@ -9,9 +9,7 @@ from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.http import urlencode
-from django.utils.safestring import SafeString
 
 from holistic.errors import Invalid, Problem
 from holistic.staff.pages import ReadOnlyAdmin
@@ -60,12 +58,6 @@ def list_url(model: type[Model], **filters: object) -> str:
 
 def page_url(row: Model) -> str:
     return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
-
-
-def link(address: str, text: object) -> SafeString:
-    return format_html(
-        '<a class="text-primary-600 dark:text-primary-500" href="{}">{}</a>', address, text
-    )
 
 
 def row_page(request: HttpRequest, row: Model, template: str, **context: Any) -> HttpResponse:

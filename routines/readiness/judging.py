@@ -11,11 +11,11 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 
-from formulas.datasets import Writing
 from formulas.models import Dataset, EarlyStop, Reading, Run, SeedVersion, Verdict
 from formulas.runs.execution import execute
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
+from holistic.jobs.run import Writing
 from holistic.llm import gateway
 from routines.models import Assessment, ReadinessRule
 from routines.readiness.notes import copy_notes, recent_notes, tallies

@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from django.template.response import SimpleTemplateResponse
 from django.test import Client
 
+from formulas.models import Dataset
 from tests.support.admin_pages import MARKUP, Samples, all_views, load_demo, own_models, staff
 
 # Written apart from holistic/staff/roles.py, by app or by model.
@@ -125,6 +126,8 @@ def test_strangers_are_sent_to_sign_in_and_every_post_needs_its_token(samples, a
 
 
 def test_each_role_reads_and_writes_only_its_own(samples, admin_user, undrawn):
+    # A member's own notes need a further permission, which formulas' tests cover.
+    Dataset.objects.update(member=None)
     owner, clients = client_of(admin_user), {role: client_of(staff(role)) for role in READS}
     faults = []
     for view in (view for view in all_views() if view.model):
