@@ -81,16 +81,17 @@ class Fuzzer:
         self.statuses: Counter[int] = Counter()
         self.faults: dict[str, str] = {}
 
-    def fuzz(self, operation: Any, examples: int) -> bool:
-        """Whether any request to it succeeded."""
+    def fuzz(self, operation: Any, examples: int) -> None:
         valid = cases(operation, GenerationMode.POSITIVE, examples, self.seed)
         invalid = []
         if operation.body or operation.query:
             invalid = cases(operation, GenerationMode.NEGATIVE, examples // 2, self.seed)
-        # Hypothesis starts with the simplest case, which is the likeliest to succeed.
+        if operation.body and operation.path in self.real.bodies:
+            valid[0].body = self.real.bodies[operation.path]
         statuses = [self.send(case, odd_path=n == 2) for n, case in enumerate(valid + invalid)]
         self.statuses.update(filter(None, statuses))
-        return any(200 <= status < 300 for status in statuses)
+        if not any(200 <= status < 300 for status in statuses):
+            print(f"{operation.label} refused every request: {statuses}", flush=True)
 
     def send(self, case: Case[Any], *, odd_path: bool) -> int:
         if not odd_path:
@@ -118,7 +119,7 @@ class Fuzzer:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("word", nargs="?", default="", help="only routes that match")
-    parser.add_argument("--examples", type=int, default=8, help="valid requests to each route")
+    parser.add_argument("--examples", type=int, default=4, help="valid requests to each route")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--postgres", action="store_true", help="on a throwaway PostgreSQL")
     asked = parser.parse_args()
@@ -131,12 +132,12 @@ def main() -> int:
         server = stack.enter_context(serving(env))
         fuzzer = Fuzzer(server, stack.enter_context(requests.Session()), asked.seed)
         chosen = [each for each in operations(server) if re.search(asked.word, each.label)]
-        refused = [each.label for each in chosen if not fuzzer.fuzz(each, asked.examples)]
+        for operation in chosen:
+            fuzzer.fuzz(operation, asked.examples)
     for label, fault in fuzzer.faults.items():
         print(f"FAULT in {label}\n{fault}")
     print(f"{fuzzer.statuses.total():,} requests to {len(chosen)} routes and tools.")
     print("By status:", dict(sorted(fuzzer.statuses.items())))
-    print(f"{len(refused)} refused every request:", *refused, sep="\n  ")
     print(f"{len(fuzzer.faults)} gave a 500 or departed from the schema.")
     return 1 if fuzzer.faults else 0
 

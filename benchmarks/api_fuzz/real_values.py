@@ -27,17 +27,21 @@ class RealValues:
     def __init__(self, server: Server) -> None:
         """Adds one of each resource that the demo lacks."""
         self.http = server.http
-        seed, dataset = self.first("/api/seeds"), self.first("/api/datasets")["id"]
+        seed = self.first("/api/seeds")
+        # The oldest. The others hold members' notes, and judging those again replaces their runs.
+        dataset = self.http.get("/api/datasets").json()["results"][-1]["id"]
         here = f"/api/seeds/{seed['id']}"
         agenda = AGENDA.read_text()
         result_of(server.job("/api/seeds/compile", json={"agenda": agenda, "approach": "outline"}))
         self.made(f"{here}/versions", seed=seed["seed"])
-        comparison = server.job(f"{here}/comparisons", json={"dataset": dataset, "max_calls": 0})
+        compared = server.job(f"{here}/comparisons", json={"dataset": dataset, "max_calls": 0})
+        comparison = result_of(compared)["id"]
         chat = server.job(f"{ADA}/chat", files={"file": ("lunch.png", FILES["chat"])})
         export = self.http.get(f"{ADA}/export").json()
         path, options = workload.plan("demo-ada")
         day = result_of(server.job(path, **options))
-        block = day["time_blocks"][0]
+        # Another member's, so that replanning Ada's day can't remove it.
+        block = self.first("/api/plans?user_id=demo-chen")["time_blocks"][0]
         example = self.made(f"{here}/examples", name="Rested", rows=[ROW], verdict="Low Risk")
         document = self.first(f"/api/datasets/{dataset}/documents")["id"]
         listed = ("assessments", "compilations", "readiness-rules")
@@ -46,7 +50,7 @@ class RealValues:
             **{name: self.first(f"/api/{name}")["id"] for name in listed},
             **{name: self.first(f"{ADA}/{name}")["id"] for name in ("facts", "messages", "sleep")},
             "attachments": export["attachments"][0]["id"],
-            "comparisons": result_of(comparison)["id"],
+            "comparisons": comparison,
             "datasets": dataset,
             "documents": document,
             "events": self.made(f"{ADA}/calendar/events", summary="Night shift", **HOURS)["id"],
@@ -58,7 +62,7 @@ class RealValues:
             "plans": self.first("/api/plans?user_id=demo-ben")["analysis_id"],
             "revisions": 1,
             "routine": workload.DAY,
-            "runs": self.first(f"{here}/runs")["id"],
+            "runs": self.http.get(f"/api/comparisons/{comparison}").json()["after"]["id"],
             "seeds": seed["id"],
             "time-blocks": block["id"],
             "tools": "task_action",
@@ -70,7 +74,7 @@ class RealValues:
             **dict.fromkeys(("before", "version"), 1),
             "after": 2,
             "agenda": agenda,
-            "analysis_id": day["analysis_id"],
+            "analysis_id": block["analysis_id"],
             "archetype": day["archetype"],
             "as_of": workload.DAY,
             "dataset": dataset,
@@ -83,7 +87,17 @@ class RealValues:
             "time_block_id": block["id"],
             "timezone": "Europe/Paris",
             "user_id": "demo-ada",
+            "task": day["time_blocks"][0]["tasks"][0]["title"],
             "verdict": "Low Risk",
+        }
+        # For the routes whose fields must agree with each other.
+        self.bodies: dict[str, dict[str, Any]] = {
+            "/api/plan-items": {"title": "Stretch", "time_block_id": block["id"], "minutes": 5},
+            "/api/seeds/evaluate": {
+                "seed_id": seed["id"],
+                "cases": [{"rows": [ROW]}],
+                "trace": True,
+            },
         }
 
     def first(self, path: str) -> dict[str, Any]:

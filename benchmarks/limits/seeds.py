@@ -30,7 +30,8 @@ def steps(expression: str, count: int = 1) -> Request:
 
 
 def terms(count: int) -> str:
-    return f"max({'1,' * (count - 2)}OPINIONS)"
+    """`max` takes 1,000 arguments at most."""
+    return " + ".join([f"max({'1,' * 997}OPINIONS)"] * (count // 1_000))
 
 
 def example(name: str = "Rested", rows: int = 1, of: str = "{seed}") -> Request:
@@ -45,8 +46,8 @@ def outline(text: str = POINTS + VERDICTS, size: int = 0) -> Request:
     return post("/api/seeds/compile", agenda=text.ljust(size), approach="outline")
 
 
-def conditions(listed: str) -> Request:
-    stop = f"**Stop** if all of the following are true:\n{listed}"
+def conditions(listed: str, how: str = "all") -> Request:
+    stop = f"**Stop** if {how} of the following are true:\n{listed}"
     return outline(f"{POINTS}\n## Verdicts\n\n{stop}\n**Carry on** otherwise\n")
 
 
@@ -124,7 +125,8 @@ TRIALS = [
         400,
         lambda n: outline(POINTS + each(n - 2, "- Ache a#: 2 points\n") + VERDICTS),
     ),
-    Trial("Conditions", 400, lambda n: conditions(each(n, "- The score is more than #\n"))),
+    Trial("Conditions", 400, lambda n: conditions(each(n, _ABOVE), "any")),
+    Trial("Conditions that must hold at once", 30, lambda n: conditions(each(n, _ABOVE))),
     Trial("Ways that conditions combine", 200, ways),
     Trial("Verdict rules", 50, verdict_rules),
 ]

@@ -13,6 +13,8 @@ from formulas.outline.statements import Statement
 from formulas.outline.words import content
 
 MAX_WAYS = 200
+# The agenda check probes each of them with all the others met.
+MAX_TOGETHER = 30
 
 _PRECEDENCE = re.compile(
     r"^(?:[^,]{1,80}? (?:do(?:es)? not|doesn't|don't) apply"
@@ -111,4 +113,6 @@ def _all(parts: list[Ways], line: int) -> Ways:
         if len(ways) * len(part) > MAX_WAYS:
             raise NotAnOutline(line, f"These conditions combine in more than {MAX_WAYS} ways.")
         ways = [left + right for left, right in product(ways, part)]
+        if any(len(way) > MAX_TOGETHER for way in ways):
+            raise NotAnOutline(line, f"At most {MAX_TOGETHER} conditions may have to hold at once.")
     return ways

@@ -41,11 +41,11 @@ class RuleChecker:
         horizon = max(self.today, start) + timedelta(days=366 * YEARS_COUNTED)
         each, repeats, has_ended = start, 0, False
         for repeats, each in enumerate(endless.replace(dtstart=start), 1):
-            if repeats > MAX_REPEATS:
-                raise _too_often()
             has_ended = bool((until and each > until) or (count and 0 < count < repeats))
             if has_ended or each > horizon:
                 break
+            if repeats > MAX_REPEATS:
+                raise _too_often()
         days_searched = (each - start).days
         self._spend(
             max(repeats, days_searched // _DAYS_AS_DEAR_AS_A_REPEAT.get(rule["FREQ"][0], 1))

@@ -41,6 +41,7 @@ def times_of_day(count):
         (own_zones, 1, "can define 1 time zones"),
         (times_of_day, 48, "more than 48 times of day"),
         (lambda n: repeating(f"FREQ=HOURLY;COUNT={n}"), 20_000, "more than 20,000 times"),
+        (lambda n: repeating(f"FREQ=MINUTELY;COUNT={n}"), 20_000, "more than 20,000 times"),
     ],
 )
 def test_a_file_is_read_at_each_limit_and_refused_past_it(monkeypatch, make, most, cause):
