@@ -7,6 +7,7 @@ server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$work"' EXIT
 cd "$work"
 unset PYTHONPATH
+export PIP_QUIET=1
 
 try() {
     local name=$1 source=$2 address key tasks

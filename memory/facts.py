@@ -8,6 +8,7 @@ from typing import Literal
 
 from django.db import transaction
 
+from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Conflict, Invalid, NotFound
@@ -167,8 +168,7 @@ def checked(fact: Fact) -> Fact:
 def changing_facts(member: Member) -> Iterator[None]:
     """A transaction in which nobody else changes this member's facts."""
     with transaction.atomic():
-        if not Member.objects.select_for_update(no_key=True).filter(pk=member.pk).first():
-            raise NotFound("There is no such member.")
+        lock_member(member)
         yield
 
 

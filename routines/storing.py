@@ -8,6 +8,7 @@ from uuid import UUID, uuid5
 from django.db import transaction
 from django.db.models import F
 
+from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, StaleRevision
 from routines.archetypes import archetype_for
@@ -32,8 +33,7 @@ def plan_id(member: Member, day: date) -> UUID:
 def lock_day(member: Member, day: date) -> Plan | None:
     """Hold the member's plans until the transaction ends, and return this day's if it exists."""
     # The member's row stands in for a plan that does not exist yet.
-    if not Member.objects.select_for_update(no_key=True).filter(pk=member.pk).first():
-        raise NotFound("This member no longer exists.")
+    lock_member(member)
     return Plan.objects.filter(member=member, date=day).select_related("member").first()
 
 

@@ -24,6 +24,12 @@ def ensure_member(*, actor: Actor, user_id: str) -> Member:
     return Member.objects.get_or_create(user_id=user_id)[0]
 
 
+def lock_member(member: Member) -> None:
+    """Hold the member's row until the transaction ends. Others may still refer to it."""
+    if not Member.objects.select_for_update(no_key=True).filter(pk=member.pk).first():
+        raise NotFound("This member no longer exists.")
+
+
 def update_member(
     *, member: Member, name: str | None = None, timezone: str | None = None
 ) -> Member:

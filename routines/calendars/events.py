@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from django.db import transaction
 
+from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Invalid, NotFound
@@ -35,7 +36,7 @@ class Changes:
 @transaction.atomic
 def store_calendar(*, member: Member, calendar: "ReadCalendar", replace: bool = False) -> Changes:
     """Add or update events by UID. With `replace`, imported events that it lacks are removed."""
-    Member.objects.select_for_update(no_key=True).get(pk=member.pk)
+    lock_member(member)
     events = CalendarEvent.objects.filter(member=member)
     stored = {event.uid: event for event in events}
     added, updated = [], []

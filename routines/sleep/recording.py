@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.db import transaction
 
+from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
 from routines.models.sleep import Sleep
@@ -24,7 +25,7 @@ class Changes:
 @transaction.atomic
 def record_sleep(*, member: Member, records: Sequence[Record]) -> Changes:
     """Merge records with what is stored, and settle again which sleeps are nights."""
-    Member.objects.select_for_update(no_key=True).get(pk=member.pk)
+    lock_member(member)
     rows = list(Sleep.objects.filter(member=member).order_by("-starts_at"))
     merged = merge([*map(_record, rows), *records], member.zone)
     added, updated, absorbed = [], [], []

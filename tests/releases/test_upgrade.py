@@ -1,0 +1,58 @@
+"""Each release's made-up data, loaded at that release's migrations, opens whole at the newest."""
+
+import json
+
+import pytest
+import time_machine
+from django.apps import apps
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django_test_migrations.sql import drop_models_tables, flush_django_migrations_table
+from rest_framework.test import APIClient
+
+from tests.releases import snapshots
+
+RELEASES = sorted(snapshots.FOLDER.glob("*.json.gz"))
+
+
+def known_part(now, then):
+    """`now` without the keys that were added since `then`."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: known_part(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(known_part, now, then))
+    return now
+
+
+def migrate(targets=None):
+    executor = MigrationExecutor(connection)
+    return executor.migrate(targets or executor.loader.graph.leaf_nodes()).apps
+
+
+@pytest.fixture
+def empty_database(transactional_db):
+    drop_models_tables("default")
+    flush_django_migrations_table("default")
+    yield
+    migrate()
+
+
+def test_a_release_is_recorded():
+    assert RELEASES
+
+
+@pytest.mark.parametrize("path", RELEASES, ids=lambda path: path.name)
+def test_everything_is_read_back(empty_database, path):
+    release = snapshots.read(path)
+    snapshots.replace_rows(
+        migrate([tuple(node) for node in release["migrations"]]), release["rows"]
+    )
+    migrate()
+
+    for table, rows in snapshots.rows_of(apps).items():
+        stored = release["rows"].get(table, [])
+        assert known_part(rows[: len(stored)], stored) == stored, table
+    client = APIClient(headers={"X-API-Key": release["key"]})
+    with time_machine.travel(release["recorded_at"]):
+        for route, then in release["answers"].items():
+            assert known_part(json.loads(client.get(route).getvalue()), then) == then, route
