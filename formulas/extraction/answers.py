@@ -22,12 +22,14 @@ class Answer:
 
 
 class AnswerForm:
-    """`{note, relevant, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe."""
+    """`{FIELD…, relevant, evidence}`. The seed reads the values: " Severe " is Severe.
+
+    `relevant` comes after the fields: asked first, a small model dismisses too many documents.
+    """
 
     def __init__(self, formula: Formula) -> None:
         self._formula = formula
         taken = {fold(field.name) for field in formula.fields}
-        self.note_key = _free_name("note", taken)
         self.relevant_key = _free_name("relevant", taken)
         self.evidence_key = _free_name("evidence", taken)
         # Aliases, because a seed may name a field `json` or `model_config`.
@@ -38,14 +40,13 @@ class AnswerForm:
         self.wire_type: type[BaseModel] = create_model(
             "Extraction",
             __config__=ConfigDict(extra="ignore"),
-            note=(Any, Field("", alias=self.note_key, json_schema_extra={"type": "string"})),
-            relevant=(bool, Field(alias=self.relevant_key)),
             **fields,
+            relevant=(bool, Field(alias=self.relevant_key)),
             evidence=(list[int], Field([], alias=self.evidence_key, json_schema_extra=_PASSAGES)),
         )
 
     def read(self, reply: BaseModel, *, passages: int) -> Answer:
-        given = reply.model_dump(by_alias=True, exclude_unset=True, exclude={"note"})
+        given = reply.model_dump(by_alias=True, exclude_unset=True)
         numbers = given.pop(self.evidence_key, [])
         if not given.pop(self.relevant_key):
             return Answer(None, [])

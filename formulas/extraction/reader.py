@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from formulas.extraction import passages
 from formulas.extraction.answers import AnswerForm, FaultyAnswer
-from formulas.extraction.prompt import ExtractionPrompt
+from formulas.extraction.prompt import system_prompt
 from formulas.language import Formula
 from formulas.models import Extraction
 from holistic.accounts.models import Member
@@ -27,9 +27,9 @@ class Reader:
         self.has_model = gateway.configured()
         self._member = member
         self._form = AnswerForm(formula)
-        self._prompt = ExtractionPrompt(formula, self._form)
+        self._prompt = system_prompt(formula, self._form)
         # A member's answers are theirs alone, so that erasing them erases those too.
-        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt.identity]
+        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt]
         self._identity = hashlib.sha256(json.dumps(identity).encode()).digest()
 
     def key(self, text: str) -> str:
@@ -49,9 +49,8 @@ class Reader:
         reply = gateway.ask(
             self._form.wire_type,
             purpose="formulas.extract",
-            system=self._prompt.system,
-            examples=self._prompt.examples,
-            user=self._prompt.question(text),
+            system=self._prompt,
+            user=passages.numbered(text, spans),
             check=faults,
             repairs=REPAIRS,
             show_schema=False,

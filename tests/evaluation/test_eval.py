@@ -15,7 +15,7 @@ def score(part):
 
 
 def reading(label):
-    return {"note": "", "relevant": True, "SLEEP": label, "evidence": [1]}
+    return {"relevant": True, "SLEEP": label, "evidence": [1]}
 
 
 @pytest.mark.django_db

@@ -18,7 +18,6 @@ def reading(seen):
     lines = [line for line in seen.messages[-1]["content"].splitlines() if "] " in line]
     cited = [number for number, line in enumerate(lines, 1) if "exhausted" in line]
     return {
-        "note": "",
         "relevant": True,
         "STRAIN": "Depleted" if cited else "Tired",
         "ABOUT": "Self",
