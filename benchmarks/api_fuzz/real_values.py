@@ -93,6 +93,7 @@ class RealValues:
         # For the routes whose fields must agree with each other.
         self.bodies: dict[str, dict[str, Any]] = {
             "/api/plan-items": {"title": "Stretch", "time_block_id": block["id"], "minutes": 5},
+            "/api/seeds/compile": {"agenda": agenda, "approach": "outline"},
             "/api/seeds/evaluate": {
                 "seed_id": seed["id"],
                 "cases": [{"rows": [ROW]}],

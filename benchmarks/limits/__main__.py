@@ -127,7 +127,7 @@ def main() -> int:
     named = [trial for trial in TRIALS if re.search(asked.word, trial.name)]
     usual = [trial for trial in named if trial.tried != "`--all`"]
     huge = [trial for trial in named if trial not in usual and asked.all]
-    rate = 6_000 if asked.all else 300
+    rate = 300 + sum(trial.limit for trial in huge if trial.fills)
     settings = {"HOLISTIC_RATE_LIMIT": f"{rate}/day", "HOLISTIC_EMBEDDINGS": "off"}
     with (
         ScriptedModel(workload.any_reply) as model,
