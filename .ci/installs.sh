@@ -7,12 +7,12 @@ server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$work"' EXIT
 cd "$work"
 unset PYTHONPATH
-export PIP_QUIET=1
+uv=$checkout/.venv/bin/uv
 
 try() {
     local name=$1 source=$2 address key tasks
-    python3 -m venv --without-pip "$name"
-    "$checkout/.venv/bin/pip" --python "$name" install --quiet --no-compile "$source"
+    "$uv" venv --quiet --python "$checkout/.venv/bin/python" "$name"
+    "$uv" pip install --quiet --python "$name" "$source"
     export HOLISTIC_HOME=$work/$name-home
     "$name/bin/holistic" serve --port 0 >"$name.log" &
     server=$!
@@ -33,6 +33,6 @@ try() {
     echo "From a $name: a plan of $tasks tasks, and $(wc -l <"$name.assets") admin assets served"
 }
 
-"$checkout/.venv/bin/pip" wheel --quiet --no-deps --wheel-dir dist "$checkout"
+"$uv" build --quiet --wheel --python "$checkout/.venv/bin/python" --out-dir dist "$checkout"
 try wheel "$(echo dist/holistic-*.whl)"
 try git-url "git+file://$checkout"

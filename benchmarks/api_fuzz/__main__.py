@@ -49,7 +49,8 @@ def operations(server: Server) -> list[Any]:
         post["parameters"] = [each for each in post["parameters"] if each["name"] != "name"]
         post["requestBody"] = {"content": {"application/json": {"schema": declared["parameters"]}}}
         document["paths"][TOOL_ROUTE.replace("{name}", declared["name"])] = route
-    found = [each.ok() for each in schemathesis.openapi.from_dict(document).get_all_operations()]
+    results: Any = schemathesis.openapi.from_dict(document).get_all_operations()
+    found = [each.ok() for each in results]
     return sorted(
         found, key=lambda op: (op.method == "delete", op.path.endswith("{user_id}"), op.path)
     )

@@ -17,7 +17,7 @@ from .shape import read_seed
 from .steps import StepCompiler
 from .strategy import Strategy
 from .tally import Tally
-from .tree import Constant, Type, walk
+from .tree import Apply, Constant, Type, walk
 from .values import AGE_YEARS, CONTEXT, REVIEW_DATE, Number, fold, plain, to_number
 
 
@@ -75,8 +75,11 @@ class Formula:
 
     def cost(self, *, subjects: int, rows: int) -> int:
         """How many terms it takes, at most, to judge so many subjects with so many rows in all."""
-        steps = self._program.steps
-        return sum(step.tree.size * (rows if step.per_row else subjects) for step in steps)
+        return sum(
+            (step.tree.size if isinstance(step.tree, Apply) else 1)
+            * (rows if step.per_row else subjects)
+            for step in self._program.steps
+        )
 
     def depends_on(self, name: str) -> set[str]:
         """The fields, attributes and earlier values behind a computed value."""

@@ -46,7 +46,8 @@ _LOCATION = OpenApiParameter(
 def job_with(name: str, result: type[BaseModel], **extra: Any) -> type[JobSerializer]:
     """The schema of one kind of job: its result, and the `extra` fields that it has at once."""
 
-    @extend_schema_field(result)
+    # Its types leave out pydantic models, which it reads through an extension.
+    @extend_schema_field(result)  # type: ignore[arg-type]
     class Result(serializers.JSONField):
         pass
 

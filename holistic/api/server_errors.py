@@ -19,12 +19,13 @@ _TOO_LARGE = {
 
 class ProblemTask(ErrorTask):
     def execute(self) -> None:
-        error: Any = self.request.error
+        request: Any = self.request
+        error = request.error
         code = {413: "too_large", 431: "too_large", 500: "internal_error"}.get(error.code)
         problem = Problem(_TOO_LARGE.get(error.code, error.body), code=code, status=error.code)
         body = problem_response(problem).content
         self.status = f"{error.code} {error.reason}"
-        self.response_headers.append(("Content-Type", CONTENT_TYPE))
+        self.response_headers = [*self.response_headers, ("Content-Type", CONTENT_TYPE)]
         self.set_close_on_finish()
         self.content_length = len(body)
         self.write(body)

@@ -37,7 +37,7 @@ class ClusterProcess:
         os.set_blocking(self.pipe, False)
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "holistic", "cluster", str(theirs)],
-            env={**os.environ, "Q_CLUSTER_NAME": queue},
+            env={**os.environ, "Q_CLUSTER_NAME": queue, "PYTHONPATH": os.pathsep.join(sys.path)},
             stdin=subprocess.DEVNULL,
             pass_fds=[theirs],
             # Ctrl-C goes to the terminal's whole group, and would kill jobs in mid-call.
