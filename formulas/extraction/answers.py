@@ -22,9 +22,9 @@ class Answer:
 
 
 class AnswerForm:
-    """`{FIELD…, relevant, evidence}`. The seed reads the values: " Severe " is Severe.
+    """`{relevant, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
 
-    `relevant` comes after the fields: asked first, a small model dismisses too many documents.
+    `relevant` comes first: after a negative value, a small model goes on to say false.
     """
 
     def __init__(self, formula: Formula) -> None:
@@ -40,8 +40,8 @@ class AnswerForm:
         self.wire_type: type[BaseModel] = create_model(
             "Extraction",
             __config__=ConfigDict(extra="ignore"),
-            **fields,
             relevant=(bool, Field(alias=self.relevant_key)),
+            **fields,
             evidence=(list[int], Field([], alias=self.evidence_key, json_schema_extra=_PASSAGES)),
         )
 
