@@ -9,11 +9,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-import httpx2
-
 from benchmarks.harness import workload
 from benchmarks.harness.scripted_model import ScriptedModel
-from benchmarks.harness.server import Server, installation, serving
+from benchmarks.harness.server import Server, command, installation, serving
 from benchmarks.harness.topic_seed import result_of, store
 from benchmarks.limits import conventions, files, plans, seeds
 from benchmarks.limits.meter import Meter
@@ -27,17 +25,13 @@ CAPS = {"over": (10, 500), "under": (20, 600), "huge": (120, 1_000)}
 class Bench:
     def __init__(self, server: Server, home: str) -> None:
         self.server, self.meter = server, Meter(server, home)
-        self.requests = self.misses = 0
-        server.http.event_hooks["request"].append(self._count)
+        self.misses = 0
         for member in ("ben", "chen"):
             server.http.patch(f"/api/user/{member}", json={}).raise_for_status()
         path, options = workload.plan("ada")
         block = result_of(server.job(path, **options))["time_blocks"][0]
         self.ids = {"block": block["id"], "task": block["tasks"][0]["id"]}
         self.ids |= {name: store(server, seeds.SEED) for name in ("seed", "bare_seed")}
-
-    def _count(self, request: httpx2.Request) -> None:
-        self.requests += 1
 
     def send(self, request: Request) -> dict[str, Any] | None:
         """The problem that the request, its job or its tool ends in."""
@@ -90,7 +84,7 @@ class Bench:
     def expect(self, name: str, found: object, wanted: object) -> None:
         self.report(name, str(found), [] if found == wanted else [f"expected {wanted}"])
 
-    def try_the_rest(self, rate: int) -> None:
+    def try_the_rest(self, rate: int, unused_key: str) -> None:
         """The limits that cut a request short, and then the rate, which ends the run."""
         http = self.server.http
         self.send(conventions.messages(201))
@@ -101,7 +95,8 @@ class Bench:
         waits = [http.get(job, headers={"Prefer": f"wait={n}"}) for n in (59, 600_000)]
         applied = [answer.headers["Preference-Applied"] for answer in waits]
         self.expect("`Prefer: wait`", applied, ["wait=59", "wait=60"])
-        under = {http.get(ADA).status_code for _ in range(rate - self.requests)}
+        http.headers["Authorization"] = f"Bearer {unused_key}"
+        under = {http.get(ADA).status_code for _ in range(rate)}
         over = [http.get(ADA) for _ in range(100)]
         refusals = {(answer.status_code, "Retry-After" in answer.headers) for answer in over}
         self.expect("Requests for each key", (under, refusals), ({200}, {(429, True)}))
@@ -127,7 +122,7 @@ def main() -> int:
     named = [trial for trial in TRIALS if re.search(asked.word, trial.name)]
     usual = [trial for trial in named if trial.tried != "`--all`"]
     huge = [trial for trial in named if trial not in usual and asked.all]
-    rate = 300 + sum(trial.limit for trial in huge if trial.fills)
+    rate = 500 + sum(trial.limit for trial in huge if trial.fills)
     settings = {"HOLISTIC_RATE_LIMIT": f"{rate}/day", "HOLISTIC_EMBEDDINGS": "off"}
     with (
         ScriptedModel(workload.any_reply) as model,
@@ -141,7 +136,7 @@ def main() -> int:
             for side in ("over", "under"):
                 for trial in trials:
                     bench.run(trial, side)
-        bench.try_the_rest(rate)
+        bench.try_the_rest(rate, command(env, "create_key", "rate"))
         print(f"{bench.misses} missed, in {bench.meter.cpu_seconds():.0f} s of the server's CPU.")
     return 1 if bench.misses else 0
 

@@ -189,7 +189,7 @@ def test_trace_leads_from_the_verdict_to_the_rows():
         ([total("CASE WHEN RESTED THEN 1 END")], "compute[0]", "for rows[1]. There is no number"),
         ([count(None, "N"), case("N", ("< 2", "Few"))], "compute[1]", "No rule matches 3"),
         ([expr("CASE WHEN 1 > 2 THEN 'High' END")], "compute[0]", "is no verdict"),
-        ([total("1e60 * NIGHTS", "N"), expr("N * N")], "compute[1]", "too large"),
+        ([total("1e60 * NIGHTS", "N"), expr("N * N")], "compute[1]", "above 10^100"),
     ],
 )
 def test_trouble_is_an_error_and_never_zero(steps, path, cause):
