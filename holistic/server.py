@@ -8,8 +8,10 @@ from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.urls import get_resolver
 from waitress.server import BaseWSGIServer, create_server
+from waitress.task import ThreadedTaskDispatcher
 
 from holistic.api.job_answers import WHILE_WAITING
 from holistic.api.server_errors import MAX_HEADER_BYTES, ProblemChannel
@@ -17,6 +19,15 @@ from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.jobs.waiting import MAX_WAITERS
 
 THREADS = 8
+
+
+class Threads(ThreadedTaskDispatcher):
+    def handler_thread(self, thread_no: int) -> None:
+        try:
+            super().handler_thread(thread_no)
+        finally:
+            # Each wait ends a thread, whose connection would stay open until it was collected.
+            connection.close()
 
 
 class WebServer:
@@ -37,7 +48,7 @@ class WebServer:
             map=sockets,
             host=host,
             port=port,
-            threads=THREADS,
+            _dispatcher=Threads(),
             ident="holistic",
             connection_limit=2 * MAX_WAITERS,
             asyncore_use_poll=True,
@@ -55,6 +66,7 @@ class WebServer:
             settings.ALLOWED_HOSTS.append(name)
 
     def start(self) -> None:
+        self._resize(0)
         threading.Thread(target=self._server.run, name="web", daemon=True).start()
 
     def stop(self) -> None:
