@@ -2,7 +2,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib import admin, messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.forms import BaseInlineFormSet, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -107,8 +107,11 @@ class PlanAdmin(ModelAdmin):
         return PlanList
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Plan]:
+        # Subqueries count for one page of plans; a join would count for every plan first.
+        tasks = PlanItem.objects.filter(plan=OuterRef("pk")).order_by().values("plan")
         return Plan.objects.annotate(
-            task_count=Count("tasks"), done_count=Count("tasks", Q(tasks__is_completed=True))
+            task_count=Subquery(tasks.annotate(n=Count("pk")).values("n")),
+            done_count=Subquery(tasks.annotate(n=Count("pk", Q(is_completed=True))).values("n")),
         )
 
     def get_form(
@@ -192,7 +195,7 @@ class PlanAdmin(ModelAdmin):
 
     @admin.display(description="Done")
     def done(self, plan: Any) -> str:
-        return f"{plan.done_count} of {plan.task_count}"
+        return f"{plan.done_count or 0} of {plan.task_count or 0}"
 
     @admin.display(description="Plan")
     def about(self, plan: Plan) -> str:
