@@ -46,7 +46,7 @@ def logged(purpose: str, model: str) -> Iterator[ModelCall]:
 
 
 def with_retries(attempt: Callable[[], Result]) -> Result:
-    """Try again after a passing fault, waiting as long as the provider asked."""
+    """Try again after a passing fault, waiting at least as long as the provider asked."""
     run = current_run.get()
     tried = 0
     while True:
@@ -58,6 +58,6 @@ def with_retries(attempt: Callable[[], Result]) -> Result:
             if tried >= error.retries:
                 raise
             backoff = BACKOFF_SECONDS * 3**tried * random.uniform(1, 1.25)
-            pause = backoff if error.retry_after is None else error.retry_after
-            (run.lost.wait if run else time.sleep)(pause)
+            # The provider's wait is a minimum, and calls refused together must not return together.
+            (run.lost.wait if run else time.sleep)((error.retry_after or 0) + backoff)
             tried += 1

@@ -13,7 +13,7 @@ import openai
 from django.conf import settings
 
 from holistic.llm import wire_chat, wire_responses
-from holistic.llm.failures import ProviderError
+from holistic.llm.failures import ModelFailure, ProviderError
 from holistic.llm.transcript import Reply, Request
 from holistic.text import loads_storable, printable
 
@@ -21,6 +21,11 @@ RETRIES = 2
 MAX_RETRY_AFTER_SECONDS = 120
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|many tokens)|token count", re.I)
+_BLOCKED = re.compile(r"policy_violation|bio_policy|moderation_blocked|content_filter")
+# The codes of a failed Response that the same request would meet again.
+_BAD_INPUT = re.compile(r"invalid_prompt|data_residency|image")
+# Gemini names the quota in the error's details, and suggests a short wait even for a daily one.
+_DAILY_QUOTA = re.compile(r'"quotaId":\s*"\w*PerDay')
 
 
 def sdk() -> openai.OpenAI:
@@ -50,8 +55,7 @@ def send(request: Request) -> Reply:
     try:
         answer = loads_storable(response.text)
         if answer.get("error"):
-            detail = f"The provider reported an error: {_quote(answer['error'])}"
-            raise ProviderError(detail, code="model_unavailable", retries=RETRIES)
+            raise _reported_failure(answer["error"])
         reply: Reply = wire.read(answer)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         kind = "an HTML page" if response.text.lstrip().startswith("<") else "something"
@@ -80,15 +84,34 @@ def typed_failures() -> Iterator[None]:
         raise _status_failure(error) from None
 
 
-def _status_failure(error: openai.APIStatusError) -> ProviderError:
-    status, said = error.status_code, _quote(error.body)
+def _reported_failure(error: Any) -> ModelFailure:
+    """For an error that comes with status 200, as that of a failed Response does."""
+    code = str(error.get("code")) if isinstance(error, dict) else ""
+    detail = f"The provider reported an error: {_quote(error)}"
+    if _BLOCKED.search(code) or _BAD_INPUT.search(code):
+        return _request_failure(code, detail)
+    cause = "model_rate_limited" if code == "rate_limit_exceeded" else "model_unavailable"
+    return ProviderError(detail, code=cause, retries=RETRIES)
+
+
+def _status_failure(error: openai.APIStatusError) -> ModelFailure:
+    status, said, body = error.status_code, _quote(error.body), error.response.text
     detail = f"The provider answered {status}: {said}"
-    # Gemini answers 400 to a wrong key.
-    if status in {401, 403} or (status == 400 and "api key" in said.lower()):
+    # Gemini answers 400 to a wrong key. A 401's words are left out: they show a part of the key.
+    if status == 401 or (status == 400 and "api key" in said.lower()):
         detail = f"The provider refused authentication or access ({status}). Check OPENAI_API_KEY."
-        return ProviderError(detail, code="model_auth_failed", retries=1)
+        return ProviderError(detail, code="model_auth_failed", retries=1 if status == 401 else 0)
+    # The key may be right, and the region or the account's billing wrong.
+    if status == 403 or (status == 400 and "FAILED_PRECONDITION" in body):
+        detail = f"The provider refused authentication or access ({status}): {said}"
+        return ProviderError(detail, code="model_auth_failed")
     if status == 402 or _NO_CREDIT.search(f"{error.type} {error.code}"):
         return ProviderError(detail, code="model_quota_exhausted")
+    if status == 429 and _DAILY_QUOTA.search(body):
+        return ProviderError(f"The day's quota is used up. {detail}", code="model_quota_exhausted")
+    # OpenAI answers 429 to a request that alone has more tokens than a minute allows.
+    if status == 413 or (status == 429 and said.startswith("Request too large")):
+        return ProviderError(detail, code="model_input_too_long")
     if status in {408, 409, 429} or status >= 500:
         wait = _retry_after(error.response)
         hopeless = error.response.headers.get("x-should-retry") == "false"
@@ -101,9 +124,17 @@ def _status_failure(error: openai.APIStatusError) -> ProviderError:
     if status == 404:
         advice = "Check HOLISTIC_LLM_MODEL, OPENAI_BASE_URL and HOLISTIC_LLM_API."
         return ProviderError(f"{detail} {advice}", code="model_not_found")
-    if status == 413 or _TOO_LONG.search(f"{error.code} {said}"):
-        return ProviderError(detail, code="model_input_too_long")
-    return ProviderError(detail, code="model_rejected_request")
+    return _request_failure(error.code, detail)
+
+
+def _request_failure(code: str | None, detail: str) -> ModelFailure:
+    if _BLOCKED.search(str(code)) or "usage policy" in detail:
+        # Not a ProviderError: the provider works, and no other format would get this text through.
+        return ModelFailure(detail, code="model_refused")
+    too_long = _TOO_LONG.search(f"{code} {detail}")
+    return ProviderError(
+        detail, code="model_input_too_long" if too_long else "model_rejected_request"
+    )
 
 
 def _quote(body: Any) -> str:

@@ -142,6 +142,8 @@ def _whole(reply: Reply) -> Reply:
     if reply.cut_off:
         fault = "It was cut off at the length limit, so it must be shorter."
         raise BadReply([fault], code="model_cut_off")
+    if reply.malformed_call:
+        raise BadReply(["It was a malformed tool call."], code="model_invalid_reply")
     if not reply.text.strip() and not reply.tool_calls:
         raise BadReply(["It was empty."], code="model_empty_reply")
     return reply

@@ -80,7 +80,7 @@ def transcribe(audio: Media) -> str:
 
 def draw(prompt: str) -> Media:
     model = require_image_model()
-    # GPT image models always send the picture, and refuse the option that DALL·E needs for that.
+    # GPT image models always send the picture, and refuse the option that others need for that.
     options = {} if "gpt-image" in model else {"response_format": "b64_json"}
 
     def request(sdk: Any) -> Media:

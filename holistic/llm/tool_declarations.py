@@ -15,7 +15,7 @@ NULL = {"type": "null"}
 
 @cache
 def declaration(tool: Tool) -> ToolDeclaration:
-    """What chat sends, since every provider takes it: no unions, and no strict mode."""
+    """What chat sends, since every provider takes it: no nulls, and no strict mode."""
     parameters = _without_nulls(plain_schema(tool.arguments, strict=False))
     return {"name": tool.name, "description": tool.description, "parameters": parameters}
 

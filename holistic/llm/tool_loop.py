@@ -90,6 +90,10 @@ class ToolLoop:
         except BadReply as bad:
             if bad.code == "model_refused":
                 raise
+            if bad.code == "model_invalid_reply":
+                # The model meant to act, so it keeps its tools, at the cost of a round.
+                progress.rounds += 1
+                return
             reply = Reply()
         if reply.tool_calls:
             progress.steps.append(reply)

@@ -31,6 +31,8 @@ class Reply(BaseModel):
     tool_calls: list[ToolCall] = []
     refusal: str = ""
     cut_off: bool = False
+    malformed_call: bool = False
+    """The model tried to call a tool, and the provider could not read the call."""
     input_tokens: int = 0
     output_tokens: int = 0
     native: list[dict[str, Any]] = []

@@ -40,13 +40,16 @@ def read(body: dict[str, Any]) -> Reply:
     calls = [_whole_call(call) for call in message.get("tool_calls") or []]
     blocked = "The provider's filter blocked it." if ending.startswith("content_filter") else ""
     echo = {"role": "assistant", "content": message.get("content"), "tool_calls": calls}
+    read_in, total = usage.get("prompt_tokens") or 0, usage.get("total_tokens") or 0
     return Reply(
         text=message.get("content") or "",
         tool_calls=[ToolCall(id=call["id"], **call["function"]) for call in calls],
         refusal=message.get("refusal") or blocked,
         cut_off=ending == "length",
-        input_tokens=usage.get("prompt_tokens") or 0,
-        output_tokens=usage.get("completion_tokens") or 0,
+        malformed_call="MALFORMED_FUNCTION_CALL" in ending.upper() and not calls,
+        input_tokens=read_in,
+        # Gemini bills its thinking as output, and counts it only in the total.
+        output_tokens=max(usage.get("completion_tokens") or 0, total - read_in),
         native=[echo] if calls else [],
     )
 

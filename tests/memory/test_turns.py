@@ -116,6 +116,24 @@ def test_so_does_one_that_calls_tools_it_was_not_offered(api, model):
     assert Relationship.objects.get().warmth == 30
 
 
+MALFORMED = Http(
+    200, {"choices": [{"finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"}]}
+)
+
+
+def test_a_call_that_the_provider_could_not_read_is_asked_for_again_with_tools(api, model):
+    model.script(MALFORMED, calls(Call("task_action", ADD)), "Done.")
+    assert chat(api)["text_response"] == "Done."
+    assert [bool(seen.tools) for seen in model.requests] == [True] * 3
+    assert ChecklistItem.objects.get().text == "Buy goggles"
+
+
+def test_each_such_call_uses_up_a_round(api, model):
+    model.default = lambda seen: MALFORMED if seen.tools else "I could not do that."
+    assert chat(api)["text_response"] == "I could not do that."
+    assert [bool(seen.tools) for seen in model.requests] == [True] * 6 + [False]
+
+
 def test_a_round_runs_twenty_calls_at_most(api, model):
     model.script(calls(*[Call("task_action", {"action": "list"}) for _ in range(22)]), "Done.")
     assert len(chat(api)["tool_calls"]) == 20

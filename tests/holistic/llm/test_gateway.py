@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 from typing import Literal
 
 import pytest
@@ -6,7 +7,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from benchmarks.harness.replies import Call, Http, Say
 from holistic.errors import NotConfigured
-from holistic.llm import gateway
+from holistic.llm import calls, gateway
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.models import ModelCall
 from holistic.llm.pool import CallPool
@@ -34,6 +35,16 @@ def outcomes():
 
 def error(status, message, headers=None, **more):
     return Http(status, {"error": {"message": message, **more}}, headers or {})
+
+
+def gemini_error(status, message, name, *details):
+    body = {"code": status, "message": message, "status": name, "details": details}
+    return Http(status, [{"error": body}])
+
+
+def gemini_quota(period):
+    quota = {"violations": [{"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel"}]}
+    return gemini_error(429, "Over the quota.", "RESOURCE_EXHAUSTED", quota, {"retryDelay": "0s"})
 
 
 def test_a_good_reply_costs_one_logged_call(each_wire):
@@ -72,7 +83,7 @@ def test_one_fault_is_retried(each_wire, fault, code):
 
 
 @pytest.mark.parametrize(
-    ("fault", "code", "calls"),
+    ("fault", "code", "tries"),
     [
         *FAULTS,
         (error(429, "Pay up.", code="insufficient_quota"), "model_quota_exhausted", 1),
@@ -82,20 +93,58 @@ def test_one_fault_is_retried(each_wire, fault, code):
         (error(500, "Broken.", {"x-should-retry": "false"}), "model_unavailable", 1),
         (error(404, "No such model."), "model_not_found", 1),
         (error(400, "The request exceeds the available context size."), "model_input_too_long", 1),
-        (
-            Http(400, [{"error": {"message": "Please pass a valid API key"}}]),
-            "model_auth_failed",
-            2,
-        ),
+        (error(429, "Request too large for this model (TPM)."), "model_input_too_long", 1),
+        (error(400, "Flagged under our usage policy.", code="invalid_prompt"), "model_refused", 1),
+        (error(400, "Blocked.", code="moderation_blocked"), "model_refused", 1),
+        (error(200, "Blocked.", code="bio_policy"), "model_refused", 1),
+        (error(200, "Slow down.", code="rate_limit_exceeded"), "model_rate_limited", 3),
+        # A rejected request is sent once more, in JSON mode.
+        (error(200, "Unreadable.", code="invalid_image"), "model_rejected_request", 2),
+        (error(403, f"The account of {KEY} is suspended."), "model_auth_failed", 1),
+        (gemini_error(400, "Pass a valid API key.", "INVALID_ARGUMENT"), "model_auth_failed", 1),
+        (gemini_error(402, "No prepaid credit.", "RESOURCE_EXHAUSTED"), "model_quota_exhausted", 1),
+        (gemini_quota("Minute"), "model_rate_limited", 3),
+        (gemini_quota("Day"), "model_quota_exhausted", 1),
     ],
 )
-def test_a_lasting_fault_is_a_typed_failure_with_no_key_in_it(each_wire, fault, code, calls):
+def test_a_lasting_fault_is_a_typed_failure_with_no_key_in_it(each_wire, fault, code, tries):
     each_wire.default = fault
     with pytest.raises(ModelFailure) as failure:
         ask()
     assert failure.value.code == code
-    assert outcomes() == [code] * calls
+    assert outcomes() == [code] * tries
     assert KEY not in f"{failure.value.as_dict()} {list(ModelCall.objects.values())}"
+
+
+@pytest.mark.parametrize(
+    "fault", [error(403, "Not here."), gemini_error(400, "Not here.", "FAILED_PRECONDITION")]
+)
+def test_refused_access_gives_the_providers_reason(model, fault):
+    model.default = fault
+    with pytest.raises(ModelFailure) as failure:
+        ask()
+    detail = f"The provider refused authentication or access ({fault.status}): Not here."
+    assert (failure.value.detail, outcomes()) == (detail, ["model_auth_failed"])
+
+
+@pytest.mark.parametrize(
+    ("ending", "code"),
+    [
+        ("content_filter: PROHIBITED_CONTENT", "model_refused"),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", "model_invalid_reply"),
+    ],
+)
+def test_geminis_endings_with_no_message_are_told_apart(model, ending, code):
+    model.script(Http(200, {"choices": [{"finish_reason": ending}]}), GOOD)
+    assert (ask(), outcomes()) == (Snack(**GOOD), [code, "ok"])
+
+
+def test_thinking_that_is_only_in_the_total_counts_as_output(model):
+    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 420}
+    choice = {"message": {"content": json.dumps(GOOD)}}
+    model.script(Http(200, {"choices": [choice], "usage": usage}))
+    ask()
+    assert ModelCall.objects.values_list("input_tokens", "output_tokens").get() == (100, 320)
 
 
 def test_a_timeout_names_its_setting(each_wire, settings):
@@ -114,11 +163,14 @@ def test_a_timeout_names_its_setting(each_wire, settings):
         Http(429, [{"error": {"message": "Slow down.", "details": [{"retryDelay": "0.2s"}]}}]),
     ],
 )
-def test_the_providers_wait_is_honoured(model, refusal):
-    model.script(refusal, GOOD)
+def test_the_backoff_comes_on_top_of_the_providers_wait(model, refusal, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(calls, "BACKOFF_SECONDS", 1)
+    monkeypatch.setattr(calls, "random", SimpleNamespace(uniform=max))
+    monkeypatch.setattr(calls, "time", SimpleNamespace(monotonic=lambda: 0, sleep=pauses.append))
+    model.script(refusal, refusal, GOOD)
     ask()
-    first, second = model.requests
-    assert second.at - first.at >= 0.2
+    assert pauses == [1.45, 3.95]
 
 
 def test_the_faults_go_back_to_the_model(each_wire):
