@@ -46,7 +46,9 @@ class Cluster(Sentinel):  # type: ignore[misc]
 
     def status(self) -> Any:
         """django-q asks for this once in each cycle of its guard loop."""
-        self.report(ALIVE)
+        # It also asks before it forks the workers, when the start may yet fail.
+        if self.start_event.is_set():
+            self.report(ALIVE)
         if self.retiring or self.deadline < math.inf:
             self.stop_event.set()
         return super().status()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 from typing import get_args
 
@@ -23,6 +24,7 @@ GRACE_SECONDS = 20
 SILENCE_SECONDS = 60
 # On a busy machine a cluster is slow to start, and its replacement would be no faster.
 START_SECONDS = 600
+MAX_RESTART_SECONDS = 60
 SWEEP_SECONDS = 2
 
 logger = logging.getLogger(__name__)
@@ -45,14 +47,18 @@ class ClusterProcess:
         )
         os.close(theirs)
         self.report_due = time.monotonic() + START_SECONDS
+        self.started = False
         self.retiring = False
 
     def alive(self) -> bool:
+        # Asked before the pipe is read, so that a cluster's last report is never missed.
+        running = self.process.poll() is None
         with suppress(BlockingIOError):
             if said := os.read(self.pipe, 65536):
                 self.report_due = time.monotonic() + SILENCE_SECONDS
+                self.started = True
                 self.retiring |= RETIRING in said
-        return self.process.poll() is None and time.monotonic() < self.report_due
+        return running and time.monotonic() < self.report_due
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):
@@ -65,6 +71,8 @@ class Supervisor:
     def __init__(self) -> None:
         self.clusters: list[ClusterProcess] = []
         self.stopping = False
+        self.failed_starts: Counter[str] = Counter()
+        self.start_at: dict[str, float] = {}
 
     def run(self) -> None:
         """Work until SIGTERM or SIGINT, then give running jobs `GRACE_SECONDS` to end."""
@@ -87,15 +95,34 @@ class Supervisor:
         self.bury_the_dead()
         serving = {cluster.queue for cluster in self.clusters if not cluster.retiring}
         self.clusters += [
-            ClusterProcess(queue) for queue in get_args(Queue) if queue not in serving
+            ClusterProcess(queue)
+            for queue in get_args(Queue)
+            if queue not in serving and time.monotonic() >= self.start_at.get(queue, 0)
         ]
 
     def bury_the_dead(self) -> None:
         for cluster in [cluster for cluster in self.clusters if not cluster.alive()]:
-            if not self.stopping:
-                logger.warning("A cluster of the %s queue ended, and is replaced", cluster.queue)
             cluster.kill()
             self.clusters.remove(cluster)
+            if not self.stopping:
+                self.plan_replacement(cluster)
+
+    def plan_replacement(self, cluster: ClusterProcess) -> None:
+        """At once for a cluster that worked. One that never did would likely fail again."""
+        queue = cluster.queue
+        if cluster.started:
+            self.failed_starts[queue] = 0
+            logger.warning("A cluster of the %s queue ended, and is replaced", queue)
+            return
+        delay = min(2 ** self.failed_starts[queue], MAX_RESTART_SECONDS)
+        self.failed_starts[queue] += 1
+        self.start_at[queue] = time.monotonic() + delay
+        logger.error(
+            "The %s queue's workers failed to start (exit code %s). The next try is in %d s",
+            queue,
+            cluster.process.returncode,
+            delay,
+        )
 
     def drain(self) -> None:
         self.stopping = True
