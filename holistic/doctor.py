@@ -8,7 +8,6 @@ from typing import Literal, get_args
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
@@ -19,6 +18,7 @@ from holistic.jobs.registry import Queue
 from holistic.llm import embeddings, gateway
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.transcript import ToolDeclaration, User
+from holistic.management.database import pending_migrations
 
 PING_SECONDS = 5.0
 _SLOW_OR_WRONG = (
@@ -67,10 +67,9 @@ def _database() -> Finding:
 
 
 def _migrations() -> Finding:
-    executor = MigrationExecutor(connection)
-    if pending := executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if pending := pending_migrations():
         fix = "Run `holistic migrate`, or start `holistic serve`."
-        return Finding("migrations", "failed", f"{len(pending)} are not applied.", fix)
+        return Finding("migrations", "failed", f"Not applied: {pending}.", fix)
     return Finding("migrations", "ok", "All are applied.")
 
 

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from holistic.errors import NotConfigured
 
@@ -29,14 +30,18 @@ def _migration_lock() -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])
 
 
+def pending_migrations() -> int:
+    executor = MigrationExecutor(connection)
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate(*, upgrade: bool) -> None:
     """Set up an empty database. One that holds an earlier release changes only with `upgrade`."""
     try:
         with _migration_lock():
-            executor = MigrationExecutor(connection)
-            if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if not pending_migrations():
                 return
-            if executor.loader.applied_migrations and not upgrade:
+            if MigrationRecorder(connection).applied_migrations() and not upgrade:
                 raise NotConfigured("The database is out of date. Run `holistic migrate` first.")
             call_command("migrate", interactive=False, verbosity=0)
     except OperationalError as error:

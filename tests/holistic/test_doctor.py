@@ -47,6 +47,9 @@ def test_no_workers_fails_with_the_fix():
 def test_a_missing_migration_stops_the_checks():
     MigrationRecorder.Migration.objects.filter(app="sessions").delete()
     assert states() == {"database": "ok", "migrations": "failed"}
+    assert list(doctor.examine())[-1].detail == "Not applied: 1."
+    with pytest.raises(CommandError, match="The database is out of date"):
+        call_command("create_key", "late")
 
 
 def test_a_refused_key_fails_and_a_model_with_no_tools_warns(model):
