@@ -19,7 +19,7 @@ HOLDINGS = [
     ),
     Holding("upload_parts", UploadChunk, "job__member", decode={"data": zlib.decompress}, batch=1),
     Holding("model_calls", ModelCall),
-    # A stored answer repeats other rows, and can hold a feed's secret address.
+    # A stored answer repeats other rows, and only its caller can decrypt it.
     Holding(
         "repeatable_requests",
         IdempotencyRecord,

@@ -12,13 +12,17 @@ from holistic.accounts.models import ApiKey
 from holistic.errors import Forbidden
 
 
+def sent_secret(request: Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return (token if scheme.lower() == "bearer" else request.headers.get("X-API-Key", "")).strip()
+
+
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, ApiKey] | None:
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        secret = token if scheme.lower() == "bearer" else request.headers.get("X-API-Key", "")
-        if not secret.strip():
+        secret = sent_secret(request)
+        if not secret:
             return None
-        key = find_key(secret.strip())
+        key = find_key(secret)
         if key is None:
             raise AuthenticationFailed("The API key is unknown or has been revoked.")
         return None, key

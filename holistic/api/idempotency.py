@@ -2,13 +2,18 @@
 
 import hashlib
 import json
+from base64 import urlsafe_b64encode
 from collections.abc import Callable
 
+from cryptography.fernet import Fernet
 from django.http import QueryDict
+from django.utils.crypto import salted_hmac
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.encoders import JSONEncoder
 
 from holistic.accounts.models import ApiKey, Member
+from holistic.api.access import sent_secret
 from holistic.api.job_answers import JobResponse
 from holistic.api.models import IdempotencyRecord
 from holistic.errors import Problem
@@ -31,23 +36,34 @@ def once(request: Request, api_key: ApiKey, act: Callable[[], Response]) -> Resp
         detail = f"This {HEADER} was already used for a different request."
         raise Problem(detail, code="idempotency_key_reused", status=422)
     if not new:
-        return _replay(record)
+        return _replay(request, record)
     response = act()
     record.status = response.status_code
     if isinstance(response, JobResponse):
         record.job, record.member_id = response.job, response.job.member_id
     else:
-        record.body = response.data
+        text = json.dumps(response.data, cls=JSONEncoder)
+        record.body = _cipher(request).encrypt(text.encode()).decode()
         record.headers = {name: response[name] for name in ("Location", "ETag") if name in response}
         record.member = _member_concerned(request, response)
     record.save()
     return response
 
 
-def _replay(record: IdempotencyRecord) -> Response:
+def _replay(request: Request, record: IdempotencyRecord) -> Response:
     if record.job:
         return JobResponse(record.job, status=record.status)
-    return Response(record.body, status=record.status, headers=record.headers)
+    body = record.body
+    # An earlier release stored the answer itself, which is never a string.
+    if isinstance(body, str):
+        body = json.loads(_cipher(request).decrypt(body))
+    return Response(body, status=record.status, headers=record.headers)
+
+
+def _cipher(request: Request) -> Fernet:
+    """An answer may hold a secret, so its key comes from two that only the caller has."""
+    key = salted_hmac(HEADER, request.headers[HEADER], sent_secret(request), algorithm="sha256")
+    return Fernet(urlsafe_b64encode(key.digest()))
 
 
 def _member_concerned(request: Request, response: Response) -> Member | None:

@@ -192,6 +192,23 @@ def test_a_repeated_post_replays_and_another_body_is_refused(api):
     assert Api().post("/api/members", other, headers=once).status_code == 201
 
 
+def test_a_secret_that_is_shown_once_is_replayed_but_not_stored(api):
+    feed, once = "/api/user/ada/calendar/feed", {"Idempotency-Key": "k"}
+    url = api.post(feed, headers=once).json()["url"]
+    secret = url.rpartition("/")[2].removesuffix(".ics")
+    assert secret not in str(IdempotencyRecord.objects.values().get())
+    again = APIClient().post(feed, headers={**once, "X-API-Key": api.secret})
+    assert (again.status_code, again.json()) == (201, {"url": url})
+    assert APIClient().get(url).status_code == 200
+
+
+def test_an_answer_that_an_earlier_release_stored_is_replayed(api):
+    once = {"Idempotency-Key": "k"}
+    first = api.post("/api/members", HELLO, headers=once).json()
+    IdempotencyRecord.objects.update(body=first)
+    assert api.post("/api/members", HELLO, headers=once).json() == first
+
+
 def test_a_refused_post_does_not_use_up_its_key(api):
     once = {"Idempotency-Key": "k"}
     assert [api.post(SHOUT, body, headers=once).status_code for body in ({}, HELLO)] == [400, 202]
