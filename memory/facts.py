@@ -14,7 +14,7 @@ from holistic.accounts.validation import validate
 from holistic.errors import Conflict, Invalid, NotFound
 from holistic.text import storable
 from memory import forgetting
-from memory.keys import normalize_key
+from memory.keys import names_something
 from memory.models.facts import Fact, key_match, value_match
 
 MAX_CURRENT_FACTS = 2_000
@@ -157,7 +157,7 @@ def forget_fact(*, fact: Fact, now: datetime) -> None:
 def checked(fact: Fact) -> Fact:
     """Put its key and value on one line each, or raise `Invalid`."""
     fact.key, fact.value = (" ".join(storable(text).split()) for text in (fact.key, fact.value))
-    if not normalize_key(fact.key):
+    if not names_something(fact.key):
         raise Invalid({"key": "A key needs a letter or a digit."})
     fact.key_match, fact.value_match = key_match(fact.key), value_match(fact.value)
     validate(fact)

@@ -15,3 +15,8 @@ def snake_key(text: str) -> str:
     """A readable form to store: each of those three gives "favourite_food"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", text))
     return _SEPARATORS.sub("_", spaced.casefold()).strip("_")
+
+
+def names_something(key: str) -> bool:
+    """Whether it has a letter, a digit or an emoji."""
+    return any(each.isalnum() or unicodedata.category(each) == "So" for each in key)

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid
-from memory.keys import normalize_key, snake_key
+from memory.keys import names_something, normalize_key, snake_key
 from memory.models import Character, CharacterFact, Story, Telling
 from memory.models.lore import Lore
 
@@ -13,7 +13,7 @@ MAX_KEY_LENGTH = 200
 
 def checked_key(text: str, field: str) -> str:
     key = snake_key(text)
-    if not 0 < len(key) <= MAX_KEY_LENGTH:
+    if len(key) > MAX_KEY_LENGTH or not names_something(key):
         raise Invalid({field: "Give a short key with a letter or digit in it."})
     return key
 
