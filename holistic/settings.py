@@ -1,8 +1,10 @@
 """Settings, read from the environment. docs/operating.md lists the variables."""
 
+import logging
 import os
 import re
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import django_stubs_ext
 import environ
@@ -80,6 +82,9 @@ DATABASES: dict[str, dict[str, Any]] = {
     if "DATABASE_URL" in env
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOLISTIC_HOME / "holistic.sqlite3"}
 }
+if not DATABASES["default"].get("ENGINE"):
+    # Not quoted, since it may hold a password.
+    raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/name.")
 # Not Django's connection pool: it does not survive the cluster's forks.
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -162,6 +167,10 @@ TEMPLATES = [
     }
 ]
 TIME_ZONE = env.str("HOLISTIC_TIME_ZONE", "UTC")
+try:
+    ZoneInfo(TIME_ZONE)
+except (KeyError, OSError, ValueError):
+    raise _refuse("HOLISTIC_TIME_ZONE", "an IANA name such as Europe/Paris") from None
 USE_I18N = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
 
@@ -205,6 +214,9 @@ SPECTACULAR_SETTINGS = {
 }
 UNFOLD = APPEARANCE
 
+_log_level = env.str("HOLISTIC_LOG_LEVEL", "INFO").upper()
+if _log_level not in logging.getLevelNamesMapping():
+    raise _refuse("HOLISTIC_LOG_LEVEL", "DEBUG, INFO, WARNING or ERROR")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -220,7 +232,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # Its warnings would put members' ids and secret feed addresses in the log.
         "django.request": {"level": "ERROR"},
-        "holistic": {"level": env.str("HOLISTIC_LOG_LEVEL", "INFO").upper()},
+        "holistic": {"level": _log_level},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -43,6 +43,10 @@ def test_cookies_are_secure_only_with_https(load):
         ("HOLISTIC_LLM_API", "grpc"),
         ("HOLISTIC_LLM_OPTIONS", "temperature=0"),
         ("HOLISTIC_RATE_LIMIT", "fast"),
+        ("HOLISTIC_TIME_ZONE", "Paris"),
+        ("HOLISTIC_TIME_ZONE", "Europe"),
+        ("HOLISTIC_LOG_LEVEL", "loud"),
+        pytest.param("DATABASE_URL", "nonsense", marks=pytest.mark.filterwarnings("ignore:Engine")),
     ],
 )
 def test_a_bad_value_is_refused_by_name(load, name, value):
