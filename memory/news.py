@@ -1,4 +1,4 @@
-"""Headlines from the feeds that staff configured. No other address is ever fetched."""
+"""Headlines from the feeds that staff configured. The model never chooses an address."""
 
 import io
 import time
@@ -14,6 +14,7 @@ from django.utils.html import strip_tags
 from pydantic import BaseModel
 
 from holistic.errors import Problem
+from holistic.text import storable
 from memory.models import NewsFeed
 
 FEED_SECONDS = 5
@@ -46,7 +47,11 @@ def _read(feed: NewsFeed) -> list[Headline]:
     import feedparser
 
     # A stream, because feedparser would open bytes that name a file.
-    parsed = feedparser.parse(_download(feed.url))
+    body = _download(feed.url)
+    try:
+        parsed = feedparser.parse(body)
+    except (OverflowError, UnicodeError):
+        raise ValueError("it refers to a character that does not exist") from None
     if not parsed.get("version"):
         raise ValueError("it is not RSS or Atom")
     titled = [entry for entry in parsed.entries if entry.get("title")]
@@ -74,7 +79,7 @@ def _headline(entry: Any, source: str) -> Headline:
         title = unescape(strip_tags(title))
     published = entry.get("published_parsed") or entry.get("updated_parsed")
     return Headline(
-        title=" ".join(title.replace("\0", "").split()),
+        title=" ".join(storable(title).split()),
         url=link if link.startswith(("http://", "https://")) and link.isprintable() else None,
         source=source,
         published_at=published and datetime(*published[:5], tzinfo=UTC),  # type: ignore[misc]

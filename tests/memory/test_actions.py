@@ -47,7 +47,8 @@ def site():
         def do_GET(self):
             self.send_response(503 if self.path == "/down" else 200)
             self.end_headers()
-            self.wfile.write(FEED if self.path == "/feed" else b"<html>Not a feed</html>")
+            feeds = {"/feed": FEED, "/garbled": FEED.replace(b"Odd", b"&#99999999999999999999;")}
+            self.wfile.write(feeds.get(self.path, b"<html>Not a feed</html>"))
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -120,7 +121,7 @@ def test_a_drawing_reaches_the_client(turn):
 
 
 def test_headlines_come_from_the_feeds_that_are_up(turn, coach, site):
-    for name in ["down", "feed", "page"]:
+    for name in ["down", "feed", "garbled", "page"]:
         coach.news_feeds.create(name=name, url=f"{site}/{name}")
     result = turn(news_action={"action": "fetch"})
     assert [
@@ -129,7 +130,7 @@ def test_headlines_come_from_the_feeds_that_are_up(turn, coach, site):
         ("Naps & walks", "https://example.org/naps", "feed", "2027-01-11T08:30:00Z"),
         ("Odd link", None, "feed", None),
     ]
-    assert warnings(result) == [("news_action", "feed_unavailable")] * 2
+    assert warnings(result) == [("news_action", "feed_unavailable")] * 3
 
 
 def test_the_model_cannot_name_a_feed(turn, site):
