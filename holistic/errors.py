@@ -1,6 +1,7 @@
 """Refusals that the API, admin, jobs, tools and commands all know how to show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any, Self
 
@@ -63,6 +64,15 @@ class Invalid(Problem):
             message = fault["msg"].removeprefix("Value error, ").rstrip(".")
             errors.setdefault(path, []).append(message if message.endswith("?") else f"{message}.")
         return cls(errors)
+
+
+@contextmanager
+def as_invalid() -> Iterator[None]:
+    """Raise pydantic's refusal as `Invalid`."""
+    try:
+        yield
+    except ValidationError as error:
+        raise Invalid.from_pydantic(error) from None
 
 
 class Forbidden(Problem):

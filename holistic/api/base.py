@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpResponseBase, HttpResponseNotModified, QueryDict
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import SAFE_METHODS
@@ -22,7 +22,7 @@ from holistic.api import idempotency
 from holistic.api.etags import is_cached
 from holistic.api.job_answers import JobResponse, after_waiting
 from holistic.api.parsers import refuse_unstorable
-from holistic.errors import Invalid
+from holistic.errors import Invalid, as_invalid
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -64,10 +64,12 @@ class ApiView(GenericAPIView[Any]):
         """The body, or a form's fields, as a pydantic type."""
         data = self.request.data
         fields = self.request.POST.dict() if isinstance(data, QueryDict) else data
-        return _validate(kind, fields)
+        with as_invalid():
+            return kind.model_validate(fields)
 
     def parse_query(self, kind: type[Body]) -> Body:
-        return _validate(kind, self.request.query_params.dict())
+        with as_invalid():
+            return kind.model_validate(self.request.query_params.dict())
 
     def validated(self, serializer: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
         """The body, as a DRF serializer reads it."""
@@ -118,10 +120,3 @@ class ApiView(GenericAPIView[Any]):
             return act()
         with transaction.atomic():
             return act()
-
-
-def _validate(kind: type[Body], fields: Any) -> Body:
-    try:
-        return kind.model_validate(fields)
-    except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None

@@ -13,11 +13,11 @@ from typing import Any, TypeVar, get_type_hints
 
 from django.db import transaction
 from django.utils.module_loading import autodiscover_modules
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model, field_validator
+from pydantic import BaseModel, ConfigDict, create_model, field_validator
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
-from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem
+from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem, as_invalid
 
 # The strictest of the providers' rules, which Gemini applies to argument names too.
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
@@ -70,12 +70,10 @@ class Tool:
         """Raise `Invalid` unless `given` fits the signature. A null is an omitted argument."""
         if not isinstance(given, Mapping):
             raise Invalid({WHOLE_INPUT: "The arguments must be a JSON object."})
-        try:
+        with as_invalid():
             return self.arguments.model_validate(
                 {name: value for name, value in given.items() if value is not None}
             )
-        except ValidationError as error:
-            raise Invalid.from_pydantic(error) from error
 
     def run(self, context: ToolContext, arguments: Arguments) -> ToolResult:
         """Bad arguments raise `Invalid`. Any other refusal is a result, and changes nothing."""

@@ -9,11 +9,11 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from holistic.api.parsers import refuse_unstorable
 from holistic.api.problems import problem_response
-from holistic.errors import Invalid, Problem
+from holistic.errors import Problem, as_invalid
 from holistic.text import storable
 
 MAX_SEARCH = 500
@@ -55,20 +55,16 @@ def staff_page(
 
 def posted(request: HttpRequest, kind: type[Form]) -> Form:
     """The JSON that a page's script sent."""
-    try:
+    with as_invalid():
         form = kind.model_validate_json(request.body or b"{}")
-    except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None
     refuse_unstorable(form.model_dump())
     return form
 
 
 def submitted(request: HttpRequest, kind: type[Form]) -> Form:
     """The fields of a `<form data-live>`, whose script shows a refusal beside its field."""
-    try:
+    with as_invalid():
         form = kind.model_validate(request.POST.dict())
-    except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None
     refuse_unstorable(form.model_dump())
     return form
 
