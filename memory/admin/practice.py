@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from pydantic import BaseModel
@@ -40,16 +41,16 @@ def _page(request: HttpRequest) -> HttpResponse:
         "cells": [None] * 9,
     }
     if member:
-        context |= conversation(request, member, now) or {}
+        context |= conversation(request, member, now)
         context |= {"facts": current_facts(member), **_pictures(member.turn_set.all())}
     return staff_page(request, "memory/practice.html", "Try the character", context)
 
 
-def _pictures(turns: Any) -> dict[str, Any]:
+def _pictures(turns: QuerySet[Turn]) -> dict[str, Any]:
     """The board and the whiteboard as the latest turns to touch them left them."""
     latest = turns.order_by("-started_at")
-    played: Turn | None = latest.filter(result__board__has_key="cells").first()
-    drawn: Turn | None = latest.filter(result__whiteboard_action__type="draw").first()
+    played = latest.filter(result__board__has_key="cells").first()
+    drawn = latest.filter(result__whiteboard_action__type="draw").first()
     board = played.result["board"] if played and played.result else {}
     drawing = drawn.result["whiteboard_action"] if drawn and drawn.result else {}
     return {**board, "shapes": drawing.get("draw_shapes")}
