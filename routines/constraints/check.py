@@ -48,6 +48,7 @@ class Checker:
             for name in reading.groups:
                 self._by_group[name].append(constraint)
         self._own = Phrases((word, c) for c, r in self._readings.items() for word in r.words)
+        self._allowed = Phrases((term, c) for c, r in self._readings.items() for term in r.allowed)
 
     @cached_property
     def telltales(self) -> set[str]:
@@ -67,7 +68,11 @@ class Checker:
         """How it is checked, for staff."""
         groups, words = ", ".join(self.groups_of(constraint)), ", ".join(self.words_of(constraint))
         if groups:
-            return f"Checked against {groups}" + (f", and by the words: {words}." if words else ".")
+            allowed = ", ".join(self._readings[constraint].allowed)
+            by_words = f", and by the words: {words}" if words else ""
+            return f"Checked against {groups}{by_words}." + (
+                f" Allows {allowed}." if allowed else ""
+            )
         if words:
             return f"No term group matches. Checked by its own words: {words}."
         return "No term group matches, and it has no word to check. Only the model is told of it."
@@ -99,11 +104,17 @@ class Checker:
         denied = ruled_out(
             stems, [(m.start, m.end) for m in terms] + [(m.start, m.end) for m in own]
         )
+        allowed = list(self._allowed.find(stems))
         for term in self._index.unexcused(bound, stems):
-            if term.start not in denied:
-                for constraint in self._by_group[term.value]:
+            if term.start in denied:
+                continue
+            excused = [each.value for each in allowed if term.within(each)]
+            for constraint in self._by_group[term.value]:
+                if constraint not in excused:
                     yield Breach(constraint, term.value, " ".join(words[term.start : term.end]))
-        yield from (Breach(m.value, None, words[m.start]) for m in own if m.start not in denied)
+        for word in own:
+            if word.start not in denied:
+                yield Breach(word.value, None, " ".join(words[word.start : word.end]))
 
     def _in_tag(self, tag: str) -> Iterable[Breach]:
         stems = stem(split(tag))

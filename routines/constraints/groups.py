@@ -28,15 +28,30 @@ class GroupIndex:
         self.qualifiers = Phrases(pair for pair in exceptions if pair[0].endswith("*"))
 
     def named_in(self, text: Sequence[str]) -> list[str]:
+        return [name.value for name in self.names_in(text)]
+
+    def names_in(self, text: Sequence[str]) -> list[Match[str]]:
         """The longest name wins: "tree nuts" names one group, and "nuts" names peanuts too."""
         if not (names := list(self.names.find(text))):
             return []
         names = _unexcused(names, list(self.exceptions.find(text)))
         return [
-            name.value
+            name
             for name in names
             if not any(name.within(other) and not other.within(name) for other in names)
         ]
+
+    def groups_with(self, term: str) -> set[str]:
+        words = stems(term)
+        return {
+            each.value for each in self.terms.find(words) if each.end - each.start == len(words)
+        }
+
+    def wholly_meant_by(self, term: str) -> list[str]:
+        """A group's own name means all of it, and "seafood" both of those that it names."""
+        words = stems(term)
+        named = self.named_in(words)
+        return [group for group in named if len(set(named)) > 1 or stems(group) == words]
 
     def unexcused(self, terms: Sequence[Match[str]], text: Sequence[str]) -> list[Match[str]]:
         """The terms that are not part of one of their own group's exceptions."""

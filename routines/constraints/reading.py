@@ -1,11 +1,12 @@
 """What a constraint rules out: the groups that it names, and its own words where it names none."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
+from routines.constraints.allowances import split_allowances
 from routines.constraints.groups import GroupIndex
-from routines.constraints.words import split, stem, stems
+from routines.constraints.words import Match, split, stem, stems
 
 _CLAUSE_BREAK = re.compile(r"[,;.:()\n]|\bbut\b", re.IGNORECASE)
 _ITEM_BREAK = re.compile(
@@ -20,6 +21,7 @@ _PERMITS = re.compile(
 _APPOINTMENT = re.compile(r"\b(?:must|(?:has|have|needs?) to)\b.*\b(?:at|by) \d", re.IGNORECASE)
 _FORBIDS = frozenset(stems("no not never avoid stop quit without free off away"))
 _ALLOWED = re.compile(r"\b(?:is|are) (?:fine|ok|okay)\s*$", re.IGNORECASE)
+_NONE_ALLOWED = re.compile(r"\b(?:no|not|none|nothing|never)\b", re.IGNORECASE)
 # Beside a group, only an item this short is another thing to avoid. A longer one is commentary.
 LONGEST_EXTRA_ITEM = 2
 
@@ -39,7 +41,7 @@ _EMPTY = frozenset(
     diet dietary injury injured hurt pain sore sprain sprained strain torn broken surgery recovering
     medical condition health issue problem doctor order advice say said told eat consume follow
     physical minute hour day daily week month year time known low high
-    carry epipen hives rash swell itch throat
+    carry epipen hives rash swell itch throat neither nothing everything except fine ok okay
     """)
 )
 # These say little beside another word ("kiwi fruit"), but may be all that a constraint says.
@@ -51,54 +53,97 @@ _BROAD = frozenset(
     heavy muscle first second third
     """)
 )
+# Beside a food, these describe it or the reaction, and are no second food.
+_DESCRIBES = frozenset(
+    stems("""
+    cow goat sheep dish protein based processed refined added cooked whole dried fried intake
+    exposure trace amount life threatening trigger diagnosed suspected possible reduce cut try
+    keep longer
+    """)
+)
+# What may stand between the foods of a list that has no commas.
+_LINKS = dict.fromkeys(stems("no allergy allergic intolerance intolerant"), "L") | {"to": "t"}
 
 
 @dataclass(frozen=True)
 class Reading:
     groups: tuple[str, ...]
     words: tuple[str, ...]
+    allowed: tuple[str, ...] = ()
 
 
 def read_constraint(key: str, value: str, index: GroupIndex) -> Reading:
     """Item by item, so that "peanuts and kiwi" gives a group and a word."""
+    text, allowed = split_allowances(f"{key}\n{value}", index)
+    lifted = {group for term in allowed for group in index.wholly_meant_by(term)}
+    is_allergy = "allerg" in text.casefold()
     groups: list[str] = []
-    loose: list[dict[str, str]] = []
-    for item in _items(key, value, index):
+    listed: dict[str, str] = {}
+    remarks: dict[str, str] = {}
+    for item in _items(text, index):
         words = split(item)
         stemmed = stem(words)
-        if named := index.named_in(stemmed):
-            groups += named
+        own = {at: w for at, w in enumerate(words) if stemmed[at] not in _EMPTY and _is_word(w)}
+        if names := index.names_in(stemmed):
+            groups += [name.value for name in names if name.value not in lifted]
+            terms = [t for t in index.terms.find(stemmed) if any(t.value == n.value for n in names)]
+            listed |= {stemmed[at]: own[at] for at in _beside(names, terms, stemmed, own)}
+            # "Eats fish, but no salmon" still rules out salmon.
+            still_out = (" ".join(words[t.start : t.end]) for t in terms if t.value in lifted)
+            listed |= {" ".join(stems(term)): term for term in still_out}
         elif not (_APPOINTMENT.search(item) and _FORBIDS.isdisjoint(stemmed)):
-            pairs = zip(stemmed, words, strict=True)
-            loose.append({s: word for s, word in pairs if s not in _EMPTY and _is_word(word)})
+            is_bare = is_allergy and all(at in own or s in _LINKS for at, s in enumerate(stemmed))
+            is_listed = is_bare or len(own) <= LONGEST_EXTRA_ITEM
+            (listed if is_listed else remarks).update({stemmed[at]: own[at] for at in own})
 
-    if groups:
-        loose = [item for item in loose if len(item) <= LONGEST_EXTRA_ITEM]
-    own = {stemmed: word for item in loose for stemmed, word in item.items()}
-    specific = [word for stemmed, word in own.items() if stemmed not in _BROAD]
-    if not specific and not groups:
+    is_grouped = bool(groups or lifted)
+    found = listed if is_grouped else listed | remarks
+    specific = [word for stemmed, word in found.items() if stemmed not in _BROAD]
+    if not specific and not is_grouped:
         # The key is only a heading when the value has words of its own.
         in_value = set(stems(value))
-        specific = [word for s, word in own.items() if s in in_value] or list(own.values())
-    return Reading(tuple(dict.fromkeys(groups)), tuple(specific))
+        specific = [word for s, word in found.items() if s in in_value] or list(found.values())
+    return Reading(tuple(dict.fromkeys(groups)), tuple(specific), allowed)
 
 
-def _items(key: str, value: str, index: GroupIndex) -> Iterator[str]:
+def _beside(
+    names: list[Match[str]], terms: list[Match[str]], text: Sequence[str], own: Container[int]
+) -> Iterator[int]:
+    """Where an item that names a group lists other things: "peanuts kiwi", "vegan no kiwi".
+
+    A word before a name that is no term only describes it, as in "no deep knee bends".
+    """
+    # A letter for each word: W may be a thing, F is a term, G is another name, and L and t link.
+    kinds = [_LINKS.get(word, "W" if at in own else "-") for at, word in enumerate(text)]
+    for kind, matches in (("G", names), ("F", terms)):
+        for match in matches:
+            kinds[match.start : match.end] = kind * (match.end - match.start)
+    for run in re.finditer("([FLtW]+)(G?)", "".join(kinds)):
+        if "F" in run[1] or ("L" in run[1] and not run[2]):
+            places = range(*run.span(1))
+            yield from (at for at in places if kinds[at] == "W" and text[at] not in _DESCRIBES)
+
+
+def _items(text: str, index: GroupIndex) -> Iterator[str]:
     """Without those that the constraint allows or asks for."""
-    for clause in _CLAUSE_BREAK.split(f"{key}\n{value}"):
+    for clause in _CLAUSE_BREAK.split(text):
         if not _permits(clause, index):
             items = _ITEM_BREAK.split(clause)
-            yield from (item for item in items if item and not _ALLOWED.search(item))
+            yield from (item for item in items if item and not _is_fine(item, clause))
+
+
+def _is_fine(item: str, clause: str) -> bool:
+    """As in "walking is fine", but not "no amount of peanut is ok"."""
+    if not _ALLOWED.search(item):
+        return False
+    return not _NONE_ALLOWED.search(item) and "neither" not in clause.casefold()
 
 
 def _permits(clause: str, index: GroupIndex) -> bool:
     """Only a bare list of known terms: "eats eggs and dairy", but not "eats dairy-free"."""
     if not (opening := _PERMITS.match(clause)):
         return False
-    return all(
-        any(term.end - term.start == len(item) for term in index.terms.find(item))
-        for item in map(stems, _ITEM_BREAK.split(clause[opening.end() :]))
-    )
+    return all(map(index.groups_with, _ITEM_BREAK.split(clause[opening.end() :])))
 
 
 def _is_word(token: str) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from py_rust_stemmers import SnowballStemmer
 
@@ -39,7 +39,7 @@ class Match(Generic[T]):
     end: int
     value: T
 
-    def within(self, other: "Match[T]") -> bool:
+    def within(self, other: "Match[Any]") -> bool:
         return other.start <= self.start and self.end <= other.end
 
 

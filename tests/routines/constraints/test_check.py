@@ -43,6 +43,17 @@ def terms(value, text, tags=(), key="allergy"):
         ("exercise", "can't run", ["High impact"], []),
         ("pickup", "must fetch the kids at 3pm", [], ["pickup"]),
         ("limit", "must stop screens at 9pm", [], ["screens"]),
+        ("allergy", "peanuts kiwi", ["Peanuts"], ["kiwi"]),
+        ("allergy", "kiwi mango sesame papaya", ["Sesame"], ["kiwi", "mango", "papaya"]),
+        ("allergy", "sesame, kiwi mango papaya", ["Sesame"], ["kiwi", "mango", "papaya"]),
+        ("health", "allergic to peanuts allergic to kiwi", ["Peanuts"], ["kiwi"]),
+        ("health", "peanut allergy kiwi allergy", ["Peanuts"], ["kiwi"]),
+        ("diet", "pescatarian no mushrooms", ["Meat"], ["mushrooms"]),
+        ("allergy", "cow's milk protein since childhood", ["Dairy"], []),
+        ("injury", "no deep knee bends", ["Knee"], []),
+        ("injury", "knee, physio recommends gentle walking", ["Knee"], []),
+        ("allergy", "no amount of peanut is ok", ["Peanuts"], []),
+        ("allergy", "neither sesame nor kiwi is ok", ["Sesame"], ["kiwi"]),
     ],
 )
 def test_what_a_constraint_names(key, value, groups, words):
@@ -115,6 +126,54 @@ def test_what_does_not_break_a_constraint(value, text):
 )
 def test_what_breaks_a_constraint(value, text, term):
     assert terms(value, text) == [term]
+
+
+FOODS = ["salmon", "tuna", "prawns", "chicken", "ham", "honey", "butter", "milk", "custard", "eggs"]
+
+
+@pytest.mark.parametrize(
+    ("value", "ruled_out"),
+    [
+        ("Vegetarian but eats fish", "prawns chicken ham"),
+        ("a vegetarian who occasionally eats seafood", "chicken ham"),
+        ("vegetarian (salmon is fine)", "tuna prawns chicken ham"),
+        ("vegetarian, eats fish but no tuna", "tuna prawns chicken ham"),
+        ("vegetarian, eats fish except tuna", "tuna prawns chicken ham"),
+        ("vegan except honey", "salmon tuna prawns chicken ham butter milk custard eggs"),
+        ("vegan, except for eggs and fish", "prawns chicken ham honey butter milk custard"),
+        ("no dairy apart from butter", "milk custard"),
+        ("doesn't eat meat other than chicken", "ham"),
+        ("vegetarian except eggs", "salmon tuna prawns chicken ham custard eggs"),
+        ("likes vegetarian food except tuna", "salmon tuna prawns chicken ham"),
+        ("eats everything except pork", "ham"),
+        ("no trouble with dairy except milk", "butter milk custard"),
+        ("vegetarian but never eats fish", "salmon tuna prawns chicken ham"),
+        ("vegetarian except fish makes her gag", "salmon tuna prawns chicken ham"),
+    ],
+)
+def test_a_diet_allows_only_what_it_excepts(value, ruled_out):
+    assert [food for food in FOODS if terms(value, food, key="diet")] == ruled_out.split()
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("allergy", "no dairy apart from butter"),
+        ("Milk_Allergy", "vegan but eats butter"),
+        ("diet", "no dairy except butter (allergic)"),
+        ("diet", "no dairy; eats butter, gets hives"),
+        ("dairy", "butter is fine"),
+    ],
+)
+def test_what_may_be_an_allergy_has_no_exceptions(key, value):
+    assert terms(value, "Toast with butter", key=key) == ["butter"]
+
+
+def test_an_exception_holds_for_its_own_constraint_alone():
+    diet, allergy = Constraint("diet", "no dairy except butter"), Constraint("allergy", "milk")
+    checker = Checker([diet, allergy], GROUPS)
+    assert checker.breaches("Toast with butter") == [Breach(allergy, "Dairy", "butter")]
+    assert checker.describe(diet) == "Checked against Dairy. Allows butter."
 
 
 def test_tags_break_a_constraint_that_the_text_does_not():
