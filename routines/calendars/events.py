@@ -1,7 +1,7 @@
 """Every change to a member's calendar."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from hashlib import sha256
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Invalid, NotFound
 from holistic.text import printable
+from routines.calendars.bulk import Row, rows_of, upsert
 from routines.models.calendars import CalendarEvent
 from routines.timing.clock import YEARS, Span, zoned
 
@@ -33,31 +34,48 @@ class Changes:
     removed: int
 
 
-@transaction.atomic
-def store_calendar(*, member: Member, calendar: "ReadCalendar", replace: bool = False) -> Changes:
+@dataclass(frozen=True)
+class CalendarUpdate:
+    """What an import changes, worked out beforehand so that the write is short."""
+
+    member: Member
+    added: list[Row]
+    updated: list[Row]
+    removed: list[str]
+
+    @transaction.atomic
+    def write(self) -> Changes:
+        """By UID, so it holds even if an event was added or deleted since it was worked out."""
+        lock_member(self.member)
+        events = CalendarEvent.objects.filter(member=self.member)
+        for first in range(0, len(self.removed), _BATCH):
+            events.filter(uid__in=self.removed[first : first + _BATCH]).delete()
+        upsert([*self.updated, *self.added])
+        return Changes(len(self.added), len(self.updated), len(self.removed))
+
+
+def compare_calendar(
+    *, member: Member, calendar: "ReadCalendar", replace: bool = False
+) -> CalendarUpdate:
     """Add or update events by UID. With `replace`, imported events that it lacks are removed."""
-    lock_member(member)
-    events = CalendarEvent.objects.filter(member=member)
-    stored = {event.uid: event for event in events}
-    added, updated = [], []
+    stored = {event.uid: event for event in CalendarEvent.objects.filter(member=member)}
+    added: list[CalendarEvent] = []
+    updated: list[CalendarEvent] = []
     for entry in calendar.entries:
-        fields, old = asdict(entry), stored.pop(entry.uid, None)
-        fresh = CalendarEvent(member=member, source=CalendarEvent.Source.IMPORT, **fields)
-        if old is None:
-            added.append(fresh)
-        elif any(getattr(old, name) != value for name, value in fields.items()):
-            fresh.pk = old.pk
-            updated.append(fresh)
+        fields, old = vars(entry), stored.pop(entry.uid, None)
+        if old is None or any(getattr(old, name) != value for name, value in fields.items()):
+            fresh = CalendarEvent(member=member, source=CalendarEvent.Source.IMPORT, **fields)
+            (updated if old else added).append(fresh)
     removed = [
-        event.pk
+        uid
         for uid, event in stored.items()
         if uid in calendar.cancelled or (replace and event.source == CalendarEvent.Source.IMPORT)
     ]
-    outdated = removed + [event.pk for event in updated]
-    for first in range(0, len(outdated), _BATCH):
-        events.filter(pk__in=outdated[first : first + _BATCH]).delete()
-    CalendarEvent.objects.bulk_create([*updated, *added], batch_size=_BATCH)
-    return Changes(len(added), len(updated), len(removed))
+    return CalendarUpdate(member, rows_of(added), rows_of(updated), removed)
+
+
+def store_calendar(*, member: Member, calendar: "ReadCalendar", replace: bool = False) -> Changes:
+    return compare_calendar(member=member, calendar=calendar, replace=replace).write()
 
 
 def add_event(

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from holistic.jobs.registry import job
 from holistic.jobs.run import Run
-from routines.calendars.events import store_calendar
+from routines.calendars.events import compare_calendar
 from routines.uploads import Upload
 
 
@@ -22,6 +22,7 @@ def import_calendar(run: Run, request: CalendarUpload) -> dict[str, Any]:
     with run.upload() as file:
         content = file.read(MAX_BYTES + 1)
     calendar = read_calendar(content, member.zone, member.local_date(timezone.now()), run.progress)
+    update = compare_calendar(member=member, calendar=calendar, replace=request.replace)
     with run.writing():
-        changes = store_calendar(member=member, calendar=calendar, replace=request.replace)
+        changes = update.write()
         return run.finish({"events": len(calendar.entries), **asdict(changes)})
