@@ -4,7 +4,7 @@ import datetime as dt
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from holistic.lenient import Lenient
 from holistic.timezones import zone_name
@@ -14,7 +14,20 @@ from routines.timing.timeline import Timeline
 MAX_DAYS = 31
 
 Scope = Literal["day", "rest", "block"]
-PlanDate = Annotated[dt.date, Field(ge=dt.date(1970, 1, 1), le=dt.date(2200, 1, 1))]
+
+
+def _not_a_number(value: object) -> object:
+    """pydantic would read one, even in a string, as seconds since 1970."""
+    try:
+        float(str(value))
+    except ValueError:
+        return value
+    raise ValueError("A number is no date. Write it like 2027-01-11")
+
+
+PlanDate = Annotated[
+    dt.date, Field(ge=dt.date(1970, 1, 1), le=dt.date(2200, 1, 1)), BeforeValidator(_not_a_number)
+]
 
 
 class CircadianAnalysis(Lenient):

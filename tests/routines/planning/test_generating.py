@@ -187,6 +187,8 @@ def test_a_crash_while_writing_stores_nothing(api, monkeypatch):
         ({"timezone": "Europe/Pariss"}, "timezone", "Europe/Paris"),
         ({"days": 32}, "days", "31"),
         ({"date": "2027-02-30"}, "date", "date"),
+        ({"date": 0}, "date", "A number is no date"),
+        ({"date": "86400"}, "date", "A number is no date"),
         ({"date": "9999-12-31"}, "date", "2200"),
         ({"readiness_mode": "Hyper"}, "readiness_mode", "Recovery"),
         ({"preferences": ["tea"]}, "preferences", "dictionary"),
