@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
+from pydantic import ValidationError
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, update_member
@@ -20,6 +21,7 @@ from routines.days import current_day
 from routines.models import Archetype, Plan
 from routines.planning.generating import generate
 from routines.planning.orders import CircadianAnalysis, PlanJob, PlanOrder, Replan
+from routines.profiles import profile_of
 from routines.storing import lock_plan, plan_id
 from routines.vocabulary import Readiness
 
@@ -74,19 +76,28 @@ def request_replan(
         and not blocks.filter(starts_at__isnull=False, ends_at__gt=now).exists()
     ):
         raise Conflict("That part of the day is over, or has no times.", code="nothing_to_replan")
-    asked_for = Readiness(plan.readiness_mode) if plan.readiness_source == "request" else None
-    order = PlanOrder(
-        archetype=plan.archetype
-        if Archetype.objects.filter(name=plan.archetype).exists()
-        else None,
-        preferences=plan.preferences | ({"wish for this day": wish} if wish else {}),
-        behavior_analysis=plan.behavior_analysis,
-        circadian_analysis=CircadianAnalysis(energy_timeline=plan.energy_timeline),
-        readiness_mode=readiness or asked_for,
-        timezone=plan.timezone,
-        force_new=True,
-    )
+    order = _order_behind(plan, readiness, wish)
     return _enqueue(actor, plan.member, PlanJob(first_day=plan.date, order=order, replan=replan))
+
+
+def _order_behind(plan: Plan, readiness: Readiness | None, wish: str) -> PlanOrder:
+    asked_for = Readiness(plan.readiness_mode) if plan.readiness_source == "request" else None
+    archetype_exists = Archetype.objects.filter(name=plan.archetype).exists()
+    # The profile's are merged in again, and both together may be more than an order can hold.
+    standing = profile_of(plan.member).preferences.items()
+    preferences = dict(item for item in plan.preferences.items() if item not in standing)
+    try:
+        return PlanOrder(
+            archetype=plan.archetype if archetype_exists else None,
+            preferences=preferences | ({"wish for this day": wish} if wish else {}),
+            behavior_analysis=plan.behavior_analysis,
+            circadian_analysis=CircadianAnalysis(energy_timeline=plan.energy_timeline),
+            readiness_mode=readiness or asked_for,
+            timezone=plan.timezone,
+            force_new=True,
+        )
+    except ValidationError as error:
+        raise Invalid.from_pydantic(error) from None
 
 
 def lane_of(member: Member) -> str:

@@ -157,3 +157,13 @@ def test_replanning_uses_what_the_day_was_first_asked_with(api):
     assert [after[name] for name in same] == [first[name] for name in same]
     assert after["energy_source"] == "timeline"
     assert titles(after) != titles(first)
+
+
+def test_a_plan_is_replanned_when_its_preferences_together_pass_the_limit(api, ada):
+    standing, asked = {"a": "x" * 30_000}, {"b": "y" * 30_000}
+    api.patch("/api/user/ada/routine/profile", {"preferences": standing})
+    url = f"/api/plans/{generate(api, preferences=asked)['analysis_id']}/regenerate"
+    assert api.job(url, {})["result"]["preferences"] == standing | asked
+
+    api.patch("/api/user/ada/routine/profile", {"preferences": None})
+    assert list(api.post(url, {}).json()["errors"]) == ["preferences"]
