@@ -16,7 +16,7 @@ MAX_EMBEDDED_TEXTS = 5
 
 # Text pasted from a page or a terminal, where neither JSON nor Markdown sees the structure.
 _WIDE_SPACE = re.compile(r"[^\S\t-\r ]")
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_COLOUR_CODE = re.compile(r"(?:\x1b|\\{1,4}u001[bB])\[[\d;]*m")
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _MARKUP = re.compile(r"\s*<(?:[?!]\w|html|body|div|h\d|[uo]l|table|p>)", re.IGNORECASE)
 

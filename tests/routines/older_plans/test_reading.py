@@ -141,6 +141,12 @@ def test_what_is_not_a_whole_plan_is_not_read_as_one(text, cause):
         read(text)
 
 
+def test_colour_codes_that_json_escaped_are_dropped():
+    task = {"title": "\x1b[32mWalk\x1b[0m", "time": "\x1b[1m7:00-7:30 AM"}
+    [block] = read({"time_blocks": [{"name": "Morning", "tasks": [task]}]}).blocks
+    assert [(each.title, each.times) for each in block.tasks] == [("Walk", (420, 450))]
+
+
 PIECES = st.sampled_from(
     [
         *("\n", "\n\n", "\n- ", "\n  - ", "\n## ", "\n1. ", "**", ": ", " - ", "(", ")", " "),
