@@ -11,7 +11,7 @@ from holistic.accounts.models import Member
 from holistic.staff.charts import Chart, fortnight_to
 from holistic.staff.panels import MEMBER
 from routines.days import current_day
-from routines.models import Plan, PlanItem, Sleep
+from routines.models import Plan, PlanItem
 from routines.sleep.queries import recent_sleep
 from routines.vocabulary import CheckInStatus
 
@@ -36,7 +36,7 @@ def sleep(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
         days = fortnight_to(latest)
     minutes: Counter[tuple[Any, bool]] = Counter()
     for each in recent_sleep(member, days[-1], len(days)):
-        minutes[each.day, each.is_nap] += _minutes_asleep(each)
+        minutes[each.day, each.is_nap] += each.minutes_slept
     hours = {day: [round(minutes[day, nap] / 60, 1) for nap in (False, True)] for day in days}
     nights = [minutes[day, False] for day in days if minutes[day, False]]
     return {
@@ -45,11 +45,6 @@ def sleep(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
         "usual": divmod(round(sum(nights) / len(nights)), 60) if nights else None,
         "latest": latest,
     }
-
-
-def _minutes_asleep(sleep: Sleep) -> int:
-    in_bed = (sleep.ends_at - sleep.starts_at) // timedelta(minutes=1)
-    return in_bed if sleep.minutes_asleep is None else sleep.minutes_asleep
 
 
 @MEMBER.add("routines/panels/adherence.html", permission="routines.view_plan", order=12)

@@ -19,7 +19,7 @@ from routines.editing.editor import Editor
 from routines.editing.edits import editing, open_editor
 from routines.planning.jobs import request_replan
 from routines.planning.orders import Replan
-from routines.timing.clock import parse_time
+from routines.timing.clock import next_five_minutes, parse_time
 from routines.timing.placement import MIN_TASK_MINUTES, free_spans
 from routines.vocabulary import CheckInStatus, Readiness
 
@@ -169,8 +169,7 @@ def _clock(text: str) -> time:
 
 
 def _next_free_time(editor: Editor, length: timedelta) -> datetime:
-    draft, now = editor.draft, editor.now
-    soonest = now.replace(second=0, microsecond=0) + timedelta(minutes=5 - now.minute % 5)
+    draft, soonest = editor.draft, next_five_minutes(editor.now)
     taken = [task.span for task in draft.tasks() if task.span] + [b.span for b in editor.busy]
     for block in draft.blocks:
         for gap in free_spans(block.span, taken) if block.span else ():

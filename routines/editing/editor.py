@@ -31,7 +31,7 @@ class Editor:
     busy: list[Busy]
     now: datetime
     _moved_tasks: dict[UUID, UUID | None] = field(default_factory=dict)
-    _moved_blocks: dict[UUID, None] = field(default_factory=dict)
+    _moved_blocks: set[UUID] = field(default_factory=set)
 
     def add_task(self, new: NewTask, *, activity: str = "") -> TaskDraft:
         if sum(1 for _ in self.draft.tasks()) >= MAX_TASKS:
@@ -148,7 +148,7 @@ class Editor:
     def _move_edges(self, block: BlockDraft, start: datetime | None, end: datetime | None) -> None:
         block.starts_at, block.ends_at = start or block.starts_at, end or block.ends_at
         block.has_pinned_times = True
-        self._moved_blocks[block.id] = None
+        self._moved_blocks.add(block.id)
 
     def _home_after_edge_moved(self, task: TaskDraft, block: BlockDraft) -> BlockDraft:
         if task.span is None:

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from uuid import uuid4
 
 from django.db import models
@@ -35,3 +36,9 @@ class Sleep(models.Model):
 
     def __str__(self) -> str:
         return f"{'Nap' if self.is_nap else 'Night'} ending {self.day}"
+
+    @property
+    def minutes_slept(self) -> int:
+        """Time asleep where a device measured it, and otherwise time in bed."""
+        in_bed = (self.ends_at - self.starts_at) // timedelta(minutes=1)
+        return in_bed if self.minutes_asleep is None else self.minutes_asleep

@@ -7,7 +7,8 @@ from routines.catalog.planner import BlockContent
 from routines.drafts import BlockDraft, CurvePoint, Influence, PlanDraft, TaskDraft
 from routines.planning.briefs import Brief, influences_of
 from routines.planning.content import Content
-from routines.planning.frames import FEWEST_TASKS, Frame, Opening
+from routines.planning.frames import Frame, Opening
+from routines.timing.packing import FEWEST_TASKS
 from routines.timing.placement import Draft, place_tasks
 from routines.vocabulary import Priority, Source
 

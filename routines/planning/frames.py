@@ -7,13 +7,13 @@ from statistics import fmean
 
 from routines.drafts import BlockDraft, PlanDraft, TaskDraft
 from routines.planning.briefs import Brief
-from routines.timing.clock import Span
+from routines.timing.clock import Span, next_five_minutes
 from routines.timing.day import Block, DayShape
 from routines.timing.layouts import MIN_BLOCK_MINUTES
+from routines.timing.packing import FEWEST_TASKS
 from routines.timing.placement import free_gaps
 from routines.vocabulary import Zone
 
-FEWEST_TASKS = 2
 ASKED_TASKS = 3
 MOST_TASKS = 5
 # A task is asked for only where this much time is free for it.
@@ -72,7 +72,7 @@ def frame_day(brief: Brief, current: PlanDraft | None, now: datetime) -> Frame:
     taken = [event.span for event in brief.events]
     taken += [task.span for block in blocks for task in block.tasks if task.span]
     if current and now > shape.span.start:
-        taken.append(Span(shape.span.start, _next_five_minutes(now)))
+        taken.append(Span(shape.span.start, next_five_minutes(now)))
     openings = [
         Opening(n, block, blocks[n].tasks, sum(b - a for a, b in free_gaps(block.span, taken)))
         for n, block in timed.items()
@@ -128,7 +128,3 @@ def _timing(brief: Brief, block: BlockDraft, span: Span) -> Block:
     levels = [point.level for point in brief.shape.curve if span.start <= point.at < span.end]
     zone = Zone(block.zone_type or Zone.MAINTENANCE)
     return Block(block.name, zone, span, round(fmean(levels)) if levels else None)
-
-
-def _next_five_minutes(now: datetime) -> datetime:
-    return now.replace(second=0, microsecond=0) + timedelta(minutes=5 - now.minute % 5)

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 
 from holistic.accounts.models import Member
 from routines.models.sleep import Sleep
-from routines.timing.clock import Span
 from routines.timing.readiness import Readiness, from_minutes
 
 
@@ -16,12 +15,7 @@ def recent_sleep(member: Member, day: date, days: int = 14) -> list[Sleep]:
 
 def sleep_readiness(member: Member, day: date) -> Readiness | None:
     """By time asleep where a device measured it, which can be hours less than time in bed."""
-    return from_minutes([(s.day, _minutes(s)) for s in recent_sleep(member, day)], day=day)
-
-
-def _minutes(sleep: Sleep) -> int:
-    in_bed = Span(sleep.starts_at, sleep.ends_at).minutes
-    return in_bed if sleep.minutes_asleep is None else sleep.minutes_asleep
+    return from_minutes([(s.day, s.minutes_slept) for s in recent_sleep(member, day)], day=day)
 
 
 def wearable_score(member: Member, day: date) -> int | None:

@@ -58,6 +58,10 @@ def clock_text(instant: datetime, tz: ZoneInfo) -> str:
     return format_time(wall(instant, tz))
 
 
+def next_five_minutes(now: datetime) -> datetime:
+    return now.replace(second=0, microsecond=0) + (5 - now.minute % 5) * MINUTE
+
+
 def minute_of_day(at: time) -> int:
     return at.hour * 60 + at.minute
 
