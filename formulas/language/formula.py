@@ -1,8 +1,9 @@
 """A checked seed, ready to judge rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -11,14 +12,17 @@ from .evaluation import Result, Step, read_context, run
 from .findings import EvaluationError, Finding, InvalidSeed, choices, shown
 from .limits import MAX_FINDINGS
 from .program import Program
-from .rows import Row
+from .rows import IRREGULAR, Row
 from .schema import Seed
 from .shape import read_seed
 from .steps import StepCompiler
 from .strategy import Strategy
+from .table import read_table
 from .tally import Tally
 from .tree import Apply, Constant, Type, walk
 from .values import AGE_YEARS, CONTEXT, REVIEW_DATE, Number, fold, plain, to_number
+
+MANY_ROWS = 200
 
 
 def load(data: object) -> "Formula":
@@ -103,10 +107,28 @@ class Formula:
         path: str = "rows",
     ) -> Result:
         """One subject's values. Raises `InvalidRow` or `EvaluationError`, citing `path`."""
+        with suppress(*IRREGULAR):  # The general way, below, has a form or a place for anything.
+            if len(rows) >= MANY_ROWS and self._program.reader.has_measures(rows[::50]):
+                return self._in_batches(rows, context, as_of, trace)
         groups = self._program.reader.group(rows, as_of, path)
         known = read_context(context, self.attributes)
         steps: list[Step] = []
         values = run(self._program.steps, known, groups, path, steps if trace else None)
+        return self._result(values, steps)
+
+    def _in_batches(
+        self,
+        rows: Sequence[Row],
+        context: Mapping[str, Any] | None,
+        as_of: date | None,
+        trace: bool,
+    ) -> Result:
+        from .batches import read_batches, run_batches  # numpy is too heavy to load at start-up.
+
+        batches = read_table(rows, partial(read_batches, self._program.reader, as_of=as_of))
+        known = read_context(context, self.attributes)
+        steps: list[Step] = []
+        values = run_batches(self._program.steps, known, batches, steps if trace else None)
         return self._result(values, steps)
 
     def tally(

@@ -1,4 +1,7 @@
-"""What each operation does to values. The evaluator and the bounds both use this table."""
+"""What each operation does to values. The evaluator and the bounds both use this table.
+
+A number may also be a `Series`, which has the operators of one.
+"""
 
 import math
 import operator
@@ -44,14 +47,14 @@ def _nullable(function: Operation) -> Operation:
 def _power(base: Number, exponent: int) -> Number:
     if base.denominator.bit_length() * abs(exponent) > MAX_DENOMINATOR_BITS:
         raise Fault("too_large", "The power is too large to compute.")
-    return bounded(Fraction(base) ** exponent)
+    return bounded((base if exponent >= 0 else Fraction(base)) ** exponent)
 
 
 def round_half_away(number: Number, digits: Number = 0) -> Number:
     if digits.denominator != 1 or not -MAX_DIGITS <= digits <= MAX_DIGITS:
         raise Fault("type_error", f"round() takes a whole number of digits, up to {MAX_DIGITS}.")
     scale = Fraction(10) ** int(digits)
-    size = math.floor(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale
+    size = math.floor(abs(number) * scale + Fraction(1, 2)) / scale
     return bounded(size if number >= 0 else -size)
 
 
@@ -75,7 +78,7 @@ OPERATIONS: dict[str, Operation] = {
     "+": _strict(operator.add),
     "-": _strict(operator.sub),
     "*": _strict(lambda left, right: bounded(left * right)),
-    "/": _strict(lambda left, right: bounded(Fraction(left, right))),
+    "/": _strict(lambda left, right: bounded(left / Fraction(right))),
     "//": _strict(lambda left, right: bounded(left // right)),
     "%": _strict(operator.mod),
     "**": _strict(_power),

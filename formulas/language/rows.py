@@ -1,18 +1,16 @@
 """Reads rows: one at a time, or a great many by grouping those that are equal."""
 
-import math
-from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
-from itertools import pairwise, repeat
 from typing import Any
 
 from .findings import Fault, InvalidRow, choices, shown
 from .schema import SeedField
 from .steps import Computation
+from .table import Table, read_table
 from .tree import cut_points
 from .values import (
     AGE_YEARS,
@@ -28,6 +26,9 @@ from .values import (
 
 Row = Mapping[str, Any]
 Reader = Callable[[Any], Any]
+
+# What a fast way of reading raises for rows that are faulty, or that it has no form for.
+IRREGULAR = (Fault, TypeError, ValueError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,15 @@ class RowReader:
         self._readers = {field.name: _reader(field) for field in fields}
         self._readers |= {REVIEW_DATE: to_date, AGE_YEARS: to_number}
         self._names = {fold(name): name for name in self._readers}
-        self._numeric = {f.name for f in fields if f.type in ("int", "float")} | {AGE_YEARS}
+        self.numeric = {f.name for f in fields if f.type in ("int", "float")} | {AGE_YEARS}
+        self.whole = {field.name for field in fields if field.type == "int"}
         self._free_text = {field.name for field in fields if field.type == "string"}
         self.used = {name for step in steps for name in step.uses if name in self._readers}
-        trees = {name: [s.tree for s in steps if name in s.uses] for name in self._numeric}
-        fractional = [AGE_YEARS, *(field.name for field in fields if field.type == "float")]
-        self._cuts = {name: cut_points(trees[name], name) for name in fractional}
-        self.age_cuts = self._cuts[AGE_YEARS]
+        self.cuts = {
+            name: cut_points((step.tree for step in steps if name in step.uses), name)
+            for name in (*self.numeric, REVIEW_DATE)
+        }
+        self.age_cuts = self.cuts[AGE_YEARS]
         self._blank = dict.fromkeys(self.used)
 
     def read(self, raw: Row, path: str) -> dict[str, Any]:
@@ -77,62 +80,52 @@ class RowReader:
         return scope
 
     def group(self, rows: Sequence[Row], as_of: date | None, path: str) -> Groups:
+        grouped = partial(self._group, as_of=as_of)
         try:
-            return self._by_columns(rows, as_of)
-        except (Fault, TypeError, OverflowError):
-            # Something is faulty or irregular. Row by row, the fault gets its place.
+            return read_table(rows, grouped)
+        except IRREGULAR:
+            # Row by row, a fault gets its place.
             clean = [self.read(row, f"{path}[{index}]") for index, row in enumerate(rows)]
-            return self._by_columns(clean, as_of)
+            return read_table(clean, grouped)
 
-    def _by_columns(self, rows: Sequence[Any], as_of: date | None) -> Groups:
-        """Every pass over the rows here runs in C; Python sees only the distinct values."""
-        columns = {}
-        for key, name in self._spellings(rows).items():
-            column = list(map(dict.get, rows, repeat(key)))
-            if name in self._numeric and bool in map(type, column):
+    def _group(self, table: Table, as_of: date | None) -> Groups:
+        names = self.spellings(table)
+        for key, name in names.items():
+            if name in self.numeric and bool in map(type, table.column(key)):
                 raise TypeError("True would be grouped with 1.")
-            if (cuts := self._cuts.get(name)) is not None:
-                column = _banded_numbers(column, cuts)
-            if name == REVIEW_DATE and AGE_YEARS in self.used and name not in self.used:
-                columns[name] = self._banded(column, as_of)
-            elif name in self.used:
-                columns[name] = column
-            elif name not in self._free_text or {*map(type, column)} - {str, type(None)}:
-                for value in set(column):
-                    self._value(name, value)
-
-        def keys() -> Iterator[tuple[Any, ...]]:
-            return zip(*columns.values(), strict=True) if columns else repeat((), len(rows))
-
-        counts, read = Counter(keys()), cache(self._value)
+        keys = self.telling(table, names)
+        told = [names[key] for key in keys]
+        counts, read = Counter(table.tuples(keys)), cache(self._value)
         scopes = {
-            key: self.scope(dict(zip(columns, map(read, columns, key), strict=True)), as_of)
-            for key in counts
+            values: self.scope(dict(zip(told, map(read, told, values), strict=True)), as_of)
+            for values in counts
         }
-        return Groups(scopes, counts, keys)
+        return Groups(scopes, counts, partial(table.tuples, keys))
 
-    def _spellings(self, rows: Sequence[Any]) -> dict[str, str]:
-        if {*map(type, rows)} - {dict}:
-            raise TypeError("A row is not a dict.")
-        names = {key: name for key in set().union(*rows) if (name := self._name(key))}
+    def spellings(self, table: Table) -> dict[str, str]:
+        """The field that each of the table's keys names."""
+        names = {key: name for key in table.keys if (name := self._name(key))}
         if len(set(names.values())) < len(names):
             raise TypeError("A field is spelt in two ways.")
+        table.confirm(table.keys - names.keys())
         return names
 
-    def _banded(self, column: list[Any], as_of: date | None) -> list[Any]:
-        """If age is only compared with constants, one date can stand for its whole band."""
-        if self.age_cuts is None:
-            return column
-        days = {given: self._value(REVIEW_DATE, given) for given in set(column)}
-        ordered = sorted(filter(None, set(days.values())), reverse=True)
-        stand_in: dict[date | None, date | None] = {None: None}
-        edges = {0, len(ordered)}
-        for cut in self.age_cuts if ordered else ():
-            age = partial(age_in_years, as_of=required(as_of))
-            edges |= {bisect_left(ordered, cut, key=age), bisect_right(ordered, cut, key=age)}
-        for start, end in pairwise(sorted(edges)):
-            stand_in |= dict.fromkeys(ordered[start:end], ordered[start])
-        return list(map({given: stand_in[day] for given, day in days.items()}.get, column))
+    def telling(self, table: Table, names: Mapping[str, str]) -> list[str]:
+        """The keys whose values the steps can tell apart. The others are only checked."""
+        told = self.used | {REVIEW_DATE} if AGE_YEARS in self.used else self.used
+        for key, name in names.items():
+            if name in told:
+                continue
+            if name in self._free_text and {*map(type, table.column(key))} <= {str, type(None)}:
+                continue
+            for value in set(table.column(key)):
+                self._value(name, value)
+        return [key for key, name in names.items() if name in told]
+
+    def has_measures(self, sample: Sequence[Row]) -> bool:
+        """Whether these rows have numbers or dates, which may make every row differ."""
+        names = {self._name(key) for key in set().union(*sample)}
+        return not names.isdisjoint(self.cuts)
 
     def _name(self, key: object) -> str | None:
         name = self._names.get(fold(str(key)))
@@ -145,18 +138,6 @@ class RowReader:
         if given is None or (isinstance(given, str) and not given.strip()):
             return None
         return self._readers[name](given)
-
-
-def _banded_numbers(column: list[Any], cuts: Sequence[Number]) -> list[Any]:
-    """If a number is only compared with constants, one value can stand for its whole band."""
-    if {*map(type, column)} - {int, float, type(None)}:
-        return column
-    # Within this size, floats and whole numbers are in the order of their written forms.
-    if not sum(map(abs, filter(None, column))) < 2**53:
-        return column
-    edges = sorted(e for cut in map(float, cuts) for e in (cut, math.nextafter(cut, math.inf)))
-    bands = [None if n is None else bisect_right(edges, n) for n in column]
-    return list(map(dict(zip(bands, column, strict=True)).get, bands))
 
 
 def required(as_of: date | None) -> date:
