@@ -1,19 +1,35 @@
 """Checking seeds, and storing them as immutable versions."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 
 from formulas.agenda_check import findings_of
-from formulas.language import Finding, Formula, InvalidSeed, load
+from formulas.language import Finding, InvalidSeed, load
 from formulas.models import Seed, SeedVersion
 from formulas.saved_examples import failed_examples
 from holistic.accounts.actors import Actor
-from holistic.errors import Invalid
+from holistic.errors import Invalid, NotFound
 
 MAX_AGENDA_CHARS = 200_000
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A version, sound or not, before it is stored. Checking is slow, so it holds no lock."""
+
+    name: str
+    definition: Any
+    agenda: str
+    assumptions: Sequence[str]
+    findings: Sequence[Finding]
+    follows: SeedVersion | None
+    # For when another version gets in first.
+    check_again: Callable[[], "Checked"]
 
 
 def parse_seed(text: str) -> Any:
@@ -31,20 +47,67 @@ def check_seed(definition: Any, *, agenda: str = "") -> list[Finding]:
         return list(refusal.findings)
 
 
+def source_of(definition: Any) -> str:
+    return json.dumps(definition, indent=2, ensure_ascii=False)
+
+
+def check_version(
+    definition: Any,
+    *,
+    seed: Seed | None = None,
+    agenda: str | None = None,
+    assumptions: Sequence[str] = (),
+) -> Checked:
+    """The next version of `seed`, which must pass its saved examples, or the first of a new seed.
+
+    With `agenda` None it is held to the last version's agenda.
+    """
+    again = partial(check_version, definition, seed=seed, agenda=agenda, assumptions=assumptions)
+    latest = seed.latest if seed else None
+    if latest and agenda in (None, latest.agenda):
+        agenda, assumptions = latest.agenda, assumptions or latest.assumptions
+    agenda = agenda or ""
+    try:
+        formula = load(definition)
+    except InvalidSeed as refusal:
+        name, findings = "", refusal.findings
+    else:
+        failures = failed_examples(seed, formula) if seed else []
+        name, findings = formula.seed.task_name, [*failures, *findings_of(formula, agenda)]
+    return Checked(name, definition, agenda, assumptions, findings, latest, again)
+
+
 @transaction.atomic
+def store_version(*, actor: Actor, checked: Checked) -> SeedVersion:
+    """Raises InvalidSeed if the check found an error."""
+    if checked.follows:
+        seed = Seed.objects.select_for_update().filter(pk=checked.follows.seed_id).first()
+        if seed is None:
+            raise NotFound("The seed has been deleted.")
+        if seed.latest != checked.follows:
+            checked = checked.check_again()
+    if any(finding.severity == "error" for finding in checked.findings):
+        raise InvalidSeed(checked.findings)
+    last = checked.follows
+    return SeedVersion.objects.create(
+        seed=last.seed if last else Seed.objects.create(name=checked.name[:200] or "Untitled seed"),
+        number=last.number + 1 if last else 1,
+        source=source_of(checked.definition),
+        agenda=checked.agenda,
+        assumptions=list(checked.assumptions),
+        problems=[finding.as_dict() for finding in checked.findings],
+        author=str(actor),
+    )
+
+
 def create_seed(
     *, actor: Actor, definition: Any, agenda: str = "", assumptions: Sequence[str] = ()
 ) -> SeedVersion:
     """Store a new seed and return its first version, or raise InvalidSeed."""
-    formula = load(definition)
-    version = _checked_version(actor, formula, definition, agenda, assumptions)
-    version.seed = Seed.objects.create(name=(formula.seed.task_name or "Untitled seed")[:200])
-    version.number = 1
-    version.save()
-    return version
+    checked = check_version(definition, agenda=agenda, assumptions=assumptions)
+    return store_version(actor=actor, checked=checked)
 
 
-@transaction.atomic
 def add_version(
     *,
     actor: Actor,
@@ -53,52 +116,22 @@ def add_version(
     agenda: str | None = None,
     assumptions: Sequence[str] = (),
 ) -> SeedVersion:
-    """Store the next version. With `agenda` None it is held to the last version's agenda.
-
-    It must also pass each of the seed's saved examples.
-    """
-    latest = Seed.objects.select_for_update().get(pk=seed.pk).latest
-    formula = load(definition)
-    if agenda is None or agenda == latest.agenda:
-        agenda, assumptions = latest.agenda, assumptions or latest.assumptions
-    failures = failed_examples(seed, formula)
-    version = _checked_version(actor, formula, definition, agenda, assumptions, failures)
-    version.seed, version.number = seed, latest.number + 1
-    version.save()
-    return version
+    """Check and store the next version, or raise InvalidSeed."""
+    checked = check_version(definition, seed=seed, agenda=agenda, assumptions=assumptions)
+    return store_version(actor=actor, checked=checked)
 
 
-@transaction.atomic
 def revise_seed(
     *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str
 ) -> SeedVersion:
     """Rename a seed, and add a version if its rules or its agenda changed. Gives the latest."""
-    seed.name = name
-    seed.save(update_fields=["name"])
     latest = seed.latest
     # A browser rewrites line endings, which is no change.
     if agenda.strip().splitlines() == latest.agenda.strip().splitlines():
         agenda = latest.agenda
-    if (definition, agenda) == (latest.definition, latest.agenda):
-        return latest
-    return add_version(actor=actor, seed=seed, definition=definition, agenda=agenda)
-
-
-def _checked_version(
-    actor: Actor,
-    formula: Formula,
-    definition: Any,
-    agenda: str,
-    assumptions: Sequence[str],
-    failures: Sequence[Finding] = (),
-) -> SeedVersion:
-    findings = [*failures, *findings_of(formula, agenda)]
-    if any(finding.severity == "error" for finding in findings):
-        raise InvalidSeed(findings)
-    return SeedVersion(
-        source=json.dumps(definition, indent=2, ensure_ascii=False),
-        agenda=agenda,
-        assumptions=list(assumptions),
-        problems=[finding.as_dict() for finding in findings],
-        author=str(actor),
-    )
+    is_changed = (definition, agenda) != (latest.definition, latest.agenda)
+    checked = check_version(definition, seed=seed, agenda=agenda) if is_changed else None
+    with transaction.atomic():
+        seed.name = name
+        seed.save(update_fields=["name"])
+        return store_version(actor=actor, checked=checked) if checked else latest

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from django.db import transaction
 from pydantic import BaseModel
@@ -9,7 +11,7 @@ from pydantic import BaseModel
 from formulas.language import Formula, fold
 from formulas.models import Dataset, KeywordSuggestion, Seed, SeedVersion
 from formulas.search.keywords import Keywords, stems, words
-from formulas.seeds import add_version
+from formulas.seeds import Checked, check_version, store_version
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
 from holistic.jobs.run import Writing
@@ -56,17 +58,28 @@ def suggest_keywords(
         )
 
 
-@transaction.atomic
 def accept_keywords(*, actor: Actor, seed: Seed, keywords: Sequence[str]) -> SeedVersion:
-    latest = Seed.objects.select_for_update().get(pk=seed.pk).latest
+    return store_keywords(actor=actor, checked=check_keywords(seed, keywords), keywords=keywords)
+
+
+def check_keywords(seed: Seed, keywords: Sequence[str]) -> Checked:
+    """The latest version with these keywords added, checked."""
+    latest = seed.latest
     _require_filter(latest.formula)
     current = latest.formula.seed.filter.keywords
     if not (new := _unmatched(keywords, Keywords(current))):
         raise Invalid({"keywords": "The filter already matches all of these."})
     definition = latest.definition
     definition["filter"]["keywords"] = [*current, *new]
-    seed.suggestions.filter(keyword__in=keywords).delete()
-    return add_version(actor=actor, seed=seed, definition=definition)
+    again = partial(check_keywords, seed, keywords)
+    return replace(check_version(definition, seed=seed), follows=latest, check_again=again)
+
+
+@transaction.atomic
+def store_keywords(*, actor: Actor, checked: Checked, keywords: Sequence[str]) -> SeedVersion:
+    version = store_version(actor=actor, checked=checked)
+    version.seed.suggestions.filter(keyword__in=keywords).delete()
+    return version
 
 
 def _require_filter(formula: Formula) -> None:

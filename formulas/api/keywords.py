@@ -8,10 +8,11 @@ from rest_framework.response import Response
 
 from formulas.api.job_kinds import KEYWORDS_JOB
 from formulas.api.runs import DatasetField
-from formulas.api.seeds import FormulasView, SeedSerializer, created
+from formulas.api.seeds import FormulasView, SeedSerializer, VersionWriter, created
 from formulas.jobs import SeedOnDataset, suggest_keywords_job
 from formulas.models import Seed
-from formulas.suggestions import MAX_KEYWORD_CHARS, accept_keywords
+from formulas.seeds import Checked
+from formulas.suggestions import MAX_KEYWORD_CHARS, check_keywords, store_keywords
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue
@@ -37,9 +38,13 @@ class SuggestKeywordsView(FormulasView):
         return JobResponse(enqueue(suggest_keywords_job, wanted, actor=self.actor))
 
 
-class KeywordsView(FormulasView):
+class KeywordsView(VersionWriter):
     @extend_schema(request=KeywordsSerializer, responses={201: SeedSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Accept keywords into a new version."""
-        seed, body = get_object_or_404(Seed, pk=pk), self.validated(KeywordsSerializer)
-        return created(accept_keywords(actor=self.actor, seed=seed, keywords=body["keywords"]))
+        checked, keywords = self.checked, self.validated(KeywordsSerializer)["keywords"]
+        return created(store_keywords(actor=self.actor, checked=checked, keywords=keywords))
+
+    def check(self) -> Checked:
+        seed = get_object_or_404(Seed, pk=self.kwargs["pk"])
+        return check_keywords(seed, self.validated(KeywordsSerializer)["keywords"])

@@ -1,6 +1,9 @@
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -10,8 +13,9 @@ from rest_framework.response import Response
 
 from formulas.language import json_schema
 from formulas.models import Seed, SeedVersion
-from formulas.seeds import MAX_AGENDA_CHARS, add_version, check_seed, create_seed
+from formulas.seeds import MAX_AGENDA_CHARS, Checked, check_seed, check_version, store_version
 from holistic.api.base import ApiView
+from holistic.errors import Problem
 
 
 class FindingSerializer(serializers.Serializer[Any]):
@@ -63,6 +67,24 @@ class FormulasView(ApiView):
     staff_only = True
 
 
+class VersionWriter(FormulasView):
+    """A POST that stores a version checks it first, before the transaction takes the lock."""
+
+    def check(self) -> Checked:
+        raise NotImplementedError
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if request.method == "POST" and request.data:
+            # The handler meets a refusal again, unless the request is only replayed.
+            with suppress(Problem, Http404, serializers.ValidationError):
+                self.checked = self.check()
+
+    @cached_property
+    def checked(self) -> Checked:
+        return self.check()
+
+
 class SchemaView(FormulasView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
@@ -82,7 +104,7 @@ class CheckView(FormulasView):
         return Response(CheckSerializer({"valid": valid, "problems": findings}).data)
 
 
-class SeedsView(FormulasView):
+class SeedsView(VersionWriter):
     serializer_class = SeedSerializer
     ordering = ("-seed_id",)
 
@@ -99,9 +121,11 @@ class SeedsView(FormulasView):
     @extend_schema(request=SeedBodySerializer, responses={201: SeedSerializer})
     def post(self, request: Request) -> Response:
         """Store a seed. A faulty one is 400, with `problems`."""
+        return created(store_version(actor=self.actor, checked=self.checked))
+
+    def check(self) -> Checked:
         body = self.validated(SeedBodySerializer)
-        agenda = body.get("agenda") or ""
-        return created(create_seed(actor=self.actor, definition=body["seed"], agenda=agenda))
+        return check_version(body["seed"], agenda=body.get("agenda"))
 
 
 class SeedView(FormulasView):
@@ -112,7 +136,7 @@ class SeedView(FormulasView):
         return Response(SeedSerializer(get_object_or_404(Seed, pk=pk).version(number)).data)
 
 
-class VersionsView(FormulasView):
+class VersionsView(VersionWriter):
     serializer_class = SeedSerializer
     queryset = SeedVersion.objects.none()
     ordering = ("-number",)
@@ -125,9 +149,9 @@ class VersionsView(FormulasView):
     @extend_schema(request=SeedBodySerializer, responses={201: SeedSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Add a version. It is held to the last one's agenda, unless `agenda` replaces that."""
-        seed, body = get_object_or_404(Seed, pk=pk), self.validated(SeedBodySerializer)
-        return created(
-            add_version(
-                actor=self.actor, seed=seed, definition=body["seed"], agenda=body.get("agenda")
-            )
-        )
+        return created(store_version(actor=self.actor, checked=self.checked))
+
+    def check(self) -> Checked:
+        seed = get_object_or_404(Seed, pk=self.kwargs["pk"])
+        body = self.validated(SeedBodySerializer)
+        return check_version(body["seed"], seed=seed, agenda=body.get("agenda"))

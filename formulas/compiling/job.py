@@ -6,8 +6,8 @@ from typing import Any
 from django.db import transaction
 from pydantic import BaseModel
 
-from formulas.models import Compilation, Seed, SeedVersion
-from formulas.seeds import add_version, create_seed
+from formulas.models import Compilation, Seed
+from formulas.seeds import Checked, check_version, store_version
 from holistic.accounts.actors import Actor
 from holistic.errors import NotFound, Problem
 from holistic.jobs.models import Job
@@ -47,14 +47,13 @@ def _attempt(queued: Job, request: CompileRequest) -> Compilation:
     return Compilation.objects.create(job=queued, agenda=request.agenda, approach=request.approach)
 
 
-def _save(actor: Actor, request: CompileRequest, compiled: Compiled) -> SeedVersion:
-    written: dict[str, Any] = {"definition": compiled.seed, "assumptions": compiled.assumptions}
-    if request.seed is None:
-        return create_seed(actor=actor, agenda=request.agenda, **written)
-    seed = Seed.objects.filter(pk=request.seed).first()
-    if seed is None:
+def _checked(request: CompileRequest, compiled: Compiled) -> Checked:
+    seed = Seed.objects.filter(pk=request.seed).first() if request.seed else None
+    if request.seed and seed is None:
         raise NotFound("The seed has been deleted.")
-    return add_version(actor=actor, seed=seed, agenda=request.agenda, **written)
+    return check_version(
+        compiled.seed, seed=seed, agenda=request.agenda, assumptions=compiled.assumptions
+    )
 
 
 @job("formulas.compile")
@@ -71,8 +70,9 @@ def compile_job(run: Run, request: CompileRequest) -> dict[str, Any]:
 
     try:
         compiled = compile_agenda(request.agenda, request.approach, record=record)
+        checked = _checked(request, compiled)
         with run.writing():
-            compilation.version = version = _save(run.actor, request, compiled)
+            compilation.version = version = store_version(actor=run.actor, checked=checked)
             compilation.save(update_fields=["version"])
             return run.finish(
                 {

@@ -16,7 +16,7 @@ from formulas.jobs import DatasetImport, import_dataset_job, start_run
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.evidence import verdicts_with_evidence
 from formulas.runs.terminal import verdict_table
-from formulas.seeds import create_seed, parse_seed
+from formulas.seeds import create_seed, parse_seed, source_of
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import Invalid
 from holistic.jobs.models import Job
@@ -82,8 +82,8 @@ class Command(HolisticCommand):
         text = _policy_text(path)
         if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
             definition = parse_seed(text)
-            source = json.dumps(definition, indent=2, ensure_ascii=False)
-            return _newest(source=source) or create_seed(actor=SYSTEM, definition=definition)
+            known = _newest(source=source_of(definition))
+            return known or create_seed(actor=SYSTEM, definition=definition)
         if not approach and text.strip() and (known := _newest(agenda=text)):
             self.warn(f"Using {known}, which was made for this agenda. --approach compiles anew.")
             return known
