@@ -65,7 +65,11 @@ def _labels_in_text(formula: Formula, text: str) -> Iterator[Finding]:
 
 def _check_numbers(formula: Formula, text: str) -> Iterator[Finding]:
     """0 and 1 are left out: every seed uses them, and so does every sentence."""
-    text = with_digits(text).casefold()
+    text = text.casefold()
+    for verdict in formula.verdicts:
+        if isinstance(verdict, str) and re.search(r"\d", verdict) and not verdict.isdecimal():
+            text = text.replace(fold(verdict), " ")  # The 3 of "3 stars" is no threshold.
+    text = with_digits(text)
     seeded = {abs(Fraction(value)) for value in formula.numbers}
     implied = {Fraction(value) for word, value in _IMPLIED.items() if word in text}
     spellings = {

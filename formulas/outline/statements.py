@@ -7,6 +7,7 @@ from formulas.outline.blocks import Block
 from formulas.outline.definitions import GLOSSARY
 from formulas.outline.draft import Draft
 from formulas.outline.quantities import opens_with_quantity, score_span
+from formulas.outline.spans import take_span
 from formulas.outline.words import bare, sentences
 
 _HEADING = re.compile(r"\b(verdicts?|decisions?|thresholds?|conclusions?)\b", re.I)
@@ -151,9 +152,11 @@ def _from_heading(block: Block) -> Statement | None:
 
 def _around_bold(block: Block) -> tuple[str, str] | None:
     for label in block.bold:
-        if not _is_label(label) or label.casefold() in ("any", "all", "if", "when", "not"):
+        if not label or label.casefold() in ("any", "all", "if", "when", "not"):
             continue
         before, _, after = block.text.partition(label)
+        if not (_is_label(label) or _stands_as_label(before, label, after)):
+            continue
         if re.match(rf"(?:else |otherwise,? )?{_IF}\b", before, re.I) and not re.match(
             rf" {_IF}", after
         ):
@@ -173,10 +176,34 @@ def _around_bold(block: Block) -> tuple[str, str] | None:
 
 
 def _unmarked(text: str, forms: list[re.Pattern[str]] = _FORMS) -> tuple[str, str] | None:
-    for form in (*forms, _REVERSED) if forms is _FORMS else forms:
-        if (found := form.fullmatch(text)) and _is_label(found["label"]):
-            return found["label"].strip(" \"'"), found["when"].rstrip(".")
+    """In "3 complaints: Warn" the figure is the condition, so it is a label only if nothing is."""
+    for fits in (_is_label, _is_numbered_label):
+        for form in (*forms, _REVERSED) if forms is _FORMS else forms:
+            if (found := form.fullmatch(text)) and fits(found["label"]):
+                return found["label"].strip(" \"'"), found["when"].rstrip(".")
     return None
+
+
+def _stands_as_label(before: str, bold: str, after: str) -> bool:
+    """Whether bold text that starts with a digit is where only a verdict can be."""
+    if not (bold.isdecimal() or _is_numbered_label(bold)):
+        return False
+    if re.match(rf",? (?:{_IF}|otherwise)\b", after, re.I):
+        return not before or not bold.isdecimal()
+    if not before:
+        return not opens_with_quantity(f"{bold} ") and bool(re.match(r"$|:| [-=]", after))
+    ends_rule = _OTHERWISE.match(before) or re.search(r"(?:[:,>]| then) $", before)
+    return bool(ends_rule) and not after.strip(".")
+
+
+def _is_numbered_label(text: str) -> bool:
+    """As "3 stars" and "1st class" are, and no amount of points or range is."""
+    return (
+        len(text.split()) <= _LONGEST_LABEL
+        and bool(re.match(r"[\d.]+[- ]?(?!x\b|%)[^\d\s.,+-]", text))
+        and not take_span(text)
+        and not re.search(r"\b(score|points?|pts?)\b", text, re.I)
+    )
 
 
 def _is_label(text: str) -> bool:
