@@ -10,6 +10,8 @@ from .python_syntax import from_python
 from .tree import Node, too_complex
 
 QUOTED = r"""'[^']*'|"[^"]*\""""
+# Python's strings, which are kept, and its comments, which end with their line.
+_COMMENT = re.compile(r"""('(?:\\.|[^'\\])*'?|"(?:\\.|[^"\\])*"?)|#[^\r\n]*""")
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
@@ -30,8 +32,9 @@ def parse(text: str) -> Node:
 
 
 def _from_either(text: str) -> Node:
+    one_line = re.sub(r"[\r\n]+", " ", _COMMENT.sub(r"\1", text))
     try:
-        python = ast.parse(re.sub(r"[\r\n]+", " ", text), mode="eval")
+        python = ast.parse(one_line.strip(), mode="eval")
     except (SyntaxError, ValueError):
         return _from_sql(text)
     return from_python(python.body)

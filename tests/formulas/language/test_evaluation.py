@@ -249,3 +249,12 @@ def test_numbers_that_share_a_band_are_told_apart_at_its_very_edge(cut):
 def test_a_faulty_number_does_not_hide_in_a_band(bad):
     with pytest.raises(InvalidRow, match=r"rows\[0\].HOURS"):
         load(seed(count("HOURS > 2"))).evaluate([{"HOURS": bad}, {"HOURS": 3.5}, {"HOURS": 1}])
+
+
+def test_a_python_comment_ends_with_its_line():
+    assert value(expr("# Each day's\n1  # first\n+ len('#\\'#')  # second")) == 4
+
+
+@pytest.mark.parametrize("label", ["3 stars", "1st class", "5-star", "2 or 3", "4.5★"])
+def test_a_bare_label_may_start_with_a_digit(label):
+    assert value(expr("4", "S"), case("S", ("> 3", label), "Other")) == label
