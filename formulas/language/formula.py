@@ -52,6 +52,7 @@ class Formula:
         self._program = Program(self.fields, compiler.steps)
         self._steps = {fold(step.name): step for step in compiler.steps}
         self._outputs = [self._steps[fold(name)] for name in seed.output]
+        self.output_names = [step.name for step in self._outputs]
 
         texts = (step for step in self._outputs if step.tree.type is Type.TEXT)
         verdict = self._steps.get("verdict") or next(texts, self._outputs[0])

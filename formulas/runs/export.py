@@ -22,7 +22,7 @@ def csv_download(run: Run, verdicts: QuerySet[Verdict]) -> StreamingHttpResponse
 
 
 def _lines(run: Run, verdicts: QuerySet[Verdict]) -> Iterator[str]:
-    outputs = run.version.formula.seed.output
+    outputs = run.version.formula.output_names
     yield _line(["subject", "status", *outputs, *FACTS, "evidence"])
     for verdict in verdicts.iterator(chunk_size=200):
         yield _line(

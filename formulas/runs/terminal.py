@@ -1,8 +1,8 @@
 """A run's verdicts as a table for a terminal."""
 
 from collections.abc import Iterable
-from textwrap import shorten
 
+from django.utils.text import Truncator
 from rich import box
 from rich.table import Table
 from rich.text import Text
@@ -16,7 +16,7 @@ QUOTES_SHOWN = 3
 
 def verdict_table(run: Run, verdicts: Iterable[Verdict]) -> Table:
     formula = run.version.formula
-    numbers = [name for name in formula.seed.output if name != formula.verdict_name]
+    numbers = [name for name in formula.output_names if name != formula.verdict_name]
     table = Table(
         title=_plain(run.version.seed.name),
         caption=f"Run {run.pk}. Model calls: {run.model_calls}.",
@@ -47,6 +47,10 @@ def _outcome(verdict: Verdict) -> Text:
     return text
 
 
+def _opening(quote: str) -> str:
+    return Truncator(" ".join(quote.split())).chars(90)
+
+
 def _quotes(verdict: Verdict) -> Text:
     """The documents that weigh most come first."""
     weight: dict[int, float] = {}
@@ -54,7 +58,7 @@ def _quotes(verdict: Verdict) -> Text:
         for part in step["rows"]:
             weight[part["document"]] = weight.get(part["document"], 0) + abs(part["adds"])
     quotes = sorted(evidence(verdict), key=lambda quote: -weight.get(quote.document, 0))
-    lines = [f"row {q.row}: {shorten(q.quote, 90, placeholder='…')}" for q in quotes[:QUOTES_SHOWN]]
+    lines = [f"row {q.row}: {_opening(q.quote)}" for q in quotes[:QUOTES_SHOWN]]
     if len(quotes) > QUOTES_SHOWN:
         lines.append(f"and {len(quotes) - QUOTES_SHOWN} more")
     return _plain("\n".join(lines))

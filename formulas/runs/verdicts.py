@@ -17,7 +17,7 @@ def settle(verdict: Verdict, readings: Sequence[Dated]) -> None:
     verdict.unread = sum(reading.source == Reading.Source.UNREAD for reading, _ in readings)
     verdict.partial = verdict.unread > 0
     verdict.status, verdict.label, verdict.proven = Verdict.Status.UNDECIDED, "", False
-    verdict.output, verdict.trace = dict.fromkeys(formula.seed.output), []
+    verdict.output, verdict.trace = dict.fromkeys(formula.output_names), []
     verdict.possible_verdicts, verdict.error = list(formula.verdicts), ""
     try:
         _decide(verdict, formula, readings)
@@ -36,7 +36,7 @@ def _decide(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> No
         outlook = tally.outlook()
         possible, proven = outlook.verdicts, outlook.decided
         if verdict.run.early_stop == EarlyStop.SEED and (stop := tally.seed_stop()):
-            label, proven = stop.verdict or label, False
+            label, proven = label if stop.verdict is None else stop.verdict, False
         elif not proven:
             label = None
     verdict.possible_verdicts = list(possible)

@@ -67,3 +67,15 @@ def test_an_agenda_is_compiled_once_and_run(judge):
 def test_a_refusal_is_one_line(judge, policy, header, cause):
     with pytest.raises(CommandError, match=cause):
         judge(policy, table(["Pain."], header=[header]))
+
+
+def test_the_table_has_outputs_that_are_listed_in_another_case(judge):
+    notes = table(("ada", "Pain.", "Severe"), header=("subject", "text", "severity"))
+    shown = judge(SEED | {"output": ["verdict", "score"]}, notes)
+    assert "Subject Verdict SCORE Evidence" in " ".join(shown.split())
+    assert "ada High Risk 10 row 2: Pain." in " ".join(shown.split())
+
+
+def test_a_long_quote_without_spaces_is_cut_and_not_dropped(judge):
+    notes = table(("ada", "痛" * 200, "Severe"), header=("subject", "text", "severity"))
+    assert judge(SEED, notes).count("痛") == 89

@@ -105,3 +105,10 @@ def test_verdicts_make_no_query_per_subject(api):
         return queries_for(api, f"/api/runs/{run.pk}/verdicts")
 
     assert queries(1) == queries(3)
+
+
+def test_the_export_has_outputs_that_are_listed_in_another_case(api):
+    notes = dataset_of(("ada", "Pain.", "Severe"), header=("subject", "text", "severity"))
+    run = run_of(notes, seed_with(output=["verdict", "score"]))
+    lines = api.get(f"/api/runs/{run.pk}/verdicts?format=csv").getvalue().decode().splitlines()
+    assert [line.split(",")[2:4] for line in lines] == [["VERDICT", "SCORE"], ["High Risk", "10"]]

@@ -224,3 +224,9 @@ def test_the_wire_schema_says_that_passages_start_at_one(db):
 def test_the_longest_document_is_read_to_its_end(model):
     text = "Severe pain.".rjust(MAX_DOCUMENT_CHARS, "\n")
     assert outcomes(run_of(dataset_of(("ada", text)))) == {"ada": "High Risk"}
+
+
+def test_the_seeds_own_stop_may_give_the_verdict_zero(model):
+    strategy = {"stopping_condition": "SCORE >= 1", "early_verdict_expr": "0"}
+    run = run_of(dataset_of(*mild(2)), seed_with(search_strategy=strategy), early_stop="seed")
+    assert outcomes(run) == {"ada": "0"}
