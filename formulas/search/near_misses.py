@@ -17,7 +17,7 @@ ENOUGH_MATCHES = 20
 def topic_of(keywords: Vectors, descriptions: Vectors) -> Vectors:
     """One direction for a seed, from its keywords and its fields' descriptions alike."""
     parts = [_unit(vectors.mean(axis=0)) for vectors in (keywords, descriptions) if len(vectors)]
-    return _unit(np.sum(parts, axis=0))
+    return _unit(sum(parts, np.zeros(keywords.shape[1], np.float32)))
 
 
 def near_misses(documents: Vectors, matched: Sequence[bool], topic: Vectors) -> set[int]:

@@ -1,6 +1,6 @@
 import numpy as np
 
-from formulas.search.near_misses import near_misses
+from formulas.search.near_misses import near_misses, topic_of
 
 TOPIC = np.array([1, 0], dtype=np.float32)
 
@@ -20,3 +20,8 @@ def test_an_unrelated_document_never_passes():
 
 def test_the_seed_alone_leads_when_no_keyword_matched():
     assert near_misses(at(0.2, 0.6), [False, False], TOPIC) == {1}
+
+
+def test_a_seed_with_no_words_of_its_own_is_like_nothing():
+    nothing = np.empty((0, 2), np.float32)
+    assert (at(0.2, 0.6) @ topic_of(nothing, nothing)).tolist() == [0, 0]
