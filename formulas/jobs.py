@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from pydantic import BaseModel
 
-from formulas import comparisons  # noqa: F401  Registers its job.
+from formulas import comparisons  # noqa: F401 (registers the job)
 from formulas.compiling import job as _compile_job  # noqa: F401 (registers the job)
 from formulas.dataset_import import Layout, import_dataset
 from formulas.datasets import drop_abandoned

@@ -67,7 +67,8 @@ def _from_the_top(trace: Sequence[Mapping[str, Any]], verdict: str) -> Iterator[
 
 
 def signed(number: float) -> str:
-    return f"{number:+g}".replace("-", "\N{MINUS SIGN}", number < 0)
+    written = f"{number:+g}" if abs(number) < 100_000 else f"{number:+.15g}"
+    return written.replace("-", "\N{MINUS SIGN}", number < 0)
 
 
 def figures(formula: Formula, output: Mapping[str, Any]) -> list[tuple[str, str]]:
