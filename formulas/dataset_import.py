@@ -70,16 +70,22 @@ def import_dataset(
         for done, row in enumerate(row for row in read() if row.cells.get(text)):
             progress(done, survey.documents)
             moment = survey.dates.get(row.cells.get(day, ""))
+            attributes = {k: _typed(v) for k, v in row.cells.items() if v and k not in (text, day)}
             yield Document(
                 row=row.number,
                 text=row.cells[text],
-                subject=normalize("NFC", row.cells.get(subject) or ONE_SUBJECT),
+                subject=_typed(row.cells.get(subject) or ONE_SUBJECT),
                 date=moment.date() if moment else None,
-                attributes={k: v for k, v in row.cells.items() if v and k not in (text, day)},
+                attributes=attributes,
             )
 
     columns = [key for key in survey.columns if key not in (text, day)]
     return store_dataset(documents(), name=name, columns=columns, writing=writing), survey.skipped
+
+
+def _typed(cell: str) -> str:
+    """As it would be typed, so that names which look the same are the same."""
+    return normalize("NFC", cell).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def _survey(rows: Iterable[Row], layout: Layout, progress: OnProgress) -> Survey:

@@ -40,12 +40,17 @@ def _records(text: IO[str]) -> list[Any]:
 def _parse(source: str, *, first_line: int) -> Any:
     try:
         # Numbers stay as they were written, like every other cell.
-        return json.loads(source, parse_float=str, parse_int=str, parse_constant=lambda _: None)
+        return json.loads(source, parse_float=str, parse_int=str, parse_constant=_constant)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise TableError(f"Line {line} is not valid JSON: {error.msg}.") from error
     except RecursionError as error:
         raise TableError(f"The JSON from line {first_line} is nested too deeply.") from error
+
+
+def _constant(word: str) -> str | None:
+    """Data frames write an empty cell as NaN. Infinity is a value, for the caller to refuse."""
+    return None if word == "NaN" else word
 
 
 def _row(number: int, record: Any) -> Row:

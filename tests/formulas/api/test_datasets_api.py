@@ -101,3 +101,10 @@ def test_the_limits_of_a_dataset(api, monkeypatch, rows, limit, cause):
     assert upload(api, table(*rows(limit)))["status"] == "succeeded"
     assert cause in upload(api, table(*rows(limit * 100)))["error"]["detail"]
     assert Dataset.objects.count() == 1
+
+
+def test_a_no_break_space_is_a_space_except_in_the_text(db):
+    rows = [("Ann\xa0Lee", "Sore\xa0knee.", "Night\xa0shift"), ("Ann Lee", "Fine.", "Night shift")]
+    notes = dataset_of(*rows, header=("subject", "text", "team"))
+    found = [(d.subject, d.text, d.attributes["team"]) for d in notes.documents.order_by("row")]
+    assert found == [("Ann Lee", text, "Night shift") for text in ("Sore\xa0knee.", "Fine.")]

@@ -81,3 +81,8 @@ def test_a_files_name_decides_when_its_first_line_misleads():
 
 def test_a_column_that_nobody_reads_may_be_repeated():
     assert [row.cells for row in read("text,Note,note\na,b,c")] == [{"text": "a", "note": "b"}]
+
+
+def test_nan_is_an_empty_cell_and_infinity_is_not():
+    [row] = read('[{"text": "Fine", "low": -Infinity, "mean": NaN}]')
+    assert row.cells == {"text": "Fine", "low": "-Infinity", "mean": ""}
