@@ -54,7 +54,7 @@ def round_half_away(number: Number, digits: Number = 0) -> Number:
     if digits.denominator != 1 or not -MAX_DIGITS <= digits <= MAX_DIGITS:
         raise Fault("type_error", f"round() takes a whole number of digits, up to {MAX_DIGITS}.")
     scale = Fraction(10) ** int(digits)
-    size = math.floor(abs(number) * scale + Fraction(1, 2)) / scale
+    size = math.floor(abs(number * scale) + Fraction(1, 2)) / scale
     return bounded(size if number >= 0 else -size)
 
 
