@@ -4,14 +4,13 @@ python -m benchmarks.fuzz_expressions [EXAMPLES]
 """
 
 import json
-import sys
 from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from benchmarks.fuzz_texts import fuzz
 from formulas.language import load
 from holistic.errors import Invalid
 
@@ -66,9 +65,5 @@ def try_everywhere(text: str) -> None:
 
 
 if __name__ == "__main__":
-    examples = int(sys.argv[1]) if sys.argv[1:] else 5_000
-    patient = settings(
-        max_examples=examples, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-    )
-    patient(given(expressions)(try_everywhere))()
-    print(f"{examples:,} expressions, each in 6 places: no crash")
+    tried = fuzz(try_everywhere, expressions, usually=5_000)
+    print(f"{tried:,} expressions, each in 6 places: no crash and no hang")
