@@ -57,6 +57,8 @@ class WebServer:
             max_request_header_size=MAX_HEADER_BYTES,
             **(proxy if settings.HOLISTIC_HTTPS else {}),
         )
+        # waitress counts its own listening and waking sockets as connections.
+        self._server.adj.connection_limit += len(sockets)
         for listener in sockets.values():
             if isinstance(listener, BaseWSGIServer):
                 listener.channel_class = ProblemChannel
