@@ -12,7 +12,8 @@ def test_the_page_and_the_benchmark_agree():
     rows = [
         [cell.strip() for cell in line.split("|")[1:-1]] for line in PAGE.read_text().splitlines()
     ]
-    tried = {row[0]: row for row in rows if row[3:] in (["Yes"], ["`--all`"], ["Refusal"])}
+    tried = {row[0]: row for row in rows if row[3:] in (["Yes"], ["`--all`"])}
+    assert {row[3] for row in rows if row[3:]} == {"Tried", "---", "", "Yes", "`--all`", "Test"}
     assert tried.keys() == {trial.name for trial in TRIALS} | TRIED_APART
     for trial in TRIALS:
         _, value, _, how = tried[trial.name]

@@ -68,7 +68,7 @@ class Bench:
 
     def report(self, name: str, figures: str, faults: list[str]) -> None:
         self.misses += bool(faults)
-        print(f"{name:36}{figures}", *(f" MISS: {fault}" for fault in faults), flush=True)
+        print(f"{name:40}{figures}", *(f" MISS: {fault}" for fault in faults), flush=True)
 
     def run(self, trial: Trial, side: str) -> None:
         if trial.fills and side == "over":
@@ -78,7 +78,7 @@ class Bench:
             self.measure(trial, "over", trial.limit + 1)
         elif side == "over":
             self.measure(trial, side, trial.over or 10 * trial.limit)
-        elif not trial.fills and trial.tried != "Refusal":
+        elif not trial.fills:
             self.measure(trial, side, trial.under or trial.limit)
 
     def expect(self, name: str, found: object, wanted: object) -> None:

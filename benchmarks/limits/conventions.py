@@ -1,8 +1,12 @@
 """The limits that every route shares, and the companion's."""
 
 import tempfile
+from itertools import repeat
 
+from benchmarks.limits.files import NIGHT
 from benchmarks.limits.trial import ADA, MB, Request, Trial, each, patch, post, upload
+
+MOST_MEGABYTES = 2_048
 
 
 def raw(body: str) -> Request:
@@ -19,7 +23,12 @@ def headers(kilobytes: int) -> Request:
 
 
 def sparse_file(megabytes: int) -> Request:
+    """Past the limit it is a hole, which takes no disk. Within it, it is a Health export."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the request reads it.
+    if megabytes <= MOST_MEGABYTES:
+        file.write(f"<HealthData>{NIGHT}".encode().ljust(MB))
+        file.writelines(repeat(b'<Record type="Steps"/>'.ljust(1024) * 1024, megabytes - 2))
+        file.write(b"</HealthData>".rjust(MB))
     file.truncate(megabytes * MB)
     return upload(f"{ADA}/sleep/import", "export.xml", file)
 
@@ -44,7 +53,7 @@ def to_do(text: str, member: str = ADA) -> Request:
 TRIALS = [
     Trial("A body, files aside", 32, lambda n: raw("{}".ljust(n * MB)), over=128),
     Trial("Nesting of a JSON body", 64, lambda n: raw('{"x":' * n + "1" + "}" * n), over=100_000),
-    Trial("An upload", 2_048, sparse_file, tried="Refusal"),
+    Trial("An upload", MOST_MEGABYTES, sparse_file, tried="`--all`"),
     Trial("Files in a request", 100, files),
     Trial("Query or form fields", 1_000, lambda n: ("GET", f"{ADA}?{each(n, 'x=', '&')}", {})),
     Trial("A request's headers", 256, headers, under=255, over=1_024),

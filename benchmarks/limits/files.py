@@ -5,12 +5,19 @@ import random
 import zipfile
 from datetime import datetime, timedelta
 
+from openpyxl import Workbook
+
 from benchmarks.limits.trial import MB, Request, Trial, each, upload
 
 CHEN = "/api/user/chen"
 NIGHT = (
     '<Record type="HKCategoryTypeIdentifierSleepAnalysis" value="Asleep"'
     ' startDate="2026-01-10 00:30:00 +0000" endDate="2026-01-10 07:30:00 +0000"/>'
+)
+_SHEETS = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+_SHARED = (
+    b'<Override PartName="/xl/sharedStrings.xml" ContentType="application/'
+    b'vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"/></Types>'
 )
 
 
@@ -89,7 +96,20 @@ def json_table(millions: int) -> Request:
 
 
 def workbook(megabytes: int) -> Request:
-    parts = {"[Content_Types].xml": b"", "xl/workbook.xml": bytes(megabytes * MB)}
+    """Notes of about 10 KB, each a shared string, as Excel saves them."""
+    texts = ["subject", "text", "ada"]
+    texts += [f"Day {n}. ".ljust(MB // 100 - 120, "z") for n in range(100 * megabytes)]
+    pairs = [(0, 1), *((2, n) for n in range(3, len(texts)))]
+    rows = "".join(f'<row><c t="s"><v>{a}</v></c><c t="s"><v>{b}</v></c></row>' for a, b in pairs)
+    strings = "".join(f"<si><t>{text}</t></si>" for text in texts)
+    blank = io.BytesIO()
+    Workbook().save(blank)
+    with zipfile.ZipFile(blank) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet = f"<worksheet {_SHEETS}><sheetData>{rows}</sheetData></worksheet>"
+    parts["xl/worksheets/sheet1.xml"] = sheet.encode()
+    parts["xl/sharedStrings.xml"] = f"<sst {_SHEETS}>{strings}</sst>".encode()
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace(b"</Types>", _SHARED)
     return table(zipped(parts), "notes.xlsx")
 
 
@@ -133,5 +153,5 @@ TRIALS = [
     Trial("A dataset's name", 200, lambda n: notes(name="x" * n)),
     Trial("A subject", 255, lambda n: notes(f"{'x' * n},Slept well.\n")),
     Trial("A table in JSON", 100, json_table, over=400, says="100,000,000", tried="`--all`"),
-    Trial("An XLSX file, unpacked", 500, workbook, over=600, tried="Refusal"),
+    Trial("An XLSX file, unpacked", 500, workbook, over=1_000, tried="`--all`"),
 ]

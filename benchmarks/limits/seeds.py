@@ -84,6 +84,11 @@ TRIALS = [
     Trial("Levels of an expression", 100, lambda n: steps("- " * (n - 1) + "OPINIONS")),
     Trial("Terms in an expression", 20_000, lambda n: steps(terms(n)), over=24_000),
     Trial(
+        "Arguments of `min`, `max` or `coalesce`",
+        1_000,
+        lambda n: steps(f"max({'1,' * (n - 1)}OPINIONS)"),
+    ),
+    Trial(
         "Terms in a seed",
         200_000,
         lambda n: steps(terms(1_000), n // 1_000),

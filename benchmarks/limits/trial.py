@@ -23,7 +23,7 @@ class Trial:
     """The size that must be refused, where ten times the limit won't do."""
     says: str = ""
     """What the refusal must say, where that is not the limit's number."""
-    tried: Literal["Yes", "`--all`", "Refusal"] = "Yes"
+    tried: Literal["Yes", "`--all`"] = "Yes"
     fills: bool = False
     """The limit counts stored rows: request n adds the nth, and the one too many is refused."""
 

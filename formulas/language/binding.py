@@ -72,7 +72,8 @@ class Binder:
     def apply(self, op: str, args: list[Node]) -> Node:
         least, most = _ARGUMENTS.get(op, (len(args), len(args)))
         if not least <= len(args) <= most:
-            raise Fault("type_error", f"{op}() can't take {len(args)} argument(s).")
+            bound = f"at least {least}" if len(args) < least else f"at most {most:,}"
+            raise Fault("type_error", f"{op}() can't take {len(args)} argument(s): {bound}.")
         if op in COMPARISONS:
             return self._comparison(op, *args)
         if op in ("and", "or", "not"):

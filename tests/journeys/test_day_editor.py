@@ -126,6 +126,18 @@ def test_refusals_snap_back_and_edges_and_lengths_move(visit, url):
     assert stored("Workout") == ("08:50", 30, "Morning")
 
 
+def test_one_move_takes_an_edge_two_hours_past_the_chart_at_most(visit, url):
+    page = visit(url)
+    keys = """(edge, keys) => keys.forEach(
+        (key) => edge.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))"""
+    page.get_by_role("button", name="Start of Morning").evaluate(keys, ["PageUp"] * 2 + ["Enter"])
+    said(page, "05:00 AM")
+    page.get_by_role("button", name="End of Afternoon").evaluate(
+        keys, ["PageDown"] * 20 + ["Enter"]
+    )
+    said(page, "05:00 PM")
+
+
 def test_two_browsers_edit_one_plan(visit, url):
     mine, theirs = visit(url), visit(url, user=User.objects.create_superuser("bea"))
     for page in (mine, theirs):
