@@ -1,5 +1,6 @@
 """From a file to a dataset, in two passes: one finds every fault, and one stores."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -20,6 +21,7 @@ from holistic.tables.rows import MAX_COLUMNS, quoted
 
 MAX_DOCUMENTS = 200_000
 ONE_SUBJECT = "all"
+_WORTH_COLLECTING_CHARS = 10_000_000
 
 
 class Layout(BaseModel):
@@ -47,6 +49,7 @@ class Survey:
     documents: int = 0
     skipped: int = 0
     dates: dict[str, datetime] = field(default_factory=dict)
+    characters: int = 0
 
 
 def import_dataset(
@@ -65,6 +68,9 @@ def import_dataset(
         read_rows, file, expect=layout.keys, name=file_name, verbatim=text, every_column=True
     )
     survey = _survey(read(), layout, progress)
+    if survey.characters > _WORTH_COLLECTING_CHARS:
+        # A workbook holds all its text in a reference cycle, and the second pass loads another.
+        gc.collect()
 
     def documents() -> Iterator[Document]:
         for done, row in enumerate(row for row in read() if row.cells.get(text)):
@@ -96,6 +102,7 @@ def _survey(rows: Iterable[Row], layout: Layout, progress: OnProgress) -> Survey
     for row in rows:
         progress(0, survey.documents + 1)
         survey.columns.update(dict.fromkeys(row.cells))
+        survey.characters += sum(map(len, row.cells.values()))
         if not row.cells.get(text):
             survey.skipped += 1
             continue
