@@ -151,8 +151,12 @@ def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
         modifiers = [award for award in awards if award.is_modifier and award.points * sign > 0]
         fields = {tuple(trial.pairing.options[award.fact][0]): award for award in modifiers}
         flags = {award.fact[0]: True for award in fields.values()}
+        # A modifier may ask more of a row than the base value does.
+        needed = dict(
+            fact for each in fields.values() for fact in trial.earning(each).facts.items()
+        )
         for base in (bases or [trial.earning(award) for award in modifiers[:1]]) if flags else ():
-            row = Row({**base.facts, **flags})
+            row = Row({**needed, **base.facts, **flags})
             if found := trial.wrong(row):
                 message = (
                     f"Every modifier that applies adds its points. {trial.example(row, found)}"

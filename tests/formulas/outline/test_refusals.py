@@ -58,6 +58,13 @@ def test_prose_is_left_to_a_model_but_a_contradiction_is_not():
         refuse_unusable(RULES + "- Drop if score >= 4\n- Warn if score >= 8\n- Keep otherwise")
 
 
+def test_a_modifier_that_is_narrower_than_the_points_passes_its_own_check():
+    narrower = "## Damp\nFor each confirmed delivery:\n- Wet: +1 point\n"
+    agenda = SOUND.replace("## Points", f"{narrower}## Points")
+    assert compile_outline(agenda).seed["extract"]["fields"][0]["name"] == "CONFIRMED_STATUS"
+    fuzz_outlines.compile_and_check(agenda)
+
+
 @settings(max_examples=15)
 @given(fuzz_outlines.agendas())
 def test_a_mangled_agenda_is_refused_or_gives_a_seed_that_passes_its_own_check(agenda):
