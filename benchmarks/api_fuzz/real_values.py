@@ -84,6 +84,7 @@ class RealValues:
             "rows": [ROW],
             "seed": seed["seed"],
             "seed_id": seed["id"],
+            "start_time": day["time_blocks"][0]["tasks"][0]["start_time"],
             "time_block_id": block["id"],
             "timezone": "Europe/Paris",
             "user_id": "demo-ada",
