@@ -22,7 +22,7 @@ def any_reply(seen: Seen) -> Say | dict[str, Any]:
     fields = seen.schema["properties"]
     if "facts" in fields:
         return {"facts": []}
-    if "relevant" in fields:
+    if "evidence" in fields:
         return {"relevant": True, "COACHING": "Positive", "evidence": [1]}
     return {block: _block(block) for block in fields}
 

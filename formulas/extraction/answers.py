@@ -1,14 +1,16 @@
 """The shape of the model's answer, built from a seed's fields."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
 from formulas.language import Formula, InvalidRow, SeedField, fold
 
 _WIRE_TYPES = {"int": "integer", "float": "number", "string": "string"}
 _PASSAGES: dict[str, Any] = {"items": {"type": "integer", "minimum": 1}}
+# Asked for a boolean, a small model says false far too often. pydantic reads both spellings.
+_YesOrNo = Annotated[bool, WithJsonSchema({"type": "string", "enum": ["yes", "no"]})]
 
 
 class FaultyAnswer(ValueError):
@@ -22,15 +24,20 @@ class Answer:
 
 
 class AnswerForm:
-    """`{relevant, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
+    """`{topic_mentioned, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
 
-    `relevant` comes first: after a negative value, a small model goes on to say false.
+    Relevance comes first: after a negative value, a small model goes on to say no.
     """
 
     def __init__(self, formula: Formula) -> None:
         self._formula = formula
         taken = {fold(field.name) for field in formula.fields}
-        self.relevant_key = _free_name("relevant", taken)
+        self.topic = _topic(formula)
+        self.relevant_key = _free_name(f"{self.topic or 'topic'}_mentioned", taken)
+        relevant = Field(
+            validation_alias=AliasChoices(self.relevant_key, _free_name("relevant", taken)),
+            serialization_alias=self.relevant_key,
+        )
         self.evidence_key = _free_name("evidence", taken)
         # Aliases, because a seed may name a field `json` or `model_config`.
         fields: dict[str, Any] = {
@@ -40,7 +47,7 @@ class AnswerForm:
         self.wire_type: type[BaseModel] = create_model(
             "Extraction",
             __config__=ConfigDict(extra="ignore"),
-            relevant=(bool, Field(alias=self.relevant_key)),
+            relevant=(_YesOrNo, relevant),
             **fields,
             evidence=(list[int], Field([], alias=self.evidence_key, json_schema_extra=_PASSAGES)),
         )
@@ -61,6 +68,12 @@ class AnswerForm:
             if field.name not in answered:
                 raise FaultyAnswer(f"{field.name}: it needs a value.")
         return Answer(row, numbers)
+
+
+def _topic(formula: Formula) -> str | None:
+    """A lone field names what is asked about. A flag's name, such as IS_LATE, is no topic."""
+    fields = formula.fields
+    return fields[0].name.lower() if len(fields) == 1 and fields[0].type != "bool" else None
 
 
 def _schema(field: SeedField) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The extraction prompt. Only the document follows it, so providers can cache it."""
+"""The extraction prompt. The definitions precede the document, so providers can cache them."""
 
 import json
 
@@ -17,6 +17,12 @@ _KINDS = {
 def system_prompt(formula: Formula, form: AnswerForm) -> str:
     fields = [_described(field) for field in formula.fields]
     return render("formulas", "extract.txt", fields=fields, form=form)
+
+
+def question(form: AnswerForm) -> str:
+    """It follows the document: asked earlier, a small model answers by the general tone."""
+    topic = form.topic and form.topic.replace("_", " ")
+    return render("formulas", "extract_question.txt", topic=topic)
 
 
 def _described(field: SeedField) -> dict[str, object]:

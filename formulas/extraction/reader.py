@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from formulas.extraction import passages
 from formulas.extraction.answers import AnswerForm, FaultyAnswer
-from formulas.extraction.prompt import system_prompt
+from formulas.extraction.prompt import question, system_prompt
 from formulas.language import Formula
 from formulas.models import Extraction
 from holistic.accounts.models import Member
@@ -28,8 +28,9 @@ class Reader:
         self._member = member
         self._form = AnswerForm(formula)
         self._prompt = system_prompt(formula, self._form)
+        self._question = question(self._form)
         # A member's answers are theirs alone, so that erasing them erases those too.
-        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt]
+        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, self._question]
         self._identity = hashlib.sha256(json.dumps(identity).encode()).digest()
 
     def key(self, text: str) -> str:
@@ -50,7 +51,7 @@ class Reader:
             self._form.wire_type,
             purpose="formulas.extract",
             system=self._prompt,
-            user=passages.numbered(text, spans),
+            user=f"Document:\n{passages.numbered(text, spans)}\n\n{self._question}",
             check=faults,
             repairs=REPAIRS,
             show_schema=False,
