@@ -4,6 +4,8 @@ SCRATCH=$(mktemp -d)
 chmod 755 "$SCRATCH"
 export CI=true HOLISTIC_HOME=$SCRATCH/home
 unset DATABASE_URL HOLISTIC_LLM_MODEL
+# The checks start hundreds of processes, which would each compile the code again.
+unset PYTHONDONTWRITEBYTECODE
 trap clean_up EXIT
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }

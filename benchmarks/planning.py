@@ -4,10 +4,10 @@ import sys
 import time
 from itertools import count
 from statistics import median
-from typing import Any
 
-from benchmarks.harness.scripted_model import ScriptedModel, Seen
+from benchmarks.harness.scripted_model import ScriptedModel
 from benchmarks.harness.server import Server, installation, serving
+from benchmarks.harness.workload import any_reply
 
 MODEL_SECONDS = 2.0
 MOST_FOR_A_DAY = 1.25
@@ -16,18 +16,6 @@ WARM_UPS = 8
 ROUNDS = 5
 
 _members = count()
-
-
-def coach(seen: Seen) -> dict[str, Any]:
-    fields = {"description": "Take it slowly.", "task_type": "wellness", "priority": "medium"}
-    return {
-        key: {
-            "purpose": "Keep a steady pace.",
-            "why_it_matters": "It protects the rest of the day.",
-            "tasks": [{"title": f"{key} {n}", "minutes": 25, **fields} for n in range(4)],
-        }
-        for key in seen.schema["properties"]
-    }
 
 
 def seconds_to_plan(server: Server, days: int) -> float:
@@ -39,7 +27,11 @@ def seconds_to_plan(server: Server, days: int) -> float:
 
 
 def main() -> int:
-    with ScriptedModel(coach) as model, installation(**model.env) as env, serving(env) as server:
+    with (
+        ScriptedModel(any_reply) as model,
+        installation(**model.env) as env,
+        serving(env) as server,
+    ):
         server.wait_for_workers()
         for _ in range(WARM_UPS):
             seconds_to_plan(server, 1)
