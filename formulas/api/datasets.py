@@ -49,6 +49,13 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
         fields = ["document", "seed", "relevant", "fields", "author", "updated_at"]
         read_only_fields = ["document", "seed", "author"]
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        # An all-null label would settle the document as harmless.
+        if attrs.get("relevant", True) and "fields" not in attrs:
+            message = 'Send {"fields": {"NAME": value}}, or {"relevant": false}.'
+            raise serializers.ValidationError({"fields": message})
+        return attrs
+
 
 class DatasetsView(FormulasView):
     serializer_class = DatasetSerializer
@@ -111,6 +118,6 @@ class LabelView(FormulasView):
         version = get_object_or_404(Seed, pk=pk).latest
         found = get_object_or_404(Document, pk=document, dataset__is_ready=True)
         body = self.validated(LabelSerializer)
-        fields = body.get("fields", {}) if body.get("relevant", True) else None
+        fields = body["fields"] if body.get("relevant", True) else None
         label = label_document(actor=self.actor, version=version, document=found, fields=fields)
         return Response(LabelSerializer(label).data)

@@ -63,6 +63,17 @@ def test_the_queue_is_worked_off_by_labels(api):
     assert api.get(f"/api/runs/{run.pk}/verdicts?status=undecided").json()["results"] == []
 
 
+@pytest.mark.parametrize("body", [{}, {"relevant": True}, {"SEVERITY": "Severe"}])
+def test_a_label_without_fields_is_refused_and_decides_nothing(api, body):
+    run = run_of(dataset_of(("ada", "Severe pain.")))
+    path = f"/api/seeds/{run.version.seed_id}/labels/{run.dataset.documents.get().pk}"
+
+    refused = api.put(path, body)
+    assert (refused.status_code, list(refused.json()["errors"])) == (400, ["fields"])
+    assert run.verdicts.get().status == "undecided"
+    assert api.put(path, {"relevant": False}).status_code == 200
+
+
 @pytest.mark.parametrize(
     "fault", [{"dataset": 10**30}, {"dataset": "x"}, {"early_stop": "x"}, {"max_calls": -1}]
 )
