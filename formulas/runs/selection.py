@@ -9,7 +9,7 @@ from django.db.models import F
 
 from formulas.extraction.reader import Reader
 from formulas.language import InvalidRow
-from formulas.models import Document, Label, Reading, Run
+from formulas.models import Dataset, Document, Label, Reading, Run
 from formulas.runs.labelled import Labeller
 from formulas.runs.subjects import Candidate, Subject
 from formulas.search.keywords import Keywords, stems
@@ -68,13 +68,20 @@ def _documents(run: Run) -> Iterator[Document]:
         after = batch[-1].row
 
 
+def _label_columns(dataset: Dataset) -> list[str]:
+    """While `subject` says who is judged, it is no label for a field named SUBJECT."""
+    first = dataset.documents.only("dataset", "subject", "attributes").order_by("row").first()
+    names_subjects = first is not None and first.attributes.get("subject") == first.subject
+    return [key for key in dataset.columns if key != "subject" or not names_subjects]
+
+
 def _scan(
     run: Run, reader: Reader, selection: Selection, check: Callable[[], None]
 ) -> Iterator[Scanned]:
     formula = run.version.formula
     keywords = Keywords(formula.seed.filter.keywords)
     urgent = Keywords(formula.seed.search_strategy.priority_keywords)
-    labeller = Labeller(formula, run.dataset.columns, has_model=reader.has_model)
+    labeller = Labeller(formula, _label_columns(run.dataset), has_model=reader.has_model)
     labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
     staff = {label.document_id: label for label in labels}
     subjects: dict[str, Subject] = {}

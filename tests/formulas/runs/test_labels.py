@@ -1,11 +1,12 @@
 import pytest
 
+from formulas.dataset_import import Layout, import_dataset
 from formulas.labels import label_document
 from formulas.models import Document, Reading
 from formulas.seeds import add_version
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import Invalid
-from tests.formulas.judging import dataset_of, outcomes, run_of, seed_with
+from tests.formulas.judging import dataset_of, outcomes, run_of, seed_with, table
 
 LABELLED = ("subject", "text", "Severity")
 BOTH_FIELDS = seed_with(points="CASE WHEN SEVERITY = 'Severe' AND NOT TREATED THEN 10 ELSE 1 END")
@@ -70,3 +71,22 @@ def test_a_staff_label_beats_columns_in_later_versions_while_its_values_exist(mo
     later = add_version(actor=SYSTEM, seed=run.version.seed, definition=renamed)
     assert outcomes(run_of(notes, version=later)) == {"ada": "Low Risk"}
     assert not model.requests
+
+
+def with_field(name):
+    seed = seed_with()
+    seed["extract"]["fields"].append({"name": name, "type": "string"})
+    return seed
+
+
+def test_the_subject_column_does_not_label_a_field_named_subject(db):
+    notes = dataset_of(("ada", "Severe pain.", ""), ("ada", "Lunch.", ""), header=LABELLED)
+    verdict = run_of(notes, with_field("SUBJECT")).verdicts.get()
+    assert (verdict.status, verdict.unread, verdict.filtered_out) == ("undecided", 1, 1)
+
+
+def test_a_column_named_subject_is_a_label_when_another_names_the_subjects(db):
+    file = table(("ada", "Knee", "Ouch.", "Severe"), header=("member", *LABELLED))
+    notes, _ = import_dataset(file, name="Notes", layout=Layout(subject_column="member"))
+    run_of(notes, with_field("SUBJECT"))
+    assert Reading.objects.get().fields == {"SUBJECT": "Knee", "SEVERITY": "Severe"}
