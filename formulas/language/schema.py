@@ -1,6 +1,7 @@
 """The shape of a seed. What its expressions mean is checked in `steps` and `binding`."""
 
 import re
+import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -18,7 +19,9 @@ from .values import fold
 
 
 def _identifier(name: str) -> str:
-    if not re.fullmatch(r"[^\W\d_]\w{0,199}", name.strip()):
+    # Hindi and Thai write vowels as combining marks, which \w leaves out.
+    unmarked = "".join("_" if unicodedata.category(c) in ("Mn", "Mc") else c for c in name.strip())
+    if not re.fullmatch(r"[^\W\d_]\w{0,199}", unmarked):
         raise ValueError(f"{shown(name)} is not a name: use a letter, then letters, digits or _")
     return name.strip()
 

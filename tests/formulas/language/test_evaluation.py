@@ -258,3 +258,11 @@ def test_a_python_comment_ends_with_its_line():
 @pytest.mark.parametrize("label", ["3 stars", "1st class", "5-star", "2 or 3", "4.5★"])
 def test_a_bare_label_may_start_with_a_digit(label):
     assert value(expr("4", "S"), case("S", ("> 3", label), "Other")) == label
+
+
+@pytest.mark.parametrize("name", ["सेवा", "บริการที่", "வலி"])
+@pytest.mark.parametrize("points", ["2 if {} else 0", "CASE WHEN {} THEN 2 ELSE 0 END"])
+def test_a_name_may_have_vowel_signs_and_tone_marks(name, points):
+    fields = [{"name": name, "type": "bool"}]
+    formula = load(seed(total(points.format(name)), extract={"fields": fields}))
+    assert formula.evaluate([{name: True}, {name: False}]).verdict == 2
