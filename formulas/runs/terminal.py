@@ -40,7 +40,7 @@ def _outcome(verdict: Verdict) -> Text:
         text = _plain(verdict.label + ("" if verdict.proven else " (unproven)"), "bold")
     else:
         doubt = verdict.error or " or ".join(map(str, verdict.possible_verdicts))
-        text = _plain(f"undecided: {doubt}", "yellow")
+        text = _plain(f"undecided: {doubt}" if doubt else "undecided", "yellow")
     for count, what in ((verdict.unread, "unread"), (verdict.filtered_out, "filtered out")):
         if count:
             text.append(f"\n{count} {what}", "not bold dim")

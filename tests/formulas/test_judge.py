@@ -79,3 +79,8 @@ def test_the_table_has_outputs_that_are_listed_in_another_case(judge):
 def test_a_long_quote_without_spaces_is_cut_and_not_dropped(judge):
     notes = table(("ada", "痛" * 200, "Severe"), header=("subject", "text", "severity"))
     assert judge(SEED, notes).count("痛") == 89
+
+
+def test_an_undecided_number_has_no_empty_list_of_verdicts(judge):
+    score_alone = SEED | {"compute": SEED["compute"][:1], "output": ["SCORE"]}
+    assert "ada undecided 1 unread" in " ".join(judge(score_alone, table(("ada", "Pain."))).split())
