@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from formulas.models import Document, Label, Reading, SeedVersion, Verdict
+from formulas.models import Dataset, Document, Label, Reading, Seed, SeedVersion, Verdict
 from formulas.runs.labelled import Labeller
 from formulas.runs.verdicts import settle
 from holistic.accounts.actors import Actor
@@ -30,6 +30,28 @@ def label_document(
     )
     apply_label(label)
     return label
+
+
+def inherit_labels(seed: Seed, dataset: Dataset) -> int:
+    """Give a new dataset the newest staff labels of the same rows in its namesakes."""
+    earlier = Label.objects.filter(
+        seed=seed, document__dataset__name=dataset.name, document__dataset__member=dataset.member
+    )
+    rows = earlier.order_by("updated_at", "pk").values_list(
+        "document__subject", "document__text", "relevant", "fields", "author"
+    )
+    known = {
+        (subject, text): {"relevant": relevant, "fields": fields, "author": author}
+        for subject, text, relevant, fields, author in rows.iterator()
+    }
+    if not known:
+        return 0
+    copies = [
+        Label(seed=seed, document_id=pk, **known[subject, text])
+        for pk, subject, text in dataset.documents.values_list("pk", "subject", "text").iterator()
+        if (subject, text) in known
+    ]
+    return len(Label.objects.bulk_create(copies, batch_size=1000))
 
 
 def apply_label(label: Label) -> None:

@@ -4,8 +4,10 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from formulas.labels import label_document
 from formulas.management.commands.judge import Command
-from formulas.models import Seed
+from formulas.models import Document, Seed
+from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import SEED, reader, table
 
 AGENDA = """# Injury risk
@@ -84,3 +86,21 @@ def test_a_long_quote_without_spaces_is_cut_and_not_dropped(judge):
 def test_an_undecided_number_has_no_empty_list_of_verdicts(judge):
     score_alone = SEED | {"compute": SEED["compute"][:1], "output": ["SCORE"]}
     assert "ada undecided 1 unread" in " ".join(judge(score_alone, table(("ada", "Pain."))).split())
+
+
+def test_judging_a_file_again_keeps_the_staff_labels_of_its_unchanged_rows(judge):
+    judge(SEED, table(("ada", "Pain."), ("bob", "Pain."), ("cy", "Pain.")))
+    version = Seed.objects.get().latest
+    for document in Document.objects.exclude(subject="bob"):
+        fields = {"SEVERITY": "Severe"}
+        label_document(actor=SYSTEM, version=version, document=document, fields=fields)
+
+    def verdicts():
+        edited = table(("bob", "Pain."), ("ada", "Pain."), ("cy", "Less pain."))
+        results = json.loads(judge(SEED, edited, "--json"))["results"]
+        return [result["output"]["VERDICT"] for result in results]
+
+    assert verdicts() == ["High Risk", None, None]
+    first = Document.objects.filter(subject="ada").earliest("pk")
+    label_document(actor=SYSTEM, version=version, document=first, fields=None)
+    assert verdicts() == ["Low Risk", None, None]

@@ -13,6 +13,7 @@ from formulas.api.verdicts import VerdictSerializer
 from formulas.compiling import Approach
 from formulas.compiling.job import start_compile
 from formulas.jobs import DatasetImport, import_dataset_job, start_run
+from formulas.labels import inherit_labels
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.evidence import verdicts_with_evidence
 from formulas.runs.terminal import verdict_table
@@ -66,10 +67,13 @@ class Command(HolisticCommand):
         imported = self.follow(job, "Importing")
         if imported["skipped"]:
             self.warn(f"Rows with no text, left out: {imported['skipped']}.")
+        dataset = Dataset.objects.get(pk=imported["id"])
+        if inherited := inherit_labels(version.seed, dataset):
+            self.warn(f"Staff labels kept from an earlier {dataset.name}: {inherited}.")
         job = start_run(
             actor=SYSTEM,
             version=version,
-            dataset=Dataset.objects.get(pk=imported["id"]),
+            dataset=dataset,
             as_of=options["as_of"] or timezone.localdate(),
             early_stop=options["early_stop"],
             max_calls=options["max_calls"],
