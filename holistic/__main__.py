@@ -3,12 +3,17 @@
 import os
 import sys
 from importlib import import_module
+from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):
+        # Django would answer with its own.
+        print(version("holistic"))
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "holistic.settings")
     try:
         # Left to Django, a bad setting would show as a traceback or as an unknown command.

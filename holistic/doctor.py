@@ -59,7 +59,11 @@ def _database() -> Finding:
     try:
         connection.ensure_connection()
     except DatabaseError as error:
-        fix = "Start PostgreSQL and check DATABASE_URL, or make HOLISTIC_HOME writable for SQLite."
+        fix = (
+            "Make HOLISTIC_HOME and its files writable. If the file is damaged, restore a backup."
+            if connection.vendor == "sqlite"
+            else "Start PostgreSQL, create the database, and check DATABASE_URL."
+        )
         return Finding("database", "failed", str(error).partition("\n")[0], fix)
     return Finding(
         "database", "ok", f"{connection.display_name}, {connection.settings_dict['NAME']}"

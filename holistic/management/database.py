@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -44,5 +44,5 @@ def migrate(*, upgrade: bool) -> None:
             if MigrationRecorder(connection).applied_migrations() and not upgrade:
                 raise NotConfigured("The database is out of date. Run `holistic migrate` first.")
             call_command("migrate", interactive=False, verbosity=0)
-    except OperationalError as error:
+    except DatabaseError as error:
         raise NotConfigured(f"The database can't be used: {error}") from error
