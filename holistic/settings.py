@@ -3,6 +3,8 @@
 import logging
 import os
 import re
+import warnings
+from contextlib import suppress
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -38,10 +40,27 @@ def _count(name: str, default: int) -> int:
     return int(number)
 
 
-HOLISTIC_HOME = open_home()
-SECRET_KEY = env.str("HOLISTIC_SECRET_KEY", "") or stored_secret(HOLISTIC_HOME / "secret_key")
+def _database(url: str) -> dict[str, Any]:
+    """Neither django-environ's complaints nor the address are shown: they may hold a password."""
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+        config = dict(env.db_url_config(url))
+        is_named = config.get("NAME") or "service" in config.get("OPTIONS", {})
+        if is_named and re.search("postg|sqlite", config["ENGINE"]):
+            return config
+    raise ImproperlyConfigured(
+        "DATABASE_URL must look like postgres://user:password@host/name, "
+        "with any punctuation in the password percent-encoded."
+    )
+
+
+try:
+    HOLISTIC_HOME = open_home()
+    SECRET_KEY = env.str("HOLISTIC_SECRET_KEY", "") or stored_secret(HOLISTIC_HOME / "secret_key")
+except OSError as error:
+    raise ImproperlyConfigured(f"HOLISTIC_HOME must be a writable folder: {error}") from None
 DEBUG = env.bool("HOLISTIC_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HOLISTIC_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += env.str("HOLISTIC_ALLOWED_HOSTS", "").replace(",", " ").split()
 
 HOLISTIC_HTTPS = env.bool("HOLISTIC_HTTPS", False)
 HOLISTIC_TRUSTED_PROXY = env.str("HOLISTIC_TRUSTED_PROXY", "127.0.0.1")
@@ -78,13 +97,10 @@ HOLISTIC_CHAT_WORKERS = _count("HOLISTIC_CHAT_WORKERS", 4)
 HOLISTIC_KEEP_DAYS = _count("HOLISTIC_KEEP_DAYS", 30)
 
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
+    "default": _database(env.str("DATABASE_URL"))
     if "DATABASE_URL" in env
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOLISTIC_HOME / "holistic.sqlite3"}
 }
-if not DATABASES["default"].get("ENGINE"):
-    # Not quoted, since it may hold a password.
-    raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/name.")
 # Not Django's connection pool: it does not survive the cluster's forks.
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

@@ -1,4 +1,5 @@
 import runpy
+import traceback
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
@@ -46,9 +47,38 @@ def test_cookies_are_secure_only_with_https(load):
         ("HOLISTIC_TIME_ZONE", "Paris"),
         ("HOLISTIC_TIME_ZONE", "Europe"),
         ("HOLISTIC_LOG_LEVEL", "loud"),
-        pytest.param("DATABASE_URL", "nonsense", marks=pytest.mark.filterwarnings("ignore:Engine")),
+        ("HOLISTIC_HOME", __file__),
     ],
 )
 def test_a_bad_value_is_refused_by_name(load, name, value):
     with pytest.raises(ImproperlyConfigured, match=name):
         load(**{name: value})
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "s3cret",
+        "//me:s3cret@db/holistic",
+        "postgres://me:s3cret/more@db/holistic",
+        "postgres://me:s3cret@db",
+        "mysql://me:s3cret@db/holistic",
+    ],
+)
+def test_a_bad_database_address_is_refused_without_its_password(load, recwarn, url):
+    with pytest.raises(ImproperlyConfigured, match="DATABASE_URL") as refusal:
+        load(DATABASE_URL=url)
+    shown = [*traceback.format_exception(refusal.value), *map(str, recwarn)]
+    assert "s3cret" not in "".join(shown)
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql://me:a%2Fb@db/holistic", "postgres://?service=main", "sqlite:////a.sqlite3"]
+)
+def test_other_forms_of_database_address_are_taken(load, url):
+    assert load(DATABASE_URL=url)["DATABASES"]["default"]["ENGINE"]
+
+
+def test_host_names_may_have_spaces_between_them(load):
+    hosts = load(HOLISTIC_ALLOWED_HOSTS="a.example.com, b.example.com,")["ALLOWED_HOSTS"]
+    assert hosts[3:] == ["a.example.com", "b.example.com"]
