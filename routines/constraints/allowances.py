@@ -11,10 +11,14 @@ from routines.constraints.words import split, stem, stems
 _EXCEPT = r"except(?: for)?|apart from|aside from|other than|with the exception of"
 _HAS_EXCEPTION = re.compile(rf"\b(?:{_EXCEPT}|eats?|drinks?|can|fine|ok|okay)\b", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(
-    rf"[,;.:()\n]|\s[-\u2013\u2014]\s|\b(?:but|who|(?:al)?though)\b|\b(?=(?:{_EXCEPT})\b)",
+    rf"[,;.:()\n]|\s[-\u2013\u2014]\s|\b(?:but|(?:al)?though)\b|\b(?=(?:{_EXCEPT})\b)"
+    # "A vegan who eats fish" is the member, and "a partner who eats fish" is not.
+    r"|(?:(?<=vegan )|(?<=arian ))who\b",
     re.IGNORECASE,
 )
 _HEDGES = {"yes", "still", "also", "sometimes", "occasionally", "occasional", "some"}
+# A form's answer, as in "eats fish: no".
+_DENIALS = {"no", "never", "none", "false"}
 _EXCEPTED = re.compile(rf"(?:{_EXCEPT}) (.+)")
 _EATEN = re.compile(
     r"(?:(?:i|he|she|they) )?(?:(?:do|does|will|can) )?(?:eats?|drinks?) (.+)"
@@ -24,7 +28,7 @@ _EATEN = re.compile(
 _MEDICAL = re.compile(
     r"\b(?:al+erg|intoleran|sensitiv|anaphyla|react|epi ?pen|hives|rash|swell|swollen|itch|throat"
     r"|breath|sick|ill\b|vomit|hospital|co?eliac|diabet|alpha gal|medic|doctor|injur|pain|pregnan"
-    r"|severe|danger)"
+    r"|severe|danger|adrenalin|epinephrin|auto ?inject|antihistamin)"
 )
 _DIETS = frozenset(
     stems("vegan veganism vegetarian pescatarian pescetarian plant keto ketogenic halal kosher")
@@ -49,6 +53,8 @@ def split_allowances(text: str, index: GroupIndex) -> tuple[str, tuple[str, ...]
     for clause in _CLAUSE_BREAK.split(text):
         if not (words := [word for word in split(clause) if word not in _HEDGES]):
             continue
+        if _DENIALS.issuperset(words):
+            return text, ()
         terms = _allowed_by(" ".join(words), refused, index)
         refused = [] if terms else _refused_by(stem(words), index)
         is_diet |= bool(refused) or not _DIETS.isdisjoint(stem(words))

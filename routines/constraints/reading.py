@@ -85,7 +85,12 @@ def read_constraint(key: str, value: str, index: GroupIndex) -> Reading:
         stemmed = stem(words)
         own = {at: w for at, w in enumerate(words) if stemmed[at] not in _EMPTY and _is_word(w)}
         if names := index.names_in(stemmed):
-            groups += [name.value for name in names if name.value not in lifted]
+            # "No shellfish, eats seafood" rules the group out by its own name, so it stays out.
+            groups += [
+                name.value
+                for name in names
+                if name.value not in lifted or stemmed[name.start : name.end] == stems(name.value)
+            ]
             terms = [t for t in index.terms.find(stemmed) if any(t.value == n.value for n in names)]
             listed |= {stemmed[at]: own[at] for at in _beside(names, terms, stemmed, own)}
             # "Eats fish, but no salmon" still rules out salmon.

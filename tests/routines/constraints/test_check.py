@@ -149,6 +149,9 @@ FOODS = ["salmon", "tuna", "prawns", "chicken", "ham", "honey", "butter", "milk"
         ("no trouble with dairy except milk", "butter milk custard"),
         ("vegetarian but never eats fish", "salmon tuna prawns chicken ham"),
         ("vegetarian except fish makes her gag", "salmon tuna prawns chicken ham"),
+        ("vegetarian, cooks for a son who eats meat", "salmon tuna prawns chicken ham"),
+        ("vegetarian; eats fish: no", "salmon tuna prawns chicken ham"),
+        ("no shellfish, eats seafood", "prawns"),
     ],
 )
 def test_a_diet_allows_only_what_it_excepts(value, ruled_out):
@@ -162,6 +165,7 @@ def test_a_diet_allows_only_what_it_excepts(value, ruled_out):
         ("Milk_Allergy", "vegan but eats butter"),
         ("diet", "no dairy except butter (allergic)"),
         ("diet", "no dairy; eats butter, gets hives"),
+        ("diet", "no dairy except butter, carries adrenaline"),
         ("dairy", "butter is fine"),
     ],
 )
