@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import Annotated, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from holistic.accounts.actors import Actor
-from holistic.errors import Conflict, Invalid
+from holistic.errors import Conflict, Invalid, as_invalid
 from holistic.llm.tools import COMPANION, ToolContext, ToolResult, tool
 from routines.chat.finding import plan_named, task_named, task_summary
 from routines.constraints.queries import checker_for
@@ -89,10 +89,8 @@ def add_plan_task(
     """Add a timed task to the member's plan. One that breaks their constraints is refused."""
     fields = {"title": title, "description": description, "task_type": task_type}
     start = _clock(start_time) if start_time else None
-    try:
+    with as_invalid():
         new = NewTask.model_validate(fields | {"minutes": minutes, "start_time": start})
-    except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None
     with _editing(context, date) as editor:
         if breaches := checker_for(context.member).breaches(f"{new.title}\n{new.description}"):
             raise Conflict(f"“{new.title}” {breaches[0]}. Nothing changed.")

@@ -6,12 +6,11 @@ from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
-from pydantic import ValidationError
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, update_member
 from holistic.accounts.models import Member
-from holistic.errors import Conflict, Invalid
+from holistic.errors import Conflict, Invalid, as_invalid
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
@@ -86,7 +85,7 @@ def _order_behind(plan: Plan, readiness: Readiness | None, wish: str) -> PlanOrd
     # The profile's are merged in again, and both together may be more than an order can hold.
     standing = profile_of(plan.member).preferences.items()
     preferences = dict(item for item in plan.preferences.items() if item not in standing)
-    try:
+    with as_invalid():
         return PlanOrder(
             archetype=plan.archetype if archetype_exists else None,
             preferences=preferences | ({"wish for this day": wish} if wish else {}),
@@ -96,8 +95,6 @@ def _order_behind(plan: Plan, readiness: Readiness | None, wish: str) -> PlanOrd
             timezone=plan.timezone,
             force_new=True,
         )
-    except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None
 
 
 def lane_of(member: Member) -> str:

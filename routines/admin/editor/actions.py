@@ -7,11 +7,11 @@ from uuid import UUID
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from pydantic import BaseModel, Field, RootModel, ValidationError
+from pydantic import BaseModel, Field, RootModel
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
-from holistic.errors import Invalid, NotFound
+from holistic.errors import NotFound, as_invalid
 from holistic.staff.views import posted
 from routines.admin.editor.pages import state_response
 from routines.editing.changes import BlockChange, CheckInReport, NewTask, TaskChange
@@ -107,10 +107,8 @@ def replan(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
 
 def plan_day(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
     member = get_object_or_404(Member, pk=member_id)
-    try:
+    with as_invalid():
         order = PlanOrder(date=day)
-    except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None
     job = request_plan(actor=Actor.staff(request), member=member, order=order, now=timezone.now())
     return JsonResponse({"job": job.id}, status=202)
 

@@ -7,10 +7,10 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from holistic.accounts.models import Member
-from holistic.errors import Invalid
+from holistic.errors import as_invalid
 from holistic.jobs.models import Job
 from holistic.staff.views import staff_page
 from holistic.text import printable
@@ -114,7 +114,5 @@ def _around(member: Member, day: date, step: timedelta) -> dict[str, Any]:
 
 
 def _query(request: HttpRequest) -> Query:
-    try:
+    with as_invalid():
         return Query.model_validate(request.GET.dict())
-    except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None

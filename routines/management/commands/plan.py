@@ -5,13 +5,12 @@ from typing import Any
 
 from django.core.management.base import CommandError
 from django.utils import timezone
-from pydantic import ValidationError
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from holistic.accounts.actors import Actor
-from holistic.errors import Invalid
+from holistic.errors import as_invalid
 from holistic.jobs.runner import run_here
 from holistic.management.base import HolisticCommand
 from holistic.text import printable
@@ -37,10 +36,8 @@ class Command(HolisticCommand):
         parser.add_argument("--json", action="store_true", help="Print the API's JSON.")
 
     def handle(self, **options: Any) -> None:
-        try:
+        with as_invalid():
             order = PlanOrder.model_validate(options | _timeline(options["timeline"]))
-        except ValidationError as error:
-            raise Invalid.from_pydantic(error) from None
         job = request_plan_for(
             actor=ACTOR, user_id=options["user"], order=order, now=timezone.now()
         )
