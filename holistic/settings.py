@@ -40,6 +40,14 @@ def _count(name: str, default: int) -> int:
     return int(number)
 
 
+def _switch(name: str) -> bool:
+    """django-environ reads every word that it does not know, such as "enabled", as off."""
+    is_on = env.bool(name, False)
+    if not is_on and env.str(name, "").strip().lower() not in {"", "0", "off", "false", "no", "n"}:
+        raise _refuse(name, "on or off")
+    return bool(is_on)
+
+
 def _database(url: str) -> dict[str, Any]:
     """Neither django-environ's complaints nor the address are shown: they may hold a password."""
     with suppress(ValueError), warnings.catch_warnings(action="ignore"):
@@ -58,11 +66,11 @@ try:
     SECRET_KEY = env.str("HOLISTIC_SECRET_KEY", "") or stored_secret(HOLISTIC_HOME / "secret_key")
 except OSError as error:
     raise ImproperlyConfigured(f"HOLISTIC_HOME must be a writable folder: {error}") from None
-DEBUG = env.bool("HOLISTIC_DEBUG", False)
+DEBUG = _switch("HOLISTIC_DEBUG")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += env.str("HOLISTIC_ALLOWED_HOSTS", "").replace(",", " ").split()
 
-HOLISTIC_HTTPS = env.bool("HOLISTIC_HTTPS", False)
+HOLISTIC_HTTPS = _switch("HOLISTIC_HTTPS")
 HOLISTIC_TRUSTED_PROXY = env.str("HOLISTIC_TRUSTED_PROXY", "127.0.0.1")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HOLISTIC_HTTPS
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HOLISTIC_HTTPS
@@ -90,7 +98,7 @@ try:
     HOLISTIC_LLM_OPTIONS = dict(env.json("HOLISTIC_LLM_OPTIONS", {}))
 except (TypeError, ValueError):
     raise _refuse("HOLISTIC_LLM_OPTIONS", 'a JSON object such as {"temperature": 0}') from None
-HOLISTIC_CATALOG_FALLBACK = env.bool("HOLISTIC_CATALOG_FALLBACK", False)
+HOLISTIC_CATALOG_FALLBACK = _switch("HOLISTIC_CATALOG_FALLBACK")
 
 HOLISTIC_WORKERS = _count("HOLISTIC_WORKERS", 4)
 HOLISTIC_CHAT_WORKERS = _count("HOLISTIC_CHAT_WORKERS", 4)

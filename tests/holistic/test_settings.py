@@ -32,7 +32,10 @@ def test_the_wire_format_follows_the_provider(load):
 
 
 def test_cookies_are_secure_only_with_https(load):
-    assert [load(HOLISTIC_HTTPS=on)["SESSION_COOKIE_SECURE"] for on in ("", "1")] == [False, True]
+    assert [load(HOLISTIC_HTTPS=on)["SESSION_COOKIE_SECURE"] for on in ("Off", "1")] == [
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +50,7 @@ def test_cookies_are_secure_only_with_https(load):
         ("HOLISTIC_TIME_ZONE", "Paris"),
         ("HOLISTIC_TIME_ZONE", "Europe"),
         ("HOLISTIC_LOG_LEVEL", "loud"),
+        ("HOLISTIC_HTTPS", "enabled"),
         ("HOLISTIC_HOME", __file__),
     ],
 )
