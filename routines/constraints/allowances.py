@@ -60,6 +60,8 @@ def split_allowances(text: str, index: GroupIndex) -> tuple[str, tuple[str, ...]
         is_diet |= bool(refused) or not _DIETS.isdisjoint(stem(words))
         allowed += terms
         kept += [] if terms else [clause]
+    if "kosher" in split(text):  # Kosher seafood is fish, never shellfish.
+        allowed = ["fish" if term == "seafood" else term for term in allowed]
     return ("\n".join(kept), tuple(allowed)) if allowed and is_diet else (text, ())
 
 

@@ -152,6 +152,7 @@ FOODS = ["salmon", "tuna", "prawns", "chicken", "ham", "honey", "butter", "milk"
         ("vegetarian, cooks for a son who eats meat", "salmon tuna prawns chicken ham"),
         ("vegetarian; eats fish: no", "salmon tuna prawns chicken ham"),
         ("no shellfish, eats seafood", "prawns"),
+        ("kosher, eats seafood", "prawns ham"),
     ],
 )
 def test_a_diet_allows_only_what_it_excepts(value, ruled_out):
