@@ -3,14 +3,25 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, WithJsonSchema, create_model
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    create_model,
+)
 
 from formulas.language import Formula, InvalidRow, SeedField, fold
+from holistic.lenient import lowered
 
 _WIRE_TYPES = {"int": "integer", "float": "number", "string": "string"}
 _PASSAGES: dict[str, Any] = {"items": {"type": "integer", "minimum": 1}}
 # Asked for a boolean, a small model says false far too often. pydantic reads both spellings.
-_YesOrNo = Annotated[bool, WithJsonSchema({"type": "string", "enum": ["yes", "no"]})]
+_YesOrNo = Annotated[
+    bool, BeforeValidator(lowered), WithJsonSchema({"type": "string", "enum": ["yes", "no"]})
+]
 
 
 class FaultyAnswer(ValueError):

@@ -16,7 +16,10 @@ _KINDS = {
 
 def system_prompt(formula: Formula, form: AnswerForm) -> str:
     fields = [_described(field) for field in formula.fields]
-    return render("formulas", "extract.txt", fields=fields, form=form)
+    # With no field, only the seed's name and keywords say which documents count.
+    topics = [] if fields else [formula.seed.task_name, *formula.seed.filter.keywords]
+    about = ", ".join(filter(None, topics))
+    return render("formulas", "extract.txt", fields=fields, about=about, form=form)
 
 
 def question(form: AnswerForm) -> str:

@@ -27,9 +27,19 @@ def test_relevance_is_asked_after_the_document_and_answered_first(model, fields,
     assert asked(seen).endswith(f"[2] Slept 5 hours.\n\nDoes the document mention {topic}?")
     name, schema = next(iter(seen.schema["properties"].items()))
     assert (name, schema["enum"]) == (key, ["yes", "no"])
+    assert f'Reply with "{key}"' in seen.prompt
 
 
-@pytest.mark.parametrize("no", [{"hours_slept_mentioned": "No"}, {"relevant": False}])
+def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
+    model.script({"topic_mentioned": "yes", "evidence": [1]})
+    seed = seed_with(
+        points="10", task_name="Injuries", filter={"keywords": ["pain"]}, extract={"fields": []}
+    )
+    assert run_of(dataset_of(("ada", "Pain.")), seed).verdicts.get().label == "High Risk"
+    assert "Topics: Injuries, pain" in model.requests[0].prompt
+
+
+@pytest.mark.parametrize("no", [{"hours_slept_mentioned": " No "}, {"relevant": False}])
 def test_the_fields_of_a_document_off_the_topic_count_for_nothing(model, no):
     model.script(no | {"HOURS_SLEPT": 5, "evidence": [2]})
     verdict = judged(HOURS)
