@@ -47,7 +47,8 @@ _MARKS = [
 ]
 _KEYS = """time_blocks plan_items tasks task title name time start end duration block id date days
 morning monday tuesday description 7:00"""
-_VALUES = [None, True, 0, -1, 2, 10**30, 1e300, "", " ", [], {}, [[]], [{}], [None], "\ud800", "\0"]
+_VALUES: list[Any] = [None, True, 0, -1, 2, 10**30, 1e300, "", " ", "\ud800", "\0"]
+_VALUES += [[], {}, [[]], [{}], [None]]
 _VALUES += ["7:00", "24:00", "11 PM - 1 AM", "block 99", "x" * 300, _TASK, [_BLOCK], *_PLANS[:2]]
 
 

@@ -41,7 +41,7 @@ class Command(HolisticCommand):
         job = request_plan_for(
             actor=ACTOR, user_id=options["user"], order=order, now=timezone.now()
         )
-        result = run_here(job).result
+        result = run_here(job).result or {}
         if options["json"]:
             self.stdout.write(json.dumps(result, indent=2))
             return
