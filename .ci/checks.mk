@@ -9,9 +9,9 @@ all: sqlite postgresql faults installs lint limits api-fuzz backups $(if $(wildc
 sqlite:
 	$(MAKE) test ARGS="-q"
 
-# The journeys have run above, and take as long as all the other tests together.
+# The journeys are slow, and have run above.
 postgresql:
-	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test ARGS="-q --ignore tests/journeys"
+	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test ARGS="-q -m 'database and not live' --ignore tests/journeys"
 
 lint:
 	$(MAKE) lint

@@ -13,6 +13,11 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}:
+        item.add_marker("database")
+
+
 @pytest.fixture(autouse=True)
 def _no_real_provider(request, settings, monkeypatch):
     """Only a `live` test may reach the model that the environment names."""
