@@ -257,6 +257,8 @@ LOGGING = {
         # Its warnings would put members' ids and secret feed addresses in the log.
         "django.request": {"level": "ERROR"},
         "holistic": {"level": _log_level},
+        # It warns of expressions that the seed language goes on to refuse.
+        "sqlglot": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },
 }
