@@ -9,9 +9,10 @@ all: sqlite postgresql faults installs lint limits api-fuzz backups $(if $(wildc
 sqlite:
 	$(MAKE) test ARGS="-q"
 
-# The journeys are slow, and have run above.
+# The journeys and the query counts are slow, and have run above.
 postgresql:
-	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test ARGS="-q -m 'database and not live' --ignore tests/journeys"
+	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test ARGS="-q -m 'database and not live' --ignore tests/journeys \
+		-k 'not (same_queries or cost_the_same or queries_do_not_grow)'"
 
 lint:
 	$(MAKE) lint
