@@ -20,8 +20,10 @@ _WIRE_TYPES = {"int": "integer", "float": "number", "string": "string"}
 _PASSAGES: dict[str, Any] = {"items": {"type": "integer", "minimum": 1}}
 # Asked for a boolean, a small model says false far too often. pydantic reads both spellings.
 _YesOrNo = Annotated[
-    bool, BeforeValidator(lowered), WithJsonSchema({"type": "string", "enum": ["yes", "no"]})
+    bool, BeforeValidator(lowered), WithJsonSchema({"type": "string", "enum": ["Yes", "No"]})
 ]
+_RELEVANCE = "Yes if the document says anything on the matter, in any words. Many do not."
+_EVIDENCE = "The numbers of the passages that you used."
 
 
 class FaultyAnswer(ValueError):
@@ -35,21 +37,36 @@ class Answer:
 
 
 class AnswerForm:
-    """`{topic_mentioned, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
+    """`{question, answer, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
 
-    Relevance comes first: after a negative value, a small model goes on to say no.
+    Repeating the question keeps a small model on it. The answer precedes the fields: after a
+    negative value, such a model goes on to say no.
     """
 
     def __init__(self, formula: Formula) -> None:
-        self._formula = formula
+        self.formula = formula
         taken = {fold(field.name) for field in formula.fields}
         self.topic = _topic(formula)
-        self.relevant_key = _free_name(f"{self.topic or 'topic'}_mentioned", taken)
+        about = self.topic.replace("_", " ") if self.topic else "any of the topics below"
+        self.question = f"Does the document mention {about}?"
+        repeated = Field(
+            None,
+            alias=_free_name("question", taken),
+            json_schema_extra={"type": "string", "enum": [self.question]},
+            exclude=True,
+        )
+        spellings = ("answer", "relevant", f"{self.topic or 'topic'}_mentioned")
+        keys = [_free_name(spelling, taken) for spelling in spellings]
+        self.relevant_key = keys[0]
         relevant = Field(
-            validation_alias=AliasChoices(self.relevant_key, _free_name("relevant", taken)),
+            validation_alias=AliasChoices(*keys),
             serialization_alias=self.relevant_key,
+            description=_RELEVANCE,
         )
         self.evidence_key = _free_name("evidence", taken)
+        evidence = Field(
+            [], alias=self.evidence_key, description=_EVIDENCE, json_schema_extra=_PASSAGES
+        )
         # Aliases, because a seed may name a field `json` or `model_config`.
         fields: dict[str, Any] = {
             f"field_{at}": (Any, Field(None, alias=field.name, json_schema_extra=_schema(field)))
@@ -58,9 +75,10 @@ class AnswerForm:
         self.wire_type: type[BaseModel] = create_model(
             "Extraction",
             __config__=ConfigDict(extra="ignore"),
+            question=(Any, repeated),
             relevant=(_YesOrNo, relevant),
             **fields,
-            evidence=(list[int], Field([], alias=self.evidence_key, json_schema_extra=_PASSAGES)),
+            evidence=(list[int], evidence),
         )
 
     def read(self, reply: BaseModel, *, passages: int) -> Answer:
@@ -71,10 +89,10 @@ class AnswerForm:
         if any(not 1 <= number <= passages for number in numbers):
             raise FaultyAnswer(f"{self.evidence_key}: passages are numbered 1 to {passages}.")
         try:
-            row = self._formula.read_row(given, path="reply")
+            row = self.formula.read_row(given, path="reply")
         except InvalidRow as fault:
             raise FaultyAnswer(fault.detail) from None
-        for field in self._formula.fields:
+        for field in self.formula.fields:
             answered = row if field.type in ("enum", "bool") else given
             if field.name not in answered:
                 raise FaultyAnswer(f"{field.name}: it needs a value.")

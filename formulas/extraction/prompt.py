@@ -1,4 +1,8 @@
-"""The extraction prompt. The definitions precede the document, so providers can cache them."""
+"""The extraction prompt. After any edit, run `benchmarks.extraction_agreement` on the train split.
+
+A small model answers by the document's general tone if the definitions come before it, or if the
+prompt describes the reply. So the definitions come last, and the schema alone describes the reply.
+"""
 
 import json
 
@@ -15,17 +19,20 @@ _KINDS = {
 
 
 def system_prompt(formula: Formula, form: AnswerForm) -> str:
-    fields = [_described(field) for field in formula.fields]
-    # With no field, only the seed's name and keywords say which documents count.
-    topics = [] if fields else [formula.seed.task_name, *formula.seed.filter.keywords]
-    about = ", ".join(filter(None, topics))
-    return render("formulas", "extract.txt", fields=fields, about=about, form=form)
+    """The same for every seed."""
+    return render("formulas", "extract.txt")
 
 
 def question(form: AnswerForm) -> str:
-    """It follows the document: asked earlier, a small model answers by the general tone."""
-    topic = form.topic and form.topic.replace("_", " ")
-    return render("formulas", "extract_question.txt", topic=topic)
+    """All that follows the document: the question, then the fields to fill in."""
+    seed = form.formula.seed
+    fields = [_described(field) for field in form.formula.fields]
+    # With no field, only the seed's name and keywords say which documents count.
+    topics = [] if fields else [seed.task_name, *seed.filter.keywords]
+    about = ", ".join(filter(None, topics))
+    return render(
+        "formulas", "extract_question.txt", question=form.question, fields=fields, about=about
+    )
 
 
 def _described(field: SeedField) -> dict[str, object]:

@@ -14,6 +14,7 @@ from formulas.language import Formula
 from formulas.models import Extraction
 from holistic.accounts.models import Member
 from holistic.llm import gateway
+from holistic.llm.schemas import plain_schema
 
 # About 6,000 tokens of English, which leaves room for the prompt in an 8,000-token context.
 MAX_DOCUMENT_CHARS = 24_000
@@ -29,8 +30,9 @@ class Reader:
         self._form = AnswerForm(formula)
         self._prompt = system_prompt(formula, self._form)
         self._question = question(self._form)
+        asked = [self._prompt, self._question, plain_schema(self._form.wire_type)]
         # A member's answers are theirs alone, so that erasing them erases those too.
-        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, self._question]
+        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, *asked]
         self._identity = hashlib.sha256(json.dumps(identity).encode()).digest()
 
     def key(self, text: str) -> str:
@@ -54,7 +56,7 @@ class Reader:
             user=f"Document:\n{passages.numbered(text, spans)}\n\n{self._question}",
             check=faults,
             repairs=REPAIRS,
-            show_schema=False,
+            show_schema="if_needed",
             on_call=on_call,
         )
         answer = self._form.read(reply, passages=len(spans))

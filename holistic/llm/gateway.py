@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from django.conf import settings
 from pydantic import BaseModel
@@ -22,6 +22,7 @@ OnCall = Callable[[], None]
 _JSON_MODE = {"type": "json_object"}
 _ABOUT_SCHEMAS = re.compile(r"schema|(response|text).format|grammar|structured", re.IGNORECASE)
 _schemas_refused: set[tuple[str, str, str]] = set()
+_schemas_ignored: set[tuple[str, str]] = set()
 
 
 @dataclass(frozen=True)
@@ -54,22 +55,26 @@ def answer(
     examples: Sequence[Entry] = (),
     check: Check[Value] | None = None,
     repairs: int = 2,
-    show_schema: bool = True,
+    show_schema: bool | Literal["if_needed"] = True,
     on_call: OnCall | None = None,
 ) -> Answer[Value]:
     """Ask for a value of this type. A faulty reply goes back with its faults, `repairs` times.
 
     `check` names faults that the type can't. `on_call` runs before each request, and may raise
     to stop it. Turn `show_schema` off only for a prompt that describes the reply itself.
+    `if_needed` shows it to a server from its first reply that does not fit the type: one that
+    enforces schemas sends none, provided that the type has no lengths or patterns.
     """
     shape = json.dumps(prompt_schema(kind), ensure_ascii=False, separators=(",", ":"))
     told = f"Reply with one JSON object that fits this schema, with every field:\n{shape}"
+    server = (settings.OPENAI_BASE_URL, settings.HOLISTIC_LLM_MODEL)
 
     def read(reply: Reply) -> Answer[Value]:
         return Answer(read_value(kind, reply.text, check), reply.text)
 
     def call(json_format: dict[str, Any]) -> Answer[Value]:
-        shown = show_schema or json_format is _JSON_MODE
+        wanted = server in _schemas_ignored if show_schema == "if_needed" else show_schema
+        shown = wanted or json_format is _JSON_MODE
         opening = System(text=f"{system}\n\n{told}" if shown else system)
         request = Request([opening, *examples, User(text=user), *repair], json_format=json_format)
         return _call(request, purpose, read, on_call)
@@ -79,6 +84,9 @@ def answer(
         try:
             return _in_best_format(kind, call)
         except BadReply as bad:
+            misshapen = bad.code == "model_invalid_reply" and bad.value is None
+            if misshapen and show_schema == "if_needed":
+                _schemas_ignored.add(server)
             if repairs <= 0:
                 raise
             repairs -= 1

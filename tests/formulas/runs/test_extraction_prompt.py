@@ -1,9 +1,11 @@
 import pytest
 
-from tests.formulas.judging import asked, dataset_of, run_of, seed_with
+from formulas.models import Extraction
+from tests.formulas.judging import asked, dataset_of, outcomes, reader, run_of, seed_with
 
 HOURS = {"name": "HOURS_SLEPT", "type": "float"}
 LATE = {"name": "IS_LATE", "type": "bool"}
+FIVE_HOURS = {"HOURS_SLEPT": 5, "evidence": [2]}
 
 
 def judged(*fields):
@@ -12,26 +14,45 @@ def judged(*fields):
 
 
 @pytest.mark.parametrize(
-    ("fields", "key", "topic"),
+    ("fields", "topic"),
     [
-        ([HOURS], "hours_slept_mentioned", "the hours slept"),
-        ([LATE], "topic_mentioned", "any of the topics defined above"),
-        ([HOURS, LATE], "topic_mentioned", "any of the topics defined above"),
+        ([HOURS], "hours slept"),
+        ([LATE], "any of the topics below"),
+        ([HOURS, LATE], "any of the topics below"),
     ],
 )
-def test_relevance_is_asked_after_the_document_and_answered_first(model, fields, key, topic):
-    model.script({key: "yes", "HOURS_SLEPT": 5, "IS_LATE": False, "evidence": [2]})
-    assert judged(*fields).label == "High Risk"
+def test_relevance_is_asked_after_the_document_and_answered_before_the_fields(model, fields, topic):
+    question = f"Does the document mention {topic}?"
+    model.script({"question": question, "answer": "Yes", "IS_LATE": False} | FIVE_HOURS)
+    verdict = judged(*fields)
+    assert verdict.label == "High Risk"
 
     [seen] = model.requests
-    assert asked(seen).endswith(f"[2] Slept 5 hours.\n\nDoes the document mention {topic}?")
-    name, schema = next(iter(seen.schema["properties"].items()))
-    assert (name, schema["enum"]) == (key, ["yes", "no"])
-    assert f'Reply with "{key}"' in seen.prompt
+    names = [field["name"] for field in fields]
+    assert f"[2] Slept 5 hours.\n\n{question}\nIf so, also fill in:\n{names[0]} (" in asked(seen)
+    properties = seen.schema["properties"]
+    assert list(properties) == ["question", "answer", *names, "evidence"]
+    assert properties["question"]["enum"] == [question]
+    assert properties["answer"]["enum"] == ["Yes", "No"]
+
+
+def test_fields_may_take_the_names_of_the_replys_own_keys(model):
+    fields = [{"name": name, "type": "int"} for name in ("question", "ANSWER")]
+    model.script({"question_": "?", "answer_": "Yes", "question": 7, "ANSWER": 0, "evidence": [1]})
+    assert judged(*fields).label == "High Risk"
+    assert Extraction.objects.get().fields == {"question": 7, "ANSWER": 0}
+
+
+def test_a_server_that_ignores_schemas_costs_one_extra_call_in_all(model, settings):
+    settings.HOLISTIC_LLM_CONCURRENCY = 1
+    model.default = lambda seen: reader(seen) if '"evidence"' in seen.prompt else "Yes, it does."
+    run = run_of(dataset_of(("ada", "Severe pain."), ("ben", "Mild pain."), ("cy", "Pain? No.")))
+    assert outcomes(run) == {"ada": "High Risk", "ben": "Low Risk", "cy": "Low Risk"}
+    assert len(model.requests) == 4
 
 
 def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
-    model.script({"topic_mentioned": "yes", "evidence": [1]})
+    model.script({"answer": "Yes", "evidence": [1]})
     seed = seed_with(
         points="10", task_name="Injuries", filter={"keywords": ["pain"]}, extract={"fields": []}
     )
@@ -39,13 +60,15 @@ def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
     assert "Topics: Injuries, pain" in model.requests[0].prompt
 
 
-@pytest.mark.parametrize("no", [{"hours_slept_mentioned": " No "}, {"relevant": False}])
+@pytest.mark.parametrize(
+    "no", [{"answer": "No"}, {"hours_slept_mentioned": " no "}, {"relevant": False}]
+)
 def test_the_fields_of_a_document_off_the_topic_count_for_nothing(model, no):
-    model.script(no | {"HOURS_SLEPT": 5, "evidence": [2]})
+    model.script(no | FIVE_HOURS)
     verdict = judged(HOURS)
     assert (verdict.label, verdict.unread) == ("Low Risk", 0)
 
 
 def test_an_answer_that_is_neither_yes_nor_no_leaves_the_document_unread(model):
-    model.default = {"hours_slept_mentioned": "perhaps", "HOURS_SLEPT": 5, "evidence": [2]}
+    model.default = {"answer": "perhaps"} | FIVE_HOURS
     assert judged(HOURS).status == "undecided"

@@ -196,6 +196,24 @@ def test_a_server_that_rejects_schemas_gets_json_mode_from_then_on(each_wire):
     assert '"enum":["small","large"]' in each_wire.requests[-1].prompt
 
 
+def shown(model):
+    return ['"enum":["small","large"]' in seen.prompt for seen in model.requests]
+
+
+@pytest.mark.parametrize("misshapen", ["A pear.", {"snack": "Pear"}])
+def test_a_schema_is_shown_from_the_first_reply_that_ignores_it(each_wire, misshapen):
+    each_wire.script(GOOD, misshapen, GOOD, GOOD, GOOD)
+    for show_schema in ("if_needed", "if_needed", "if_needed", False):
+        assert ask(show_schema=show_schema) == Snack(**GOOD)
+    assert shown(each_wire) == [False, False, True, True, False]
+
+
+def test_faults_that_no_schema_prevents_leave_it_unshown(model):
+    model.script("", {**GOOD, "title": "Almonds"}, GOOD)
+    ask(show_schema="if_needed", check=lambda snack: ["No nuts."] * (snack.title == "Almonds"))
+    assert shown(model) == [False] * 3
+
+
 @pytest.mark.parametrize(
     "text",
     [
