@@ -37,10 +37,10 @@ class Answer:
 
 
 class AnswerForm:
-    """`{question, answer, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
+    """`{opening_question, opening_answer, FIELD…, evidence}`. The seed reads the values.
 
-    Repeating the question keeps a small model on it. The answer precedes the fields: after a
-    negative value, such a model goes on to say no.
+    Repeating the question keeps a small model on it. After a key named plain `answer`, it tries to
+    end the reply, and fills in the fields badly. Asked after a negative value, it says no.
     """
 
     def __init__(self, formula: Formula) -> None:
@@ -51,11 +51,11 @@ class AnswerForm:
         self.question = f"Does the document mention {about}?"
         repeated = Field(
             None,
-            alias=_free_name("question", taken),
+            alias=_free_name("opening_question", taken),
             json_schema_extra={"type": "string", "enum": [self.question]},
             exclude=True,
         )
-        spellings = ("answer", "relevant", f"{self.topic or 'topic'}_mentioned")
+        spellings = ("opening_answer", "relevant", f"{self.topic or 'topic'}_mentioned")
         keys = [_free_name(spelling, taken) for spelling in spellings]
         self.relevant_key = keys[0]
         relevant = Field(

@@ -23,7 +23,9 @@ def judged(*fields):
 )
 def test_relevance_is_asked_after_the_document_and_answered_before_the_fields(model, fields, topic):
     question = f"Does the document mention {topic}?"
-    model.script({"question": question, "answer": "Yes", "IS_LATE": False} | FIVE_HOURS)
+    model.script(
+        {"opening_question": question, "opening_answer": "Yes", "IS_LATE": False} | FIVE_HOURS
+    )
     verdict = judged(*fields)
     assert verdict.label == "High Risk"
 
@@ -31,16 +33,16 @@ def test_relevance_is_asked_after_the_document_and_answered_before_the_fields(mo
     names = [field["name"] for field in fields]
     assert f"[2] Slept 5 hours.\n\n{question}\nIf so, also fill in:\n{names[0]} (" in asked(seen)
     properties = seen.schema["properties"]
-    assert list(properties) == ["question", "answer", *names, "evidence"]
-    assert properties["question"]["enum"] == [question]
-    assert properties["answer"]["enum"] == ["Yes", "No"]
+    assert list(properties) == ["opening_question", "opening_answer", *names, "evidence"]
+    assert properties["opening_question"]["enum"] == [question]
+    assert properties["opening_answer"]["enum"] == ["Yes", "No"]
 
 
 def test_fields_may_take_the_names_of_the_replys_own_keys(model):
-    fields = [{"name": name, "type": "int"} for name in ("question", "ANSWER")]
-    model.script({"question_": "?", "answer_": "Yes", "question": 7, "ANSWER": 0, "evidence": [1]})
-    assert judged(*fields).label == "High Risk"
-    assert Extraction.objects.get().fields == {"question": 7, "ANSWER": 0}
+    row = {"opening_question": 7, "OPENING_ANSWER": 0}
+    model.script(row | {"opening_question_": "?", "opening_answer_": "Yes", "evidence": [1]})
+    assert judged(*({"name": name, "type": "int"} for name in row)).label == "High Risk"
+    assert Extraction.objects.get().fields == row
 
 
 def test_a_server_that_ignores_schemas_costs_one_extra_call_in_all(model, settings):
@@ -52,7 +54,7 @@ def test_a_server_that_ignores_schemas_costs_one_extra_call_in_all(model, settin
 
 
 def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
-    model.script({"answer": "Yes", "evidence": [1]})
+    model.script({"opening_answer": "Yes", "evidence": [1]})
     seed = seed_with(
         points="10", task_name="Injuries", filter={"keywords": ["pain"]}, extract={"fields": []}
     )
@@ -61,7 +63,7 @@ def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
 
 
 @pytest.mark.parametrize(
-    "no", [{"answer": "No"}, {"hours_slept_mentioned": " no "}, {"relevant": False}]
+    "no", [{"opening_answer": "No"}, {"hours_slept_mentioned": " no "}, {"relevant": False}]
 )
 def test_the_fields_of_a_document_off_the_topic_count_for_nothing(model, no):
     model.script(no | FIVE_HOURS)
@@ -70,5 +72,5 @@ def test_the_fields_of_a_document_off_the_topic_count_for_nothing(model, no):
 
 
 def test_an_answer_that_is_neither_yes_nor_no_leaves_the_document_unread(model):
-    model.default = {"answer": "perhaps"} | FIVE_HOURS
+    model.default = {"opening_answer": "perhaps"} | FIVE_HOURS
     assert judged(HOURS).status == "undecided"
