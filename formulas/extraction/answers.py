@@ -64,7 +64,7 @@ class AnswerForm:
             description=_RELEVANCE,
         )
         self.evidence_key = _free_name("evidence", taken)
-        evidence = Field(
+        evidence: Any = Field(
             [], alias=self.evidence_key, description=_EVIDENCE, json_schema_extra=_PASSAGES
         )
         # Aliases, because a seed may name a field `json` or `model_config`.

@@ -1,6 +1,7 @@
 """Asking a model: a pydantic type goes in; a validated value or a typed failure comes out."""
 
 import json
+import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from holistic.llm.transcript import Entry, Reply, Request, System, ToolDeclarati
 
 Result = TypeVar("Result")
 OnCall = Callable[[], None]
+
+logger = logging.getLogger(__name__)
 
 _JSON_MODE = {"type": "json_object"}
 _ABOUT_SCHEMAS = re.compile(r"schema|(response|text).format|grammar|structured", re.IGNORECASE)
@@ -62,8 +65,8 @@ def answer(
 
     `check` names faults that the type can't. `on_call` runs before each request, and may raise
     to stop it. Turn `show_schema` off only for a prompt that describes the reply itself.
-    `if_needed` shows it to a server from its first reply that does not fit the type: one that
-    enforces schemas sends none, provided that the type has no lengths or patterns.
+    `if_needed` shows it in repairs, and to a server that has sent a reply of the wrong shape. It
+    suits a type with no lengths or patterns, since no server enforces those.
     """
     shape = json.dumps(prompt_schema(kind), ensure_ascii=False, separators=(",", ":"))
     told = f"Reply with one JSON object that fits this schema, with every field:\n{shape}"
@@ -73,7 +76,8 @@ def answer(
         return Answer(read_value(kind, reply.text, check), reply.text)
 
     def call(json_format: dict[str, Any]) -> Answer[Value]:
-        wanted = server in _schemas_ignored if show_schema == "if_needed" else show_schema
+        needed = bool(repair) or server in _schemas_ignored
+        wanted = needed if show_schema == "if_needed" else show_schema
         shown = wanted or json_format is _JSON_MODE
         opening = System(text=f"{system}\n\n{told}" if shown else system)
         request = Request([opening, *examples, User(text=user), *repair], json_format=json_format)
@@ -85,7 +89,8 @@ def answer(
             return _in_best_format(kind, call)
         except BadReply as bad:
             misshapen = bad.code == "model_invalid_reply" and bad.value is None
-            if misshapen and show_schema == "if_needed":
+            if misshapen and show_schema == "if_needed" and server not in _schemas_ignored:
+                logger.warning("The model ignored a schema, so %s will now show it.", purpose)
                 _schemas_ignored.add(server)
             if repairs <= 0:
                 raise

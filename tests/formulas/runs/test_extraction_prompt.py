@@ -45,7 +45,7 @@ def test_fields_may_take_the_names_of_the_replys_own_keys(model):
     assert Extraction.objects.get().fields == row
 
 
-def test_a_server_that_ignores_schemas_costs_one_extra_call_in_all(model, settings):
+def test_a_server_that_ignores_schemas_is_shown_them_after_one_reply(model, settings):
     settings.HOLISTIC_LLM_CONCURRENCY = 1
     model.default = lambda seen: reader(seen) if '"evidence"' in seen.prompt else "Yes, it does."
     run = run_of(dataset_of(("ada", "Severe pain."), ("ben", "Mild pain."), ("cy", "Pain? No.")))

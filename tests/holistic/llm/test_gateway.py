@@ -208,10 +208,11 @@ def test_a_schema_is_shown_from_the_first_reply_that_ignores_it(each_wire, missh
     assert shown(each_wire) == [False, False, True, True, False]
 
 
-def test_faults_that_no_schema_prevents_leave_it_unshown(model):
-    model.script("", {**GOOD, "title": "Almonds"}, GOOD)
+def test_other_faults_show_the_schema_in_their_repairs_alone(model):
+    model.script("", {**GOOD, "title": "Almonds"}, GOOD, GOOD)
     ask(show_schema="if_needed", check=lambda snack: ["No nuts."] * (snack.title == "Almonds"))
-    assert shown(model) == [False] * 3
+    ask(show_schema="if_needed")
+    assert shown(model) == [False, True, True, False]
 
 
 @pytest.mark.parametrize(
