@@ -18,10 +18,6 @@ from holistic.lenient import lowered
 
 _WIRE_TYPES = {"int": "integer", "float": "number", "string": "string"}
 _PASSAGES: dict[str, Any] = {"items": {"type": "integer", "minimum": 1}}
-# Asked for a boolean, a small model says false far too often. pydantic reads both spellings.
-_YesOrNo = Annotated[
-    bool, BeforeValidator(lowered), WithJsonSchema({"type": "string", "enum": ["Yes", "No"]})
-]
 _RELEVANCE = "Yes if the document says anything on the matter, in any words. Many do not."
 _EVIDENCE = "The numbers of the passages that you used."
 
@@ -37,32 +33,27 @@ class Answer:
 
 
 class AnswerForm:
-    """`{opening_question, opening_answer, FIELD…, evidence}`. The seed reads the values.
+    """`{relevance, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
 
-    Repeating the question keeps a small model on it. After a key named plain `answer`, it tries to
-    end the reply, and fills in the fields badly. Asked after a negative value, it says no.
+    Relevance comes first: after a negative value, a small model goes on to say no. A question
+    that names a topic is repeated before its answer, which keeps such a model on it.
     """
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
         taken = {fold(field.name) for field in formula.fields}
         self.topic = _topic(formula)
-        about = self.topic.replace("_", " ") if self.topic else "any of the topics below"
-        self.question = f"Does the document mention {about}?"
-        repeated = Field(
-            None,
-            alias=_free_name("opening_question", taken),
-            json_schema_extra={"type": "string", "enum": [self.question]},
-            exclude=True,
-        )
-        spellings = ("opening_answer", "relevant", f"{self.topic or 'topic'}_mentioned")
+        spellings = [f"{self.topic or 'topic'}_mentioned", "relevant"]
+        opening: dict[str, Any] = {}
+        if self.topic:
+            self.question = f"Does the document mention {self.topic.replace('_', ' ')}?"
+            opening["question"] = _repeated(self.question, _free_name("opening_question", taken))
+            # After a key named plain `answer`, a small model tries to end the reply.
+            spellings.insert(0, "opening_answer")
+        else:
+            self.question = "Does the document mention any of the topics defined above?"
         keys = [_free_name(spelling, taken) for spelling in spellings]
         self.relevant_key = keys[0]
-        relevant = Field(
-            validation_alias=AliasChoices(*keys),
-            serialization_alias=self.relevant_key,
-            description=_RELEVANCE,
-        )
         self.evidence_key = _free_name("evidence", taken)
         evidence: Any = Field(
             [], alias=self.evidence_key, description=_EVIDENCE, json_schema_extra=_PASSAGES
@@ -75,8 +66,8 @@ class AnswerForm:
         self.wire_type: type[BaseModel] = create_model(
             "Extraction",
             __config__=ConfigDict(extra="ignore"),
-            question=(Any, repeated),
-            relevant=(_YesOrNo, relevant),
+            **opening,
+            relevant=_yes_or_no(keys, ["Yes", "No"] if self.topic else ["yes", "no"]),
             **fields,
             evidence=(list[int], evidence),
         )
@@ -103,6 +94,19 @@ def _topic(formula: Formula) -> str | None:
     """A lone field names what is asked about. A flag's name, such as IS_LATE, is no topic."""
     fields = formula.fields
     return fields[0].name.lower() if len(fields) == 1 and fields[0].type != "bool" else None
+
+
+def _repeated(question: str, key: str) -> tuple[Any, Any]:
+    schema: dict[str, Any] = {"type": "string", "enum": [question]}
+    return Any, Field(None, alias=key, json_schema_extra=schema, exclude=True)
+
+
+def _yes_or_no(keys: list[str], words: list[str]) -> tuple[Any, Any]:
+    """Asked for a boolean, a small model says false far too often. pydantic reads both."""
+    schema = WithJsonSchema({"type": "string", "enum": words})
+    names = AliasChoices(*keys)
+    field = Field(validation_alias=names, serialization_alias=keys[0], description=_RELEVANCE)
+    return Annotated[bool, BeforeValidator(lowered), schema], field
 
 
 def _schema(field: SeedField) -> dict[str, Any]:

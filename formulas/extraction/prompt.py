@@ -1,7 +1,8 @@
-"""The extraction prompt. After any edit, run `benchmarks.extraction_agreement` on the train split.
+"""The extraction prompt, in two layouts. Small edits move a small model's results a long way.
 
-A small model answers by the document's general tone if the definitions come before it, or if the
-prompt describes the reply. So the definitions come last, and the schema alone describes the reply.
+A lone field's definition follows the question: read earlier, it makes such a model answer by the
+document's general tone. Several definitions precede the document, where providers can cache them:
+placed after it, they make the model lose sight of it.
 """
 
 import json
@@ -19,25 +20,25 @@ _KINDS = {
 
 
 def system_prompt(formula: Formula, form: AnswerForm) -> str:
-    """The same for every seed."""
-    return render("formulas", "extract.txt")
+    if form.topic:
+        return render("formulas", "extract_topic.txt")
+    definitions = [_definition(field) for field in formula.fields]
+    # With no field, only the seed's name and keywords say which documents count.
+    topics = [] if definitions else [formula.seed.task_name, *formula.seed.filter.keywords]
+    about = ", ".join(filter(None, topics))
+    return render("formulas", "extract.txt", definitions=definitions, about=about, form=form)
 
 
 def question(form: AnswerForm) -> str:
-    """All that follows the document: the question, then the fields to fill in."""
-    seed = form.formula.seed
-    fields = [_described(field) for field in form.formula.fields]
-    # With no field, only the seed's name and keywords say which documents count.
-    topics = [] if fields else [seed.task_name, *seed.filter.keywords]
-    about = ", ".join(filter(None, topics))
-    return render(
-        "formulas", "extract_question.txt", question=form.question, fields=fields, about=about
-    )
+    """All that follows the document."""
+    definition = form.topic and _definition(form.formula.fields[0])
+    return render("formulas", "extract_question.txt", question=form.question, definition=definition)
 
 
-def _described(field: SeedField) -> dict[str, object]:
+def _definition(field: SeedField) -> str:
     values = [
         (json.dumps(label, ensure_ascii=False) if field.type == "enum" else label, meaning)
         for label, meaning in field.values.items()
     ]
-    return {**field.model_dump(), "kind": _KINDS.get(field.type), "values": values}
+    kind = _KINDS.get(field.type)
+    return render("formulas", "extract_field.txt", field=field, kind=kind, values=values)

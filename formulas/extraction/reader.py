@@ -14,7 +14,6 @@ from formulas.language import Formula
 from formulas.models import Extraction
 from holistic.accounts.models import Member
 from holistic.llm import gateway
-from holistic.llm.schemas import plain_schema
 
 # About 6,000 tokens of English, which leaves room for the prompt in an 8,000-token context.
 MAX_DOCUMENT_CHARS = 24_000
@@ -30,9 +29,8 @@ class Reader:
         self._form = AnswerForm(formula)
         self._prompt = system_prompt(formula, self._form)
         self._question = question(self._form)
-        asked = [self._prompt, self._question, plain_schema(self._form.wire_type)]
         # A member's answers are theirs alone, so that erasing them erases those too.
-        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, *asked]
+        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, self._question]
         self._identity = hashlib.sha256(json.dumps(identity).encode()).digest()
 
     def key(self, text: str) -> str:
@@ -56,7 +54,8 @@ class Reader:
             user=f"Document:\n{passages.numbered(text, spans)}\n\n{self._question}",
             check=faults,
             repairs=REPAIRS,
-            show_schema="if_needed",
+            # The prompt for a lone field leaves it to the schema to describe the reply.
+            show_schema="if_needed" if self._form.topic else False,
             on_call=on_call,
         )
         answer = self._form.read(reply, passages=len(spans))

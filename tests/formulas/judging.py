@@ -53,18 +53,13 @@ def asked(seen):
     return seen.messages[-1]["content"]
 
 
-def document(seen):
-    """The numbered passages, without the definitions that follow them."""
-    return next(m["content"] for m in seen.messages if "[1] " in m["content"]).partition("\n\n")[0]
-
-
 def reader(seen):
-    note = document(seen)
-    found = re.search(r"^\[(\d+)\] .*\b(mild|severe)\b", note, re.MULTILINE | re.IGNORECASE)
+    question = next(m["content"] for m in reversed(seen.messages) if "[1] " in m["content"])
+    found = re.search(r"^\[(\d+)\] .*\b(mild|severe)\b", question, re.MULTILINE | re.IGNORECASE)
     return {
         "relevant": bool(found),
         "SEVERITY": found[2].title() if found else "Mild",
-        "TREATED": "physio" in note,
+        "TREATED": "physio" in question,
         "evidence": [int(found[1])] if found else [],
     }
 

@@ -1,7 +1,7 @@
 import pytest
 
 from formulas.models import Extraction
-from tests.formulas.judging import asked, dataset_of, outcomes, reader, run_of, seed_with
+from tests.formulas.judging import asked, dataset_of, outcomes, run_of, seed_with
 
 HOURS = {"name": "HOURS_SLEPT", "type": "float"}
 LATE = {"name": "IS_LATE", "type": "bool"}
@@ -13,48 +13,54 @@ def judged(*fields):
     return run_of(dataset_of(("ada", "Pain. Slept 5 hours.")), seed).verdicts.get()
 
 
-@pytest.mark.parametrize(
-    ("fields", "topic"),
-    [
-        ([HOURS], "hours slept"),
-        ([LATE], "any of the topics below"),
-        ([HOURS, LATE], "any of the topics below"),
-    ],
-)
-def test_relevance_is_asked_after_the_document_and_answered_before_the_fields(model, fields, topic):
-    question = f"Does the document mention {topic}?"
-    model.script(
-        {"opening_question": question, "opening_answer": "Yes", "IS_LATE": False} | FIVE_HOURS
-    )
-    verdict = judged(*fields)
-    assert verdict.label == "High Risk"
+def test_a_lone_field_is_asked_about_by_name_and_defined_after_the_question(model):
+    question = "Does the document mention hours slept?"
+    model.script({"opening_question": question, "opening_answer": "Yes"} | FIVE_HOURS)
+    assert judged(HOURS).label == "High Risk"
 
     [seen] = model.requests
-    names = [field["name"] for field in fields]
-    assert f"[2] Slept 5 hours.\n\n{question}\nIf so, also fill in:\n{names[0]} (" in asked(seen)
+    assert f"[2] Slept 5 hours.\n\n{question}\nIf so, also fill in:\nHOURS_SLEPT (" in asked(seen)
+    assert seen.prompt.count("HOURS_SLEPT") == 1
     properties = seen.schema["properties"]
-    assert list(properties) == ["opening_question", "opening_answer", *names, "evidence"]
+    assert list(properties) == ["opening_question", "opening_answer", "HOURS_SLEPT", "evidence"]
     assert properties["opening_question"]["enum"] == [question]
     assert properties["opening_answer"]["enum"] == ["Yes", "No"]
 
 
-def test_fields_may_take_the_names_of_the_replys_own_keys(model):
-    row = {"opening_question": 7, "OPENING_ANSWER": 0}
-    model.script(row | {"opening_question_": "?", "opening_answer_": "Yes", "evidence": [1]})
-    assert judged(*({"name": name, "type": "int"} for name in row)).label == "High Risk"
-    assert Extraction.objects.get().fields == row
+@pytest.mark.parametrize("fields", [[LATE], [HOURS, LATE]])
+def test_other_fields_are_defined_before_the_document(model, fields):
+    model.script({"topic_mentioned": "yes", "IS_LATE": False} | FIVE_HOURS)
+    assert judged(*fields).label == "High Risk"
+
+    [seen] = model.requests
+    question = "Does the document mention any of the topics defined above?"
+    assert asked(seen).endswith(f"[2] Slept 5 hours.\n\n{question}")
+    name, schema = next(iter(seen.schema["properties"].items()))
+    assert (name, schema["enum"]) == ("topic_mentioned", ["yes", "no"])
+    assert "IS_LATE (true or false)\n" in seen.messages[0]["content"]
+    assert 'Reply with "topic_mentioned"' in seen.prompt
+
+
+@pytest.mark.parametrize("name", ["opening_question", "OPENING_ANSWER", "evidence"])
+def test_a_field_may_take_the_name_of_one_of_the_replys_own_keys(model, name):
+    own = {"opening_question": "?", "opening_answer": "Yes", "evidence": [1]}
+    model.script({key + "_" * (key == name.lower()): own[key] for key in own} | {name: 0})
+    assert judged({"name": name, "type": "int"}).label == "High Risk"
+    assert Extraction.objects.get().fields == {name: 0}
 
 
 def test_a_server_that_ignores_schemas_is_shown_them_after_one_reply(model, settings):
     settings.HOLISTIC_LLM_CONCURRENCY = 1
-    model.default = lambda seen: reader(seen) if '"evidence"' in seen.prompt else "Yes, it does."
-    run = run_of(dataset_of(("ada", "Severe pain."), ("ben", "Mild pain."), ("cy", "Pain? No.")))
-    assert outcomes(run) == {"ada": "High Risk", "ben": "Low Risk", "cy": "Low Risk"}
-    assert len(model.requests) == 4
+    reply = {"opening_answer": "Yes", "HOURS_SLEPT": 5, "evidence": [1]}
+    model.default = lambda seen: reply if '"evidence"' in seen.prompt else "Yes, it does."
+    seed = seed_with(points="10", extract={"fields": [HOURS]})
+    run = run_of(dataset_of(("ada", "Pain all night."), ("ben", "An ache woke me.")), seed)
+    assert outcomes(run) == {"ada": "High Risk", "ben": "High Risk"}
+    assert len(model.requests) == 3
 
 
 def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
-    model.script({"opening_answer": "Yes", "evidence": [1]})
+    model.script({"topic_mentioned": "yes", "evidence": [1]})
     seed = seed_with(
         points="10", task_name="Injuries", filter={"keywords": ["pain"]}, extract={"fields": []}
     )

@@ -58,4 +58,4 @@ def test_a_null_description_loads_and_runs(model):
     seed = seed_with()
     seed["extract"]["fields"][1]["description"] = None
     assert outcomes(run_of(dataset_of(("ada", "Mild pain.")), seed)) == {"ada": "Low Risk"}
-    assert "TREATED (true or false)\n" in asked(model.requests[0])
+    assert "None" not in model.requests[0].messages[0]["content"]

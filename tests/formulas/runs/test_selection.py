@@ -4,7 +4,7 @@ import pytest
 from formulas.models import Document
 from holistic.errors import Invalid
 from holistic.llm import embeddings
-from tests.formulas.judging import dataset_of, document, outcomes, run_of, seed_with
+from tests.formulas.judging import asked, dataset_of, outcomes, run_of, seed_with
 
 NOTES = [("ada", "Some pain."), ("ada", "Severe twinge."), ("ada", "Bought socks.")]
 DATED = ("subject", "text", "date")
@@ -25,7 +25,7 @@ def embedded(monkeypatch):
 
 
 def order_read(model, texts):
-    return [next(text for text in texts if text in document(seen)) for seen in model.requests]
+    return [next(text for text in texts if text in asked(seen)) for seen in model.requests]
 
 
 @pytest.mark.parametrize(
