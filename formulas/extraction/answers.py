@@ -47,9 +47,9 @@ class AnswerForm:
         opening: dict[str, Any] = {}
         if self.topic:
             self.question = f"Does the document mention {self.topic.replace('_', ' ')}?"
-            opening["question"] = _repeated(self.question, _free_name("opening_question", taken))
-            # After a key named plain `answer`, a small model tries to end the reply.
-            spellings.insert(0, "opening_answer")
+            opening["question"] = _repeated(self.question, _free_name("first_question", taken))
+            # After a key named `answer`, a small model tries to end the reply.
+            spellings.insert(0, "relevance")
         else:
             self.question = "Does the document mention any of the topics defined above?"
         keys = [_free_name(spelling, taken) for spelling in spellings]

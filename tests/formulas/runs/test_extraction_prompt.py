@@ -15,16 +15,16 @@ def judged(*fields):
 
 def test_a_lone_field_is_asked_about_by_name_and_defined_after_the_question(model):
     question = "Does the document mention hours slept?"
-    model.script({"opening_question": question, "opening_answer": "Yes"} | FIVE_HOURS)
+    model.script({"first_question": question, "relevance": "Yes"} | FIVE_HOURS)
     assert judged(HOURS).label == "High Risk"
 
     [seen] = model.requests
     assert f"[2] Slept 5 hours.\n\n{question}\nIf so, also fill in:\nHOURS_SLEPT (" in asked(seen)
     assert seen.prompt.count("HOURS_SLEPT") == 1
     properties = seen.schema["properties"]
-    assert list(properties) == ["opening_question", "opening_answer", "HOURS_SLEPT", "evidence"]
-    assert properties["opening_question"]["enum"] == [question]
-    assert properties["opening_answer"]["enum"] == ["Yes", "No"]
+    assert list(properties) == ["first_question", "relevance", "HOURS_SLEPT", "evidence"]
+    assert properties["first_question"]["enum"] == [question]
+    assert properties["relevance"]["enum"] == ["Yes", "No"]
 
 
 @pytest.mark.parametrize("fields", [[LATE], [HOURS, LATE]])
@@ -41,9 +41,9 @@ def test_other_fields_are_defined_before_the_document(model, fields):
     assert 'Reply with "topic_mentioned"' in seen.prompt
 
 
-@pytest.mark.parametrize("name", ["opening_question", "OPENING_ANSWER", "evidence"])
+@pytest.mark.parametrize("name", ["first_question", "RELEVANCE", "evidence"])
 def test_a_field_may_take_the_name_of_one_of_the_replys_own_keys(model, name):
-    own = {"opening_question": "?", "opening_answer": "Yes", "evidence": [1]}
+    own = {"first_question": "?", "relevance": "Yes", "evidence": [1]}
     model.script({key + "_" * (key == name.lower()): own[key] for key in own} | {name: 0})
     assert judged({"name": name, "type": "int"}).label == "High Risk"
     assert Extraction.objects.get().fields == {name: 0}
@@ -51,7 +51,7 @@ def test_a_field_may_take_the_name_of_one_of_the_replys_own_keys(model, name):
 
 def test_a_server_that_ignores_schemas_is_shown_them_after_one_reply(model, settings):
     settings.HOLISTIC_LLM_CONCURRENCY = 1
-    reply = {"opening_answer": "Yes", "HOURS_SLEPT": 5, "evidence": [1]}
+    reply = {"relevance": "Yes", "HOURS_SLEPT": 5, "evidence": [1]}
     model.default = lambda seen: reply if '"evidence"' in seen.prompt else "Yes, it does."
     seed = seed_with(points="10", extract={"fields": [HOURS]})
     run = run_of(dataset_of(("ada", "Pain all night."), ("ben", "An ache woke me.")), seed)
@@ -69,7 +69,7 @@ def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
 
 
 @pytest.mark.parametrize(
-    "no", [{"opening_answer": "No"}, {"hours_slept_mentioned": " no "}, {"relevant": False}]
+    "no", [{"relevance": "No"}, {"hours_slept_mentioned": " no "}, {"relevant": False}]
 )
 def test_the_fields_of_a_document_off_the_topic_count_for_nothing(model, no):
     model.script(no | FIVE_HOURS)
@@ -78,5 +78,5 @@ def test_the_fields_of_a_document_off_the_topic_count_for_nothing(model, no):
 
 
 def test_an_answer_that_is_neither_yes_nor_no_leaves_the_document_unread(model):
-    model.default = {"opening_answer": "perhaps"} | FIVE_HOURS
+    model.default = {"relevance": "perhaps"} | FIVE_HOURS
     assert judged(HOURS).status == "undecided"
