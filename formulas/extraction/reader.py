@@ -20,6 +20,10 @@ MAX_DOCUMENT_CHARS = 24_000
 REPAIRS = 1
 
 
+def cache_key(identity: str, text: str) -> str:
+    return hashlib.sha256(bytes.fromhex(identity) + text.encode()).hexdigest()
+
+
 class Reader:
     """It makes no query, so any thread may use it."""
 
@@ -31,10 +35,10 @@ class Reader:
         self._question = question(self._form)
         # A member's answers are theirs alone, so that erasing them erases those too.
         identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, self._question]
-        self._identity = hashlib.sha256(json.dumps(identity).encode()).digest()
+        self.identity = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
     def key(self, text: str) -> str:
-        return hashlib.sha256(self._identity + text.encode()).hexdigest()
+        return cache_key(self.identity, text)
 
     def read(self, text: str, *, on_call: Callable[[], None]) -> Extraction:
         """An unsaved answer, or ModelFailure."""

@@ -44,6 +44,9 @@ class Run(models.Model):
     use_filter = models.BooleanField(default=True)
     max_calls = models.PositiveIntegerField(null=True, blank=True)
     model_calls = models.PositiveIntegerField(default=0)
+    readers = models.JSONField(
+        default=list, editable=False, help_text="A digest of each model and prompt that it used."
+    )
     warnings = models.JSONField(default=list, blank=True)
     job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F
 
 from formulas.extraction.reader import MAX_DOCUMENT_CHARS, Reader
-from formulas.models import Document, Extraction, Reading, Run
+from formulas.models import Document, Extraction, Run
 from formulas.runs.subjects import Candidate, Subject
 from holistic.jobs.run import JobLost
 from holistic.llm.failures import ModelFailure, ProviderError
@@ -42,22 +42,6 @@ def cached(subjects: Iterable[Subject]) -> dict[str, Extraction]:
     found: dict[str, Extraction] = {}
     while batch := list(islice(keys, 500)):
         found |= Extraction.objects.only("fields", "spans").in_bulk(batch)
-    return found
-
-
-def known_to(run: Run, subjects: list[Subject]) -> dict[str, Extraction]:
-    """The cache, and what a resumed run had read before the prompt or the model changed."""
-    found = cached(subjects)
-    lacking = {
-        candidate.document_id: candidate.key
-        for subject in subjects
-        for candidate in subject.candidates
-        if candidate.key not in found
-    }
-    read = Reading.objects.filter(verdict__run=run, source=Reading.Source.MODEL)
-    for document, fields, spans in read.values_list("document", "fields", "spans").iterator():
-        if key := lacking.get(document):
-            found[key] = Extraction(key=key, fields=fields, spans=spans)
     return found
 
 

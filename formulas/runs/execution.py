@@ -10,7 +10,7 @@ from django.utils import timezone
 from formulas.extraction.reader import Reader
 from formulas.labels import apply_label
 from formulas.models import Label, Reading, Run, Verdict
-from formulas.runs.calls import Calls, cached, known_to
+from formulas.runs.calls import Calls, cached
 from formulas.runs.schedule import Schedule
 from formulas.runs.selection import select
 from formulas.runs.subjects import Subject
@@ -74,15 +74,15 @@ def execute(
     reader = Reader(run.version.formula, run.dataset.member)
     selection = select(run, reader, lambda: progress(0, run.dataset.document_count))
     total = sum(len(subject.candidates) for subject in selection.subjects)
-    known = known_to(run, selection.subjects)
     with writing():
         run.verdicts.only("pk").delete()
         run.warnings, run.finished_at = selection.warnings, None
-        run.save(update_fields=["warnings", "finished_at"])
+        run.readers = list(dict.fromkeys([*run.readers, reader.identity]))
+        run.save(update_fields=["warnings", "finished_at", "readers"])
 
     batch: list[Subject] = []
     saved_at = time.monotonic()
-    with Calls(run, reader, known) as calls:
+    with Calls(run, reader, cached(selection.subjects)) as calls:
         schedule = Schedule(run, selection.subjects, calls)
         for subject in schedule.finished_subjects(lambda done: progress(done, total)):
             batch.append(subject)

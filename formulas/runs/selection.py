@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from django.db.models import F
 
-from formulas.extraction.reader import Reader
+from formulas.extraction.reader import Reader, cache_key
 from formulas.language import InvalidRow
-from formulas.models import Dataset, Document, Label, Reading, Run
+from formulas.models import Dataset, Document, Extraction, Label, Reading, Run
 from formulas.runs.labelled import Labeller
 from formulas.runs.subjects import Candidate, Subject
 from formulas.search.keywords import Keywords, stems
@@ -60,12 +60,22 @@ def select(run: Run, reader: Reader, check: Callable[[], None] = lambda: None) -
     return selection
 
 
-def _documents(run: Run) -> Iterator[Document]:
+def _documents(run: Run, reader: Reader) -> Iterator[tuple[Document, str]]:
     """In file order, by pages: an open cursor would pin SQLite to an old snapshot."""
     documents, after = run.dataset.documents.defer("embedding").order_by("row"), -1
     while batch := list(documents.filter(row__gt=after)[:BATCH]):
-        yield from batch
+        yield from zip(batch, _cache_keys(run, reader, batch), strict=True)
         after = batch[-1].row
+
+
+def _cache_keys(run: Run, reader: Reader, documents: list[Document]) -> list[str]:
+    """A resumed run prefers the answers of the models and prompts that it used before."""
+    keys = [reader.key(document.text) for document in documents]
+    for identity in reversed(run.readers):
+        earlier = [cache_key(identity, document.text) for document in documents]
+        stored = set(Extraction.objects.filter(pk__in=earlier).values_list("pk", flat=True))
+        keys = [old if old in stored else key for old, key in zip(earlier, keys, strict=True)]
+    return keys
 
 
 def _label_columns(dataset: Dataset) -> list[str]:
@@ -86,7 +96,7 @@ def _scan(
     staff = {label.document_id: label for label in labels}
     subjects: dict[str, Subject] = {}
     imported = False
-    for document in _documents(run):
+    for document, key in _documents(run, reader):
         check()
         try:
             label = labeller.read(document.attributes, staff.get(document.pk))
@@ -98,9 +108,7 @@ def _scan(
         hits, urgent_hits = keywords.hits(text), urgent.hits(text)
         yield Scanned(
             subjects.setdefault(document.subject, Subject(document.subject)),
-            Candidate(
-                document.pk, document.date, len(document.text), reader.key(document.text), label
-            ),
+            Candidate(document.pk, document.date, len(document.text), key, label),
             hits,
             urgent_hits,
             passes=bool(hits or label or not keywords or not run.use_filter),

@@ -10,6 +10,10 @@ from django.db.migrations.executor import MigrationExecutor
 from django_test_migrations.sql import drop_models_tables, flush_django_migrations_table
 from rest_framework.test import APIClient
 
+from formulas.models import Extraction, Run
+from formulas.runs.evidence import evidence
+from formulas.runs.execution import execute
+from tests.formulas.judging import SEED, dataset_of, outcomes, reader, run_of, seed_with
 from tests.releases import snapshots
 
 RELEASES = sorted(snapshots.FOLDER.glob("*.json.gz"))
@@ -56,3 +60,23 @@ def test_everything_is_read_back(empty_database, path):
     with time_machine.travel(release["recorded_at"]):
         for route, then in release["answers"].items():
             assert known_part(json.loads(client.get(route).getvalue()), then) == then, route
+
+
+def test_a_run_of_a_lone_field_keeps_its_answers_across_the_change_of_prompt(
+    transactional_db, model, ada
+):
+    model.default = reader
+    notes = dataset_of(("ada", "Ran far. Severe pain."), ("ada", "An ache."), ("ada", "An ache."))
+    notes.member = ada
+    notes.save()
+    seed = seed_with(extract={"fields": SEED["extract"]["fields"][:1]})
+    run_of(notes, seed, early_stop="off", max_calls=2)
+    Extraction.objects.all().delete()  # The earlier prompt's keys match nothing now.
+    migrate([("formulas", "0001_initial")])
+    migrate()
+
+    run = Run.objects.get()
+    execute(run)
+    assert (outcomes(run), len(model.requests)) == ({"ada": "High Risk"}, 2)
+    assert [each.quote for each in evidence(run.verdicts.get())] == ["Severe pain."]
+    assert ada.extractions.count() == 2

@@ -216,19 +216,6 @@ def test_a_cancel_keeps_every_paid_call_for_the_resume(model, settings, monkeypa
     assert run.verdicts.get().output["SCORE"] == 10
 
 
-def test_a_resumed_run_keeps_what_another_model_read_but_does_not_share_it(model, settings):
-    settings.HOLISTIC_LLM_CONCURRENCY = 1
-    notes = dataset_of(("ada", "Severe pain."), ("ben", "Just an ache."), ("cy", "Mild pain."))
-    run = run_of(notes, max_calls=2)
-    settings.HOLISTIC_LLM_MODEL = "another"
-
-    resume_run(actor=SYSTEM, run=run, max_calls=3)
-    run_jobs()
-    assert outcomes(run) == {"ada": "High Risk", "ben": "Low Risk", "cy": "Low Risk"}
-    assert len(model.requests) == 3
-    assert run_of(notes).model_calls == 2
-
-
 def test_the_wire_schema_says_that_passages_start_at_one(db):
     schema = plain_schema(AnswerForm(version_of().formula).wire_type)
     assert schema["properties"]["evidence"]["items"] == {"type": "integer", "minimum": 1}

@@ -1,0 +1,63 @@
+"""A run that is resumed under another model keeps what it has paid for."""
+
+from formulas.jobs import resume_run
+from formulas.runs.evidence import evidence
+from holistic.accounts.actors import SYSTEM
+from holistic.jobs.models import Job
+from holistic.jobs.queue import cancel
+from holistic.jobs.runner import run_next
+from tests.formulas.judging import dataset_of, outcomes, run_of, seed_with
+from tests.support.api import run_jobs
+
+NOTES = [("ada", "Ran far. Severe pain."), ("ben", "Just an ache."), ("cy", "Mild pain.")]
+RIGHT = {"ada": "High Risk", "ben": "Low Risk", "cy": "Low Risk"}
+
+
+def resume(run):
+    resume_run(actor=SYSTEM, run=run, max_calls=3)
+    run_jobs()
+
+
+def test_answers_and_quotes_are_kept_but_not_shared_with_new_runs(model, settings):
+    notes = dataset_of(*NOTES)
+    run = run_of(notes, max_calls=2)
+    settings.HOLISTIC_LLM_MODEL = "another"
+
+    resume(run)
+    assert (outcomes(run), len(model.requests)) == (RIGHT, 3)
+    assert [each.quote for each in evidence(run.verdicts.get(subject="ada"))] == ["Severe pain."]
+    assert run_of(notes).model_calls == 2
+
+
+def test_they_outlast_a_cancelled_resume_and_a_third_model(model, settings, monkeypatch):
+    monkeypatch.setattr("holistic.jobs.run.PROGRESS_EVERY_SECONDS", 0)
+    run = run_of(dataset_of(*NOTES), max_calls=2)
+    settings.HOLISTIC_LLM_MODEL = "another"
+    job = resume_run(actor=SYSTEM, run=run, max_calls=3)
+    run_next(Job.objects.all(), on_progress=lambda done, total: done == 2 and cancel(job))
+    assert run.verdicts.count() < 3
+    settings.HOLISTIC_LLM_MODEL = "a third"
+
+    resume(run)
+    assert (outcomes(run), len(model.requests)) == (RIGHT, 3)
+
+
+def test_an_answer_that_completed_a_label_is_kept(model, settings):
+    notes = dataset_of(*[(*note, "true") for note in NOTES], header=("subject", "text", "treated"))
+    seed = seed_with(points="CASE WHEN SEVERITY = 'Severe' AND TREATED THEN 10 ELSE 1 END")
+    run = run_of(notes, seed, max_calls=2)
+    settings.HOLISTIC_LLM_MODEL = "another"
+
+    resume(run)
+    assert (outcomes(run), len(model.requests)) == (RIGHT, 3)
+
+
+def test_what_the_new_model_told_another_run_changes_no_verdict(model, settings):
+    notes = dataset_of(*NOTES)
+    run = run_of(notes, max_calls=2)
+    settings.HOLISTIC_LLM_MODEL = "another"
+    model.default = {"relevant": False}
+    assert outcomes(run_of(notes))["ada"] == "Low Risk"
+
+    resume(run)
+    assert outcomes(run) == RIGHT
