@@ -22,23 +22,22 @@ _KINDS = {
 def system_prompt(formula: Formula, form: AnswerForm) -> str:
     if form.topic:
         return render("formulas", "extract_topic.txt")
-    definitions = [_definition(field) for field in formula.fields]
+    fields = [_described(field) for field in formula.fields]
     # With no field, only the seed's name and keywords say which documents count.
-    topics = [] if definitions else [formula.seed.task_name, *formula.seed.filter.keywords]
+    topics = [] if fields else [formula.seed.task_name, *formula.seed.filter.keywords]
     about = ", ".join(filter(None, topics))
-    return render("formulas", "extract.txt", definitions=definitions, about=about, form=form)
+    return render("formulas", "extract.txt", fields=fields, about=about, form=form)
 
 
 def question(form: AnswerForm) -> str:
     """All that follows the document."""
-    definition = form.topic and _definition(form.formula.fields[0])
-    return render("formulas", "extract_question.txt", question=form.question, definition=definition)
+    field = form.topic and _described(form.formula.fields[0])
+    return render("formulas", "extract_question.txt", question=form.question, field=field)
 
 
-def _definition(field: SeedField) -> str:
+def _described(field: SeedField) -> dict[str, object]:
     values = [
         (json.dumps(label, ensure_ascii=False) if field.type == "enum" else label, meaning)
         for label, meaning in field.values.items()
     ]
-    kind = _KINDS.get(field.type)
-    return render("formulas", "extract_field.txt", field=field, kind=kind, values=values)
+    return {**field.model_dump(), "kind": _KINDS.get(field.type), "values": values}
