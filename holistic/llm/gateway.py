@@ -83,19 +83,27 @@ def answer(
         request = Request([opening, *examples, User(text=user), *repair], json_format=json_format)
         return _call(request, purpose, read, on_call)
 
+    def watch_shape(value: Value | None) -> None:
+        # The schema requires every key, even those that the type can do without.
+        fits = value is not None and value.model_fields_set >= kind.model_fields.keys()
+        if not fits and show_schema == "if_needed" and server not in _schemas_ignored:
+            logger.warning("The model ignored a schema, so %s will now show it.", purpose)
+            _schemas_ignored.add(server)
+
     repair: list[Entry] = []
     while True:
         try:
-            return _in_best_format(kind, call)
+            given = _in_best_format(kind, call)
         except BadReply as bad:
-            misshapen = bad.code == "model_invalid_reply" and bad.value is None
-            if misshapen and show_schema == "if_needed" and server not in _schemas_ignored:
-                logger.warning("The model ignored a schema, so %s will now show it.", purpose)
-                _schemas_ignored.add(server)
+            if bad.code == "model_invalid_reply":
+                watch_shape(bad.value)
             if repairs <= 0:
                 raise
             repairs -= 1
             repair = _repair_request(bad)
+        else:
+            watch_shape(given.value)
+            return given
 
 
 def converse(

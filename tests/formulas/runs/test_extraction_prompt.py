@@ -49,14 +49,31 @@ def test_a_field_may_take_the_name_of_one_of_the_replys_own_keys(model, name):
     assert Extraction.objects.get().fields == {name: 0}
 
 
-def test_a_server_that_ignores_schemas_is_shown_them_after_one_reply(model, settings):
+@pytest.mark.parametrize(
+    ("guess", "calls"),
+    [
+        ("Yes, it does.", 3),
+        ({"relevant": True, "hours": 5}, 3),
+        ({"relevant": True, "HOURS_SLEPT": 5}, 2),
+    ],
+)
+def test_a_server_that_ignores_schemas_is_shown_them_after_one_reply(model, settings, guess, calls):
     settings.HOLISTIC_LLM_CONCURRENCY = 1
     reply = {"relevance": "Yes", "HOURS_SLEPT": 5, "evidence": [1]}
-    model.default = lambda seen: reply if '"evidence"' in seen.prompt else "Yes, it does."
+    model.default = lambda seen: reply if '"evidence"' in seen.prompt else guess
     seed = seed_with(points="10", extract={"fields": [HOURS]})
     run = run_of(dataset_of(("ada", "Pain all night."), ("ben", "An ache woke me.")), seed)
     assert outcomes(run) == {"ada": "High Risk", "ben": "High Risk"}
-    assert len(model.requests) == 3
+    assert len(model.requests) == calls
+    assert '"evidence"' in model.requests[-1].prompt
+
+
+def test_a_server_that_keeps_to_the_schema_is_not_shown_it(model, settings):
+    settings.HOLISTIC_LLM_CONCURRENCY = 1
+    model.default = {"first_question": "?", "relevance": "Yes", "HOURS_SLEPT": 5, "evidence": [1]}
+    seed = seed_with(points="10", extract={"fields": [HOURS]})
+    run_of(dataset_of(("ada", "Pain all night."), ("ben", "An ache woke me.")), seed)
+    assert ['"evidence"' in seen.prompt for seen in model.requests] == [False, False]
 
 
 def test_a_seed_with_no_field_asks_about_its_name_and_keywords(model):
