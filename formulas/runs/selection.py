@@ -71,6 +71,8 @@ def _documents(run: Run, reader: Reader) -> Iterator[tuple[Document, str]]:
 def _cache_keys(run: Run, reader: Reader, documents: list[Document]) -> list[str]:
     """A resumed run prefers the answers of the models and prompts that it used before."""
     keys = [reader.key(document.text) for document in documents]
+    if run.readers == [reader.identity]:
+        return keys
     for identity in reversed(run.readers):
         earlier = [cache_key(identity, document.text) for document in documents]
         stored = set(Extraction.objects.filter(pk__in=earlier).values_list("pk", flat=True))
