@@ -8,6 +8,7 @@ from uuid import UUID, uuid5
 from django.db import transaction
 from django.db.models import F
 
+from holistic.accounts.actors import Actor
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, StaleRevision
@@ -56,7 +57,7 @@ def store_plan(
     member: Member,
     day: date,
     draft: PlanDraft,
-    author: str,
+    author: Actor | str,
     summary: str,
     undo_to: int | None = None,
     checker: Checker | None = None,
@@ -81,7 +82,7 @@ def store_plan(
     _write_rows(plan, draft)
     plan.revisions.create(
         number=plan.revision,
-        author=author,
+        author=str(author),
         summary=summary,
         snapshot=snapshot,
         undo_to=plan.revision - 1 if undo_to is None else undo_to,

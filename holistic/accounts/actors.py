@@ -16,10 +16,17 @@ class Actor:
     kind: Literal["staff", "key", "companion", "system"]
     name: str
     member_id: int | None = None
+    ref: str = ""
+    """Which user or key it is, such as `key:7`. Names can be shared and changed."""
 
     @classmethod
     def staff(cls, request: HttpRequest) -> Self:
-        return cls("staff", request.user.get_username())
+        return cls("staff", request.user.get_username(), ref=f"staff:{request.user.pk}")
+
+    @property
+    def identity(self) -> str:
+        """Equal for two changes by one author. Empty if a name is all that is known of them."""
+        return self.ref or ("" if self.kind in {"staff", "key"} else f"{self.kind}:{self.name}")
 
     def __str__(self) -> str:
         return f"API key {self.name}" if self.kind == "key" else self.name

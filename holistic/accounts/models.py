@@ -95,4 +95,4 @@ class ApiKey(models.Model):
 
     @property
     def actor(self) -> Actor:
-        return Actor("key", self.name, self.member_id)
+        return Actor("key", self.name, self.member_id, ref=f"key:{self.pk}")
