@@ -15,7 +15,7 @@ from holistic.jobs.jobs import PINGS, Ping
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import Queue
-from holistic.llm import embeddings, gateway
+from holistic.llm import embedding_files, embeddings, gateway
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.transcript import ToolDeclaration, User
 from holistic.management.database import pending_migrations
@@ -96,10 +96,24 @@ def _workers(queue: Queue) -> Finding:
 
 
 def _embeddings() -> Finding:
-    if reason := embeddings.unavailable():
-        fix = "Unset HOLISTIC_EMBEDDINGS, and let this machine reach huggingface.co once."
-        return Finding("embeddings", "warning", f"{reason} Search is by words alone.", fix)
-    return Finding("embeddings", "ok", f"{embeddings.MODEL} is loaded.")
+    """It waits for the download, so a success also serves this user's running processes."""
+    folder, loader = embedding_files.cache_folder(), embeddings.loader
+    if (reason := embeddings.await_model()) is None:
+        model = f"{embedding_files.MODEL} at {embedding_files.REVISION[:7]}"
+        return Finding("embeddings", "ok", f"{model} is loaded from {folder}.")
+    if embeddings.is_off():
+        fix = "Unset HOLISTIC_EMBEDDINGS to search by meaning too."
+    elif loader.error:
+        reason = f"The model is downloaded, but can't be loaded ({loader.error})."
+        fix = f"Make {folder} readable, and reinstall fastembed and onnxruntime."
+    else:
+        cause = loader.download.error or f"not done in {embedding_files.WAIT_SECONDS:g} seconds"
+        reason = f"The model could not be downloaded ({cause})."
+        fix = (
+            f"Let this machine reach huggingface.co and write to {folder}, or copy that folder "
+            "from another machine. Running processes need no restart."
+        )
+    return Finding("embeddings", "warning", f"{reason} Search is by words alone.", fix)
 
 
 def _structured_output() -> Finding:

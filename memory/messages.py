@@ -41,7 +41,8 @@ def delete_message(*, message: Message) -> None:
 
 
 def stored_embeddings(texts: Sequence[str]) -> Sequence[bytes | None]:
-    vectors = embeddings.embed(texts)
+    """It may wait for the model's first download."""
+    vectors = None if embeddings.await_model() else embeddings.embed(texts)
     if vectors is None:
         return [None] * len(texts)
     return [vector.astype(STORED_AS).tobytes() for vector in vectors]

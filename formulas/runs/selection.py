@@ -137,7 +137,7 @@ def _add_meaning(
     to_read = not all(found.candidate.is_labelled for found in scanned)
     if not widened and not (ranked and to_read):
         return
-    if reason := embeddings.unavailable():
+    if reason := embeddings.await_model():
         selection.warnings.append(f"{reason} Documents were chosen by keywords alone.")
         return
     from formulas.runs.vectors import document_vectors, seed_topic

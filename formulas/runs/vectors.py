@@ -15,9 +15,10 @@ BATCH = 200
 
 
 def embed(texts: Sequence[str]) -> Vectors:
+    reason = embeddings.await_model()
     vectors = embeddings.embed(texts)
     if vectors is None:
-        raise NotConfigured(embeddings.unavailable() or "There is no embedding model.")
+        raise NotConfigured(reason or "There is no embedding model.")
     return vectors
 
 

@@ -32,5 +32,6 @@ def test_with_no_model_the_missed_documents_closest_words_are_suggested(db, monk
         return np.eye(2, dtype=np.float32)[list(map(int, close))]
 
     monkeypatch.setattr(embeddings, "embed", embed)
+    monkeypatch.setattr(embeddings, "unavailable", lambda: None)
     found = suggest_keywords(version_of(HINTED), dataset_of(("ada", "A twinge after lunch.")))
     assert [(each.keyword, each.documents) for each in found] == [("twinge", 1)]
