@@ -82,6 +82,11 @@ def store_fact(
     return same or new
 
 
+def add_fact(*, member: Member, category: str, key: str, value: str, now: datetime) -> Fact:
+    """What staff mean by adding: the key's other values stay."""
+    return store_fact(member=member, category=category, key=key, value=value, now=now, mode="add")
+
+
 def correct_fact(
     *,
     fact: Fact,

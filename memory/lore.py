@@ -20,20 +20,22 @@ def checked_key(text: str, field: str) -> str:
 
 def store_character_fact(
     *, member: Member, character: Character, category: str, key: str, value: str
-) -> None:
-    """Remember it for this member alone, unless the profile already speaks on that key."""
+) -> str | None:
+    """Remember it for this member alone, unless the profile already speaks on that key.
+
+    Returns the value that it replaced, if any.
+    """
     key = checked_key(key, "key")
     profile = {normalize_key(name): fact for name, fact in profile_of(character).items()}
     written = profile.get(normalize_key(key))
-    if written is None:
-        CharacterFact.objects.update_or_create(
-            member=member,
-            character=character,
-            key=key,
-            defaults={"category": category, "value": value},
-        )
-    elif normalize_key(written) != normalize_key(value):
-        raise Conflict(f"Not stored. The profile already says that {key} is: {written}")
+    if written is not None:
+        if normalize_key(written) != normalize_key(value):
+            raise Conflict(f"Not stored. The profile already says that {key} is: {written}")
+        return None
+    own = {"member": member, "character": character, "key": key}
+    old = CharacterFact.objects.filter(**own).exclude(value=value).first()
+    CharacterFact.objects.update_or_create(**own, defaults={"category": category, "value": value})
+    return old.value if old else None
 
 
 def profile_of(character: Character) -> dict[str, str]:
@@ -46,12 +48,13 @@ def profile_of(character: Character) -> dict[str, str]:
 
 
 @transaction.atomic
-def promote(row: Lore) -> None:
-    """Share with every member what was made up for one. It replaces a shared row of its key."""
+def promote(row: Lore) -> bool:
+    """Share with every member what was made up for one. True if it replaced a shared row."""
     shared = type(row)._default_manager.filter(character=row.character, member=None, key=row.key)
     replaced = shared.exclude(pk=row.pk)
     if isinstance(row, Story):
         Telling.objects.filter(story__in=replaced).update(story=row)
-    replaced.delete()
+    deleted, _ = replaced.delete()
     row.member = None
     row.save()
+    return deleted > 0

@@ -8,13 +8,14 @@ from django.db.models import Case, Prefetch, When
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.text import Truncator
 from pydantic import BaseModel
 
 from holistic.accounts.models import Member
 from holistic.staff.paging import paged
 from holistic.staff.panels import MEMBER
 from holistic.staff.views import staff_path, submitted
-from memory.facts import correct_fact, forget_fact, store_fact
+from memory.facts import add_fact, correct_fact, forget_fact
 from memory.models.facts import CATEGORIES, Fact
 
 SHOWN = 20
@@ -40,9 +41,12 @@ def facts(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
 
 def _store(request: HttpRequest, member_id: int) -> JsonResponse:
     member, wording = get_object_or_404(Member, pk=member_id), submitted(request, Wording)
-    fact = store_fact(member=member, now=timezone.now(), **wording.model_dump())
+    fact = add_fact(member=member, now=timezone.now(), **wording.model_dump())
     admin.site.get_model_admin(Fact).log_addition(request, fact, "Added.")
-    return JsonResponse({"message": "The fact is stored."})
+    others = member.facts.current().under(fact.category, fact.key).exclude(pk=fact.pk)
+    beside = Truncator("; ".join(other.value for other in others)).chars(200)
+    stays = f" What was known about {fact.key} stays: {beside}." if beside else ""
+    return JsonResponse({"message": f"The fact is stored.{stays}"})
 
 
 def _correct(request: HttpRequest, pk: int) -> JsonResponse:

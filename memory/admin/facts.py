@@ -12,7 +12,7 @@ from unfold.admin import ModelAdmin
 
 from holistic.errors import Problem
 from memory.admin import fact_panel
-from memory.facts import correct_fact, forget_fact, store_fact
+from memory.facts import add_fact, correct_fact, forget_fact
 from memory.models import Fact
 
 
@@ -20,7 +20,7 @@ def _write(fact: Fact) -> Fact:
     fields: dict[str, Any] = {"category": fact.category, "key": fact.key, "value": fact.value}
     if fact.pk:
         return correct_fact(fact=fact, now=timezone.now(), **fields)
-    return store_fact(member=fact.member, now=timezone.now(), **fields)
+    return add_fact(member=fact.member, now=timezone.now(), **fields)
 
 
 class FactForm(forms.ModelForm[Fact]):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin, TabularInline
@@ -48,7 +48,9 @@ class LoreAdmin(ModelAdmin):
     def promote(self, request: HttpRequest, queryset: QuerySet[Lore]) -> None:
         rows = list(queryset.exclude(member=None))
         for row in rows:
-            promote(row)
+            if promote(row):
+                warning = f"“{row.key}” replaced what every member knew under that key."
+                self.message_user(request, warning, messages.WARNING)
             self.log_change(request, row, "Shared with every member.")
         self.message_user(request, f"Shared with every member: {len(rows)}.")
 

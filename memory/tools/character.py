@@ -27,11 +27,11 @@ def store_character_info(
 ) -> ToolResult:
     """Remember something new that you said about yourself, such as favourite_tea: rooibos."""
     character = character_for(context.member)
-    store_character_fact(
+    replaced = store_character_fact(
         member=context.member, character=character, category=category, key=key, value=value
     )
     return ToolResult(
-        message=f"Remembered {key}: {value}",
+        message=f"Remembered {key}: {value}" + (f". It replaced: {replaced}" if replaced else ""),
         data={"category": category, "key": key, "value": value},
     )
 

@@ -42,10 +42,14 @@ def store_user_info(
     value: Annotated[str, Field(min_length=1, max_length=MAX_VALUE)],
     mode: Annotated[
         Mode | None,
-        Field(description="The default is to replace the key's value, but a constraint adds one."),
+        Field(
+            description="add keeps the key's other values, as for one more thing they like. "
+            "The default is replace, but add for a constraint."
+        ),
     ] = None,
 ) -> ToolResult:
     """Remember a lasting fact that the member told you about themselves."""
+    before = list(context.member.facts.current().under(category, key))
     fact = store_fact(
         member=context.member,
         category=category,
@@ -55,7 +59,15 @@ def store_user_info(
         now=context.now,
         source_id=context.message_id,
     )
-    return ToolResult(message=f"Stored {fact.key}: {fact.value}", data=_as_data(fact))
+    standing = set(context.member.facts.current().under(category, key))
+    message = f"Stored {fact.key}: {fact.value}"
+    if not (replaced := [old.value for old in before if old not in standing]):
+        return ToolResult(message=message, data=_as_data(fact))
+    return ToolResult(
+        message=f"{message}. It replaced: {'; '.join(replaced)}. "
+        'If that still holds too, store it again with mode "add".',
+        data=_as_data(fact) | {"replaced": replaced},
+    )
 
 
 @tool()
