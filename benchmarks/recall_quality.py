@@ -63,7 +63,9 @@ def load(path: Path) -> Conversation:
 
     data = json.loads(path.read_bytes())
     member = Member.objects.create(user_id=path.stem, timezone="UTC")
-    run_here(queue_import(actor=SYSTEM, member=member, request=MessageImport.model_validate(data)))
+    run_here(
+        queue_import(actor=SYSTEM, member=member, file=MessageImport.model_validate(data).as_file())
+    )
     ids = dict(member.messages.values_list("external_id", "pk"))
     asked = [question["question"] for question in data["questions"]]
     index, vectors = index_for(member), embeddings.embed(asked)

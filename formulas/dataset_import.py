@@ -15,7 +15,8 @@ from pydantic import BaseModel
 from formulas.datasets import store_dataset
 from formulas.models import Dataset, Document
 from formulas.models.datasets import MAX_SUBJECT_CHARS
-from holistic.jobs.run import OnProgress, Writing
+from holistic.batches import Writing
+from holistic.jobs.run import OnProgress
 from holistic.tables import DateOrder, Row, TableError, column_key, read_dates, read_rows
 from holistic.tables.rows import MAX_COLUMNS, quoted
 

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from formulas.models import Dataset, Document, Verdict
 from holistic.accounts.models import Member
-from holistic.jobs.run import Writing
+from holistic.batches import Writing
 
 BATCH = 500
 ABANDONED_AFTER = timedelta(days=1)

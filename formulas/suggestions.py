@@ -13,8 +13,8 @@ from formulas.models import Dataset, KeywordSuggestion, Seed, SeedVersion
 from formulas.search.keywords import Keywords, stems, words
 from formulas.seeds import Checked, check_version, store_version
 from holistic.accounts.actors import Actor
+from holistic.batches import Writing
 from holistic.errors import Invalid
-from holistic.jobs.run import Writing
 from holistic.llm import gateway
 from holistic.llm.prompts import render
 

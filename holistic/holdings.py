@@ -1,6 +1,7 @@
 """What the shared tables hold about a member. django-q's messages name nothing but a queue."""
 
 import zlib
+from operator import attrgetter
 
 from holistic.accounts.models import ApiKey
 from holistic.api.models import IdempotencyRecord
@@ -14,10 +15,18 @@ HOLDINGS = [
         "jobs",
         Job,
         order=["created_at"],
-        omit=["claim", "lease_until", "lane", "requested_by"],
+        omit=["claim", "lease_until", "lane", "requested_by", "reference", "waiting_since"],
+        compute={"result": attrgetter("result")},
         batch=10,
     ),
-    Holding("upload_parts", UploadChunk, "job__member", decode={"data": zlib.decompress}, batch=1),
+    Holding(
+        "upload_parts",
+        UploadChunk,
+        "job__member",
+        omit=["data", "created_at"],
+        compute={"data": lambda chunk: zlib.decompress(chunk.data)},
+        batch=1,
+    ),
     Holding("model_calls", ModelCall),
     # A stored answer repeats other rows, and only its caller can decrypt it.
     Holding(

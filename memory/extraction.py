@@ -10,10 +10,11 @@ from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
+from holistic.batches import Writing
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run, Writing
+from holistic.jobs.run import Run
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from memory.fact_finding import find_facts, store_found

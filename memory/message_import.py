@@ -1,8 +1,9 @@
 """Importing messages in bulk: all of them or none, with no call to a provider."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+from django.core.files.base import ContentFile, File
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from holistic.accounts.actors import Actor
@@ -50,21 +51,32 @@ class ImportedMessage(Lenient):
 class MessageImport(BaseModel):
     messages: list[ImportedMessage] = Field(max_length=MAX_MESSAGES)
 
+    def as_file(self) -> "File[Any]":
+        """It travels as an upload, since a job's own row is rewritten at each heartbeat."""
+        return ContentFile(self.model_dump_json().encode(), name="messages.json")
 
-def queue_import(*, actor: Actor, member: Member, request: MessageImport) -> Job:
+
+class FromUpload(BaseModel):
+    """The messages are in the job's file."""
+
+
+def queue_import(*, actor: Actor, member: Member, file: "File[Any]") -> Job:
+    """`file` comes from `MessageImport.as_file`."""
     # One at a time for a member, so that each sees which ids the last one stored.
     lane = f"messages:{member.pk}"
-    return enqueue(import_messages, request, actor=actor, member=member, lane=lane)
+    return enqueue(
+        import_messages, FromUpload(), actor=actor, member=member, lane=lane, upload=file
+    )
 
 
 @job("memory.import_messages")
-def import_messages(run: Run, request: MessageImport) -> dict[str, int]:
-    new = _prepare(run.member, request.messages, run.progress)
+def import_messages(run: Run, request: FromUpload) -> dict[str, int]:
+    with run.upload() as file:
+        given = MessageImport.model_validate_json(file.read()).messages
+    new = _prepare(run.member, given, run.progress)
     with run.writing():
         Message.objects.bulk_create(new, batch_size=500)
-        # The job must not keep a copy of a message that is later deleted.
-        run.update(input={"messages": []})
-        return run.finish({"imported": len(new), "skipped": len(request.messages) - len(new)})
+        return run.finish({"imported": len(new), "skipped": len(given) - len(new)})
 
 
 def _prepare(

@@ -14,6 +14,7 @@ from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.jobs.run import Run
+from holistic.jobs.uploads import drop_upload
 from holistic.llm import media
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.gateway import require_model
@@ -32,6 +33,7 @@ from memory.response import ResponseFields, TurnResult, read_response
 
 MAX_FILE_BYTES = 25 * 1024**2
 PICTURE_ONLY = "(sent a picture)"
+DELETED = "The member's message was deleted before it was answered."
 APOLOGY = "Sorry, I lost my thread before I could answer. Could you ask me again?"
 
 RESPOND: ToolDeclaration = {
@@ -42,7 +44,8 @@ RESPOND: ToolDeclaration = {
 
 
 class TurnRequest(BaseModel):
-    message: str
+    message: str | None = None
+    """Gone once the turn has begun, since the message is then stored where it can be deleted."""
 
 
 def start_turn(
@@ -73,15 +76,20 @@ def _check_upload(upload: "File[Any]", *, has_text: bool) -> None:
         media.require_transcription_model()
 
 
-@job("memory.chat", queue="chat")
+def _result_of(turn_job: Job) -> Any:
+    return Turn.objects.filter(pk=turn_job.pk).values_list("result", flat=True).first()
+
+
+@job("memory.chat", queue="chat", result=_result_of)
 def take_turn(run: Run, request: TurnRequest) -> dict[str, Any]:
     """The turn has its job's id, which is how a retry finds what was already done."""
-    file = _file_of(run)
-    turn = Turn.objects.filter(pk=run.job.pk).first() or _begin(run, request.message, file)
+    turn = Turn.objects.filter(pk=run.job.pk).first() or _begin(run, request.message)
+    if run.job.upload_name:
+        drop_upload(run.job.pk)
     context = ToolContext(run.member, timezone.now(), message_id=turn.message_id)
     scene = Scene(turn, character_for(run.member), context)
     try:
-        result = _converse(run, scene, image=file if file and file.is_image else None)
+        result = _converse(run, scene, image=_image_of(turn))
     except ModelFailure:
         mark_for_extraction(turn.message)
         raise
@@ -90,9 +98,10 @@ def take_turn(run: Run, request: TurnRequest) -> dict[str, Any]:
     fetch_news(result, scene.character)
     with run.writing():
         apply_actions(result, scene)
-        outcome = run.finish(_end(scene, result, now=timezone.now()))
+        _end(scene, result, now=timezone.now())
+        reference = run.finish({"turn": turn.pk})
     index_messages(run.member)
-    return outcome
+    return reference
 
 
 def _file_of(run: Run) -> media.Media | None:
@@ -102,7 +111,15 @@ def _file_of(run: Run) -> media.Media | None:
         return media.identify(upload.read(), run.job.upload_name)
 
 
-def _begin(run: Run, typed: str, file: media.Media | None) -> Turn:
+def _image_of(turn: Turn) -> media.Media | None:
+    image = turn.attachments.filter(kind=Attachment.Kind.IMAGE).first()
+    return media.identify(bytes(image.content), "") if image else None
+
+
+def _begin(run: Run, typed: str | None) -> Turn:
+    if typed is None:
+        raise Conflict(DELETED)
+    file = _file_of(run)
     heard, unheard = "", None
     if file and not file.is_image:
         try:
@@ -114,6 +131,7 @@ def _begin(run: Run, typed: str, file: media.Media | None) -> Turn:
                 raise
             unheard = {"detail": problem.detail, "code": problem.code}
     with run.writing():
+        run.update(input={})
         now = timezone.now()
         message = add_message(
             member=run.member,
@@ -163,7 +181,7 @@ def _converse(run: Run, scene: Scene, image: media.Media | None) -> TurnResult:
     return result
 
 
-def _end(scene: Scene, result: TurnResult, *, now: datetime) -> dict[str, Any]:
+def _end(scene: Scene, result: TurnResult, *, now: datetime) -> None:
     reply = add_message(
         member=scene.context.member,
         role="assistant",
@@ -171,12 +189,10 @@ def _end(scene: Scene, result: TurnResult, *, now: datetime) -> dict[str, Any]:
         text=result.text_response,
         sent_at=now,
     )
-    outcome = result.model_dump(mode="json")
-    _update(scene.turn, reply=reply, result=outcome, progress={})
+    _update(scene.turn, reply=reply, result=result.model_dump(mode="json"), progress={})
     mark_for_extraction(scene.turn.message)
-    return outcome
 
 
 def _update(turn: Turn, **fields: Any) -> None:
     if not Turn.objects.filter(pk=turn.pk).update(**fields):
-        raise Conflict("The member's message was deleted before it was answered.")
+        raise Conflict(DELETED)

@@ -16,6 +16,7 @@ from formulas.models import Dataset, Document, Label, Seed
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue
+from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.tables import DateOrder
 
 
@@ -61,6 +62,7 @@ class DatasetsView(FormulasView):
     serializer_class = DatasetSerializer
     queryset = Dataset.objects.none()
     parser_classes = [MultiPartParser]
+    max_file_bytes = MAX_UPLOAD_BYTES
 
     @extend_schema(operation_id="datasets_list", responses=DatasetSerializer(many=True))
     def get(self, request: Request) -> Response:

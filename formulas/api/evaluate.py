@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from formulas.api.seeds import FormulasView
 from formulas.language import Formula, load
 from formulas.models import Seed
+from holistic.api.base import MB
 from holistic.errors import NotFound, TooLarge
 
 MAX_CASES = 100_000
@@ -65,6 +66,8 @@ class EvaluationResults(BaseModel):
 
 class EvaluateView(FormulasView):
     writes = False
+    max_body_bytes = 32 * MB
+    max_json_values = 3_000_000
 
     @extend_schema(request=Evaluation, responses=EvaluationResults)
     def post(self, request: Request) -> Response:

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from formulas.language import json_schema
 from formulas.models import Seed, SeedVersion
 from formulas.seeds import MAX_AGENDA_CHARS, Checked, check_seed, check_version, store_version
-from holistic.api.base import ApiView
+from holistic.api.base import MB, ApiView
 from holistic.errors import Problem
 
 
@@ -65,6 +65,8 @@ def created(version: SeedVersion) -> Response:
 
 class FormulasView(ApiView):
     staff_only = True
+    max_body_bytes = 8 * MB
+    max_json_values = 500_000
 
 
 class VersionWriter(FormulasView):
@@ -73,9 +75,8 @@ class VersionWriter(FormulasView):
     def check(self) -> Checked:
         raise NotImplementedError
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if request.method == "POST" and request.data:
+    def prepare(self) -> None:
+        if self.request.data:
             # The handler meets a refusal again, unless the request is only replayed.
             with suppress(Problem, Http404, serializers.ValidationError):
                 self.checked = self.check()

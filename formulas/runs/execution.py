@@ -15,8 +15,9 @@ from formulas.runs.schedule import Schedule
 from formulas.runs.selection import select
 from formulas.runs.subjects import Subject
 from formulas.runs.verdicts import settle
+from holistic.batches import Writing
 from holistic.errors import Invalid
-from holistic.jobs.run import OnProgress, Writing
+from holistic.jobs.run import OnProgress
 
 SAVE_EVERY_SUBJECTS = 200
 SAVE_EVERY_SECONDS = 1

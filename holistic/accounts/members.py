@@ -1,5 +1,10 @@
 """Finding, creating and changing members."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
@@ -30,6 +35,22 @@ def lock_member(member: Member) -> None:
         raise NotFound("This member no longer exists.")
 
 
+def lock_member_if_known(user_id: str) -> None:
+    Member.objects.select_for_update(no_key=True).filter(user_id=user_id).first()
+
+
+@contextmanager
+def holding(member: Member | None) -> Iterator[None]:
+    """A transaction for a member's data. Their erasure comes wholly before it, or wholly after.
+
+    Take this lock before any other: erasure does, so the two can't deadlock.
+    """
+    with transaction.atomic():
+        if member is not None:
+            lock_member(member)
+        yield
+
+
 def update_member(
     *, member: Member, name: str | None = None, timezone: str | None = None
 ) -> Member:
@@ -38,5 +59,6 @@ def update_member(
     for field in fields:
         setattr(member, field, changes[field])
     validate(member)
-    member.save(update_fields=fields)
+    with holding(member):
+        member.save(update_fields=fields)
     return member

@@ -1,10 +1,11 @@
 """The view that every route extends. It applies the API's conventions."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 from django.db import transaction
 from django.http import HttpResponseBase, HttpResponseNotModified, QueryDict
 from pydantic import BaseModel
@@ -16,13 +17,16 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from holistic.accounts.actors import Actor
-from holistic.accounts.members import ensure_member, find_member
+from holistic.accounts.members import ensure_member, find_member, lock_member, lock_member_if_known
 from holistic.accounts.models import ApiKey, Member
 from holistic.api import idempotency
 from holistic.api.etags import is_cached
 from holistic.api.job_answers import JobResponse, after_waiting
 from holistic.api.parsers import refuse_unstorable
 from holistic.errors import Invalid, as_invalid
+from holistic.jobs.uploads import StoredFile, stored
+
+MB = 1024**2
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -41,9 +45,17 @@ class ApiView(GenericAPIView[Any]):
     """Refuse keys that are bound to a member."""
     writes = True
     """False for a POST that only computes: it takes no lock, and read-only keys may call it."""
+    max_body_bytes = MB
+    """Larger bodies are refused unread."""
+    max_file_bytes = 0
+    """For a route that takes a file."""
+    max_json_values = 200_000
+    """Parsed, a value can take thirty times the room that it does in the body."""
     ordering: Sequence[str] = ("-pk",)
     content_negotiation_class = FirstRenderer
     metadata_class = None
+    _file: StoredFile | None = None
+    _is_locked = False
 
     @property
     def api_key(self) -> ApiKey:
@@ -56,7 +68,7 @@ class ApiView(GenericAPIView[Any]):
     @cached_property
     def member(self) -> Member:
         """The route's member. A POST, PUT or PATCH creates one who is new."""
-        creates = self.writes and self.request.method in {"POST", "PUT", "PATCH"}
+        creates = self._is_locked and self.request.method != "DELETE"
         look_up = ensure_member if creates else find_member
         return look_up(actor=self.actor, user_id=self.kwargs["user_id"])
 
@@ -77,10 +89,17 @@ class ApiView(GenericAPIView[Any]):
         bound.is_valid(raise_exception=True)
         return dict(bound.validated_data)
 
-    def upload(self) -> "UploadedFile[bytes]":
-        file: UploadedFile[bytes] | None = self.request.FILES.get("file")
-        if file is None or not file.size:
+    def upload(self) -> StoredFile:
+        if self._file is None or not self._file.size:
             raise Invalid({"file": "Send a file that is not empty, as multipart form data."})
+        return self._file
+
+    def prepare(self) -> "File[Any] | None":
+        """A write's slow reading and checking, done before its transaction. It stores nothing.
+
+        It returns the file that `upload()` will give the handler.
+        """
+        file: File[Any] | None = self.request.FILES.get("file")
         return file
 
     def page(self, rows: Any) -> Response:
@@ -111,12 +130,29 @@ class ApiView(GenericAPIView[Any]):
         return response
 
     def _write(self, request: Request, act: Callable[[], Response]) -> Response:
-        # Read the body first: on SQLite the transaction holds the one write lock.
+        # On SQLite the transaction holds the one write lock, so all that is slow comes before it.
         if isinstance(request.data, QueryDict):
             refuse_unstorable(dict(request.POST.lists()))
-        if request.method == "POST" and request.headers.get(idempotency.HEADER):
-            act = partial(idempotency.once, request, self.api_key, act)
-        elif not self.writes:
+        file = self.prepare()
+        is_repeatable = request.method == "POST" and request.headers.get(idempotency.HEADER)
+        if not self.writes:
+            answer = act()
+            if not is_repeatable:
+                return answer
+            act = lambda: answer  # noqa: E731
+        if is_repeatable:
+            act = partial(
+                idempotency.once, request, self.api_key, idempotency.fingerprint(request), act
+            )
+        with nullcontext() if file is None else stored(file) as self._file, transaction.atomic():
+            self._lock_member()
             return act()
-        with transaction.atomic():
-            return act()
+
+    def _lock_member(self) -> None:
+        """Wait for an erasure that is under way, and keep one from starting. See `holding`."""
+        if self.api_key.member_id is not None:
+            lock_member(Member(pk=self.api_key.member_id))
+        elif "user_id" in self.kwargs:
+            lock_member_if_known(self.kwargs["user_id"])
+        self.__dict__.pop("member", None)
+        self._is_locked = True

@@ -21,18 +21,17 @@ from holistic.errors import Problem
 HEADER = "Idempotency-Key"
 
 
-def once(request: Request, api_key: ApiKey, act: Callable[[], Response]) -> Response:
+def once(request: Request, api_key: ApiKey, asked: str, act: Callable[[], Response]) -> Response:
     """Call this in the transaction of the change. A twin request waits for that, then replays.
 
     A refusal rolls the record back, so the caller may correct the request and keep the key.
     """
-    fingerprint = _fingerprint(request)
     record, new = IdempotencyRecord.objects.get_or_create(
         api_key=api_key,
         key_digest=hashlib.sha256(request.headers[HEADER].encode()).hexdigest(),
-        defaults={"fingerprint": fingerprint},
+        defaults={"fingerprint": asked},
     )
-    if record.fingerprint != fingerprint:
+    if record.fingerprint != asked:
         detail = f"This {HEADER} was already used for a different request."
         raise Problem(detail, code="idempotency_key_reused", status=422)
     if not new:
@@ -73,7 +72,7 @@ def _member_concerned(request: Request, response: Response) -> Member | None:
     return Member.objects.filter(user_id=user_id).first() if user_id else None
 
 
-def _fingerprint(request: Request) -> str:
+def fingerprint(request: Request) -> str:
     """A digest of what was asked, which ignores key order, spacing and multipart boundaries."""
     fields = dict(request.POST.lists()) if isinstance(request.data, QueryDict) else request.data
     digest = hashlib.sha256(json.dumps([request.get_full_path(), fields], sort_keys=True).encode())

@@ -39,6 +39,7 @@ class ProgressSerializer(serializers.Serializer[Any]):
 
 class JobSerializer(serializers.ModelSerializer[Job]):
     progress = ProgressSerializer(source="*")
+    result = serializers.JSONField(read_only=True, allow_null=True)
     error = serializers.SerializerMethodField()
 
     class Meta:
@@ -60,9 +61,9 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         return job.error
 
     def to_representation(self, job: Job) -> dict[str, Any]:
-        result = job.result if isinstance(job.result, dict) else {}
-        extra = {name: result.get(name, value) for name, value in job.extra.items()}
-        return super().to_representation(job) | extra
+        body = super().to_representation(job)
+        result = body["result"] if isinstance(body["result"], dict) else {}
+        return body | {name: result.get(name, value) for name, value in job.extra.items()}
 
 
 class JobResponse(Response):

@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 from holistic.api.models import IdempotencyRecord
+from holistic.batches import delete_in_batches
 from holistic.jobs.periodic import periodic
 
 KEEP_ANSWERS = timedelta(hours=24)
@@ -8,4 +9,4 @@ KEEP_ANSWERS = timedelta(hours=24)
 
 @periodic("api.prune", minutes=60)
 def prune(now: datetime) -> None:
-    IdempotencyRecord.objects.filter(created_at__lt=now - KEEP_ANSWERS).delete()
+    delete_in_batches(IdempotencyRecord.objects.filter(created_at__lt=now - KEEP_ANSWERS), size=200)

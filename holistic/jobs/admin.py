@@ -25,7 +25,7 @@ admin.site.unregister([Failure, OrmQ, Schedule, Success])
 
 def _jobs(request: HttpRequest, *, to_control: bool = False) -> QuerySet[Job]:
     """A job holds its app's data and writes it, so it takes a permission in that app too."""
-    jobs = Job.objects.defer("input", "result")
+    jobs = Job.objects.defer("input", "reference")
     if getattr(request.user, "is_superuser", False):
         return jobs
     held = (name.split(".") for name in request.user.get_all_permissions())

@@ -8,10 +8,12 @@ from django_q.conf import Conf
 from django_q.models import OrmQ, Task
 from pydantic import BaseModel
 
-from holistic.jobs.models import Job
+from holistic.batches import delete_in_batches
+from holistic.jobs.models import Job, UploadChunk
 from holistic.jobs.periodic import periodic
 from holistic.jobs.registry import Queue, job
 from holistic.jobs.run import Run
+from holistic.jobs.uploads import drop_leftover_uploads
 
 
 class Ping(BaseModel):
@@ -29,8 +31,9 @@ PINGS = {queue: job(f"jobs.ping_{queue}", queue=queue)(_answer) for queue in get
 def prune(now: datetime) -> None:
     cutoff = now - timedelta(days=settings.HOLISTIC_KEEP_DAYS)
     old = Job.objects.filter(created_at__lt=cutoff, finished_at__lt=cutoff)
-    while batch := list(old.values_list("pk", flat=True)[:500]):
-        Job.objects.filter(pk__in=batch).only("pk").delete()
+    drop_leftover_uploads(now)
+    delete_in_batches(UploadChunk.objects.filter(job__in=old), size=1)
+    delete_in_batches(old, size=50)
     Task.objects.filter(stopped__lt=cutoff).delete()
     # Messages taken over an hour ago: their cluster died, or their job no longer needs them.
     taken_long_ago = now + timedelta(seconds=Conf.RETRY, hours=-1)

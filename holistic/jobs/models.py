@@ -1,6 +1,7 @@
 import uuid
+from collections.abc import Callable
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
@@ -27,13 +28,13 @@ class JobQuerySet(OwnedQuerySet["Job"]):
         return self.filter(status__in=UNFINISHED)
 
     def runnable(self, now: datetime) -> Self:
-        """Queued jobs that are due and have nothing ahead of them in their lane, oldest first."""
+        """Queued jobs that are due and have nothing ahead of them in their lane, in turn."""
         ahead = Job.objects.filter(
             Q(status=Status.RUNNING) | Q(status=Status.QUEUED, due_at__lt=OuterRef("due_at")),
             lane=OuterRef("lane"),
         )
         due = self.filter(status=Status.QUEUED, due_at__lte=now)
-        return due.filter(Q(lane="") | ~Exists(ahead)).order_by("due_at")
+        return due.filter(Q(lane="") | ~Exists(ahead)).order_by("waiting_since", "due_at")
 
 
 class Job(models.Model):
@@ -55,7 +56,12 @@ class Job(models.Model):
         default=dict, encoder=DjangoJSONEncoder, help_text="More fields for the job's API body."
     )
     upload_name = models.CharField(max_length=255, blank=True)
-    result = models.JSONField(null=True, blank=True, encoder=DjangoJSONEncoder)
+    reference = models.JSONField(
+        null=True,
+        blank=True,
+        encoder=DjangoJSONEncoder,
+        help_text="Where to find what the job made or, if it is kept nowhere else, the result.",
+    )
     error = models.JSONField(null=True, blank=True, encoder=DjangoJSONEncoder)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=1)
@@ -64,6 +70,9 @@ class Job(models.Model):
     lease_until = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     due_at = models.DateTimeField(default=timezone.now)
+    waiting_since = models.DateTimeField(
+        default=timezone.now, help_text="When it was due or, if later, its member was last served."
+    )
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
 
@@ -71,7 +80,7 @@ class Job(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["status", "queue", "due_at"], name="job_next_in_queue"),
+            models.Index(fields=["status", "queue", "waiting_since"], name="job_next_in_queue"),
             models.Index(fields=["lane", "status", "due_at"], name="job_next_in_lane"),
         ]
         constraints = [
@@ -93,11 +102,24 @@ class Job(models.Model):
     def actor(self) -> Actor:
         return Actor(**self.requested_by)
 
+    @property
+    def result(self) -> Any:
+        """What it made, as that can be read now: forgetting and deleting reach it."""
+        read = RESULT_READERS.get(self.kind)
+        return read(self) if read and self.reference is not None else self.reference
+
+
+RESULT_READERS: dict[str, Callable[[Job], Any]] = {}
+
 
 class UploadChunk(models.Model):
     """Part of a job's file, compressed. It is in the database so that any machine can read it."""
 
-    job = models.ForeignKey(Job, on_delete=models.CASCADE, related_name="chunks", db_index=False)
+    # Chunks are stored before their job, so that no one transaction writes a whole file.
+    job = models.ForeignKey(
+        Job, models.CASCADE, related_name="chunks", db_index=False, db_constraint=False
+    )
+    created_at = models.DateTimeField(default=timezone.now)
     position = models.PositiveIntegerField()
     data = models.BinaryField()
 

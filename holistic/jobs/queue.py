@@ -1,9 +1,11 @@
 """Queueing, cancelling and retrying jobs."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
+from uuid import uuid4
 
 from django.core.files import File
 from django.db import transaction
@@ -11,11 +13,12 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.members import holding
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Problem
 from holistic.jobs.models import Job, Status
 from holistic.jobs.registry import Input, JobKind
-from holistic.jobs.uploads import store_upload
+from holistic.jobs.uploads import stored
 from holistic.text import storable
 
 CANCELLED = Problem("The job was cancelled.", code="cancelled", status=409)
@@ -29,7 +32,6 @@ def wake(queue: str) -> None:
     async_task("holistic.jobs.worker.work", queue, cluster=queue)
 
 
-@transaction.atomic
 def enqueue(
     kind: JobKind[Input],
     request: Input,
@@ -41,22 +43,27 @@ def enqueue(
     delay: timedelta = timedelta(),
     extra: Mapping[str, Any] | None = None,
 ) -> Job:
-    """Queue a job. `extra` adds fields to its API body; a result's own fields replace them."""
-    job = Job.objects.create(
-        kind=kind.name,
-        queue=kind.queue,
-        lane=lane,
-        member=member,
-        requested_by=asdict(actor),
-        input=request.model_dump(mode="json", by_alias=True),
-        extra=dict(extra or {}),
-        upload_name="" if upload is None else storable(upload.name or "upload")[-255:],
-        due_at=timezone.now() + delay,
-    )
-    if upload is not None:
-        store_upload(job, upload)
-    if not delay:
-        wake(kind.queue)
+    """Queue a job. `extra` adds fields to its API body; a result's own fields replace them.
+
+    Inside a transaction, pass an `upload` that was `stored` before the transaction began.
+    """
+    with nullcontext() if upload is None else stored(upload) as file, holding(member):
+        due_at = timezone.now() + delay
+        job = Job.objects.create(
+            id=uuid4() if file is None else file.job_id,
+            kind=kind.name,
+            queue=kind.queue,
+            lane=lane,
+            member=member,
+            requested_by=asdict(actor),
+            input=request.model_dump(mode="json", by_alias=True),
+            extra=dict(extra or {}),
+            upload_name="" if file is None else storable(file.name or "upload")[-255:],
+            due_at=due_at,
+            waiting_since=due_at,
+        )
+        if not delay:
+            wake(kind.queue)
     return job
 
 
@@ -76,8 +83,14 @@ def cancel(job: Job) -> Job:
 def retry(job: Job) -> Job:
     """Queue a failed or cancelled job again, with the same input."""
     stopped = Job.objects.filter(pk=job.pk, status__in=[Status.FAILED, Status.CANCELLED])
+    now = timezone.now()
     if not stopped.update(
-        status=Status.QUEUED, error=None, attempts=0, due_at=timezone.now(), finished_at=None
+        status=Status.QUEUED,
+        error=None,
+        attempts=0,
+        due_at=now,
+        waiting_since=now,
+        finished_at=None,
     ):
         raise Conflict("Only a failed or cancelled job can be retried.")
     wake(job.queue)

@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
+from holistic.jobs.models import RESULT_READERS, Job
 from holistic.jobs.run import Run
 
 Queue = Literal["default", "chat"]
@@ -25,12 +26,15 @@ KINDS: dict[str, JobKind[Any]] = {}
 
 
 def job(
-    name: str, *, queue: Queue = "default"
+    name: str, *, queue: Queue = "default", result: Callable[[Job], Any] | None = None
 ) -> Callable[[Callable[[Run, Input], Any]], JobKind[Input]]:
     """Declare `handler(run, input)`. It returns its result as JSON data, or raises a Problem.
 
-    It runs again after a crash, so it writes inside `run.writing()`.
+    It runs again after a crash, so it writes inside `run.writing()`. A handler that makes a
+    member's data returns only a reference to it, from which `result(job)` reads the result.
     """
+    if result:
+        RESULT_READERS[name] = result
 
     def declare(handler: Callable[[Run, Input], Any]) -> JobKind[Input]:
         _, parameter = signature(handler, eval_str=True).parameters.values()

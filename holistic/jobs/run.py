@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from datetime import timedelta
 from typing import IO, Any, TypeVar
@@ -12,7 +12,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
+from holistic.errors import NotFound
 from holistic.jobs.models import Job, Status
 from holistic.jobs.uploads import open_upload
 
@@ -21,8 +23,6 @@ PROGRESS_EVERY_SECONDS = 0.25
 
 Result = TypeVar("Result")
 OnProgress = Callable[[int, int], None]
-# Opens a transaction: `Run.writing` in a job, `transaction.atomic` outside one.
-Writing = Callable[[], AbstractContextManager[object]]
 
 
 class JobLost(BaseException):
@@ -78,6 +78,10 @@ class Run:
     def writing(self) -> Iterator[None]:
         """A transaction that happens only if this attempt still owns the job."""
         with transaction.atomic():
+            # Erasure takes the job with the member, and the update then finds it gone.
+            with suppress(NotFound):
+                if self.job.member:
+                    lock_member(self.job.member)
             # This locks the row, so a cancel or the sweep waits for the commit.
             self.update()
             yield
@@ -86,10 +90,9 @@ class Run:
 
     def finish(self, result: Result) -> Result:
         """Succeed. Call it inside `writing()`, and the work and its ending commit together."""
-        with transaction.atomic():
-            self.end(Status.SUCCEEDED, result=result, done=self.job.total)
-            if self.job.upload_name:
-                self.job.chunks.all().delete()
+        # What a member asked for now lives in what was made, where they can delete it.
+        given = {"input": {}} if self.job.member_id else {}
+        self.end(Status.SUCCEEDED, reference=result, done=self.job.total, **given)
         return result
 
     def end(self, status: Status, **fields: Any) -> None:

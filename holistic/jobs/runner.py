@@ -17,6 +17,7 @@ from holistic.jobs.queue import cancel, wake
 from holistic.jobs.registry import KINDS
 from holistic.jobs.run import LEASE, JobLost, OnProgress, Run, current_run
 from holistic.jobs.sweep import recover_expired
+from holistic.jobs.uploads import drop_upload
 
 logger = logging.getLogger(__name__)
 
@@ -58,9 +59,24 @@ def run_next(
             _attempt(run)
     finally:
         current_run.reset(token)
+    _give_others_a_turn(job)
     if job.lane and Job.objects.filter(lane=job.lane, status=Status.QUEUED).exists():
         wake(job.queue)
+    if job.upload_name and Job.objects.filter(pk=job.pk, status=Status.SUCCEEDED).exists():
+        drop_upload(job.pk)
     return job
+
+
+def _give_others_a_turn(job: Job) -> None:
+    """The member's backlog goes behind everyone who is waiting now."""
+    now = timezone.now()
+    backlog = Job.objects.filter(
+        member=job.member_id, queue=job.queue, status=Status.QUEUED, waiting_since__lt=now
+    )
+    if backlog.exists():
+        with transaction.atomic():
+            free = backlog.select_for_update(skip_locked=True, no_key=True).values("pk")
+            Job.objects.filter(pk__in=free).update(waiting_since=now)
 
 
 def _attempt(run: Run) -> None:

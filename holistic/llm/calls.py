@@ -7,8 +7,11 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
+from holistic.accounts.members import holding
+from holistic.accounts.models import Member
+from holistic.errors import NotFound
 from holistic.jobs.run import current_run
 from holistic.llm.failures import ModelFailure, ProviderError
 from holistic.llm.models import ModelCall
@@ -20,7 +23,8 @@ Result = TypeVar("Result")
 
 def save_call(call: ModelCall) -> None:
     # The job or its member may have been erased during the call, and must stay erased.
-    with suppress(IntegrityError), transaction.atomic():
+    member = Member(pk=call.member_id) if call.member_id else None
+    with suppress(IntegrityError, NotFound), holding(member):
         call.save()
 
 

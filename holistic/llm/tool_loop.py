@@ -11,13 +11,13 @@ from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel
 from pydantic_core import from_json
 
+from holistic.batches import Writing
 from holistic.errors import Problem
-from holistic.jobs.run import Writing
 from holistic.llm import gateway, transcript
 from holistic.llm.failures import BadReply
 from holistic.llm.reading import braced, spoken
 from holistic.llm.tool_declarations import declaration
-from holistic.llm.tools import ToolContext, ToolResult, all_tools, call_tool
+from holistic.llm.tools import ToolContext, ToolResult, all_tools, call_tool, only_reads
 from holistic.llm.transcript import Entry, Reply, ToolCall, ToolDeclaration, User
 from holistic.text import loads_storable
 
@@ -106,7 +106,7 @@ class ToolLoop:
     def _take_call(self) -> None:
         progress = self.progress
         call = progress.pending.pop(0)
-        reads = any(each.name == call.name and each.read_only for each in all_tools())
+        reads = not self._is_final(call) and only_reads(call.name, _parsed(call.arguments))
         # A slow search must not hold SQLite's one write lock.
         with nullcontext() if reads else self.writing():
             outcome = self._answer(call) if self._is_final(call) else self._use(call)

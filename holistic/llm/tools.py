@@ -16,6 +16,7 @@ from django.utils.module_loading import autodiscover_modules
 from pydantic import BaseModel, ConfigDict, create_model, field_validator
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.members import holding
 from holistic.accounts.models import Member
 from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem, as_invalid
 
@@ -65,6 +66,8 @@ class Tool:
     arguments: type[Arguments]
     function: Callable[..., ToolResult]
     read_only: bool
+    reads: Callable[[Any], bool]
+    """Whether a call with these arguments only looks something up, and so needs no transaction."""
 
     def validate(self, given: object) -> Arguments:
         """Raise `Invalid` unless `given` fits the signature. A null is an omitted argument."""
@@ -78,9 +81,9 @@ class Tool:
     def run(self, context: ToolContext, arguments: Arguments) -> ToolResult:
         """Bad arguments raise `Invalid`. Any other refusal is a result, and changes nothing."""
         try:
-            if self.read_only:
+            if self.reads(arguments):
                 return self.function(context, **dict(arguments))
-            with transaction.atomic():
+            with holding(context.member):
                 result = self.function(context, **dict(arguments))
                 transaction.set_rollback(not result.ok)
                 return result
@@ -95,8 +98,13 @@ _registry: dict[str, Tool] = {}
 Function = TypeVar("Function", bound=Callable[..., ToolResult])
 
 
-def tool(*, read_only: bool = False) -> Callable[[Function], Function]:
-    """Register `function(context, argument, ...)`. Unless read-only, it runs in a transaction."""
+def tool(
+    *, read_only: bool = False, reads: Callable[[Any], bool] | None = None
+) -> Callable[[Function], Function]:
+    """Register `function(context, argument, ...)`. A call that writes runs in a transaction.
+
+    A tool with several actions says through `reads(arguments)` which calls change nothing.
+    """
 
     def register(function: Function) -> Function:
         name = function.__name__
@@ -105,7 +113,14 @@ def tool(*, read_only: bool = False) -> Callable[[Function], Function]:
             raise ValueError(f"There is already a tool named {name}.")
         if not description:
             raise ValueError(f"The tool {name} needs a docstring: it is what the model reads.")
-        _registry[name] = Tool(name, description, _arguments_of(function), function, read_only)
+        _registry[name] = Tool(
+            name,
+            description,
+            _arguments_of(function),
+            function,
+            read_only,
+            reads or (lambda _: read_only),
+        )
         return function
 
     return register
@@ -138,6 +153,15 @@ def get_tool(name: str) -> Tool:
             code="unknown_tool",
         )
     return tools[name]
+
+
+def only_reads(name: str, arguments: object) -> bool:
+    """A call that will be refused changes nothing either."""
+    try:
+        found = get_tool(name)
+        return found.reads(found.validate(arguments))
+    except Problem:
+        return True
 
 
 def call_tool(name: str, context: ToolContext, arguments: object) -> ToolResult:

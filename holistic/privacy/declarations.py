@@ -27,7 +27,8 @@ class Holding:
     """Fields that stay out of the export: secrets, and numbers that only code can read."""
     add: Sequence[str] = ()
     """Lookups that say what a foreign key means, such as `seed__name`."""
-    decode: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    compute: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """Exported values that a function reads from the row, such as a file that is compressed."""
     batch: int = 200
     """How many rows the export reads at once. Lower it where one row can be large."""
     after_erasure: Callable[[Member], None] | None = None

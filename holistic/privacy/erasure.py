@@ -6,7 +6,6 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 
 from holistic.accounts.models import Member
 from holistic.errors import Conflict
-from holistic.jobs.queue import cancel
 from holistic.privacy import admin_log
 from holistic.privacy.declarations import all_holdings
 from holistic.privacy.remnants import clear_remnants
@@ -38,9 +37,7 @@ def erase_member(*, member: Member) -> None:
 
 @transaction.atomic
 def _delete_rows(member: Member) -> None:
-    # A job locks its own row and then the member's, so the same order here waits for its write.
-    for job in member.jobs.unfinished().only("pk"):
-        cancel(job)
+    # Every write of a member's data takes their row first, so this waits for those in flight.
     row = Member.objects.filter(pk=member.pk)
     if not row.select_for_update().first():
         return

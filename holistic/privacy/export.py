@@ -68,9 +68,7 @@ def _batches(holding: Holding, member: Member) -> Iterator[list[Row]]:
     pks = list(rows.values_list("pk", flat=True))
     for start in range(0, len(pks), holding.batch):
         batch = rows.filter(pk__in=pks[start : start + holding.batch])
-        yield [_readable(holding, row) for row in batch.values(*columns, *holding.add)]
-
-
-def _readable(holding: Holding, row: Row) -> Row:
-    row |= {name: decode(row[name]) for name, decode in holding.decode.items()}
-    return {name.replace("__", "_"): value for name, value in row.items()}
+        exported = {row.pop("pk"): row for row in batch.values("pk", *columns, *holding.add)}
+        for row in batch if holding.compute else ():
+            exported.get(row.pk, {}).update({k: read(row) for k, read in holding.compute.items()})
+        yield [{k.replace("__", "_"): v for k, v in row.items()} for row in exported.values()]

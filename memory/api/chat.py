@@ -18,7 +18,7 @@ from memory.board import Board
 from memory.games import board_state, current_board, save_board
 from memory.models import Attachment
 from memory.response import BoardState, TurnResult
-from memory.turns import start_turn
+from memory.turns import MAX_FILE_BYTES, start_turn
 
 
 class ChatMessage(BaseModel):
@@ -28,6 +28,7 @@ class ChatMessage(BaseModel):
 @extend_schema(tags=["chat"])
 class ChatView(ApiView):
     parser_classes = [BoundedJSONParser, MultiPartParser]
+    max_file_bytes = MAX_FILE_BYTES
 
     @job_route(
         {"application/json": ChatMessage, **upload_body(message={"type": "string"})},

@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.core.files import File
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -6,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import MB, ApiView
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route, job_with
 from memory.message_import import MessageImport, queue_import
@@ -32,6 +35,10 @@ class MessagesView(ApiView):
     serializer_class = MessageSerializer
     filterset_fields = ["conversation", "external_id", "role"]
     ordering = ("sent_at", "pk")
+    max_body_bytes = 32 * MB
+
+    def prepare(self) -> "File[Any]":
+        return self.parse(MessageImport).as_file()
 
     @extend_schema(responses=MessageSerializer(many=True))
     def get(self, request: Request, user_id: str) -> Response:
@@ -41,8 +48,7 @@ class MessagesView(ApiView):
     @job_route(MessageImport, job_with("MessageImportJob", MessagesImported))
     def post(self, request: Request, user_id: str) -> Response:
         """Import messages. One bad message refuses them all, and its index is named."""
-        given = self.parse(MessageImport)
-        return JobResponse(queue_import(actor=self.actor, member=self.member, request=given))
+        return JobResponse(queue_import(actor=self.actor, member=self.member, file=self.upload()))
 
 
 @extend_schema(tags=["memory"])

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from holistic.accounts.members import ensure_member, find_member
 from holistic.api.base import ApiView
 from holistic.llm.tool_declarations import PROVIDERS
-from holistic.llm.tools import ToolContext, ToolResult, all_tools, get_tool
+from holistic.llm.tools import ToolContext, ToolResult, all_tools, get_tool, only_reads
 
 
 class ToolsQuery(BaseModel):
@@ -38,6 +38,9 @@ class ToolView(ApiView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.writes = not any(t.read_only and t.name == kwargs["name"] for t in all_tools())
         super().initial(request, *args, **kwargs)
+
+    def prepare(self) -> None:
+        self.writes = not only_reads(self.kwargs["name"], self.request.data)
 
     @extend_schema(request={"application/json": {"type": "object"}}, responses=ToolResult)
     def post(self, request: Request, user_id: str, name: str) -> Response:

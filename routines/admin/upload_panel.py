@@ -53,7 +53,7 @@ def uploads(request: HttpRequest, member: Member, now: datetime) -> dict[str, An
         return None
     outcomes = {each.kind.name: each.outcome for each in allowed.values()}
     jobs = Job.objects.filter(member=member, kind__in=outcomes).order_by("-created_at")[:RECENT]
-    recent = [(job, job.result and outcomes[job.kind].format_map(job.result)) for job in jobs]
+    recent = [(job, (made := job.result) and outcomes[job.kind].format_map(made)) for job in jobs]
     return {"allowed": list(allowed), "recent": recent}
 
 

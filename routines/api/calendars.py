@@ -8,7 +8,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import MB, ApiView
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
 from routines.calendars.documents import EventDocument, event_document, list_events, read_moment
@@ -73,6 +73,7 @@ class CalendarImported(BaseModel):
 
 class CalendarImportView(ApiView):
     parser_classes = [MultiPartParser]
+    max_file_bytes = 30 * MB
 
     @job_route(
         upload_body(**CalendarUpload.form_fields()),

@@ -7,12 +7,14 @@ from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
 from routines.documents import PlanDocument
+from routines.older_plans.importing import MAX_BYTES
 from routines.older_plans.jobs import PlanUpload, import_plan
 from routines.uploads import queue_upload
 
 
 class PlanImportView(ApiView):
     parser_classes = [MultiPartParser]
+    max_file_bytes = MAX_BYTES
 
     @job_route(
         upload_body(**PlanUpload.form_fields()),

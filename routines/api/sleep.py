@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
+from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.tables import has_time_of_day
 from routines.models import Sleep
 from routines.sleep.jobs import SleepUpload, import_sleep
@@ -93,6 +94,7 @@ class SleepImported(BaseModel):
 
 class SleepImportView(ApiView):
     parser_classes = [MultiPartParser]
+    max_file_bytes = MAX_UPLOAD_BYTES
 
     @job_route(
         upload_body(**SleepUpload.form_fields()),

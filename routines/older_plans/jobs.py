@@ -6,7 +6,7 @@ from pydantic import Field
 from holistic.jobs.registry import job
 from holistic.jobs.run import Run
 from routines.days import current_day
-from routines.documents import plan_document
+from routines.job_results import plans_made, reference_to
 from routines.older_plans.importing import draft_from, read_upload, written_date
 from routines.planning.orders import PlanDate
 from routines.storing import store_plan
@@ -19,7 +19,7 @@ class PlanUpload(ZonedUpload):
     )
 
 
-@job("routines.import_plan")
+@job("routines.import_plan", result=plans_made)
 def import_plan(run: Run, request: PlanUpload) -> dict[str, Any]:
     member = run.member
     tz = request.zone_for(member)
@@ -32,4 +32,4 @@ def import_plan(run: Run, request: PlanUpload) -> dict[str, Any]:
         stored = store_plan(
             member=member, day=day, draft=draft, author=str(run.actor), summary=summary
         )
-        return run.finish(plan_document(stored))
+        return run.finish(reference_to([stored]))

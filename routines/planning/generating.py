@@ -16,7 +16,7 @@ from holistic.llm.failures import ModelFailure
 from holistic.llm.pool import CallPool
 from routines.catalog.history import History
 from routines.catalog.queries import active_activities
-from routines.documents import plan_document
+from routines.job_results import reference_to
 from routines.models import Plan
 from routines.planning.asking import from_model
 from routines.planning.briefs import Brief, events_around, gather_brief
@@ -51,11 +51,7 @@ def generate(run: Run, job: PlanJob, clock: Clock) -> dict[str, Any]:
     with run.writing():
         for brief, frame, content in zip(briefs, frames, contents, strict=True):
             store_day(brief, frame, content, author=str(run.actor), group=run.job.id, now=clock())
-        stored = plans.select_related("member").prefetch_related("blocks", "tasks")
-        documents = [plan_document(plan) for plan in stored]
-        if len(days) == 1:
-            return run.finish(documents[0])
-        return run.finish({"plan_duration": f"{len(days)} days", "days": documents})
+        return run.finish(reference_to(plans.all()))
 
 
 def _ask_model(

@@ -17,6 +17,7 @@ from holistic.jobs.registry import job
 from holistic.jobs.run import Run
 from routines.archetypes import find_archetype
 from routines.days import current_day
+from routines.job_results import plans_made
 from routines.models import Archetype, Plan
 from routines.planning.generating import generate
 from routines.planning.orders import CircadianAnalysis, PlanJob, PlanOrder, Replan
@@ -25,7 +26,7 @@ from routines.storing import lock_plan, plan_id
 from routines.vocabulary import Readiness
 
 
-@job("routines.generate")
+@job("routines.generate", result=plans_made)
 def generate_job(run: Run, planned: PlanJob) -> dict[str, Any]:
     return generate(run, planned, timezone.now)
 

@@ -71,7 +71,7 @@ def test_imported_messages_are_listed_and_found(api, model):
         "words_only": "Embeddings are turned off by HOLISTIC_EMBEDDINGS.",
     }
     assert model.requests == []
-    assert Job.objects.get().input == {"messages": []}
+    assert Job.objects.get().input == {}
 
 
 def test_a_repeated_external_id_adds_nothing(api):

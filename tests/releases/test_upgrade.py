@@ -17,6 +17,8 @@ from tests.formulas.judging import SEED, dataset_of, outcomes, reader, run_of, s
 from tests.releases import snapshots
 
 RELEASES = sorted(snapshots.FOLDER.glob("*.json.gz"))
+# Columns that a migration has rewritten. The recorded answers show that they still read the same.
+REWRITTEN = {"jobs_job": {"result", "input"}}
 
 
 def known_part(now, then):
@@ -54,7 +56,10 @@ def test_everything_is_read_back(empty_database, path):
     migrate()
 
     for table, rows in snapshots.rows_of(apps).items():
-        stored = release["rows"].get(table, [])
+        stored = [
+            {name: value for name, value in row.items() if name not in REWRITTEN.get(table, ())}
+            for row in release["rows"].get(table, [])
+        ]
         assert known_part(rows[: len(stored)], stored) == stored, table
     client = APIClient(headers={"X-API-Key": release["key"]})
     with time_machine.travel(release["recorded_at"]):

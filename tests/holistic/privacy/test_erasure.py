@@ -199,7 +199,7 @@ def test_a_reader_who_pins_the_log_does_not_undo_it(transactional_db, ada, monke
 def test_what_remains_of_a_deleted_message_is_what_the_docs_say(api, zed):
     message = zed.messages.get(text="chat zqmarker")
     assert api.delete(f"/api/messages/{message.pk}").status_code == 204
-    assert tables_with("chat zqmarker") == {"jobs_job", "formulas_document"}
+    assert tables_with("chat zqmarker") == {"formulas_document"}
     assess(zed, timezone.now(), max_calls=0)
     assert tables_with("chat zqmarker") == {"jobs_job"}
 
@@ -207,4 +207,4 @@ def test_what_remains_of_a_deleted_message_is_what_the_docs_say(api, zed):
 def test_what_remains_of_a_forgotten_fact_is_what_the_docs_say(api, zed):
     assert "routines_planrevision" in tables_with("new tea zqmarker")
     use("forget_user_info", zed, category="preference", key="tea")
-    assert tables_with("tea zqmarker") == {"jobs_job", "memory_turn"}
+    assert tables_with("tea zqmarker") == {"memory_turn"}

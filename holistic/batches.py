@@ -1,0 +1,51 @@
+"""Writing many rows without keeping other writers out. SQLite has one writer at a time."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+Item = TypeVar("Item")
+# Opens a transaction: `Run.writing` in a job, `transaction.atomic` outside one.
+Writing = Callable[[], AbstractContextManager[object]]
+
+# A waiting writer sleeps and polls, so it gets in only if the lock is free for most of the time.
+PAUSE_PER_SECOND_HELD = 2
+LONGEST_PAUSE_SECONDS = 0.25
+
+
+def write_in_batches(
+    items: Iterable[Item],
+    write: Callable[[list[Item]], object],
+    *,
+    size: int,
+    writing: Writing = transaction.atomic,
+) -> None:
+    """Call `write` on each batch in a transaction of its own. `items` is read with no lock held.
+
+    Choose a `size` that takes about 10 ms to write.
+    """
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        with writing():
+            locked_at = time.monotonic()
+            write(batch)
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            held = time.monotonic() - locked_at
+            time.sleep(min(held * PAUSE_PER_SECOND_HELD, LONGEST_PAUSE_SECONDS))
+
+
+def delete_in_batches(
+    rows: QuerySet[Any], *, size: int, writing: Writing = transaction.atomic
+) -> None:
+    """A row that no longer matches when its turn comes is kept."""
+    write_in_batches(
+        list(rows.order_by().values_list("pk", flat=True)),
+        lambda pks: rows.filter(pk__in=pks).only("pk").delete(),
+        size=size,
+        writing=writing,
+    )
