@@ -13,7 +13,7 @@ from formulas.language import Finding, InvalidSeed, load
 from formulas.models import Seed, SeedVersion
 from formulas.saved_examples import failed_examples
 from holistic.accounts.actors import Actor
-from holistic.errors import Invalid, NotFound
+from holistic.errors import Invalid, NotFound, StaleRevision
 
 MAX_AGENDA_CHARS = 200_000
 
@@ -77,13 +77,23 @@ def check_version(
     return Checked(name, definition, agenda, assumptions, findings, latest, again)
 
 
+def require_latest(seed: Seed, follows: int | None) -> None:
+    """Refuse an edit that began from a version which is no longer the latest."""
+    if follows is not None and (latest := seed.latest).number != follows:
+        raise StaleRevision(
+            f"{latest.author} saved version {latest.number} after this edit of version {follows} "
+            "began, so the edit was not saved."
+        )
+
+
 @transaction.atomic
-def store_version(*, actor: Actor, checked: Checked) -> SeedVersion:
-    """Raises InvalidSeed if the check found an error."""
+def store_version(*, actor: Actor, checked: Checked, follows: int | None = None) -> SeedVersion:
+    """Raises InvalidSeed if the check found an error. An edit says which one it `follows`."""
     if checked.follows:
         seed = Seed.objects.select_for_update().filter(pk=checked.follows.seed_id).first()
         if seed is None:
             raise NotFound("The seed has been deleted.")
+        require_latest(seed, follows)
         if seed.latest != checked.follows:
             checked = checked.check_again()
     if any(finding.severity == "error" for finding in checked.findings):
@@ -122,7 +132,7 @@ def add_version(
 
 
 def revise_seed(
-    *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str
+    *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str, follows: int | None = None
 ) -> SeedVersion:
     """Rename a seed, and add a version if its rules or its agenda changed. Gives the latest."""
     latest = seed.latest
@@ -132,6 +142,7 @@ def revise_seed(
     is_changed = (definition, agenda) != (latest.definition, latest.agenda)
     checked = check_version(definition, seed=seed, agenda=agenda) if is_changed else None
     with transaction.atomic():
-        seed.name = name
-        seed.save(update_fields=["name"])
-        return store_version(actor=actor, checked=checked) if checked else latest
+        if name != seed.name:
+            seed.name = name
+            seed.save(update_fields=["name"])
+        return store_version(actor=actor, checked=checked, follows=follows) if checked else latest

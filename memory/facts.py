@@ -1,8 +1,8 @@
 """What is known about a member. Every change to it goes through here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -28,6 +28,8 @@ class FactChange:
     added: list[Fact]
     removed: list[Fact]
     """What was current and no longer is: replaced, corrected or forgotten."""
+    forgotten: list[Fact] = field(default_factory=list)
+    """Every row that was erased, history included. Each still has its id."""
 
 
 Listener = Callable[[FactChange], None]
@@ -145,14 +147,17 @@ def forget_facts(
             now=now,
         )
         member.facts.filter(pk__in=ids).delete()
-        _announce(member, added=[], removed=[fact for fact in erased if not fact.replaced_at])
+        removed = [fact for fact in erased if not fact.replaced_at]
+        _announce(member, added=[], removed=removed, forgotten=erased)
     return erased
 
 
 def forget_fact(*, fact: Fact, now: datetime) -> None:
     """Erase a current fact with its history, or one entry of the history alone."""
     if fact.replaced_at:
-        fact.delete()
+        with changing_facts(fact.member):
+            Fact.objects.filter(pk=fact.pk).delete()
+            _announce(fact.member, added=[], removed=[], forgotten=[fact])
     else:
         forget_facts(
             member=fact.member, category=fact.category, key=fact.key, value=fact.value, now=now
@@ -177,7 +182,9 @@ def changing_facts(member: Member) -> Iterator[None]:
         yield
 
 
-def _announce(member: Member, *, added: list[Fact], removed: list[Fact]) -> None:
-    if added or removed:
+def _announce(
+    member: Member, *, added: list[Fact], removed: list[Fact], forgotten: Sequence[Fact] = ()
+) -> None:
+    if added or removed or forgotten:
         for listener in _listeners:
-            listener(FactChange(member, added, removed))
+            listener(FactChange(member, added, removed, list(forgotten)))

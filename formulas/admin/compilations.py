@@ -6,11 +6,13 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from unfold.decorators import display
 
 from formulas.admin.pages import (
     PageAdmin,
     bound,
+    changes_link,
     deleted_whole,
     form_page,
     page_url,
@@ -35,6 +37,7 @@ _APPROACHES = [
 class CompileForm(forms.Form):
     agenda = forms.CharField(strip=False, widget=forms.Textarea({"rows": 22}))
     seed = forms.ModelChoiceField(Seed.objects.all(), required=False, widget=forms.HiddenInput)
+    follows = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -46,6 +49,19 @@ class CompileForm(forms.Form):
         self.fields["approach"] = forms.ChoiceField(
             required=False, choices=choices, help_text=advice
         )
+
+    def clean(self) -> None:
+        """Refuse an edit of an older version once, and show what it would undo."""
+        seed, follows = self.cleaned_data.get("seed"), self.cleaned_data.get("follows")
+        if seed and follows and (latest := seed.latest).number != follows:
+            self.data = {**dict(self.data.items()), "follows": latest.number}
+            said = (
+                "{} saved version {} while you were editing version {}, so nothing was compiled. "
+                "Your text is below. {}, and bring over what should stay: "
+                "compiling again replaces it."
+            )
+            link = changes_link(latest, since=follows)
+            self.add_error(None, format_html(said, latest.author, latest.number, follows, link))
 
 
 def steps_of(compilation: Compilation) -> list[tuple[CompilationStep, str]]:
@@ -88,7 +104,10 @@ class CompilationAdmin(PageAdmin):
 
         asked = request.GET.get("seed", "")
         seed = Seed.objects.filter(pk=asked).first() if asked.isdecimal() else None
-        initial = {"seed": seed, "agenda": seed.latest.agenda} if seed else {}
+        latest = seed.latest if seed else None
+        initial = (
+            {"seed": seed, "agenda": latest.agenda, "follows": latest.number} if latest else {}
+        )
         return form_page(
             request,
             CompileForm(**bound(request), initial=initial),
@@ -103,8 +122,8 @@ class CompilationAdmin(PageAdmin):
         """Progress, or the failure beside the agenda to mend. A success is its seed's page."""
         if row.version:
             return redirect(page_url(row.version))
-        seed = row.job.input.get("seed") if row.job else None
-        form = CompileForm(initial={"agenda": row.agenda, "approach": row.approach, "seed": seed})
+        asked = row.job.input if row.job else {}
+        form = CompileForm(initial={**asked, "agenda": row.agenda, "approach": row.approach})
         form.fields["agenda"].widget.attrs["aria-invalid"] = "true" if row.error else "false"
         context = {"steps": steps_of(row), "error": row.error.removeprefix("agenda: ")}
         return row_page(request, row, "compilation", compilation=row, form=form, **context)

@@ -7,12 +7,12 @@ from django.contrib import admin
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
-from unfold.admin import ModelAdmin
 
 from formulas.models import Example, SeedVersion
 from formulas.saved_examples import check_example, failure_of, save_example
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
+from holistic.staff.pages import EditAdmin
 
 
 class ExampleForm(forms.ModelForm[Example]):
@@ -30,7 +30,7 @@ class ExampleForm(forms.ModelForm[Example]):
 
 
 @admin.register(Example)
-class ExampleAdmin(ModelAdmin):
+class ExampleAdmin(EditAdmin):
     form = ExampleForm
     fields = ["seed", "name", "rows", "verdict", "as_of", "context"]
     list_display = ["name", "seed", "verdict", "latest_version"]

@@ -13,9 +13,11 @@ from formulas.admin.pages import PartAdmin, bound, form_page, page_url, require
 from formulas.admin.rules import title_of
 from formulas.labels import label_document
 from formulas.language import Formula, SeedField
-from formulas.models import Reading, Verdict
+from formulas.models import Label, Reading, Verdict
 from formulas.runs.evidence import highlighted
+from formulas.wording import spoken_value
 from holistic.accounts.actors import Actor
+from holistic.errors import Conflict
 
 NOT_RELEVANT = "not_relevant"
 ONE_RUN = "verdict__run"
@@ -47,6 +49,12 @@ def _following(queue: QuerySet[Reading], reading: Reading) -> Reading | None:
     others = queue.exclude(pk=reading.pk).order_by("verdict", "pk")
     later = Q(verdict__gt=reading.verdict_id) | Q(verdict=reading.verdict_id, pk__gt=reading.pk)
     return others.filter(later).first() or others.first()
+
+
+def _said(label: Label) -> str:
+    given = [(name, value) for name, value in sorted(label.fields.items()) if value is not None]
+    words = ", ".join(f"{title_of(name)} {spoken_value(value)}" for name, value in given)
+    return words if label.relevant else "not relevant"
 
 
 def _announce(request: HttpRequest, verdict: Verdict) -> None:
@@ -97,7 +105,15 @@ class LabellingAdmin(PartAdmin):
         queue = Reading.objects.to_label().filter(verdict__run=verdict.run_id)
         queued = queue.filter(pk=reading.pk).exists()
 
+        label = document.labels.filter(seed=version.seed_id).first()
+        seen = label.updated_at.isoformat() if label else ""
+
         def save(data: dict[str, Any]) -> str:
+            if label and request.POST.get("seen", seen) != seen:
+                raise Conflict(
+                    f"{label.author} labelled this while the page was open: {_said(label)}. "
+                    "Nothing was saved. Save again to replace their label with yours."
+                )
             fields = None if NOT_RELEVANT in request.POST else data
             actor = Actor.staff(request)
             label_document(actor=actor, version=version, document=document, fields=fields)
@@ -112,6 +128,7 @@ class LabellingAdmin(PartAdmin):
             save,
             title=f"Label {document}",
             template="label",
+            seen=seen,
             reading=reading,
             verdict=verdict,
             pieces=highlighted(reading),

@@ -9,8 +9,11 @@ from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.http import urlencode
+from django.utils.safestring import SafeString
 
+from formulas.models import SeedVersion
 from holistic.errors import Invalid, Problem
 from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.views import staff_page
@@ -58,6 +61,14 @@ def list_url(model: type[Model], **filters: object) -> str:
 
 def page_url(row: Model) -> str:
     return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
+
+
+def changes_link(version: SeedVersion, *, since: int) -> SafeString:
+    """It opens beside the form, so that what was typed stays."""
+    address = reverse("admin:formulas_seedversion_diff", args=[version.pk], query={"with": since})
+    return format_html(
+        '<a class="underline" href="{}" target="_blank">See what changed</a>', address
+    )
 
 
 def row_page(request: HttpRequest, row: Model, template: str, **context: Any) -> HttpResponse:

@@ -10,15 +10,25 @@ from django.db.models.deletion import Collector
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
+from django.utils.html import format_html
 
-from formulas.admin.pages import PageAdmin, bound, deleted_whole, form_page, page_url, require
+from formulas.admin.pages import (
+    PageAdmin,
+    bound,
+    changes_link,
+    deleted_whole,
+    form_page,
+    page_url,
+    require,
+)
 from formulas.admin.versions import version_page
 from formulas.jobs import SeedOnDataset, suggest_keywords_job
-from formulas.models import Run, Seed
+from formulas.models import Run, Seed, SeedVersion
 from formulas.seeds import create_seed, parse_seed, revise_seed
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
 from holistic.jobs.queue import enqueue
+from holistic.staff.merging import Merging, SeenField
 from holistic.staff.views import staff_path
 
 
@@ -34,9 +44,23 @@ class SeedForm(forms.Form):
     )
 
 
-class RevisionForm(SeedForm):
+class RevisionForm(Merging, SeedForm):
     name = forms.CharField(max_length=200)
     field_order = ["name"]
+
+    def __init__(self, latest: SeedVersion, **options: Any) -> None:
+        initial = {"name": latest.seed.name, "source": latest.source, "agenda": latest.agenda}
+        super().__init__(initial=initial, **options)
+        self.latest = latest
+
+    def clash(self, field: SeenField) -> str:
+        if field.name == "name":
+            return super().clash(field)
+        return format_html(
+            "Someone else changed this while the page was open, so nothing was saved. "
+            "{}, and bring over what should stay: saving again replaces it.",
+            changes_link(self.latest, since=self.latest.number - 1),
+        )
 
 
 @contextmanager
@@ -55,12 +79,12 @@ def _edit(request: HttpRequest, pk: int) -> HttpResponse:
     def save(data: dict[str, Any]) -> str:
         with _faults_under_source():
             definition = parse_seed(data.pop("source"))
-            revise_seed(actor=Actor.staff(request), seed=seed, definition=definition, **data)
+            actor, follows = Actor.staff(request), latest.number
+            revise_seed(actor=actor, seed=seed, definition=definition, follows=follows, **data)
         return page_url(seed)
 
-    initial = {"name": seed.name, "source": latest.source, "agenda": latest.agenda}
     lead = "Saving a change adds a version. Earlier ones stay as they were."
-    form = RevisionForm(**bound(request), initial=initial)
+    form = RevisionForm(latest, **bound(request))
     return form_page(request, form, save, title=f"Edit {seed}", lead=lead, submit="Save")
 
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from pydantic import BaseModel
 
 from formulas.models import Compilation, Seed
-from formulas.seeds import Checked, check_version, store_version
+from formulas.seeds import Checked, check_version, require_latest, store_version
 from holistic.accounts.actors import Actor
 from holistic.errors import NotFound, Problem
 from holistic.jobs.models import Job
@@ -24,15 +24,28 @@ class CompileRequest(BaseModel):
     agenda: str
     approach: Approach
     seed: int | None = None
+    follows: int | None = None
 
 
 @transaction.atomic
 def start_compile(
-    *, actor: Actor, agenda: str, approach: str | None = None, seed: Seed | None = None
+    *,
+    actor: Actor,
+    agenda: str,
+    approach: str | None = None,
+    seed: Seed | None = None,
+    follows: int | None = None,
 ) -> Job:
-    """Queue a compile. The result is the next version of `seed`, or with none a new seed."""
+    """Queue a compile. The result is the next version of `seed`, or with none a new seed.
+
+    `follows` is the version whose agenda was edited. A later one, now or by the end, refuses it.
+    """
+    if seed:
+        require_latest(seed, follows)
     chosen = choose_approach(agenda, approach)
-    request = CompileRequest(agenda=agenda, approach=chosen, seed=seed.pk if seed else None)
+    request = CompileRequest(
+        agenda=agenda, approach=chosen, seed=seed.pk if seed else None, follows=follows
+    )
     queued = enqueue(compile_job, request, actor=actor)
     _attempt(queued, request)
     return queued
@@ -47,10 +60,17 @@ def _attempt(queued: Job, request: CompileRequest) -> Compilation:
     return Compilation.objects.create(job=queued, agenda=request.agenda, approach=request.approach)
 
 
-def _checked(request: CompileRequest, compiled: Compiled) -> Checked:
-    seed = Seed.objects.filter(pk=request.seed).first() if request.seed else None
-    if request.seed and seed is None:
+def _seed_of(request: CompileRequest) -> Seed | None:
+    if request.seed is None:
+        return None
+    if (seed := Seed.objects.filter(pk=request.seed).first()) is None:
         raise NotFound("The seed has been deleted.")
+    require_latest(seed, request.follows)
+    return seed
+
+
+def _checked(request: CompileRequest, compiled: Compiled) -> Checked:
+    seed = _seed_of(request)
     return check_version(
         compiled.seed, seed=seed, agenda=request.agenda, assumptions=compiled.assumptions
     )
@@ -69,10 +89,13 @@ def compile_job(run: Run, request: CompileRequest) -> dict[str, Any]:
             run.progress(next(calls), MOST_CALLS[request.approach])
 
     try:
+        _seed_of(request)  # An edit that is already out of date costs no call.
         compiled = compile_agenda(request.agenda, request.approach, record=record)
         checked = _checked(request, compiled)
         with run.writing():
-            compilation.version = version = store_version(actor=run.actor, checked=checked)
+            compilation.version = version = store_version(
+                actor=run.actor, checked=checked, follows=request.follows
+            )
             compilation.save(update_fields=["version"])
             return run.finish(
                 {

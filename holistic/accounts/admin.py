@@ -8,19 +8,19 @@ from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
-from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
 from holistic.accounts.keys import create_key, revoke_key
 from holistic.accounts.models import ApiKey, User
 from holistic.accounts.practice import erase_practice_member
+from holistic.staff.pages import EditAdmin
 from holistic.staff.roles import ROLES
 
 admin.site.unregister(Group)
 
 
 @admin.register(Group)
-class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
+class GroupAdmin(auth_admin.GroupAdmin, EditAdmin):
     """The ready-made roles are read-only, since the next upgrade would undo a change."""
 
     def has_change_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
@@ -31,7 +31,7 @@ class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
+class UserAdmin(auth_admin.UserAdmin[User], EditAdmin):
     form = UserChangeForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
@@ -53,7 +53,7 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
 
 
 @admin.register(ApiKey)
-class ApiKeyAdmin(ModelAdmin):
+class ApiKeyAdmin(EditAdmin):
     list_display = ["name", "prefix", "member", "read_only", "created_at", "revoked_at"]
     list_select_related = ["member"]
     search_fields = ["name", "prefix"]

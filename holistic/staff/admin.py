@@ -10,7 +10,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, update_member
@@ -19,6 +18,7 @@ from holistic.accounts.practice import PREFIX, real_members
 from holistic.privacy.declarations import all_holdings
 from holistic.privacy.erasure import erase_member
 from holistic.privacy.export import export_response
+from holistic.staff.pages import EditAdmin
 from holistic.staff.panels import MEMBER, MEMBER_URLS
 from holistic.staff.views import staff_page, staff_path
 
@@ -26,7 +26,7 @@ MAY_ERASE = ["accounts.delete_member"]
 
 
 @admin.register(Member)
-class MemberAdmin(ModelAdmin):
+class MemberAdmin(EditAdmin):
     fields = ["user_id", "name", "timezone"]
     list_display = ["member", "user_id", "timezone", "created_at"]
     list_display_links = None

@@ -1,12 +1,51 @@
 """Building blocks for admin pages."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Model
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold.admin import ModelAdmin
+
+from holistic.accounts.models import Member
+from holistic.staff.merging import Merging, MergingRows
+from holistic.staff.submissions import mark_saved
+
+
+class EditAdmin(ModelAdmin):
+    """For rows that staff add or edit. A page that is out of date undoes no newer edit."""
+
+    def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, *args, **kwargs)
+        return type(form.__name__, (Merging, form), {}) if obj else form
+
+    def get_formsets_with_inlines(self, request: HttpRequest, obj: Any = None) -> Iterator[Any]:
+        for formset, inline in super().get_formsets_with_inlines(request, obj):
+            form = type(formset.form.__name__, (Merging, formset.form), {})
+            yield type(formset.__name__, (MergingRows, formset), {"form": form}), inline
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """Two saves take turns. A member's rows are held through the member, as elsewhere."""
+        row: Model | None = super().get_object(request, *args, **kwargs)
+        match = request.resolver_match
+        is_saving = request.method == "POST" and match and str(match.url_name).endswith("_change")
+        if row is None or not is_saving:
+            return row
+        member = getattr(row, "member_id", None)
+        held = (
+            Member.objects.filter(pk=member)
+            if member
+            else self.model._base_manager.filter(pk=row.pk)
+        )
+        held.select_for_update(no_key=True).exists()
+        return super().get_object(request, *args, **kwargs)
+
+    def log_addition(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        mark_saved(request)
+        return super().log_addition(request, *args, **kwargs)
 
 
 class ReadOnlyAdmin(ModelAdmin):

@@ -4,8 +4,9 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.forms import BaseInlineFormSet
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin, TabularInline
+from unfold.admin import TabularInline
 
+from holistic.staff.pages import EditAdmin
 from memory.characters import default_character, make_default
 from memory.models import (
     AlmostMoment,
@@ -67,7 +68,7 @@ class AlmostMomentInline(Tab):
 
 
 @admin.register(Character)
-class CharacterAdmin(ModelAdmin):
+class CharacterAdmin(EditAdmin):
     list_display = ["name", "is_default"]
     search_fields = ["name"]
     actions = ["make_default"]

@@ -9,9 +9,8 @@ from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import truncatechars
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html, format_html_join
-from unfold.admin import ModelAdmin
 
-from holistic.staff.pages import ReadOnlyAdmin, json_block
+from holistic.staff.pages import EditAdmin, ReadOnlyAdmin, json_block
 from holistic.staff.views import staff_path
 from memory.admin import practice
 from memory.admin.conversation import calls_of
@@ -19,7 +18,7 @@ from memory.models import AlmostMomentUse, Attachment, Chat, Turn
 
 
 @admin.register(Chat)
-class ChatAdmin(ModelAdmin):
+class ChatAdmin(EditAdmin):
     list_display = ["member", "character", "moved_at"]
     list_select_related = ["member", "character"]
     search_fields = ["member__user_id", "member__name"]

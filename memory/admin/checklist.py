@@ -2,14 +2,14 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
-from unfold.admin import ModelAdmin
 
+from holistic.staff.pages import EditAdmin
 from memory.checklist import complete_item
 from memory.models import ChecklistItem
 
 
 @admin.register(ChecklistItem)
-class ChecklistItemAdmin(ModelAdmin):
+class ChecklistItemAdmin(EditAdmin):
     list_display = ["text", "member", "priority", "completed_at"]
     list_select_related = ["member"]
     list_filter = ["priority", ("completed_at", admin.EmptyFieldListFilter)]

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import Case, Prefetch, When
 from django.http import HttpRequest, JsonResponse
@@ -12,10 +13,11 @@ from django.utils.text import Truncator
 from pydantic import BaseModel
 
 from holistic.accounts.models import Member
+from holistic.staff.merging import Merging
 from holistic.staff.paging import paged
 from holistic.staff.panels import MEMBER
 from holistic.staff.views import staff_path, submitted
-from memory.facts import add_fact, correct_fact, forget_fact
+from memory.facts import add_fact, changing_facts, correct_fact, forget_fact
 from memory.models.facts import CATEGORIES, Fact
 
 SHOWN = 20
@@ -27,6 +29,15 @@ class Wording(BaseModel):
     value: str
 
 
+class Correction(Merging, forms.Form):
+    category = forms.CharField()
+    key = forms.CharField()
+    value = forms.CharField()
+
+    def __init__(self, fact: Fact, data: Any = None) -> None:
+        super().__init__(data, initial={name: getattr(fact, name) for name in self.base_fields})
+
+
 @MEMBER.add("memory/facts.html", permission="memory.view_fact", order=30)
 def facts(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]:
     history = Fact.objects.select_related("source").order_by("-replaced_at")
@@ -36,7 +47,9 @@ def facts(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
         .prefetch_related(Prefetch("history", history))
         .order_by(Case(When(category="constraint", then=0), default=1), "category", "key", "pk")
     )
-    return {"page": paged(request, rows, name="facts", size=SHOWN), "categories": CATEGORIES}
+    page = paged(request, rows, name="facts", size=SHOWN)
+    shown = [(fact, Correction(fact)) for fact in page.rows]
+    return {"page": page, "shown": shown, "categories": CATEGORIES}
 
 
 def _store(request: HttpRequest, member_id: int) -> JsonResponse:
@@ -50,8 +63,9 @@ def _store(request: HttpRequest, member_id: int) -> JsonResponse:
 
 
 def _correct(request: HttpRequest, pk: int) -> JsonResponse:
-    fact, wording = get_object_or_404(Fact, pk=pk), submitted(request, Wording)
-    correct_fact(fact=fact, now=timezone.now(), **wording.model_dump())
+    with changing_facts(get_object_or_404(Member, facts=pk)):
+        fact = get_object_or_404(Fact, pk=pk)
+        correct_fact(fact=fact, now=timezone.now(), **Correction(fact, request.POST).merged())
     admin.site.get_model_admin(Fact).log_change(request, fact, "Corrected.")
     return JsonResponse({"message": "The fact is corrected."})
 

@@ -8,9 +8,9 @@ from django.http import HttpRequest
 from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
-from unfold.admin import ModelAdmin
 
 from holistic.errors import Problem
+from holistic.staff.pages import EditAdmin
 from memory.admin import fact_panel
 from memory.facts import add_fact, correct_fact, forget_fact
 from memory.models import Fact
@@ -54,7 +54,7 @@ class StandingFilter(admin.SimpleListFilter):
 
 
 @admin.register(Fact)
-class FactAdmin(ModelAdmin):
+class FactAdmin(EditAdmin):
     form = FactForm
     list_display = ["key", "value", "category", "member", "stated_at", "is_current"]
     list_select_related = ["member"]

@@ -5,8 +5,9 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin, TabularInline
+from unfold.admin import TabularInline
 
+from holistic.staff.pages import EditAdmin
 from memory.lore import promote
 from memory.models import (
     Arc,
@@ -33,7 +34,7 @@ class AudienceFilter(admin.SimpleListFilter):
         return queryset.filter(member__isnull=self.value() == "everyone")
 
 
-class LoreAdmin(ModelAdmin):
+class LoreAdmin(EditAdmin):
     actions = ["promote"]
     autocomplete_fields = ["member"]
     list_select_related = ["character", "member"]
@@ -104,7 +105,7 @@ class RelationshipEventInline(TabularInline):
 
 
 @admin.register(Relationship)
-class RelationshipAdmin(ModelAdmin):
+class RelationshipAdmin(EditAdmin):
     list_display = ["person_key", "member", "status", "warmth", "trust", "familiarity"]
     list_select_related = ["member"]
     list_filter = ["character"]

@@ -3,9 +3,9 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from holistic.staff.pages import EditAdmin
 from routines.admin.phrase_lists import PhraseListField
 from routines.catalog.entries import PartOfDay
 from routines.models import Activity, Archetype
@@ -37,7 +37,7 @@ class ActivityForm(forms.ModelForm[Activity]):
 
 
 @admin.register(Activity)
-class ActivityAdmin(ModelAdmin):
+class ActivityAdmin(EditAdmin):
     form = ActivityForm
     list_display = ["title", "task_type", "role", "minutes", "effort", "suits", "is_active"]
     list_filter = ["task_type", "role", "effort", "is_active"]

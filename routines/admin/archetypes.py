@@ -2,14 +2,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
 
+from holistic.staff.pages import EditAdmin
 from routines.catalog.archetypes import retag_archetype
 from routines.models import Archetype
 
 
 @admin.register(Archetype)
-class ArchetypeAdmin(ModelAdmin):
+class ArchetypeAdmin(EditAdmin):
     list_display = ["name", "focus", "is_default"]
     search_fields = ["name"]
 

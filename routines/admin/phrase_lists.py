@@ -16,6 +16,6 @@ class PhraseListField(forms.Field):
         return ", ".join(value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> list[str]:
-        text = forms.CharField(required=False).clean(value)
+        text = forms.CharField(required=False).clean(self.prepare_value(value))
         phrases = (" ".join(part.lower().split()) for part in re.split(r"[,;\n]", text))
         return list(dict.fromkeys(filter(None, phrases)))

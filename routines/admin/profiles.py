@@ -5,10 +5,11 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from pydantic import ValidationError
-from unfold.admin import ModelAdmin, TabularInline
+from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
 from holistic.errors import Invalid
+from holistic.staff.pages import EditAdmin
 from routines.models import Layout, LayoutBlock, Profile
 from routines.profiles import ProfileChange, check_hours, set_blocks
 from routines.timing.layouts import MAX_BLOCKS, BlockSpec, check_layout
@@ -64,7 +65,7 @@ class LayoutForm(forms.ModelForm[Layout]):
 
 
 @admin.register(Layout)
-class LayoutAdmin(ModelAdmin):
+class LayoutAdmin(EditAdmin):
     form = LayoutForm
     fields = ["name"]
     list_display = ["name", "member", "block_names"]
@@ -106,7 +107,7 @@ class ProfileForm(forms.ModelForm[Profile]):
 
 
 @admin.register(Profile)
-class ProfileAdmin(ModelAdmin):
+class ProfileAdmin(EditAdmin):
     form = ProfileForm
     list_display = ["member", "archetype", "wake_time", "bed_time", "layout", "prepare_tomorrow"]
     list_select_related = ["member", "archetype", "layout"]

@@ -9,13 +9,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
-from unfold.admin import ModelAdmin
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
 from holistic.accounts.practice import real_members
 from holistic.errors import Conflict
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
 from holistic.staff.panels import HOME, MEMBER
 from holistic.staff.views import staff_page, staff_path
 from routines.models import Assessment, ReadinessRule
@@ -33,7 +32,7 @@ VIEW = "routines.view_assessment"
 
 
 @admin.register(ReadinessRule)
-class ReadinessRuleAdmin(ModelAdmin):
+class ReadinessRuleAdmin(EditAdmin):
     list_display = ["seed", "verdict", "days", "readiness_mode", "flag", "is_active"]
     list_select_related = ["seed"]
     list_filter = ["is_active"]

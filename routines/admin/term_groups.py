@@ -4,9 +4,9 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.text import Truncator
-from unfold.admin import ModelAdmin
 
 from holistic.accounts.actors import Actor
+from holistic.staff.pages import EditAdmin
 from routines.admin.phrase_lists import PhraseListField
 from routines.constraints import NOTICE
 from routines.constraints.rechecking import request_recheck
@@ -36,7 +36,7 @@ class TermGroupForm(forms.ModelForm[TermGroup]):
 
 
 @admin.register(TermGroup)
-class TermGroupAdmin(ModelAdmin):
+class TermGroupAdmin(EditAdmin):
     form = TermGroupForm
     list_display = ["name", "constraints", "breaking_words", "is_active"]
     list_filter = ["is_active"]
