@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from django.apps import apps
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.utils.module_loading import module_has_submodule
 
 from holistic.accounts.models import Member
@@ -29,6 +29,10 @@ class Holding:
     """Lookups that say what a foreign key means, such as `seed__name`."""
     compute: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     """Exported values that a function reads from the row, such as a file that is compressed."""
+    complete: Callable[[list[dict[str, Any]]], None] | None = None
+    """Fills in, for a batch of exported rows, what they only point to."""
+    exported: Q = field(default_factory=Q)
+    """Narrows the export, where a table also holds rows that an import has not yet made current."""
     batch: int = 200
     """How many rows the export reads at once. Lower it where one row can be large."""
     after_erasure: Callable[[Member], None] | None = None

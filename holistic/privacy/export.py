@@ -64,11 +64,14 @@ def _batches(holding: Holding, member: Member) -> Iterator[list[Row]]:
     """Short queries, since a cursor left open for a slow reader would pin SQLite's log."""
     fields = holding.model._meta.concrete_fields
     columns = [each.attname for each in fields if each.name not in {"member", *holding.omit}]
-    rows = holding.rows(member).order_by(*holding.order, "pk")
+    rows = holding.rows(member).filter(holding.exported).order_by(*holding.order, "pk")
     pks = list(rows.values_list("pk", flat=True))
     for start in range(0, len(pks), holding.batch):
         batch = rows.filter(pk__in=pks[start : start + holding.batch])
         exported = {row.pop("pk"): row for row in batch.values("pk", *columns, *holding.add)}
         for row in batch if holding.compute else ():
             exported.get(row.pk, {}).update({k: read(row) for k, read in holding.compute.items()})
-        yield [{k.replace("__", "_"): v for k, v in row.items()} for row in exported.values()]
+        found = [{k.replace("__", "_"): v for k, v in row.items()} for row in exported.values()]
+        if holding.complete:
+            holding.complete(found)
+        yield found
