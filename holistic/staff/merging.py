@@ -58,7 +58,8 @@ class SeenField(forms.BoundField):
     def as_widget(self, *args: Any, **kwargs: Any) -> SafeString:
         widget = super().as_widget(*args, **kwargs)
         is_new = isinstance(self.form, forms.BaseModelForm) and self.form.instance._state.adding
-        return widget if self.is_hidden or is_new else self.seen_input() + widget
+        is_hidden = self.is_hidden or kwargs.get("only_initial")
+        return widget if is_hidden or is_new else self.seen_input() + widget
 
     def stored_words(self) -> str:
         value = self.stored

@@ -1,3 +1,5 @@
+from itertools import chain
+
 import pytest
 from django.contrib import admin
 from django.utils import timezone
@@ -33,7 +35,7 @@ def test_every_edit_page_knows_an_untouched_field_from_a_changed_one(admin_clien
         page = admin_client.get(address_of(samples.of(model)))
         sent, context = fields_of(page), page.context_data
         rows = [each.formset.initial_forms for each in context["inline_admin_formsets"]]
-        for form in [context["adminform"].form, *sum(rows, [])]:
+        for form in [context["adminform"].form, *chain(*rows)]:
             form.data = rf.post("/", sent).POST
             for field in getattr(form, "seen_fields", list)():
                 if field.seen_name in sent and not field.field.disabled:
@@ -66,12 +68,12 @@ def test_a_clash_is_refused_once_and_keeps_what_was_typed(admin_client, ada):
 
 def test_rows_inside_a_page_merge_too_and_a_removed_one_is_explained(admin_client):
     character = default_character()
-    fact = character.facts.create(category="detail", key="a_tea", value="mint")
-    character.facts.exclude(pk=fact.pk).delete()
+    fact = character.characterfact_set.create(category="detail", key="a_tea", value="mint")
+    character.characterfact_set.exclude(pk=fact.pk).delete()
     mine, theirs = two_tabs(admin_client, address_of(character))
-    admin_client.post(address_of(character), theirs | {"facts-0-value": "rooibos"})
-    admin_client.post(address_of(character), mine | {"facts-0-key": "tea"})
-    assert character.facts.values_list("key", "value").get() == ("tea", "rooibos")
+    admin_client.post(address_of(character), theirs | {"characterfact_set-0-value": "rooibos"})
+    admin_client.post(address_of(character), mine | {"characterfact_set-0-key": "tea"})
+    assert character.characterfact_set.values_list("key", "value").get() == ("tea", "rooibos")
 
     layout = Layout.objects.first()
     mine, theirs = two_tabs(admin_client, address_of(layout))

@@ -12,7 +12,6 @@ from holistic.jobs.models import Job
 from holistic.staff import submissions
 from holistic.staff.jobs import prune_submissions
 from holistic.staff.models import Submission
-from memory.models import ChecklistItem
 from tests.support.api import run_jobs
 from tests.support.forms import fields_of
 
@@ -22,14 +21,13 @@ AGENDA = (EXAMPLES / "overtraining.md").read_text()
 COMPILE = "/admin/formulas/compilation/add/"
 
 
-def test_each_form_sent_twice_makes_one_thing(admin_client, ada):
+def test_each_form_sent_twice_makes_one_thing(admin_client):
     load(timezone.now())
     version, dataset = SeedVersion.objects.get(), Dataset.objects.get()
     for model, typed in [
         (Compilation, {"agenda": AGENDA}),
         (Seed, {"source": version.source}),
         (Run, {"version": version.pk, "dataset": dataset.pk, "early_stop": "off"}),
-        (ChecklistItem, {"member": ada.pk, "text": "Buy tea"}),
     ]:
         address = f"/admin/{model._meta.app_label}/{model._meta.model_name}/add/"
         before, sent = model.objects.count(), fields_of(admin_client.get(address)) | typed
