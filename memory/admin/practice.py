@@ -1,5 +1,6 @@
 """The page where staff try a character. Each talks as their own practice member."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from django.db import transaction
@@ -9,12 +10,14 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.members import lock_member
 from holistic.accounts.practice import (
     ensure_practice_member,
     erase_practice_member,
     find_practice_member,
 )
 from holistic.errors import Invalid
+from holistic.jobs.uploads import stored
 from holistic.llm.gateway import configured
 from holistic.staff.views import staff_page, staff_path, submitted
 from memory.admin.conversation import conversation
@@ -56,16 +59,18 @@ def _pictures(turns: QuerySet[Turn]) -> dict[str, Any]:
     return {**board, "shapes": drawing.get("draw_shapes")}
 
 
-@transaction.atomic
 def _say(request: HttpRequest) -> JsonResponse:
-    said, member = submitted(request, Said), ensure_practice_member(request.user.pk)
-    if said.character is not None:
-        character = Character.objects.filter(pk=said.character).first()
-        if character is None:
-            raise Invalid({"character": "This character was deleted."})
-        assign_character(member=member, character=character)
-    upload, actor = request.FILES.get("file"), Actor.staff(request)
-    job = start_turn(actor=actor, member=member, message=said.message, upload=upload)
+    said, file = submitted(request, Said), request.FILES.get("file")
+    with nullcontext() if file is None else stored(file) as upload, transaction.atomic():
+        member = ensure_practice_member(request.user.pk)
+        lock_member(member)
+        if said.character is not None:
+            character = Character.objects.filter(pk=said.character).first()
+            if character is None:
+                raise Invalid({"character": "This character was deleted."})
+            assign_character(member=member, character=character)
+        actor = Actor.staff(request)
+        job = start_turn(actor=actor, member=member, message=said.message, upload=upload)
     return JsonResponse({"job": job.pk})
 
 

@@ -23,6 +23,8 @@ function clearErrors(form) {
 }
 
 function showErrors(form, problem) {
+  // The refusal shows someone else's change, so the next save may replace it.
+  for (const [name, value] of Object.entries(problem.seen ?? {})) form.elements[name].value = value;
   for (const [name, messages] of Object.entries(problem.errors ?? { "": [problem.detail] })) {
     const field = form.elements.namedItem(name);
     const error = element("p", { className: "errorlist", role: "alert" });
