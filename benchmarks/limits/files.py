@@ -5,19 +5,13 @@ import random
 import zipfile
 from datetime import datetime, timedelta
 
-from openpyxl import Workbook
-
+from benchmarks.harness.bad_files import CELLS, HEADER, xlsx
 from benchmarks.limits.trial import MB, Request, Trial, each, upload
 
 CHEN = "/api/user/chen"
 NIGHT = (
     '<Record type="HKCategoryTypeIdentifierSleepAnalysis" value="Asleep"'
     ' startDate="2026-01-10 00:30:00 +0000" endDate="2026-01-10 07:30:00 +0000"/>'
-)
-_SHEETS = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-_SHARED = (
-    b'<Override PartName="/xl/sharedStrings.xml" ContentType="application/'
-    b'vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"/></Types>'
 )
 
 
@@ -91,10 +85,6 @@ def columns(count: int) -> Request:
     return table(f"subject,text{each(count - 2, ',c#')}\nada,Slept well.{',1' * (count - 2)}\n")
 
 
-def json_table(millions: int) -> Request:
-    return table('[{"subject": "ada", "text": "Slept well."}]'.ljust(millions * 10**6), "a.json")
-
-
 def workbook(megabytes: int) -> Request:
     """Notes of about 10 KB, each a shared string, as Excel saves them."""
     texts = ["subject", "text", "ada"]
@@ -102,15 +92,17 @@ def workbook(megabytes: int) -> Request:
     pairs = [(0, 1), *((2, n) for n in range(3, len(texts)))]
     rows = "".join(f'<row><c t="s"><v>{a}</v></c><c t="s"><v>{b}</v></c></row>' for a, b in pairs)
     strings = "".join(f"<si><t>{text}</t></si>" for text in texts)
-    blank = io.BytesIO()
-    Workbook().save(blank)
-    with zipfile.ZipFile(blank) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    sheet = f"<worksheet {_SHEETS}><sheetData>{rows}</sheetData></worksheet>"
-    parts["xl/worksheets/sheet1.xml"] = sheet.encode()
-    parts["xl/sharedStrings.xml"] = f"<sst {_SHEETS}>{strings}</sst>".encode()
-    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace(b"</Types>", _SHARED)
-    return table(zipped(parts), "notes.xlsx")
+    return table(xlsx(rows, strings=strings), "notes.xlsx")
+
+
+def empty_rows(count: int) -> Request:
+    rows = f'{HEADER}<row r="201">{CELLS}</row>{"<row/>" * count}'
+    return table(xlsx(rows), "notes.xlsx")
+
+
+def long_row(characters: int) -> Request:
+    cells = ",".join(["x" * (characters // 10 - 2)] * 10)
+    return table(f"subject,text{each(9, ',c#')}\nada,{cells}\n")
 
 
 TRIALS = [
@@ -152,6 +144,14 @@ TRIALS = [
     Trial("A cell", 1_000_000, lambda n: notes(f"ada,{'x' * n}\n")),
     Trial("A dataset's name", 200, lambda n: notes(name="x" * n)),
     Trial("A subject", 255, lambda n: notes(f"{'x' * n},Slept well.\n")),
-    Trial("A table in JSON", 100, json_table, over=400, says="100,000,000", tried="`--all`"),
+    Trial("A row", 2_000_000, long_row),
+    Trial("A column's name", 2_000, lambda n: table(f"text,{'x' * n}\nSlept well.\n")),
+    Trial(
+        "Empty cells, styles and other markup in XLSX",
+        5_000_000,
+        empty_rows,
+        under=4_900_000,
+        tried="`--all`",
+    ),
     Trial("An XLSX file, unpacked", 500, workbook, over=1_000, tried="`--all`"),
 ]

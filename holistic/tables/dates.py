@@ -8,7 +8,7 @@ from typing import Literal
 
 from dateutil import parser, tz
 
-from holistic.tables.rows import TableError, quoted
+from holistic.tables.rows import Check, TableError, quoted
 
 DateOrder = Literal["day_first", "month_first"]
 
@@ -25,7 +25,11 @@ _FILLERS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-0
 
 
 def read_dates(
-    cells: Iterable[tuple[int, str]], *, column: str, order: DateOrder | None = None
+    cells: Iterable[tuple[int, str]],
+    *,
+    column: str,
+    order: DateOrder | None = None,
+    check: Check = lambda: None,
 ) -> dict[str, datetime]:
     """Map each text in `(row number, text)` pairs to its moment. Empty cells are left out.
 
@@ -36,9 +40,10 @@ def read_dates(
     for number, text in cells:
         if text:
             rows.setdefault(text, number)
-    day_first = (order or _settle(rows, column)) == "day_first"
+    day_first = (order or _settle(rows, column, check)) == "day_first"
     moments = {}
     for text, number in rows.items():
+        check()
         try:
             moments[text] = _read(text, day_first=day_first)
         except (ValueError, ArithmeticError) as error:
@@ -55,9 +60,10 @@ def has_time_of_day(text: str) -> bool:
     return bool(_TIME_OF_DAY.search(text))
 
 
-def _settle(rows: dict[str, int], column: str) -> DateOrder:
+def _settle(rows: dict[str, int], column: str, check: Check) -> DateOrder:
     examples: dict[str, str] = {}
     for text, number in rows.items():
+        check()
         if (found := _YEAR_LAST.search(text)) and int(found[1]) != int(found[3]):
             first, second = int(found[1]), int(found[3])
             kind = "day_first" if first > 12 else "month_first" if second > 12 else "either"

@@ -4,65 +4,82 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any
 
-from holistic.tables.rows import Row, TableError, column_keys
+from holistic.tables.json_stream import JsonStream
+from holistic.tables.rows import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    Check,
+    Row,
+    TableError,
+    column_keys,
+    too_many_rows,
+)
 
-MAX_JSON_CHARS = 100_000_000
 
-
-def json_rows(text: IO[str]) -> Iterator[Row]:
+def json_rows(text: IO[str], check: Check) -> Iterator[Row]:
     """A list of objects, an object that wraps one such list, or one object a line."""
-    lines = (line for line in text if line.strip())
-    first, second = next(lines, "").strip(), next(lines, "").strip()
-    by_line = not first.startswith("[") and first.endswith("}") and bool(second)
-    del first, second
-    text.seek(0)
-    if by_line:
-        for number, line in enumerate(text, start=1):
-            if line.strip():
-                yield _row(number, _parse(line.rstrip(), first_line=number))
+    wrapped_at = _wrapped_list(JsonStream(text, check))
+    stream = JsonStream(text, check)
+    if wrapped_at is not None:
+        for at, _ in enumerate(stream.keys()):
+            if at == wrapped_at:
+                yield from _listed(stream)
+                return
+            for _ in _parts(stream):
+                pass
+    elif stream.peek() == "[":
+        yield from _listed(stream)
+        if stream.peek():
+            raise stream.fault("Extra data")
     else:
-        for number, record in enumerate(_records(text), start=1):
-            yield _row(number, record)
+        yield from _by_line(stream)
 
 
-def _records(text: IO[str]) -> list[Any]:
-    source = text.read(MAX_JSON_CHARS + 1)
-    if len(source) > MAX_JSON_CHARS:
-        raise TableError(f"A JSON file holds {MAX_JSON_CHARS:,} characters. Use JSON Lines.")
-    whole = _parse(source, first_line=1)
-    if isinstance(whole, list):
-        return whole
-    values = whole.values() if isinstance(whole, dict) else ()
-    lists = [item for item in values if isinstance(item, list) and item and type(item[0]) is dict]
-    return lists[0] if len(lists) == 1 else [whole]
+def _wrapped_list(stream: JsonStream) -> int | None:
+    """If the file is one object with one list of objects in it, the position of that list."""
+    if stream.peek() != "{":
+        return None
+    lists, seen = [], 0
+    for at, _ in enumerate(stream.keys()):
+        if at == MAX_COLUMNS:
+            raise TableError(f"Row 1 has more than {MAX_COLUMNS:,} columns.")
+        is_list = stream.peek() == "["
+        for index, part in enumerate(_parts(stream)):
+            if is_list and index == 0 and isinstance(part, dict):
+                lists.append(at)
+            if (seen := seen + is_list) > MAX_ROWS:
+                raise too_many_rows()
+    return lists[0] if len(lists) == 1 and not stream.peek() else None
 
 
-def _parse(source: str, *, first_line: int) -> Any:
-    try:
-        # Numbers stay as they were written, like every other cell.
-        return json.loads(source, parse_float=str, parse_int=str, parse_constant=_constant)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise TableError(f"Line {line} is not valid JSON: {error.msg}.") from error
-    except RecursionError as error:
-        raise TableError(f"The JSON from line {first_line} is nested too deeply.") from error
+def _parts(stream: JsonStream) -> Iterator[Any]:
+    """The next value: a list item by item, and anything else whole."""
+    return stream.items() if stream.peek() == "[" else iter([stream.value()])
 
 
-def _constant(word: str) -> str | None:
-    """Data frames write an empty cell as NaN. Infinity is a value, for the caller to refuse."""
-    return None if word == "NaN" else word
+def _listed(stream: JsonStream) -> Iterator[Row]:
+    return (_row(number, record) for number, record in enumerate(stream.items(), start=1))
+
+
+def _by_line(stream: JsonStream) -> Iterator[Row]:
+    number = 0
+    while stream.peek() or not number:
+        if stream.line == number:
+            raise stream.fault("Extra data")
+        number = stream.line
+        yield _row(number, stream.value())
 
 
 def _row(number: int, record: Any) -> Row:
     if not isinstance(record, dict):
         raise TableError(f"Row {number} is not a JSON object.")
-    keys = column_keys(record, row=number)
-    cells = {key: _text(value) for key, value in zip(keys, record.values(), strict=True) if key}
+    if not record:
+        return Row(number, {})
+    pairs = zip(column_keys(record, row=number), record.values(), strict=True)
     try:
-        "".join([*cells, *cells.values()]).encode()
-    except UnicodeEncodeError as error:
-        raise TableError(f"Row {number} holds half of a Unicode surrogate pair.") from error
-    return Row(number, cells)
+        return Row(number, {key: _text(value) for key, value in pairs if key})
+    except RecursionError:
+        raise TableError(f"Row {number} is nested too deeply.") from None
 
 
 def _text(value: Any) -> str:

@@ -2,14 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
 
 from holistic.errors import Invalid
 
+MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
+MAX_NAME_CHARS = 2_000
 MAX_CELL_CHARS = 1_000_000
+MAX_ROW_CHARS = 2_000_000
+
+# Called many times a second, whatever is being read or skipped. It stops the work by raising.
+Check = Callable[[], object]
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +33,30 @@ class TableError(Invalid):
         super().__init__({"file": message}, code=code)
 
 
+def too_long(what: str) -> TableError:
+    return TableError(
+        f"{what} is too long: a row holds {MAX_ROW_CHARS:,} characters, "
+        f"and a cell {MAX_CELL_CHARS:,}."
+    )
+
+
+def too_many_rows() -> TableError:
+    return TableError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
+
+
 @lru_cache(maxsize=2 * MAX_COLUMNS)
 def column_key(name: str) -> str:
     """One spelling for a column's name: "Start Time" and "START_TIME" are `start_time`."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
-def column_keys(names: Iterable[str], *, row: int, unique: Set[str] | None = None) -> list[str]:
+def column_keys(names: Collection[str], *, row: int, unique: Set[str] | None = None) -> list[str]:
     """A repeated name is refused. With `unique`, only those are, and other repeats lose theirs."""
-    keys = [column_key(name) for name in names]
-    if len(keys) > MAX_COLUMNS:
+    if len(names) > MAX_COLUMNS:
         raise TableError(f"Row {row} has more than {MAX_COLUMNS:,} columns.")
+    if max(map(len, names), default=0) > MAX_NAME_CHARS:
+        raise TableError(f"Row {row} has a column name of over {MAX_NAME_CHARS:,} characters.")
+    keys = [column_key(name) for name in names]
     seen = set()
     for at, key in enumerate(keys):
         if key and key in seen:
@@ -44,6 +65,12 @@ def column_keys(names: Iterable[str], *, row: int, unique: Set[str] | None = Non
             keys[at] = ""
         seen.add(key)
     return keys
+
+
+def checked(items: Iterable[Item], check: Check) -> Iterator[Item]:
+    for item in items:
+        check()
+        yield item
 
 
 def quoted(text: str) -> str:

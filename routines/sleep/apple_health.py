@@ -4,18 +4,16 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import IO
-from xml.parsers import expat
 from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, TooLarge
+from holistic.tables.xml import XmlStream
 from routines.sleep.records import MAX_RECORDS, Record, sleep_span
 from routines.timing.clock import Span
 from routines.timing.sleep import group_sleeps
 
 CHUNK_BYTES = 1 << 20
 MAX_ELEMENT_BYTES = 8 * CHUNK_BYTES
-MAX_DEPTH = 50
-MAX_NAMES = 10_000
 SLEEP_TYPE = "HKCategoryTypeIdentifierSleepAnalysis"
 
 
@@ -26,10 +24,10 @@ def read_apple_health(
     export = _Export(tz)
     done = 0
     for chunk in _body(file):
-        export.feed(chunk)
+        export.xml.feed(chunk)
         done += len(chunk)
         on_progress(done)
-    export.feed(b"")
+    export.xml.feed(b"")
     sleeps = group_sleeps(export.asleep.spans, tz)
     ends = [sleep.span.end for sleep in sleeps]
     records = [Record(sleep.span, "apple_health", sleep.minutes_asleep) for sleep in sleeps]
@@ -82,29 +80,9 @@ class _Export:
     def __init__(self, tz: ZoneInfo) -> None:
         self.tz = tz
         self.asleep, self.in_bed = _Spans(), _Spans()
-        self.depth = self.bytes_fed = 0
-        self.names: dict[str, str] = {}
-        self.parser = expat.ParserCreate(intern=self.names)
-        self.parser.StartElementHandler = self._open
-        self.parser.EndElementHandler = self._close
-
-    def feed(self, chunk: bytes) -> None:
-        """An empty chunk ends the document."""
-        try:
-            self.parser.Parse(chunk, not chunk)
-        except expat.ExpatError as error:
-            cause = expat.ErrorString(error.code) if chunk else "it is cut off"
-            raise Invalid({"file": f"Line {error.lineno}: The XML is broken: {cause}."}) from None
-        self.bytes_fed += len(chunk)
-        if self.bytes_fed - self.parser.CurrentByteIndex > MAX_ELEMENT_BYTES:
-            raise TooLarge(f"The XML has an element of over {MAX_ELEMENT_BYTES >> 20} MB.")
-        if len(self.names) > MAX_NAMES:
-            raise TooLarge(f"The XML has more than {MAX_NAMES:,} different names.")
+        self.xml = XmlStream(max_tag_bytes=MAX_ELEMENT_BYTES, on_open=self._open)
 
     def _open(self, name: str, attributes: dict[str, str]) -> None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise TooLarge(f"The XML has more than {MAX_DEPTH} levels.")
         if attributes.get("type") != SLEEP_TYPE or name != "Record":
             return
         value = attributes.get("value", "")
@@ -115,10 +93,7 @@ class _Export:
         try:
             spans.add(sleep_span(_moment(start), _moment(end), self.tz))
         except ValueError as error:
-            raise Invalid({"file": f"Line {self.parser.CurrentLineNumber}: {error}"}) from None
-
-    def _close(self, name: str) -> None:
-        self.depth -= 1
+            raise Invalid({"file": f"Line {self.xml.line}: {error}"}) from None
 
 
 def _moment(text: str) -> datetime:

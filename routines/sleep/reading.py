@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import IO
@@ -10,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, TooLarge
 from holistic.tables.dates import DateOrder
+from holistic.tables.zips import DAMAGED, open_entry, open_zip
 from routines.sleep.apple_health import read_apple_health
 from routines.sleep.records import Record
 from routines.sleep.tables import read_table
@@ -37,7 +37,9 @@ def read_sleep(
     if start.startswith(b"<"):
         records = read_apple_health(file, tz, lambda done: on_progress(min(done, size), size))
     elif records is None:
-        records = read_table(file, tz, name=name, date_order=date_order)
+        records = read_table(
+            file, tz, name=name, date_order=date_order, check=lambda: on_progress(0, size)
+        )
     if not records:
         raise Invalid({"file": "The file holds no sleep."})
     return records
@@ -46,15 +48,15 @@ def read_sleep(
 def _from_zip(file: IO[bytes], tz: ZoneInfo, on_progress: Progress) -> list[Record] | None:
     """None for a workbook, which is a zip too."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            if "[Content_Types].xml" in archive.NameToInfo:
+        with open_zip(file) as archive:
+            if "[Content_Types].xml" in archive.namelist():
                 return None
             entry = _export_in(archive)
-            with archive.open(entry) as export:
+            with open_entry(archive, entry) as export:
                 return read_apple_health(
                     export, tz, lambda done: on_progress(done, entry.file_size)
                 )
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
+    except DAMAGED as error:
         raise Invalid({"file": "The zip is damaged or cut off. Export it again."}) from error
 
 
@@ -69,9 +71,6 @@ def _export_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
             f"The zip expands to {entry.file_size:,} bytes. The limit is "
             f"{MAX_UNZIPPED_BYTES >> 30} GB, and {MAX_ZIP_RATIO} times its own size."
         )
-    # zipfile does not bound the memory of the other methods.
-    if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Invalid({"file": "The zip is encrypted or not deflated. Upload its export.xml."})
     return entry
 
 

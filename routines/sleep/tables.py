@@ -12,8 +12,8 @@ from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, TooLarge
 from holistic.tables import has_time_of_day, read_dates, read_rows
-from holistic.tables.dates import DateOrder
-from holistic.tables.rows import Row, TableError, quoted
+from holistic.tables.dates import MAX_DATE_CHARS, DateOrder
+from holistic.tables.rows import Check, Row, TableError, checked, quoted
 from routines.sleep.records import MAX_RECORDS, Record, sleep_span
 
 STARTS = (
@@ -71,9 +71,14 @@ class _Entry:
 
 
 def read_table(
-    file: IO[bytes], tz: ZoneInfo, *, name: str = "", date_order: DateOrder | None = None
+    file: IO[bytes],
+    tz: ZoneInfo,
+    *,
+    name: str = "",
+    date_order: DateOrder | None = None,
+    check: Check = lambda: None,
 ) -> list[Record]:
-    rows = takewhile(_is_before_food_log, read_rows(file, expect=_COLUMNS, name=name))
+    rows = takewhile(_is_before_food_log, read_rows(file, expect=_COLUMNS, name=name, check=check))
     try:
         entries = list(islice(filter(None, map(_entry, rows)), MAX_RECORDS + 1))
     except TableError as error:
@@ -84,8 +89,8 @@ def read_table(
     if len(entries) > MAX_RECORDS:
         raise TooLarge(f"The file has more than {MAX_RECORDS:,} sleep records. Split it.")
     cells = [(entry.row, text) for entry in entries for text in (entry.start, entry.end)]
-    moments = read_dates(cells, column="start and end", order=date_order)
-    return [_record(entry, moments, tz) for entry in entries]
+    moments = read_dates(cells, column="start and end", order=date_order, check=check)
+    return [_record(entry, moments, tz) for entry in checked(entries, check)]
 
 
 def _is_before_food_log(row: Row) -> bool:
@@ -110,6 +115,8 @@ def _entry(row: Row) -> _Entry | None:
     source = next((maker for column, maker in MAKERS.items() if column in cells), "file")
     seconds = _figure(row, OURA_SECONDS_ASLEEP) if source == "oura" else None
     minutes = _figure(row, MINUTES_ASLEEP) if seconds is None else seconds / 60
+    # Enough of a long cell to refuse it by, since every entry is held until the dates are read.
+    start, end = start[: MAX_DATE_CHARS + 1], end[: MAX_DATE_CHARS + 1]
     return _Entry(row.number, start, end, source, minutes, score)
 
 

@@ -1,16 +1,11 @@
 """The limits of formulas that the benchmark leaves out, at their edge and far past it."""
 
-import gc
 import io
 import json
-import weakref
 
-import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
 
-from benchmarks.limits.files import workbook
-from formulas import dataset_import
 from formulas.admin import comparisons, runs
 from formulas.comparisons import start_comparison
 from formulas.language import check
@@ -59,23 +54,6 @@ def test_the_size_of_a_policy_file(db, model, tmp_path, monkeypatch):
     assert not Seed.objects.exists()
     judge(2 * 2**20)
     assert Seed.objects.count() == 1
-
-
-def test_a_large_workbook_is_never_in_memory_twice(db, monkeypatch, request):
-    load, books, held = openpyxl.load_workbook, weakref.WeakSet(), []
-
-    def counted(*args, **options):
-        books.add(book := load(*args, **options))
-        held.append(len(books))
-        return book
-
-    monkeypatch.setattr(openpyxl, "load_workbook", counted)
-    monkeypatch.setattr(dataset_import, "_WORTH_COLLECTING_CHARS", 1_000)
-    gc.disable()
-    request.addfinalizer(gc.enable)
-    _, content = workbook(1)[2]["files"]["file"]
-    dataset_import.import_dataset(io.BytesIO(content), name="Notes", layout=dataset_import.Layout())
-    assert held == [1, 1]
 
 
 @pytest.mark.parametrize("count", [20, 200])

@@ -1,0 +1,85 @@
+"""XLSX, streamed. openpyxl and calamine build every empty cell, and can't be stopped midway."""
+
+import tempfile
+from collections.abc import Iterator
+from string import digits
+from typing import IO
+
+from openpyxl.utils.cell import column_index_from_string
+
+from holistic.errors import TooLarge
+from holistic.tables.grids import MAX_WIDTH, GridRow, Wanted, below_header, find_header, too_wide
+from holistic.tables.rows import MAX_ROW_CHARS, Check, Row, TableError, too_long
+from holistic.tables.xlsx_parts import Element, Parts
+from holistic.tables.xlsx_values import SharedStrings, Values
+from holistic.tables.zips import DAMAGED
+
+
+def xlsx_rows(file: IO[bytes], wanted: Wanted, check: Check) -> Iterator[Row]:
+    """From the sheet whose header has most of the wanted names."""
+    try:
+        with tempfile.TemporaryFile() as scratch:
+            book = _Workbook(Parts(file, check), scratch)
+            headers = ((sheet, find_header(book.rows(sheet), wanted)) for sheet in book.sheets)
+            sheet, header = max(headers, key=lambda found: wanted.fit(found[1])[0])
+            yield from below_header(header, book.rows(sheet), wanted)
+    except TooLarge as error:
+        raise TableError(f"This workbook can't be read. {error.detail}") from error
+    except (*DAMAGED, LookupError, ValueError) as error:
+        raise TableError("This is not a readable XLSX workbook. Save it again.") from error
+
+
+class _Workbook:
+    def __init__(self, parts: Parts, scratch: IO[bytes]) -> None:
+        self._parts = parts
+        path = {link.kind: link.path for link in parts.links("").values()}["officeDocument"]
+        links = parts.links(path)
+        self.sheets: dict[str, None] = {}
+        from_1904 = False
+        listed = parts.elements(path, ("sheets", "sheet"), ("workbook", "workbookPr"))
+        for _, attributes, _ in listed:
+            from_1904 |= attributes.get("date1904") in ("1", "true")
+            for link in (links[value] for key, value in attributes.items() if key.endswith(":id")):
+                if link.kind == "worksheet":
+                    self.sheets[link.path] = None
+        paths = {link.kind: link.path for link in links.values() if link.path in parts}
+
+        def optional(kind: str, *wanted: tuple[str, str]) -> Iterator[Element]:
+            return parts.elements(paths[kind], *wanted) if kind in paths else iter(())
+
+        strings = SharedStrings(optional("sharedStrings", ("sst", "si")), scratch)
+        styles = optional("styles", ("numFmts", "numFmt"), ("cellXfs", "xf"))
+        self._values = Values(strings, styles, from_1904)
+
+    def rows(self, sheet: str) -> Iterator[GridRow]:
+        """Those that hold a value. The size that the sheet declares is never read."""
+        cells: dict[int, str] = {}
+        number = column = characters = 0
+        for element in self._parts.elements(sheet, ("sheetData", "row"), ("row", "c")):
+            place = element.attributes.get("r")
+            if element.name == "row":
+                if cells:
+                    yield GridRow(number, cells, column)
+                number = _after(number, int(place.removesuffix(".0")) if place else None)
+                cells, column, characters = {}, 0, 0
+                continue
+            column = _after(
+                column, column_index_from_string(place.rstrip(digits)) if place else None
+            )
+            if column > MAX_WIDTH:
+                raise too_wide(number)
+            if element.text and (text := self._values.text(element)):
+                if (characters := characters + len(text)) > MAX_ROW_CHARS:
+                    raise too_long(f"Row {number}")
+                self._parts.count_value(text)
+                if not text.isspace():
+                    cells[column - 1] = text
+        if cells:
+            yield GridRow(number, cells, column)
+
+
+def _after(last: int, stated: int | None) -> int:
+    """A row or a cell that does not state its place is the next one."""
+    if stated is not None and stated <= last:
+        raise ValueError("Rows and cells must be in order.")
+    return stated or last + 1
