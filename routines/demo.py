@@ -14,15 +14,17 @@ from holistic.llm.tools import ToolContext, call_tool
 from memory.facts import store_fact
 from memory.messages import add_message
 from routines.calendars.events import add_event
+from routines.calendars.queries import CalendarReader
 from routines.days import current_day
 from routines.editing.changes import CheckInReport
 from routines.editing.edits import editing
 from routines.models import Plan
 from routines.planning.briefs import gather_brief
 from routines.planning.frames import frame_day
-from routines.planning.generating import fill_from_catalog, store_day
+from routines.planning.generating import fill_from_catalog
 from routines.planning.knowledge import knowledge_of
 from routines.planning.orders import PlanJob, PlanOrder
+from routines.planning.settling import WrittenDay, settle_day, store_day
 from routines.profiles import ProfileChange, change_profile
 from routines.readiness import demo as readiness_demo
 from routines.sleep.recording import add_sleep
@@ -95,12 +97,12 @@ def _add_meetings(member: Member, now: datetime) -> None:
 
 
 def _plan(member: Member, day: date, now: datetime) -> Plan:
-    brief = gather_brief(
-        member, PlanJob(first_day=day, order=PlanOrder()), day, now, knowledge_of(member)
-    )
+    job = PlanJob(first_day=day, order=PlanOrder())
+    brief = gather_brief(member, job, day, now, knowledge_of(member), CalendarReader(member))
     frame = frame_day(brief, None, now)
     [content] = fill_from_catalog([brief], [frame], {})
-    return store_day(brief, frame, content, author=str(DEMO), group=uuid4(), now=now)
+    settled = settle_day(WrittenDay(brief, frame, content, uuid4()), now)
+    return store_day(settled, author=DEMO, now=now)
 
 
 def _check_in(plan: Plan, now: datetime) -> None:

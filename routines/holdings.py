@@ -2,6 +2,7 @@
 
 from holistic.privacy.declarations import Holding
 from routines import models
+from routines.models.calendars import IN_EFFECT
 
 HOLDINGS = [
     Holding("layouts", models.Layout),
@@ -17,7 +18,15 @@ HOLDINGS = [
     ),
     Holding("plan_revisions", models.PlanRevision, "plan__member", batch=20),
     Holding("sleep", models.Sleep, order=["starts_at"]),
-    Holding("calendar_events", models.CalendarEvent, order=["starts_at"]),
+    Holding("calendars", models.Calendar),
+    Holding(
+        "calendar_events",
+        models.CalendarEvent,
+        order=["starts_at"],
+        omit=["row_id", "kind", "added_in", "removed_in"],
+        exported=IN_EFFECT,
+    ),
+    Holding("calendar_days", models.CalendarDay, order=["date"], omit=["repeats"]),
     Holding("calendar_feeds", models.CalendarFeed, omit=["digest"]),
     Holding("assessments", models.Assessment, omit=["basis"], add=["seed__name"]),
 ]

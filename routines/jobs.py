@@ -1,6 +1,7 @@
 """Importing these modules declares the app's jobs and schedules."""
 
 import routines.calendars.jobs
+import routines.calendars.tidying
 import routines.constraints.rechecking
 import routines.older_plans.jobs
 import routines.planning.jobs

@@ -1,18 +1,26 @@
+from functools import partial
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
-from unfold.admin import ModelAdmin
 
+from holistic.accounts.members import holding
+from holistic.accounts.models import Member
+from holistic.batches import write_in_batches
 from holistic.errors import Invalid
+from holistic.staff.pages import EditAdmin
 from routines.admin.local_times import LocalTimesForm, local_text
-from routines.calendars.events import add_event, event_span
+from routines.calendars.events import add_event, delete_events, event_span
 from routines.calendars.publishing import issue_secret
 from routines.calendars.queries import first_occurrence
 from routines.models import CalendarEvent, CalendarFeed
+
+DELETED_AT_ONCE = 50
 
 
 class EventForm(LocalTimesForm):
@@ -27,7 +35,7 @@ class EventForm(LocalTimesForm):
 
 
 @admin.register(CalendarEvent)
-class CalendarEventAdmin(ModelAdmin):
+class CalendarEventAdmin(EditAdmin):
     """An imported event is changed in its own calendar and imported again."""
 
     form = EventForm
@@ -62,9 +70,26 @@ class CalendarEventAdmin(ModelAdmin):
     def save_model(self, request: HttpRequest, obj: CalendarEvent, form: Any, change: bool) -> None:
         obj.pk = add_event(**form.cleaned_data).pk
 
+    def delete_model(self, request: HttpRequest, obj: CalendarEvent) -> None:
+        delete_events(member=obj.member, ids=[obj.id])
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[CalendarEvent]) -> None:
+        for member in Member.objects.filter(pk__in=queryset.values("member")):
+            write_in_batches(
+                list(queryset.filter(member=member).values_list("id", flat=True)),
+                partial(_delete_those_left, member),
+                size=DELETED_AT_ONCE,
+                writing=partial(holding, member),
+            )
+
+
+def _delete_those_left(member: Member, ids: list[UUID]) -> None:
+    left = CalendarEvent.objects.filter(member=member, id__in=ids)
+    delete_events(member=member, ids=list(left.values_list("id", flat=True)))
+
 
 @admin.register(CalendarFeed)
-class CalendarFeedAdmin(ModelAdmin):
+class CalendarFeedAdmin(EditAdmin):
     """Adding a feed issues its address, and deleting it revokes the address."""
 
     list_display = ["member", "issued_at"]

@@ -8,13 +8,14 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import MB, ApiView
+from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
 from routines.calendars.documents import EventDocument, event_document, list_events, read_moment
 from routines.calendars.events import add_event, delete_events
 from routines.calendars.jobs import CalendarUpload, import_calendar
 from routines.calendars.queries import first_occurrence
+from routines.calendars.scanning import MAX_BYTES
 from routines.fields import Title
 from routines.uploads import queue_upload
 
@@ -73,7 +74,7 @@ class CalendarImported(BaseModel):
 
 class CalendarImportView(ApiView):
     parser_classes = [MultiPartParser]
-    max_file_bytes = 30 * MB
+    max_file_bytes = MAX_BYTES
 
     @job_route(
         upload_body(**CalendarUpload.form_fields()),

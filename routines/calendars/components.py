@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from icalendar import Event
 
+from routines.calendars.extremes import LAST_DAY, within_reach
 from routines.calendars.scanning import Part
 from routines.calendars.zones import Zones
 
@@ -74,7 +75,9 @@ class Normaliser:
 
     def _zoned(self, value: Any, parameters: Any, zone: tzinfo | None) -> Any:
         if isinstance(value, tuple):
-            return tuple(self._zoned(each, parameters, zone) for each in value)
+            return _period(*(self._zoned(each, parameters, zone) for each in value))
+        if isinstance(value, date):
+            value = within_reach(value)
         if not isinstance(value, datetime):
             return value
         if parameters.get("VALUE") == "DATE" and value.time() == time():
@@ -103,8 +106,17 @@ def _words(source: Any) -> dict[str, Any]:
     }
 
 
+def _period(start: Any, end: Any) -> tuple[Any, Any]:
+    if end < (timedelta() if isinstance(end, timedelta) else start):
+        raise ValueError("one of its periods ends before it starts")
+    return start, end
+
+
 def _after(start: Any, length: timedelta) -> Any:
     """Days follow the wall clock, and hours are real hours."""
+    if length < timedelta():
+        raise ValueError("it ends before it starts")
+    length = min(length, timedelta(days=LAST_DAY.toordinal() - start.toordinal()))
     end = start + timedelta(days=length.days)
     if getattr(end, "tzinfo", None):
         return (end.astimezone(UTC) + length % timedelta(days=1)).astimezone(end.tzinfo)

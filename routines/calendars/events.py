@@ -1,10 +1,8 @@
-"""Every change to a member's calendar."""
+"""Adding and deleting a member's events by hand."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from hashlib import sha256
-from typing import TYPE_CHECKING
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -15,69 +13,16 @@ from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Invalid, NotFound
 from holistic.text import printable
-from routines.calendars.bulk import Row, rows_of, upsert
+from routines.calendars.series import state_of
+from routines.calendars.tidying import series_changed
 from routines.models.calendars import CalendarEvent
 from routines.timing.clock import YEARS, Span, zoned
 
-if TYPE_CHECKING:
-    from routines.calendars.reading import ReadCalendar
-
 USUAL_LENGTH = timedelta(hours=1)
 LONGEST_EVENT = timedelta(days=366)
-_BATCH = 500
 
 
-@dataclass(frozen=True)
-class Changes:
-    added: int
-    updated: int
-    removed: int
-
-
-@dataclass(frozen=True)
-class CalendarUpdate:
-    """What an import changes, worked out beforehand so that the write is short."""
-
-    member: Member
-    added: list[Row]
-    updated: list[Row]
-    removed: list[str]
-
-    @transaction.atomic
-    def write(self) -> Changes:
-        """By UID, so it holds even if an event was added or deleted since it was worked out."""
-        lock_member(self.member)
-        events = CalendarEvent.objects.filter(member=self.member)
-        for first in range(0, len(self.removed), _BATCH):
-            events.filter(uid__in=self.removed[first : first + _BATCH]).delete()
-        upsert([*self.updated, *self.added])
-        return Changes(len(self.added), len(self.updated), len(self.removed))
-
-
-def compare_calendar(
-    *, member: Member, calendar: "ReadCalendar", replace: bool = False
-) -> CalendarUpdate:
-    """Add or update events by UID. With `replace`, imported events that it lacks are removed."""
-    stored = {event.uid: event for event in CalendarEvent.objects.filter(member=member)}
-    added: list[CalendarEvent] = []
-    updated: list[CalendarEvent] = []
-    for entry in calendar.entries:
-        fields, old = vars(entry), stored.pop(entry.uid, None)
-        if old is None or any(getattr(old, name) != value for name, value in fields.items()):
-            fresh = CalendarEvent(member=member, source=CalendarEvent.Source.IMPORT, **fields)
-            (updated if old else added).append(fresh)
-    removed = [
-        uid
-        for uid, event in stored.items()
-        if uid in calendar.cancelled or (replace and event.source == CalendarEvent.Source.IMPORT)
-    ]
-    return CalendarUpdate(member, rows_of(added), rows_of(updated), removed)
-
-
-def store_calendar(*, member: Member, calendar: "ReadCalendar", replace: bool = False) -> Changes:
-    return compare_calendar(member=member, calendar=calendar, replace=replace).write()
-
-
+@transaction.atomic
 def add_event(
     *,
     member: Member,
@@ -96,18 +41,26 @@ def add_event(
     uid = sha256(f"{summary.casefold()}/{span.start}/{span.end}".encode()).hexdigest()
     fields = {"summary": summary, "starts_at": span.start, "ends_at": span.end, "source": source}
     fields |= {"is_all_day": is_all_day, "is_floating": is_all_day}
-    validate(CalendarEvent(member=member, uid=uid, **fields))
-    return CalendarEvent.objects.get_or_create(member=member, uid=uid, defaults=fields)[0]
+    lock_member(member)
+    if stored := CalendarEvent.objects.filter(member=member, uid=uid).first():
+        return stored
+    event = CalendarEvent(member=member, uid=uid, added_in=state_of(member).imports, **fields)
+    validate(event)
+    event.save()
+    return event
 
 
 @transaction.atomic
 def delete_events(*, member: Member, ids: Collection[UUID]) -> list[CalendarEvent]:
     """All of them, or none if one is not the member's. A series goes as a whole."""
-    events = CalendarEvent.objects.filter(member=member, pk__in=ids)
-    found = list(events.order_by("starts_at"))
-    if missing := set(ids) - {event.pk for event in found}:
+    lock_member(member)
+    found = list(CalendarEvent.objects.filter(member=member, id__in=ids).order_by("starts_at"))
+    if missing := set(ids) - {event.id for event in found}:
         raise NotFound(f"There is no event with the id {min(missing)}. Nothing was deleted.")
-    events.delete()
+    # With any newer copy that a running import has written.
+    CalendarEvent.all_rows.filter(member=member, id__in=ids).delete()
+    if any(event.recurrence for event in found):
+        series_changed(member)
     return found
 
 

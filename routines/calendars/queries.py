@@ -1,14 +1,22 @@
 """What is on a member's calendar in a span of time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from django.db.models import Q
-
 from holistic.accounts.models import Member
-from routines.models.calendars import CalendarEvent
+from routines.calendars.extremes import within_reach
+from routines.calendars.series import (
+    MAX_EVENTS_A_DAY,
+    Days,
+    check_count,
+    days_from,
+    repeats_by_day,
+    state_of,
+)
+from routines.models.calendars import LONGEST_SHORT_EVENT, CalendarEvent, in_effect_after
 from routines.timing.clock import Span
 
 # A floating time is stored as if it were UTC, which no zone is a whole day from.
@@ -32,40 +40,92 @@ def busy_times(
     member: Member, start: datetime, end: datetime, tz: ZoneInfo | None = None
 ) -> list[Occurrence]:
     """In order. They may overlap each other and reach outside the span."""
-    found = events_between(member, start, end, tz)
-    return [each for each in found if each.is_busy and each.end > each.start]
+    return only_busy(events_between(member, start, end, tz))
+
+
+def only_busy(events: list[Occurrence]) -> list[Occurrence]:
+    return [each for each in events if each.is_busy and each.end > each.start]
 
 
 def events_between(
     member: Member, start: datetime, end: datetime, tz: ZoneInfo | None = None
 ) -> list[Occurrence]:
-    """Free events too. All-day and floating events are read in `tz`, by default the member's."""
-    once = Q(recurrence="", starts_at__lt=end + _ANY_OFFSET, ends_at__gt=start - _ANY_OFFSET)
-    series = ~Q(recurrence="") & (Q(repeats_until=None) | Q(repeats_until__gt=start))
-    events = CalendarEvent.objects.filter(once | series, member=member)
-    span = Span(start, end)
-    return sorted(each for event in events for each in _within(event, span, tz or member.zone))
+    """Free events too. All-day and floating events are read in `tz`, by default the member's.
+
+    A write that calls this must be `restartable`, so that no series is expanded under its lock.
+    """
+    span, reader = Span(start, end), CalendarReader(member)
+    while True:
+        found = reader.events(span, tz or member.zone)
+        # An import that took effect between two queries must not show in part.
+        if not reader.catch_up():
+            return found
+
+
+class CalendarReader:
+    """For many questions about a member's time. It works out each day's series only once."""
+
+    def __init__(self, member: Member) -> None:
+        self.member, self.state = member, state_of(member)
+        self._days: Days = {}
+
+    def catch_up(self) -> bool:
+        """Forget what it has read, if a series may have changed since. Says whether it did."""
+        earlier, self.state = self.state, state_of(self.member)
+        if self.state != earlier:
+            self._days = {}
+        return self.state != earlier
+
+    def read_ahead(self, first: date, last: date) -> None:
+        if not self._days.keys() >= set(days_from(first, last)):
+            self._days |= repeats_by_day(self.member, self.state, first, last)
+
+    def events(self, span: Span, tz: ZoneInfo) -> list[Occurrence]:
+        """Single events are read afresh each time."""
+        days = days_from((span.start - _ANY_OFFSET).date(), (span.end + _ANY_OFFSET).date())
+        self.read_ahead(days[0], days[-1])
+        found = [*self._single(span, tz, len(days)), *self._repeated(days, tz)]
+        check_count(len(found), len(days))
+        return sorted(each for each in found if each.start < span.end and each.end > span.start)
+
+    def _single(self, span: Span, tz: ZoneInfo, days: int) -> list[Occurrence]:
+        start, end = span.start - _ANY_OFFSET, span.end + _ANY_OFFSET
+        near = CalendarEvent.all_rows.filter(
+            in_effect_after(self.state.imports),
+            member=self.member,
+            starts_at__lt=end,
+            ends_at__gt=start,
+        )
+        short = near.filter(kind=CalendarEvent.Kind.SHORT, ends_at__lt=end + LONGEST_SHORT_EVENT)
+        events = short.union(near.filter(kind=CalendarEvent.Kind.LONG), all=True)
+        return [first_occurrence(event, tz) for event in events[: MAX_EVENTS_A_DAY * days + 1]]
+
+    def _repeated(self, days: list[date], tz: ZoneInfo) -> Iterator[Occurrence]:
+        for day in days:
+            for each in self._days[day]:
+                start, end = map(datetime.fromisoformat, (each.start, each.end))
+                # One that began earlier was met on an earlier day.
+                if day in (days[0], start.date()):
+                    span = _span(start, end, tz if each.is_floating else None)
+                    yield Occurrence(
+                        span.start,
+                        span.end,
+                        each.summary or "Busy",
+                        UUID(each.event_id),
+                        each.is_busy,
+                        each.is_all_day,
+                        repeats=True,
+                    )
 
 
 def first_occurrence(event: CalendarEvent, tz: ZoneInfo) -> Occurrence:
-    start, end = event.starts_at, event.ends_at
-    if event.is_floating:
-        start, end = (each.astimezone(UTC).replace(tzinfo=tz) for each in (start, end))
-    return _occurrence(event, Span(start, end), event.summary, event.is_busy)
-
-
-def _within(event: CalendarEvent, span: Span, tz: ZoneInfo) -> list[Occurrence]:
-    if not event.recurrence:
-        only = first_occurrence(event, tz)
-        return [only] if only.start < span.end and only.end > span.start else []
-    from routines.calendars.occurrences import occurrences  # icalendar is slow to load.
-
-    repeats = occurrences(event.recurrence, span.start, span.end, tz)
-    return [_occurrence(event, each.span, each.summary, each.is_busy) for each in repeats]
-
-
-def _occurrence(event: CalendarEvent, span: Span, summary: str, is_busy: bool) -> Occurrence:
+    span = _span(event.starts_at, event.ends_at, tz if event.is_floating else None)
     repeats = bool(event.recurrence)
     return Occurrence(
-        span.start, span.end, summary or "Busy", event.pk, is_busy, event.is_all_day, repeats
+        span.start, span.end, str(event), event.id, event.is_busy, event.is_all_day, repeats
     )
+
+
+def _span(start: datetime, end: datetime, floating_in: ZoneInfo | None) -> Span:
+    start, end = (within_reach(each.astimezone(UTC)) for each in (start, end))
+    return Span(start.replace(tzinfo=floating_in or UTC), end.replace(tzinfo=floating_in or UTC))

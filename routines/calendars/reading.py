@@ -13,14 +13,13 @@ from icalendar import Calendar, Event
 
 from holistic.errors import TooLarge
 from routines.calendars.components import LONGEST_SUMMARY, Normaliser, is_busy, listed, wall_time
+from routines.calendars.expanding import expand
 from routines.calendars.feed import UID_SUFFIX
-from routines.calendars.occurrences import occurrences
 from routines.calendars.rules import RuleChecker
-from routines.calendars.scanning import Part, fault, scan
+from routines.calendars.scanning import MAX_BYTES, Part, fault, scan
 from routines.calendars.zones import Zones
 from routines.timing.clock import zoned
 
-MAX_BYTES = 30 << 20
 LONGEST_UID = 255
 
 
@@ -50,25 +49,30 @@ def read_calendar(
     home: ZoneInfo,
     today: date,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    check: Callable[[], None] = lambda: None,
 ) -> ReadCalendar:
-    """Any fault refuses the whole file. Events from our own feed are left out."""
+    """Any fault refuses the whole file. Events from our own feed are left out.
+
+    `check` is called often, and may raise to stop.
+    """
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A calendar file can be {MAX_BYTES >> 20} MB.")
-    found = scan(content)
+    found = scan(content, check)
     default_zone = None
     with suppress(KeyError, ValueError, OSError):
         default_zone = ZoneInfo(found.default_zone)
-    normaliser = Normaliser(Zones(found.zones, home, today), default_zone)
+    normaliser = Normaliser(Zones(found.zones, home, today, check), default_zone)
     by_uid: dict[str, list[Part]] = defaultdict(list)
     for part in found.events:
         by_uid[_uid(part)].append(part)
-    rules, entries, cancelled = RuleChecker(today), {}, set()
+    rules, entries, cancelled = RuleChecker(today, check), {}, set()
     for done, (uid, parts) in enumerate(by_uid.items()):
         on_progress(done, len(by_uid))
         if uid.endswith(UID_SUFFIX):
             continue
         events = []
         for part in parts:
+            check()
             with _blaming(part):
                 events.append(normaliser.event(part))
         for key, series in _series(uid, events):
@@ -139,7 +143,7 @@ def _entry(uid: str, series: list[Event], rules: RuleChecker) -> Entry:
     if recurs:
         # A series that cannot be expanded must fail here, and not when a day is planned.
         start = entry.starts_at
-        list(occurrences(entry.recurrence, start, start + timedelta(days=1), ZoneInfo("UTC")))
+        expand(entry.recurrence, start, start + timedelta(days=1))
     return entry
 
 
@@ -154,7 +158,9 @@ def _repeats_until(series: list[Event], rules: RuleChecker) -> datetime | None:
         return None
     longest = max(wall_time(event.end) - wall_time(event.start) for event in series)
     last: datetime = max(starts)
-    return None if last.year > 9000 else last.replace(tzinfo=UTC) + longest + timedelta(days=2)
+    if last.year + longest.days // 365 > 9000:
+        return None
+    return last.replace(tzinfo=UTC) + longest + timedelta(days=2)
 
 
 def _as_text(series: list[Event]) -> str:

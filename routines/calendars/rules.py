@@ -1,12 +1,14 @@
 """Bounds a recurrence rule before anything expands it."""
 
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from math import prod
 from typing import Any
 
-from dateutil.rrule import rrule, rrulestr
+from dateutil.rrule import rrule
 
 from holistic.errors import TooLarge
+from routines.calendars.rule_dates import without_end
 
 MAX_REPEATS = 20_000
 """Of one rule, from its first date until `YEARS_COUNTED` from now."""
@@ -17,14 +19,14 @@ MAX_POSITIONS = 12
 MAX_TIMES_A_DAY = 48
 
 _DAYS_AS_DEAR_AS_A_REPEAT = {"WEEKLY": 7, "MONTHLY": 30, "YEARLY": 50}
-_ENDINGS = ("COUNT", "UNTIL")
 
 
 class RuleChecker:
     """Checks the rules of one file, which share an allowance."""
 
-    def __init__(self, today: date) -> None:
+    def __init__(self, today: date, check: Callable[[], None]) -> None:
         self.today = datetime.combine(today, time())
+        self.check = check
         self.allowance = MAX_FILE_REPEATS
 
     def last_start(self, rule: Any, start: datetime) -> datetime | None:
@@ -32,6 +34,7 @@ class RuleChecker:
 
         Raises ValueError for a faulty rule and TooLarge for one that repeats too often.
         """
+        self.check()
         count, until = rule.get("COUNT", [None])[0], rule.get("UNTIL", [None])[0]
         if count is not None and count > MAX_REPEATS:
             raise _too_often()
@@ -75,12 +78,11 @@ def _endless(rule: Any, start: datetime) -> rrule:
         raise ValueError(
             f"only weekly or rarer rules can have BYSETPOS, with {MAX_POSITIONS} values"
         )
-    text = ";".join(p for p in rule.to_ical().decode().split(";") if not p.startswith(_ENDINGS))
     # dateutil seeks a rule's next date until the year 9999. The calendar repeats every 400 years,
     # so a rule for 30 February is found out soonest in the last of those cycles.
     late = start.replace(year=start.year + (9900 - start.year) // 400 * 400)
-    parsed = rrulestr(text, dtstart=late)
-    if not isinstance(parsed, rrule) or next(iter(parsed), None) is None:
+    parsed = without_end(rule, late)
+    if next(iter(parsed), None) is None:
         raise ValueError("its rule never falls on any date")
     return parsed
 

@@ -6,13 +6,17 @@ number, and leaves descriptions and attendees unread.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from holistic.errors import Invalid, TooLarge
 
+MAX_BYTES = 30 << 20
 MAX_EVENTS = 50_000
 MAX_PART_CHARACTERS = 200_000
+MAX_DEPTH = 10
+# Programs repeat a zone's definition for each event that uses it.
+MAX_ZONE_PARTS = 4 * MAX_EVENTS
 
 _KEPT = {
     "VEVENT": {
@@ -23,6 +27,7 @@ _KEPT = {
 }
 _KEPT["DAYLIGHT"] = _KEPT["STANDARD"]
 _NAME = re.compile(r"[\w-]*")
+_LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
 @dataclass
@@ -30,6 +35,14 @@ class Part:
     kind: str
     line: int
     lines: list[str] = field(default_factory=list)
+    size: int = 0
+
+    def add(self, line: str) -> None:
+        self.size += len(line)
+        if self.size > MAX_PART_CHARACTERS:
+            most = f"{MAX_PART_CHARACTERS:,} characters"
+            raise TooLarge(f"Line {self.line}: An event can have {most}.")
+        self.lines.append(line)
 
     @property
     def text(self) -> bytes:
@@ -42,24 +55,33 @@ class Scan:
     events: list[Part] = field(default_factory=list)
     zones: dict[str, list[Part]] = field(default_factory=dict)
     default_zone: str = ""
+    zone_parts: int = 0
+
+    def count_zone_part(self) -> None:
+        self.zone_parts += 1
+        if self.zone_parts > MAX_ZONE_PARTS:
+            raise TooLarge(
+                f"The calendar defines more than {MAX_ZONE_PARTS:,} time zones and clock changes."
+            )
 
 
-def scan(content: bytes) -> Scan:
+def scan(content: bytes, check: Callable[[], None]) -> Scan:
     found = Scan()
     open_parts: list[Part] = []
     observances: list[Part] = []
-    for number, name, line in _content_lines(content):
+    for number, name, line in _content_lines(content, check):
         value = line.partition(":")[2].strip()
         if not open_parts and (name, value.upper()) != ("BEGIN", "VCALENDAR"):
             raise fault(number, "This is not iCalendar, which opens with BEGIN:VCALENDAR.")
         if name == "BEGIN":
-            open_parts.append(Part(value.upper(), number))
+            _open(Part(value.upper(), number), open_parts)
             observances = [] if value.upper() == "VTIMEZONE" else observances
         elif name == "END":
             _close(open_parts.pop(), value.upper(), found, observances)
         elif name in _KEPT.get(open_parts[-1].kind, ()) and value:
-            open_parts[-1].lines.append(_plain_rule(line) if name == "RRULE" else line.strip())
+            open_parts[-1].add(_plain_rule(line) if name == "RRULE" else line.strip())
         elif name == "TZID":
+            found.count_zone_part()
             found.zones[re.sub(r"\\(.)", r"\1", value)] = observances
         elif name == "X-WR-TIMEZONE":
             found.default_zone = value
@@ -79,25 +101,32 @@ def _plain_rule(line: str) -> str:
     return re.sub(r"\s|;X-[^;:]*(?=;|$)", "", line, flags=re.IGNORECASE)
 
 
+def _open(part: Part, open_parts: list[Part]) -> None:
+    if len(open_parts) == MAX_DEPTH:
+        raise fault(open_parts[-1].line, f"This {open_parts[-1].kind[:40]} has no END.")
+    open_parts.append(part)
+
+
 def _close(part: Part, kind: str, found: Scan, observances: list[Part]) -> None:
     if kind != part.kind:
         raise fault(part.line, f"This {part.kind[:40]} has no END.")
-    if sum(map(len, part.lines)) > MAX_PART_CHARACTERS:
-        raise TooLarge(f"Line {part.line}: An event can have {MAX_PART_CHARACTERS:,} characters.")
-    if kind in _KEPT:
-        (found.events if kind == "VEVENT" else observances).append(part)
+    if kind == "VEVENT":
+        found.events.append(part)
+    elif kind in _KEPT:
+        found.count_zone_part()
+        observances.append(part)
     if len(found.events) > MAX_EVENTS:
         raise TooLarge(f"The calendar has more than {MAX_EVENTS:,} events.")
 
 
-def _content_lines(content: bytes) -> Iterator[tuple[int, str, str]]:
+def _content_lines(content: bytes, check: Callable[[], None]) -> Iterator[tuple[int, str, str]]:
     if not content.strip():
         raise Invalid({"file": "The file is empty."})
     if content.startswith(b"PK\x03\x04"):
         raise Invalid(
             {"file": "This is a zip. Unpack it, and upload each .ics file that you want."}
         )
-    for number, raw in _unfolded(content.splitlines()):
+    for number, raw in _unfolded(content, check):
         try:
             line = raw.decode("utf-8-sig").replace("\0", "")
         except UnicodeDecodeError:
@@ -106,13 +135,16 @@ def _content_lines(content: bytes) -> Iterator[tuple[int, str, str]]:
             yield number, name[0].upper(), line
 
 
-def _unfolded(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+def _unfolded(content: bytes, check: Callable[[], None]) -> Iterator[tuple[int, bytearray]]:
     """Joined as bytes, because a fold may fall inside a character."""
-    first, pieces = 1, []
-    for number, line in enumerate(lines, 1):
+    first, joined = 1, bytearray()
+    for number, match in enumerate(_LINE.finditer(content), 1):
+        if number % 1000 == 0:
+            check()
+        line = match[1]
         if line.startswith((b" ", b"\t")):
-            pieces.append(line[1:])
+            joined += line[1:]
         elif line:
-            yield first, b"".join(pieces)
-            first, pieces = number, [line]
-    yield first, b"".join(pieces)
+            yield first, joined
+            first, joined = number, bytearray(line)
+    yield first, joined

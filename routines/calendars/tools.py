@@ -17,7 +17,7 @@ from routines.models import CalendarEvent
 MAX_LISTED = 50
 
 
-@tool()
+@tool(reads=lambda arguments: arguments.action == "list")
 def calendar_action(
     context: ToolContext,
     action: Literal["create", "delete", "list"],
@@ -80,4 +80,4 @@ def _delete(context: ToolContext, event_ids: list[str] | None) -> ToolResult:
         raise NotFound("These are not ids from list. Nothing was deleted.") from None
     deleted = delete_events(member=context.member, ids=ids)
     names = ", ".join(f"“{event}”" for event in deleted)
-    return ToolResult(message=f"Deleted {names}.", data={"deleted": [str(e.pk) for e in deleted]})
+    return ToolResult(message=f"Deleted {names}.", data={"deleted": [str(e.id) for e in deleted]})

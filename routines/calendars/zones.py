@@ -1,5 +1,6 @@
 """The named zone behind a calendar's own TZID, so that stored events follow the zone database."""
 
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -14,8 +15,10 @@ MAX_OBSERVANCES = 500
 
 
 class Zones:
-    def __init__(self, defined: dict[str, list[Part]], home: ZoneInfo, today: date) -> None:
-        self.defined, self.home, self.today = defined, home, today
+    def __init__(
+        self, defined: dict[str, list[Part]], home: ZoneInfo, today: date, check: Callable[[], None]
+    ) -> None:
+        self.defined, self.home, self.today, self.check = defined, home, today, check
         self.matched: dict[str, ZoneInfo] = {}
 
     def named(self, tzid: str) -> ZoneInfo:
@@ -33,7 +36,7 @@ class Zones:
 
     def _closest(self, observances: list[Part]) -> ZoneInfo:
         """The zone whose offset agrees on most days of the coming year; the member's, if tied."""
-        definition, rules = Timezone(tzid="own"), RuleChecker(self.today)
+        definition, rules = Timezone(tzid="own"), RuleChecker(self.today, self.check)
         for part in observances:
             observance: Any = Component.from_ical(part.text)
             if rule := observance.get("RRULE"):

@@ -1,6 +1,6 @@
 from routines.models.activities import Activity
 from routines.models.archetypes import Archetype
-from routines.models.calendars import CalendarEvent, CalendarFeed
+from routines.models.calendars import Calendar, CalendarDay, CalendarEvent, CalendarFeed
 from routines.models.constraints import MemberConstraint
 from routines.models.plans import Plan, PlanItem, PlanRevision, TimeBlock
 from routines.models.profiles import Layout, LayoutBlock, Profile
@@ -12,6 +12,8 @@ __all__ = [
     "Activity",
     "Archetype",
     "Assessment",
+    "Calendar",
+    "CalendarDay",
     "CalendarEvent",
     "CalendarFeed",
     "Layout",

@@ -1,3 +1,5 @@
+from datetime import timedelta
+from typing import Any
 from uuid import uuid4
 
 from django.db import models
@@ -6,16 +8,59 @@ from django.db.models import F, Q
 from holistic.accounts.actors import OwnedQuerySet
 from holistic.accounts.models import Member
 
+LONGEST_SHORT_EVENT = timedelta(days=7)
+
+
+class Calendar(models.Model):
+    """The state of a member's calendar. It is made by their first import."""
+
+    member = models.OneToOneField(Member, models.CASCADE, related_name="calendar")
+    imports = models.PositiveIntegerField(default=0, help_text="How many have taken effect.")
+    version = models.PositiveIntegerField(
+        default=0, help_text="It rises with each import, and when a series is deleted."
+    )
+    tidy_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Calendar of {self.member}"
+
+
+def in_effect_after(imports: int | F) -> Q:
+    return Q(added_in__lte=imports) & (Q(removed_in=None) | Q(removed_in__gt=imports))
+
+
+IN_EFFECT = Q(member__calendar=None) | in_effect_after(F("member__calendar__imports"))
+
+
+class EventsInEffect(models.Manager["CalendarEvent"]):
+    def get_queryset(self) -> OwnedQuerySet["CalendarEvent"]:
+        events: OwnedQuerySet[CalendarEvent] = OwnedQuerySet(self.model, using=self._db)
+        return events.filter(IN_EFFECT)
+
 
 class CalendarEvent(models.Model):
-    """One event, or a whole series, which is expanded when it is asked for."""
+    """One event, or a whole series.
+
+    An import changes no row that is in effect. It adds rows and marks others under its own number,
+    and all of that takes effect when `Calendar.imports` reaches the number.
+    """
 
     class Source(models.TextChoices):
         IMPORT = "import"
         CHAT = "chat"
         MANUAL = "manual"
 
-    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    class Kind(models.TextChoices):
+        """Short events are kept apart so that an index can find a day's by their end alone."""
+
+        SHORT = "short"
+        LONG = "long"
+        SERIES = "series"
+
+    row_id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    id = models.UUIDField(
+        default=uuid4, editable=False, db_index=True, help_text="It outlasts an import's changes."
+    )
     member = models.ForeignKey(Member, models.CASCADE, related_name="calendar_events")
     uid = models.CharField("UID", max_length=255)
     source = models.CharField(max_length=20, choices=Source)
@@ -33,13 +78,19 @@ class CalendarEvent(models.Model):
     repeats_until = models.DateTimeField(
         null=True, blank=True, help_text="A time by which the series is over, if it ends."
     )
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.LONG, editable=False)
+    added_in = models.PositiveIntegerField(default=0, editable=False)
+    removed_in = models.PositiveIntegerField(null=True, editable=False)
 
-    objects = OwnedQuerySet.as_manager()
+    objects = EventsInEffect()
+    all_rows = models.Manager["CalendarEvent"]()
 
     class Meta:
-        indexes = [models.Index(fields=["member", "ends_at"])]
+        indexes = [models.Index(fields=["member", "kind", "ends_at"], name="events_by_end")]
         constraints = [
-            models.UniqueConstraint(fields=["member", "uid"], name="one_event_per_uid"),
+            models.UniqueConstraint(
+                fields=["member", "uid", "added_in"], name="one_event_per_uid_and_import"
+            ),
             models.CheckConstraint(
                 condition=Q(ends_at__gte=F("starts_at")), name="event_runs_forward"
             ),
@@ -47,6 +98,32 @@ class CalendarEvent(models.Model):
 
     def __str__(self) -> str:
         return self.summary or "Busy"
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        self.set_kind()
+        super().save(**options)
+
+    def set_kind(self) -> None:
+        if self.recurrence:
+            self.kind = self.Kind.SERIES
+        elif self.ends_at - self.starts_at > LONGEST_SHORT_EVENT:
+            self.kind = self.Kind.LONG
+        else:
+            self.kind = self.Kind.SHORT
+
+
+class CalendarDay(models.Model):
+    """The dates of a member's series that touch one day in UTC, worked out ahead of need."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="calendar_days")
+    date = models.DateField()
+    repeats = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "date"], name="one_calendar_day")]
+
+    def __str__(self) -> str:
+        return f"{self.date} for {self.member}"
 
 
 class CalendarFeed(models.Model):

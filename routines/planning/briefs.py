@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from holistic.accounts.models import Member
 from holistic.llm import gateway
 from routines.archetypes import archetype_for, find_archetype
-from routines.calendars.queries import busy_times
+from routines.calendars.queries import CalendarReader, only_busy
 from routines.constraints.check import Checker
 from routines.drafts import Influence, PlanDraft
 from routines.editing.rules import Busy
@@ -45,6 +45,7 @@ class Brief:
     readiness: ChosenReadiness
     preferences: dict[str, Any]
     sleeps: list[Span]
+    calendar: CalendarReader
     events: list[Busy]
     habits: Habits
     current: PlanDraft | None
@@ -65,7 +66,14 @@ class Brief:
         return self.shape.tz
 
 
-def gather_brief(member: Member, job: PlanJob, day: date, now: datetime, known: Knowledge) -> Brief:
+def gather_brief(
+    member: Member,
+    job: PlanJob,
+    day: date,
+    now: datetime,
+    known: Knowledge,
+    calendar: CalendarReader,
+) -> Brief:
     order, profile = job.order, profile_of(member)
     plan = Plan.objects.filter(member=member, date=day).first()
     current = draft_of(plan) if plan else None
@@ -92,7 +100,8 @@ def gather_brief(member: Member, job: PlanJob, day: date, now: datetime, known: 
         readiness=ready,
         preferences=profile.preferences | order.preferences,
         sleeps=sleeps,
-        events=events_around(member, shape),
+        calendar=calendar,
+        events=events_around(calendar, shape),
         habits=habits_of(member, day=day, first_day=job.first_day, today=today),
         current=current,
         revision=plan.revision if plan else 0,
@@ -101,10 +110,11 @@ def gather_brief(member: Member, job: PlanJob, day: date, now: datetime, known: 
     )
 
 
-def events_around(member: Member, shape: DayShape) -> list[Busy]:
+def events_around(calendar: CalendarReader, shape: DayShape) -> list[Busy]:
     """With a margin, since tasks and block times that people set can stretch the day."""
     margin = timedelta(hours=24)
-    events = busy_times(member, shape.span.start - margin, shape.span.end + margin, shape.tz)
+    span = Span(shape.span.start - margin, shape.span.end + margin)
+    events = only_busy(calendar.events(span, shape.tz))
     return [Busy(Span(event.start, event.end), event.summary) for event in events]
 
 

@@ -1,36 +1,32 @@
-"""The planning job: one model call a day, made with no lock held, then one write for all days."""
+"""The planning job: one model call a day, made with no lock held, then a short write a day."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import cache, partial
 from typing import Any
-from uuid import UUID
 
 from django.conf import settings
 
-from holistic.errors import Conflict
+from holistic.batches import write_in_batches
 from holistic.jobs.run import Run
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from holistic.llm.pool import CallPool
+from routines.calendars.queries import CalendarReader
 from routines.catalog.history import History
 from routines.catalog.queries import active_activities
 from routines.job_results import reference_to
 from routines.models import Plan
 from routines.planning.asking import from_model
-from routines.planning.briefs import Brief, events_around, gather_brief
-from routines.planning.composing import compose
+from routines.planning.briefs import Brief, gather_brief
 from routines.planning.content import Content, from_catalog
 from routines.planning.frames import Frame, frame_day
-from routines.planning.knowledge import as_it_stands, catch_up, knowledge_of
+from routines.planning.knowledge import catch_up, knowledge_of
 from routines.planning.orders import PlanJob
-from routines.planning.screening import screened
-from routines.rows import draft_of
-from routines.storing import lock_day, store_plan
-from routines.vocabulary import Source
+from routines.planning.settling import PlanChanged, SettledDay, WrittenDay, settle_day, store_day
 
-NOTHING_LEFT = "That part of the day is over, so its tasks were kept."
+CALENDAR_MARGIN = timedelta(days=4)
 
 Clock = Callable[[], datetime]
 
@@ -39,19 +35,58 @@ def generate(run: Run, job: PlanJob, clock: Clock) -> dict[str, Any]:
     member = run.member
     days = [job.first_day + timedelta(days=n) for n in range(job.order.days)]
     plans = Plan.objects.filter(member=member, date__in=days).order_by("date")
-    done = set() if job.order.force_new else set(plans.values_list("date", flat=True))
+    # An attempt that was cut short has left word of the days that it stored.
+    stored: list[str] = (run.job.reference or {}).get("stored", [])
+    done = set(map(date.fromisoformat, stored))
+    if not job.order.force_new:
+        done.update(plans.values_list("date", flat=True))
     run.progress(len(done), len(days))
-    if len(done) < len(days):
-        catch_up(run, clock())
-    known = knowledge_of(member)
-    briefs = [gather_brief(member, job, day, clock(), known) for day in days if day not in done]
+    settled = _plan_days(run, job, [day for day in days if day not in done], clock)
+    result: dict[str, Any] = {}
+
+    def finish() -> None:
+        result.update(reference_to(plans.all()), days=len(days))
+        run.finish(result)
+
+    def store(batch: list[SettledDay]) -> None:
+        [day] = batch
+        try:
+            store_day(day, author=run.actor, now=clock())
+        except PlanChanged:
+            # With other days stored, that change counts as having come after this job.
+            if not stored:
+                raise
+        stored.append(day.written.brief.day.isoformat())
+        if day is settled[-1]:
+            finish()
+        else:
+            run.update(reference={"stored": stored})
+
+    write_in_batches(settled, store, size=1, writing=run.writing)
+    if not settled:
+        with run.writing():
+            finish()
+    return result
+
+
+def _plan_days(run: Run, job: PlanJob, days: list[date], clock: Clock) -> list[SettledDay]:
+    """Whatever can fail for any of the days fails here, before the first is stored."""
+    if not days:
+        return []
+    catch_up(run, clock())
+    known, calendar = knowledge_of(run.member), CalendarReader(run.member)
+    calendar.read_ahead(days[0] - CALENDAR_MARGIN, days[-1] + CALENDAR_MARGIN)
+    briefs = [gather_brief(run.member, job, day, clock(), known, calendar) for day in days]
     frames = [frame_day(brief, brief.current, clock()) for brief in briefs]
     written = _ask_model(run, briefs, frames) if gateway.configured() else {}
     contents = fill_from_catalog(briefs, frames, written)
-    with run.writing():
-        for brief, frame, content in zip(briefs, frames, contents, strict=True):
-            store_day(brief, frame, content, author=str(run.actor), group=run.job.id, now=clock())
-        return run.finish(reference_to(plans.all()))
+    if calendar.catch_up():
+        calendar.read_ahead(days[0] - CALENDAR_MARGIN, days[-1] + CALENDAR_MARGIN)
+    settled = []
+    for brief, frame, content in zip(briefs, frames, contents, strict=True):
+        run.check()
+        settled.append(settle_day(WrittenDay(brief, frame, content, run.job.id), clock()))
+    return settled
 
 
 def _ask_model(
@@ -94,47 +129,3 @@ def fill_from_catalog(
             history = history.after(brief.day, content.drafts)
         contents.append(content)
     return contents
-
-
-def store_day(
-    brief: Brief, asked: Frame, content: Content, *, author: str, group: UUID, now: datetime
-) -> Plan:
-    """Frame the day again under the lock, so that edits and constraints made meanwhile hold."""
-    plan = lock_day(brief.member, brief.day)
-    if plan and not brief.job.order.force_new:
-        return plan
-    if brief.current and not plan:
-        raise Conflict("The plan was deleted while it was being replanned.", code="plan_changed")
-    current = draft_of(plan) if plan else None
-    known = as_it_stands(brief.known, brief.member)
-    is_filtered = content.source == Source.CATALOG and known.checker is brief.known.checker
-    brief = replace(brief, events=events_around(brief.member, asked.shape), known=known)
-    frame = frame_day(brief, current, now)
-    if len(frame.blocks) != len(asked.blocks):
-        message = "The plan got other blocks while it was being replanned. Try again."
-        raise Conflict(message, code="plan_changed")
-    if current and not frame.openings:
-        draft = current.model_copy(update={"warnings": [NOTHING_LEFT]})
-    else:
-        # Replanning one day of a week leaves it in that week.
-        if current and current.parent_routine_id and brief.job.order.days == 1:
-            group = current.parent_routine_id
-        content = content if is_filtered else screened(brief, frame, content)
-        draft = compose(brief, frame, content, current, group)
-    summary = _summary(brief, frame) if current else "Planned the day"
-    return store_plan(
-        member=brief.member,
-        day=brief.day,
-        draft=draft,
-        author=author,
-        summary=summary,
-        checker=known.checker,
-    )
-
-
-def _summary(brief: Brief, frame: Frame) -> str:
-    if brief.job.replan.scope == "block" and frame.openings:
-        return f"Replanned {frame.openings[0].block.name}"
-    return (
-        "Replanned the day" if brief.job.replan.scope == "day" else "Replanned the rest of the day"
-    )

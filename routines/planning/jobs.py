@@ -11,7 +11,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, update_member
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid, as_invalid
-from holistic.jobs.models import Job
+from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.jobs.run import Run
@@ -26,7 +26,12 @@ from routines.storing import lock_plan, plan_id
 from routines.vocabulary import Readiness
 
 
-@job("routines.generate", result=plans_made)
+def _result(job: Job) -> dict[str, Any] | None:
+    """Until the job succeeds, its reference only says which days are stored."""
+    return plans_made(job) if job.status == Status.SUCCEEDED else None
+
+
+@job("routines.generate", result=_result)
 def generate_job(run: Run, planned: PlanJob) -> dict[str, Any]:
     return generate(run, planned, timezone.now)
 

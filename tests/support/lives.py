@@ -17,6 +17,7 @@ from holistic.accounts.models import Member, User
 from memory.models import AlmostMomentUse
 from routines.models import PlanItem, ReadinessRule
 from routines.readiness.jobs import queue_assessments
+from tests.routines.calendars.samples import calendar, event
 from tests.support.api import Api, run_jobs
 from tests.support.chat import calls, respond
 from tests.support.plans import block, generate, reply, task, tasks_of
@@ -83,6 +84,9 @@ def _plan(api, model, user, marker):
     night = {"start": "2020-01-01T23:00:00Z", "end": "2020-01-02T07:00:00Z"}
     _post(api, f"/api/user/{user}/sleep", night)
     _post(api, f"/api/user/{user}/calendar/feed")
+    series = event(f"SUMMARY:series {marker}", "DTSTART:20200101T030000Z", "RRULE:FREQ=MONTHLY")
+    file = SimpleUploadedFile("calendar.ics", calendar(series))
+    api.job(f"/api/user/{user}/calendar/import", {"file": file}, format="multipart")
     # A failed job keeps its file, so that it can be retried.
     file = SimpleUploadedFile(f"{marker}.csv", f"upload,{marker}\n1,2\n".encode())
     job = api.job(f"/api/user/{user}/sleep/import", {"file": file}, format="multipart")

@@ -1,13 +1,12 @@
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from routines.calendars.events import Changes, compare_calendar, store_calendar
 from routines.calendars.queries import busy_times
-from routines.calendars.reading import read_calendar
 from routines.models import CalendarEvent
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event
+from tests.routines.calendars.storing import store
 from tests.routines.uploading import upload
 from tests.support.api import Api
 
@@ -16,8 +15,7 @@ EVENTS = "/api/user/ada/calendar/events"
 
 
 def busy(member, *parts, start="2027-01-01", days=21, tz=PARIS):
-    found = read_calendar(calendar(*parts), member.zone, date(2027, 1, 1))
-    store_calendar(member=member, calendar=found)
+    store(member, *parts)
     first = datetime.fromisoformat(start).replace(tzinfo=tz)
     return [
         f"{each.start.astimezone(tz):%d %H:%M}-{each.end.astimezone(tz):%d %H:%M}"
@@ -147,23 +145,6 @@ def test_importing_again_changes_only_what_changed(api, ada):
     assert changes(dentist, replace="true") == (0, 1, 1)
     assert changes(event(*paris("05T0800"), "STATUS:CANCELLED", uid="dentist")) == (0, 0, 1)
     assert api.get(f"{EVENTS}?start=2027-01-04").json()["results"] == [mine]
-
-
-def test_an_import_is_written_in_one_statement_and_keeps_ids(ada, django_assert_num_queries):
-    def update(start):
-        parts = [event(*paris(start), uid=n) for n in range(200)]
-        found = read_calendar(calendar(*parts), ada.zone, date(2027, 1, 1))
-        return compare_calendar(member=ada, calendar=found)
-
-    first, compared_meanwhile = update("05T0800"), update("05T0900")
-    # A savepoint, the member's lock, the rows and the savepoint's release.
-    with django_assert_num_queries(4):
-        assert first.write() == Changes(added=200, updated=0, removed=0)
-    ids = set(CalendarEvent.objects.values_list("pk", flat=True))
-
-    compared_meanwhile.write()
-    nine = datetime(2027, 1, 5, 9, tzinfo=PARIS)
-    assert set(CalendarEvent.objects.values_list("pk", "starts_at")) == {(pk, nine) for pk in ids}
 
 
 def test_one_bad_event_stores_nothing(api, ada):

@@ -1,0 +1,15 @@
+"""Calendar programs write "for ever" as 31 December 9999, which some zones have no time for."""
+
+from datetime import date
+from typing import TypeVar
+
+LAST_DAY = date(9999, 12, 29)
+
+Moment = TypeVar("Moment", bound=date)
+
+
+def within_reach(moment: Moment) -> Moment:
+    """On `LAST_DAY` at the latest, so that it can be read in one zone and shown in another."""
+    if moment.toordinal() > LAST_DAY.toordinal():
+        return moment.replace(day=LAST_DAY.day)
+    return moment

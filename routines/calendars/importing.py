@@ -1,0 +1,91 @@
+"""Storing a calendar file: in many short transactions, of which the last makes it take effect."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.utils import timezone
+
+from holistic.accounts.models import Member
+from holistic.batches import Writing, write_in_batches
+from routines.calendars.series import state_of
+from routines.calendars.tidying import ROWS_AT_ONCE, clear_leftovers, series_changed
+from routines.models.calendars import Calendar, CalendarEvent
+
+if TYPE_CHECKING:
+    from routines.calendars.reading import ReadCalendar
+
+EVENTS_AT_ONCE = 25
+
+
+@dataclass(frozen=True)
+class Changes:
+    added: int
+    updated: int
+    removed: int
+
+
+def store_calendar(
+    *,
+    member: Member,
+    calendar: "ReadCalendar",
+    writing: Writing,
+    replace: bool = False,
+    finish: Callable[[Changes], None] = lambda changes: None,
+) -> Changes:
+    """Add or update events by UID. With `replace`, imported events that it lacks are removed.
+
+    Call it in the member's lane, with a `writing` that holds the member. `finish` is called in
+    the transaction that makes it take effect.
+    """
+    clear_leftovers(member, writing)
+    number = state_of(member).imports + 1
+    added, updated, removed = _compare(member, calendar, replace, number)
+    changes = Changes(len(added), len(updated), len(removed))
+    if has_changes := bool(added or updated or removed):
+        _write_ahead(member, number, [*added, *updated], removed, writing)
+    with writing():
+        if has_changes:
+            Calendar.objects.filter(member=member).update(imports=number)
+            series_changed(member)
+        finish(changes)
+    return changes
+
+
+def _compare(
+    member: Member, calendar: "ReadCalendar", replace: bool, number: int
+) -> tuple[list[CalendarEvent], list[CalendarEvent], list[str]]:
+    """The rows to add, the rows that replace others, and the UIDs to remove."""
+    entries = {entry.uid: vars(entry) for entry in calendar.entries}
+    common = {"member": member, "source": CalendarEvent.Source.IMPORT, "added_in": number}
+    updated, removed = [], []
+    for old in CalendarEvent.objects.filter(member=member).iterator(500):
+        if fields := entries.pop(old.uid, None):
+            if any(getattr(old, name) != value for name, value in fields.items()):
+                updated.append(CalendarEvent(id=old.id, **fields, **common))
+        elif old.uid in calendar.cancelled or (replace and old.source == common["source"]):
+            removed.append(old.uid)
+    added = [CalendarEvent(**fields, **common) for fields in entries.values()]
+    for event in [*added, *updated]:
+        event.set_kind()
+    return added, updated, removed
+
+
+def _write_ahead(
+    member: Member, number: int, events: list[CalendarEvent], removed: list[str], writing: Writing
+) -> None:
+    """By UID, so it holds even if an event was added or deleted since the comparison."""
+    with writing():
+        # Should this import stop, what it has written is then cleared without being asked for.
+        Calendar.objects.update_or_create(member=member, defaults={"tidy_at": timezone.now()})
+    earlier = CalendarEvent.all_rows.filter(member=member, added_in__lt=number)
+
+    def mark(uids: list[str]) -> None:
+        earlier.filter(uid__in=uids).update(removed_in=number)
+
+    def add(batch: list[CalendarEvent]) -> None:
+        mark([event.uid for event in batch])
+        CalendarEvent.all_rows.bulk_create(batch)
+
+    write_in_batches(removed, mark, size=ROWS_AT_ONCE, writing=writing)
+    write_in_batches(events, add, size=EVENTS_AT_ONCE, writing=writing)
