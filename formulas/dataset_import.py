@@ -1,7 +1,6 @@
 """From a file to a dataset, in two passes: one finds every fault, and one stores."""
 
-import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -12,17 +11,17 @@ from unicodedata import normalize
 from django.db import transaction
 from pydantic import BaseModel
 
-from formulas.datasets import store_dataset
+from formulas.datasets import LeftOut, nobody, store_dataset
 from formulas.models import Dataset, Document
-from formulas.models.datasets import MAX_SUBJECT_CHARS
+from formulas.models.datasets import MAX_SUBJECT_CHARS, ONE_SUBJECT
 from holistic.batches import Writing
 from holistic.jobs.run import OnProgress
 from holistic.tables import DateOrder, Row, TableError, column_key, read_dates, read_rows
 from holistic.tables.rows import MAX_COLUMNS, quoted
 
 MAX_DOCUMENTS = 200_000
-ONE_SUBJECT = "all"
-_WORTH_COLLECTING_CHARS = 10_000_000
+# Unicode normalisation can take time that grows with the square of the length.
+MOST_NORMALIZED_CHARS = 1_000
 
 
 class Layout(BaseModel):
@@ -50,7 +49,6 @@ class Survey:
     documents: int = 0
     skipped: int = 0
     dates: dict[str, datetime] = field(default_factory=dict)
-    characters: int = 0
 
 
 def import_dataset(
@@ -61,21 +59,32 @@ def import_dataset(
     file_name: str = "",
     writing: Writing = transaction.atomic,
     progress: OnProgress = lambda done, total: None,
+    left_out: LeftOut = nobody,
 ) -> tuple[Dataset, int]:
     """Store a table's rows. Returns the dataset and how many rows had no text."""
     text, subject, day = layout.keys
+    survey, done = Survey(), 0
+
+    def check() -> None:
+        progress(done, max(survey.documents, 1))
+
     # A quote's offsets must hold in the caller's own copy of the text.
     read = partial(
-        read_rows, file, expect=layout.keys, name=file_name, verbatim=text, every_column=True
+        read_rows,
+        file,
+        expect=layout.keys,
+        name=file_name,
+        verbatim=text,
+        every_column=True,
+        check=check,
     )
-    survey = _survey(read(), layout, progress)
-    if survey.characters > _WORTH_COLLECTING_CHARS:
-        # A workbook holds all its text in a reference cycle, and the second pass loads another.
-        gc.collect()
+    _survey(read(), layout, survey, check)
 
     def documents() -> Iterator[Document]:
-        for done, row in enumerate(row for row in read() if row.cells.get(text)):
-            progress(done, survey.documents)
+        nonlocal done
+        for row in (row for row in read() if row.cells.get(text)):
+            check()
+            done += 1
             moment = survey.dates.get(row.cells.get(day, ""))
             attributes = {k: _typed(v) for k, v in row.cells.items() if v and k not in (text, day)}
             yield Document(
@@ -87,31 +96,33 @@ def import_dataset(
             )
 
     columns = [key for key in survey.columns if key not in (text, day)]
-    return store_dataset(documents(), name=name, columns=columns, writing=writing), survey.skipped
+    dataset = store_dataset(
+        documents(), name=name, columns=columns, writing=writing, left_out=left_out
+    )
+    return dataset, survey.skipped
 
 
 def _typed(cell: str) -> str:
     """As it would be typed, so that names which look the same are the same."""
-    return normalize("NFC", cell).replace("\xa0", " ").replace("\u202f", " ")
+    composed = normalize("NFC", cell) if len(cell) <= MOST_NORMALIZED_CHARS else cell
+    return composed.replace("\xa0", " ").replace("\u202f", " ")
 
 
-def _survey(rows: Iterable[Row], layout: Layout, progress: OnProgress) -> Survey:
+def _survey(rows: Iterable[Row], layout: Layout, survey: Survey, check: Callable[[], None]) -> None:
     text, subject, day = layout.keys
-    survey = Survey()
     dates: dict[str, int] = {}
     unowned: list[int] = []
     for row in rows:
-        progress(0, survey.documents + 1)
+        check()
         survey.columns.update(dict.fromkeys(row.cells))
-        survey.characters += sum(map(len, row.cells.values()))
+        if len(survey.columns) > MAX_COLUMNS:
+            raise TableError(_too_large())
         if not row.cells.get(text):
             survey.skipped += 1
             continue
         survey.documents += 1
-        if survey.documents > MAX_DOCUMENTS or len(survey.columns) > MAX_COLUMNS:
-            raise TableError(
-                f"A dataset holds at most {MAX_DOCUMENTS:,} documents and {MAX_COLUMNS:,} columns."
-            )
+        if survey.documents > MAX_DOCUMENTS:
+            raise TableError(_too_large())
         if len(row.cells.get(subject, "")) > MAX_SUBJECT_CHARS:
             raise TableError(
                 f"Row {row.number}: a subject has {MAX_SUBJECT_CHARS} characters at most."
@@ -123,8 +134,11 @@ def _survey(rows: Iterable[Row], layout: Layout, progress: OnProgress) -> Survey
     if 0 < len(unowned) < survey.documents:
         raise TableError(f"Row {unowned[0]} has nothing in the column {quoted(subject)}.")
     cells = ((number, cell) for cell, number in dates.items())
-    survey.dates = read_dates(cells, column=day, order=layout.date_order)
-    return survey
+    survey.dates = read_dates(cells, column=day, order=layout.date_order, check=check)
+
+
+def _too_large() -> str:
+    return f"A dataset holds at most {MAX_DOCUMENTS:,} documents and {MAX_COLUMNS:,} columns."
 
 
 def _require_columns(survey: Survey, layout: Layout) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -11,8 +12,10 @@ from formulas import comparisons  # noqa: F401 (registers the job)
 from formulas.compiling import job as _compile_job  # noqa: F401 (registers the job)
 from formulas.dataset_import import Layout, import_dataset
 from formulas.datasets import drop_abandoned
+from formulas.member_subjects import IMPORT, drop_files_of_the_erased, left_out_of
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
 from formulas.runs.execution import estimate, execute, lane_of, require_dates
+from formulas.runs.resettling import resettle
 from formulas.suggestions import suggest_keywords
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
@@ -43,8 +46,10 @@ class SeedOnDataset(BaseModel):
         return version, dataset
 
 
-@job("formulas.import_dataset")
+@job(IMPORT)
 def import_dataset_job(attempt: Attempt, request: DatasetImport) -> dict[str, Any]:
+    if not attempt.job.chunks.exists():
+        raise Conflict("The file was removed when a member was erased. Upload it again.")
     with attempt.upload() as file:
         dataset, skipped = import_dataset(
             file,
@@ -53,6 +58,7 @@ def import_dataset_job(attempt: Attempt, request: DatasetImport) -> dict[str, An
             file_name=attempt.job.upload_name,
             writing=attempt.writing,
             progress=attempt.progress,
+            left_out=partial(left_out_of, attempt.job),
         )
     return {
         "id": dataset.pk,
@@ -94,6 +100,13 @@ def suggest_keywords_job(attempt: Attempt, request: SeedOnDataset) -> dict[str, 
 @periodic("formulas.drop_abandoned_imports", minutes=60)
 def drop_abandoned_imports(now: datetime) -> None:
     drop_abandoned(now)
+
+
+@periodic("formulas.finish_changes", minutes=1)
+def finish_changes(now: datetime) -> None:
+    """What a label, a deletion or an erasure could not finish at the time."""
+    drop_files_of_the_erased()
+    resettle(Verdict.objects.filter(change_pending__isnull=False))
 
 
 @transaction.atomic

@@ -3,32 +3,32 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import transaction
-
+from formulas.locks import changing
 from formulas.models import Dataset, Document, Label, Reading, Seed, SeedVersion, Verdict
 from formulas.runs.labelled import Labeller
-from formulas.runs.verdicts import settle
+from formulas.runs.resettling import resettle, unsettle
 from holistic.accounts.actors import Actor
+from holistic.batches import write_in_batches
+from holistic.errors import NotFound
 from holistic.llm import gateway
 
 
-@transaction.atomic
 def label_document(
     *, actor: Actor, version: SeedVersion, document: Document, fields: Mapping[str, Any] | None
 ) -> Label:
     """Record what a document says; None means not relevant. Its verdicts follow at once."""
     formula = version.formula
     empty = dict.fromkeys(field.name for field in formula.fields)
-    label, _ = Label.objects.update_or_create(
-        document=document,
-        seed_id=version.seed_id,
-        defaults={
-            "relevant": fields is not None,
-            "fields": {} if fields is None else empty | formula.read_row(fields),
-            "author": str(actor),
-        },
-    )
-    apply_label(label)
+    said = {} if fields is None else empty | formula.read_row(fields)
+    with changing(document.dataset):
+        if not Document.objects.filter(pk=document.pk).exists():
+            raise NotFound("The document has been deleted.")
+        label, _ = Label.objects.update_or_create(
+            document=document,
+            seed_id=version.seed_id,
+            defaults={"relevant": fields is not None, "fields": said, "author": str(actor)},
+        )
+        apply_label(label)
     return label
 
 
@@ -51,22 +51,20 @@ def inherit_labels(seed: Seed, dataset: Dataset) -> int:
         for pk, subject, text in dataset.documents.values_list("pk", "subject", "text").iterator()
         if (subject, text) in known
     ]
-    return len(Label.objects.bulk_create(copies, batch_size=1000))
+    write_in_batches(copies, Label.objects.bulk_create, size=300)
+    return len(copies)
 
 
 def apply_label(label: Label) -> None:
-    """Settle the document's subject again, in every run of the seed. Call it in a transaction."""
+    """Settle the document's subject again, in every run of the seed. Call it in `changing`."""
     verdicts = Verdict.objects.filter(
         run__version__seed=label.seed_id,
         run__dataset=label.document.dataset_id,
         subject=label.document.subject,
-    ).select_related("run__version")
-    for verdict in verdicts.select_for_update(of=["self"]).order_by("pk"):
-        if _record(verdict, label):
-            readings = verdict.readings.select_related("document").order_by("pk")
-            lean = readings.defer("document__text", "document__embedding")
-            settle(verdict, [(reading, reading.document.date) for reading in lean])
-            verdict.save()
+    )
+    lean = verdicts.select_related("run__version").defer("trace")
+    unsettle(verdicts.filter(pk__in=[verdict.pk for verdict in lean if _record(verdict, label)]))
+    resettle(verdicts)
 
 
 def _record(verdict: Verdict, label: Label) -> bool:
@@ -79,7 +77,6 @@ def _record(verdict: Verdict, label: Label) -> bool:
     reading = verdict.readings.filter(document=document).first()
     if reading is None:
         reading = Reading(verdict=verdict, document=document, source=Reading.Source.UNREAD)
-        verdict.filtered_out -= 1
     if not labelled.complete and reading.source == Reading.Source.UNREAD:
         reading.reason = "Its label lacks a field that this version needs."
     elif labelled.fields is None:

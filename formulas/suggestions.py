@@ -9,12 +9,13 @@ from django.db import transaction
 from pydantic import BaseModel
 
 from formulas.language import Formula, fold
+from formulas.locks import changing, size_of
 from formulas.models import Dataset, KeywordSuggestion, Seed, SeedVersion
 from formulas.search.keywords import Keywords, stems, words
 from formulas.seeds import Checked, check_version, store_version
 from holistic.accounts.actors import Actor
 from holistic.batches import Writing
-from holistic.errors import Invalid
+from holistic.errors import Conflict, Invalid
 from holistic.llm import gateway
 from holistic.llm.prompts import render
 
@@ -41,6 +42,7 @@ def suggest_keywords(
     formula = version.formula
     _require_filter(formula)
     known = Keywords(formula.seed.filter.keywords)
+    size = size_of(dataset) if dataset else 0
     texts = dataset.documents.values_list("text", flat=True)[:SAMPLE_DOCUMENTS] if dataset else []
     missed = [text for text in texts if not known.hits(stems(text))]
     check()
@@ -48,7 +50,9 @@ def suggest_keywords(
     new = _unmatched(proposed, known)[:MAX_SUGGESTIONS]
     matcher = Keywords(new)
     counts = Counter(keyword for text in missed for keyword in matcher.hits(stems(text)))
-    with writing():
+    with changing(dataset, writing) if dataset else writing():
+        if dataset and size_of(dataset) != size:
+            raise Conflict("Documents were deleted meanwhile. Ask for suggestions again.")
         version.seed.suggestions.all().delete()
         return KeywordSuggestion.objects.bulk_create(
             KeywordSuggestion(

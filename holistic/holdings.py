@@ -10,7 +10,7 @@ from holistic.llm.models import ModelCall
 from holistic.privacy.declarations import Holding
 
 HOLDINGS = [
-    Holding("api_keys", ApiKey, omit=["digest", "prefix"]),
+    Holding("api_keys", ApiKey, omit=["digest", "prefix"], called="API keys"),
     Holding(
         "jobs",
         Job,
@@ -18,6 +18,7 @@ HOLDINGS = [
         omit=["claim", "lease_until", "lane", "requested_by", "reference", "waiting_since"],
         compute={"result": attrgetter("result")},
         batch=10,
+        called="background jobs",
     ),
     Holding(
         "upload_parts",
@@ -26,12 +27,14 @@ HOLDINGS = [
         omit=["data", "created_at"],
         compute={"data": lambda chunk: zlib.decompress(chunk.data)},
         batch=1,
+        called="parts of files that wait to be imported",
     ),
-    Holding("model_calls", ModelCall),
+    Holding("model_calls", ModelCall, called="entries in the call log"),
     # A stored answer repeats other rows, and only its caller can decrypt it.
     Holding(
         "repeatable_requests",
         IdempotencyRecord,
         omit=["key_digest", "fingerprint", "headers", "body"],
+        called="answers kept for repeated requests",
     ),
 ]

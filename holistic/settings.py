@@ -174,6 +174,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    # It calls admin's views itself, so it comes last.
+    "holistic.staff.submissions.OnceOnly",
 ]
 ROOT_URLCONF = "holistic.urls"
 WSGI_APPLICATION = "holistic.wsgi.application"

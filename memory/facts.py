@@ -16,6 +16,7 @@ from holistic.text import storable
 from memory import forgetting
 from memory.keys import names_something
 from memory.models.facts import Fact, key_match, value_match
+from memory.redaction import redact_facts
 
 MAX_CURRENT_FACTS = 2_000
 
@@ -185,6 +186,7 @@ def changing_facts(member: Member) -> Iterator[None]:
 def _announce(
     member: Member, *, added: list[Fact], removed: list[Fact], forgotten: Sequence[Fact] = ()
 ) -> None:
+    redact_facts(member, {fact.value for fact in forgotten})
     if added or removed or forgotten:
         for listener in _listeners:
             listener(FactChange(member, added, removed, list(forgotten)))

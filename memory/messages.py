@@ -5,10 +5,12 @@ from datetime import datetime
 
 from django.db import transaction
 
+from holistic.accounts.members import holding
 from holistic.accounts.models import Member
 from holistic.llm import embeddings
 from holistic.text import storable
 from memory.models.messages import MAX_LABEL, Message
+from memory.redaction import redact_message
 
 # Half precision halves the table and changes no ranking that the benchmark can see.
 STORED_AS = "<f2"
@@ -37,7 +39,9 @@ def add_message(
 
 def delete_message(*, message: Message) -> None:
     """Facts learned from it stay, with no source. Every index notices at its next use."""
-    message.delete()
+    with holding(message.member):
+        redact_message(message)
+        message.delete()
 
 
 def stored_embeddings(texts: Sequence[str]) -> Sequence[bytes | None]:

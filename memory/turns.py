@@ -29,6 +29,7 @@ from memory.extraction import mark_for_extraction
 from memory.messages import add_message, index_messages
 from memory.models import Attachment, Turn
 from memory.models.messages import MAX_TEXT
+from memory.redaction import without_forgotten
 from memory.response import ResponseFields, TurnResult, read_response
 
 MAX_FILE_BYTES = 25 * 1024**2
@@ -189,7 +190,9 @@ def _end(scene: Scene, result: TurnResult, *, now: datetime) -> None:
         text=result.text_response,
         sent_at=now,
     )
-    _update(scene.turn, reply=reply, result=result.model_dump(mode="json"), progress={})
+    stored = result.model_dump(mode="json")
+    stored["tool_calls"] = without_forgotten(scene.context.member, stored["tool_calls"])
+    _update(scene.turn, reply=reply, result=stored, progress={})
     mark_for_extraction(scene.turn.message)
 
 

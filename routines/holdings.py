@@ -14,6 +14,7 @@ HOLDINGS = [
         "plan_items",
         models.PlanItem,
         "plan__member",
+        called="tasks, with their check-ins",
         order=["plan__date", "block__block_order", "task_order_in_block"],
     ),
     Holding("plan_revisions", models.PlanRevision, "plan__member", batch=20),

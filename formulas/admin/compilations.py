@@ -37,7 +37,7 @@ _APPROACHES = [
 class CompileForm(forms.Form):
     agenda = forms.CharField(strip=False, widget=forms.Textarea({"rows": 22}))
     seed = forms.ModelChoiceField(Seed.objects.all(), required=False, widget=forms.HiddenInput)
-    follows = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    follows = forms.IntegerField(required=False, widget=forms.HiddenInput({"data-seen": True}))
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Any
 from uuid import UUID
 
@@ -7,9 +8,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from formulas.admin.access import readable
+from formulas.admin.deleting import log_deletion, subject_deletion, subject_deletion_url
 from formulas.admin.pages import (
     PageAdmin,
     PartAdmin,
@@ -21,11 +24,13 @@ from formulas.admin.pages import (
     row_page,
 )
 from formulas.datasets import delete_dataset
+from formulas.deleting import ONLY_A_COPY, delete_documents
 from formulas.jobs import DatasetImport, import_dataset_job
 from formulas.models import Dataset, Document, Label
 from holistic.accounts.actors import Actor
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
+from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.views import staff_page, staff_path
 
 PREVIEWED = 10
@@ -93,7 +98,15 @@ class DatasetAdmin(PageAdmin):
         needs = ["formulas.add_dataset"]
         name = "formulas_dataset_import"
         importing = staff_path("import/<uuid:pk>/", _importing, name=name, get=needs)
-        return [importing, *super().get_urls()]
+        deletes = ["formulas.delete_document"]
+        subject = staff_path(
+            "<int:pk>/subject/delete/",
+            subject_deletion,
+            name="formulas_dataset_subject_delete",
+            get=deletes,
+            post=deletes,
+        )
+        return [importing, subject, *super().get_urls()]
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(request, "add_dataset")
@@ -116,10 +129,38 @@ class DatasetAdmin(PageAdmin):
 
 
 @admin.register(Document)
-class DocumentAdmin(PartAdmin):
+class DocumentAdmin(ReadOnlyAdmin):
+    show_full_result_count = False
     list_display = ["__str__", "dataset", "date", "opening"]
     search_fields = ["subject", "text"]
     fields = [("dataset", "row"), ("subject", "date"), "text", "attributes"]
+
+    def get_fields(self, request: HttpRequest, obj: Document | None = None) -> list[Any]:
+        return [*self.fields, *["whole_subject"] * self.has_delete_permission(request, obj)]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Document | None = None) -> bool:
+        return not (obj and obj.dataset.member_id) and super().has_delete_permission(request, obj)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        fate = "with its labels and quotes. Its subject's verdicts are worked out again without it."
+        copies = [f"{each}: {ONLY_A_COPY}" for each in objs if each.dataset.member_id]
+        return deleted_whole((f"{each}, {fate}" for each in objs), protected=copies)
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        for dataset, count in Counter(each.dataset for each in queryset).items():
+            log_deletion(request, dataset, f"{count} document(s)")
+
+    def delete_model(self, request: HttpRequest, obj: Document) -> None:
+        self.delete_queryset(request, Document.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:
+        for dataset in Dataset.objects.filter(pk__in=queryset.values("dataset")):
+            delete_documents(dataset=dataset, documents=queryset)
+
+    @admin.display(description="Subject's other documents")
+    def whole_subject(self, document: Document) -> str:
+        address = subject_deletion_url(document.dataset_id, document.subject)
+        return format_html('<a class="text-link" href="{}">Delete the whole subject</a>', address)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
         ready = Document.objects.filter(dataset__is_ready=True).select_related("dataset")

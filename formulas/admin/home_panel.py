@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest
 
+from formulas.member_subjects import with_member_names
 from formulas.models import Run, Verdict
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME
@@ -28,6 +29,8 @@ def verdicts(request: HttpRequest, now: datetime) -> dict[str, Any]:
         .defer("trace", "context")
         .order_by("-run", "subject")
     )
+    if request.user.has_perm("accounts.view_member"):
+        standing = with_member_names(standing)
     undecided = standing.filter(status=Verdict.Status.UNDECIDED)
     return {
         "page": paged(request, undecided, name="undecided", size=SHOWN),

@@ -23,6 +23,7 @@ from formulas.jobs import resume_run, start_run
 from formulas.models import Reading, Run, Verdict
 from formulas.runs.evidence import verdicts_with_evidence
 from formulas.runs.export import csv_download
+from formulas.runs.storing import delete_run
 from holistic.accounts.actors import Actor
 from holistic.jobs.queue import cancel
 from holistic.staff.views import staff_path
@@ -94,6 +95,13 @@ class RunAdmin(PageAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         return deleted_whole(f"{run}, with its verdicts" for run in objs)
+
+    def delete_model(self, request: HttpRequest, obj: Run) -> None:
+        delete_run(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
+        for run in queryset:
+            delete_run(run)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(request, "add_run")

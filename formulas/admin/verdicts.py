@@ -12,8 +12,10 @@ from unfold.decorators import display
 
 from formulas.admin.access import readable
 from formulas.admin.arithmetic import Working, figures, signed, workings
+from formulas.admin.deleting import subject_deletion_url
 from formulas.admin.pages import PageAdmin, PartAdmin, row_page
 from formulas.admin.rules import title_of
+from formulas.member_subjects import member_named
 from formulas.models import Reading, Verdict
 from formulas.runs.evidence import highlighted, quotes
 from formulas.wording import spoken_value
@@ -48,6 +50,8 @@ class VerdictAdmin(PageAdmin, PartAdmin):
             row,
             "verdict",
             verdict=row,
+            member=member_named(row.subject).first(),
+            deletion=subject_deletion_url(row.run.dataset_id, row.subject),
             figures=figures(formula, row.output) if row.trace else [],
             workings=steps,
             page=page,

@@ -1,7 +1,8 @@
 from typing import Any, get_args
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -10,6 +11,7 @@ from rest_framework.response import Response
 from formulas.api.job_kinds import DATASET_JOB
 from formulas.api.seeds import FormulasView
 from formulas.datasets import delete_dataset
+from formulas.deleting import delete_documents, delete_subject
 from formulas.jobs import DatasetImport, import_dataset_job
 from formulas.labels import label_document
 from formulas.models import Dataset, Document, Label, Seed
@@ -58,6 +60,10 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
         return attrs
 
 
+class OneSubject(BaseModel):
+    subject: str = Field(min_length=1)
+
+
 class DatasetsView(FormulasView):
     serializer_class = DatasetSerializer
     queryset = Dataset.objects.none()
@@ -102,6 +108,13 @@ class DocumentsView(FormulasView):
         dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
         return self.page(self.get_queryset().filter(dataset=dataset))
 
+    @extend_schema(parameters=[OpenApiParameter("subject", required=True)], responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Delete one subject: its documents, labels and verdicts, and the model's answers."""
+        dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
+        delete_subject(dataset=dataset, subject=self.parse_query(OneSubject).subject)
+        return Response(status=204)
+
 
 class DocumentView(FormulasView):
     serializer_class = DocumentSerializer
@@ -110,6 +123,12 @@ class DocumentView(FormulasView):
         """A document. A quote's offsets count the Unicode code points of its `text`."""
         document = get_object_or_404(Document, pk=pk, dataset__is_ready=True)
         return Response(DocumentSerializer(document).data)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        """Delete a document. The verdicts that rested on it are worked out again without it."""
+        dataset = get_object_or_404(Dataset.objects.ready(), documents=pk)
+        delete_documents(dataset=dataset, documents=dataset.documents.filter(pk=pk))
+        return Response(status=204)
 
 
 class LabelView(FormulasView):

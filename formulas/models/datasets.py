@@ -6,6 +6,7 @@ from formulas.models.seeds import Seed
 from holistic.accounts.models import Member
 
 MAX_SUBJECT_CHARS = 255
+ONE_SUBJECT = "all"
 
 
 class DatasetQuerySet(models.QuerySet["Dataset"]):
@@ -53,7 +54,12 @@ class Document(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["dataset", "row"], name="one_document_per_row")
         ]
-        indexes = [models.Index(fields=["dataset", "subject"], name="documents_of_subject")]
+        indexes = [
+            models.Index(fields=["dataset", "subject"], name="documents_of_subject"),
+            models.Index(
+                fields=["dataset", "row"], condition=models.Q(date=None), name="undated_documents"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.subject}, row {self.row}"

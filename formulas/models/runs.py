@@ -24,6 +24,11 @@ class Extraction(models.Model):
     member = models.ForeignKey(
         Member, on_delete=models.CASCADE, null=True, blank=True, related_name="extractions"
     )
+    # It outlives its dataset, so it keeps the subject by which an erasure can still find it.
+    subject = models.CharField(max_length=MAX_SUBJECT_CHARS, blank=True, db_index=True)
+    document = models.ForeignKey(
+        Document, on_delete=models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     fields = models.JSONField(null=True, help_text="Null when the document is not relevant.")
     spans = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -63,6 +68,11 @@ class Run(models.Model):
         return "succeeded" if self.finished_at else "cancelled"
 
 
+class WholeVerdicts(models.Manager["Verdict"]):
+    def get_queryset(self) -> models.QuerySet["Verdict"]:
+        return super().get_queryset().filter(is_whole=True)
+
+
 class Verdict(models.Model):
     class Status(models.TextChoices):
         DECIDED = "decided"
@@ -81,8 +91,22 @@ class Verdict(models.Model):
     context = models.JSONField(default=dict, blank=True)
     trace = models.JSONField(default=list, blank=True)
     error = models.TextField(blank=True)
+    is_whole = models.BooleanField(
+        default=True, help_text="Off while its readings are being stored or deleted."
+    )
+    change_pending = models.UUIDField(
+        null=True, blank=True, help_text="Names the last change, until it is worked out again."
+    )
+
+    objects = WholeVerdicts()
+    stored = models.Manager["Verdict"]()
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["run"], condition=Q(change_pending__isnull=False), name="verdicts_to_settle"
+            )
+        ]
         constraints = [
             models.UniqueConstraint(fields=["run", "subject"], name="one_verdict_per_subject"),
             models.CheckConstraint(
@@ -98,7 +122,11 @@ class Verdict(models.Model):
 class ReadingQuerySet(models.QuerySet["Reading"]):
     def to_label(self) -> Self:
         """The labelling queue: what stands between a subject and its verdict."""
-        return self.filter(source=Reading.Source.UNREAD, verdict__status=Verdict.Status.UNDECIDED)
+        return self.filter(
+            source=Reading.Source.UNREAD,
+            verdict__status=Verdict.Status.UNDECIDED,
+            verdict__is_whole=True,
+        )
 
 
 class Reading(models.Model):

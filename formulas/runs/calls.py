@@ -8,12 +8,14 @@ from functools import partial
 from itertools import count, islice
 from typing import Self
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import F
 
 from formulas.extraction.reader import MAX_DOCUMENT_CHARS, Reader
+from formulas.locks import changing
 from formulas.models import Document, Extraction, Run
 from formulas.runs.subjects import Candidate, Subject
+from holistic.errors import NotFound
 from holistic.jobs.run import JobLost
 from holistic.llm.failures import ModelFailure, ProviderError
 from holistic.llm.pool import CallPool
@@ -93,12 +95,14 @@ class Calls:
                 f"It is too long: {candidate.length:,} characters, "
                 f"and a call takes {MAX_DOCUMENT_CHARS:,}."
             )
+        documents = Document.objects.only("subject", "text")
+        if (document := documents.filter(pk=candidate.document_id).first()) is None:
+            return "It has been deleted."
         try:
             self._spend()
         except BudgetSpent:
             return NO_BUDGET
-        text = Document.objects.values_list("text", flat=True).get(pk=candidate.document_id)
-        self._pool.submit(key, partial(self._read, text))
+        self._pool.submit(key, partial(self._read, document))
         self._save_count()  # After the call has left, so that it does not wait for the disk.
         return None
 
@@ -110,9 +114,10 @@ class Calls:
         if isinstance(outcome, str):
             self._failed[key] = outcome
             return key, outcome
-        # Another run may have stored it first, or its member may have been erased meanwhile.
-        with suppress(IntegrityError), transaction.atomic():
-            outcome.save(force_insert=True)
+        # Another run may have stored it first, or its document may have been deleted meanwhile.
+        with suppress(IntegrityError, NotFound), changing(self._run.dataset):
+            if Document.objects.filter(pk=outcome.document_id or 0).exists():
+                outcome.save(force_insert=True)
         self.cache[key] = outcome
         return key, outcome
 
@@ -129,14 +134,17 @@ class Calls:
                 self._closed = f"The run gave up on the provider. {failure.detail}"
             return failure.detail
 
-    def _read(self, text: str) -> Extraction:
+    def _read(self, document: Document) -> Extraction:
         requests = count()
 
         def on_call() -> None:
             if next(requests):  # `start` paid for the first.
                 self._spend()
 
-        return self._reader.read(text, on_call=on_call)
+        answer = self._reader.read(document.text, on_call=on_call)
+        answer.document_id = document.pk
+        answer.subject = "" if answer.member_id else document.subject
+        return answer
 
     def _spend(self) -> None:
         """Every request counts, retries and repairs too."""

@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from formulas.extraction.reader import Reader
 from formulas.labels import apply_label
-from formulas.models import Label, Reading, Run, Verdict
+from formulas.locks import changing, size_of
+from formulas.models import Label, Run, Verdict
 from formulas.runs.calls import Calls, cached
 from formulas.runs.schedule import Schedule
 from formulas.runs.selection import select
+from formulas.runs.storing import delete_verdicts, save_verdicts
 from formulas.runs.subjects import Subject
-from formulas.runs.verdicts import settle
 from holistic.batches import Writing
 from holistic.errors import Invalid
 from holistic.jobs.run import OnProgress
@@ -71,15 +72,15 @@ def execute(
 ) -> None:
     """Give every subject a verdict. `progress` is called often, and may raise to stop."""
     require_dates(run)
-    started = timezone.now()
+    started, size = timezone.now(), size_of(run.dataset)
     reader = Reader(run.version.formula, run.dataset.member)
     selection = select(run, reader, lambda: progress(0, run.dataset.document_count))
     total = sum(len(subject.candidates) for subject in selection.subjects)
     with writing():
-        run.verdicts.only("pk").delete()
         run.warnings, run.finished_at = selection.warnings, None
         run.readers = list(dict.fromkeys([*run.readers, reader.identity]))
         run.save(update_fields=["warnings", "finished_at", "readers"])
+    delete_verdicts(Verdict.stored.filter(run=run), writing)
 
     batch: list[Subject] = []
     saved_at = time.monotonic()
@@ -89,32 +90,15 @@ def execute(
             batch.append(subject)
             waited = time.monotonic() - saved_at
             if len(batch) >= SAVE_EVERY_SUBJECTS or waited > SAVE_EVERY_SECONDS:
-                _save(run, batch, writing)
+                save_verdicts(run, batch, size=size, writing=writing)
                 batch, saved_at = [], time.monotonic()
-    _save(run, batch, writing)
+    save_verdicts(run, batch, size=size, writing=writing)
 
+    labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
+    for pk in list(labels.filter(updated_at__gte=started).values_list("pk", flat=True)):
+        with changing(run.dataset, writing):
+            for label in labels.filter(pk=pk):
+                apply_label(label)
     with writing():
-        labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
-        for label in labels.filter(updated_at__gte=started):
-            apply_label(label)
         run.warnings, run.finished_at = selection.warnings + calls.warnings, timezone.now()
         run.save(update_fields=["warnings", "finished_at"])
-
-
-def _save(run: Run, subjects: list[Subject], writing: Writing) -> None:
-    verdicts, readings = [], []
-    for subject in subjects:
-        verdict = Verdict(
-            run=run,
-            subject=subject.name,
-            context=subject.context,
-            filtered_out=subject.filtered_out,
-        )
-        in_file_order = sorted(subject.candidates, key=lambda candidate: candidate.document_id)
-        dated = [(each.as_reading(verdict), each.date) for each in in_file_order]
-        settle(verdict, dated)
-        verdicts.append(verdict)
-        readings += [reading for reading, _ in dated]
-    with writing():
-        Verdict.objects.bulk_create(verdicts)
-        Reading.objects.bulk_create(readings, batch_size=1000)

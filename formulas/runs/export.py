@@ -12,6 +12,7 @@ from formulas.runs.evidence import evidence
 
 # A spreadsheet runs a cell that starts with one of these, even after white space.
 FORMULA_MARKS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+BATCH = 200
 FACTS = ("possible_verdicts", "partial", "proven", "filtered_out", "unread", "error")
 
 
@@ -24,7 +25,7 @@ def csv_download(run: Run, verdicts: QuerySet[Verdict]) -> StreamingHttpResponse
 def _lines(run: Run, verdicts: QuerySet[Verdict]) -> Iterator[str]:
     outputs = run.version.formula.output_names
     yield _line(["subject", "status", *outputs, *FACTS, "evidence"])
-    for verdict in verdicts.iterator(chunk_size=200):
+    for verdict in _each(verdicts):
         yield _line(
             [
                 verdict.subject,
@@ -34,6 +35,13 @@ def _lines(run: Run, verdicts: QuerySet[Verdict]) -> Iterator[str]:
                 "\n".join(quote.quote for quote in evidence(verdict)),
             ]
         )
+
+
+def _each(verdicts: QuerySet[Verdict]) -> Iterator[Verdict]:
+    """Short queries, since each piece of a download may be asked for on another thread."""
+    pks = list(verdicts.values_list("pk", flat=True))
+    for start in range(0, len(pks), BATCH):
+        yield from list(verdicts.filter(pk__in=pks[start : start + BATCH]))
 
 
 def _line(values: Iterable[object]) -> str:

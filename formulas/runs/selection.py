@@ -1,15 +1,14 @@
 """Filtering a dataset and putting each subject's documents in reading order."""
 
 import datetime
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-
-from django.db.models import F
 
 from formulas.extraction.reader import Reader, cache_key
 from formulas.language import InvalidRow
 from formulas.models import Dataset, Document, Extraction, Label, Reading, Run
+from formulas.runs.context import read_contexts
 from formulas.runs.labelled import Labeller
 from formulas.runs.subjects import Candidate, Subject
 from formulas.search.keywords import Keywords, stems
@@ -143,7 +142,8 @@ def _add_meaning(
     from formulas.runs.vectors import document_vectors, seed_topic
     from formulas.search.near_misses import near_misses
 
-    vectors, topic = document_vectors(run.dataset, check), seed_topic(formula)
+    documents = [found.candidate.document_id for found in scanned]
+    vectors, topic = document_vectors(documents, check), seed_topic(formula)
     near = near_misses(vectors, [bool(found.keyword_hits) for found in scanned], topic)
     for at, (found, similarity) in enumerate(zip(scanned, (vectors @ topic).tolist(), strict=True)):
         found.similarity = similarity
@@ -151,25 +151,16 @@ def _add_meaning(
 
 
 def _add_context(run: Run, selection: Selection) -> None:
-    """A subject's attribute is that of its newest document that has one."""
-    keys = {name: column_key(name) for name in sorted(run.version.formula.attributes)}
-    if not keys:
-        return
-    subjects = {subject.name: subject for subject in selection.subjects}
-    varying: defaultdict[str, set[str]] = defaultdict(set)
-    oldest_first = run.dataset.documents.order_by(F("date").asc(nulls_first=True), "row")
-    for subject, attributes in oldest_first.values_list("subject", "attributes").iterator():
-        context = subjects[subject].context
-        for name, key in keys.items():
-            if key in attributes:
-                if context.get(name, attributes[key]) != attributes[key]:
-                    varying[key].add(subject)
-                context[name] = attributes[key]
-    for name, key in keys.items():
-        if key not in run.dataset.columns:
+    formula = run.version.formula
+    contexts = read_contexts(formula, run.dataset.documents.all())
+    for subject in selection.subjects:
+        subject.context = contexts.of_subject[subject.name]
+    for name in sorted(formula.attributes):
+        if (key := column_key(name)) not in run.dataset.columns:
             selection.warnings.append(f"The seed reads context.{name}; no column has that name.")
-        elif names := varying.get(key):
+        elif rows := contexts.varying.get(key):
+            # By its row, since a subject's name would outlive its erasure here.
             selection.warnings.append(
-                f"The column {key} varies within {len(names)} subject(s), such as {min(names)}. "
-                "Each one's newest value was used."
+                f"The column {key} varies within {len(rows)} subject(s), such as that of row "
+                f"{min(rows.values())}. Each one's newest value was used."
             )

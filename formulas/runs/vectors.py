@@ -1,17 +1,20 @@
 """Embeddings for a run. This module loads numpy, so import it where it is used."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from formulas.language import Formula
-from formulas.models import Dataset, Document
+from formulas.models import Document
 from formulas.search.near_misses import topic_of
+from holistic.batches import write_in_batches
 from holistic.errors import NotConfigured
 from holistic.llm import embeddings
 from holistic.llm.embeddings import DIMENSIONS, Vectors
 
 BATCH = 200
+WRITTEN_AT_ONCE = 50
 
 
 def embed(texts: Sequence[str]) -> Vectors:
@@ -32,18 +35,19 @@ def seed_topic(formula: Formula) -> Vectors:
     return topic_of(embed(formula.seed.filter.keywords), embed(descriptions))
 
 
-def document_vectors(dataset: Dataset, check: Callable[[], None]) -> Vectors:
-    """One row a document, in file order. Each is embedded once, for all runs."""
-    documents = dataset.documents.only("dataset", "row", "text", "embedding").order_by("row")
-    vectors = np.empty((dataset.document_count, DIMENSIONS), dtype=np.float32)
-    filled, after = 0, -1
-    while batch := list(documents.filter(row__gt=after)[:BATCH]):
+def document_vectors(pks: Sequence[int], check: Callable[[], None]) -> Vectors:
+    """One row a document, of zeros for one that has gone. Each is embedded once, for all runs."""
+    vectors = np.zeros((len(pks), DIMENSIONS), dtype=np.float32)
+    store = partial(Document.objects.bulk_update, fields=["embedding"])
+    for start in range(0, len(pks), BATCH):
         check()
-        if new := [document for document in batch if document.embedding is None]:
+        batch = pks[start : start + BATCH]
+        found = Document.objects.only("text", "embedding").in_bulk(batch)
+        if new := [document for document in found.values() if document.embedding is None]:
             for document, vector in zip(new, embed([each.text for each in new]), strict=True):
                 document.embedding = vector.astype("<f2").tobytes()
-            Document.objects.bulk_update(new, ["embedding"])
-        stored = b"".join(document.embedding or b"" for document in batch)
-        vectors[filled : filled + len(batch)] = np.frombuffer(stored, "<f2").reshape(-1, DIMENSIONS)
-        filled, after = filled + len(batch), batch[-1].row
+            write_in_batches(new, store, size=WRITTEN_AT_ONCE)
+        for at, pk in enumerate(batch, start):
+            if pk in found:
+                vectors[at] = np.frombuffer(found[pk].embedding or b"", "<f2")
     return vectors

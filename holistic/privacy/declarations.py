@@ -22,6 +22,10 @@ class Holding:
     path: str = "member"
     """The foreign keys that lead to the member."""
     _: KW_ONLY
+    called: str = ""
+    """What the Erase page calls the rows, if `name` is not plain enough."""
+    also: Callable[[Member], QuerySet[Any]] | None = None
+    """Rows of staff's datasets that name the member by their id, with no foreign key."""
     order: Sequence[str] = ()
     omit: Sequence[str] = ()
     """Fields that stay out of the export: secrets, and numbers that only code can read."""
@@ -35,11 +39,20 @@ class Holding:
     """Narrows the export, where a table also holds rows that an import has not yet made current."""
     batch: int = 200
     """How many rows the export reads at once. Lower it where one row can be large."""
+    before_erasure: Callable[[Member], None] | None = None
+    """Runs in the transaction, before any row goes. It can keep shared rows in step."""
     after_erasure: Callable[[Member], None] | None = None
     """Drops copies that are kept outside the database."""
 
-    def rows(self, member: Member) -> QuerySet[Any]:
+    def own_rows(self, member: Member) -> QuerySet[Any]:
         return self.model._base_manager.filter(**{self.path: member.pk})
+
+    def rows(self, member: Member) -> QuerySet[Any]:
+        if self.also is None:
+            return self.own_rows(member)
+        # With OR, the database would read the whole table.
+        both = self.own_rows(member).values("pk").union(self.also(member).values("pk"))
+        return self.model._base_manager.filter(pk__in=both)
 
 
 def all_holdings() -> list[Holding]:

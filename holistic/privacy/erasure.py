@@ -1,5 +1,8 @@
 """Erasing a member: all of it or none, in one transaction."""
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from django.db import IntegrityError, OperationalError, connection, transaction
@@ -12,6 +15,26 @@ from holistic.privacy.remnants import clear_remnants
 
 ATTEMPTS = 3
 BATCH = 500
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What erasing these members would remove, as plain words with counts."""
+
+    members: Sequence[Member]
+    own: list[tuple[str, int]]
+    shared: list[tuple[str, int]]
+
+
+def preview_erasure(members: Sequence[Member]) -> Preview:
+    own: Counter[str] = Counter()
+    shared: Counter[str] = Counter()
+    for each in all_holdings():
+        words = each.called or each.name.replace("_", " ")
+        own[words] += each.model._base_manager.filter(**{f"{each.path}__in": members}).count()
+        if each.also:
+            shared[words] += sum(each.also(member).count() for member in members)
+    return Preview(members, list((+own).items()), list((+shared).items()))
 
 
 @transaction.atomic
@@ -42,6 +65,9 @@ def _delete_rows(member: Member) -> None:
     if not row.select_for_update().first():
         return
     admin_log.erase(member)
+    for holding in all_holdings():
+        if holding.before_erasure:
+            holding.before_erasure(member)
     # One cascade from the member would put every id in memory, and in a single statement.
     for holding in reversed(all_holdings()):
         while pks := list(holding.rows(member).order_by().values_list("pk", flat=True)[:BATCH]):

@@ -15,8 +15,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, update_member
 from holistic.accounts.models import Member
 from holistic.accounts.practice import PREFIX, real_members
-from holistic.privacy.declarations import all_holdings
-from holistic.privacy.erasure import erase_member
+from holistic.privacy.erasure import erase_member, preview_erasure
 from holistic.privacy.export import export_response
 from holistic.staff.pages import EditAdmin
 from holistic.staff.panels import MEMBER, MEMBER_URLS
@@ -32,6 +31,7 @@ class MemberAdmin(EditAdmin):
     list_display_links = None
     search_fields = ["user_id", "name"]
     ordering = ["user_id"]
+    delete_confirmation_template = delete_selected_confirmation_template = "staff/erase.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Member]:
         return real_members()
@@ -77,15 +77,7 @@ class MemberAdmin(EditAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts, not every row. Erasure needs no permission in the other apps."""
-        members = list(objs)
-        counts = {
-            each.model._meta.verbose_name_plural: each.model._base_manager.filter(
-                **{f"{each.path}__in": members}
-            ).count()
-            for each in all_holdings()
-        }
-        held = {name: count for name, count in counts.items() if count}
-        return [str(member) for member in members], {"members": len(members), **held}, set(), []
+        return preview_erasure(list(objs)), {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Member) -> None:
         erase_member(member=obj)

@@ -53,7 +53,9 @@ class SeenField(forms.BoundField):
         return hashlib.sha256(json.dumps([t for t in texts if t]).encode()).hexdigest()[:16]
 
     def seen_input(self) -> SafeString:
-        return format_html('<input type="hidden" name="{}" value="{}">', self.seen_name, self.seen)
+        return format_html(
+            '<input type="hidden" name="{}" value="{}" data-seen>', self.seen_name, self.seen
+        )
 
     def as_widget(self, *args: Any, **kwargs: Any) -> SafeString:
         widget = super().as_widget(*args, **kwargs)

@@ -17,6 +17,7 @@ from tests.support.chat import respond
 pytestmark = pytest.mark.usefixtures("no_embeddings")
 
 AGENDA = (EXAMPLES / "overtraining.md").read_text()
+LOST = '<link rel="icon" href="data:,">The reply was lost.'
 
 
 def lose_the_reply(page, pattern):
@@ -24,7 +25,7 @@ def lose_the_reply(page, pattern):
 
     def lose(route):
         route.fetch(max_redirects=0)
-        route.fulfill(status=409, content_type="text/html", body="The reply was lost.")
+        route.fulfill(status=409, content_type="text/html", body=LOST)
 
     page.route(pattern, lose, times=1)
 

@@ -55,7 +55,7 @@ def test_from_an_agenda_to_a_highlighted_quote(visit, model):
 def test_labelling_by_keyboard_decides_a_verdict(visit):
     demo.load(timezone.now())
     page = visit()
-    page.get_by_role("link", name="Ada (made-up)").click()
+    page.get_by_role("link", name="demo-ada").click()
     expect(page.locator(".wb-taken")).to_contain_text("“High Risk” if score (16) is at least 10")
 
     page.get_by_role("link", name="Labelling queue").first.click()
@@ -66,7 +66,7 @@ def test_labelling_by_keyboard_decides_a_verdict(visit):
 
     page.keyboard.type("4112")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("link", name="Dara (made-up) is now High Risk")).to_be_visible()
+    expect(page.get_by_role("link", name="demo-dara is now High Risk")).to_be_visible()
     expect(page.locator(".wb-verdict")).to_have_text("High Risk")
     labelled = {"STRAIN": "Depleted", "ABOUT": "Self", "LOST_SLEEP": True, "TOOK_REST": False}
     assert Label.objects.get().fields == labelled

@@ -91,4 +91,4 @@ def test_other_columns_are_the_subjects_attributes(model):
     rows = [("ada", "a", "Golf"), ("ada", "b", "Rugby"), ("ada", "c", ""), ("bob", "d", "Golf")]
     run = run_of(dataset_of(*rows, header=("subject", "text", "Main sport")), seed)
     assert outcomes(run) == {"ada": "High Risk", "bob": "Low Risk"}
-    assert "main_sport varies within 1 subject(s), such as ada" in run.warnings[0]
+    assert "main_sport varies within 1 subject(s), such as that of row 3" in run.warnings[0]

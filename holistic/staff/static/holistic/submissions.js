@@ -6,7 +6,16 @@
   // After a lost reply people go Back and send the form again, and that is the same showing.
   const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
   const showing = (cameBack && history.state?.showing) || newName();
-  history.replaceState({ ...history.state, showing }, "");
+
+  // Back also puts the typed text into a page that is drawn afresh. It must not pass as up to date.
+  document.addEventListener("DOMContentLoaded", () => {
+    const inputs = [...document.querySelectorAll("form:not([data-live]) [data-seen]")];
+    for (const input of cameBack ? inputs : []) {
+      input.value = history.state?.seen?.[input.name] ?? input.value;
+    }
+    const seen = Object.fromEntries(inputs.map(({ name, value }) => [name, value]));
+    history.replaceState({ ...history.state, showing, seen }, "");
+  });
 
   // A form that stays on the page is cleared after each success, and is then a new one.
   const names = new WeakMap();
