@@ -201,10 +201,10 @@ def test_what_remains_of_a_deleted_message_is_what_the_docs_say(api, zed):
     assert api.delete(f"/api/messages/{message.pk}").status_code == 204
     assert tables_with("chat zqmarker") == {"formulas_document"}
     assess(zed, timezone.now(), max_calls=0)
-    assert tables_with("chat zqmarker") == {"jobs_job"}
+    assert tables_with("chat zqmarker") == set()
 
 
 def test_what_remains_of_a_forgotten_fact_is_what_the_docs_say(api, zed):
     assert "routines_planrevision" in tables_with("new tea zqmarker")
     use("forget_user_info", zed, category="preference", key="tea")
-    assert tables_with("tea zqmarker") == {"memory_turn"}
+    assert tables_with("tea zqmarker") == set()
