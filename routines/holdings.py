@@ -3,6 +3,7 @@
 from holistic.privacy.declarations import Holding
 from routines import models
 from routines.models.calendars import IN_EFFECT
+from routines.models.sleep import in_effect
 
 HOLDINGS = [
     Holding("layouts", models.Layout),
@@ -18,7 +19,6 @@ HOLDINGS = [
         order=["plan__date", "block__block_order", "task_order_in_block"],
     ),
     Holding("plan_revisions", models.PlanRevision, "plan__member", batch=20),
-    Holding("sleep", models.Sleep, order=["starts_at"]),
     Holding("calendars", models.Calendar),
     Holding(
         "calendar_events",
@@ -28,6 +28,15 @@ HOLDINGS = [
         exported=IN_EFFECT,
     ),
     Holding("calendar_days", models.CalendarDay, order=["date"], omit=["repeats"]),
+    Holding("sleep_imports", models.SleepImport),
+    Holding(
+        "sleep",
+        models.Sleep,
+        order=["starts_at"],
+        omit=["added_by", "removed_by", "replaces"],
+        compute={"id": lambda sleep: sleep.public_id},
+        exported=in_effect(),
+    ),
     Holding("calendar_feeds", models.CalendarFeed, omit=["digest"]),
     Holding("assessments", models.Assessment, omit=["basis"], add=["seed__name"]),
 ]

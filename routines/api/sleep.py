@@ -18,6 +18,7 @@ from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.tables import has_time_of_day
 from routines.models import Sleep
+from routines.models.sleep import known_as
 from routines.sleep.jobs import SleepUpload, import_sleep
 from routines.sleep.recording import add_sleep, delete_sleep
 from routines.uploads import queue_upload
@@ -48,7 +49,7 @@ class SleepSerializer(serializers.ModelSerializer[Sleep]):
     def to_representation(self, sleep: Sleep) -> dict[str, Any]:
         times = {"start": sleep.starts_at, "end": sleep.ends_at}
         local = {name: at.astimezone(sleep.member.zone).isoformat() for name, at in times.items()}
-        return super().to_representation(sleep) | local
+        return super().to_representation(sleep) | local | {"id": str(sleep.public_id)}
 
 
 class SleepFilter(filters.FilterSet):  # type: ignore[misc]
@@ -80,7 +81,7 @@ class SleepView(ApiView):
     @extend_schema(tags=["sleep"], responses={204: None})
     def delete(self, request: Request, user_id: str, pk: UUID) -> Response:
         """Delete a night or a nap."""
-        delete_sleep(sleep=get_object_or_404(self.member.sleeps.all(), pk=pk))
+        delete_sleep(sleep=get_object_or_404(self.member.sleeps.all(), known_as(pk)))
         return Response(status=204)
 
 

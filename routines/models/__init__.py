@@ -5,7 +5,7 @@ from routines.models.constraints import MemberConstraint
 from routines.models.plans import Plan, PlanItem, PlanRevision, TimeBlock
 from routines.models.profiles import Layout, LayoutBlock, Profile
 from routines.models.readiness import Assessment, ReadinessRule
-from routines.models.sleep import Sleep
+from routines.models.sleep import Sleep, SleepImport
 from routines.models.term_groups import TermGroup
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Profile",
     "ReadinessRule",
     "Sleep",
+    "SleepImport",
     "TermGroup",
     "TimeBlock",
 ]

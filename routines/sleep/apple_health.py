@@ -3,10 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import IO
 from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, TooLarge
+from holistic.tables.rows import checked
 from holistic.tables.xml import XmlStream
 from routines.sleep.records import MAX_RECORDS, Record, sleep_span
 from routines.timing.clock import Span
@@ -28,10 +30,11 @@ def read_apple_health(
         done += len(chunk)
         on_progress(done)
     export.xml.feed(b"")
-    sleeps = group_sleeps(export.asleep.spans, tz)
+    check = partial(on_progress, done)
+    sleeps = group_sleeps(export.asleep.spans, tz, check)
     ends = [sleep.span.end for sleep in sleeps]
     records = [Record(sleep.span, "apple_health", sleep.minutes_asleep) for sleep in sleeps]
-    for in_bed in group_sleeps(export.in_bed.spans, tz):
+    for in_bed in checked(group_sleeps(export.in_bed.spans, tz, check), check):
         following = bisect_right(ends, in_bed.span.start)
         if following == len(sleeps) or not sleeps[following].span.overlaps(in_bed.span):
             records.append(Record(in_bed.span, "apple_health"))

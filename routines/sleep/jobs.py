@@ -1,13 +1,13 @@
-from dataclasses import asdict
 from typing import Any
 
 from pydantic import Field
 
+from holistic.jobs.periodic import periodic
 from holistic.jobs.registry import job
 from holistic.jobs.run import Run
 from holistic.tables.dates import DateOrder
+from routines.sleep.importing import importing_sleep, tidy_imports
 from routines.sleep.reading import read_sleep
-from routines.sleep.recording import record_sleep
 from routines.sleep.records import merge
 from routines.uploads import ZonedUpload
 
@@ -27,9 +27,12 @@ def import_sleep(run: Run, request: SleepUpload) -> dict[str, Any]:
             date_order=request.date_order,
             on_progress=lambda done, total: run.progress(100 * done // max(total, 1), 100),
         )
-    sleeps = merge(records, tz)
+    sleeps = merge(records, tz, run.check)
     naps = sum(sleep.is_nap for sleep in sleeps)
     found = {"source": records[0].source, "nights": len(sleeps) - naps, "naps": naps}
-    with run.writing():
-        changes = record_sleep(member=run.member, records=[sleep.record for sleep in sleeps])
-        return run.finish(found | asdict(changes))
+    merged = [sleep.record for sleep in sleeps]
+    with importing_sleep(run.member, merged, writing=run.writing, check=run.check) as changes:
+        return run.finish(found | {"added": len(changes.added), "updated": len(changes.updated)})
+
+
+periodic("routines.tidy_sleep_imports", minutes=10)(tidy_imports)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from holistic.tables.rows import Check, checked
 from routines.timing.clock import YEARS, Span, zoned
 from routines.timing.sleep import group_sleeps
 
@@ -21,7 +22,7 @@ class Record:
     score: int | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Merged:
     record: Record
     day: date
@@ -40,17 +41,17 @@ def sleep_span(start: datetime, end: datetime, tz: ZoneInfo) -> Span:
     raise ValueError(f"The sleep from {start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M} {fault}.")
 
 
-def merge(records: Iterable[Record], tz: ZoneInfo) -> list[Merged]:
+def merge(records: Iterable[Record], tz: ZoneInfo, check: Check = lambda: None) -> list[Merged]:
     """One entry a sleep. Where records disagree on a figure, the later one in `records` wins."""
     records = list(records)
-    sleeps = group_sleeps((record.span for record in records), tz)
+    sleeps = group_sleeps((record.span for record in records), tz, check)
     starts = [sleep.span.start for sleep in sleeps]
     parts: list[list[Record]] = [[] for _ in sleeps]
-    for record in reversed(records):
+    for record in checked(reversed(records), check):
         parts[bisect_right(starts, record.span.start) - 1].append(record)
     return [
         Merged(_combined(sleep.span, newest_first), sleep.day, sleep.is_nap)
-        for sleep, newest_first in zip(sleeps, parts, strict=True)
+        for sleep, newest_first in checked(zip(sleeps, parts, strict=True), check)
     ]
 
 

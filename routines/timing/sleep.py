@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from operator import attrgetter
 from statistics import median
 from zoneinfo import ZoneInfo
 
+from holistic.tables.rows import Check, checked
 from routines.timing.clock import (
     DAY_MINUTES,
     MINUTE,
@@ -31,10 +33,10 @@ class Sleep:
     is_nap: bool
 
 
-def group_sleeps(records: Iterable[Span], tz: ZoneInfo) -> list[Sleep]:
+def group_sleeps(records: Iterable[Span], tz: ZoneInfo, check: Check = lambda: None) -> list[Sleep]:
     """Records under an hour apart are one sleep; the longest that ends on a day is its night."""
     merged: list[tuple[Span, timedelta]] = []
-    for record in sorted(records):
+    for record in checked(sorted(records, key=attrgetter("start")), check):
         if merged and record.start - merged[-1][0].end < SAME_SLEEP_GAP:
             span, asleep = merged[-1]
             if record.end > span.end:
@@ -49,7 +51,7 @@ def group_sleeps(records: Iterable[Span], tz: ZoneInfo) -> list[Sleep]:
     nights = {day_of(span): span for span, _ in sorted(merged, key=lambda sleep: sleep[1])}
     return [
         Sleep(span, asleep // MINUTE, day_of(span), is_nap=nights[day_of(span)] != span)
-        for span, asleep in merged
+        for span, asleep in checked(merged, check)
     ]
 
 

@@ -83,6 +83,7 @@ def _plan(api, model, user, marker):
     assert api.patch(f"/api/user/{user}/routine/profile", {"layout": layout}).status_code == 200
     night = {"start": "2020-01-01T23:00:00Z", "end": "2020-01-02T07:00:00Z"}
     _post(api, f"/api/user/{user}/sleep", night)
+    Member.objects.get(user_id=user).sleep_imports.create(state="abandoned")
     _post(api, f"/api/user/{user}/calendar/feed")
     series = event(f"SUMMARY:series {marker}", "DTSTART:20200101T030000Z", "RRULE:FREQ=MONTHLY")
     file = SimpleUploadedFile("calendar.ics", calendar(series))

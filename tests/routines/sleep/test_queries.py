@@ -1,9 +1,11 @@
 from datetime import date, time
+from functools import partial
 
 import pytest
 
+from holistic.accounts.members import holding
+from routines.sleep.importing import importing_sleep
 from routines.sleep.queries import sleep_readiness
-from routines.sleep.recording import record_sleep
 from routines.sleep.records import Record
 from routines.timing.clock import span_of
 
@@ -12,5 +14,7 @@ from routines.timing.clock import span_of
 @pytest.mark.parametrize(("asleep", "mode"), [(None, "Performance"), (330, "Recovery")])
 def test_readiness_counts_time_asleep_where_it_was_measured(ada, asleep, mode):
     nights = [span_of(date(2027, 1, day), time(23), time(7), ada.zone) for day in range(4, 11)]
-    record_sleep(member=ada, records=[Record(night, "fitbit", asleep) for night in nights])
+    records = [Record(night, "fitbit", asleep) for night in nights]
+    with importing_sleep(ada, records, writing=partial(holding, ada)):
+        pass
     assert sleep_readiness(ada, date(2027, 1, 11)).mode == mode

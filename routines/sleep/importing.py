@@ -1,0 +1,151 @@
+"""Stores any number of sleeps in short transactions, and makes them take effect in one.
+
+New rows are written hidden, and the rows that they replace are marked. Changing the import's
+state to done then shows the first and hides the second. Tidying changes nothing that is seen.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from functools import partial
+from itertools import chain
+
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+
+from holistic.accounts.members import holding
+from holistic.accounts.models import Member
+from holistic.batches import Writing, write_in_batches
+from holistic.errors import Conflict, NotFound
+from holistic.tables.rows import Check, checked
+from routines.models.sleep import Sleep, SleepImport
+from routines.sleep.changes import Changes, changes_from, row_for
+from routines.sleep.records import Record
+from routines.timing.clock import Span
+
+BATCH = 100
+TIDY_BATCH = 400
+ATTEMPTS = 5
+ABANDONED_AFTER = timedelta(hours=6)
+
+State = SleepImport.State
+
+
+class _Overtaken(Exception):
+    """The member's sleep changed while the import was being written."""
+
+
+@contextmanager
+def importing_sleep(
+    member: Member, records: Sequence[Record], *, writing: Writing, check: Check = lambda: None
+) -> Iterator[Changes]:
+    """The block runs in the transaction in which the records take effect.
+
+    `writing` must hold the member.
+    """
+    for _ in range(ATTEMPTS):
+        with suppress(_Overtaken), _attempt(member, writing) as begun:
+            changes = _write_hidden(begun, records, writing, check)
+            with _still_current(begun, writing):
+                begun.state = State.DONE
+                begun.save()
+                yield changes
+            with suppress(NotFound):  # The member may have been erased since.
+                _tidy(begun, partial(holding, member))
+            return
+    raise Conflict("The member's sleep kept changing, so nothing was imported. Try again.")
+
+
+def abandon_imports(member: Member) -> None:
+    """Call it while holding the member."""
+    member.sleep_imports.filter(state=State.WRITING).update(state=State.ABANDONED)
+
+
+def tidy_imports(now: datetime) -> None:
+    """Clear up after imports that failed, were cancelled, or whose worker was killed."""
+    recent = {"state": State.WRITING, "created_at__gt": now - ABANDONED_AFTER}
+    for left in SleepImport.objects.exclude(**recent).select_related("member"):
+        with suppress(NotFound, SleepImport.DoesNotExist):
+            with holding(left.member):
+                _abandon(left)
+                left.refresh_from_db(fields=["state"])
+            _tidy(left, partial(holding, left.member))
+
+
+@contextmanager
+def _attempt(member: Member, writing: Writing) -> Iterator[SleepImport]:
+    """A row has room for one import's marks, so those of earlier imports are cleared first."""
+    with writing():
+        abandon_imports(member)
+        earlier = list(member.sleep_imports.all())
+        begun = SleepImport.objects.create(member=member)
+    try:
+        for each in earlier:
+            _tidy(each, writing)
+        yield begun
+    except BaseException:  # A cancelled job is not an Exception.
+        # Its rows are left to `tidy_imports`, so that the worker is free at once.
+        _abandon(begun)
+        raise
+
+
+def _abandon(begun: SleepImport) -> None:
+    _unfinished(begun).update(state=State.ABANDONED)
+
+
+def _unfinished(begun: SleepImport) -> QuerySet[SleepImport]:
+    return SleepImport.objects.filter(pk=begun.pk, state=State.WRITING)
+
+
+@contextmanager
+def _still_current(begun: SleepImport, writing: Writing) -> Iterator[None]:
+    with writing():
+        if not _unfinished(begun).exists():
+            raise _Overtaken
+        yield
+
+
+def _write_hidden(
+    begun: SleepImport, records: Sequence[Record], writing: Writing, check: Check
+) -> Changes:
+    member, current = begun.member, partial(_still_current, begun, writing)
+    around = Span(min(r.span.start for r in records), max(r.span.end for r in records))
+    changes = changes_from(member, records, around=around, check=check)
+    rows = chain(
+        (row_for(member, sleep, added_by=begun) for sleep in changes.added),
+        (row_for(member, s, added_by=begun, replaces=pk) for pk, s in changes.updated.items()),
+    )
+    write_in_batches(
+        checked(rows, check), Sleep.with_hidden.bulk_create, size=BATCH, writing=current
+    )
+    write_in_batches(
+        chain(changes.updated, changes.absorbed),
+        lambda pks: Sleep.with_hidden.filter(pk__in=pks).update(removed_by=begun),
+        size=TIDY_BATCH,
+        writing=current,
+    )
+    return changes
+
+
+def _tidy(ended: SleepImport, writing: Writing) -> None:
+    """It may stop at any point, and two processes may do it at once."""
+    added = Sleep.with_hidden.filter(added_by=ended)
+    removed = Sleep.with_hidden.filter(removed_by=ended)
+    if ended.state == State.DONE:
+        _drain(removed, QuerySet.delete, writing)
+        plain = {"id": Coalesce("replaces", "id"), "replaces": None, "added_by": None}
+        _drain(added, lambda rows: rows.update(**plain), writing)
+    else:
+        _drain(added, QuerySet.delete, writing)
+        _drain(removed, lambda rows: rows.update(removed_by=None), writing)
+    with writing():
+        SleepImport.objects.filter(pk=ended.pk).delete()
+
+
+def _drain(
+    rows: QuerySet[Sleep], change: Callable[[QuerySet[Sleep]], object], writing: Writing
+) -> None:
+    """`change` takes its rows out of `rows`, so each transaction finds the next ones at once."""
+    batch = Sleep.with_hidden.filter(pk__in=rows.values("pk")[:TIDY_BATCH])
+    turns = range(0, rows.count(), TIDY_BATCH)
+    write_in_batches(turns, lambda _: change(batch), size=1, writing=writing)
