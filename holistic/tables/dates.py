@@ -45,7 +45,7 @@ def read_dates(
     for text, number in rows.items():
         check()
         try:
-            moments[text] = _read(text, day_first=day_first)
+            moments[text] = read_date(text, day_first=day_first)
         except (ValueError, ArithmeticError) as error:
             raise TableError(
                 f"Row {number}, column {quoted(column)}: {quoted(text)} is not a readable date. "
@@ -84,7 +84,8 @@ def _settle(rows: dict[str, int], column: str, check: Check) -> DateOrder:
     return "day_first" if "day_first" in examples else "month_first"
 
 
-def _read(text: str, *, day_first: bool) -> datetime:
+def read_date(text: str, *, day_first: bool) -> datetime:
+    """Raises ValueError or ArithmeticError unless the text is one whole date."""
     if len(text) > MAX_DATE_CHARS or _NUMBER.fullmatch(text):
         raise ValueError("A bare number could count days, seconds or milliseconds.")
     with suppress(ValueError):

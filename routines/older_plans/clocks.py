@@ -17,6 +17,7 @@ _UNIT = re.compile(r"[ -]?(?:min|hour|hr|sec|[gl%]\b|ml|oz|km|mile|lit|cup|%)", 
 _LENGTH = re.compile(
     r"(?<![\d.:])(\d{1,3}(?:\.\d)?)[ -]?(?:(hours?|hrs?|h)|minutes?|mins?|m)\b", re.IGNORECASE
 )
+_REST_OF_DATE = re.compile(r"\.\d{4}|(?<=\.(?:0[1-9]|1[0-2]))\.(?!00)\d\d")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d[T ]")
 
 
@@ -95,6 +96,8 @@ def minutes_in(text: str) -> int | None:
 def _is_time(match: re.Match[str], text: str) -> bool:
     if match["word"] or match["half"] or match["named"] or match["mark"] == ":":
         return True
+    if _REST_OF_DATE.match(text, match.end()):
+        return False
     return bool(match["minute"]) and not _UNIT.match(text, match.end())
 
 

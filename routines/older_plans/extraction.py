@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from holistic.llm import gateway
 from holistic.llm.prompts import render
 from routines.older_plans.clocks import HALF_DAY, Span, span_in
+from routines.older_plans.text_dates import dates_of_text
 from routines.older_plans.written import Entry, Unreadable, WrittenPlan
 
 MAX_CHARACTERS = 30_000
@@ -49,7 +50,9 @@ def extract_plan(text: str) -> tuple[WrittenPlan, str]:
     if not any(block.tasks for block in blocks):
         raise Unreadable("the model found no tasks in it either")
     notice = "Code could not read this text, so the model extracted the plan. Check it."
-    return WrittenPlan(blocks, warnings=[notice, *source.warnings]), answer.text
+    return WrittenPlan(
+        blocks, warnings=[notice, *source.warnings], dates=dates_of_text(text)
+    ), answer.text
 
 
 class _Source:

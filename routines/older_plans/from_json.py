@@ -7,8 +7,11 @@ from typing import Any
 
 from routines.older_plans import vocabulary
 from routines.older_plans.clocks import DAY, Span, span_at, span_in
+from routines.older_plans.dates import Standing, WrittenDate, dates_in, is_on
+from routines.older_plans.json_dates import dates_of_object
 from routines.older_plans.json_text import MAX_DEPTH
-from routines.older_plans.lines import split_line
+from routines.older_plans.lines import LONGEST_LABEL, split_line
+from routines.older_plans.text_dates import heading_dates
 from routines.older_plans.written import Entry, WrittenPlan, check_size
 
 _NOT_FIELDS = {None, "title", "task", "tasks", "blocks", "time", "start", "end"}
@@ -18,7 +21,7 @@ def read_json(value: Any, day: date | None = None) -> WrittenPlan | None:
     reader = _Reader(day)
     blocks = reader.blocks_in(value, "", 0)
     has_tasks = any(block.tasks for block in blocks)
-    return WrittenPlan(blocks, reader.fields, reader.warnings) if has_tasks else None
+    return WrittenPlan(blocks, reader.fields, reader.warnings, reader.dates) if has_tasks else None
 
 
 class _Reader:
@@ -26,8 +29,17 @@ class _Reader:
         self.day = day
         self.fields: dict[str, str] = {}
         self.warnings: list[str] = []
+        self.dates: list[WrittenDate] = []
+        self.has_dated_start = False
 
     def blocks_in(self, value: Any, key: str, depth: int) -> list[Entry]:
+        blocks = self._blocks_in(value, key, depth)
+        # An object that holds no part of the plan has dates of its own, such as a birthday.
+        if blocks:
+            self.dates += heading_dates(key[:LONGEST_LABEL]) + dates_of_object(value)
+        return blocks
+
+    def _blocks_in(self, value: Any, key: str, depth: int) -> list[Entry]:
         if depth > MAX_DEPTH:
             return []
         if isinstance(value, list):
@@ -35,7 +47,8 @@ class _Reader:
         if not isinstance(value, dict):
             return []
         parts = _by_role(value)
-        self.fields |= {role: _text(parts[role]) for role in ("archetype", "date") if role in parts}
+        if "archetype" in parts:
+            self.fields["archetype"] = _text(parts["archetype"])
         if isinstance(parts.get("blocks"), list) and isinstance(parts.get("tasks"), list):
             return self._from_flat(parts["blocks"], parts["tasks"])
         if isinstance(parts.get("blocks"), dict | list):
@@ -47,16 +60,16 @@ class _Reader:
         loose = {k: v for k, v in value.items() if span_at(k) or vocabulary.role_of(k) == "task"}
         if loose and (vocabulary.names_part_of_day(key) or all(map(span_at, value))):
             return [self._block({**value, "tasks": loose}, key)]
-        days = [name for name in value if vocabulary.names_one_day(name)]
-        if len(days) > 1:
-            return self.blocks_in(self._one_day([value[name] for name in days]), "", depth + 1)
+        days = [(name, inner) for name, inner in value.items() if _names_a_day(name)]
+        if len(days) > 1 or (days and heading_dates(days[0][0][:LONGEST_LABEL])):
+            return self._one_day(days, depth)
         found = (self.blocks_in(inner, name, depth + 1) for name, inner in value.items())
         return [block for blocks in found for block in blocks]
 
     def _from_list(self, values: list[Any], key: str, depth: int) -> list[Entry]:
         parts = [_by_role(value) for value in values if isinstance(value, dict)]
-        if any(isinstance(part.get("blocks"), dict | list) for part in parts):
-            return self.blocks_in(self._one_day(values), "", depth + 1)
+        if any(isinstance(part.get("blocks"), dict | list) for part in parts) or _are_days(parts):
+            return self._one_day([("", value) for value in values], depth)
         if any("tasks" in part for part in parts):
             return [self._block(value, "") for value in values if isinstance(value, dict)]
         is_timed = any("time" in part or "start" in part for part in parts)
@@ -65,17 +78,16 @@ class _Reader:
             return _grouped(self._block({"tasks": values}, key))
         return []
 
-    def _one_day(self, days: list[Any]) -> Any:
-        dated = (
-            each
-            for each in days
-            if isinstance(each, dict) and _text(_by_role(each).get("date")) == str(self.day)
-        )
-        chosen = next(dated, None)
+    def _one_day(self, days: list[tuple[str, Any]], depth: int) -> list[Entry]:
+        """The blocks of the day that was asked for, or else of the first. Each may have a key."""
+        dated = (each for each in days if is_on(_dates_of_day(*each), self.day))
+        chosen = next(dated, None) if self.day else None
         if len(days) > 1:
             which = f"the one for {self.day}" if chosen else "the first"
             self.warnings.append(f"The file holds {len(days)} days. Only {which} was imported.")
-        return chosen or days[0]
+        key, value = chosen or days[0]
+        self.dates += heading_dates(key[:LONGEST_LABEL])
+        return self.blocks_in(value, "", depth + 1)
 
     def _from_flat(self, listed: list[Any], items: list[Any]) -> list[Entry]:
         check_size(blocks=len(listed), tasks=len(items))
@@ -137,6 +149,10 @@ class _Reader:
     def _entry(self, parts: dict[str, Any], title: str) -> Entry:
         times = [_text(parts.get(role)) for role in ("start", "time", "end")]
         start, hours, end = (span_in(text[:100]) for text in times)
+        if not self.has_dated_start:
+            # Only the first, because the last tasks of a day may come after midnight.
+            dated = dates_in(f"{times[0][:100]} {times[1][:100]}", Standing.OF_A_PART)[:1]
+            self.dates, self.has_dated_start = self.dates + dated, bool(dated)
         span = start or hours
         if span and end:
             span = Span(span.start, end.start)
@@ -151,6 +167,20 @@ def _by_role(value: dict[str, Any]) -> dict[str, Any]:
     """Where two keys mean the same, the first that holds something wins."""
     pairs = [(vocabulary.role_of(key[:100]), inner) for key, inner in value.items()]
     return {role: inner for role, inner in reversed(pairs) if role and inner not in (None, "")}
+
+
+def _names_a_day(key: str) -> bool:
+    return bool(vocabulary.day_named(key[:LONGEST_LABEL]) or heading_dates(key[:LONGEST_LABEL]))
+
+
+def _dates_of_day(key: str, value: Any) -> list[WrittenDate]:
+    return heading_dates(key[:LONGEST_LABEL]) + dates_of_object(value)
+
+
+def _are_days(parts: list[dict[str, Any]]) -> bool:
+    """Lists of tasks that each have a date of their own."""
+    dates = {_text(part["date"]) for part in parts if "tasks" in part and "date" in part}
+    return len(dates) == len(parts) > 1
 
 
 def _numbered(link: str, blocks: list[Entry], task: Entry) -> list[Entry]:

@@ -3,23 +3,26 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 
 from routines.older_plans import vocabulary
 from routines.older_plans.clocks import DAY, Span
+from routines.older_plans.dates import WrittenDate, dates_in, is_on, labelled_dates
 from routines.older_plans.lines import LONGEST_LABEL, without_tags
 from routines.older_plans.markdown_outline import outline_of
 from routines.older_plans.markdown_topics import Topic, topic_of
+from routines.older_plans.text_dates import dates_of_text, heading_dates
 from routines.older_plans.written import Entry, Unreadable, WrittenPlan
 
 SHORTEST_BLOCK = 60
 """Minutes. A shorter range with bullets below it is taken for a task with details."""
 
 
-def read_markdown(text: str) -> WrittenPlan:
+def read_markdown(text: str, day: date | None = None) -> WrittenPlan:
     root = topic_of(outline_of(text))
     topics = list(_walk(root))
     labels = Counter(topic.entry.title.casefold() for topic in topics if topic.is_labelled)
-    reader = _Reader({label for label, count in labels.items() if count > 1})
+    reader = _Reader({label for label, count in labels.items() if count > 1}, day)
     blocks = reader.blocks_in(root)
     if len(blocks) > 1 and all(block.span and not block.tasks for block in blocks):
         # Timed headings with only prose below them are the tasks themselves.
@@ -29,16 +32,19 @@ def read_markdown(text: str) -> WrittenPlan:
     if not any(block.tasks for block in blocks) or not (has_times or is_named or len(blocks) > 1):
         raise Unreadable("it has no list of tasks with times or under parts of the day")
     fields = {role: text for topic in topics for role, text in topic.entry.fields.items()}
-    return WrittenPlan(blocks, fields, reader.warnings)
+    dates = [found for found in dates_of_text(text) if found.text not in reader.other_days]
+    return WrittenPlan(blocks, fields, reader.warnings, dates)
 
 
 class _Reader:
-    def __init__(self, repeated_labels: set[str]) -> None:
+    def __init__(self, repeated_labels: set[str], day: date | None) -> None:
+        self.day = day
+        self.other_days: set[str] = set()
         self.repeated_labels = repeated_labels
         self.warnings: list[str] = []
 
     def blocks_in(self, parent: Topic) -> list[Entry]:
-        topics = _gathered(self._first_day(parent.children))
+        topics = _gathered(self._one_day(parent.children))
         if _is_schedule(topics):
             return [self._block(replace(parent, children=topics))]
         has_peers = sum(map(_could_be_block, topics)) > 1
@@ -54,14 +60,22 @@ class _Reader:
                 blocks += self.blocks_in(topic) or self._left_out(topic)
         return blocks
 
-    def _first_day(self, topics: list[Topic]) -> list[Topic]:
-        days = [t for t in topics if t.children and vocabulary.names_one_day(t.entry.title)]
+    def _one_day(self, topics: list[Topic]) -> list[Topic]:
+        """The sections of the day that was asked for, or else of the first."""
+        days: dict[object, list[Topic]] = {}
+        for topic in topics:
+            if topic.children and not _is_commentary(topic) and (name := _day_of(topic, self.day)):
+                days.setdefault(name, []).append(topic)
         if len(days) < 2:
             return topics
+        asked_for = (each for each in days.values() if is_on(_dates_of(each[0]), self.day))
+        chosen = next(asked_for, None) or next(iter(days.values()))
         self.warnings.append(
-            f"The text holds {len(days)} days. Only “{days[0].entry.title}” was imported."
+            f"The text holds {len(days)} days. Only “{chosen[0].text}” was imported."
         )
-        return days[:1]
+        everything = [topic for sections in days.values() for topic in sections]
+        self.other_days |= _dates_within(everything) - _dates_within(chosen)
+        return chosen
 
     def _left_out(self, topic: Topic) -> list[Entry]:
         if any(child.kind == "item" for child in topic.children):
@@ -109,6 +123,29 @@ class _Reader:
             and not (sure and topic.entry.title.casefold() in self.repeated_labels)
         ]
         return {id(topic) for topic in sure + alike}
+
+
+def _dates_of(section: Topic) -> list[WrittenDate]:
+    is_heading = section.kind in ("heading", "label")
+    return (heading_dates(section.text) if is_heading else []) or labelled_dates(
+        section.entry.fields.get("date", "")
+    )
+
+
+def _day_of(section: Topic, asked_for: date | None) -> object:
+    """Equal for two sections of one day, and empty for one that names no day."""
+    dates = [] if section.entry.span else _dates_of(section)
+    # Any leap year serves to compare dates that have no year.
+    days = dates[0].days(asked_for or date(2000, 1, 1)) if dates else set()
+    return frozenset((day.month, day.day) for day in days) or vocabulary.day_named(
+        section.entry.title
+    )
+
+
+def _dates_within(sections: list[Topic]) -> set[str]:
+    topics = [topic for section in sections for topic in _walk(section)]
+    texts = [text for topic in topics for text in (topic.text, topic.entry.fields.get("date", ""))]
+    return {found.text for text in texts for found in dates_in(text)}
 
 
 def _written_alike(line: Topic, first: Topic) -> bool:

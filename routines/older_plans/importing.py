@@ -1,6 +1,5 @@
 """From an uploaded file to the draft of a member's day."""
 
-from contextlib import suppress
 from datetime import date
 from typing import IO, Any
 from zoneinfo import ZoneInfo
@@ -9,11 +8,12 @@ from holistic.errors import Invalid, TooLarge
 from holistic.llm import gateway
 from routines.archetypes import find_archetype
 from routines.drafts import BlockDraft, PlanDraft, TaskDraft
+from routines.older_plans.dating import other_days_warning, written_day
 from routines.older_plans.extraction import extract_plan
 from routines.older_plans.reading import read_plan
 from routines.older_plans.settling import Block, Minutes, OlderPlan, Task, settle
 from routines.older_plans.written import Unreadable
-from routines.timing.clock import MINUTE, YEARS, minute_instant
+from routines.timing.clock import MINUTE, minute_instant
 from routines.vocabulary import Source
 
 MAX_BYTES = 1 << 20
@@ -35,11 +35,12 @@ def read_upload(file: IO[bytes], day: date | None) -> tuple[OlderPlan, str]:
     return settle(plan), reply
 
 
-def written_date(plan: OlderPlan) -> date | None:
-    with suppress(ValueError):
-        day = date.fromisoformat(plan.date[:10])
-        return day if day.year in YEARS else None
-    return None
+def day_for(plan: OlderPlan, *, named: date | None, today: date) -> tuple[date, list[str]]:
+    """The day that the caller named, or else the file's, or else today; and any warnings."""
+    if named:
+        return named, other_days_warning(plan.dates, named)
+    day, warnings = written_day(plan.dates, today)
+    return day or today, warnings
 
 
 def draft_from(plan: OlderPlan, *, day: date, tz: ZoneInfo, raw_reply: str = "") -> PlanDraft:

@@ -46,6 +46,10 @@ def json_values(text: str) -> list[Any]:
     return values
 
 
+def text_before_json(text: str) -> str:
+    return _OPENING.split(text, maxsplit=1)[0]
+
+
 def texts_in(value: Any, depth: int = 0) -> Iterator[str]:
     """Strings that could hold a whole plan, as a stored model reply does."""
     if isinstance(value, str) and ("\n" in value or value.startswith("{")):

@@ -48,6 +48,9 @@ def _fill(parent: Topic, nodes: list[Node], *, are_tasks: bool = False) -> None:
             parent.entry.span = node.line.span
             parent.entry.note(str(role_of(node.line.title)), node.line.rest)
             _fill(parent, node.children)
+        elif role == "date" and node.children:
+            # The date is the line below this label, and the plan may follow it.
+            _fill(parent, node.children[0].children + node.children[1:])
         elif role and role != "task":
             is_of_previous = previous and (previous.is_task or role in _OF_A_TASK)
             owner = previous if previous and is_of_previous else parent
@@ -66,6 +69,8 @@ def _role(node: Node) -> str | None:
     if role in _TIMES:
         has_time = line.span or span_in(line.rest)
         return role if has_time and not node.children else None
+    if role == "date" and line.rest and node.children:
+        return None  # A heading such as `Date: 19 December`, with the day's plan below it.
     if role == "task":
         return role if line.rest or line.span else "tasks" if node.children else None
     if line.span or role in ("title", "block") or not (line.is_labelled or node.children):

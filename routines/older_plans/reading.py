@@ -1,13 +1,18 @@
 """Reads a plan from text by code alone."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from itertools import islice
+from typing import Any
 
 from holistic.errors import TooLarge
+from routines.older_plans.dates import Standing, WrittenDate
 from routines.older_plans.from_json import read_json
 from routines.older_plans.from_markdown import read_markdown
-from routines.older_plans.json_text import json_values, texts_in
+from routines.older_plans.json_dates import dates_of_object
+from routines.older_plans.json_text import json_values, text_before_json, texts_in
+from routines.older_plans.text_dates import dates_of_text
 from routines.older_plans.written import Unreadable, WrittenPlan
 
 MAX_MARKDOWN_CHARACTERS = 100_000
@@ -29,14 +34,17 @@ def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) 
         plan = max(plans, key=lambda plan: sum(len(block.tasks) for block in plan.blocks))
         if len(plans) > 1:
             plan.warnings.append(f"The text holds {len(plans)} plans. The fullest was imported.")
+        plan.dates += _dates_around(text, values, has_one_plan=len(plans) == 1)
         return plan
     if not is_embedded:
         longest_first = sorted(texts_in(values), key=len, reverse=True)
         for inner in islice(longest_first, MAX_EMBEDDED_TEXTS):
             try:
-                return read_plan(inner, day, is_embedded=True)
+                plan = read_plan(inner, day, is_embedded=True)
             except Unreadable:
                 continue
+            plan.dates += _dates_around(text, values, has_one_plan=len(values) == 1)
+            return plan
     if values and text.lstrip().startswith(("{", "[")):
         raise Unreadable("its JSON has no time blocks with tasks")
     if _MARKUP.match(text):
@@ -47,9 +55,17 @@ def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) 
             f"and {MAX_MARKDOWN_LINES:,} lines."
         )
     try:
-        return read_markdown(_unfenced(text))
+        return read_markdown(_unfenced(text), day)
     except RecursionError:
         raise Unreadable("its Markdown is nested too deeply") from None
+
+
+def _dates_around(text: str, values: list[Any], *, has_one_plan: bool) -> list[WrittenDate]:
+    """In the words that lead up to the JSON, and in the objects around the plan."""
+    found = dates_of_text(text_before_json(text)[:MAX_MARKDOWN_CHARACTERS])
+    found += [each for value in values for each in dates_of_object(value)]
+    # Beside several plans, they may belong to one that was left out.
+    return found if has_one_plan else [replace(each, standing=Standing.MENTIONED) for each in found]
 
 
 def _unfenced(text: str) -> str:

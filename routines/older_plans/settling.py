@@ -7,6 +7,7 @@ from textwrap import shorten
 from holistic.text import printable
 from routines.drafts import MAX_TITLE
 from routines.older_plans.categories import PRIORITIES, TASK_TYPES, ZONES, category_of
+from routines.older_plans.dates import WrittenDate
 from routines.older_plans.timetable import BlockTimes, Slot, timetable
 from routines.older_plans.written import Entry, WrittenPlan, check_size
 from routines.timing.layouts import STANDARD
@@ -44,7 +45,7 @@ class Block:
 class OlderPlan:
     blocks: list[Block]
     archetype: str
-    date: str
+    dates: list[WrittenDate]
     warnings: list[str]
 
 
@@ -56,8 +57,8 @@ def settle(plan: WrittenPlan) -> OlderPlan:
     if all(block.times for block in blocks):
         blocks.sort(key=lambda block: (block.times or (0, 0))[0])
     warnings = [*plan.warnings[:50], *_departures(blocks), *_assumptions(tasks, open_ended)]
-    archetype, day = (_clean(plan.fields.get(role, "")) for role in ("archetype", "date"))
-    return OlderPlan(blocks, archetype, day, [_clean(each) for each in dict.fromkeys(warnings)])
+    archetype, dates = _clean(plan.fields.get("archetype", "")), plan.dates + plan.dates_of_parts()
+    return OlderPlan(blocks, archetype, dates, [_clean(each) for each in dict.fromkeys(warnings)])
 
 
 def _block(block: Entry, times: BlockTimes) -> Block:

@@ -26,7 +26,8 @@ _LABELS = {
     "priority": "priority, priority level, importance",
     "zone_type": "zone type, zone, energy zone, energy level",
     "archetype": "archetype",
-    "date": "date, plan date",
+    "date": "date, plan date, date of plan, routine date, schedule date, scheduled date, for date, "
+    "today s date, day and date, day date",
 }
 _ROLES = {label: role for role, labels in _LABELS.items() for label in labels.split(", ")}
 _BY_FIRST_WORD = {
@@ -83,5 +84,7 @@ def names_commentary(title: str) -> bool:
     return bool(_COMMENTARY.search(words_of(title)))
 
 
-def names_one_day(title: str) -> bool:
-    return bool(_ONE_DAY.match(words_of(title)))
+def day_named(title: str) -> str:
+    """The `monday` or `day 2` that a title starts with, if any."""
+    found = _ONE_DAY.match(words_of(title))
+    return found[0] if found else ""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from holistic.errors import TooLarge
 from routines.older_plans.clocks import Span
+from routines.older_plans.dates import Standing, WrittenDate, labelled_dates
 
 MAX_BLOCKS = 40
 MAX_TASKS = 300
@@ -32,6 +33,12 @@ class WrittenPlan:
     blocks: list[Entry]
     fields: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    dates: list[WrittenDate] = field(default_factory=list)
+
+    def dates_of_parts(self) -> list[WrittenDate]:
+        parts = [part for block in self.blocks for part in (block, *block.tasks)]
+        texts = (part.fields.get("date", "") for part in parts)
+        return [found for text in texts for found in labelled_dates(text, Standing.OF_A_PART)]
 
 
 def check_size(*, blocks: int = 0, tasks: int = 0) -> None:

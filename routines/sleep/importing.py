@@ -24,7 +24,7 @@ from routines.sleep.records import Record
 from routines.timing.clock import Span
 
 BATCH = 100
-TIDY_BATCH = 400
+TIDY_BATCH = 250
 ATTEMPTS = 5
 ABANDONED_AFTER = timedelta(hours=6)
 

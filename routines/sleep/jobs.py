@@ -30,8 +30,9 @@ def import_sleep(run: Run, request: SleepUpload) -> dict[str, Any]:
     sleeps = merge(records, tz, run.check)
     naps = sum(sleep.is_nap for sleep in sleeps)
     found = {"source": records[0].source, "nights": len(sleeps) - naps, "naps": naps}
-    merged = [sleep.record for sleep in sleeps]
-    with importing_sleep(run.member, merged, writing=run.writing, check=run.check) as changes:
+    records = [sleep.record for sleep in sleeps]
+    del sleeps  # The fewer objects are alive, the shorter the collector's pauses under the lock.
+    with importing_sleep(run.member, records, writing=run.writing, check=run.check) as changes:
         return run.finish(found | {"added": len(changes.added), "updated": len(changes.updated)})
 
 

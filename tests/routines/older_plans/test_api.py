@@ -2,7 +2,11 @@ import re
 
 import pytest
 
+from holistic.accounts.actors import SYSTEM
 from routines.models import Plan
+from routines.older_plans import jobs
+from routines.older_plans.importing import draft_from
+from routines.storing import store_plan
 from tests.routines.uploading import upload
 
 pytestmark = pytest.mark.usefixtures("ada")
@@ -89,3 +93,44 @@ def test_a_model_that_invents_or_finds_nothing_leaves_the_old_plan(api, model, a
     model.default = answer
     assert upload(api, "routine", PROSE, date=old["date"])["error"]["code"] == code
     assert api.get(f"/api/user/ada/routine/{old['date']}").json() == old
+
+
+def test_the_date_of_prose_is_read_by_code(api, model):
+    model.default = reply({"title": "practise piano"})
+    assert upload(api, "routine", f"On 19 December 2026: {PROSE}")["result"]["date"] == "2026-12-19"
+
+
+def test_a_date_that_cannot_be_read_stores_nothing(api):
+    error = upload(api, "routine", MARKDOWN.replace("2026-05-04", "04/05/2026"))["error"]
+    assert (error["code"], list(error["errors"])) == ("ambiguous_date", ["date"])
+    assert not Plan.objects.exists()
+
+
+@pytest.mark.parametrize("content", [MARKDOWN, MARKDOWN.replace("Date: 2026-05-04", "")])
+@pytest.mark.parametrize("agreement", ["replace", "date"])
+def test_a_plan_is_replaced_only_by_agreement(api, content, agreement):
+    old = upload(api, "routine", content)["result"]
+    other = content.replace("Soup", "Stew")
+    error = upload(api, "routine", other)["error"]
+    assert (error["status"], error["code"], error["date"]) == (409, "plan_exists", old["date"])
+    assert api.get(f"/api/user/ada/routine/{old['date']}").json() == old
+    agreed = {"replace": "true"} if agreement == "replace" else {"date": old["date"]}
+    new = upload(api, "routine", other, **agreed)["result"]
+    assert (new["date"], new["revision"], tasks(new)[0][1]) == (old["date"], 2, "Stew")
+
+
+def test_a_plan_that_is_made_while_the_file_is_read_is_not_replaced(api, ada, monkeypatch):
+    def plan_meanwhile(*args, **options):
+        draft = draft_from(*args, **options)
+        own = draft.model_copy(update={"blocks": []})
+        store_plan(member=ada, day=options["day"], draft=own, author=SYSTEM, summary="Planned")
+        return draft
+
+    monkeypatch.setattr(jobs, "draft_from", plan_meanwhile)
+    assert upload(api, "routine", MARKDOWN)["error"]["code"] == "plan_exists"
+    assert Plan.objects.get().revision == 1
+
+
+def test_the_same_file_again_needs_no_agreement(api):
+    plan = upload(api, "routine", MARKDOWN)["result"]
+    assert upload(api, "routine", MARKDOWN)["result"] == plan

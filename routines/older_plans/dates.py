@@ -1,0 +1,133 @@
+"""Finds dates in a plan's words. What each one means is left to `holistic.tables.dates`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from enum import IntEnum
+
+from holistic.tables.dates import read_date
+from routines.timing.clock import YEARS
+
+NEAR = timedelta(days=90)
+"""A date with no year is read if it is this close to today."""
+_NEAR_WITH_WEEKDAY = timedelta(days=366)
+
+_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri|sat|sun)\b"
+# In small letters, "may" and "march" are verbs unless a year follows.
+_MONTH = (
+    r"(?:(?:jan|febr)uary|april|june|july|august|(?:septem|octo|novem|decem)ber|(?-i:M)a(?:y|rch)"
+    r"|ma(?:y|rch)(?=(?: \d\d?\w{0,2})?,? \d{4})|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+    r"(?![^\W\d])"
+)
+_ORDINAL = r"\d\d?(?:st|nd|rd|th)"
+_DAY = rf"(?:{_ORDINAL}|\d\d?)(?!\w|[:.]\d| ?(?:[ap]\.?m\b|min|hour|km|mile|step))"
+_YEAR = r"(?:(?:,? |[,/-]|(?<=[a-z]))(?:\d{4}|['\u2019]\d\d)|[/-]\d\d|,? \d\d(?=$|[)*]))(?![\d:])"
+_FORMS = [
+    r"\d{4}(?P<mark>[./-])\d\d?(?P=mark)\d\d?(?!\d)",
+    r"\d\d?(?P<other_mark>[./-]) ?\d\d?(?P=other_mark) ?(?:\d{4}|\d\d)(?![\d:])",
+    rf"(?:{_ORDINAL}|\d\d?\.?)(?: of |[ /-])?{_MONTH}(?:\.?{_YEAR})?",
+    rf"(?:\d{{4}}[ /-])?{_MONTH}\.?(?: the |[ /-]){_DAY}(?:{_YEAR})?",
+    # With no year, only a weekday tells figures from a fraction.
+    r"(?(before)\d\d?/\d\d?(?![\d/])|(?!))",
+    # These can't be read, but they show that a date was meant.
+    rf"(?P<partial>{_MONTH},? \d{{4}}\b|\d\d?\.? (?:de )?[^\W\d]{{3,12}}\.? (?:de )?20\d\d\b"
+    rf"|\d{{4}} ?[年년].{{1,4}}[月월]|(?(before){_ORDINAL}\b|(?!)))",
+]
+_DATE = re.compile(
+    rf"(?<![^\W_])(?<!\d[:./])(?:(?P<before>{_WEEKDAY})\.?(?:,|:| [-\u2013\u2014])? (?:the )?)?"
+    rf"(?P<date>{'|'.join(_FORMS)})(?:(?:,| [-\u2013\u2014])? \(?(?P<after>{_WEEKDAY}))?",
+    re.IGNORECASE,
+)
+_RANGE_BEFORE = re.compile(r"(?<!\w)\d\d?(?:st|nd|rd|th)?(?:[-\u2013/]| (?:to|and|&) )$")
+_RANGE_AFTER = re.compile(rf"(?:[-\u2013/]| (?:to|and|&) ){_DAY}", re.IGNORECASE)
+_BARE_FIGURES = re.compile(r"\d{8}|\d\d?[./]\d\d?\.?")
+_HAS_YEAR = re.compile(r"\d{4}|\w+\W+\w+\W+\w")
+_NO_DATE = {"", "today", "none", "null", "n/a", "-"}
+
+
+class Standing(IntEnum):
+    """How surely a date is the plan's own. Only the surest in a file count."""
+
+    MENTIONED = 1
+    OF_A_PART = 2
+    STATED = 3
+
+
+@dataclass(frozen=True)
+class WrittenDate:
+    text: str
+    standing: Standing
+    core: str = ""
+    """Without its weekday. It is empty if the text is not a whole date."""
+    weekday: int | None = None
+
+    @property
+    def has_year(self) -> bool:
+        return bool(_HAS_YEAR.search(self.core))
+
+    def days(self, around: date) -> set[date]:
+        """Those that its figures can mean, whatever its weekday says."""
+        texts = [self.core]
+        if self.core and not self.has_year:
+            mark = next((mark for mark in "/." if mark in self.core), " ")
+            texts = [f"{self.core}{mark}{around.year + offset}" for offset in (-1, 0, 1)]
+        days = set()
+        for text in texts:
+            for day_first in (True, False):
+                with suppress(ValueError, ArithmeticError):
+                    days.add(read_date(text, day_first=day_first).date())
+        return {day for day in days if day.year in YEARS}
+
+    def readings(self, around: date) -> set[date]:
+        """Its weekday chooses among them, and with no year they must be close to `around`."""
+        near = NEAR if self.weekday is None else _NEAR_WITH_WEEKDAY
+        return {
+            day
+            for day in self.days(around)
+            if self.weekday in (None, day.weekday())
+            and (self.has_year or abs(day - around) <= near)
+        }
+
+
+def dates_in(text: str, standing: Standing = Standing.STATED) -> list[WrittenDate]:
+    return [found for _, found in placed_dates(" ".join(text.split()), standing)]
+
+
+def placed_dates(line: str, standing: Standing) -> Iterator[tuple[int, WrittenDate]]:
+    """Each with where it starts."""
+    for match in _DATE.finditer(line):
+        start, end = match.span()
+        before = _RANGE_BEFORE.search(line, max(start - 10, 0), start)
+        after = _RANGE_AFTER.match(line, end)
+        if before or after or match["partial"]:
+            start, end = before.start() if before else start, after.end() if after else end
+            yield start, WrittenDate(line[start:end], standing)
+            continue
+        weekday = match["before"] or match["after"]
+        number = _WEEKDAYS.index(weekday[:3].casefold()) if weekday else None
+        text = match[0] + ")" * match[0].count("(")
+        yield start, WrittenDate(text, standing, _plain(match["date"]), number)
+
+
+def labelled_dates(value: str, standing: Standing = Standing.STATED) -> list[WrittenDate]:
+    """What follows a label such as `Date:` was meant as a date, even if it holds none."""
+    value = " ".join(value[:200].split())
+    if value.casefold() in _NO_DATE:
+        return []
+    core = value.removesuffix(".") if _BARE_FIGURES.fullmatch(value) else ""
+    return dates_in(value, standing) or [WrittenDate(value[:60], standing, core)]
+
+
+def is_on(dates: list[WrittenDate], day: date | None) -> bool:
+    return day is not None and any(day in each.readings(day) for each in dates)
+
+
+def _plain(text: str) -> str:
+    """`the 19th of Dec. '26` is `19 Dec 26`. A date that is all figures stays as it is."""
+    if not re.search(r"[^\W\d]", text):
+        return text
+    parts = re.findall(rf"\d+|{_MONTH}", re.sub(r"(?<=\d)(?=\D)", " ", text.title()), re.IGNORECASE)
+    return " ".join(parts)
