@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
+from holistic.checkpoints import checkpoint_if_due
+
 Item = TypeVar("Item")
 # Opens a transaction: `Run.writing` in a job, `transaction.atomic` outside one.
 Writing = Callable[[], AbstractContextManager[object]]
@@ -35,6 +37,7 @@ def write_in_batches(
             locked_at = time.monotonic()
             write(batch)
         if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            checkpoint_if_due()
             held = time.monotonic() - locked_at
             time.sleep(min(held * PAUSE_PER_SECOND_HELD, LONGEST_PAUSE_SECONDS))
 

@@ -5,6 +5,8 @@ import os
 import re
 import warnings
 from contextlib import suppress
+from datetime import timedelta
+from ipaddress import ip_network
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -48,6 +50,16 @@ def _switch(name: str) -> bool:
     return bool(is_on)
 
 
+def _networks(name: str, default: str) -> list[str]:
+    given = env.str(name, default).replace(",", " ").split()
+    if given == ["*"]:
+        return ["*"]
+    with suppress(ValueError):
+        if networks := [str(ip_network(each, strict=False)) for each in given]:
+            return networks
+    raise _refuse(name, "addresses or networks, such as 127.0.0.1, 10.0.0.0/8")
+
+
 def _database(url: str) -> dict[str, Any]:
     """Neither django-environ's complaints nor the address are shown: they may hold a password."""
     with suppress(ValueError), warnings.catch_warnings(action="ignore"):
@@ -71,9 +83,10 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += env.str("HOLISTIC_ALLOWED_HOSTS", "").replace(",", " ").split()
 
 HOLISTIC_HTTPS = _switch("HOLISTIC_HTTPS")
-HOLISTIC_TRUSTED_PROXY = env.str("HOLISTIC_TRUSTED_PROXY", "127.0.0.1")
+HOLISTIC_TRUSTED_PROXY = _networks("HOLISTIC_TRUSTED_PROXY", "127.0.0.1")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HOLISTIC_HTTPS
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HOLISTIC_HTTPS
+# They ask for HSTS's `includeSubDomains` and `preload`, which bind the operator's other sites.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HOLISTIC_HTTPS else 0
 SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
 
@@ -115,7 +128,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+        # holistic.checkpoints says why SQLite must not checkpoint by itself.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; "
+        "PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=0",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -149,6 +164,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "django_q",
     "drf_spectacular",
@@ -165,20 +181,21 @@ INSTALLED_APPS = [
     "evaluation",
 ]
 MIDDLEWARE = [
-    "holistic.api.head.without_body",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "axes.middleware.AxesMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "holistic.web.admission.admit_to_admin",
+    "holistic.web.failures.DatabaseFailures",
     # It calls admin's views itself, so it comes last.
     "holistic.staff.submissions.OnceOnly",
 ]
 ROOT_URLCONF = "holistic.urls"
-WSGI_APPLICATION = "holistic.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -207,6 +224,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = "holistic.accounts.logins.failure_limit"
+AXES_CLIENT_IP_CALLABLE = "holistic.accounts.logins.address_of"
+AXES_LOCKOUT_CALLABLE = "holistic.accounts.logins.locked_out"
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
 
 # Served straight from the installed packages, so there is no collectstatic step to forget.
 STATIC_URL = "/static/"
@@ -261,6 +291,5 @@ LOGGING = {
         "holistic": {"level": _log_level},
         # It warns of expressions that the seed language goes on to refuse.
         "sqlglot": {"level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
     },
 }

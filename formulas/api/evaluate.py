@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from formulas.api.seeds import FormulasView
 from formulas.language import Formula, load
 from formulas.models import Seed
-from holistic.api.base import MB
 from holistic.errors import NotFound, TooLarge
+from holistic.web.admission import MB
 
 MAX_CASES = 100_000
 # A large seed and many cases are each allowed, but together would take hours and gigabytes.

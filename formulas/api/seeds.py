@@ -14,8 +14,9 @@ from rest_framework.response import Response
 from formulas.language import json_schema
 from formulas.models import Seed, SeedVersion
 from formulas.seeds import MAX_AGENDA_CHARS, Checked, check_seed, check_version, store_version
-from holistic.api.base import MB, ApiView
+from holistic.api.base import ApiView
 from holistic.errors import Problem
+from holistic.web.admission import MB
 
 
 class FindingSerializer(serializers.Serializer[Any]):

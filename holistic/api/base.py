@@ -21,12 +21,12 @@ from holistic.accounts.members import ensure_member, find_member, lock_member, l
 from holistic.accounts.models import ApiKey, Member
 from holistic.api import idempotency
 from holistic.api.etags import is_cached
-from holistic.api.job_answers import JobResponse, after_waiting
-from holistic.api.parsers import refuse_unstorable
+from holistic.api.job_answers import JobResponse, as_preferred
+from holistic.api.parsers import MAX_JSON_VALUES, refuse_unstorable
 from holistic.errors import Invalid, as_invalid
 from holistic.jobs.uploads import StoredFile, stored
-
-MB = 1024**2
+from holistic.restarts import restartable
+from holistic.web.admission import MB, admit, file_too_large
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -45,11 +45,11 @@ class ApiView(GenericAPIView[Any]):
     """Refuse keys that are bound to a member."""
     writes = True
     """False for a POST that only computes: it takes no lock, and read-only keys may call it."""
-    max_body_bytes = MB
+    max_body_bytes = 2 * MB
     """Larger bodies are refused unread."""
     max_file_bytes = 0
     """For a route that takes a file."""
-    max_json_values = 200_000
+    max_json_values = MAX_JSON_VALUES
     """Parsed, a value can take thirty times the room that it does in the body."""
     ordering: Sequence[str] = ("-pk",)
     content_negotiation_class = FirstRenderer
@@ -100,6 +100,8 @@ class ApiView(GenericAPIView[Any]):
         It returns the file that `upload()` will give the handler.
         """
         file: File[Any] | None = self.request.FILES.get("file")
+        if file is not None and file.size > self.max_file_bytes:
+            raise file_too_large(self.max_file_bytes)
         return file
 
     def page(self, rows: Any) -> Response:
@@ -120,10 +122,13 @@ class ApiView(GenericAPIView[Any]):
     def _handle(
         self, handler: Callable[..., Response], request: Request, **kwargs: Any
     ) -> HttpResponseBase:
+        limits = {"max_body_bytes": self.max_body_bytes, "max_file_bytes": self.max_file_bytes}
+        if request.method not in SAFE_METHODS and (go_on := admit(request, **limits)):
+            return go_on
         act = partial(handler, request, **kwargs)
         response = act() if request.method in SAFE_METHODS else self._write(request, act)
         if isinstance(response, JobResponse):
-            return after_waiting(request, response)
+            return as_preferred(request, response)
         tag = response.get("ETag")
         if request.method in SAFE_METHODS and tag and is_cached(request, tag):
             return HttpResponseNotModified(headers={"ETag": tag})
@@ -144,7 +149,12 @@ class ApiView(GenericAPIView[Any]):
             act = partial(
                 idempotency.once, request, self.api_key, idempotency.fingerprint(request), act
             )
-        with nullcontext() if file is None else stored(file) as self._file, transaction.atomic():
+        with nullcontext() if file is None else stored(file) as self._file:
+            return self._in_transaction(act)
+
+    @restartable
+    def _in_transaction(self, act: Callable[[], Response]) -> Response:
+        with transaction.atomic():
             self._lock_member()
             return act()
 

@@ -1,7 +1,6 @@
 """Answering with a job, and waiting for it when the caller prefers."""
 
 import re
-from contextlib import nullcontext
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -9,13 +8,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.errors import NotFound
 from holistic.jobs.models import Job
-from holistic.jobs.waiting import wait_for
+from holistic.web.exchange import exchange_of
 
 MAX_WAIT_SECONDS = 60
-# A web server may put a context manager under this WSGI key, to add a thread during a wait.
-WHILE_WAITING = "holistic.while_waiting"
 
 
 class ProblemSerializer(serializers.Serializer[Any]):
@@ -67,7 +63,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 
 class JobResponse(Response):
-    """What a view returns for a job. The base view does the waiting, after its commit."""
+    """What a view returns for a job. The web server does the waiting, after the commit."""
 
     def __init__(self, job: Job, status: int = 202) -> None:
         headers = {"Location": f"/api/jobs/{job.pk}"}
@@ -75,18 +71,15 @@ class JobResponse(Response):
         self.job = job
 
 
-def after_waiting(request: Request, response: JobResponse) -> JobResponse:
+def as_preferred(request: Request, response: JobResponse) -> JobResponse:
+    """Honour `Prefer: wait`. The web server waits, and then asks for the job again."""
     wish = re.search(r'\bwait\s*=\s*"?(\d{1,9})', request.headers.get("Prefer", ""), re.IGNORECASE)
     if wish is None:
         return response
     job, seconds = response.job, min(int(wish[1]), MAX_WAIT_SECONDS)
-    if not job.ended:
-        with request.META.get(WHILE_WAITING, nullcontext)():
-            wait_for(job.pk, seconds)
-        try:
-            job = Job.objects.defer("input").get(pk=job.pk)
-        except Job.DoesNotExist:
-            raise NotFound("The job was erased.") from None
-    answer = JobResponse(job, status=200 if job.ended else 202)
-    answer["Preference-Applied"] = f"wait={seconds}"
-    return answer
+    exchange = exchange_of(request)
+    if seconds and not job.ended and not exchange.has_waited:
+        exchange.wait_for = (job.pk, seconds)
+    response.status_code = 200 if job.ended else 202
+    response["Preference-Applied"] = f"wait={seconds}"
+    return response

@@ -1,17 +1,19 @@
 """Reading JSON bodies, within limits."""
 
+import io
 import math
+import re
 from collections.abc import Mapping
 from typing import IO, Any
 
-from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
 from rest_framework.parsers import JSONParser
 
-from holistic.errors import WHOLE_INPUT, Invalid
+from holistic.errors import WHOLE_INPUT, Invalid, TooLarge
 from holistic.text import UNSTORABLE
 
 MAX_JSON_DEPTH = 64
+MAX_JSON_VALUES = 200_000
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _TOO_DEEP = f"JSON may be nested at most {MAX_JSON_DEPTH} levels deep."
 
 
@@ -22,17 +24,30 @@ class BoundedJSONParser(JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        length = (parser_context or {})["request"].META.get("CONTENT_LENGTH")
-        if int(length or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            raise RequestDataTooBig
+        content, context = stream.read(), parser_context or {}
+        text = content.decode(context["encoding"], errors="replace")
+        refuse_crowded(text, context["view"].max_json_values)
         try:
-            body = super().parse(stream, media_type, parser_context)
+            body = super().parse(io.BytesIO(content), media_type, parser_context)
         except RecursionError:
             raise Invalid({WHOLE_INPUT: _TOO_DEEP}) from None
         if not isinstance(body, dict):
             raise Invalid({WHOLE_INPUT: "The body must be a JSON object."})
         refuse_unstorable(body)
         return body
+
+
+def refuse_crowded(text: str, most: int = MAX_JSON_VALUES) -> None:
+    """Count JSON's values without making them: each follows a comma or an opening bracket."""
+
+    def count(part: str) -> int:
+        return sum(map(part.count, ",[{"))
+
+    if count(text) <= most:
+        return
+    # A key and its value are two strings at most, so with any more the count is over already.
+    if count(_STRING.sub("", text, count=2 * most + 1)) > most:
+        raise TooLarge(f"A JSON body here may have at most {most:,} values.")
 
 
 def refuse_unstorable(value: Any, path: tuple[Any, ...] = ()) -> None:

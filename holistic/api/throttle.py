@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from holistic.accounts.models import ApiKey
+from holistic.web.exchange import exchange_of
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -21,6 +22,8 @@ class KeyThrottle(BaseThrottle):
 
     def allow_request(self, request: Request, view: object) -> bool:
         if settings.HOLISTIC_RATE_LIMIT == "off" or not isinstance(request.auth, ApiKey):
+            return True
+        if exchange_of(request).is_repeat:
             return True
         most, _, period = settings.HOLISTIC_RATE_LIMIT.partition("/")
         now = time.monotonic()

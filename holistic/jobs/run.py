@@ -91,7 +91,7 @@ class Run:
     def finish(self, result: Result) -> Result:
         """Succeed. Call it inside `writing()`, and the work and its ending commit together."""
         # What a member asked for now lives in what was made, where they can delete it.
-        given = {"input": {}} if self.job.member_id else {}
+        given: dict[str, Any] = {"input": {}} if self.job.member_id else {}
         self.end(Status.SUCCEEDED, reference=result, done=self.job.total, **given)
         return result
 
@@ -102,7 +102,7 @@ class Run:
 
     def upload(self) -> AbstractContextManager[IO[bytes]]:
         """The file that came with the job. Its name is `run.job.upload_name`."""
-        return open_upload(self.job)
+        return open_upload(self.job, self.check)
 
 
 current_run: ContextVar[Run | None] = ContextVar("current_run", default=None)

@@ -10,6 +10,7 @@ from django.db import IntegrityError, InterfaceError, OperationalError, connecti
 from django.db.models import F
 from django.utils import timezone
 
+from holistic.checkpoints import checkpoint_if_due
 from holistic.errors import Problem
 from holistic.jobs.heartbeat import heartbeat
 from holistic.jobs.models import Job, JobQuerySet, Status
@@ -64,6 +65,7 @@ def run_next(
         wake(job.queue)
     if job.upload_name and Job.objects.filter(pk=job.pk, status=Status.SUCCEEDED).exists():
         drop_upload(job.pk)
+    checkpoint_if_due()
     return job
 
 

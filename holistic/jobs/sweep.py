@@ -6,6 +6,7 @@ from typing import get_args
 from django.db import transaction
 from django_q.models import OrmQ
 
+from holistic.checkpoints import checkpoint_if_due
 from holistic.errors import Problem
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import wake
@@ -45,3 +46,4 @@ def wake_stranded(now: datetime) -> None:
 def sweep(now: datetime) -> None:
     recover_expired(now)
     wake_stranded(now)
+    checkpoint_if_due()

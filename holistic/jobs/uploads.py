@@ -3,7 +3,7 @@
 import tempfile
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import IO, Any
@@ -17,7 +17,6 @@ from holistic.errors import TooLarge
 from holistic.jobs.models import Job, Status, UploadChunk
 
 MAX_UPLOAD_BYTES = 2 * 1024**3
-UPLOAD_TOO_LARGE = f"A file may have at most {MAX_UPLOAD_BYTES // 1024**2:,} MB."
 CHUNK_BYTES = 512 * 1024
 LONGEST_STORING = timedelta(hours=1)
 
@@ -37,7 +36,7 @@ def stored(file: "File[Any]") -> Iterator[StoredFile]:
         yield file
         return
     if file.size > MAX_UPLOAD_BYTES:
-        raise TooLarge(UPLOAD_TOO_LARGE)
+        raise TooLarge(f"A file may have at most {MAX_UPLOAD_BYTES // 1024**2:,} MB.")
     upload = StoredFile(file)
     chunks = (
         UploadChunk(job_id=upload.job_id, position=position, data=zlib.compress(data, level=1))
@@ -53,10 +52,11 @@ def stored(file: "File[Any]") -> Iterator[StoredFile]:
 
 
 @contextmanager
-def open_upload(job: Job) -> Iterator[IO[bytes]]:
+def open_upload(job: Job, check: Callable[[], None]) -> Iterator[IO[bytes]]:
     """The job's file, seekable. It has no name on disk, so a crash leaves nothing behind."""
     with tempfile.TemporaryFile() as file:
         for pk in job.chunks.order_by("position").values_list("pk", flat=True):
+            check()
             file.write(zlib.decompress(UploadChunk.objects.get(pk=pk).data))
         file.seek(0)
         yield file

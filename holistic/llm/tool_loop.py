@@ -19,6 +19,7 @@ from holistic.llm.reading import braced, spoken
 from holistic.llm.tool_declarations import declaration
 from holistic.llm.tools import ToolContext, ToolResult, all_tools, call_tool, only_reads
 from holistic.llm.transcript import Entry, Reply, ToolCall, ToolDeclaration, User
+from holistic.restarts import restartable
 from holistic.text import loads_storable
 
 MAX_ROUNDS = 6
@@ -68,7 +69,7 @@ class ToolLoop:
         progress = self.progress
         while progress.answer is None:
             if progress.pending:
-                self._take_call()
+                self._take_call(progress.pending.pop(0))
             else:
                 self._ask([*opening, *progress.steps])
                 with self.writing():
@@ -103,9 +104,9 @@ class ToolLoop:
             # If this is no answer either, the last call comes next.
             progress.answer, progress.rounds = self._read_text(reply), MAX_ROUNDS
 
-    def _take_call(self) -> None:
+    @restartable
+    def _take_call(self, call: ToolCall) -> None:
         progress = self.progress
-        call = progress.pending.pop(0)
         reads = not self._is_final(call) and only_reads(call.name, _parsed(call.arguments))
         # A slow search must not hold SQLite's one write lock.
         with nullcontext() if reads else self.writing():

@@ -19,6 +19,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import holding
 from holistic.accounts.models import Member
 from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem, as_invalid
+from holistic.restarts import restartable
 
 # The strictest of the providers' rules, which Gemini applies to argument names too.
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
@@ -83,14 +84,18 @@ class Tool:
         try:
             if self.reads(arguments):
                 return self.function(context, **dict(arguments))
-            with holding(context.member):
-                result = self.function(context, **dict(arguments))
-                transaction.set_rollback(not result.ok)
-                return result
+            return self._write(context, arguments)
         except Invalid:
             raise
         except Problem as problem:
             return ToolResult(ok=False, message=problem.detail, data=problem.extra)
+
+    @restartable
+    def _write(self, context: ToolContext, arguments: Arguments) -> ToolResult:
+        with holding(context.member):
+            result = self.function(context, **dict(arguments))
+            transaction.set_rollback(not result.ok)
+            return result
 
 
 _registry: dict[str, Tool] = {}

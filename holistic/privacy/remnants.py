@@ -4,17 +4,15 @@ SQLite's `secure_delete` is not enough: it leaves the copies made when a row mov
 """
 
 import logging
-import time
 from typing import Any
 
 from django.db import OperationalError, connection
 
+from holistic.checkpoints import empty_log
 from holistic.errors import Conflict
 
 # A rewrite holds the write lock, and other writers give up after 20 seconds.
 MAX_BYTES_UNASKED = 256 * 1024**2
-CHECKPOINT_ATTEMPTS = 5
-CHECKPOINT_WAIT_MS = 1_000
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +26,7 @@ def clear_remnants() -> None:
         if _pragma("page_count") * _pragma("page_size") <= MAX_BYTES_UNASKED:
             compact()
         else:
-            _empty_log()
+            empty_log()
             logger.warning(advice, "The database is too large to rewrite unasked.")
     except (Conflict, OperationalError) as error:
         logger.warning(advice, error)
@@ -39,21 +37,7 @@ def compact() -> None:
     with connection.cursor() as cursor:
         cursor.execute("VACUUM" if connection.vendor == "sqlite" else "VACUUM (FULL, ANALYZE)")
     if connection.vendor == "sqlite":
-        _empty_log()
-
-
-def _empty_log() -> None:
-    """In short tries, because writers are held up while a checkpoint waits for a reader."""
-    usual = _pragma("busy_timeout")
-    _pragma(f"busy_timeout={CHECKPOINT_WAIT_MS}")
-    try:
-        for _ in range(CHECKPOINT_ATTEMPTS):
-            if not _pragma("wal_checkpoint(TRUNCATE)"):
-                return
-            time.sleep(0.1)
-    finally:
-        _pragma(f"busy_timeout={usual}")
-    raise Conflict("Another process is still reading the earlier contents.")
+        empty_log()
 
 
 def _pragma(statement: str) -> Any:

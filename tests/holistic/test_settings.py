@@ -51,6 +51,8 @@ def test_cookies_are_secure_only_with_https(load):
         ("HOLISTIC_TIME_ZONE", "Europe"),
         ("HOLISTIC_LOG_LEVEL", "loud"),
         ("HOLISTIC_HTTPS", "enabled"),
+        ("HOLISTIC_TRUSTED_PROXY", "proxy.example.com"),
+        ("HOLISTIC_TRUSTED_PROXY", "10.0.0.0/33"),
         ("HOLISTIC_HOME", __file__),
     ],
 )
@@ -81,6 +83,23 @@ def test_a_bad_database_address_is_refused_without_its_password(load, recwarn, u
 )
 def test_other_forms_of_database_address_are_taken(load, url):
     assert load(DATABASE_URL=url)["DATABASES"]["default"]["ENGINE"]
+
+
+@pytest.mark.parametrize(
+    ("given", "networks"),
+    [
+        ("10.0.0.7", ["10.0.0.7/32"]),
+        ("10.1.2.3/8, ::1 127.0.0.1,", ["10.0.0.0/8", "::1/128", "127.0.0.1/32"]),
+        ("*", ["*"]),
+    ],
+)
+def test_trusted_proxies_are_addresses_or_networks(load, given, networks):
+    assert load(HOLISTIC_TRUSTED_PROXY=given)["HOLISTIC_TRUSTED_PROXY"] == networks
+
+
+def test_hsts_binds_this_host_alone(load):
+    hsts = {name: value for name, value in load(HOLISTIC_HTTPS="on").items() if "HSTS" in name}
+    assert hsts == {"SECURE_HSTS_SECONDS": 31_536_000}
 
 
 def test_host_names_may_have_spaces_between_them(load):

@@ -18,7 +18,12 @@ from tests.releases import snapshots
 
 RELEASES = sorted(snapshots.FOLDER.glob("*.json.gz"))
 # Columns that a migration has rewritten. The recorded answers show that they still read the same.
-REWRITTEN = {"jobs_job": {"result", "input"}}
+REWRITTEN = {
+    "jobs_job": {"result", "input"},
+    "routines_planrevision": {"snapshot"},
+    "holistic_analysis_results": {"influences", "warnings"},
+    "time_blocks": {"connection_to_insights"},
+}
 
 
 def known_part(now, then):

@@ -6,7 +6,7 @@ from django.core.management.base import CommandError, CommandParser
 from holistic.jobs.supervisor import Supervisor
 from holistic.management.base import HolisticCommand
 from holistic.management.database import migrate
-from holistic.server import WebServer
+from holistic.web.server import WebServer
 
 
 class Command(HolisticCommand):
@@ -22,7 +22,7 @@ class Command(HolisticCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         try:
             server = WebServer(host, port)
-        except (OSError, ValueError) as error:
+        except (OSError, OverflowError) as error:
             raise CommandError(f"Can't listen on {host}:{port}: {error}") from None
         server.start()
         model = settings.HOLISTIC_LLM_MODEL or "none (set HOLISTIC_LLM_MODEL to add one)"

@@ -40,6 +40,7 @@ def shout(run, request: Words):
 
 class ShoutView(ApiView):
     parser_classes = [BoundedJSONParser, MultiPartParser]
+    max_file_bytes = 1024**2
 
     def post(self, request, user_id):
         member = self.member
@@ -245,18 +246,6 @@ def in_thread(work):
         connection.close()
 
     return threading.Thread(target=run)
-
-
-@pytest.mark.django_db(transaction=True)
-def test_prefer_wait_answers_200_once_the_job_ends_and_202_before(api):
-    early = api.post(SHOUT, HELLO, headers={"Prefer": "wait=0"})
-    assert (early.status_code, early.json()["status"]) == (202, "queued")
-    worker = in_thread(run_jobs)
-    threading.Timer(0.1, worker.start).start()
-    late = api.get(early["Location"], headers={"Prefer": "respond-async, wait=600"})
-    worker.join()
-    assert (late.status_code, late.json()["status"]) == (200, "succeeded")
-    assert late["Preference-Applied"] == "wait=60"
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,5 +1,6 @@
 import threading
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 import time_machine
@@ -157,6 +158,38 @@ def test_an_upload_arrives_whole_and_is_dropped_on_success(monkeypatch):
     job = run_here(queue(upload=ContentFile(b"one two three", name="notes.txt")))
     assert (job.result, job.upload_name) == ({"file": "one two three"}, "notes.txt")
     assert not UploadChunk.objects.exists()
+
+
+def test_a_file_is_stored_a_chunk_a_transaction_and_goes_if_no_job_takes_it(monkeypatch):
+    monkeypatch.setattr(uploads, "CHUNK_BYTES", 4)
+    with pytest.raises(Conflict), uploads.stored(ContentFile(b"one two three")):  # noqa: PT012
+        assert (UploadChunk.objects.count(), Job.objects.count()) == (4, 0)
+        raise Conflict("Not today.")
+    assert not UploadChunk.objects.exists()
+
+
+def test_only_files_that_a_crash_left_behind_are_swept_up():
+    waiting, done = (queue(upload=ContentFile(b"a", name="a.txt")) for _ in range(2))
+    Job.objects.filter(pk=done.pk).update(status="succeeded")
+    unclaimed = UploadChunk.objects.create(job_id=uuid4(), position=0, data=b"")
+    kept = UploadChunk.objects.values_list("job", flat=True)
+    uploads.drop_leftover_uploads(later(minutes=5))
+    assert set(kept.all()) == {waiting.pk, unclaimed.job_id}
+    uploads.drop_leftover_uploads(later(hours=2))
+    assert set(kept.all()) == {waiting.pk}
+
+
+@pytest.mark.parametrize("has_lanes", [True, False])
+def test_members_take_turns_on_one_worker(ada, bob, has_lanes):
+    def ask(member, name):
+        queue(name, member=member, lane=member.user_id if has_lanes else "")
+
+    for number in range(4):
+        ask(ada, f"a{number}")
+    ask(bob, "b0")
+    ask(bob, "b1")
+    run_jobs()
+    assert members()[2:] == ["a0", "b0", "a1", "b1", "a2", "a3"]
 
 
 def test_run_here_raises_the_jobs_problem():

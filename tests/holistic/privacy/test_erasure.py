@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from benchmarks.harness.replies import Call
+from holistic import checkpoints
 from holistic.accounts.models import Member
 from holistic.privacy import remnants
 from holistic.privacy.erasure import erase_member
@@ -188,7 +189,7 @@ def test_a_large_database_is_left_to_the_operator(scattered, ada, monkeypatch, c
 
 @on_sqlite
 def test_a_reader_who_pins_the_log_does_not_undo_it(transactional_db, ada, monkeypatch, caplog):
-    monkeypatch.setattr(remnants, "CHECKPOINT_WAIT_MS", 1)
+    monkeypatch.setattr(checkpoints, "EMPTYING_ATTEMPTS", 2)
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM accounts_member").fetchall()
         erase_member(member=ada)

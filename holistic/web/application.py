@@ -1,0 +1,134 @@
+"""The ASGI application. A thread is used only while Django has work to do.
+
+Django's own ASGI handler reads a whole body before any view runs, and gives each request a thread
+and a database connection until its last byte is sent. So Django is called through WSGI instead.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+from tempfile import SpooledTemporaryFile
+from typing import IO, TypeVar
+from uuid import UUID
+from weakref import WeakValueDictionary
+
+from django.core.wsgi import get_wsgi_application
+
+from holistic.api.problems import CONTENT_TYPE, problem_response
+from holistic.errors import Problem, TooLarge
+from holistic.web.admission import MB
+from holistic.web.answers import Answer, Scope, environ_of
+from holistic.web.client import Client, Gone, Receive, Send
+from holistic.web.exchange import Exchange
+from holistic.web.failures import problem_behind
+from holistic.web.waiting import Watcher
+
+MAX_HEADER_BYTES = 256 * 1024
+
+Result = TypeVar("Result")
+
+
+class Application:
+    def __init__(self) -> None:
+        self._django = get_wsgi_application()
+        self._watcher = Watcher()
+        # Work that comes in bulk has its own threads, so ordinary requests never queue behind it.
+        self._requests = ThreadPoolExecutor(8, "request")
+        self._large_bodies = ThreadPoolExecutor(4, "large-body")
+        self._downloads = ThreadPoolExecutor(1, "download")
+        self._after_waits = ThreadPoolExecutor(2, "after-wait")
+        self._turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        client = Client(scope, receive, send)
+        with suppress(Gone):
+            try:
+                answer = await self._answer(scope, client)
+            except Problem as problem:
+                await _refuse(client, problem)
+            else:
+                await self._deliver(answer, client)
+
+    async def _answer(self, scope: Scope, client: Client) -> Answer:
+        _check_headers(scope)
+        exchange = Exchange(body_bytes=client.declared_bytes, is_body_unread=client.is_sending)
+        answer = await self._ask(self._requests, scope, exchange)
+        if (most := exchange.read_up_to) is not None:
+            with SpooledTemporaryFile(MB) as body:
+                size = await _read_body(client, body, most)
+                exchange = Exchange(body_bytes=size, is_repeat=True)
+                threads = self._large_bodies if size > MB else self._requests
+                answer = await self._ask(threads, scope, exchange, body)
+        if exchange.wait_for:
+            answer = await self._after_waiting(scope, client, *exchange.wait_for)
+        return answer
+
+    async def _after_waiting(
+        self, scope: Scope, client: Client, job_id: UUID, seconds: int
+    ) -> Answer:
+        """The job as the caller's own GET finds it, so a key revoked meanwhile sees nothing."""
+        ended = asyncio.create_task(self._watcher.ended(job_id))
+        left = asyncio.create_task(client.left())
+        try:
+            await asyncio.wait([ended, left], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if left.done():
+                raise Gone
+        finally:
+            ended.cancel()
+            left.cancel()
+        get = {"method": "GET", "raw_path": f"/api/jobs/{job_id}".encode(), "query_string": b""}
+        # One job's callers go one at a time, so a crowd of them can't keep another job's waiting.
+        async with self._turns.setdefault(job_id, asyncio.Lock()):
+            exchange = Exchange(is_repeat=True, has_waited=True)
+            return await self._ask(self._after_waits, {**scope, **get}, exchange)
+
+    async def _ask(
+        self, threads: Executor, scope: Scope, exchange: Exchange, body: IO[bytes] | None = None
+    ) -> Answer:
+        return await _on(threads, lambda: Answer(self._django, environ_of(scope, exchange, body)))
+
+    async def _deliver(self, answer: Answer, client: Client) -> None:
+        await client.start(answer.status, answer.headers)
+        await client.write(answer.piece)
+        if answer.has_more:
+            await self._stream(answer, client)
+        await client.finish()
+
+    async def _stream(self, answer: Answer, client: Client) -> None:
+        """Writing waits while the client is behind, so a download is made as fast as it is read."""
+        left = asyncio.create_task(client.left())
+        try:
+            while answer.has_more and not left.done():
+                await _on(self._downloads, answer.advance)
+                await client.write(answer.piece)
+        finally:
+            left.cancel()
+            if answer.has_more:
+                self._downloads.submit(answer.close)
+
+
+async def _on(threads: Executor, work: Callable[[], Result]) -> Result:
+    return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+
+def _check_headers(scope: Scope) -> None:
+    address = len(scope["raw_path"]) + len(scope["query_string"])
+    if address + sum(len(name) + len(value) for name, value in scope["headers"]) > MAX_HEADER_BYTES:
+        detail = f"A request's address and headers may have at most {MAX_HEADER_BYTES // 1024} KB."
+        raise TooLarge(detail, status=431)
+
+
+async def _read_body(client: Client, file: IO[bytes], most: int) -> int:
+    try:
+        return await client.read_body(file, most)
+    except OSError as error:
+        raise problem_behind(error) or error from None
+
+
+async def _refuse(client: Client, problem: Problem) -> None:
+    body = problem_response(problem).content
+    headers = [(b"content-type", CONTENT_TYPE.encode()), (b"content-length", b"%d" % len(body))]
+    await client.start(problem.status, headers)
+    await client.write(body)
+    await client.finish()

@@ -1,8 +1,0 @@
-"""The entry point for WSGI servers."""
-
-import os
-
-from django.core.wsgi import get_wsgi_application
-
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "holistic.settings")
-application = get_wsgi_application()

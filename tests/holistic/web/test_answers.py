@@ -1,0 +1,104 @@
+"""Clients that wait or read slowly, and the proxy in front."""
+
+import json
+import threading
+import time
+
+import pytest
+from django.utils import timezone
+
+from holistic.accounts.keys import revoke_key
+from holistic.jobs.models import Job
+from holistic.web import server
+from memory.models import Message
+from routines.models import Archetype
+from tests.support.api import run_jobs
+
+GENERATE = "/api/user/ada/routine/generate"
+
+
+def ask(link, method, path, headers=None, body=None):
+    link.request(method, path, body, headers or {})
+    return link.getresponse()
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_waiting_gives_200_once_the_job_ends_and_202_before(connect, key):
+    Archetype.objects.get_or_create(name="Foundation Builder")
+    early = ask(connect(), "POST", GENERATE, key | {"Prefer": "wait=1"}, "{}")
+    assert (early.status, json.load(early)["status"]) == (202, "queued")
+    link = connect()
+    link.request("POST", GENERATE, "{}", key | {"Prefer": "respond-async, wait=600"})
+    until(lambda: Job.objects.count() == 2)
+    run_jobs()
+    late = link.getresponse()
+    assert (late.status, late.headers["Preference-Applied"]) == (200, "wait=60")
+    assert json.load(late)["result"]["user_id"] == "ada"
+
+
+def test_waiting_callers_hold_no_thread(connect, api, key):
+    location = api.post(GENERATE)["Location"]
+    threads, waiting = threading.active_count(), [connect() for _ in range(100)]
+    for link in waiting:
+        link.request("GET", location, headers=key | {"Prefer": "wait=60"})
+    assert ask(connect(), "GET", "/api/user/ada", key).status == 200
+    assert threading.active_count() <= threads + 10
+    api.post(f"{location}/cancel")
+    assert {json.load(link.getresponse())["status"] for link in waiting} == {"cancelled"}
+
+
+def test_a_key_revoked_during_its_wait_sees_no_result(connect, api, key):
+    link = connect()
+    link.request("POST", GENERATE, "{}", key | {"Prefer": "wait=60"})
+    until(Job.objects.exists)
+    revoke_key(key=api.key, now=timezone.now())
+    run_jobs()
+    assert link.getresponse().status == 401
+
+
+def test_unread_downloads_stall_nobody_and_arrive_whole(connect, key, ada):
+    Message.objects.bulk_create(
+        Message(member=ada, role="user", text="z" * 10_000, sent_at=timezone.now())
+        for _ in range(1_200)
+    )
+    downloads = [ask(connect(), "GET", "/api/user/ada/export", key) for _ in range(12)]
+    assert ask(connect(), "GET", "/healthz").status == 200
+    assert ask(connect(), "PATCH", "/api/user/bob", key, "{}").status == 200
+    assert len(json.load(downloads[0])["messages"]) == 1_200
+    for download in downloads:
+        download.close()
+
+
+def test_head_has_the_length_of_get_and_no_body(connect, key, ada):
+    link = connect()
+    head = ask(link, "HEAD", "/api/user/ada", key)
+    assert head.read() == b""
+    assert len(ask(link, "GET", "/api/user/ada", key).read()) == int(head.headers["Content-Length"])
+
+
+def test_an_id_keeps_its_accents_and_percent_signs(connect, key):
+    answer = ask(connect(), "PATCH", "/api/user/zo%C3%AB%2541", key, "{}")
+    assert json.load(answer)["user_id"] == "zoë%41"
+
+
+def test_connections_past_the_limit_are_refused(start_server, monkeypatch):
+    monkeypatch.setattr(server, "_most_connections", lambda: 4)
+    connect = start_server()
+    assert [ask(connect(), "GET", "/api/nothing").status for _ in range(4)] == [404] * 3 + [503]
+
+
+@pytest.mark.parametrize(
+    ("proxies", "status"),
+    [(["127.0.0.0/8"], 200), (["10.0.0.1/32", "127.0.0.1/32"], 200), (["10.0.0.0/8"], 301)],
+)
+def test_only_a_trusted_proxy_is_believed(start_server, settings, proxies, status):
+    settings.HOLISTIC_HTTPS = settings.SECURE_SSL_REDIRECT = True
+    settings.HOLISTIC_TRUSTED_PROXY = proxies
+    answer = ask(start_server()(), "GET", "/admin/login/", {"X-Forwarded-Proto": "https"})
+    assert answer.status == status
