@@ -8,7 +8,8 @@ class RoutinesConfig(AppConfig):
     def ready(self) -> None:
         from memory.facts import on_change
         from routines.constraints.rechecking import recheck_after
-        from routines.forgetting import forget_in_plans
+        from routines.forgetting import follow_correction, forget_in_plans
 
+        on_change(follow_correction)
         on_change(forget_in_plans)
         on_change(recheck_after)

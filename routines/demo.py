@@ -16,7 +16,7 @@ from memory.messages import add_message
 from routines.calendars.events import add_event
 from routines.calendars.queries import CalendarReader
 from routines.days import current_day
-from routines.editing.changes import CheckInReport
+from routines.editing.changes import CheckInChange
 from routines.editing.edits import editing
 from routines.models import Plan
 from routines.planning.briefs import gather_brief
@@ -109,4 +109,4 @@ def _check_in(plan: Plan, now: datetime) -> None:
     statuses = [*[CheckInStatus.COMPLETED] * 5, CheckInStatus.PARTIAL, CheckInStatus.SKIPPED]
     with editing(actor=DEMO, plan=plan, now=now) as editor:
         for n, task in enumerate(editor.draft.tasks(), plan.date.day):
-            editor.check_in(task.id, CheckInReport(status=statuses[n % len(statuses)]))
+            editor.check_in(task.id, CheckInChange(status=statuses[n % len(statuses)]))

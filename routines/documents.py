@@ -1,6 +1,7 @@
 """Plans as the API, jobs and tools hand them out. These types are also the OpenAPI schema."""
 
 import datetime as dt
+from collections.abc import Iterable, Sequence
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 
 from routines.drafts import BlockDraft, Flag, Influence, PlanDraft, TaskDraft, Timed
 from routines.models import Plan, PlanItem, TimeBlock
+from routines.quotes import Quotes, spelled_out
 from routines.rows import block_draft, draft_of, task_draft
 from routines.timing.clock import clock_text
 from routines.vocabulary import CheckInStatus
@@ -19,6 +21,13 @@ class CheckInDocument(BaseModel):
     rating: int | None
     notes: str
     at: str
+
+
+class KeptCheckIn(BaseModel):
+    """The rating and notes of a task that has no status, such as one that was unticked."""
+
+    rating: int | None
+    notes: str
 
 
 class TaskDocument(BaseModel):
@@ -38,6 +47,7 @@ class TaskDocument(BaseModel):
     is_pinned: bool
     activity: str
     check_in: CheckInDocument | None
+    kept_check_in: KeptCheckIn | None
     flags: list[Flag]
 
 
@@ -97,11 +107,28 @@ class PlanDocument(BaseModel):
 
 
 def plan_document(plan: Plan) -> dict[str, Any]:
-    return draft_document(plan, draft_of(plan), plan.revision)
+    return plan_documents([plan])[0]
+
+
+def plan_documents(plans: Iterable[Plan]) -> list[dict[str, Any]]:
+    return draft_documents([(plan, draft_of(plan), plan.revision) for plan in plans])
 
 
 def draft_document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any]:
     """`plan` as it stands in `draft`, which may be an earlier revision's."""
+    return draft_documents([(plan, draft, revision)])[0]
+
+
+def draft_documents(states: Sequence[tuple[Plan, PlanDraft, int]]) -> list[dict[str, Any]]:
+    """The facts that they point to are read together."""
+    drafts = spelled_out((plan.member_id for plan, _, _ in states), [d for _, d, _ in states])
+    return [
+        _document(plan, draft, revision)
+        for (plan, _, revision), draft in zip(states, drafts, strict=True)
+    ]
+
+
+def _document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any]:
     tz = draft.tz
     return PlanDocument(
         **draft.model_dump(exclude={"blocks", "energy_curve", "energy_source", "warnings"}),
@@ -129,7 +156,17 @@ def task_detail(task: PlanItem) -> dict[str, Any]:
     return detail.model_dump(mode="json")
 
 
-def block_detail(block: TimeBlock) -> dict[str, Any]:
+def block_details(blocks: Sequence[TimeBlock]) -> list[dict[str, Any]]:
+    """Blocks read apart from their plans."""
+    insights = [{"connection_to_insights": block.connection_to_insights} for block in blocks]
+    quotes = Quotes((block.plan.member_id for block in blocks), insights)
+    return [
+        _block_detail(block) | quotes.spell_out(each)
+        for block, each in zip(blocks, insights, strict=True)
+    ]
+
+
+def _block_detail(block: TimeBlock) -> dict[str, Any]:
     plan, draft = block.plan, block_draft(block)
     draft.tasks = [task_draft(task) for task in block.tasks.all()]
     document = block_document(draft, plan.id, block.block_order, ZoneInfo(plan.timezone))
@@ -148,16 +185,19 @@ def block_document(block: BlockDraft, plan_id: UUID, order: int, tz: ZoneInfo) -
 
 
 def task_document(task: TaskDraft, plan_id: UUID, block_id: UUID, tz: ZoneInfo) -> TaskDocument:
-    check_in = task.check_in and CheckInDocument(
-        **task.check_in.model_dump(exclude={"at"}), at=_iso(task.check_in.at, tz)
-    )
+    check_in, kept = None, None
+    if (report := task.check_in) and report.status:
+        check_in = CheckInDocument(**report.model_dump(exclude={"at"}), at=_iso(report.at, tz))
+    elif report:
+        kept = KeptCheckIn(rating=report.rating, notes=report.notes)
     return TaskDocument(
         **task.model_dump(exclude={"check_in"}) | _times(task, tz),
         analysis_id=plan_id,
         time_block_id=block_id,
         minutes=task.span.minutes if task.span else None,
-        is_completed=check_in is not None and check_in.status == CheckInStatus.COMPLETED,
+        is_completed=task.status == CheckInStatus.COMPLETED,
         check_in=check_in,
+        kept_check_in=kept,
         flags=task.flags,
     )
 

@@ -1,12 +1,13 @@
 """A whole plan as plain values.
 
 Every change is made to a draft, which `storing` then writes. Revisions hold dumped drafts, so a
-field added here needs a default, and none may be renamed.
+field added here needs a default, and none may be renamed. A stored draft has pointers in place of
+the words of facts: see `quotes`.
 """
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
@@ -23,10 +24,15 @@ Instant = Annotated[AwareDatetime, AfterValidator(lambda at: at.astimezone(UTC))
 
 
 class CheckIn(BaseModel):
-    status: CheckInStatus
+    """One with no status was unticked, and keeps its rating and notes."""
+
+    status: CheckInStatus | None = None
     rating: int | None = None
     notes: str = ""
     at: Instant
+
+    def unless_empty(self) -> Self | None:
+        return self if self.status or self.rating or self.notes else None
 
 
 class Timed(BaseModel):
@@ -61,6 +67,11 @@ class TaskDraft(Timed):
     check_in: CheckIn | None = None
     # Worked out afresh at every write, so revisions don't hold them.
     flags: list[Flag] = Field([], exclude=True)
+
+    @property
+    def status(self) -> str:
+        """How it went, or nothing while it is still to do."""
+        return self.check_in.status.value if self.check_in and self.check_in.status else ""
 
     def stays(self, now: datetime) -> bool:
         """Whether a regeneration must leave this task alone."""
@@ -136,3 +147,9 @@ class PlanDraft(BaseModel):
     def tasks(self) -> Iterator[TaskDraft]:
         for block in self.blocks:
             yield from block.tasks
+
+    def task(self, task_id: UUID) -> TaskDraft | None:
+        return next((task for task in self.tasks() if task.id == task_id), None)
+
+    def block_of(self, task_id: UUID) -> BlockDraft:
+        return next(b for b in self.blocks if any(task.id == task_id for task in b.tasks))

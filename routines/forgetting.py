@@ -1,53 +1,56 @@
-"""A fact that is forgotten also leaves the explanations of the plans that it shaped."""
+"""What plans must do when a fact is forgotten. Its quotes have gone with it already."""
 
-from typing import Any
+import json
 
-from django.db.models import TextField, Value
-from django.db.models.functions import Replace
+from django.db.models import Q
 
+from holistic.jobs.models import Job
+from holistic.llm.models import ModelCall
 from memory.facts import FactChange
-from memory.models import Fact
-from routines.models import Plan, PlanRevision, TimeBlock
+from routines.models import PlanRevision, Quote
 
-FORGOTTEN = "(since forgotten)"
-FACT_KINDS = ("constraint", "fact")
+# With more values than this, a search for each would be slower than clearing every reply.
+MOST_SEARCHED = 50
+# A long value may be cut short where it is repeated.
+SEARCHED_LENGTH = 80
+UNUSABLE = "The model's reply could not be used."
 
 
 def forget_in_plans(change: FactChange) -> None:
-    """Revisions are rewritten too, or restoring one would bring the words back."""
-    member = change.member
-    removed = {fact.pk for fact in change.removed}
-    if Fact.objects.filter(pk__in=removed).count() == len(removed):
+    """A model's raw reply, and what was wrong with one, are free text that may repeat a fact.
+
+    Those that do are dropped whole.
+    """
+    member, values = change.member, {fact.value for fact in change.forgotten}
+    if not values:
         return
-    kept = {str(pk) for pk in Fact.objects.filter(member=member).values_list("pk", flat=True)}
-    revisions = PlanRevision.objects.filter(plan__member=member)
-    for pk, influences in list(revisions.values_list("pk", "snapshot__influences")):
-        if gone := [i for i in influences if _is_gone(i, kept)]:
-            _rewrite(revisions.get(pk=pk), gone)
+    for table in (member.plans, PlanRevision.objects.filter(plan__member=member)):
+        table.exclude(raw_reply="").filter(_repeats("raw_reply", values)).update(raw_reply="")
+    calls = ModelCall.objects.filter(member=member, purpose="routines.plan").exclude(detail="")
+    calls.filter(_repeats("detail", values)).update(detail=UNUSABLE)
+    failed = member.jobs.filter(kind="routines.generate", error__code="model_invalid_reply")
+    jobs = list(failed.filter(_repeats("error__detail", values)).only("error"))
+    for job in jobs:
+        job.error = {**(job.error or {}), "detail": UNUSABLE}
+    Job.objects.bulk_update(jobs, ["error"])
 
 
-def _is_gone(influence: dict[str, Any], kept: set[str]) -> bool:
-    return influence["kind"] in FACT_KINDS and influence["ref"] not in kept
+def _repeats(field: str, values: set[str]) -> Q:
+    found = Q()
+    for value in values if len(values) <= MOST_SEARCHED else ():
+        start = value[:SEARCHED_LENGTH]
+        # SQLite ignores the case of ASCII letters only, and JSON may escape the others.
+        for cased in {start, start.lower(), start.capitalize()}:
+            escaped = (json.dumps(cased, ensure_ascii=only)[1:-1] for only in (True, False))
+            for written in {cased, *escaped}:
+                found |= Q(**{f"{field}__icontains": written})
+    return found
 
 
-def _rewrite(revision: PlanRevision, gone: list[dict[str, Any]]) -> None:
-    texts = sorted((influence["text"] for influence in gone), key=len, reverse=True)
-    snapshot = revision.snapshot
-    snapshot["influences"] = [each for each in snapshot["influences"] if each not in gone]
-    snapshot["warnings"] = [_without(texts, warning) for warning in snapshot["warnings"]]
-    for block in snapshot["blocks"]:
-        block["connection_to_insights"] = _without(texts, block["connection_to_insights"])
-    revision.save(update_fields=["snapshot"])
-    current = Plan.objects.filter(pk=revision.plan_id, revision=revision.number)
-    if current.update(influences=snapshot["influences"], warnings=snapshot["warnings"]):
-        for text in texts:
-            insights = Replace(
-                "connection_to_insights", Value(text), Value(FORGOTTEN), output_field=TextField()
-            )
-            TimeBlock.objects.filter(plan=revision.plan_id).update(connection_to_insights=insights)
-
-
-def _without(texts: list[str], sentence: str) -> str:
-    for text in texts:
-        sentence = sentence.replace(text, FORGOTTEN)
-    return sentence
+def follow_correction(change: FactChange) -> None:
+    """A corrected fact keeps its id. Its old words pass to its history, and go when that does."""
+    values = {fact.pk: fact.value_match for fact in change.added}
+    for old in change.removed:
+        if values.get(old.pk, old.value_match) != old.value_match:
+            entry = old.history.filter(value_match=old.value_match).latest("pk")
+            Quote.objects.filter(fact=old).update(fact=entry)

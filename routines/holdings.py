@@ -2,6 +2,7 @@
 
 from holistic.privacy.declarations import Holding
 from routines import models
+from routines.exporting import add_snapshots, spell_out_blocks, spell_out_plans
 from routines.models.calendars import IN_EFFECT
 from routines.models.sleep import in_effect
 
@@ -9,8 +10,14 @@ HOLDINGS = [
     Holding("layouts", models.Layout),
     Holding("layout_blocks", models.LayoutBlock, "layout__member", order=["position"]),
     Holding("profiles", models.Profile, add=["archetype__name", "layout__name"]),
-    Holding("plans", models.Plan, order=["date"], batch=20),
-    Holding("time_blocks", models.TimeBlock, "plan__member", order=["plan__date", "block_order"]),
+    Holding("plans", models.Plan, order=["date"], batch=20, complete=spell_out_plans),
+    Holding(
+        "time_blocks",
+        models.TimeBlock,
+        "plan__member",
+        order=["plan__date", "block_order"],
+        complete=spell_out_blocks,
+    ),
     Holding(
         "plan_items",
         models.PlanItem,
@@ -18,7 +25,15 @@ HOLDINGS = [
         called="tasks, with their check-ins",
         order=["plan__date", "block__block_order", "task_order_in_block"],
     ),
-    Holding("plan_revisions", models.PlanRevision, "plan__member", batch=20),
+    Holding(
+        "plan_revisions",
+        models.PlanRevision,
+        "plan__member",
+        omit=["author_identity", *models.PlanRevision.CONTENTS],
+        batch=20,
+        complete=add_snapshots,
+    ),
+    Holding("plan_quotes", models.Quote, "fact__member", called="quotes of facts in plans"),
     Holding("calendars", models.Calendar),
     Holding(
         "calendar_events",

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from holistic.jobs.models import Job
-from routines.documents import draft_document
+from routines.documents import draft_documents
 from routines.editing.revisions import draft_at
 from routines.models import Plan, PlanRevision
 
@@ -19,10 +19,10 @@ def plans_made(job: Job) -> dict[str, Any] | None:
     """The plans as the job left them, without those that have been deleted since."""
     reference = job.reference or {}
     revisions = PlanRevision.objects.filter(pk__in=reference["revisions"])
-    documents = [
-        draft_document(revision.plan, draft_at(revision), revision.number)
-        for revision in revisions.select_related("plan__member").order_by("plan__date")
-    ]
+    rows = revisions.select_related("plan__member").order_by("plan__date")
+    documents = draft_documents(
+        [(row.plan, draft_at(row), row.number) for row in rows.defer(*PlanRevision.CONTENTS)]
+    )
     if reference["days"] == 1:
         return documents[0] if documents else None
     return {"plan_duration": f"{reference['days']} days", "days": documents}

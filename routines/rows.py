@@ -29,7 +29,7 @@ def task_draft(task: PlanItem) -> TaskDraft:
     check_in = None
     if task.checked_in_at:
         check_in = CheckIn(
-            status=CheckInStatus(task.check_in_status),
+            status=CheckInStatus(task.check_in_status) if task.check_in_status else None,
             rating=task.check_in_rating,
             notes=task.check_in_notes,
             at=task.checked_in_at,
@@ -86,8 +86,8 @@ def task_row(
         parent_routine_id=draft.parent_routine_id,
     )
     if task.check_in:
-        row.is_completed = task.check_in.status == CheckInStatus.COMPLETED
-        row.check_in_status = task.check_in.status.value
+        row.is_completed = task.status == CheckInStatus.COMPLETED
+        row.check_in_status = task.status
         row.check_in_rating = task.check_in.rating
         row.check_in_notes = task.check_in.notes
         row.checked_in_at = task.check_in.at

@@ -16,12 +16,15 @@ from holistic.accounts.actors import Actor
 from holistic.errors import WHOLE_INPUT, Invalid, Problem
 from holistic.jobs.models import Job
 from routines.admin.editor.urls import urlpatterns as editor_urls
-from routines.admin.plan_forms import BlockForm, NewPlanForm, PlanForm, TaskForm
+from routines.admin.plan_forms import NewPlanForm, PlanForm
+from routines.admin.plan_rows import BlockForm, PageRows, TaskForm
+from routines.admin.replanning import replan_once
 from routines.editing.edits import editing
-from routines.editing.revisions import restore_revision
+from routines.editing.revisions import draft_at, restore_revision, revision_of
 from routines.models import Plan, PlanItem, PlanRevision, TimeBlock
-from routines.planning.jobs import request_plan, request_replan
+from routines.planning.jobs import request_plan
 from routines.planning.orders import Replan
+from routines.quotes import Quotes
 
 REFUSAL = "routines.refusal"
 
@@ -29,6 +32,7 @@ REFUSAL = "routines.refusal"
 class BlockInline(TabularInline):
     model = TimeBlock
     form = BlockForm
+    formset = PageRows
     fields = list(BlockForm.declared_fields)
     extra = 0
     can_delete = False
@@ -45,6 +49,7 @@ class BlockInline(TabularInline):
 class TaskInline(TabularInline):
     model = PlanItem
     form = TaskForm
+    formset = PageRows
     fields = list(TaskForm.declared_fields)
     ordering = ["block__block_order", "task_order_in_block"]
     extra = 0
@@ -68,7 +73,7 @@ class RevisionInline(TabularInline):
     tab = True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[PlanRevision]:
-        return PlanRevision.objects.defer("snapshot")
+        return PlanRevision.objects.defer(*PlanRevision.CONTENTS)
 
     def has_change_permission(self, request: HttpRequest, obj: Plan | None = None) -> bool:
         return False
@@ -131,7 +136,7 @@ class PlanAdmin(ModelAdmin):
     def get_fields(self, request: HttpRequest, obj: Plan | None = None) -> list[str]:
         if obj is None:
             return ["member", "date", "days", "style", "readiness"]
-        editable = ["restore", "seen_revision"] if _may_edit(request) else []
+        editable = ["restore", "seen_revision", "page_key"] if _may_edit(request) else []
         return [*self.get_readonly_fields(request, obj), *editable]
 
     def get_inlines(self, request: HttpRequest, obj: Plan | None) -> list[type[TabularInline]]:
@@ -167,19 +172,17 @@ class PlanAdmin(ModelAdmin):
         if not change:
             return
         rows = [row for formset in formsets for row in _edited_rows(formset)]
-        actor, seen = Actor.staff(request), form.cleaned_data["seen_revision"]
+        actor, plan = Actor.staff(request), form.instance
+        # The forms were checked against this revision, though the page may show an earlier one.
+        checked, shown = plan.revision, form.cleaned_data["seen_revision"]
         if number := form.cleaned_data["restore"]:
             if rows:
                 raise Invalid({WHOLE_INPUT: "Go back to a revision or edit this one, not both."})
-            restore_revision(
-                actor=actor, plan=form.instance, number=int(number), seen_revision=seen
-            )
+            restore_revision(actor=actor, plan=plan, number=int(number), seen_revision=checked)
             return
-        with editing(
-            actor=actor, plan=form.instance, now=timezone.now(), seen_revision=seen
-        ) as editor:
+        with editing(actor=actor, plan=plan, now=timezone.now(), seen_revision=checked) as editor:
             for row in rows:
-                row.apply(editor)
+                row.apply(editor, lambda: draft_at(revision_of(plan, shown)))
 
     def construct_change_message(self, *args: Any, **kwargs: Any) -> str:
         return "See the plan's revisions."
@@ -191,7 +194,7 @@ class PlanAdmin(ModelAdmin):
     def replan(self, request: HttpRequest, queryset: QuerySet[Plan]) -> None:
         actor, now = Actor.staff(request), timezone.now()
         for plan in queryset:
-            _report(request, request_replan(actor=actor, plan=plan, replan=Replan(), now=now))
+            _report(request, replan_once(actor=actor, plan=plan, replan=Replan(), now=now))
 
     @admin.display(description="Done")
     def done(self, plan: Any) -> str:
@@ -210,11 +213,20 @@ class PlanAdmin(ModelAdmin):
 
     @admin.display(description="Shaped by")
     def shaped_by(self, plan: Plan) -> str:
-        return format_html_join("", "<p>{}</p>", ([each["text"]] for each in plan.influences))
+        return format_html_join(
+            "", "<p>{}</p>", ([each["text"]] for each in _spelled(plan, "influences"))
+        )
 
     @admin.display(description="Warnings")
     def warned(self, plan: Plan) -> str:
-        return format_html_join("", "<p>{}</p>", ([warning] for warning in plan.warnings))
+        return format_html_join(
+            "", "<p>{}</p>", ([warning] for warning in _spelled(plan, "warnings"))
+        )
+
+
+def _spelled(plan: Plan, field: str) -> Any:
+    stored = {field: getattr(plan, field)}
+    return Quotes([plan.member_id], [stored]).spell_out(stored)[field]
 
 
 def _edited_rows(formset: "BaseInlineFormSet[Any, Plan, Any]") -> list[BlockForm | TaskForm]:

@@ -14,9 +14,9 @@ from routines.models import Plan
 
 
 class DocumentList(ListModelMixin, ApiView):
-    def documents(self, rows: "QuerySet[Any]", document: Callable[[Any], Any]) -> Response:
+    def documents(self, rows: "QuerySet[Any]", write: Callable[[Any], list[Any]]) -> Response:
         page = self.paginate_queryset(self.filter_queryset(rows)) or []
-        return self.get_paginated_response([document(row) for row in page])
+        return self.get_paginated_response(write(page))
 
 
 def tagged(plan: Plan, data: Any, status: int = 200) -> Response:

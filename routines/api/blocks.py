@@ -12,7 +12,7 @@ from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH, etag_route
 from routines.api.answers import DocumentList, tagged
 from routines.api.filters import BlockFilter
-from routines.documents import BlockDetail, block_detail
+from routines.documents import BlockDetail, block_details
 from routines.editing.changes import BlockChange
 from routines.editing.edits import change_block
 from routines.models import TimeBlock
@@ -28,7 +28,7 @@ class BlockList(DocumentList):
     def get(self, request: Request) -> Response:
         """Blocks with their tasks, plan by plan."""
         blocks = TimeBlock.objects.for_actor(self.actor).annotate(planned_at=F("plan__created_at"))
-        return self.documents(blocks.prefetch_related("plan__member", "tasks"), block_detail)
+        return self.documents(blocks.prefetch_related("plan__member", "tasks"), block_details)
 
 
 @extend_schema(tags=["plans"])
@@ -42,7 +42,7 @@ class BlockView(ApiView):
     def get(self, request: Request, pk: UUID) -> Response:
         """A block with its tasks."""
         block = self.get_object()
-        return tagged(block.plan, block_detail(block))
+        return tagged(block.plan, block_details([block])[0])
 
     @extend_schema(request=BlockChange, responses=BlockDetail, parameters=[IF_MATCH])
     def patch(self, request: Request, pk: UUID) -> Response:
@@ -55,7 +55,7 @@ class BlockView(ApiView):
             now=timezone.now(),
             seen_revision=seen_revision(request, block.plan_id),
         )
-        return tagged(block.plan, block_detail(block))
+        return tagged(block.plan, block_details([block])[0])
 
 
 urlpatterns = [

@@ -11,7 +11,6 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
-from holistic.web.admission import MB
 from routines.calendars.documents import EventDocument, event_document, list_events, read_moment
 from routines.calendars.events import add_event, delete_events
 from routines.calendars.jobs import CalendarUpload, import_calendar

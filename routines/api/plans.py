@@ -17,7 +17,7 @@ from holistic.api.openapi import IF_MATCH, etag_route, job_route, job_with
 from holistic.errors import Invalid, NotFound
 from routines.api.answers import DocumentList, plan_response
 from routines.api.filters import PlanFilter
-from routines.documents import PlanDocument, plan_document
+from routines.documents import PlanDocument, plan_documents
 from routines.editing.edits import delete_plan
 from routines.models import Plan
 from routines.planning.jobs import request_plan_for, request_replan
@@ -81,7 +81,7 @@ class PlanList(DocumentList):
     def get(self, request: Request) -> Response:
         """Plans, the most recently created first."""
         plans = Plan.objects.for_actor(self.actor).select_related("member")
-        return self.documents(plans.prefetch_related("blocks", "tasks"), plan_document)
+        return self.documents(plans.prefetch_related("blocks", "tasks"), plan_documents)
 
 
 @extend_schema(tags=["plans"])

@@ -10,10 +10,18 @@ from rest_framework.response import Response
 
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH
-from routines.api.answers import plan_response
+from routines.api.answers import plan_response, tagged
 from routines.api.plans import OnePlanView
-from routines.documents import PlanDocument, draft_document
-from routines.editing.revisions import changes_in, draft_at, restore_revision, revision_of, undo
+from routines.documents import PlanDocument, draft_document, plan_document
+from routines.editing.revisions import (
+    changes_in,
+    draft_at,
+    listed_revisions,
+    must_undo,
+    restore_revision,
+    revision_of,
+    undo,
+)
 from routines.models import PlanRevision
 
 
@@ -25,11 +33,18 @@ class RevisionSerializer(serializers.ModelSerializer[PlanRevision]):
         fields = ["revision", "author", "summary", "created_at"]
 
 
-class RevisionDocument(BaseModel):
+class Change(BaseModel):
     revision: int
     author: str
     summary: str
     created_at: str
+
+
+class UndonePlan(PlanDocument):
+    undone: Change
+
+
+class RevisionDocument(Change):
     changes: list[str]
     plan: PlanDocument
 
@@ -40,7 +55,7 @@ class RevisionList(ListModelMixin, OnePlanView):
 
     def get(self, request: Request, pk: UUID) -> Response:
         """A plan's revisions, newest first."""
-        return self.page(self.get_object().revisions.defer("snapshot"))
+        return self.page(listed_revisions(self.get_object()))
 
 
 class RevisionView(OnePlanView):
@@ -65,11 +80,17 @@ class RestoreView(OnePlanView):
 
 
 class UndoView(OnePlanView):
-    @extend_schema(request=None, responses=PlanDocument, parameters=[IF_MATCH])
+    @extend_schema(responses=Change)
+    def get(self, request: Request, pk: UUID) -> Response:
+        """The change that this key's next undo would take back."""
+        return Response(RevisionSerializer(must_undo(self.actor, self.get_object())).data)
+
+    @extend_schema(request=None, responses=UndonePlan, parameters=[IF_MATCH])
     def post(self, request: Request, pk: UUID) -> Response:
-        """Take back the last change, as a new revision."""
-        plan, seen = self.get_object(), seen_revision(request, pk)
-        return plan_response(undo(actor=self.actor, plan=plan, seen_revision=seen))
+        """Take back this key's own last change, as a new revision. Others' changes stay."""
+        seen = seen_revision(request, pk)
+        plan, change = undo(actor=self.actor, plan=self.get_object(), seen_revision=seen)
+        return tagged(plan, plan_document(plan) | {"undone": RevisionSerializer(change).data})
 
 
 urlpatterns = [

@@ -1,3 +1,4 @@
+from typing import Self
 from uuid import UUID
 
 from django.db.models import F, QuerySet
@@ -5,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
+from pydantic import model_validator
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,7 +17,7 @@ from holistic.errors import Invalid
 from routines.api.answers import DocumentList, tagged
 from routines.api.filters import TaskFilter
 from routines.documents import TaskDetail, task_detail
-from routines.editing.changes import CheckInReport, NewTask, TaskChange
+from routines.editing.changes import CheckInChange, NewTask, TaskChange
 from routines.editing.edits import add_task, change_task, check_in, delete_task
 from routines.models import Plan, PlanItem
 
@@ -24,6 +26,16 @@ class TaskToAdd(NewTask):
     """Name a block, or a plan and a start. With no start, it takes the block's first free time."""
 
     analysis_id: UUID | None = None
+
+
+class CheckInReport(CheckInChange):
+    """A field left out stays as it is, and null clears it."""
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("Give a status, a rating or notes")
+        return self
 
 
 @extend_schema(tags=["tasks"])
@@ -36,7 +48,8 @@ class TaskList(DocumentList):
     def get(self, request: Request) -> Response:
         """Tasks, plan by plan, each plan's in the order of its day."""
         tasks = PlanItem.objects.for_actor(self.actor).annotate(planned_at=F("plan__created_at"))
-        return self.documents(tasks.prefetch_related("plan__member"), task_detail)
+        tasks = tasks.prefetch_related("plan__member")
+        return self.documents(tasks, lambda page: list(map(task_detail, page)))
 
     @extend_schema(request=TaskToAdd, responses={201: TaskDetail}, parameters=[IF_MATCH])
     def post(self, request: Request) -> Response:
@@ -95,12 +108,12 @@ class TaskView(OneTaskView):
 class CheckInView(OneTaskView):
     @extend_schema(request=CheckInReport, responses=TaskDetail, parameters=[IF_MATCH])
     def post(self, request: Request, pk: UUID) -> Response:
-        """Say how a task went. A later check-in replaces an earlier one."""
+        """Say how a task went. What is left out stays as it was."""
         task = self.get_object()
         task = check_in(
             actor=self.actor,
             task=task,
-            report=self.parse(CheckInReport),
+            change=self.parse(CheckInReport),
             now=timezone.now(),
             seen_revision=seen_revision(request, task.plan_id),
         )

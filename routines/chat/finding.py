@@ -68,5 +68,5 @@ def task_summary(task: TaskDraft, draft: PlanDraft) -> dict[str, Any]:
         "title": task.title,
         "start_time": task.starts_at and clock_text(task.starts_at, draft.tz),
         "end_time": task.ends_at and clock_text(task.ends_at, draft.tz),
-        "status": task.check_in.status.value if task.check_in else "to do",
+        "status": task.status or "to do",
     }

@@ -14,11 +14,13 @@ from holistic.llm.tools import COMPANION, ToolContext, ToolResult, tool
 from routines.chat.finding import plan_named, task_named, task_summary
 from routines.constraints.queries import checker_for
 from routines.drafts import MAX_TEXT, MAX_TITLE, TaskDraft
-from routines.editing.changes import NewTask, TaskChange
+from routines.editing.changes import CheckInChange, NewTask, TaskChange
 from routines.editing.editor import Editor
 from routines.editing.edits import editing, open_editor
+from routines.editing.revisions import undo
 from routines.planning.jobs import request_replan
 from routines.planning.orders import Replan
+from routines.quotes import spelled_out
 from routines.timing.clock import next_five_minutes, parse_time
 from routines.timing.placement import MIN_TASK_MINUTES, free_spans
 from routines.vocabulary import CheckInStatus, Readiness
@@ -37,7 +39,7 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
     """Read the member's plan for a day: its timed tasks, and what shaped it."""
     plan = plan_named(context, date)
     editor = open_editor(plan, context.now)
-    draft = editor.draft
+    [draft] = spelled_out([plan.member_id], [editor.draft])
     tasks = [
         task_summary(task, draft) | {"block": block.name, "description": task.description}
         for block in draft.blocks
@@ -110,9 +112,16 @@ def complete_plan_task(
     """Mark a task of the member's plan as done, partly done or skipped."""
     with _editing(context, date) as editor:
         found = task_named(editor.draft, task)
-        if not (found.check_in and found.check_in.status == status):
-            editor.set_status(found.id, CheckInStatus(status))
+        editor.check_in(found.id, CheckInChange(status=CheckInStatus(status)))
     return _done(f"Marked as {status}:", found, editor)
+
+
+@tool()
+def undo_plan_change(context: ToolContext, date: Day = None) -> ToolResult:
+    """Take back your own last change to the member's plan for a day. What others changed stays."""
+    plan, change = undo(actor=_companion(context), plan=plan_named(context, date))
+    data = {"date": plan.date.isoformat(), "revision": change.number, "summary": change.summary}
+    return ToolResult(message=f"Undid: {change.summary}.", data=data)
 
 
 @tool()
@@ -144,7 +153,8 @@ def replan_rest_of_day(
 def _companion(context: ToolContext) -> Actor:
     """A program that calls a tool itself is named too."""
     through = "" if context.caller.kind == "companion" else f", through {context.caller}"
-    return replace(context.actor, kind="companion", name=f"{COMPANION}{through}")
+    name, ref = f"{COMPANION}{through}", context.caller.identity
+    return replace(context.actor, kind="companion", name=name, ref=ref)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ def flag_tasks(draft: PlanDraft, checker: Checker) -> None:
     tags = dict(Activity.objects.filter(slug__in=slugs).values_list("slug", "tags"))
     for task in draft.tasks():
         text = f"{task.title}\n{task.description}"
-        breaches = [] if task.check_in else checker.breaches(text, tags.get(task.activity, ()))
+        breaches = [] if task.status else checker.breaches(text, tags.get(task.activity, ()))
         task.flags = [_flag(task.title, breach) for breach in breaches]
 
 

@@ -13,7 +13,7 @@ from routines.timing.placement import MIN_TASK_MINUTES
 # A client may send back a whole task or block as it read it.
 READ_ONLY = frozenset(
     {"id", "analysis_id", "activity", "check_in", "block_order", "tasks", "user_id", "date"}
-    | {"connection_to_insights", "health_data_integration", "flags"}
+    | {"connection_to_insights", "health_data_integration", "flags", "kept_check_in"}
 )
 
 
@@ -80,9 +80,11 @@ class BlockChange(Retiming):
     why_it_matters: Text | None = None
 
 
-class CheckInReport(BaseModel):
+class CheckInChange(BaseModel):
+    """A field left out stays as it is, and null clears it."""
+
     model_config = ConfigDict(extra="forbid")
 
-    status: AnyStatus
+    status: AnyStatus | None = None
     rating: int | None = Field(None, ge=1, le=5)
     notes: Text | None = None

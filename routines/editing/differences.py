@@ -29,6 +29,7 @@ def differences(old: PlanDraft, new: PlanDraft) -> list[str]:
             lines += _task_lines(old_tasks.pop(task.id), task, new.tz)
         else:
             lines.append(f"Added “{task.title}” ({_when(task, new.tz)})")
+            lines += _check_in_lines(task.model_copy(update={"check_in": None}), task)
     return lines + [f"Removed “{t.title}” ({_when(t, old.tz)})" for t in old_tasks.values()]
 
 
@@ -76,12 +77,25 @@ def _task_lines(old: TaskDraft, new: TaskDraft, tz: ZoneInfo) -> Iterator[str]:
     for name, word in TASK_WORDS.items():
         if getattr(old, name) != getattr(new, name):
             yield f"Changed the {word} of {it} from {getattr(old, name)} to {getattr(new, name)}"
-    if old.check_in != new.check_in:
-        yield f"Marked {it} {new.check_in.status}" if new.check_in else f"Unmarked {it}"
+    yield from _check_in_lines(old, new)
     if old.is_pinned != new.is_pinned and old == new.model_copy(
-        update={"is_pinned": old.is_pinned}
+        update={"is_pinned": old.is_pinned, "flags": old.flags}
     ):
         yield f"Pinned {it}" if new.is_pinned else f"Unpinned {it}"
+
+
+def _check_in_lines(old: TaskDraft, new: TaskDraft) -> Iterator[str]:
+    it = f"“{new.title}”"
+    if old.status != new.status:
+        yield f"Marked {it} {new.status}" if new.status else f"Unmarked {it}"
+    (old_rating, old_notes), (rating, notes) = (
+        (task.check_in.rating, task.check_in.notes) if task.check_in else (None, "")
+        for task in (old, new)
+    )
+    if old_rating != rating:
+        yield f"Rated {it} {rating} of 5" if rating else f"Cleared the rating of {it}"
+    if old_notes != notes:
+        yield f"Wrote notes on {it}" if notes else f"Cleared the notes on {it}"
 
 
 def _when(part: Timed, tz: ZoneInfo) -> str:

@@ -3,22 +3,25 @@
 Times are checked once all changes are in, so one form can swap two tasks.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from holistic.errors import Invalid, NotFound
 from routines.drafts import BlockDraft, CheckIn, PlanDraft, TaskDraft
-from routines.editing.changes import BlockChange, CheckInReport, NewTask, TaskChange
+from routines.editing.changes import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.editing.rules import Busy, check_block, home_of
 from routines.editing.times import new_times
+from routines.records import put_back
 from routines.timing.clock import Span, span_of
 from routines.timing.placement import free_spans
 from routines.vocabulary import CheckInStatus
 
 MAX_TASKS = 200
+TASK_GONE = "This task is no longer in the plan."
 USUAL_LENGTH = timedelta(minutes=15)
 # A plan imported without block times is taken to run from here to the same time next day.
 UNTIMED_DAY_STARTS = time(4)
@@ -28,23 +31,40 @@ UNTIMED_DAY_STARTS = time(4)
 class Editor:
     draft: PlanDraft
     day: date
-    busy: list[Busy]
+    read_calendar: Callable[[], list[Busy]]
     now: datetime
+    released: set[UUID] = field(default_factory=set)
+    """The tasks whose check-ins were changed or deleted on purpose."""
     _moved_tasks: dict[UUID, UUID | None] = field(default_factory=dict)
     _moved_blocks: set[UUID] = field(default_factory=set)
 
-    def add_task(self, new: NewTask, *, activity: str = "") -> TaskDraft:
-        if sum(1 for _ in self.draft.tasks()) >= MAX_TASKS:
-            raise Invalid({"title": f"A plan holds at most {MAX_TASKS} tasks."})
+    @cached_property
+    def busy(self) -> list[Busy]:
+        """Read only when something is given a time."""
+        return self.read_calendar()
+
+    def add_task(
+        self, new: NewTask, *, activity: str = "", task_id: UUID | None = None
+    ) -> TaskDraft:
+        self._need_room()
         if not (new.time_block_id or new.start_time or new.starts_at):
             raise Invalid({"start_time": "Give a start time, or a time_block_id."})
-        task = TaskDraft(title=new.title, activity=activity, is_pinned=True)
+        task = TaskDraft(id=task_id or uuid4(), title=new.title, activity=activity, is_pinned=True)
         block = self._chosen(new.time_block_id) if new.time_block_id else self.draft.blocks[0]
         block.tasks.append(task)
         self.change_task(task.id, new)
         if task.starts_at is None:
             self._take_free_time(task, block, timedelta(minutes=new.minutes or 0) or USUAL_LENGTH)
         return task
+
+    def bring_back(self, task_id: UUID, earlier: PlanDraft) -> None:
+        """Return a task that was removed, as `earlier` has it."""
+        task = earlier.task(task_id)
+        if task is None:
+            raise NotFound(TASK_GONE)
+        self._need_room()
+        task.is_pinned = True
+        put_back(self.draft, task, earlier.block_of(task_id), lambda: [b.span for b in self.busy])
 
     def change_task(self, task_id: UUID, change: TaskChange) -> None:
         block, task = self._task(task_id)
@@ -57,26 +77,27 @@ class Editor:
             task.is_pinned = True
         if change.is_pinned is not None and change.is_pinned != before.is_pinned:
             task.is_pinned = change.is_pinned
-        done = task.check_in is not None and task.check_in.status == CheckInStatus.COMPLETED
+        done = task.status == CheckInStatus.COMPLETED
         if change.is_completed is not None and change.is_completed != done:
-            self.set_status(task_id, CheckInStatus.COMPLETED if change.is_completed else None)
+            status = CheckInStatus.COMPLETED if change.is_completed else None
+            self.check_in(task_id, CheckInChange(status=status))
 
     def delete_task(self, task_id: UUID) -> None:
         block, task = self._task(task_id)
         block.tasks.remove(task)
         self._moved_tasks.pop(task_id, None)
+        self.released.add(task_id)
 
-    def check_in(self, task_id: UUID, report: CheckInReport | None) -> None:
-        """Record how the task went, or with None, take that back."""
+    def check_in(self, task_id: UUID, change: CheckInChange) -> None:
+        """Record how the task went."""
         _, task = self._task(task_id)
-        said = report.model_dump(exclude_none=True) if report else None
-        task.check_in = CheckIn(**said, at=self.now) if said else None
-
-    def set_status(self, task_id: UUID, status: CheckInStatus | None) -> None:
-        """A check-in that keeps the rating and notes already given."""
-        _, task = self._task(task_id)
-        said = task.check_in.model_dump(include={"rating", "notes"}) if task.check_in else {}
-        self.check_in(task_id, CheckInReport(status=status, **said) if status else None)
+        said = change.model_dump(exclude_unset=True)
+        if "notes" in said:
+            said["notes"] = change.notes or ""
+        old = task.check_in or CheckIn(at=self.now)
+        if any(getattr(old, name) != value for name, value in said.items()):
+            task.check_in = CheckIn(**dict(old) | said | {"at": self.now}).unless_empty()
+            self.released.add(task_id)
 
     def change_block(self, block_id: UUID, change: BlockChange) -> None:
         block = self._block(block_id)
@@ -110,6 +131,10 @@ class Editor:
                     _move(task, block, self._home_after_edge_moved(task, block))
         for block in self.draft.blocks:
             block.sort_tasks()
+
+    def _need_room(self) -> None:
+        if sum(1 for _ in self.draft.tasks()) >= MAX_TASKS:
+            raise Invalid({"title": f"A plan holds at most {MAX_TASKS} tasks."})
 
     def _retime(self, task: TaskDraft, block: BlockDraft, change: TaskChange) -> None:
         start, end = new_times(change, task, near=self._near, tz=self.draft.tz)
@@ -172,7 +197,7 @@ class Editor:
             for task in block.tasks:
                 if task.id == task_id:
                     return block, task
-        raise NotFound("This task is no longer in the plan.")
+        raise NotFound(TASK_GONE)
 
     def _block(self, block_id: UUID | None) -> BlockDraft | None:
         return next((block for block in self.draft.blocks if block.id == block_id), None)

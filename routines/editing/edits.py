@@ -6,29 +6,25 @@ the change is refused with `StaleRevision`.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, time, timedelta
+from datetime import datetime
+from functools import partial
 
 from django.db import transaction
 
 from holistic.accounts.actors import Actor
-from routines.calendars.queries import busy_times
-from routines.editing.changes import BlockChange, CheckInReport, NewTask, TaskChange
+from routines.editing.busy import busy_around
+from routines.editing.changes import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.editing.differences import summarise
 from routines.editing.editor import Editor
-from routines.editing.rules import Busy
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.rows import draft_of
 from routines.storing import lock_plan, store_plan
-from routines.timing.clock import Span, local_instant
 
 
 def open_editor(plan: Plan, now: datetime) -> Editor:
     """For trying changes out. Nothing is stored."""
     draft = draft_of(plan)
-    midnight = local_instant(plan.date, time(0), draft.tz)
-    first, last = midnight - timedelta(hours=12), midnight + timedelta(days=2)
-    events = busy_times(plan.member, first, last, draft.tz)
-    return Editor(draft, plan.date, [Busy(Span(e.start, e.end), e.summary) for e in events], now)
+    return Editor(draft, plan.date, partial(busy_around, plan.member, plan.date, draft.tz), now)
 
 
 @contextmanager
@@ -46,7 +42,8 @@ def editing(
             member=plan.member,
             day=plan.date,
             draft=editor.draft,
-            author=str(actor),
+            author=actor,
+            released=editor.released,
             summary=summarise(before, editor.draft),
         )
 
@@ -83,12 +80,12 @@ def check_in(
     *,
     actor: Actor,
     task: PlanItem,
-    report: CheckInReport,
+    change: CheckInChange,
     now: datetime,
     seen_revision: int | None = None,
 ) -> PlanItem:
     with editing(actor=actor, plan=task.plan, now=now, seen_revision=seen_revision) as editor:
-        editor.check_in(task.id, report)
+        editor.check_in(task.id, change)
     return PlanItem.objects.get(pk=task.id)
 
 

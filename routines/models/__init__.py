@@ -2,7 +2,7 @@ from routines.models.activities import Activity
 from routines.models.archetypes import Archetype
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent, CalendarFeed
 from routines.models.constraints import MemberConstraint
-from routines.models.plans import Plan, PlanItem, PlanRevision, TimeBlock
+from routines.models.plans import Plan, PlanItem, PlanRevision, Quote, TimeBlock
 from routines.models.profiles import Layout, LayoutBlock, Profile
 from routines.models.readiness import Assessment, ReadinessRule
 from routines.models.sleep import Sleep, SleepImport
@@ -23,6 +23,7 @@ __all__ = [
     "PlanItem",
     "PlanRevision",
     "Profile",
+    "Quote",
     "ReadinessRule",
     "Sleep",
     "SleepImport",

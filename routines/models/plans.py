@@ -1,4 +1,4 @@
-"""The plan tables. Only `routines.storing` writes them."""
+"""The plan tables. Only `routines.storing` changes a plan."""
 
 from uuid import uuid4
 
@@ -146,22 +146,52 @@ class PlanItem(models.Model):
 
 
 class PlanRevision(models.Model):
-    """The whole plan as it stood after one change."""
+    """One change to a plan. `routines.snapshots` reads the plan as it stood afterwards."""
+
+    CONTENTS = ("snapshot", "raw_reply", "changes")
 
     plan = models.ForeignKey(Plan, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
     author = models.TextField()
+    author_identity = models.TextField(blank=True, help_text="Whose undo can take it back.")
     summary = models.TextField()
-    snapshot = models.JSONField()
-    undo_to = models.PositiveIntegerField(help_text="The revision that undo returns to, or 0.")
+    snapshot = models.JSONField(null=True, help_text="The whole plan, unless it has changes.")
+    raw_reply = models.TextField(blank=True, help_text="The snapshot's.")
+    changes = models.JSONField(null=True, help_text="What differs from the revision before.")
+    undo_to = models.PositiveIntegerField(
+        help_text="The revision before the one that its author would undo next, or 0."
+    )
     created_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         ordering = ["-number"]
         verbose_name = "revision"
         constraints = [
-            models.UniqueConstraint(fields=["plan", "number"], name="one_revision_per_number")
+            models.UniqueConstraint(fields=["plan", "number"], name="one_revision_per_number"),
+            models.CheckConstraint(
+                condition=Q(snapshot__isnull=False, changes__isnull=True)
+                | Q(snapshot__isnull=True, changes__isnull=False),
+                name="revision_is_whole_or_changes",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Revision {self.number}"
+
+
+class Quote(models.Model):
+    """A fact's words as plans show them. Plans point here, so forgetting it rewrites none."""
+
+    fact = models.ForeignKey("memory.Fact", models.CASCADE, related_name="+")
+    plan = models.ForeignKey(
+        Plan,
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        help_text="Set for a warning, which no other plan shares.",
+    )
+    text = models.TextField()
+    note = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Quote {self.pk}"

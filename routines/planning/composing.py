@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from uuid import UUID
 
+from holistic.text import printable
 from routines.catalog.planner import BlockContent
 from routines.drafts import BlockDraft, CurvePoint, Influence, PlanDraft, TaskDraft
 from routines.planning.briefs import Brief, influences_of
 from routines.planning.content import Content
 from routines.planning.frames import Frame, Opening
+from routines.quotes import FACT_KINDS
 from routines.timing.packing import FEWEST_TASKS
 from routines.timing.placement import Draft, place_tasks
 from routines.vocabulary import Priority, Source
@@ -128,10 +130,14 @@ def _describe(
         energy = f"Energy averages {opening.block.energy} of 100, {origin}."
     ready = f"Readiness is {brief.readiness.mode}. {brief.readiness.reason}"
     block.health_data_integration = f"{energy} {ready}"
-    insights = [each.text for each in influences if each.kind not in {"event", "sleep"}]
+    insights = [each for each in influences if each.kind not in {"event", "sleep"}]
     archetype = f"{brief.archetype.name} ({brief.archetype.focus})"
     more = [f"and {len(insights) - MOST_INSIGHTS} more"] if len(insights) > MOST_INSIGHTS else []
-    block.connection_to_insights = "; ".join([archetype, *insights[:MOST_INSIGHTS], *more])
+    # Control characters mark a pointer to a fact. A fact's own words are replaced by one.
+    texts = [
+        i.text if i.kind in FACT_KINDS else printable(i.text) for i in insights[:MOST_INSIGHTS]
+    ]
+    block.connection_to_insights = "; ".join([archetype, *texts, *more])
 
 
 def _clashes(brief: Brief, frame: Frame) -> Iterator[str]:

@@ -1,5 +1,5 @@
 import threading
-from datetime import date, datetime, time, timedelta
+from datetime import time, timedelta
 
 import pytest
 from django.apps import apps
@@ -9,76 +9,19 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from holistic.accounts.models import User
-from routines.calendars.events import add_event
 from routines.catalog.shipped import load_activities_v1
-from routines.drafts import BlockDraft, CurvePoint, PlanDraft, TaskDraft
-from routines.models import Activity, Archetype, PlanItem, TimeBlock
-from routines.storing import store_plan
+from routines.models import Activity, PlanItem, TimeBlock
 from tests.support.browser import serious_faults
+from tests.support.day_editor import DAY, MARKUP, card, drag, plan_for, press, said, stored
 from tests.support.plans import coach
 
-DAY = date(2099, 1, 12)
 SOME_POLLS_MS = 15_000
-MARKUP = "</title><img src=x onerror=alert(1)>"
-
-
-def plan_for(member, day):
-    def at(hour, minute=0):
-        return datetime.combine(day, time(hour, minute), member.zone)
-
-    def block(name, zone, start, end, **tasks):
-        drafts = [TaskDraft(title=t, starts_at=at(h), ends_at=at(h, 30)) for t, h in tasks.items()]
-        return BlockDraft(
-            name=name, zone_type=zone, starts_at=at(start), ends_at=at(end), tasks=drafts
-        )
-
-    Archetype.objects.get_or_create(name="Foundation Builder")
-    draft = PlanDraft(
-        timezone=member.timezone,
-        source="catalog",
-        energy_curve=[CurvePoint(at=at(hour), level=40 + 3 * hour) for hour in range(7, 16)],
-        blocks=[
-            block("Morning", "maintenance", 7, 9, Workout=7, Breakfast=8),
-            block("Focus", "peak", 9, 12, Writing=10),
-            block("Afternoon", "recovery", 12, 15, Lunch=13),
-        ],
-    )
-    add_event(member=member, summary=MARKUP, start=at(11), end=at(12))
-    return store_plan(member=member, day=day, draft=draft, author="Holistic", summary="Planned")
 
 
 @pytest.fixture
 def url(visit, ada):
     plan_for(ada, DAY)
     return reverse("admin:routines_day", args=[ada.pk, DAY])
-
-
-def card(page, title):
-    return page.locator(".task .face", has_text=title)
-
-
-def drag(page, handle, minutes):
-    handle.hover()
-    box = handle.bounding_box()
-    hours = [mark.bounding_box()["y"] for mark in page.locator(".hour").all()[:2]]
-    y = box["y"] + box["height"] / 2 + minutes * (hours[1] - hours[0]) / 60
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 2, y, steps=3)
-    page.mouse.up()
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def said(page, words):
-    expect(page.locator("#said")).to_contain_text(words)
-
-
-def stored(title):
-    task = PlanItem.objects.get(task_title=title)
-    return f"{task.scheduled_time:%H:%M}", task.estimated_duration_minutes, task.block.name
 
 
 def test_move_by_mouse_and_by_keyboard_reload_and_undo(visit, url):
@@ -203,6 +146,7 @@ def test_add_check_in_delete_and_restore_by_keyboard(visit, url):
 
     press(page, "ArrowRight", "c")
     said(page, "Marked “Lunch” completed")
+    page.once("dialog", lambda question: question.accept())
     press(page, "Delete")
     expect(card(page, "Lunch")).to_have_count(0)
     expect(card(page, "Writing")).to_be_focused()

@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 from django.utils import timezone
 
+from holistic.accounts.actors import SYSTEM
 from holistic.errors import TooLarge
 from memory.facts import store_fact
 from memory.messages import add_message
@@ -139,7 +140,7 @@ def test_the_revisions_that_admin_lists(admin_client, ada):
             block = BlockDraft(name="Day", tasks=[TaskDraft(title=f"Errand {n}")])
             draft = PlanDraft(timezone=ada.timezone, source="import", blocks=[block])
             day = date.fromisoformat(DAY)
-            plan = store_plan(member=ada, day=day, draft=draft, author="Bea", summary="Changed")
+            plan = store_plan(member=ada, day=day, draft=draft, author=SYSTEM, summary="Changed")
         return f"/admin/routines/plan/{plan.pk}/change/"
 
     def listed(query=""):

@@ -13,8 +13,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.api import run_jobs
 
-# Chromium logs any refused request, and some journeys ask for one on purpose.
-REFUSED = re.compile(r"Failed to load resource.*status of (400|409|412)")
+# Chromium logs any refused request, and some journeys ask for one, or lose a reply, on purpose.
+REFUSED = re.compile(r"Failed to load resource.*(status of (400|409|412)|CONNECTION_RESET)")
 
 
 @pytest.fixture(scope="module")

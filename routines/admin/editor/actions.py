@@ -2,7 +2,7 @@
 
 from datetime import date
 from typing import Annotated, Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
@@ -11,16 +11,19 @@ from pydantic import BaseModel, Field, RootModel
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
-from holistic.errors import NotFound, as_invalid
+from holistic.errors import Invalid, NotFound, as_invalid
 from holistic.staff.views import posted
 from routines.admin.editor.pages import state_response
-from routines.editing.changes import BlockChange, CheckInReport, NewTask, TaskChange
+from routines.admin.replanning import replan_once
+from routines.editing.changes import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.editing.editor import Editor
 from routines.editing.edits import editing
-from routines.editing.revisions import restore_revision, undo
-from routines.models import Activity, Plan
-from routines.planning.jobs import request_plan, request_replan
+from routines.editing.revisions import draft_at, restore_revision, revision_of, undo
+from routines.models import Activity, Plan, PlanItem, TimeBlock
+from routines.planning.jobs import request_plan
 from routines.planning.orders import PlanOrder, Replan
+
+RevisionNumber = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class Seen(BaseModel):
@@ -28,34 +31,45 @@ class Seen(BaseModel):
 
 
 class AddTask(Seen):
-    action: Literal["add"]
-    change: NewTask
+    """The page chooses the id, so it knows its task when it sees it, even if the reply is lost."""
 
-    def apply(self, editor: Editor) -> None:
+    action: Literal["add"]
+    id: UUID = Field(default_factory=uuid4)
+    change: NewTask
+    check_in: CheckInChange = CheckInChange()
+
+    def apply(self, editor: Editor, plan: Plan) -> None:
+        if editor.draft.task(self.id):
+            return
+        if any(table.objects.filter(pk=self.id).exists() for table in (PlanItem, TimeBlock)):
+            raise Invalid({"id": "That id is taken."})
         # Check-ins follow a catalogue activity by its slug.
         slugs = Activity.objects.filter(title=self.change.title).values_list("slug", flat=True)
-        editor.add_task(self.change, activity=slugs.first() or "")
+        editor.add_task(self.change, activity=slugs.first() or "", task_id=self.id)
+        editor.check_in(self.id, self.check_in)
 
 
 class ChangeTask(Seen):
-    """A `check_in` of null takes one back. Left out, it stays."""
+    """With `from_revision`, a task that has been removed is first brought back from there."""
 
     action: Literal["task"]
     id: UUID
     change: TaskChange = TaskChange()
-    check_in: CheckInReport | None = None
+    check_in: CheckInChange = CheckInChange()
+    from_revision: RevisionNumber | None = None
 
-    def apply(self, editor: Editor) -> None:
+    def apply(self, editor: Editor, plan: Plan) -> None:
+        if self.from_revision and not editor.draft.task(self.id):
+            editor.bring_back(self.id, draft_at(revision_of(plan, self.from_revision)))
         editor.change_task(self.id, self.change)
-        if "check_in" in self.model_fields_set:
-            editor.check_in(self.id, self.check_in)
+        editor.check_in(self.id, self.check_in)
 
 
 class DeleteTask(Seen):
     action: Literal["delete"]
     id: UUID
 
-    def apply(self, editor: Editor) -> None:
+    def apply(self, editor: Editor, plan: Plan) -> None:
         editor.delete_task(self.id)
 
 
@@ -64,7 +78,7 @@ class ChangeBlock(Seen):
     id: UUID
     change: BlockChange
 
-    def apply(self, editor: Editor) -> None:
+    def apply(self, editor: Editor, plan: Plan) -> None:
         editor.change_block(self.id, self.change)
 
 
@@ -74,7 +88,7 @@ class Undo(Seen):
 
 class Restore(Seen):
     action: Literal["restore"]
-    number: int = Field(ge=1, lt=2**31)
+    number: RevisionNumber
 
 
 Edit = RootModel[
@@ -83,6 +97,11 @@ Edit = RootModel[
         Field(discriminator="action"),
     ]
 ]
+
+
+class AskedReplan(BaseModel):
+    replan: Replan = Replan()
+    shown_revision: RevisionNumber | None = None
 
 
 def edit(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
@@ -95,13 +114,20 @@ def edit(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
             restore_revision(actor=actor, plan=plan, number=asked.number, seen_revision=seen)
         case _:
             with editing(actor=actor, plan=plan, now=timezone.now(), seen_revision=seen) as editor:
-                asked.apply(editor)
+                asked.apply(editor, plan)
     return state_response(request, plan.member, day, seen)
 
 
 def replan(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
     actor, plan = Actor.staff(request), _plan(member_id, day)
-    job = request_replan(actor=actor, plan=plan, replan=posted(request, Replan), now=timezone.now())
+    asked = posted(request, AskedReplan)
+    job = replan_once(
+        actor=actor,
+        plan=plan,
+        replan=asked.replan,
+        now=timezone.now(),
+        shown_revision=asked.shown_revision,
+    )
     return JsonResponse({"job": job.id}, status=202)
 
 

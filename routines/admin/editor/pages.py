@@ -15,7 +15,7 @@ from holistic.jobs.models import Job
 from holistic.staff.views import staff_page
 from holistic.text import printable
 from routines.admin.editor.days import read_day, read_days
-from routines.admin.editor.state import regions_of, state_of
+from routines.admin.editor.state import page_of
 from routines.constraints import NOTICE
 from routines.constraints.queries import checker_for
 from routines.days import current_day
@@ -45,11 +45,12 @@ class Query(BaseModel):
 def editor(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
     member = get_object_or_404(Member, pk=member_id)
     shown = read_day(member, day)
+    state, regions = page_of(request, shown, shown.revision)
     jobs = Job.objects.unfinished().filter(member=member)
     context = {
         "day": shown,
-        "regions": regions_of(request, shown),
-        "state": state_of(shown, shown.revision),
+        "regions": regions,
+        "state": state,
         "job": jobs.filter(extra__analysis_id=str(plan_id(member, day))).only("id").first(),
         **_around(member, day, timedelta(days=1)),
         **FORM_CONTEXT,
@@ -80,8 +81,8 @@ def state(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
 
 
 def state_response(request: HttpRequest, member: Member, day: date, since: int) -> JsonResponse:
-    shown = read_day(member, day)
-    return JsonResponse(state_of(shown, since) | {"html": regions_of(request, shown)})
+    state, regions = page_of(request, read_day(member, day), since)
+    return JsonResponse(state | {"html": regions})
 
 
 def history(request: HttpRequest, member_id: int, day: date) -> HttpResponse:

@@ -9,23 +9,38 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from holistic.accounts.actors import Actor
 from routines.admin.editor.days import Day
 from routines.admin.editor.reasons import reasons_for
 from routines.constraints import NOTICE
 from routines.drafts import BlockDraft, PlanDraft, TaskDraft
+from routines.editing.revisions import next_to_undo
+from routines.models import PlanRevision
+from routines.quotes import spelled_out
 
 REGIONS = ["summary", "timeline", "why"]
 MOST_NEWS = 3
 
+Regions = dict[str, SafeString]
 
-def regions_of(request: HttpRequest, day: Day) -> dict[str, SafeString]:
-    reasons = reasons_for(request, day.chart.draft) if day.chart else []
+
+def page_of(request: HttpRequest, day: Day, since: int) -> tuple[dict[str, Any], Regions]:
+    """The state and the regions. `undo` is the revision that this user would undo next."""
+    undo = next_to_undo(Actor.staff(request), day.plan) if day.plan else None
+    return _state(day, since) | {"undo": undo and undo.number}, _regions(request, day, undo)
+
+
+def _regions(request: HttpRequest, day: Day, undo: PlanRevision | None) -> Regions:
+    explained = spelled_out([day.member.pk], [day.chart.draft])[0] if day.chart else None
+    reasons = reasons_for(request, explained) if explained else []
     flagged = [task for task in day.chart.draft.tasks() if task.flags] if day.chart else []
     context = {
         "day": day,
         "chart": day.chart,
         "tz": day.chart and day.chart.draft.tz,
         "reasons": reasons,
+        "warnings": explained and explained.warnings,
+        "undo": undo,
         "flagged": flagged,
         "notice": NOTICE if flagged or any(each.kind == "constraint" for each in reasons) else "",
         "may_edit": request.user.has_perm("routines.change_plan"),
@@ -35,13 +50,13 @@ def regions_of(request: HttpRequest, day: Day) -> dict[str, SafeString]:
     }
 
 
-def state_of(day: Day, since: int) -> dict[str, Any]:
+def _state(day: Day, since: int) -> dict[str, Any]:
     """`news` is the last few revisions after `since`, oldest first."""
     if day.plan is None or day.chart is None:
-        return {"revision": 0, "parts": {}, "blocks": [], "news": [], "can_undo": False}
+        return {"revision": 0, "parts": {}, "blocks": [], "news": []}
     draft, span = day.chart.draft, day.chart.span
     revisions = day.plan.revisions.filter(number__lte=day.revision)
-    latest = list(revisions.values("number", "author", "summary", "undo_to")[:MOST_NEWS])
+    latest = list(revisions.values("number", "author", "summary")[:MOST_NEWS])
     return {
         "revision": day.revision,
         "origin": span and span.start,
@@ -49,7 +64,6 @@ def state_of(day: Day, since: int) -> dict[str, Any]:
         "parts": dict(_form_values(draft)),
         "blocks": [block.id for block in draft.blocks],
         "news": [each for each in reversed(latest) if each["number"] > since],
-        "can_undo": any(each["undo_to"] for each in latest[:1]),
     }
 
 
@@ -74,7 +88,7 @@ def _task_values(task: TaskDraft, tz: ZoneInfo) -> dict[str, str]:
         "start_time": _clock(task.starts_at, tz),
         "minutes": str(task.span.minutes) if task.span else "",
         "is_pinned": str(task.is_pinned).lower(),
-        "status": report.status if report else "",
+        "status": task.status,
         "rating": str(report.rating or "") if report else "",
         "notes": report.notes if report else "",
         "flags": " ".join(flag.message for flag in task.flags),

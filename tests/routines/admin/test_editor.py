@@ -1,10 +1,12 @@
 from datetime import UTC, date, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 from django.contrib.auth.models import Permission
 from django.test import Client
 from django.utils import timezone
 
+from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import User
 from memory.facts import store_fact
 from routines.admin.editor.chart import Chart
@@ -55,7 +57,23 @@ def test_an_edit_and_its_check_in_are_one_revision_that_history_spells_out(
     history = admin_client.get(f"{url}history/").text
     assert "<del>Do it calmly.</del><ins>Slowly.</ins>" in history
     assert "Marked “At 6” partial" in history
-    assert edit("task", id=first, check_in=None).json()["parts"][first]["status"] == ""
+    unticked = edit("task", id=first, check_in={"status": None}).json()["parts"][first]
+    assert [unticked[name] for name in ("status", "rating")] == ["", "4"]
+
+
+def test_a_repeated_add_or_replan_changes_nothing(admin_client, api, url, plan, edit):
+    new = {"title": "Tea", "time_block_id": plan["time_blocks"][0]["id"]}
+    for task_id in [str(uuid4())] * 2:
+        assert edit("add", id=task_id, change=new).json()["revision"] == 2
+    assert edit("add", id=plan["time_blocks"][0]["id"], change=new).status_code == 400
+
+    def replan(shown):
+        body = {"shown_revision": shown}
+        return admin_client.post(f"{url}replan/", body, content_type="application/json")
+
+    assert replan(2).json() == replan(2).json()
+    run_jobs()
+    assert (replan(2).status_code, replan(3).status_code) == (409, 202)
 
 
 def test_history_comes_in_pages_that_miss_nothing(admin_client, url, edit, first):
@@ -72,7 +90,7 @@ def test_history_comes_in_pages_that_miss_nothing(admin_client, url, edit, first
     [
         ("task", {"change": {"title": " "}}, 400, "task.change.title"),
         ("task", {"change": {"start_time": "07:10"}}, 400, "start_time"),
-        ("task", {"check_in": {"status": None, "notes": "Hm"}}, 400, "task.check_in.status"),
+        ("task", {"check_in": {"rating": 6}}, 400, "task.check_in.rating"),
         ("task", {"change": {"title": "Late"}, "seen_revision": 0}, 412, None),
         ("restore", {"number": 9}, 404, None),
         ("undo", {}, 409, None),
@@ -152,7 +170,7 @@ def test_pages_cost_the_same_however_much_there_is(admin_client, api, ada, url, 
 def test_an_imported_plan_with_no_times_shows_its_tasks(admin_client, ada, url):
     blocks = [BlockDraft(name="Any time", tasks=[TaskDraft(title="Stretch")])]
     draft = PlanDraft(timezone="UTC", source="import", blocks=blocks)
-    store_plan(member=ada, day=date.fromisoformat(DAY), draft=draft, author="a", summary="b")
+    store_plan(member=ada, day=date.fromisoformat(DAY), draft=draft, author=SYSTEM, summary="b")
     for page in PAGES[:3]:
         assert "Stretch" in admin_client.get(url + page).text
 

@@ -75,12 +75,45 @@ def test_a_refusal_marks_the_field_and_keeps_the_typing(
     assert fetch(api) == plan
 
 
-def test_a_stale_page_warns_and_then_adds_only_its_own_changes(admin_client, api, at, url, page):
+def test_a_stale_page_adds_only_its_own_changes(admin_client, api, at, url, page):
     api.patch(at(7), {"title": "Theirs"})
-    warned = admin_client.post(url, page | {"tasks-0-title": "Mine"})
-    assert "API key tests changed this plan meanwhile" in warned.text
-    assert admin_client.post(url, fields_of(warned)).status_code == 302
-    assert titles(fetch(api))[:2] == ["Mine", "Theirs"]
+    api.post(f"{at(6)}/check-in", {"status": "partial", "notes": "Cold."})
+    api.delete(at(8))
+    assert admin_client.post(url, page | {"tasks-0-title": "Mine"}).status_code == 302
+    assert titles(fetch(api))[:3] == ["Mine", "Theirs", "At 9"]
+    assert tasks_of(fetch(api))[0]["check_in"]["notes"] == "Cold."
+
+
+@pytest.mark.parametrize(
+    ("mine", "question", "outcome"),
+    [
+        ({"tasks-1-title": "Mine"}, "changed this to “Theirs”", ["At 6", "Mine", "At 9"]),
+        ({"tasks-1-DELETE": "on"}, "Save again to delete it", ["At 6", "At 9", "At 10"]),
+        ({"tasks-2-status": "partial"}, "Someone removed this task", ["At 6", "Theirs", "At 8"]),
+        ({"restore": "1"}, "changed this plan meanwhile", ["At 6", "At 7", "At 8"]),
+    ],
+)
+def test_a_stale_page_asks_before_it_undoes_anyones_work(
+    admin_client, api, at, url, page, mine, question, outcome
+):
+    api.patch(at(7), {"title": "Theirs"})
+    api.delete(at(8))
+    before, asked = fetch(api), admin_client.post(url, page | mine)
+    assert (question in asked.text, fetch(api)) == (True, before)
+    assert admin_client.post(url, fields_of(asked)).status_code == 302
+    assert titles(fetch(api))[:3] == outcome
+
+
+def test_sending_a_page_again_changes_nothing(admin_client, api, url, page):
+    new = {"title": "Tea", "start_time": "6:30", "task_type": "wellness", "priority": "medium"}
+    page |= {f"tasks-15-{name}": value for name, value in new.items()}
+    page |= {"tasks-TOTAL_FORMS": 16, "tasks-2-DELETE": "on", "tasks-1-end_time": "7:45"}
+    admin_client.post(url, page)
+    once = fetch(api)
+    assert titles(once)[:4] == ["At 6", "Tea", "At 7", "At 9"]
+    # With another field too, it is no mere replay.
+    assert admin_client.post(url, page | {"_continue": "1"}).status_code == 302
+    assert fetch(api) == once
 
 
 def test_going_back_to_a_revision(admin_client, api, plan, at, url):

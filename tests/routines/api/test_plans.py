@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from holistic.accounts.actors import SYSTEM
 from routines.drafts import BlockDraft, PlanDraft, TaskDraft
 from routines.storing import store_plan
 from tests.support.api import Api
@@ -42,7 +43,7 @@ def test_lists_cost_the_same_at_1_row_and_at_50(api, ada, bob):
     def store(member, day, title):
         blocks = [BlockDraft(name="Day", tasks=[TaskDraft(title=title)])]
         draft = PlanDraft(timezone="UTC", source="import", blocks=blocks)
-        return store_plan(member=member, day=day, draft=draft, author="Tests", summary="Stored")
+        return store_plan(member=member, day=day, draft=draft, author=SYSTEM, summary="Stored")
 
     first = date.fromisoformat(DAY)
     for n in range(50):

@@ -24,7 +24,7 @@ def last_revision(api, plan):
     return row["author"], row["summary"]
 
 
-def test_each_change_is_a_revision_by_the_companion_that_can_be_undone(api, plan, ask):
+def test_each_change_is_a_revision_by_the_companion_that_it_can_undo(api, plan, ask):
     before = fetch(api)
     moved = ask("move_plan_task", task="my evening walks", start_time="7:30pm")
     assert moved.message == "Moved “Evening walk” (07:30 PM - 08:00 PM)."
@@ -37,8 +37,8 @@ def test_each_change_is_a_revision_by_the_companion_that_can_be_undone(api, plan
     read = ask("read_plan").data
     assert [each["title"] for each in read["tasks"]] == titles(fetch(api))
     for _ in range(3):
-        undone = api.post(f"/api/plans/{plan['analysis_id']}/undo").json()
-    assert undone["time_blocks"] == before["time_blocks"]
+        ask("undo_plan_change")
+    assert fetch(api)["time_blocks"] == before["time_blocks"]
 
 
 @pytest.mark.parametrize("day", ["Monday", " today ", "tonight", ""])

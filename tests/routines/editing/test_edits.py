@@ -2,6 +2,7 @@ from datetime import date, datetime, time
 
 import pytest
 
+from holistic.accounts.actors import SYSTEM
 from routines.calendars.events import add_event
 from routines.drafts import BlockDraft, PlanDraft, TaskDraft
 from routines.models import PlanItem, TimeBlock
@@ -150,7 +151,7 @@ def test_a_refused_edge(api, plan, index, change, words):
 def test_a_plan_with_no_times_can_be_edited_and_replanned(api, ada):
     loose = BlockDraft(name="Sometime", tasks=[TaskDraft(title="Walk"), TaskDraft(title="Read")])
     draft = PlanDraft(timezone="Europe/Paris", source="import", blocks=[loose])
-    store_plan(member=ada, day=date.fromisoformat(DAY), draft=draft, author="x", summary="x")
+    store_plan(member=ada, day=date.fromisoformat(DAY), draft=draft, author=SYSTEM, summary="x")
     walk, read = (f"/api/plan-items/{each['id']}" for each in tasks_of(fetch(api)))
 
     assert api.patch(walk, {"title": "Long walk"}).json()["start_time"] is None

@@ -46,12 +46,3 @@ def test_restoring_keeps_what_the_member_has_done_since(api, at, url):
     api.post(f"{url}/revisions/1/restore")
     restored = api.get(at(7)).json()
     assert (restored["title"], restored["is_completed"]) == ("At 7", True)
-
-
-def test_undo_walks_back_one_change_at_a_time(api, plan, at, url):
-    api.delete(at(7))
-    second = fetch(api)
-    api.post(f"{at(6)}/check-in", {"status": "completed"})
-    assert api.post(f"{url}/undo").json() == second | {"revision": 4}
-    assert api.post(f"{url}/undo").json() == plan | {"revision": 5}
-    assert api.post(f"{url}/undo").json()["code"] == "nothing_to_undo"

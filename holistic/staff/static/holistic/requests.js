@@ -11,11 +11,12 @@ export class Refusal extends Error {
 }
 
 async function request(url, options) {
-  const response = await fetch(url, { redirect: "error", ...options }).catch(() => {
+  const unreachable = () => {
     throw new Refusal({ detail: "The server can't be reached, or you are signed out." });
-  });
+  };
+  const response = await fetch(url, { redirect: "error", ...options }).catch(unreachable);
   const isJson = response.headers.get("Content-Type")?.includes("json");
-  const body = isJson ? await response.json() : await response.text();
+  const body = await (isJson ? response.json() : response.text()).catch(unreachable);
   if (response.ok) return body;
   const detail =
     response.status === 403 ? "You may not do that." : `The server answered ${response.status}.`;
@@ -27,9 +28,10 @@ export function get(url) {
   return request(url);
 }
 
-/** Sends FormData as it is, and anything else as JSON. */
-export function post(url, data = {}) {
+/** Sends FormData as it is, and anything else as JSON. `options` are those of fetch. */
+export function post(url, data = {}, options = {}) {
   return request(url, {
+    ...options,
     method: "POST",
     headers: { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value },
     body: data instanceof FormData ? data : JSON.stringify(data),

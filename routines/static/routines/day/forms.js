@@ -12,35 +12,51 @@ const blockSheet = new Sheet(document.getElementById("block-sheet"), (change) =>
   return { action: "block", id: blockSheet.id, change };
 });
 export const taskSheet = new Sheet(document.getElementById("task-sheet"), (changes) => {
-  return taskSheet.id ? changedTask(changes) : newTask();
+  return taskSheet.isNew ? newTask() : changedTask(changes);
 });
 const fields = taskSheet.form.elements;
 const search = document.querySelector("#catalogue input");
 const results = document.querySelector("#catalogue ul");
 
+/** crypto.randomUUID needs HTTPS. */
+function newId() {
+  const hex = [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0"));
+  return hex.join("").replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+const checkIn = (names) => Object.fromEntries(names.map((name) => [name, fields[name].value || null]));
+
 function changedTask(changes) {
   const { status, rating, notes, ...change } = changes;
-  const edit = { action: "task", id: taskSheet.id, change };
-  if (status === "") edit.check_in = null;
-  else if (CHECK_IN.some((name) => name in changes)) {
-    const said = (name) => [name, fields[name].value || null];
-    edit.check_in = Object.fromEntries(CHECK_IN.map(said));
-  }
-  return edit;
+  // The field is empty when its block has left the plan.
+  if (!change.time_block_id) delete change.time_block_id;
+  const check_in = checkIn(CHECK_IN.filter((name) => name in changes));
+  const from_revision = taskSheet.isGone ? taskSheet.revision : null;
+  return { action: "task", id: taskSheet.id, change, check_in, from_revision };
 }
 
 function newTask() {
   const where = fields.start_time.value ? "start_time" : "time_block_id";
   const given = ["description", "task_type", "priority", "minutes", where].filter((name) => fields[name].value);
   const change = Object.fromEntries(["title", ...given].map((name) => [name, fields[name].value]));
-  return { action: "add", change };
+  return { action: "add", id: taskSheet.id, change, check_in: checkIn(CHECK_IN) };
 }
 
 taskSheet.onGone = () => {
-  taskSheet.id = null;
+  if (state.revision) return taskSheet.note("Someone removed this task. Save to bring it back with what you typed.");
+  // Its revisions have gone with the plan, so it can only be added anew.
   taskSheet.dialog.classList.add("new");
-  taskSheet.note("Someone removed this task. Save to add it again with what you typed.");
-  listActivities();
+  taskSheet.note("Someone deleted this plan. Plan the day again, then save to add this task with what you typed.");
+};
+
+blockSheet.onGone = () => {
+  const start = blockSheet.values.start_time;
+  const begun = state.blocks.filter((id) => state.parts[id].start_time <= start);
+  const byStart = (a, b) => state.parts[a].start_time.localeCompare(state.parts[b].start_time);
+  const id = begun.sort(byStart).at(-1) ?? state.blocks[0];
+  if (!id) return blockSheet.note("Someone deleted this plan. Plan the day again to save what you typed.");
+  blockSheet.id = id;
+  blockSheet.note(`This block was replaced. Save to put what you typed in ${state.parts[id].block_name}.`);
 };
 
 function listBlocks() {
@@ -81,7 +97,7 @@ export function editBlock(id, opener) {
 export function addTask(where, opener, y) {
   if (!Sheet.clear()) return;
   search.value = "";
-  showTask({ id: null, values: { ...NEW_TASK, ...where }, opener, y });
+  showTask({ id: newId(), values: { ...NEW_TASK, ...where }, opener, y });
   listActivities();
 }
 

@@ -2,7 +2,7 @@
 
 import { say } from "./messages.js";
 import { Move } from "./moves.js";
-import { root } from "./plan.js";
+import { isSaving, root } from "./plan.js";
 import { STEP } from "./timeline.js";
 
 const MINUTES = { ArrowUp: -STEP, ArrowDown: STEP, PageUp: -60, PageDown: 60 };
@@ -63,4 +63,9 @@ export function allowKeys(commands) {
   });
   root.addEventListener("focusout", () => end("finish"));
   root.addEventListener("pointerdown", () => end("finish"), { capture: true });
+  // Leaving sends the move at once, and asks first, since a refusal could no longer be shown.
+  addEventListener("beforeunload", (event) => {
+    if (!move?.clashes) end("finish");
+    if (move || isSaving()) event.preventDefault();
+  });
 }

@@ -1,16 +1,19 @@
 // The day editor. A button's data-do names one of these commands.
 
+import { Refusal } from "../../holistic/requests.js";
 import { allowDragging } from "./dragging.js";
 import { addTask, editBlock, editTask, taskSheet } from "./forms.js";
 import { showOlder } from "./history.js";
 import { allowKeys, neighbourOf } from "./keyboard.js";
-import { refuse, say } from "./messages.js";
+import { refuse } from "./messages.js";
 import { editable, elementOf, refresh, root, save, state, unchanged } from "./plan.js";
 import { plan, replan } from "./planning.js";
 import { Sheet } from "./sheet.js";
 import { clock, followScrolling, markNow, minuteAt, spanOf, STEP, timeline } from "./timeline.js";
 
 const POLL_MS = 3000;
+// A move that was sent as the page reloaded may have arrived after it was drawn.
+const FIRST_POLL_MS = 500;
 
 const idOf = (element) => element.closest("[data-id]")?.dataset.id;
 
@@ -26,7 +29,17 @@ const commands = {
   block: (button) => editBlock(idOf(button), button),
   replan: (button) => replan({ scope: button.dataset.scope, time_block_id: idOf(button) }),
   restore: (button) => save({ action: "restore", number: button.dataset.number }).catch(refuse),
-  undo: () => (state.can_undo ? save({ action: "undo" }).catch(refuse) : say("There is nothing to undo.")),
+
+  undo() {
+    // Which change is meant is settled once this page's earlier saves are in.
+    let number;
+    const edit = () => {
+      number ??= state.undo;
+      if (number) return number === state.undo && { action: "undo" };
+      throw new Refusal({ detail: "You have no change to undo in this plan." });
+    };
+    save(edit, () => true).catch(refuse);
+  },
 
   add(opener) {
     if (!state.revision) return;
@@ -39,15 +52,22 @@ const commands = {
 
   tick(button) {
     const id = idOf(button);
-    const change = { is_completed: state.parts[id].status !== "completed" };
-    save({ action: "task", id, change }, (before) => unchanged(before, id, ["status"])).catch(refuse);
+    const isDone = () => state.parts[id]?.status === "completed";
+    const is_completed = !isDone();
+    // If the task is removed meanwhile, the tick still counts, and brings it back.
+    const from_revision = is_completed ? state.revision : null;
+    const edit = () => is_completed !== isDone() && { action: "task", id, change: { is_completed }, from_revision };
+    save(edit, (before) => !state.parts[id] || unchanged(before, id, ["status"])).catch(refuse);
   },
 
   delete(button) {
     const id = idOf(button) ?? taskSheet.id;
-    if (id === taskSheet.id) taskSheet.close();
+    const { title, status, rating, notes } = state.parts[id];
+    if ((status || rating || notes) && !confirm(`“${title}” has a check-in. Delete it with the task?`)) return;
     (neighbourOf(elementOf(id), 1) ?? neighbourOf(elementOf(id), -1))?.focus();
-    save({ action: "delete", id }, (before) => unchanged(before, id)).catch(refuse);
+    save(() => id in state.parts && { action: "delete", id }, (before) => unchanged(before, id))
+      .then(() => taskSheet.dialog.contains(button) && taskSheet.id === id && taskSheet.dialog.close())
+      .catch(refuse);
   },
 };
 
@@ -75,9 +95,6 @@ async function poll() {
 }
 
 root.addEventListener("click", click);
-root.addEventListener("drawn", () => {
-  document.getElementById("undo")?.setAttribute("aria-disabled", !state.can_undo);
-});
 followScrolling();
 if (editable) {
   allowDragging();
@@ -86,4 +103,4 @@ if (editable) {
 // On a narrow screen the panels lie above the timeline, so they start folded.
 if (matchMedia("(max-width: 1000px)").matches) document.getElementById("why").open = false;
 root.dispatchEvent(new Event("drawn"));
-setTimeout(poll, POLL_MS);
+setTimeout(poll, FIRST_POLL_MS);

@@ -1,5 +1,6 @@
 // The plan as the server last described it. The server draws; this swaps its HTML in.
-// `root` fires "changed" when the state is new, and "drawn" after each swap.
+// `root` fires "changed" when the state is new, and "drawn" after each swap. If this page's own
+// edit changed it, that edit is the event's `detail`.
 
 import { get, post, Refusal } from "../../holistic/requests.js";
 import { announce, say } from "./messages.js";
@@ -12,8 +13,9 @@ export let state = JSON.parse(document.getElementById("day-state").textContent);
 const regions = [...root.querySelectorAll("[data-region]")];
 let html = Object.fromEntries(regions.map((region) => [region.dataset.region, region.innerHTML]));
 let holds = 0;
-let queue = Promise.resolve();
+let unanswered = 0;
 let changesByOthers = 0;
+let queue = Promise.resolve();
 let theirs = [];
 
 export const elementOf = (id) => root.querySelector(`[data-id="${id}"]`);
@@ -40,9 +42,9 @@ export function hold() {
   };
 }
 
-function accept(next) {
+function accept(next, detail = null) {
   ({ html, ...state } = next);
-  root.dispatchEvent(new Event("changed"));
+  root.dispatchEvent(new CustomEvent("changed", { detail }));
 }
 
 function acceptTheirs(next) {
@@ -54,42 +56,49 @@ function acceptTheirs(next) {
   announce(state.revision ? lines.join(" ") : "Someone deleted this plan.");
 }
 
-function inTurn(work) {
-  const result = queue.then(work);
-  queue = result.catch(() => {});
-  return result;
-}
-
 const latest = () => get(url(`state/?revision=${state.revision}`));
 
 /** Shows what others have changed, unless that would disturb a move or a save. */
-export function refresh() {
-  return inTurn(async () => {
-    const next = await latest();
-    if (!next.html || holds) return;
-    acceptTheirs(next);
-    draw();
-  });
+export async function refresh() {
+  const asked = state;
+  const next = await latest();
+  if (!next.html || holds || asked !== state) return;
+  acceptTheirs(next);
+  draw();
 }
 
+export const isSaving = () => unanswered > 0;
+
 /**
- * Saves one edit. If someone else got in first, their change is shown, and this one is made on
- * top of it only when `isApart(stateBefore)` says that the two don't touch.
+ * Saves one edit, after those before it. If the plan has changed meanwhile, that is shown, and the
+ * edit is made on top of it only when `isApart(stateBefore)` says that the two don't touch.
+ * The change may be this very edit, whose reply was lost. So `edit` can be a function, which is
+ * called before each attempt and returns nothing when nothing is left to do.
  */
 export function save(edit, isApart = () => false) {
   const [before, known, release] = [state, changesByOthers, hold()];
-  return inTurn(async () => {
-    while (known === changesByOthers || isApart(before)) {
+  unanswered += 1;
+  const saved = queue.then(async () => {
+    for (;;) {
+      const sent = typeof edit === "function" ? edit() : edit;
+      if (!sent) return say(known === changesByOthers ? "Nothing changed." : "That is saved already.");
+      if (known !== changesByOthers && !isApart(before)) break;
       try {
-        accept(await post(url("edit/"), { ...edit, seen_revision: state.revision }));
+        // With keepalive, the request outlives a reload.
+        accept(await post(url("edit/"), { ...sent, seen_revision: state.revision }, { keepalive: true }), sent);
         return say(state.news.at(-1)?.summary ?? "Nothing changed.");
       } catch (error) {
-        if (error.problem?.code !== "stale_revision") throw error;
-        const next = await latest();
-        if (next.html) acceptTheirs(next);
+        const next = [404, 412].includes(error.problem?.status) && (await latest());
+        if (!next.html) throw error;
+        acceptTheirs(next);
       }
     }
     const author = state.news.at(-1)?.author ?? "someone";
     throw new Refusal({ detail: `Not saved, because ${author} changed this first. Look, then try again.` });
-  }).finally(release);
+  });
+  queue = saved.catch(() => {});
+  return saved.finally(() => {
+    unanswered -= 1;
+    release();
+  });
 }

@@ -2,7 +2,7 @@
 
 import { followJob, post } from "../../holistic/requests.js";
 import { refuse } from "./messages.js";
-import { refresh, root, url } from "./plan.js";
+import { refresh, root, state, url } from "./plan.js";
 
 const progress = document.getElementById("progress");
 const WORDS = { queued: "Waiting for a worker…", running: "Planning. Your edits will be kept." };
@@ -33,6 +33,7 @@ async function follow(start, order = {}) {
     await refresh();
   } catch (error) {
     refuse(error);
+    await refresh().catch(() => {});
   } finally {
     running = null;
     progress.hidden = true;
@@ -41,7 +42,7 @@ async function follow(start, order = {}) {
 }
 
 export const plan = () => follow(() => post(url("plan/")));
-export const replan = (order) => follow(() => post(url("replan/"), order), order);
+export const replan = (order) => follow(() => post(url("replan/"), { replan: order, shown_revision: state.revision }), order);
 
 root.addEventListener("drawn", markBlocks);
 if (root.dataset.job) follow(() => root.dataset);
