@@ -9,6 +9,8 @@ from holistic.tables.grids import MAX_WIDTH, GridRow, Wanted, below_header, find
 from holistic.tables.rows import MAX_CELL_CHARS, MAX_ROW_CHARS, Check, Row, TableError, too_long
 
 SEPARATORS = ",;\t|"
+# It ends a table that was pasted from a chat.
+_FENCE = ["```"]
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
 
@@ -40,6 +42,8 @@ def _split(text: IO[str], separator: str, check: Check, *, strict: bool) -> Iter
             check()
             if len(cells) > MAX_WIDTH:
                 raise too_wide(number)
+            if cells == _FENCE:
+                cells = []
             filled = {at: cell for at, cell in enumerate(cells) if cell and not cell.isspace()}
             yield GridRow(number, filled, len(cells))
             number, room = number + 1, MAX_ROW_CHARS

@@ -69,7 +69,7 @@ def too_wide(row: int) -> TableError:
 
 def _require_names(header: GridRow, wanted: Wanted) -> None:
     if not header.cells:
-        raise TableError(f"The file is empty, at least in its first {HEADER_SEARCH_ROWS} rows.")
+        raise TableError(f"The file is empty, or its first {HEADER_SEARCH_ROWS} rows are.")
     if not wanted.fit(header)[0]:
         names = " or ".join(map(quoted, sorted(wanted.keys)))
         found = ", ".join(map(quoted, islice(header.cells.values(), 20)))

@@ -80,6 +80,7 @@ def _by_format(file: IO[bytes], wanted: Wanted, name: str, check: Check) -> Iter
         opens_like_json = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{"))
         suffix = PurePath(name).suffix.lower()
         if suffix in {".json", ".jsonl"} or (opens_like_json and suffix not in {".csv", ".tsv"}):
+            text.reconfigure(newline=None)
             yield from json_rows(text, check)
         else:
             yield from csv_rows(text, wanted, check)

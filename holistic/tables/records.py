@@ -62,8 +62,10 @@ def _listed(stream: JsonStream) -> Iterator[Row]:
 
 
 def _by_line(stream: JsonStream) -> Iterator[Row]:
+    if not stream.peek():
+        raise TableError("The file is empty.")
     number = 0
-    while stream.peek() or not number:
+    while stream.peek():
         if stream.line == number:
             raise stream.fault("Extra data")
         number = stream.line

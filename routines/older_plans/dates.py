@@ -122,7 +122,11 @@ def labelled_dates(value: str, standing: Standing = Standing.STATED) -> list[Wri
 
 
 def is_on(dates: list[WrittenDate], day: date | None) -> bool:
-    return day is not None and any(day in each.readings(day) for each in dates)
+    if day is None:
+        return False
+    # Parsing is slow, and a file may hold thousands of days.
+    figures = re.compile(rf"(?<!\d)0?{day.day}(?!\d)|\d{{8}}")
+    return any(figures.search(each.core) and day in each.readings(day) for each in dates)
 
 
 def _plain(text: str) -> str:

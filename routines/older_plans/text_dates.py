@@ -10,7 +10,7 @@ from routines.older_plans.lines import LONGEST_LABEL, split_line
 from routines.older_plans.vocabulary import role_of
 
 _MAY_HOLD_THE_DATE = (None, "title", "blocks", "time", "start")
-_MARKS = re.compile(r"[*`\"\u201c\u201d]|(?<!\w)_+|_+(?!\w)")
+_MARKS = re.compile(r"[*`\"\u201c\u201d]|(?<!\w)_+|(?<!_)_++(?!\w)")
 _BULLET = re.compile(r"\s*(?:[-+*\u2022\u25e6\u25aa\u25cf\u2023\u00b7\u2013|]|\d{1,2}[.)] )(?!\*)")
 # At the start of a line, a table's row or a part of a line such as `Name: Ada | Date: …`.
 _LABEL = re.compile(

@@ -21,6 +21,8 @@ def read(content, name=""):
         "\ufeffTEXT ;Day Of\r\nSlept, badly;2026-03-04\r\n;\r\nFine\r\n",
         "sep=\t\nText\n\ntext\tday-of\t\nSlept, badly\t2026-03-04\t\n  \nFine\t\t",
         'text, day_of\r "Slept, badly", 2026-03-04\rFine,',
+        '```csv\ntext,day_of\n"Slept, badly",2026-03-04\nFine,\n```\n',
+        '{"text": "Slept, badly", "day_of": "2026-03-04"}\r{"text": "Fine", "day_of": ""}\r',
         '[{"Text": "Slept, badly", "day_of": "2026-03-04"}, {"text": "Fine", "day_of": null}]',
         '[{"text": "Slept, badly", "day_of": "2026-03-04"}\n,{"text": "Fine", "day_of": ""}]',
         '{"n": 2, "rows": [\n{"text": "Slept, badly", "day_of": "2026-03-04"},\n'
