@@ -131,6 +131,11 @@ def test_a_plan_that_is_made_while_the_file_is_read_is_not_replaced(api, ada, mo
     assert Plan.objects.get().revision == 1
 
 
-def test_the_same_file_again_needs_no_agreement(api):
+def test_the_same_file_again_needs_no_agreement_even_after_a_check_in(api):
     plan = upload(api, "routine", MARKDOWN)["result"]
     assert upload(api, "routine", MARKDOWN)["result"] == plan
+    soup = plan["time_blocks"][0]["tasks"][0]["id"]
+    api.post(f"/api/plan-items/{soup}/check-in", {"status": "completed"})
+    checked_in = api.get("/api/user/ada/routine/2026-05-04").json()
+    assert checked_in["revision"] == 2
+    assert upload(api, "routine", MARKDOWN)["result"] == checked_in
