@@ -1,11 +1,13 @@
+import io
 import re
 
 import pytest
 
 from holistic.accounts.actors import SYSTEM
+from holistic.errors import TooLarge
 from routines.models import Plan
 from routines.older_plans import jobs
-from routines.older_plans.importing import draft_from
+from routines.older_plans.importing import draft_from, read_upload
 from routines.storing import store_plan
 from tests.routines.uploading import upload
 
@@ -61,13 +63,17 @@ def test_a_task_in_the_skipped_hour_keeps_its_length(api):
         (PROSE, "no list of tasks .* With HOLISTIC_LLM_MODEL set"),
         (b"%PDF-1.7\n\xe2\xe3", "not UTF-8 text"),
         (" \n", "empty"),
-        ("x" * (2**20 + 1), "can be 1 MB"),
     ],
-    ids=["prose", "PDF", "empty", "large"],
+    ids=["prose", "PDF", "empty"],
 )
 def test_with_no_model_what_code_cannot_read_fails_with_the_cause(api, content, cause):
     assert re.search(cause, upload(api, "routine", content)["error"]["detail"])
     assert not Plan.objects.exists()
+
+
+def test_a_job_refuses_a_large_file_that_was_queued_by_other_means():
+    with pytest.raises(TooLarge, match="can be 1 MB"):
+        read_upload(io.BytesIO(b"x" * (2**20 + 1)), None)
 
 
 def test_the_model_extracts_prose_and_what_it_adds_is_left_out(api, model):
