@@ -20,9 +20,7 @@ def plans_made(job: Job) -> dict[str, Any] | None:
     reference = job.reference or {}
     revisions = PlanRevision.objects.filter(pk__in=reference["revisions"])
     rows = revisions.select_related("plan__member").order_by("plan__date")
-    documents = draft_documents(
-        [(row.plan, draft_at(row), row.number) for row in rows.defer(*PlanRevision.CONTENTS)]
-    )
+    documents = draft_documents([(row.plan, draft_at(row), row.number) for row in rows])
     if reference["days"] == 1:
         return documents[0] if documents else None
     return {"plan_duration": f"{reference['days']} days", "days": documents}

@@ -23,9 +23,23 @@ def contents_for(plan_id: UUID, number: int, draft: PlanDraft) -> dict[str, Any]
     snapshot = draft.model_dump(mode="json")
     if (number - 1) % WHOLE_EVERY:
         [(_, last)] = replay(plan_id, number - 1, number - 1)
-        if last["raw_reply"] == draft.raw_reply:
-            return {"changes": _changes(_parts(last), _parts(snapshot))}
+        parts = _parts(snapshot)
+        changes = _changes(_parts(last), parts)
+        # A day planned anew is no smaller as changes, and would slow every later reading.
+        if last["raw_reply"] == draft.raw_reply and len(changes) <= len(parts):
+            return {"changes": changes}
     return {"raw_reply": snapshot.pop("raw_reply"), "snapshot": snapshot}
+
+
+def snapshot_at(revision: PlanRevision) -> Snapshot | None:
+    """None if its plan has just been deleted."""
+    if revision.snapshot is not None:
+        return _whole(revision)
+    return next((s for _, s in replay(revision.plan_id, revision.number, revision.number)), None)
+
+
+def _whole(revision: PlanRevision) -> Snapshot:
+    return {**(revision.snapshot or {}), "raw_reply": revision.raw_reply}
 
 
 def replay(plan_id: UUID, first: int, last: int) -> Iterator[tuple[PlanRevision, Snapshot]]:
@@ -35,7 +49,7 @@ def replay(plan_id: UUID, first: int, last: int) -> Iterator[tuple[PlanRevision,
     parts: Parts = {}
     for row in revisions.filter(number__gte=Subquery(whole), number__lte=last).order_by("number"):
         if row.snapshot is not None:
-            parts = _parts(row.snapshot | {"raw_reply": row.raw_reply})
+            parts = _parts(_whole(row))
         for key, fields in (row.changes or {}).items():
             if fields is None:
                 del parts[key]

@@ -43,7 +43,7 @@ def choice_field(label: str, options: list[tuple[str, str]], **more: Any) -> for
 def send_next_time(form: forms.BaseForm, name: str, value: object) -> None:
     """Change a hidden field of the page that is shown again."""
     form.data = form.data.copy()  # type: ignore[attr-defined]
-    form.data[name] = str(value)  # type: ignore[index]
+    form.data[name] = str(value)
 
 
 def validated(form: forms.BaseForm, kind: type[Change], values: dict[str, Any]) -> Change:

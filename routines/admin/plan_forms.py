@@ -60,7 +60,7 @@ class PlanForm(forms.ModelForm[Plan]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial |= {"seen_revision": self.instance.revision, "page_key": uuid4()}
+        self.initial.update(seen_revision=self.instance.revision, page_key=uuid4())
         earlier = listed_revisions(self.instance)[1:MOST_REVISIONS_OFFERED]
         options = [(str(r.number), f"{r}: {r.summary[:100]}") for r in earlier]
         if isinstance(field := self.fields.get("restore"), forms.ChoiceField):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from datetime import time
 from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4, uuid5
@@ -220,7 +221,7 @@ class TaskForm(RowForm):
         editor.check_in(self.row_id, self.check_in)
 
 
-def _plain(name: str, value: Any) -> Any:
+def _plain(name: str, value: Any) -> time | str:
     """For comparing, since a browser changes line breaks and a time can be written many ways."""
     text = " ".join(str(value or "").split())
     with suppress(ValueError):

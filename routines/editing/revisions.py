@@ -14,7 +14,7 @@ from routines.editing.differences import differences, rewordings, summarise
 from routines.editing.reverting import Clash, reverted
 from routines.models import Plan, PlanRevision
 from routines.rows import draft_of
-from routines.snapshots import replay
+from routines.snapshots import replay, snapshot_at
 from routines.storing import lock_plan, store_plan
 
 
@@ -38,14 +38,16 @@ def listed_revisions(plan: Plan) -> QuerySet[PlanRevision]:
 
 
 def revision_of(plan: Plan, number: int) -> PlanRevision:
-    revision = listed_revisions(plan).filter(number=number).first()
+    revision = plan.revisions.filter(number=number).first()
     if revision is None:
         raise NotFound(f"This plan has no revision {number}.")
     return revision
 
 
 def draft_at(revision: PlanRevision) -> PlanDraft:
-    return _drafts(revision.plan_id, revision.number, revision.number)[0][1]
+    if (snapshot := snapshot_at(revision)) is None:
+        raise NotFound("This plan no longer exists.")
+    return PlanDraft.model_validate(snapshot)
 
 
 def _drafts(plan_id: UUID, first: int, last: int) -> list[tuple[PlanRevision, PlanDraft]]:

@@ -35,10 +35,10 @@ const commands = {
     let number;
     const edit = () => {
       number ??= state.undo;
-      if (number) return number === state.undo && { action: "undo" };
-      throw new Refusal({ detail: "You have no change to undo in this plan." });
+      if (!number) throw new Refusal({ detail: "You have no change to undo in this plan." });
+      return state.undo >= number && { action: "undo" };
     };
-    save(edit, () => true).catch(refuse);
+    save(edit, () => state.undo === number).catch(refuse);
   },
 
   add(opener) {
@@ -62,7 +62,7 @@ const commands = {
 
   delete(button) {
     const id = idOf(button) ?? taskSheet.id;
-    const { title, status, rating, notes } = state.parts[id];
+    const { title, status, rating, notes } = state.parts[id] ?? {};
     if ((status || rating || notes) && !confirm(`“${title}” has a check-in. Delete it with the task?`)) return;
     (neighbourOf(elementOf(id), 1) ?? neighbourOf(elementOf(id), -1))?.focus();
     save(() => id in state.parts && { action: "delete", id }, (before) => unchanged(before, id))

@@ -159,8 +159,8 @@ export class Sheet {
   }
 
   #mark(error) {
-    if (!error.problem?.errors) return refuse(error);
-    for (const [path, messages] of Object.entries(error.problem.errors)) {
+    if (!error.problem?.errors) refuse(error);
+    for (const [path, messages] of Object.entries(error.problem.errors ?? {})) {
       const name = path.split(".").at(-1);
       const field = this.fields.find((each) => [each.name, each.dataset.errors].includes(name));
       if (!field) this.note(messages.join(" "));
