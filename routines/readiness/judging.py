@@ -18,7 +18,7 @@ from holistic.batches import Writing
 from holistic.errors import Invalid
 from holistic.llm import gateway
 from routines.models import Assessment, ReadinessRule
-from routines.readiness.notes import copy_notes, recent_notes, tallies
+from routines.readiness.notes import copy_notes, delete_runs, recent_notes, tallies
 
 # A backlog, as after an import, is read over several turns, and is undecided meanwhile.
 MAX_CALLS = 100
@@ -83,9 +83,10 @@ def assess(
                     assessment = assessment or _begin(member, question)
                 assessment.basis, assessment.judged_at = basis, now
                 _judge(assessment, question, run, now, writing, check)
-    if held:
+    for unasked in held.values():
+        copy_notes(unasked.dataset, member.user_id, {}, writing)
         with writing():
-            Dataset.objects.filter(pk__in=[each.dataset_id for each in held.values()]).delete()
+            unasked.dataset.delete()
 
 
 def _begin(member: Member, question: Question) -> Assessment:
@@ -106,8 +107,8 @@ def _judge(
 ) -> None:
     member, run.dataset = assessment.member, assessment.dataset
     label, grounds = _standing(assessment.verdict)
+    copy_notes(run.dataset, member.user_id, recent_notes(member, question.days, now), writing)
     with writing():
-        copy_notes(run.dataset, member.user_id, recent_notes(member, question.days, now))
         run.save()
     error = _lost_verdicts(question)
     try:
@@ -125,7 +126,7 @@ def _judge(
             judged_at=now,
             **({"seen_at": None, "seen_by": ""} if is_news else {}),
         )
-        run.dataset.runs.exclude(pk=run.pk).delete()
+    delete_runs(run.dataset.runs.exclude(pk=run.pk), writing)
 
 
 def _standing(verdict: Verdict | None) -> tuple[str, set[int]]:

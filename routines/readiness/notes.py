@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, QuerySet, Sum
 from django.db.models.functions import Length
 
-from formulas.models import Dataset, Document
+from formulas.models import Dataset, Document, Reading, Run
 from holistic.accounts.models import Member
 from holistic.accounts.practice import PREFIX as PRACTICE
+from holistic.batches import Writing, write_in_batches
 from memory.models import Message
-from routines.models import PlanItem
+from routines.models import Assessment, PlanItem
 
 # The document attribute that says where a note came from, as "message 12" or "check_in <task id>".
 ORIGIN = "note_origin"
+NOTES_AT_ONCE = 100
 
 
 class Note(NamedTuple):
@@ -64,16 +66,23 @@ def recent_notes(member: Member, days: int, now: datetime) -> dict[Note, date]:
     return {note: member.local_date(min(at, now)) for at, note in sorted(written)}
 
 
-def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date]) -> None:
+def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date], writing: Writing) -> None:
     """Make these the dataset's documents. One that stays keeps its id, and so its staff label."""
     documents = list(dataset.documents.defer("embedding"))
     held = {Note(each.attributes[ORIGIN], each.text): each.pk for each in documents}
     if gone := [pk for note, pk in held.items() if note not in notes]:
         # Its verdicts rest on notes that no longer count.
-        dataset.runs.all().delete()
-        dataset.documents.filter(pk__in=gone).delete()
+        with writing():
+            Assessment.objects.filter(dataset=dataset).update(verdict=None)
+        delete_runs(dataset.runs.all(), writing)
+        write_in_batches(
+            gone,
+            lambda keys: Document.objects.filter(pk__in=keys).delete(),
+            size=NOTES_AT_ONCE,
+            writing=writing,
+        )
     new = [note for note in notes if note not in held]
-    Document.objects.bulk_create(
+    copies = (
         Document(
             dataset=dataset,
             row=row,
@@ -84,5 +93,19 @@ def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date]) -> None:
         )
         for row, note in enumerate(new, max((each.row for each in documents), default=0) + 1)
     )
+    write_in_batches(copies, Document.objects.bulk_create, size=NOTES_AT_ONCE, writing=writing)
     dataset.document_count, dataset.subject_count = len(notes), 1
-    dataset.save(update_fields=["document_count", "subject_count"])
+    with writing():
+        dataset.save(update_fields=["document_count", "subject_count"])
+
+
+def delete_runs(runs: QuerySet[Run], writing: Writing) -> None:
+    """A run has a reading for each note."""
+    write_in_batches(
+        list(Reading.objects.filter(verdict__run__in=runs).values_list("pk", flat=True)),
+        lambda keys: Reading.objects.filter(pk__in=keys).delete(),
+        size=5 * NOTES_AT_ONCE,
+        writing=writing,
+    )
+    with writing():
+        runs.delete()
