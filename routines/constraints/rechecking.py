@@ -1,14 +1,20 @@
 """Keeping current plans' flags true as constraints and term groups change."""
 
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from uuid import UUID
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM, Actor
+from holistic.accounts.members import holding
 from holistic.accounts.models import Member
+from holistic.batches import write_in_batches
+from holistic.errors import NotFound
+from holistic.jobs.models import Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.jobs.run import Run
@@ -18,20 +24,17 @@ from routines.constraints.queries import checker_for
 from routines.days import current_day
 from routines.models import MemberConstraint, Plan, PlanItem
 from routines.rows import draft_of
-from routines.storing import lock_day, store_plan
+from routines.storing import store_plan
+
+# A member may have any number of plans ahead. Those after the nearest are left to a job.
+CHECKED_AT_ONCE = 7
+PLANS_A_BATCH = 2
 
 
-@transaction.atomic
-def recheck_plans(member: Member, now: datetime) -> None:
-    """Today's plan and later ones. Changed flags add a revision."""
-    today = current_day(member, now)
-    lock_day(member, today)
-    _recheck(member, member.plans.filter(date__gte=today))
-
-
-def _recheck(member: Member, plans: QuerySet[Plan]) -> None:
+def _recheck(member: Member, plan_ids: list[UUID]) -> None:
+    """Call it under the member's lock. Changed flags add a revision."""
     checker = None
-    for plan in plans.prefetch_related("blocks", "tasks"):
+    for plan in member.plans.filter(pk__in=plan_ids).prefetch_related("blocks", "tasks"):
         checker = checker or checker_for(member)
         draft = draft_of(plan)
         flags = [task.flags for task in draft.tasks()]
@@ -49,18 +52,31 @@ def _recheck(member: Member, plans: QuerySet[Plan]) -> None:
 
 
 def recheck_after(change: FactChange) -> None:
-    member, now = change.member, timezone.now()
-    if ended := [fact.pk for fact in change.removed if fact.category == "constraint"]:
-        today = current_day(member, now)
+    """It is called in the transaction that changes the facts."""
+    ended = [fact.pk for fact in change.removed if fact.category == "constraint"]
+    is_added = any(fact.category == "constraint" for fact in change.added)
+    if not ended and not is_added:
+        return
+    member = change.member
+    ahead = list(_plans_ahead(member)[: CHECKED_AT_ONCE + 1])
+    nearest, later = ahead[:CHECKED_AT_ONCE], ahead[CHECKED_AT_ONCE:]
+    if ended:
         flagged = PlanItem.objects.filter(plan__member=member).exclude(flags=[])
-        _unflag(flagged.filter(plan__date__lt=today), ended)
-        _recheck(member, member.plans.filter(date__gte=today, pk__in=flagged.values("plan")))
-    if any(fact.category == "constraint" for fact in change.added):
-        recheck_plans(member, now)
+        _unflag(flagged.exclude(plan__in=nearest), ended)
+    _recheck(member, nearest)
+    waiting = member.jobs.filter(kind=recheck_member.name, status=Status.QUEUED)
+    if is_added and later and not waiting.exists():
+        enqueue(recheck_member, Recheck(), actor=SYSTEM, member=member)
+
+
+def _plans_ahead(member: Member) -> QuerySet[Plan, UUID]:
+    """The ids of today's plan and later ones, nearest first."""
+    plans = member.plans.filter(date__gte=current_day(member, timezone.now()))
+    return plans.order_by("date").values_list("pk", flat=True)
 
 
 def _unflag(tasks: QuerySet[PlanItem], fact_ids: list[int]) -> None:
-    """For days that are over, which may be years' worth. Revisions hold no flags to change."""
+    """For the other days, which may be years' worth. Revisions hold no flags to change."""
     tasks.filter(flags__1__isnull=True, flags__0__fact_id__in=fact_ids).update(flags=[])
     changed = []
     for task in tasks.filter(flags__1__isnull=False).only("flags"):
@@ -71,7 +87,7 @@ def _unflag(tasks: QuerySet[PlanItem], fact_ids: list[int]) -> None:
 
 
 class Recheck(BaseModel):
-    """The job covers everyone who has a constraint."""
+    """The jobs read the constraints as they stand."""
 
 
 def request_recheck(*, actor: Actor) -> None:
@@ -79,13 +95,29 @@ def request_recheck(*, actor: Actor) -> None:
     enqueue(recheck_everyone, Recheck(), actor=actor, lane="routines:recheck")
 
 
+@job("routines.recheck_member")
+def recheck_member(run: Run, request: Recheck) -> dict[str, int]:
+    return {"plans": _recheck_in_batches(run, run.member)}
+
+
 @job("routines.recheck_constraints")
 def recheck_everyone(run: Run, request: Recheck) -> dict[str, int]:
-    constrained = Member.objects.filter(pk__in=MemberConstraint.objects.values("member"))
-    ids = list(constrained.values_list("pk", flat=True))
-    for done, pk in enumerate(ids):
-        run.progress(done, len(ids))
-        with run.writing():
-            for member in Member.objects.select_for_update(no_key=True).filter(pk=pk):
-                recheck_plans(member, timezone.now())
-    return {"members": len(ids)}
+    members = list(Member.objects.filter(pk__in=MemberConstraint.objects.values("member")))
+    for done, member in enumerate(members):
+        run.progress(done, len(members))
+        # They may have been erased since the job began.
+        with suppress(NotFound):
+            _recheck_in_batches(run, member)
+    return {"members": len(members)}
+
+
+def _recheck_in_batches(run: Run, member: Member) -> int:
+    @contextmanager
+    def writing() -> Iterator[None]:
+        run.check()
+        with holding(member), run.writing():
+            yield
+
+    plan_ids = list(_plans_ahead(member))
+    write_in_batches(plan_ids, partial(_recheck, member), size=PLANS_A_BATCH, writing=writing)
+    return len(plan_ids)

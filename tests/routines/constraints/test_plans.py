@@ -5,6 +5,7 @@ from benchmarks.harness.replies import Http
 from memory.extraction import mark_for_extraction
 from memory.facts import store_fact
 from memory.messages import add_message
+from routines.constraints import rechecking
 from routines.models import Plan, PlanRevision, TimeBlock
 from routines.planning import generating
 from routines.planning.knowledge import CONSTRAINTS_BUDGET, UNREAD
@@ -93,6 +94,24 @@ def test_a_constraint_stored_while_the_model_writes_still_binds(api, ada, model,
     monkeypatch.setattr(generating, "fill_from_catalog", lambda *a: state(ada) and fill(*a))
     model.script(NUTTY)
     assert "almond" not in str(tasks_of(generate(api)))
+
+
+def test_plans_after_the_nearest_are_flagged_by_a_job_and_unflagged_at_once(
+    api, ada, model, monkeypatch
+):
+    monkeypatch.setattr(rechecking, "CHECKED_AT_ONCE", 1)
+    model.default = NUTTY
+    days = [plan["date"] for plan in generate(api, days=4)["days"]]
+
+    def have_flags():
+        return [bool(flagged(fetch(api, day=day))) for day in days]
+
+    state(ada)
+    assert have_flags() == [True, False, False, False]
+    run_jobs()
+    assert have_flags() == [True] * 4
+    use("forget_user_info", ada, category="constraint", key="allergy")
+    assert have_flags() == [False] * 4
 
 
 def test_constraints_beyond_the_prompts_budget_are_still_checked(api, ada, model):
