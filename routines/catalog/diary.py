@@ -29,7 +29,10 @@ class Diary:
     def __init__(
         self, shape: DayShape, marks: Landmarks, taken: Sequence[Span], kept: Sequence[Placed]
     ) -> None:
-        self.shape, self.marks, self.taken = shape, marks, taken
+        self.shape, self.marks = shape, marks
+        # A full day is searched hundreds of times between two bookings.
+        self._taken = {b.span: [t for t in taken if t.overlaps(b.span)] for b in shape.blocks}
+        self._gaps: dict[tuple[Span, int], list[Gap]] = {}
         self.kept = kept
         self.booked: list[Placed] = []
         self.span = shape.span
@@ -52,6 +55,8 @@ class Diary:
             fresh += [replace(e, minutes=min(e.minutes, SQUEEZED_MINUTES)) for e in fresh]
         window = [(opening.opens, opening.closes)]
         roomy, tight = (_overlap(self._free(margin), window) for margin in (BREATHER, 0))
+        if not tight:
+            return False
         target = self._round(opening.target)
         for entry in fresh:
             suitable = self._suitable(entry)
@@ -78,9 +83,12 @@ class Diary:
         return tuple(task.draft for task in tasks if block.contains(task.span))
 
     def _gaps_in(self, block: Span, margin: int = 0) -> list[Gap]:
-        offset = self.span.offset(block.start)
-        tasks = [task.span.part(-margin, task.span.minutes + margin) for task in self.tasks]
-        return [(offset + a, offset + b) for a, b in free_gaps(block, [*self.taken, *tasks])]
+        if (block, margin) not in self._gaps:
+            offset = self.span.offset(block.start)
+            tasks = [task.span.part(-margin, task.span.minutes + margin) for task in self.tasks]
+            gaps = free_gaps(block, [*self._taken[block], *tasks])
+            self._gaps[block, margin] = [(offset + a, offset + b) for a, b in gaps]
+        return self._gaps[block, margin]
 
     def _free(self, margin: int) -> list[Gap]:
         spans = [b.span for b in self.shape.blocks if self.count_in(b.span) < MOST_IN_A_BLOCK]
@@ -116,6 +124,7 @@ class Diary:
             entry.slug,
         )
         self.booked.append(Placed(draft, span))
+        self._gaps.clear()
 
 
 def _overlap(these: Sequence[Gap], those: Sequence[Gap]) -> list[Gap]:
