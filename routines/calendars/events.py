@@ -54,7 +54,8 @@ def add_event(
 def delete_events(*, member: Member, ids: Collection[UUID]) -> list[CalendarEvent]:
     """All of them, or none if one is not the member's. A series goes as a whole."""
     lock_member(member)
-    found = list(CalendarEvent.objects.filter(member=member, id__in=ids).order_by("starts_at"))
+    events = CalendarEvent.objects.filter(member=member, id__in=ids)
+    found = sorted(events, key=lambda event: event.starts_at)
     if missing := set(ids) - {event.id for event in found}:
         raise NotFound(f"There is no event with the id {min(missing)}. Nothing was deleted.")
     # With any newer copy that a running import has written.

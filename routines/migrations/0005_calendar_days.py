@@ -65,7 +65,6 @@ class Migration(migrations.Migration):
             model_name="calendarevent",
             name="id",
             field=models.UUIDField(
-                db_index=True,
                 default=uuid.uuid4,
                 editable=False,
                 help_text="It outlasts an import's changes.",
@@ -89,6 +88,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="calendarevent",
             index=models.Index(fields=["member", "kind", "ends_at"], name="events_by_end"),
+        ),
+        migrations.AddIndex(
+            model_name="calendarevent",
+            index=models.Index(fields=["member", "id"], name="events_by_id"),
         ),
         migrations.AddConstraint(
             model_name="calendarevent",

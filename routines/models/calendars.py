@@ -59,7 +59,7 @@ class CalendarEvent(models.Model):
 
     row_id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     id = models.UUIDField(
-        default=uuid4, editable=False, db_index=True, help_text="It outlasts an import's changes."
+        default=uuid4, editable=False, help_text="It outlasts an import's changes."
     )
     member = models.ForeignKey(Member, models.CASCADE, related_name="calendar_events")
     uid = models.CharField("UID", max_length=255)
@@ -86,7 +86,10 @@ class CalendarEvent(models.Model):
     all_rows = models.Manager["CalendarEvent"]()
 
     class Meta:
-        indexes = [models.Index(fields=["member", "kind", "ends_at"], name="events_by_end")]
+        indexes = [
+            models.Index(fields=["member", "kind", "ends_at"], name="events_by_end"),
+            models.Index(fields=["member", "id"], name="events_by_id"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["member", "uid", "added_in"], name="one_event_per_uid_and_import"

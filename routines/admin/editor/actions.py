@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, RootModel
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
 from holistic.errors import Invalid, NotFound, as_invalid
+from holistic.restarts import restartable
 from holistic.staff.views import posted
 from routines.admin.editor.pages import state_response
 from routines.admin.replanning import replan_once
@@ -91,12 +92,8 @@ class Restore(Seen):
     number: RevisionNumber
 
 
-Edit = RootModel[
-    Annotated[
-        AddTask | ChangeTask | DeleteTask | ChangeBlock | Undo | Restore,
-        Field(discriminator="action"),
-    ]
-]
+AnyEdit = AddTask | ChangeTask | DeleteTask | ChangeBlock | Undo | Restore
+Edit = RootModel[Annotated[AnyEdit, Field(discriminator="action")]]
 
 
 class AskedReplan(BaseModel):
@@ -106,7 +103,14 @@ class AskedReplan(BaseModel):
 
 def edit(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
     asked = posted(request, Edit).root
-    actor, plan, seen = Actor.staff(request), _plan(member_id, day), asked.seen_revision
+    plan = _plan(member_id, day)
+    _apply(asked, Actor.staff(request), plan)
+    return state_response(request, plan.member, day, asked.seen_revision)
+
+
+@restartable
+def _apply(asked: AnyEdit, actor: Actor, plan: Plan) -> None:
+    seen = asked.seen_revision
     match asked:
         case Undo():
             undo(actor=actor, plan=plan, seen_revision=seen)
@@ -115,7 +119,6 @@ def edit(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
         case _:
             with editing(actor=actor, plan=plan, now=timezone.now(), seen_revision=seen) as editor:
                 asked.apply(editor, plan)
-    return state_response(request, plan.member, day, seen)
 
 
 def replan(request: HttpRequest, member_id: int, day: date) -> JsonResponse:

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, TooLarge
-from routines.calendars import rules
+from routines.calendars import rules, scanning
 from routines.calendars.reading import read_calendar
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
 
@@ -91,3 +91,26 @@ def test_a_rule_is_bounded_however_late_it_starts_and_however_it_is_spelled():
 def test_a_rule_is_read_as_exchange_and_evolution_write_it():
     written = "FREQ=WEEKLY;X-EVOLUTION-ENDDATE=20270112T090000Z;COUNT=4;BYDAY=MO, TU"
     assert read(repeating(written)) == read(repeating("FREQ=WEEKLY;COUNT=4;BYDAY=MO,TU"))
+
+
+def test_parts_that_pile_up_are_refused_as_they_come(monkeypatch):
+    with pytest.raises(Invalid, match="Line 11: This X has no END"):
+        read(calendar(*["BEGIN:X"] * 100))
+    monkeypatch.setattr(scanning, "MAX_ZONE_PARTS", 3)
+    with pytest.raises(TooLarge, match="more than 3 time zones"):
+        read(calendar(own_zone("+0100"), own_zone("+0200")))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        calendar("\n" * 5000),
+        calendar(*[event(*MONDAYS)] * 5),
+        calendar(event(*MONDAYS, *["RRULE:FREQ=YEARLY"] * 5)),
+    ],
+    ids=["lines", "versions of one event", "rules of one event"],
+)
+def test_reading_can_be_stopped_within_any_long_stretch(content):
+    checks = []
+    read_calendar(content, ZoneInfo("UTC"), date(2027, 1, 1), check=lambda: checks.append(1))
+    assert len(checks) >= 5

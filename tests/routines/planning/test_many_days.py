@@ -1,0 +1,79 @@
+"""Each day is stored in a short transaction of its own, and much can happen between two."""
+
+from datetime import datetime, timedelta
+
+import pytest
+from django.utils import timezone
+
+from holistic.jobs.run import JobLost, Run
+from holistic.jobs.sweep import recover_expired
+from memory.facts import store_fact
+from routines.calendars.events import add_event
+from routines.models import Plan
+from tests.support.api import run_jobs
+from tests.support.plans import block, fetch, generate, generate_job, reply, task, tasks_of, titles
+
+LAST = "2099-01-14"
+
+
+@pytest.fixture
+def after_the_first_day(monkeypatch):
+    def arrange(act):
+        writing, pending = Run.writing, [act]
+
+        def interrupted(run):
+            run.job.refresh_from_db(fields=["reference"])
+            if run.job.reference and pending:
+                pending.pop()()
+            return writing(run)
+
+        monkeypatch.setattr(Run, "writing", interrupted)
+
+    return arrange
+
+
+def test_an_event_and_a_constraint_that_come_between_two_days_hold(
+    api, ada, model, after_the_first_day
+):
+    def change():
+        start = datetime.fromisoformat(f"{LAST}T06:00")
+        add_event(member=ada, summary="Flight", start=start, end=start + timedelta(hours=3))
+        store_fact(
+            member=ada, category="constraint", key="allergy", value="nuts", now=timezone.now()
+        )
+
+    model.default = reply(wind_down=block(task("Eat almonds"), task("Read"), task("Tea")))
+    after_the_first_day(change)
+    last = generate(api, days=3)["days"][-1]
+    assert last["time_blocks"][0]["tasks"] == []
+    assert "Eat almonds" not in titles(last)
+
+
+def test_an_edit_and_a_deletion_that_come_between_two_days_hold(api, after_the_first_day):
+    edited = tasks_of(generate(api, days=3)["days"][-1])[0]
+
+    def change():
+        api.patch(f"/api/plan-items/{edited['id']}", {"title": "Mine"})
+        Plan.objects.filter(date="2099-01-13").delete()
+
+    after_the_first_day(change)
+    days = generate(api, days=3, force_new=True)["days"]
+    assert [plan["date"] for plan in days] == ["2099-01-12", LAST]
+    assert "Mine" in titles(fetch(api, day=LAST))
+
+
+def test_after_a_crash_only_the_remaining_days_are_planned(api, model, after_the_first_day):
+    def crash():
+        raise JobLost
+
+    model.default = reply()
+    generate(api, days=3)
+    after_the_first_day(crash)
+    job = generate_job(api, days=3, force_new=True)
+    assert (job["status"], job["result"]) == ("running", None)
+
+    recover_expired(timezone.now() + timedelta(minutes=5))
+    run_jobs(early=True)
+    days = api.get(f"/api/jobs/{job['id']}").json()["result"]["days"]
+    assert [(plan["revision"], plan["parent_routine_id"]) for plan in days] == [(2, job["id"])] * 3
+    assert len(model.requests) == 3 + 3 + 2
