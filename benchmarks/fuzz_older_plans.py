@@ -5,6 +5,7 @@ python -m benchmarks.fuzz_older_plans [EXAMPLES]
 
 import json
 import runpy
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
@@ -13,9 +14,10 @@ from typing import Any
 from hypothesis import strategies as st
 
 from benchmarks.fuzz_texts import fuzz, mangled
-from holistic.errors import TooLarge
+from holistic.errors import Invalid, TooLarge
 from holistic.text import UNSTORABLE
 from routines.drafts import MAX_TITLE
+from routines.older_plans.dating import other_days_warning, written_day
 from routines.older_plans.reading import read_plan
 from routines.older_plans.settling import LONGEST_BLOCK_NAME, settle
 from routines.older_plans.written import Unreadable
@@ -27,6 +29,13 @@ _BLOCK = {"block_name": "Morning", "time_range": "7-9 AM", "purpose": "Wake", "t
 _DAYS = [{"date": day, "time_blocks": [_BLOCK]} for day in ("2027-03-27", str(_DAY))]
 _PLANS = [text for _, text in runpy.run_path(str(_SAMPLES))["SHAPES"].values()]
 _PLANS.append(json.dumps({"archetype": "Peak Performer", "days": _DAYS}, indent=1))
+_PLANS += [
+    f"{first}\n## Morning\n- 7:00 Tea\n{second}\n## Morning\n- 7:00 Run"
+    for first, second in [
+        ("# Saturday 27th March 2027", "# Sun 28/03"),
+        ("## Date\n27.03.27", "Here is your plan for March 28, 2027."),
+    ]
+]
 _ODD = r"""0 -1 1e999 999999999 0:00 24:00 12:60 23:59 7 7- -9 am PM noon midnight to until min
 hours 1.5h ** * _ | |-| ``` ` # ( ) [ ] { } " ' \ : , // > < - 1. --- Tasks: Time: Duration:
 Morning Night tasks time_blocks null [] {} {"a": <think> \ud800 \u0000 &#0; İ ß ² ٣:٣٣ 破 ![]()"""
@@ -84,6 +93,9 @@ def read_and_check(text: str) -> None:
     except (Unreadable, TooLarge):
         return
     assert not UNSTORABLE.search(json.dumps(asdict(plan), ensure_ascii=False))
+    other_days_warning(plan.dates, _DAY)
+    with suppress(Invalid):
+        written_day(plan.dates, _DAY)
     tasks = [task for block in plan.blocks for task in block.tasks]
     assert tasks
     assert all(0 < len(block.name) <= LONGEST_BLOCK_NAME for block in plan.blocks)

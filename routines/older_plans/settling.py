@@ -1,6 +1,6 @@
 """A written plan in the format's terms, with a warning for each way in which it departs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from textwrap import shorten
 
@@ -57,7 +57,8 @@ def settle(plan: WrittenPlan) -> OlderPlan:
     if all(block.times for block in blocks):
         blocks.sort(key=lambda block: (block.times or (0, 0))[0])
     warnings = [*plan.warnings[:50], *_departures(blocks), *_assumptions(tasks, open_ended)]
-    archetype, dates = _clean(plan.fields.get("archetype", "")), plan.dates + plan.dates_of_parts()
+    archetype = _clean(plan.fields.get("archetype", ""))
+    dates = [replace(each, text=_clean(each.text)) for each in plan.dates + plan.dates_of_parts()]
     return OlderPlan(blocks, archetype, dates, [_clean(each) for each in dict.fromkeys(warnings)])
 
 

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from holistic.errors import Invalid
+from holistic.text import UNSTORABLE
 from routines.older_plans.importing import day_for
 from routines.older_plans.reading import read_plan
 from routines.older_plans.settling import settle
@@ -95,6 +96,12 @@ def test_a_date_is_found_wherever_it_stands(content):
 )
 def test_a_weekday_or_a_fuller_date_settles_what_is_open(written, day):
     assert read(f"# {written}\n\n{LIST}")[:2] == (day, ["Walk", "Tea"])
+
+
+def test_a_refusal_quotes_only_what_can_be_stored():
+    with pytest.raises(Invalid, match="not a whole date") as refusal:
+        read({"date": "so\0on\ud83d", **BLOCKS})
+    assert not UNSTORABLE.search(refusal.value.detail)
 
 
 def test_an_assumed_year_is_a_warning():
