@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import IntEnum
 
@@ -23,12 +23,15 @@ _MONTH = (
     r"(?![^\W\d])"
 )
 _ORDINAL = r"\d\d?(?:st|nd|rd|th)"
+_SPELLED = r"[a-z-]{0,12}(?:first|second|third|[a-z]{3}th)\b"
 _DAY = rf"(?:{_ORDINAL}|\d\d?)(?!\w|[:.]\d| ?(?:[ap]\.?m\b|min|hour|km|mile|step))"
 _YEAR = r"(?:(?:,? |[,/-]|(?<=[a-z]))(?:\d{4}|['\u2019]\d\d)|[/-]\d\d|,? \d\d(?=$|[)*]))(?![\d:])"
 _FORMS = [
     r"\d{4}(?P<mark>[./-])\d\d?(?P=mark)\d\d?(?!\d)",
     r"\d\d?(?P<other_mark>[./-]) ?\d\d?(?P=other_mark) ?(?:\d{4}|\d\d)(?![\d:])",
-    rf"(?:{_ORDINAL}|\d\d?\.?)(?: of |[ /-])?{_MONTH}(?:\.?{_YEAR})?",
+    # The first figure of `Day 3 December 19, 2026` is no part of its date.
+    rf"(?<!\bday )(?<!\bweek )(?:{_ORDINAL}|\d\d?\.?)(?: of |[ /-])?{_MONTH}"
+    rf"(?! {_DAY},? \d{{4}})(?:\.?{_YEAR})?",
     rf"(?:\d{{4}}[ /-])?{_MONTH}\.?(?: the |[ /-]){_DAY}(?:{_YEAR})?",
     # With no year, only a weekday tells figures from a fraction.
     r"(?(before)\d\d?/\d\d?(?![\d/])|(?!))",
@@ -43,6 +46,15 @@ _DATE = re.compile(
 )
 _RANGE_BEFORE = re.compile(r"(?<!\w)\d\d?(?:st|nd|rd|th)?(?:[-\u2013/]| (?:to|and|&) )$")
 _RANGE_AFTER = re.compile(rf"(?:[-\u2013/]| (?:to|and|&) ){_DAY}", re.IGNORECASE)
+_YEAR_APART = re.compile(r"(?:\W{1,4}| of )(\d{4})(?![\d:])")
+# What is left of a date that is misspelled, shortened or spelled out.
+_TRACE = re.compile(
+    rf"(?<![\w.:/])(?:\d\d?/\d\d?\b|\d\d?\.\d\d?\.|20\d{{6}}\b|\d\d? \d\d? 20\d\d\b"
+    rf"|[^\W\d]{{3,12}} {_DAY}, 20\d\d\b|{_WEEKDAY},? {_DAY}$"
+    r"|(?:tomorrow|yesterday)(?:$|['\u2019]s (?:plan|routine|schedule))"
+    rf"|{_MONTH} (?:the )?{_SPELLED}|{_SPELLED} (?:of )?{_MONTH})",
+    re.IGNORECASE,
+)
 _BARE_FIGURES = re.compile(r"\d{8}|\d\d?[./]\d\d?\.?")
 _HAS_YEAR = re.compile(r"\d{4}|\w+\W+\w+\W+\w")
 _NO_DATE = {"", "today", "none", "null", "n/a", "-"}
@@ -72,7 +84,7 @@ class WrittenDate:
         """Those that its figures can mean, whatever its weekday says."""
         texts = [self.core]
         if self.core and not self.has_year:
-            mark = next((mark for mark in "/." if mark in self.core), " ")
+            mark = _mark_in(self.core)
             texts = [f"{self.core}{mark}{around.year + offset}" for offset in (-1, 0, 1)]
         days = set()
         for text in texts:
@@ -109,7 +121,16 @@ def placed_dates(line: str, standing: Standing) -> Iterator[tuple[int, WrittenDa
         weekday = match["before"] or match["after"]
         number = _WEEKDAYS.index(weekday[:3].casefold()) if weekday else None
         text = match[0] + ")" * match[0].count("(")
-        yield start, WrittenDate(text, standing, _plain(match["date"]), number)
+        found = WrittenDate(text, standing, _plain(match["date"]), number)
+        if not found.has_year and (year := _YEAR_APART.match(line, end)):
+            core = f"{found.core}{_mark_in(found.core)}{year[1]}"
+            found = replace(found, text=line[start : year.end()], core=core)
+        yield start, found
+
+
+def traces_in(title: str) -> list[WrittenDate]:
+    """For a title in which no date was found, so that one is not passed over in silence."""
+    return [WrittenDate(trace[0], Standing.MENTIONED) for trace in _TRACE.finditer(title)]
 
 
 def labelled_dates(value: str, standing: Standing = Standing.STATED) -> list[WrittenDate]:
@@ -127,6 +148,10 @@ def is_on(dates: list[WrittenDate], day: date | None) -> bool:
     # Parsing is slow, and a file may hold thousands of days.
     figures = re.compile(rf"(?<!\d)0?{day.day}(?!\d)|\d{{8}}")
     return any(figures.search(each.core) and day in each.readings(day) for each in dates)
+
+
+def _mark_in(core: str) -> str:
+    return next((mark for mark in "/." if mark in core), " ")
 
 
 def _plain(text: str) -> str:

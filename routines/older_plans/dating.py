@@ -35,7 +35,7 @@ def other_days_warning(dates: Sequence[WrittenDate], day: date) -> list[str]:
     """For a day that the caller named: the tasks of several days may have been run together."""
     own = [each for each in _surest(dates) if each.standing is not Standing.MENTIONED]
     readings = filter(None, (each.days(day) for each in own))
-    if not all(accumulate(readings, set.intersection)):
+    if not all(accumulate(readings, lambda shared, days: shared & days)):
         return [f"The file gives several dates. All its tasks were imported to {day}."]
     return []
 

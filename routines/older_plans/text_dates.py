@@ -4,13 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from routines.older_plans.clocks import span_at
-from routines.older_plans.dates import Standing, WrittenDate, labelled_dates, placed_dates
+from routines.older_plans.clocks import span_at, span_in
+from routines.older_plans.dates import (
+    Standing,
+    WrittenDate,
+    labelled_dates,
+    placed_dates,
+    traces_in,
+)
 from routines.older_plans.lines import LONGEST_LABEL, split_line
-from routines.older_plans.vocabulary import role_of
+from routines.older_plans.vocabulary import names_part_of_day, role_of
 
 _MAY_HOLD_THE_DATE = (None, "title", "blocks", "time", "start")
 _MARKS = re.compile(r"[*`\"\u201c\u201d]|(?<!\w)_+|(?<!_)_++(?!\w)")
+# Such as 2026_12_19 and 19 / 12 / 2026.
+_ODD_FIGURES = re.compile(r"(?<![\d:.])(\d{1,4})([_\u2010-\u2014]| / )(\d\d?)\2(\d{1,4})(?![\d:])")
 _BULLET = re.compile(r"\s*(?:[-+*\u2022\u25e6\u25aa\u25cf\u2023\u00b7\u2013|]|\d{1,2}[.)] )(?!\*)")
 # At the start of a line, a table's row or a part of a line such as `Name: Ada | Date: …`.
 _LABEL = re.compile(
@@ -18,7 +26,8 @@ _LABEL = re.compile(
 )
 _ONLY_A_LABEL = re.compile(r"\W*[^\d:]{4,25}:?")
 _ANNOUNCED = re.compile(
-    r"(?:\b(?:plan|routine|schedule|agenda|timetable|day) (?:for|on|of)(?: to(?:day|morrow))?"
+    r"(?:\b(?:plan|routine|schedule|agenda|timetable|day) (?:is )?(?:for|on|of)"
+    r"(?: to(?:day|morrow))?"
     r"|\btoday(?: is)?|^\W*(?:on|for)?)\W{0,3}(?:the )?$",
     re.IGNORECASE,
 )
@@ -28,25 +37,20 @@ _OF_SOMETHING_ELSE = re.compile(
     r"(?: (?:on|at|of|date|commencing|starting|beginning|ending))?\W{0,3}(?:the )?$",
     re.IGNORECASE,
 )
-_OTHER_DAY = re.compile(
-    r"\b(?:(?:plan|routine|schedule) for (?:tomorrow|yesterday)"
-    r"|(?:tomorrow|yesterday)['\u2019]s (?:plan|routine|schedule))\b",
-    re.IGNORECASE,
-)
 
 
 def dates_of_text(text: str) -> list[WrittenDate]:
     """Those in tasks and their details are left out: they are about something else."""
     lines = [line for line in text.splitlines() if line.strip()]
     found = []
+    has_begun = False
     for line, following in zip(lines, [*lines, ""][1:], strict=True):
         words = _words(line)
         if _ONLY_A_LABEL.fullmatch(words) and role_of(words) == "date":
             found += _below_label(following)
         else:
-            found += _labelled(line, words, following) or _unlabelled(line, words)
-    if lines and (other := _OTHER_DAY.search(lines[0])):
-        found.append(WrittenDate(other[0], Standing.MENTIONED))
+            found += _labelled(line, words, following) or _unlabelled(line, words, has_begun)
+        has_begun = has_begun or _begins_the_plan(words[: 2 * LONGEST_LABEL])
     return found
 
 
@@ -57,7 +61,12 @@ def heading_dates(heading: str) -> list[WrittenDate]:
 
 
 def _words(line: str) -> str:
-    return " ".join(_MARKS.sub("", line).split()).lstrip("#> ")
+    words = " ".join(_MARKS.sub("", line).split()).lstrip("#> ")
+    return _ODD_FIGURES.sub(r"\1-\3-\4", words)
+
+
+def _begins_the_plan(words: str) -> bool:
+    return bool(span_in(words)) or names_part_of_day(words)
 
 
 def _below_label(line: str) -> list[WrittenDate]:
@@ -82,17 +91,20 @@ def _labelled(line: str, words: str, following: str) -> list[WrittenDate]:
     return found
 
 
-def _unlabelled(line: str, words: str) -> list[WrittenDate]:
+def _unlabelled(line: str, words: str, has_begun: bool) -> list[WrittenDate]:
     is_heading = line.lstrip().startswith("#")
     is_title = is_heading or (len(words) <= LONGEST_LABEL and not words.endswith((".", "!", "?")))
     found = list(_placed(words, is_title=is_title))
-    if not found or is_heading or words.strip("-\u2022|.: ") == found[0].text:
+    if not found:
+        return traces_in(words) if is_title and not has_begun else []
+    if is_heading or words.strip("-\u2022|.: ") == found[0].text:
         return found
     parts = split_line(words)
     is_field = parts.is_labelled and role_of(parts.title) not in _MAY_HOLD_THE_DATE
-    if _BULLET.match(line) or is_field or span_at(words):
+    is_detail = is_field or _BULLET.match(line) or span_at(words)
+    if is_detail and (has_begun or _begins_the_plan(words[: 2 * LONGEST_LABEL])):
         return []
-    return list(_placed(words, is_title=False)) if parts.span else found
+    return list(_placed(words, is_title=False)) if is_detail or parts.span else found
 
 
 def _placed(words: str, *, is_title: bool) -> Iterator[WrittenDate]:

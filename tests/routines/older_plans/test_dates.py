@@ -59,6 +59,8 @@ def test_a_date_is_read_however_it_is_spelled(written):
         f"Here is your plan for December 19, 2026, from your data of 3 December.\n\n{TASKS}",
         f"# Week of 14 December\nCreated: 2026-12-01\nDate: 19 December\n\n{TASKS}",
         f"# Saturday 19 December\nDate: 2026-12-19\n\n{TASKS}",
+        f"- Name: Ada\n- For: 19 Dec 2026\n\n{TASKS}",
+        f"Note: this plan is for 19 December 2026.\n\n{TASKS}",
         f"{TASKS}\nDate: 19 December 2026",
         "## Morning, 19 Dec\n- 7:00 Walk\n## Evening, 19 December\n- 19:00 Tea",
         f"Your plan for 19 December 2026:\n```json\n{json.dumps(BLOCKS)}\n```",
@@ -89,6 +91,11 @@ def test_a_date_is_found_wherever_it_stands(content):
         ("10.10.2026", date(2026, 10, 10)),
         ("2 January", date(2027, 1, 2)),
         ("Tuesday 19 May", date(2026, 5, 19)),
+        ("Day 3 December 19, 2026", DAY),
+        ("2026_12_19", DAY),
+        ("19 / 12 / 2026", DAY),
+        ("19 December (2024)", date(2024, 12, 19)),
+        ("19 December, Thursday, 2024", date(2024, 12, 19)),
         ("4 may 2026", date(2026, 5, 4)),
         ("03/04/2026\nDate: 3 April 2026", date(2026, 4, 3)),
         ("3 April\nDate: 2024-04-03", date(2024, 4, 3)),
@@ -96,6 +103,11 @@ def test_a_date_is_found_wherever_it_stands(content):
 )
 def test_a_weekday_or_a_fuller_date_settles_what_is_open(written, day):
     assert read(f"# {written}\n\n{LIST}")[:2] == (day, ["Walk", "Tea"])
+
+
+def test_a_date_under_an_unknown_key_is_not_passed_over():
+    with pytest.raises(Invalid, match="mentions “2026-12-16”"):
+        read({"fecha": "2026-12-16", **BLOCKS})
 
 
 def test_a_refusal_quotes_only_what_can_be_stored():
@@ -128,8 +140,13 @@ def test_an_assumed_year_is_a_warning():
         ("# December 19 to 20, 2026", "not a whole date"),
         ("# Samstag, 19. Dezember 2026", "in figures or English"),
         ("# 2026年12月19日", "not a whole date"),
-        ("# Plan for tomorrow", "mentions “Plan for tomorrow”"),
+        ("# Plan for tomorrow", "mentions “tomorrow”"),
+        ("**Yesterday's plan**", "mentions “Yesterday's plan”"),
         ("You said that the race is on 3 January 2027.", "mentions “3 January 2027”"),
+        ("# Plan for 12/19", "mentions “12/19”"),
+        ("# Decmber 19, 2026", "mentions “Decmber 19, 2026”"),
+        ("# The nineteenth of December", "mentions “nineteenth of December”"),
+        ("# Monday 21", "mentions “Monday 21”"),
         ("Generated on 2026-12-18", "mentions “2026-12-18”"),
     ],
 )
@@ -142,6 +159,7 @@ def test_a_date_that_cannot_be_settled_is_refused_unless_the_caller_names_one(to
 @pytest.mark.parametrize(
     "content",
     [
+        f"{TASKS}## Get ready for tomorrow\n- 21:00 Pack",
         f"Date:\nName: Ada\n\n{TASKS}",
         f"# Plan for today\nDate: today\n\n{TASKS}",
         f"# Monday\nStep 2 may be skipped. March 10 minutes, and drink 1/2 a litre.\n\n{TASKS}",
