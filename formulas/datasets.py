@@ -9,13 +9,13 @@ from django.db.models import F
 
 from formulas.locks import now_or_after_commit
 from formulas.models import Dataset, Document, Verdict
-from formulas.runs.storing import delete_verdicts
+from formulas.runs.storing import delete_for_good, delete_verdicts
 from holistic.accounts.models import Member
-from holistic.batches import Writing, delete_in_batches, write_in_batches
+from holistic.batches import Writing, write_in_batches
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
 
-BATCH = 200
+BATCH = 100
 BATCH_CHARS = 500_000
 ABANDONED_AFTER = timedelta(days=1)
 
@@ -91,7 +91,7 @@ def delete_dataset(dataset: Dataset) -> None:
 
 def _delete(dataset: int) -> None:
     delete_verdicts(Verdict.stored.filter(run__dataset=dataset))
-    delete_in_batches(Document.objects.filter(dataset=dataset), size=BATCH)
+    delete_for_good(Document.objects.filter(dataset=dataset), size=BATCH)
     Dataset.objects.filter(pk=dataset).delete()
 
 

@@ -68,7 +68,7 @@ def _doomed(dataset: Dataset, pks: list[int]) -> Iterator[Doomed]:
 
 def _delete(dataset: Dataset, batch: list[Doomed]) -> None:
     pks = [each.pk for each in batch]
-    documents = dataset.documents.filter(pk__in=pks)
+    documents = Document.objects.filter(pk__in=pks)
     subjects = set(documents.values_list("subject", flat=True))
     # An answer that was first read for another document, which still stands, is that one's.
     keys = [key for each in batch for key in each.answer_keys]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,11 +14,11 @@ from formulas.models import Reading, Run, Verdict
 from formulas.runs.context import read_contexts
 from formulas.runs.subjects import Subject
 from formulas.runs.verdicts import settle
-from holistic.batches import Writing, delete_in_batches, write_in_batches
+from holistic.batches import Writing, write_in_batches
 from holistic.errors import NotFound
 from holistic.jobs.queue import cancel
 
-BATCH = 300
+BATCH = 150
 
 
 class DocumentsDeleted(Exception):
@@ -45,8 +46,22 @@ def delete_verdicts(verdicts: QuerySet[Verdict], writing: Writing = transaction.
         writing=writing,
     )
     hidden = verdicts.filter(is_whole=False)
-    delete_in_batches(Reading.objects.filter(verdict__in=hidden), size=3 * BATCH, writing=writing)
-    delete_in_batches(hidden, size=BATCH, writing=writing)
+    delete_for_good(Reading.objects.filter(verdict__in=hidden), size=3 * BATCH, writing=writing)
+    delete_for_good(hidden, size=BATCH, writing=writing)
+
+
+def delete_for_good(
+    rows: QuerySet[Any], *, size: int, writing: Writing = transaction.atomic
+) -> None:
+    """For rows that can't stop matching. Testing the filter again would cost each batch a scan."""
+    table = rows.model._base_manager
+    pks = list(rows.values_list("pk", flat=True))
+    write_in_batches(
+        pks,
+        lambda batch: table.filter(pk__in=batch).only("pk").delete(),
+        size=size,
+        writing=writing,
+    )
 
 
 def delete_run(run: Run) -> None:

@@ -55,6 +55,8 @@ def staff_page(
 
 def posted(request: HttpRequest, kind: type[Form]) -> Form:
     """The JSON that a page's script sent."""
+    if request.content_type == "multipart/form-data":
+        raise Problem("Send JSON.")
     with as_invalid():
         form = kind.model_validate_json(request.body or b"{}")
     refuse_unstorable(form.model_dump())

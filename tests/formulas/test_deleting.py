@@ -134,13 +134,13 @@ def test_admin_deletes_a_document_and_a_subject_and_logs_no_name(run, admin_clie
 def test_the_demos_ada_leaves_home_as_the_erase_page_said(admin_client):
     load(timezone.now())
     ada = demo_member("demo-ada")
-    assert "High Risk" in admin_client.get("/admin/").text
+    assert ">High Risk<" in admin_client.get("/admin/").text
     address = f"/admin/accounts/member/{ada.pk}/delete/"
     said = admin_client.get(address).context_data["deleted_objects"].shared
     assert said == [("documents", 4), ("verdicts", 1), ("readings and quotes", 3)]
     admin_client.post(address, {"post": "yes"})
     home = admin_client.get("/admin/").text
-    assert [word for word in ("Ada", "demo-ada", ">High Risk") if word in home] == []
+    assert [word for word in ("Ada", "demo-ada", ">High Risk<") if word in home] == []
 
 
 def test_the_member_lists_erase_page_posts_its_selection(admin_client, ada, bob):
