@@ -91,7 +91,7 @@ def _drop_suggestions(dataset: Dataset, pks: list[int]) -> None:
     jobs = Job.objects.filter(
         kind="formulas.suggest_keywords", status=Status.SUCCEEDED, input__dataset=dataset.pk
     )
-    results = dict(jobs.values_list("pk", "reference"))
+    results = {pk: result for pk, result in jobs.values_list("pk", "reference") if result}
     offered = {each["keyword"] for result in results.values() for each in result["keywords"]}
     if not (keywords := Keywords([*offered.union(counted.values_list("keyword", flat=True))])):
         return

@@ -14,6 +14,7 @@ from formulas.models import Seed, SeedVersion
 from formulas.saved_examples import failed_examples
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid, NotFound, StaleRevision
+from holistic.restarts import outside_transaction, restartable
 
 MAX_AGENDA_CHARS = 200_000
 
@@ -86,6 +87,7 @@ def require_latest(seed: Seed, follows: int | None) -> None:
         )
 
 
+@restartable
 @transaction.atomic
 def store_version(*, actor: Actor, checked: Checked, follows: int | None = None) -> SeedVersion:
     """Raises InvalidSeed if the check found an error. An edit says which one it `follows`."""
@@ -94,8 +96,8 @@ def store_version(*, actor: Actor, checked: Checked, follows: int | None = None)
         if seed is None:
             raise NotFound("The seed has been deleted.")
         require_latest(seed, follows)
-        if seed.latest != checked.follows:
-            checked = checked.check_again()
+        if (latest := seed.latest) != checked.follows:
+            checked = outside_transaction(("seed after", latest.pk), checked.check_again)
     if any(finding.severity == "error" for finding in checked.findings):
         raise InvalidSeed(checked.findings)
     last = checked.follows

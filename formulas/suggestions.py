@@ -18,6 +18,7 @@ from holistic.batches import Writing
 from holistic.errors import Conflict, Invalid
 from holistic.llm import gateway
 from holistic.llm.prompts import render
+from holistic.restarts import restartable
 
 MAX_SUGGESTIONS = 20
 MAX_KEYWORD_CHARS = 100
@@ -79,6 +80,7 @@ def check_keywords(seed: Seed, keywords: Sequence[str]) -> Checked:
     return replace(check_version(definition, seed=seed), follows=latest, check_again=again)
 
 
+@restartable
 @transaction.atomic
 def store_keywords(*, actor: Actor, checked: Checked, keywords: Sequence[str]) -> SeedVersion:
     version = store_version(actor=actor, checked=checked)

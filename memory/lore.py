@@ -1,5 +1,7 @@
 """Character facts, and what they have in common with arcs and stories."""
 
+from typing import Any
+
 from django.db import transaction
 
 from holistic.accounts.models import Member
@@ -32,7 +34,7 @@ def store_character_fact(
         if normalize_key(written) != normalize_key(value):
             raise Conflict(f"Not stored. The profile already says that {key} is: {written}")
         return None
-    own = {"member": member, "character": character, "key": key}
+    own: dict[str, Any] = {"member": member, "character": character, "key": key}
     old = CharacterFact.objects.filter(**own).exclude(value=value).first()
     CharacterFact.objects.update_or_create(**own, defaults={"category": category, "value": value})
     return old.value if old else None

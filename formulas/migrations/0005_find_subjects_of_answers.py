@@ -43,9 +43,11 @@ def drop_examples(apps: Apps, _: BaseDatabaseSchemaEditor) -> None:
     for pk, warnings in list(runs.exclude(warnings=[]).values_list("pk", "warnings")):
         runs.filter(pk=pk).update(warnings=_unnamed(warnings))
     jobs = apps.get_model("jobs", "Job").objects.filter(kind="formulas.run", status="succeeded")
-    for pk, result in list(jobs.values_list("pk", "reference")):
+    for job, result in list(jobs.values_list("pk", "reference")):
         if result and result.get("warnings"):
-            jobs.filter(pk=pk).update(reference=result | {"warnings": _unnamed(result["warnings"])})
+            jobs.filter(pk=job).update(
+                reference=result | {"warnings": _unnamed(result["warnings"])}
+            )
 
 
 class Migration(migrations.Migration):

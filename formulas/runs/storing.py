@@ -136,7 +136,8 @@ def _save(run: Run, subjects: list[Subject], size: int, writing: Writing) -> Non
         Verdict.objects.bulk_create(row for row in rows if isinstance(row, Verdict))
         Reading.objects.bulk_create(row for row in rows if isinstance(row, Reading))
 
-    write_in_batches([*verdicts, *readings], write, size=BATCH, writing=unchanged)
+    in_order: list[Verdict | Reading] = [*verdicts, *readings]
+    write_in_batches(in_order, write, size=BATCH, writing=unchanged)
     if hidden := [verdict.pk for verdict in verdicts if not verdict.is_whole]:
         with unchanged():
             Verdict.stored.filter(pk__in=hidden).update(is_whole=True)

@@ -30,11 +30,12 @@ class SeenField(forms.BoundField):
     @property
     def stored(self) -> Any:
         """What a browser would send for the initial value."""
-        widget, value = self.field.widget, self.field.prepare_value(self.initial)
+        widget: Any = self.field.widget
+        value = self.field.prepare_value(self.initial)
         if isinstance(widget, forms.CheckboxInput):
             return bool(widget.check_test(value))
         if isinstance(widget, forms.MultiWidget):
-            parts = zip(widget.widgets, widget.decompress(value), strict=True)
+            parts = zip(widget.widgets, widget.decompress(value) or [], strict=True)
             return [part.format_value(piece) for part, piece in parts]
         # Admin wraps a relation's widget, and the wrapper formats no value.
         return getattr(widget, "widget", widget).format_value(value)
@@ -123,6 +124,6 @@ class Merging(forms.BaseForm):
 
 class MergingRows(forms.BaseInlineFormSet):  # type: ignore[type-arg]
     def clean(self) -> None:
-        if any(form.has_error(self.model._meta.pk.name) for form in self.initial_forms):
+        if any(form.has_error(form.instance._meta.pk.name) for form in self.initial_forms):
             raise forms.ValidationError(ROWS_GONE)
         super().clean()
