@@ -30,9 +30,11 @@ class Wording(BaseModel):
 
 
 class Correction(Merging, forms.Form):
-    category = forms.CharField()
-    key = forms.CharField()
-    value = forms.CharField()
+    """It only merges. `correct_fact` checks the words."""
+
+    category = forms.CharField(required=False)
+    key = forms.CharField(required=False)
+    value = forms.CharField(required=False)
 
     def __init__(self, fact: Fact, data: Any = None) -> None:
         super().__init__(data, initial={name: getattr(fact, name) for name in self.base_fields})
