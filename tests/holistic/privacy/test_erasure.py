@@ -206,6 +206,6 @@ def test_what_remains_of_a_deleted_message_is_what_the_docs_say(api, zed):
 
 
 def test_what_remains_of_a_forgotten_fact_is_what_the_docs_say(api, zed):
-    assert "routines_planrevision" in tables_with("new tea zqmarker")
+    assert "routines_quote" in tables_with("new tea zqmarker")
     use("forget_user_info", zed, category="preference", key="tea")
     assert tables_with("tea zqmarker") == set()
