@@ -1,9 +1,12 @@
 """The limits that every route shares, and the companion's."""
 
+import json
 import tempfile
 from itertools import repeat
+from typing import Any
 
 from benchmarks.limits.files import NIGHT
+from benchmarks.limits.seeds import SEED
 from benchmarks.limits.trial import ADA, MB, Request, Trial, each, patch, post, upload
 
 MOST_MEGABYTES = 2_048
@@ -11,6 +14,11 @@ MOST_MEGABYTES = 2_048
 
 def raw(body: str) -> Request:
     return "PATCH", ADA, {"content": body, "headers": {"Content-Type": "application/json"}}
+
+
+def padded(path: str, megabytes: int, **body: Any) -> Request:
+    content = json.dumps(body).ljust(megabytes * MB)
+    return "POST", path, {"content": content, "headers": {"Content-Type": "application/json"}}
 
 
 def files(count: int) -> Request:
@@ -51,12 +59,20 @@ def to_do(text: str, member: str = ADA) -> Request:
 
 
 TRIALS = [
-    Trial("A body, files aside", 32, lambda n: raw("{}".ljust(n * MB)), over=128),
+    Trial("A body, files aside", 2, lambda n: raw("{}".ljust(n * MB))),
+    Trial("A body with a seed or an agenda", 8, lambda n: padded("/api/seeds/check", n, seed=SEED)),
+    Trial(
+        "A body of messages or of cases",
+        32,
+        lambda n: padded(f"{ADA}/messages", n, messages=[]),
+        over=128,
+    ),
+    Trial("Values in a JSON body", 200_000, lambda n: patch(ADA, x=[0] * (n - 2)), over=600_000),
     Trial("Nesting of a JSON body", 64, lambda n: raw('{"x":' * n + "1" + "}" * n), over=100_000),
-    Trial("An upload", MOST_MEGABYTES, sparse_file, tried="`--all`"),
+    Trial("A sleep file", MOST_MEGABYTES, sparse_file, tried="`--all`"),
     Trial("Files in a request", 100, files),
     Trial("Query or form fields", 1_000, lambda n: ("GET", f"{ADA}?{each(n, 'x=', '&')}", {})),
-    Trial("A request's headers", 256, headers, under=255, over=1_024),
+    Trial("A request's headers", 256, headers, under=255, over=768),
     Trial("A member's id", 200, lambda n: patch(f"/api/user/{'x' * n}")),
     Trial("A member's name", 200, lambda n: patch(ADA, name="x" * n)),
     Trial("A chat message", 20_000, lambda n: post(f"{ADA}/chat", message="x" * n)),

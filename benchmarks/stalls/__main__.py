@@ -52,7 +52,7 @@ def for_seconds(seconds: float) -> Callable[[], bool]:
 def report(name: str, idle: list[float], busy: list[float], peak: int) -> bool:
     ratio = median(busy) / median(idle)
     print(
-        f"{name:44}{median(idle):6.1f}{ratio:8.2f}{quantiles(busy, n=20)[-1]:8.0f}"
+        f"{name:44}{median(idle):6.1f}{ratio:8.2f}{quantiles(busy, n=20, method='inclusive')[-1]:8.0f}"
         f"{max(busy):8.0f}{peak:8}{'' if ratio <= TARGET else '  MISS'}",
         flush=True,
     )

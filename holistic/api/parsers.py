@@ -43,11 +43,11 @@ def refuse_crowded(text: str, most: int = MAX_JSON_VALUES) -> None:
     def count(part: str) -> int:
         return sum(map(part.count, ",[{"))
 
-    if count(text) <= most:
-        return
-    # A key and its value are two strings at most, so with any more the count is over already.
-    if count(_STRING.sub("", text, count=2 * most + 1)) > most:
-        raise TooLarge(f"A JSON body here may have at most {most:,} values.")
+    # The start is often enough to tell. A key and its value are two strings, so where there are
+    # more strings than are taken out here, the count is over already.
+    for part in (text[: 8 * most], text):
+        if count(part) > most and count(_STRING.sub("", part, count=2 * most + 1)) > most:
+            raise TooLarge(f"A JSON body here may have at most {most:,} values.")
 
 
 def refuse_unstorable(value: Any, path: tuple[Any, ...] = ()) -> None:

@@ -57,7 +57,9 @@ class Answer:
         self._response: HttpResponseBase = django(environ, self._start)
         is_wanted = environ["REQUEST_METHOD"] != "HEAD"
         self._chunks: Iterator[bytes] = iter(self._response if is_wanted else ())
-        self._fill()
+        # A download of unknown length is made as it goes, which is not this thread's work.
+        if not self._response.streaming or "Content-Length" in self._response:
+            self._fill()
 
     def advance(self) -> None:
         close_old_connections()

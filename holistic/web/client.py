@@ -11,6 +11,7 @@ from holistic.web.answers import Headers, Scope
 SILENCE_SECONDS = 60
 LINGER_SECONDS = 5
 LINGER_BYTES = 64 * 1024**2
+LINGER_PAUSE_SECONDS = 0.005
 
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
@@ -63,6 +64,7 @@ class Client:
                 dropped = 0
                 while self.is_sending and dropped < LINGER_BYTES:
                     dropped += len(await self._next_bytes())
+                    await asyncio.sleep(LINGER_PAUSE_SECONDS)
         await self._send({"type": "http.response.body"})
 
     async def _next_bytes(self) -> bytes:

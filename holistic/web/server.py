@@ -2,6 +2,7 @@
 
 import resource
 import socket
+import sys
 import threading
 
 import uvicorn
@@ -16,6 +17,8 @@ BACKLOG = 4_096
 KEEP_ALIVE_SECONDS = 120
 UNREAD_ANSWER_SECONDS = 120
 GRACE_SECONDS = 2
+# Beside a busy thread, a request waits this long after each query. Python's default is 5 ms.
+SWITCH_SECONDS = 0.0002
 
 
 class WebServer:
@@ -51,6 +54,7 @@ class WebServer:
         )
 
     def start(self) -> None:
+        sys.setswitchinterval(SWITCH_SECONDS)
         self._thread.start()
 
     def stop(self) -> None:
