@@ -73,7 +73,7 @@ def definitions(count: int) -> Request:
 
 
 TRIALS = [
-    Trial("A seed", 1_000_000, lambda n: seed(_note="x" * n), under=999_000),
+    Trial("A seed", 1_000_000, lambda n: seed(_note="x" * n), under=999_000, over=5_000_000),
     Trial("Nesting of a seed", 40, lambda n: seed(_note=json.loads("[" * n + "]" * n)), over=60),
     Trial("Fields", 500, lambda n: fields(count=n - 1)),
     Trial("Labels in an enum", 1_000, lambda n: fields(labels=n)),
