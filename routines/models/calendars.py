@@ -102,7 +102,7 @@ class CalendarEvent(models.Model):
     def __str__(self) -> str:
         return self.summary or "Busy"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.set_kind()
         super().save(**options)
 
