@@ -15,6 +15,7 @@ from unfold.views import ChangeList
 from holistic.accounts.actors import Actor
 from holistic.errors import WHOLE_INPUT, Invalid, Problem
 from holistic.jobs.models import Job
+from holistic.restarts import restartable
 from routines.admin.editor.urls import urlpatterns as editor_urls
 from routines.admin.plan_forms import NewPlanForm, PlanForm
 from routines.admin.plan_rows import BlockForm, PageRows, TaskForm
@@ -151,6 +152,7 @@ class PlanAdmin(ModelAdmin):
             kwargs["form_kwargs"] = given
         return kwargs
 
+    @restartable
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().changeform_view(request, *args, **kwargs)

@@ -10,6 +10,7 @@ from django.utils import timezone
 from benchmarks.harness.replies import Call
 from routines.calendars import expanding
 from routines.models import Archetype
+from tests.routines.admin.test_plans import fields_of
 from tests.routines.calendars.samples import calendar, event
 from tests.routines.uploading import upload
 from tests.support.chat import calls, respond
@@ -64,6 +65,10 @@ def test_far_days_are_expanded_with_no_lock_held(api, admin_client, ada, model, 
             reverse("admin:routines_day_edit", args=[ada.pk, DAY]), edit, "application/json"
         ).text
     )
+
+    page = f"/admin/routines/plan/{plan['analysis_id']}/change/"
+    times = {"tasks-0-start_time": "10:15", "tasks-0-end_time": "10:30"}
+    expands(admin_client.post(page, fields_of(admin_client.get(page)) | times).text)
 
     tools = {
         "calendar_action": {"action": "list", "start": "2199-01-01"},

@@ -1,5 +1,7 @@
 import json
+from contextlib import contextmanager
 from datetime import timedelta
+from itertools import groupby
 
 import pytest
 from django.contrib.auth.models import Permission
@@ -13,7 +15,9 @@ from holistic.jobs.models import Job
 from holistic.staff.panels import HOME, MEMBER
 from memory.messages import add_message
 from routines.models import Assessment, ReadinessRule
+from routines.readiness import notes
 from routines.readiness.jobs import queue_assessments
+from routines.readiness.judging import assess
 from routines.sleep.recording import add_sleep
 from tests.support.api import Api, run_jobs
 from tests.support.burnout import EXHAUSTED, SEED, is_reading, reader_and_coach
@@ -210,3 +214,21 @@ def test_a_seed_cannot_be_deleted_while_a_rule_uses_it(rule, admin_client):
     ReadinessRule.objects.get().delete()
     admin_client.post(address, {"post": "yes"})
     assert not Seed.objects.exists()
+
+
+def test_notes_are_copied_and_dropped_a_few_at_a_time(ada, rule, monkeypatch):
+    monkeypatch.setattr(notes, "NOTES_AT_ONCE", 2)
+    for n in range(5):
+        say(ada, f"Note {n}.")
+    counts = []
+
+    @contextmanager
+    def writing():
+        yield
+        counts.append(Document.objects.count())
+
+    assess(ada, timezone.now(), writing=writing)
+    ReadinessRule.objects.all().delete()
+    assess(ada, timezone.now(), writing=writing)
+    assert [count for count, _ in groupby(counts)] == [0, 2, 4, 5, 3, 1, 0]
+    assert not Dataset.objects.exists()
