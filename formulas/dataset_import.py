@@ -19,6 +19,7 @@ from holistic.jobs.run import OnProgress
 from holistic.tables import DateOrder, Row, TableError, column_key, read_dates, read_rows
 from holistic.tables.rows import MAX_COLUMNS, quoted
 
+MAX_FILE_BYTES = 500 * 1024**2
 MAX_DOCUMENTS = 200_000
 # Unicode normalisation can take time that grows with the square of the length.
 MOST_NORMALIZED_CHARS = 1_000

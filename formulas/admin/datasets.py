@@ -20,9 +20,9 @@ from formulas.admin.pages import (
     deleted_whole,
     form_page,
     page_url,
-    require,
     row_page,
 )
+from formulas.dataset_import import MAX_FILE_BYTES
 from formulas.datasets import delete_dataset
 from formulas.deleting import ONLY_A_COPY, delete_documents
 from formulas.jobs import DatasetImport, import_dataset_job
@@ -106,10 +106,22 @@ class DatasetAdmin(PageAdmin):
             get=deletes,
             post=deletes,
         )
-        return [importing, subject, *super().get_urls()]
+        add = staff_path(
+            "add/",
+            self.add_view,
+            name="formulas_dataset_add",
+            get=needs,
+            post=needs,
+            max_file_bytes=MAX_FILE_BYTES,
+        )
+        return [
+            importing,
+            subject,
+            add,
+            *(url for url in super().get_urls() if url.name != add.name),
+        ]
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        require(request, "add_dataset")
         return _upload_page(request, UploadForm(**bound(request)))
 
     def page(self, request: HttpRequest, row: Dataset) -> HttpResponse:

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from formulas.api.job_kinds import DATASET_JOB
 from formulas.api.seeds import FormulasView
+from formulas.dataset_import import MAX_FILE_BYTES
 from formulas.datasets import delete_dataset
 from formulas.deleting import delete_documents, delete_subject
 from formulas.jobs import DatasetImport, import_dataset_job
@@ -18,7 +19,6 @@ from formulas.models import Dataset, Document, Label, Seed
 from holistic.api.job_answers import JobResponse
 from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue
-from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.tables import DateOrder
 
 
@@ -68,7 +68,7 @@ class DatasetsView(FormulasView):
     serializer_class = DatasetSerializer
     queryset = Dataset.objects.none()
     parser_classes = [MultiPartParser]
-    max_file_bytes = MAX_UPLOAD_BYTES
+    max_file_bytes = MAX_FILE_BYTES
 
     @extend_schema(operation_id="datasets_list", responses=DatasetSerializer(many=True))
     def get(self, request: Request) -> Response:

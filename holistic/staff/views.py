@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from pydantic import BaseModel
 
-from holistic.api.parsers import refuse_unstorable
+from holistic.api.parsers import refuse_crowded, refuse_unstorable
 from holistic.api.problems import problem_response
 from holistic.errors import Problem, as_invalid
 from holistic.text import storable
@@ -23,11 +23,18 @@ View = Callable[..., HttpResponseBase]
 
 
 def staff_path(
-    route: str, view: View, *, name: str, get: Sequence[str] = (), post: Sequence[str] = ()
+    route: str,
+    view: View,
+    *,
+    name: str,
+    get: Sequence[str] = (),
+    post: Sequence[str] = (),
+    max_file_bytes: int = 0,
 ) -> URLPattern:
     """A pattern for `ModelAdmin.get_urls`. `get` and `post` list the permissions that each needs.
 
     A method with none is not allowed. A Problem that the view raises is answered as JSON.
+    A view that takes a file says how large it may be.
     """
     needs = {method: names for method, names in (("GET", get), ("POST", post)) if names}
 
@@ -42,7 +49,9 @@ def staff_path(
         except Problem as problem:
             return problem_response(problem)
 
-    return path(route, admin.site.admin_view(guarded), name=name)
+    served: Any = admin.site.admin_view(guarded)
+    served.max_file_bytes = max_file_bytes
+    return path(route, served, name=name)
 
 
 def staff_page(
@@ -57,6 +66,7 @@ def posted(request: HttpRequest, kind: type[Form]) -> Form:
     """The JSON that a page's script sent."""
     if request.content_type == "multipart/form-data":
         raise Problem("Send JSON.")
+    refuse_crowded(request.body.decode(errors="replace"))
     with as_invalid():
         form = kind.model_validate_json(request.body or b"{}")
     refuse_unstorable(form.model_dump())

@@ -24,7 +24,7 @@ from memory.admin.conversation import conversation
 from memory.characters import assign_character, character_for, default_character
 from memory.facts import current_facts
 from memory.models import Character, Turn
-from memory.turns import start_turn
+from memory.turns import MAX_FILE_BYTES, start_turn
 
 MAY_CHAT = ["memory.add_turn"]
 
@@ -81,6 +81,12 @@ def _start_again(request: HttpRequest) -> JsonResponse:
 
 urlpatterns = [
     staff_path("practice/", _page, name="memory_practice", get=MAY_CHAT),
-    staff_path("practice/say/", _say, name="memory_practice_say", post=MAY_CHAT),
+    staff_path(
+        "practice/say/",
+        _say,
+        name="memory_practice_say",
+        post=MAY_CHAT,
+        max_file_bytes=MAX_FILE_BYTES,
+    ),
     staff_path("practice/erase/", _start_again, name="memory_practice_erase", post=MAY_CHAT),
 ]

@@ -4,9 +4,12 @@ import io
 import json
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from django.urls import resolve
 
 from formulas.admin import comparisons, runs
+from formulas.api.datasets import DatasetsView
 from formulas.comparisons import start_comparison
 from formulas.language import check
 from formulas.management.commands.judge import Command
@@ -117,3 +120,17 @@ def test_the_changed_subjects_of_a_comparison(page_of, monkeypatch, count, shown
     run_jobs()
     page = page_of(comparison)
     assert (len(page.context["rows"]), "These are the first 3" in page.text) == (shown, is_cut)
+
+
+def test_a_datasets_file_may_be_as_large_in_admin_as_in_the_api(admin_client, api, monkeypatch):
+    def upload(client, path, **options):
+        file = SimpleUploadedFile("a.csv", b"text\n" + b"x" * 9 * 1024**2)
+        return client.post(path, {"file": file}, **options).status_code
+
+    in_admin, in_api = resolve("/admin/formulas/dataset/add/").func, DatasetsView
+    assert in_admin.max_file_bytes == in_api.max_file_bytes == 500 * 1024**2
+    assert upload(admin_client, "/admin/formulas/dataset/add/") == 302
+    for view in (in_admin, in_api):
+        monkeypatch.setattr(view, "max_file_bytes", 1)
+    assert upload(admin_client, "/admin/formulas/dataset/add/") == 413
+    assert upload(api, "/api/datasets", format="multipart") == 413
