@@ -1,9 +1,9 @@
 """What a plan and a check-in cost with a calendar of 500 events, and with one of 5,000.
 
 A tenth of each are series; `made_up_calendar` describes them. The larger calendar is fuller on any
-day too. The day measured is tomorrow, on which it has about 45 events (25 to 70, by the weekday)
-and the smaller about 3, and the run prints the exact counts. No model is used, so that its wait
-hides nothing. The two members take turns, in one process, on the same database.
+day too. The day measured is tomorrow, on which it has about 45 events (25 to 75, by the weekday)
+and the smaller about 3. A fuller day has room for fewer tasks, so the run prints both counts. No
+model is used, so that its wait hides nothing. The two members take turns, in one process.
 """
 
 import os
