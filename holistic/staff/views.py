@@ -49,8 +49,8 @@ def staff_path(
         except Problem as problem:
             return problem_response(problem)
 
-    served: Any = admin.site.admin_view(guarded)
-    served.max_file_bytes = max_file_bytes
+    served = admin.site.admin_view(guarded)
+    vars(served)["max_file_bytes"] = max_file_bytes
     return path(route, served, name=name)
 
 
