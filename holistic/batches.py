@@ -45,10 +45,10 @@ def write_in_batches(
 def delete_in_batches(
     rows: QuerySet[Any], *, size: int, writing: Writing = transaction.atomic
 ) -> None:
-    """A row that no longer matches when its turn comes is kept."""
-    write_in_batches(
-        list(rows.order_by().values_list("pk", flat=True)),
-        lambda pks: rows.filter(pk__in=pks).only("pk").delete(),
-        size=size,
-        writing=writing,
-    )
+    """Each batch is chosen inside its transaction, so a row that has stopped matching is kept."""
+
+    def delete_some(_: object) -> None:
+        pks = list(rows.order_by().values_list("pk", flat=True)[:size])
+        rows.model._base_manager.filter(pk__in=pks).only("pk").delete()
+
+    write_in_batches(iter(rows.exists, False), delete_some, size=1, writing=writing)

@@ -33,7 +33,7 @@ class RevisionSerializer(serializers.ModelSerializer[PlanRevision]):
         fields = ["revision", "author", "summary", "created_at"]
 
 
-class Change(BaseModel):
+class PlanChange(BaseModel):
     revision: int
     author: str
     summary: str
@@ -41,10 +41,10 @@ class Change(BaseModel):
 
 
 class UndonePlan(PlanDocument):
-    undone: Change
+    undone: PlanChange
 
 
-class RevisionDocument(Change):
+class RevisionDocument(PlanChange):
     changes: list[str]
     plan: PlanDocument
 
@@ -80,7 +80,7 @@ class RestoreView(OnePlanView):
 
 
 class UndoView(OnePlanView):
-    @extend_schema(responses=Change)
+    @extend_schema(responses=PlanChange)
     def get(self, request: Request, pk: UUID) -> Response:
         """The change that this key's next undo would take back."""
         return Response(RevisionSerializer(must_undo(self.actor, self.get_object())).data)
