@@ -13,9 +13,13 @@ from holistic.accounts.models import Member
 from holistic.errors import Invalid
 from holistic.jobs.models import Job
 from holistic.jobs.registry import JobKind
+from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.staff.panels import MEMBER, MEMBER_URLS
 from holistic.staff.views import staff_path, submitted
+from holistic.web.admission import file_too_large
 from routines.calendars.jobs import import_calendar
+from routines.calendars.scanning import MAX_BYTES as MAX_CALENDAR_BYTES
+from routines.older_plans.importing import MAX_BYTES as MAX_PLAN_BYTES
 from routines.older_plans.jobs import import_plan
 from routines.sleep.jobs import import_sleep
 from routines.uploads import queue_upload
@@ -26,20 +30,27 @@ RECENT = 5
 @dataclass(frozen=True)
 class Importer:
     kind: JobKind[Any]
+    max_file_bytes: int
     permissions: list[str]
     outcome: str
     """Filled in from the job's result."""
 
 
 IMPORTERS = {
-    "sleep": Importer(import_sleep, ["routines.add_sleep"], "Nights: {nights}. Naps: {naps}."),
+    "sleep": Importer(
+        import_sleep, MAX_UPLOAD_BYTES, ["routines.add_sleep"], "Nights: {nights}. Naps: {naps}."
+    ),
     "calendar": Importer(
         import_calendar,
+        MAX_CALENDAR_BYTES,
         ["routines.add_calendarevent", "routines.delete_calendarevent"],
         "Events: {events}.",
     ),
     "plan": Importer(
-        import_plan, ["routines.add_plan", "routines.change_plan"], "The plan for {date}."
+        import_plan,
+        MAX_PLAN_BYTES,
+        ["routines.add_plan", "routines.change_plan"],
+        "The plan for {date}.",
     ),
 }
 
@@ -61,6 +72,8 @@ def _upload(importer: Importer, request: HttpRequest, member_id: int) -> JsonRes
     member, file = get_object_or_404(Member, pk=member_id), request.FILES.get("file")
     if file is None or not file.size:
         raise Invalid({"file": "Choose a file that is not empty."})
+    if file.size > importer.max_file_bytes:
+        raise file_too_large(importer.max_file_bytes)
     fields = submitted(request, importer.kind.input_type)
     job = queue_upload(importer.kind, fields, file, actor=Actor.staff(request), member=member)
     return JsonResponse({"job": job.pk, "message": f"Imported {job.upload_name}."})
@@ -72,6 +85,7 @@ MEMBER_URLS.extend(
         partial(_upload, importer),
         name=f"routines_upload_{name}",
         post=importer.permissions,
+        max_file_bytes=importer.max_file_bytes,
     )
     for name, importer in IMPORTERS.items()
 )

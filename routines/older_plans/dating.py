@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date
-from itertools import accumulate
 
 from holistic.errors import Invalid
 from routines.older_plans.dates import Standing, WrittenDate
@@ -34,9 +33,10 @@ def written_day(dates: Sequence[WrittenDate], today: date) -> tuple[date | None,
 def other_days_warning(dates: Sequence[WrittenDate], day: date) -> list[str]:
     """For a day that the caller named: the tasks of several days may have been run together."""
     own = [each for each in _surest(dates) if each.standing is not Standing.MENTIONED]
-    readings = filter(None, (each.days(day) for each in own))
-    if not all(accumulate(readings, lambda shared, days: shared & days)):
-        return [f"The file gives several dates. All its tasks were imported to {day}."]
+    shared: set[date] = set()
+    for days in filter(None, (each.days(day) for each in own)):
+        if not (shared := shared & days if shared else days):
+            return [f"The file gives several dates. All its tasks were imported to {day}."]
     return []
 
 
