@@ -2,6 +2,7 @@
 
 import io
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
 from urllib.parse import unquote_to_bytes
@@ -62,8 +63,11 @@ class Answer:
             self._fill()
 
     def advance(self) -> None:
+        """It then rests for as long as it worked, leaving the interpreter to other requests."""
+        started = time.thread_time()
         close_old_connections()
         self._fill()
+        time.sleep(time.thread_time() - started)
 
     def close(self) -> None:
         self.has_more = False

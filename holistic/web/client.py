@@ -11,7 +11,8 @@ from holistic.web.answers import Headers, Scope
 SILENCE_SECONDS = 60
 LINGER_SECONDS = 5
 LINGER_BYTES = 64 * 1024**2
-LINGER_PAUSE_SECONDS = 0.005
+# A body comes in pieces of up to 256 KB, so one client can take about 50 MB a second.
+PAUSE_SECONDS = 0.005
 
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
@@ -64,7 +65,6 @@ class Client:
                 dropped = 0
                 while self.is_sending and dropped < LINGER_BYTES:
                     dropped += len(await self._next_bytes())
-                    await asyncio.sleep(LINGER_PAUSE_SECONDS)
         await self._send({"type": "http.response.body"})
 
     async def _next_bytes(self) -> bytes:
@@ -72,4 +72,6 @@ class Client:
         if message["type"] == "http.disconnect":
             raise Gone
         self.is_sending = message.get("more_body", False)
+        if self.is_sending:
+            await asyncio.sleep(PAUSE_SECONDS)
         return bytes(message.get("body", b""))
