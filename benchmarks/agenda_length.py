@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable
 from itertools import count, product
 
-from formulas.agenda_check import check_against_agenda
+from formulas.compiling.agenda_check import check_against_agenda
+from formulas.compiling.outline import compile_outline
 from formulas.language import load
-from formulas.outline import compile_outline
 
 TARGET = 15
 REPEATS = 5

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from formulas.agenda_check import check_against_agenda
+from formulas.compiling.agenda_check import check_against_agenda
+from formulas.compiling.outline import compile_outline
+from formulas.compiling.outline.words import identifier
 from formulas.language import load
-from formulas.outline import compile_outline
-from formulas.outline.words import identifier
 
 FIRSTHAND = {"ACCOUNT_TYPE": "Firsthand"}
 SEVERE = FIRSTHAND | {"INCIDENT_SEVERITY": "Severe incident"}

@@ -24,9 +24,9 @@ LIMITS = ["peanuts", "lactose intolerant", "sore left knee", "kiwi", "no pork", 
 def seconds_by_member() -> dict[str, list[float]]:
     from holistic.accounts.actors import SYSTEM
     from holistic.accounts.models import Member
+    from holistic.database.migrating import migrate
     from holistic.jobs.runner import run_here
-    from holistic.management.database import migrate
-    from memory.facts import store_fact
+    from memory.facts.editing import store_fact
     from routines.planning.jobs import request_plan
     from routines.planning.orders import PlanOrder
 

@@ -15,15 +15,15 @@ from hypothesis import strategies as st
 
 from benchmarks.fuzz_texts import fuzz, mangled
 from holistic.errors import Invalid, TooLarge
-from holistic.text import UNSTORABLE
-from routines.drafts import MAX_TITLE
-from routines.older_plans.dating import other_days_warning, written_day
-from routines.older_plans.reading import read_plan
-from routines.older_plans.settling import LONGEST_BLOCK_NAME, settle
-from routines.older_plans.written import Unreadable
+from holistic.text.sanitize import UNSTORABLE
+from routines.plan_import.choose_date import other_days_warning, written_day
+from routines.plan_import.formats import read_plan
+from routines.plan_import.normalize import LONGEST_BLOCK_NAME, settle
+from routines.plan_import.parsed_plan import Unreadable
+from routines.plans.state import MAX_TITLE
 
 _DAY = date(2027, 3, 28)
-_SAMPLES = Path(__file__).parents[1] / "tests/routines/older_plans/test_shapes.py"
+_SAMPLES = Path(__file__).parents[1] / "tests/routines/plan_import/test_shapes.py"
 _TASK = {"title": "Tea (10 min)", "start_time": "7:00", "task_type": "food", "priority": "high"}
 _BLOCK = {"block_name": "Morning", "time_range": "7-9 AM", "purpose": "Wake", "tasks": [_TASK]}
 _DAYS = [{"date": day, "time_blocks": [_BLOCK]} for day in ("2027-03-27", str(_DAY))]

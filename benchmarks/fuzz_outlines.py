@@ -8,11 +8,11 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from benchmarks.fuzz_texts import fuzz, mangled
-from formulas.agenda_check import check_against_agenda
+from formulas.compiling.agenda_check import check_against_agenda
+from formulas.compiling.outline import OutlineError, compile_outline
 from formulas.language import load
-from formulas.outline import OutlineError, compile_outline
 
-_FOLDER = Path(__file__).parents[1] / "tests/formulas/outline/agendas"
+_FOLDER = Path(__file__).parents[1] / "tests/formulas/compiling/outline/agendas"
 _AGENDAS = [path.read_text() for path in sorted(_FOLDER.glob("*.md"))]
 _ODD = """0 -1 0.001 999999999 ** **** | ``` # ( ) ' " \\ : ; > < - not no or and unless
 otherwise score points years twice if all İ ß ² ٣ 破 ![]() [] &#0; <b>"""

@@ -17,9 +17,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from formulas.agenda_check import check_against_agenda
+from formulas.compiling.agenda_check import check_against_agenda
+from formulas.compiling.outline import compile_outline
 from formulas.language import Formula, InvalidSeed, load
-from formulas.outline import compile_outline
 from holistic.errors import Invalid
 
 TARGET = 0.95

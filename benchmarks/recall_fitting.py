@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memory.ranking.index import Floats
+from memory.recall.ranking.index import Floats
 
 RIDGE = 0.5
 STEPS = 9

@@ -21,8 +21,8 @@ from django.core.management import call_command
 from benchmarks.harness.server import installation
 from benchmarks.recall_fitting import Sample, fit
 from holistic.llm import embeddings
-from memory.ranking import scores
-from memory.ranking.index import Floats, Index
+from memory.recall.ranking import scores
+from memory.recall.ranking.index import Floats, Index
 
 TOP = 10
 PRODUCT, HELD_OUT = "Recall, as shipped", "Recall, fitted on the other conversations"
@@ -57,9 +57,9 @@ def load(path: Path) -> Conversation:
     from holistic.accounts.actors import SYSTEM
     from holistic.accounts.models import Member
     from holistic.jobs.runner import run_here
-    from memory.indexes import index_for
-    from memory.message_import import MessageImport, queue_import
-    from memory.recall import recall
+    from memory.messages.importing import MessageImport, queue_import
+    from memory.recall.index_cache import index_for
+    from memory.recall.search import recall
 
     data = json.loads(path.read_bytes())
     member = Member.objects.create(user_id=path.stem, timezone="UTC")

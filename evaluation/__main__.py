@@ -8,7 +8,7 @@ import django
 def main(form: str, *only: str) -> None:
     django.setup()
     from evaluation.scores import scores
-    from holistic.management.database import migrate
+    from holistic.database.migrating import migrate
 
     migrate(upgrade=True)
     for score in scores(short=form == "short", only=only):

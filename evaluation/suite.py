@@ -10,12 +10,12 @@ from typing import Any
 from django.utils import timezone
 
 from formulas.compiling import Approach, compile_agenda
-from formulas.extraction.reader import Reader
 from formulas.language import load
+from formulas.runs.extraction.reader import Reader
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.jobs.runner import run_here
-from memory.turns import start_turn
+from memory.chat.turns import start_turn
 from routines.planning.jobs import request_plan
 from routines.planning.orders import PlanOrder
 

@@ -4,10 +4,10 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from formulas.dataset_import import Layout, import_dataset
+from formulas.datasets.importing import Layout, import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
-from formulas.seeds import create_seed
+from formulas.seeds.versions import create_seed
 from holistic.accounts.actors import SYSTEM
 
 EXAMPLES = Path(__file__).parent / "examples"

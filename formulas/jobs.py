@@ -8,22 +8,22 @@ from typing import Any
 from django.db import transaction
 from pydantic import BaseModel
 
-from formulas import comparisons  # noqa: F401 (registers the job)
 from formulas.compiling import job as _compile_job  # noqa: F401 (registers the job)
-from formulas.dataset_import import Layout, import_dataset
-from formulas.datasets import drop_abandoned
-from formulas.member_subjects import IMPORT, drop_files_of_the_erased, left_out_of
+from formulas.datasets.importing import Layout, import_dataset
+from formulas.datasets.member_subjects import IMPORT, drop_files_of_the_erased, left_out_of
+from formulas.datasets.saving import drop_abandoned
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
+from formulas.runs import comparisons  # noqa: F401 (registers the job)
 from formulas.runs.execution import estimate, execute, lane_of, require_dates
-from formulas.runs.resettling import resettle
-from formulas.suggestions import suggest_keywords
+from formulas.runs.keyword_suggestions import suggest_keywords
+from formulas.runs.recompute import resettle
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.periodic import periodic
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run as Attempt
 
 
 class DatasetImport(Layout):
@@ -47,18 +47,18 @@ class SeedOnDataset(BaseModel):
 
 
 @job(IMPORT)
-def import_dataset_job(attempt: Attempt, request: DatasetImport) -> dict[str, Any]:
-    if not attempt.job.chunks.exists():
+def import_dataset_job(job_context: JobContext, request: DatasetImport) -> dict[str, Any]:
+    if not job_context.job.chunks.exists():
         raise Conflict("The file was removed when a member was erased. Upload it again.")
-    with attempt.upload() as file:
+    with job_context.upload() as file:
         dataset, skipped = import_dataset(
             file,
             name=request.name,
             layout=request,
-            file_name=attempt.job.upload_name,
-            writing=attempt.writing,
-            progress=attempt.progress,
-            left_out=partial(left_out_of, attempt.job),
+            file_name=job_context.job.upload_name,
+            writing=job_context.writing,
+            progress=job_context.progress,
+            left_out=partial(left_out_of, job_context.job),
         )
     return {
         "id": dataset.pk,
@@ -69,11 +69,11 @@ def import_dataset_job(attempt: Attempt, request: DatasetImport) -> dict[str, An
 
 
 @job("formulas.run")
-def run_job(attempt: Attempt, request: RunRequest) -> dict[str, Any]:
+def run_job(job_context: JobContext, request: RunRequest) -> dict[str, Any]:
     run = Run.objects.select_related("version", "dataset__member").filter(pk=request.run).first()
     if run is None:
         raise NotFound("The run has been deleted.")
-    execute(run, writing=attempt.writing, progress=attempt.progress)
+    execute(run, writing=job_context.writing, progress=job_context.progress)
     return {
         "id": run.pk,
         "model_calls": run.model_calls,
@@ -84,16 +84,16 @@ def run_job(attempt: Attempt, request: RunRequest) -> dict[str, Any]:
 
 
 @job("formulas.estimate")
-def estimate_job(attempt: Attempt, request: SeedOnDataset) -> dict[str, Any]:
+def estimate_job(job_context: JobContext, request: SeedOnDataset) -> dict[str, Any]:
     version, dataset = request.load()
-    run = Run(version=version, dataset=dataset, as_of=attempt.job.created_at.date())
-    return asdict(estimate(run, attempt.check))
+    run = Run(version=version, dataset=dataset, as_of=job_context.job.created_at.date())
+    return asdict(estimate(run, job_context.check))
 
 
 @job("formulas.suggest_keywords")
-def suggest_keywords_job(attempt: Attempt, request: SeedOnDataset) -> dict[str, Any]:
+def suggest_keywords_job(job_context: JobContext, request: SeedOnDataset) -> dict[str, Any]:
     version, dataset = request.load()
-    found = suggest_keywords(version, dataset, writing=attempt.writing, check=attempt.check)
+    found = suggest_keywords(version, dataset, writing=job_context.writing, check=job_context.check)
     return {"keywords": [{"keyword": each.keyword, "documents": each.documents} for each in found]}
 
 

@@ -11,6 +11,7 @@ from django.db import connection
 from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
+from holistic.database.migrating import pending_migrations
 from holistic.jobs.jobs import PINGS, Ping
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
@@ -18,7 +19,6 @@ from holistic.jobs.registry import Queue
 from holistic.llm import embedding_files, embeddings, gateway
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.transcript import ToolDeclaration, User
-from holistic.management.database import pending_migrations
 
 PING_SECONDS = 5.0
 _SLOW_OR_WRONG = (

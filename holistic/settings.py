@@ -14,7 +14,7 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from holistic.home import open_home, stored_secret
+from holistic.data_folder import open_home, stored_secret
 from holistic.staff.appearance import APPEARANCE
 
 django_stubs_ext.monkeypatch()
@@ -190,10 +190,10 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "holistic.web.admission.admit_to_admin",
-    "holistic.web.failures.DatabaseFailures",
+    "holistic.web.body_limits.admit_to_admin",
+    "holistic.web.database_errors.DatabaseFailures",
     # It calls admin's views itself, so it comes last.
-    "holistic.staff.submissions.OnceOnly",
+    "holistic.staff.repeated_forms.OnceOnly",
 ]
 ROOT_URLCONF = "holistic.urls"
 TEMPLATES = [
@@ -229,9 +229,9 @@ AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
 ]
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_FAILURE_LIMIT = "holistic.accounts.logins.failure_limit"
-AXES_CLIENT_IP_CALLABLE = "holistic.accounts.logins.address_of"
-AXES_LOCKOUT_CALLABLE = "holistic.accounts.logins.locked_out"
+AXES_FAILURE_LIMIT = "holistic.accounts.login_throttle.failure_limit"
+AXES_CLIENT_IP_CALLABLE = "holistic.accounts.login_throttle.address_of"
+AXES_LOCKOUT_CALLABLE = "holistic.accounts.login_throttle.locked_out"
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
@@ -243,9 +243,9 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["holistic.api.access.KeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["holistic.api.access.KeyPermission"],
-    "DEFAULT_THROTTLE_CLASSES": ["holistic.api.throttle.KeyThrottle"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["holistic.api.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["holistic.api.authentication.KeyPermission"],
+    "DEFAULT_THROTTLE_CLASSES": ["holistic.api.rate_limit.KeyThrottle"],
     "DEFAULT_PARSER_CLASSES": ["holistic.api.parsers.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],

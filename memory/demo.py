@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 from holistic.accounts.demo import demo_member
 from holistic.llm.tools import ToolContext, call_tool
-from memory.characters import default_character
-from memory.facts import store_fact
-from memory.messages import add_message
+from memory.character.selection import default_character
+from memory.facts.editing import store_fact
+from memory.messages.editing import add_message
 from memory.models import Character, Story
 
 # For each member: days ago, what they said, the reply, and the fact in it.

@@ -1,5 +1,7 @@
-"""Importing a module declares its jobs."""
+"""Importing these modules declares the app's jobs and schedules."""
 
-from memory import extraction, message_import, selfies, turns, upkeep
-
-__all__ = ["extraction", "message_import", "selfies", "turns", "upkeep"]
+import memory.chat.selfies
+import memory.chat.turns
+import memory.facts.extraction_job
+import memory.messages.importing
+import memory.schedules  # noqa: F401

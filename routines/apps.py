@@ -6,9 +6,9 @@ class RoutinesConfig(AppConfig):
     verbose_name = "Routines"
 
     def ready(self) -> None:
-        from memory.facts import on_change
+        from memory.facts.editing import on_change
         from routines.constraints.rechecking import recheck_after
-        from routines.forgetting import follow_correction, forget_in_plans
+        from routines.plans.forgotten_facts import follow_correction, forget_in_plans
 
         on_change(follow_correction)
         on_change(forget_in_plans)

@@ -11,13 +11,11 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
 from holistic.accounts.models import Member
 from holistic.llm.tools import ToolContext, call_tool
-from memory.facts import store_fact
-from memory.messages import add_message
+from memory.facts.editing import store_fact
+from memory.messages.editing import add_message
 from routines.calendars.events import add_event
 from routines.calendars.queries import CalendarReader
-from routines.days import current_day
-from routines.editing.changes import CheckInChange
-from routines.editing.edits import editing
+from routines.choices import CheckInStatus
 from routines.models import Plan
 from routines.planning.briefs import gather_brief
 from routines.planning.frames import frame_day
@@ -25,10 +23,12 @@ from routines.planning.generating import fill_from_catalog
 from routines.planning.knowledge import knowledge_of
 from routines.planning.orders import PlanJob, PlanOrder
 from routines.planning.settling import WrittenDay, settle_day, store_day
-from routines.profiles import ProfileChange, change_profile
+from routines.plans.editing.operations import editing
+from routines.plans.editing.requests import CheckInChange
+from routines.profiles.current_day import current_day
+from routines.profiles.editing import ProfileChange, change_profile
 from routines.readiness import demo as readiness_demo
-from routines.sleep.recording import add_sleep
-from routines.vocabulary import CheckInStatus
+from routines.sleep.editing import add_sleep
 
 DEMO = Actor("system", "Demo")
 PROFILES = {

@@ -1,9 +1,9 @@
 """Importing these modules declares the app's jobs and schedules."""
 
 import routines.calendars.jobs
-import routines.calendars.tidying
+import routines.calendars.maintenance
 import routines.constraints.rechecking
-import routines.older_plans.jobs
+import routines.plan_import.jobs
 import routines.planning.jobs
 import routines.planning.tomorrow
 import routines.readiness.jobs

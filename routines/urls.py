@@ -3,7 +3,7 @@ from routines.api import (
     calendars,
     constraints,
     feeds,
-    older_plans,
+    plan_import,
     plans,
     profiles,
     readiness,
@@ -13,7 +13,7 @@ from routines.api import (
 )
 
 urlpatterns = [
-    *older_plans.urlpatterns,
+    *plan_import.urlpatterns,
     *sleep.urlpatterns,
     *calendars.urlpatterns,
     *feeds.urlpatterns,

@@ -4,7 +4,7 @@ from hypothesis import settings as hypothesis_settings
 from benchmarks.harness.scripted_model import ScriptedModel
 from holistic.accounts.models import Member
 from holistic.jobs import heartbeat
-from holistic.llm import calls, gateway
+from holistic.llm import gateway, retries
 from tests.support.api import Api
 
 pytest_plugins = ["tests.support.browser"]
@@ -22,7 +22,7 @@ def pytest_itemcollected(item):
 def _no_real_provider(request, settings, monkeypatch):
     """Only a `live` test may reach the model that the environment names."""
     if not request.node.get_closest_marker("live"):
-        monkeypatch.setattr(calls, "BACKOFF_SECONDS", 0)
+        monkeypatch.setattr(retries, "BACKOFF_SECONDS", 0)
         settings.HOLISTIC_LLM_MODEL = ""
         settings.HOLISTIC_TRANSCRIPTION_MODEL = settings.HOLISTIC_IMAGE_MODEL = ""
         settings.OPENAI_API_KEY = "sk-made-up-provider-key"

@@ -50,9 +50,9 @@ def for_seconds(seconds: float) -> Callable[[], bool]:
 
 
 def report(name: str, idle: list[float], busy: list[float], peak: int) -> bool:
-    ratio = median(busy) / median(idle)
+    ratio, slow = median(busy) / median(idle), quantiles(busy, n=20, method="inclusive")[-1]
     print(
-        f"{name:44}{median(idle):6.1f}{ratio:8.2f}{quantiles(busy, n=20, method='inclusive')[-1]:8.0f}"
+        f"{name:44}{median(idle):6.1f}{ratio:8.2f}{slow:8.0f}"
         f"{max(busy):8.0f}{peak:8}{'' if ratio <= TARGET else '  MISS'}",
         flush=True,
     )
@@ -119,15 +119,19 @@ def read_beside_waiting(server: Server, meter: Meter, model: ScriptedModel) -> b
         answered = select.poll()
         for link in heads:
             answered.register(stack.enter_context(link), select.POLLIN)
-        # Requests are served in order, so this one is answered once they all wait.
-        read()
-        busy = timings(read, for_seconds(4 * SHORTEST_SECONDS))
+        # Polls are taken in order, so this one is answered once all the others are waiting.
+        with open_request(server, f"GET {jobs[0]}", "Prefer: wait=0") as last:
+            arrived = select.poll()
+            arrived.register(last, select.POLLIN)
+            arriving = timings(read, lambda: not arrived.poll(0))
+        busy = timings(read, for_seconds(2 * SHORTEST_SECONDS))
         if answered.poll(0):
             raise RuntimeError("Some clients were no longer waiting.")
         threads = server.process.num_threads()
     server.http.delete("/api/user/noisy")
-    name = f"{WAITING:,} clients wait ({threads} threads): a read"
-    return report(name, idle, busy, meter.peak_megabytes())
+    peak = meter.peak_megabytes()
+    report(f"{WAITING:,} clients arrive: a read", idle, arriving, peak)
+    return report(f"{WAITING:,} clients wait ({threads} threads): a read", idle, busy, peak)
 
 
 def main(word: str = "") -> int:

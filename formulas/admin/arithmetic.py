@@ -6,10 +6,10 @@ from typing import Any
 
 from django.utils.text import capfirst
 
-from formulas.admin.rules import title_of
+from formulas.admin.seed_display import title_of
 from formulas.language import Formula, fold
 from formulas.language.values import CONTEXT
-from formulas.wording import spoken_value, word_steps
+from formulas.seeds.plain_english import spoken_value, word_steps
 
 MOST_PARTS = 20
 

@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 
 from formulas.admin.access import readable
 from formulas.admin.pages import PageAdmin, bound, form_page, page_url, require, row_page
-from formulas.admin.rules import side_by_side
 from formulas.admin.run_forms import ComparisonForm
-from formulas.comparisons import SAME, compared, count_changes, start_comparison
+from formulas.admin.seed_display import side_by_side
 from formulas.models import Comparison
+from formulas.runs.comparisons import SAME, compared, count_changes, start_comparison
 from holistic.accounts.actors import Actor
 
 MOST_SHOWN = 200

@@ -25,7 +25,7 @@ from formulas.demo import EXAMPLES
 from formulas.models import Compilation, CompilationStep, Seed
 from holistic.accounts.actors import Actor
 from holistic.llm import gateway
-from holistic.text import loads_storable
+from holistic.text.sanitize import loads_storable
 
 _APPROACHES = [
     (Approach.PLAN_AND_ACT.value, "Plan and act: 3 model calls"),

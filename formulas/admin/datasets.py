@@ -22,9 +22,9 @@ from formulas.admin.pages import (
     page_url,
     row_page,
 )
-from formulas.dataset_import import MAX_FILE_BYTES
-from formulas.datasets import delete_dataset
-from formulas.deleting import ONLY_A_COPY, delete_documents
+from formulas.datasets.delete_documents import ONLY_A_COPY, delete_documents
+from formulas.datasets.importing import MAX_FILE_BYTES
+from formulas.datasets.saving import delete_dataset
 from formulas.jobs import DatasetImport, import_dataset_job
 from formulas.models import Dataset, Document, Label
 from holistic.accounts.actors import Actor

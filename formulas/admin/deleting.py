@@ -10,11 +10,11 @@ from django.urls import reverse
 
 from formulas.admin.access import readable
 from formulas.admin.pages import page_url
-from formulas.deleting import delete_subject
-from formulas.member_subjects import member_named
+from formulas.datasets.delete_documents import delete_subject
+from formulas.datasets.member_subjects import member_named
 from formulas.models import Dataset, Document, Label, Verdict
 from holistic.staff.views import staff_page
-from holistic.text import storable
+from holistic.text.sanitize import storable
 
 
 def subject_deletion_url(dataset: int, subject: str) -> str:

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from formulas.models import Example, SeedVersion
-from formulas.saved_examples import check_example, failure_of, save_example
+from formulas.seeds.examples import check_example, failure_of, save_example
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
 from holistic.staff.pages import EditAdmin

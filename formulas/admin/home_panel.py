@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest
 
-from formulas.member_subjects import with_member_names
+from formulas.datasets.member_subjects import with_member_names
 from formulas.models import Run, Verdict
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME

@@ -10,12 +10,12 @@ from django.utils.text import Truncator
 
 from formulas.admin.access import readable
 from formulas.admin.pages import PartAdmin, bound, form_page, page_url, require
-from formulas.admin.rules import title_of
-from formulas.labels import label_document
+from formulas.admin.seed_display import title_of
 from formulas.language import Formula, SeedField
 from formulas.models import Label, Reading, Verdict
 from formulas.runs.evidence import highlighted
-from formulas.wording import spoken_value
+from formulas.runs.staff_labels import label_document
+from formulas.seeds.plain_english import spoken_value
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict
 

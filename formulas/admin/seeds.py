@@ -24,11 +24,11 @@ from formulas.admin.pages import (
 from formulas.admin.versions import version_page
 from formulas.jobs import SeedOnDataset, suggest_keywords_job
 from formulas.models import Run, Seed, SeedVersion
-from formulas.seeds import create_seed, parse_seed, revise_seed
+from formulas.seeds.versions import create_seed, parse_seed, revise_seed
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
 from holistic.jobs.queue import enqueue
-from holistic.staff.merging import Merging, SeenField
+from holistic.staff.stale_forms import Merging, SeenField
 from holistic.staff.views import staff_path
 
 

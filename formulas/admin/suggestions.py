@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from formulas.models import KeywordSuggestion, Seed
-from formulas.suggestions import accept_keywords
+from formulas.runs.keyword_suggestions import accept_keywords
 from holistic.accounts.actors import Actor
 from holistic.errors import Problem
 from holistic.staff.pages import ReadOnlyAdmin

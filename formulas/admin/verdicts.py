@@ -14,11 +14,11 @@ from formulas.admin.access import readable
 from formulas.admin.arithmetic import Working, figures, signed, workings
 from formulas.admin.deleting import subject_deletion_url
 from formulas.admin.pages import PageAdmin, PartAdmin, row_page
-from formulas.admin.rules import title_of
-from formulas.member_subjects import member_named
+from formulas.admin.seed_display import title_of
+from formulas.datasets.member_subjects import member_named
 from formulas.models import Reading, Verdict
 from formulas.runs.evidence import highlighted, quotes
-from formulas.wording import spoken_value
+from formulas.seeds.plain_english import spoken_value
 
 DOCUMENTS_A_PAGE = 50
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field
 from formulas.admin.arithmetic import figures, workings
 from formulas.admin.compilations import steps_of
 from formulas.admin.pages import PageAdmin, PartAdmin, row_page
-from formulas.admin.rules import rules_of, side_by_side, title_of
+from formulas.admin.seed_display import rules_of, side_by_side, title_of
 from formulas.language import REVIEW_DATE
 from formulas.models import Compilation, Run, SeedVersion
 from holistic.staff.views import posted, staff_path

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 from formulas.api.job_kinds import COMPARISON_JOB
 from formulas.api.runs import BudgetSerializer, DatasetField, RunSerializer
 from formulas.api.seeds import FormulasView
-from formulas.comparisons import CHANGES, compared, count_changes, start_comparison
 from formulas.models import Comparison, Seed, Verdict
-from holistic.api.job_answers import JobResponse
+from formulas.runs.comparisons import CHANGES, compared, count_changes, start_comparison
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
 from holistic.errors import Invalid
 

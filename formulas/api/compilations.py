@@ -12,7 +12,7 @@ from formulas.api.seeds import FindingSerializer, FormulasView
 from formulas.compiling import Approach
 from formulas.compiling.job import start_compile
 from formulas.models import Compilation, CompilationStep
-from holistic.api.job_answers import JobResponse
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
 
 

@@ -10,13 +10,13 @@ from rest_framework.response import Response
 
 from formulas.api.job_kinds import DATASET_JOB
 from formulas.api.seeds import FormulasView
-from formulas.dataset_import import MAX_FILE_BYTES
-from formulas.datasets import delete_dataset
-from formulas.deleting import delete_documents, delete_subject
+from formulas.datasets.delete_documents import delete_documents, delete_subject
+from formulas.datasets.importing import MAX_FILE_BYTES
+from formulas.datasets.saving import delete_dataset
 from formulas.jobs import DatasetImport, import_dataset_job
-from formulas.labels import label_document
 from formulas.models import Dataset, Document, Label, Seed
-from holistic.api.job_answers import JobResponse
+from formulas.runs.staff_labels import label_document
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue
 from holistic.tables import DateOrder

@@ -11,7 +11,7 @@ from formulas.api.seeds import FormulasView
 from formulas.language import Formula, load
 from formulas.models import Seed
 from holistic.errors import NotFound, TooLarge
-from holistic.web.admission import MB
+from holistic.web.body_limits import MB
 
 MAX_CASES = 100_000
 # A large seed and many cases are each allowed, but together would take hours and gigabytes.

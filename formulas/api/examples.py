@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from formulas.api.seeds import FormulasView
 from formulas.language import Formula
 from formulas.models import Example, Seed
-from formulas.saved_examples import failure_of, save_example
+from formulas.seeds.examples import failure_of, save_example
 
 
 class ExampleBodySerializer(serializers.Serializer[Any]):

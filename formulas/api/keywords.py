@@ -11,9 +11,9 @@ from formulas.api.runs import DatasetField
 from formulas.api.seeds import FormulasView, SeedSerializer, VersionWriter, created
 from formulas.jobs import SeedOnDataset, suggest_keywords_job
 from formulas.models import Seed
-from formulas.seeds import Checked
-from formulas.suggestions import MAX_KEYWORD_CHARS, check_keywords, store_keywords
-from holistic.api.job_answers import JobResponse
+from formulas.runs.keyword_suggestions import MAX_KEYWORD_CHARS, check_keywords, store_keywords
+from formulas.seeds.versions import Checked
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue
 

@@ -11,7 +11,7 @@ from formulas.api.job_kinds import ESTIMATE_JOB, RUN_JOB
 from formulas.api.seeds import FormulasView
 from formulas.jobs import SeedOnDataset, estimate_job, resume_run, start_run
 from formulas.models import Dataset, EarlyStop, Run, Seed
-from holistic.api.job_answers import JobResponse
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue
 

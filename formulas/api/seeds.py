@@ -13,10 +13,16 @@ from rest_framework.response import Response
 
 from formulas.language import json_schema
 from formulas.models import Seed, SeedVersion
-from formulas.seeds import MAX_AGENDA_CHARS, Checked, check_seed, check_version, store_version
+from formulas.seeds.versions import (
+    MAX_AGENDA_CHARS,
+    Checked,
+    check_seed,
+    check_version,
+    store_version,
+)
 from holistic.api.base import ApiView
 from holistic.errors import Problem
-from holistic.web.admission import MB
+from holistic.web.body_limits import MB
 
 
 class FindingSerializer(serializers.Serializer[Any]):

@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from formulas.api.datasets import DocumentSerializer
 from formulas.api.seeds import FormulasView
 from formulas.models import Reading, Run, Verdict
+from formulas.runs.csv_export import csv_download
 from formulas.runs.evidence import evidence, verdicts_with_evidence
-from formulas.runs.export import csv_download
 
 
 class QuoteSerializer(serializers.Serializer[Any]):

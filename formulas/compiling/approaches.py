@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from formulas.agenda_check import findings_of
+from formulas.compiling.agenda_check import findings_of
+from formulas.compiling.model_session import MAX_FIXES, Candidate, Event, Workbench, checked
+from formulas.compiling.outline import compile_outline, refuse_unusable
+from formulas.compiling.plan_and_act import plan_and_act
+from formulas.compiling.react import MAX_EDITS, react
+from formulas.compiling.reflexion import MAX_ROUNDS, reflexion
+from formulas.compiling.seed_reply import SeedDraft
 from formulas.language import Finding, InvalidSeed, load
-from formulas.outline import compile_outline, refuse_unusable
 from holistic.llm import gateway
-
-from .drafts import SeedDraft
-from .plan_and_act import plan_and_act
-from .react import MAX_EDITS, react
-from .reflexion import MAX_ROUNDS, reflexion
-from .workbench import MAX_FIXES, Candidate, Event, Workbench, checked
 
 
 class Approach(StrEnum):

@@ -6,18 +6,23 @@ from typing import Any
 from django.db import transaction
 from pydantic import BaseModel
 
+from formulas.compiling.approaches import (
+    MOST_CALLS,
+    Approach,
+    Compiled,
+    choose_approach,
+    compile_agenda,
+)
+from formulas.compiling.model_session import CHECK, Event
 from formulas.models import Compilation, Seed
-from formulas.seeds import Checked, check_version, require_latest, store_version
+from formulas.seeds.versions import Checked, check_version, require_latest, store_version
 from holistic.accounts.actors import Actor
 from holistic.errors import NotFound, Problem
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run
-from holistic.text import storable
-
-from .approaches import MOST_CALLS, Approach, Compiled, choose_approach, compile_agenda
-from .workbench import CHECK, Event
+from holistic.text.sanitize import storable
 
 
 class CompileRequest(BaseModel):
@@ -77,27 +82,27 @@ def _checked(request: CompileRequest, compiled: Compiled) -> Checked:
 
 
 @job("formulas.compile")
-def compile_job(run: Run, request: CompileRequest) -> dict[str, Any]:
-    with run.writing():
-        compilation = _attempt(run.job, request)
+def compile_job(job_context: JobContext, request: CompileRequest) -> dict[str, Any]:
+    with job_context.writing():
+        compilation = _attempt(job_context.job, request)
     positions, calls = count(1), count(1)
 
     def record(event: Event) -> None:
-        with run.writing():
+        with job_context.writing():
             _store(compilation, next(positions), event)
         if event.kind != CHECK:
-            run.progress(next(calls), MOST_CALLS[request.approach])
+            job_context.progress(next(calls), MOST_CALLS[request.approach])
 
     try:
         _seed_of(request)  # An edit that is already out of date costs no call.
         compiled = compile_agenda(request.agenda, request.approach, record=record)
         checked = _checked(request, compiled)
-        with run.writing():
+        with job_context.writing():
             compilation.version = version = store_version(
-                actor=run.actor, checked=checked, follows=request.follows
+                actor=job_context.actor, checked=checked, follows=request.follows
             )
             compilation.save(update_fields=["version"])
-            return run.finish(
+            return job_context.finish(
                 {
                     "id": version.seed_id,
                     "version": version.number,
@@ -109,7 +114,7 @@ def compile_job(run: Run, request: CompileRequest) -> dict[str, Any]:
                 }
             )
     except Problem as failure:
-        with run.writing():
+        with job_context.writing():
             compilation.error = storable(failure.detail)
             compilation.save(update_fields=["error"])
         failure.extra["compilation"] = compilation.pk

@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from holistic.lenient import Lenient
-
-from .drafts import Few, SeedDraft, Value
-from .workbench import Candidate, Workbench
+from formulas.compiling.model_session import Candidate, Workbench
+from formulas.compiling.seed_reply import Few, SeedDraft, Value
+from holistic.text.lenient import Lenient
 
 PolicyType = Literal["scoring", "rule_based"]
 

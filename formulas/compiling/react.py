@@ -2,11 +2,8 @@
 
 from typing import Literal
 
-from formulas.language import fold
-from holistic.lenient import Lenient
-from holistic.llm.failures import BadReply
-
-from .drafts import (
+from formulas.compiling.model_session import Candidate, Workbench
+from formulas.compiling.seed_reply import (
     DraftField,
     DraftStep,
     Extract,
@@ -16,7 +13,9 @@ from .drafts import (
     SearchStrategy,
     SeedDraft,
 )
-from .workbench import Candidate, Workbench
+from formulas.language import fold
+from holistic.llm.failures import BadReply
+from holistic.text.lenient import Lenient
 
 MAX_EDITS = 10
 

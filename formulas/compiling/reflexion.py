@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 
-from holistic.lenient import Lenient
+from formulas.compiling.model_session import Candidate, Workbench
+from formulas.compiling.plan_and_act import plan_and_act
+from formulas.compiling.seed_reply import Few, SeedDraft
 from holistic.llm.failures import BadReply
-
-from .drafts import Few, SeedDraft
-from .plan_and_act import plan_and_act
-from .workbench import Candidate, Workbench
+from holistic.text.lenient import Lenient
 
 MAX_ROUNDS = 2
 

@@ -1,11 +1,11 @@
 """The Formula Seed language: load a seed, check it, and judge rows with it. Needs no Django."""
 
-from .evaluation import Contribution, Result, Step
-from .findings import EvaluationError, Finding, InvalidRow, InvalidSeed
-from .formula import Formula, check, load
-from .schema import Seed, SeedField, json_schema
-from .tally import Outlook, SeedStop, Tally
-from .values import AGE_YEARS, REVIEW_DATE, fold
+from formulas.language.evaluation import Contribution, Result, Step
+from formulas.language.findings import EvaluationError, Finding, InvalidRow, InvalidSeed
+from formulas.language.formula import Formula, check, load
+from formulas.language.schema import Seed, SeedField, json_schema
+from formulas.language.tally import Outlook, SeedStop, Tally
+from formulas.language.values import AGE_YEARS, REVIEW_DATE, fold
 
 __all__ = [
     "AGE_YEARS",

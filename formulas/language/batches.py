@@ -13,14 +13,22 @@ from typing import Any
 
 import numpy as np
 
-from .closures import Scope
-from .evaluation import Contribution, Step, run, term_of
-from .limits import MAX_DIGITS
-from .rows import Groups, RowReader, required
-from .series import Array, Column, Disagreement, Series
-from .steps import Computation
-from .table import Table
-from .values import AGE_YEARS, REVIEW_DATE, Number, age_in_years, bounded, plain, to_date
+from formulas.language.closures import Scope
+from formulas.language.evaluation import Contribution, Step, run, term_of
+from formulas.language.limits import MAX_DIGITS
+from formulas.language.rows import Groups, RowReader, required
+from formulas.language.series import Array, Column, Disagreement, Series
+from formulas.language.steps import Computation
+from formulas.language.table import Table
+from formulas.language.values import (
+    AGE_YEARS,
+    REVIEW_DATE,
+    Number,
+    age_in_years,
+    bounded,
+    plain,
+    to_date,
+)
 
 # Smaller batches are slower than their rows one by one.
 LEAST_AVERAGE_BATCH = 8

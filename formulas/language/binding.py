@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from .closures import to_function
-from .findings import Fault, choices, shown
-from .limits import MAX_EXPONENT, MAX_SEED_TERMS
-from .operations import OPERATIONS
-from .tree import COMPARISONS, Apply, Constant, Name, Node, Type
-from .values import CONTEXT, fold, plain, to_text
+from formulas.language.closures import to_function
+from formulas.language.findings import Fault, choices, shown
+from formulas.language.limits import MAX_EXPONENT, MAX_SEED_TERMS
+from formulas.language.operations import OPERATIONS
+from formulas.language.tree import COMPARISONS, Apply, Constant, Name, Node, Type
+from formulas.language.values import CONTEXT, fold, plain, to_text
 
 _CASTS = {
     Type.NUMBER: "as number",

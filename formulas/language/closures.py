@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
-from .operations import OPERATIONS
-from .tree import Apply, Constant, Name, Node
+from formulas.language.operations import OPERATIONS
+from formulas.language.tree import Apply, Constant, Name, Node
 
 Scope = Mapping[str, Any]
 Function = Callable[[Scope], Any]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from .findings import Fault, shown
-from .parsing import QUOTED, parse
-from .tree import COMPARISONS, Apply, Constant, Name, Node, among
-from .values import fold, to_number
+from formulas.language.findings import Fault, shown
+from formulas.language.parsing import QUOTED, parse
+from formulas.language.tree import COMPARISONS, Apply, Constant, Name, Node, among
+from formulas.language.values import fold, to_number
 
 _SIGN = r"[<>]=?|[!=]?="
 _OPENS = rf"\s*(?:{_SIGN}|(?:not\s+)?in\s*[(\[]|between\s+-?\d|is\s+(?:not\s+)?(?:null|none)\b)"

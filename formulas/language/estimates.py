@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from .findings import Fault
-from .values import Number, bounded
+from formulas.language.findings import Fault
+from formulas.language.values import Number, bounded
 
 Bound = Number | float  # Only ever a float for the two infinities.
 MAX_LISTED = 64

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 
-from .estimates import (
+from formulas.language.estimates import (
     ANY_NUMBER,
     ANYTHING,
     EITHER,
@@ -21,10 +21,10 @@ from .estimates import (
     union,
     weighted,
 )
-from .findings import Fault
-from .operations import OPERATIONS
-from .tree import COMPARISONS, Apply, Constant, Name, Node, Type
-from .values import Number, bounded
+from formulas.language.findings import Fault
+from formulas.language.operations import OPERATIONS
+from formulas.language.tree import COMPARISONS, Apply, Constant, Name, Node, Type
+from formulas.language.values import Number, bounded
 
 _EXACT_ON_SPANS = ("+", "-", "*", "negate", "abs", "min", "max")
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .closures import Scope, to_function
-from .findings import EvaluationError, Fault, InvalidRow
-from .rows import Groups
-from .steps import Computation
-from .tree import Apply, Type
-from .values import CONTEXT, Number, bounded, fold, plain
+from formulas.language.closures import Scope, to_function
+from formulas.language.findings import EvaluationError, Fault, InvalidRow
+from formulas.language.rows import Groups
+from formulas.language.steps import Computation
+from formulas.language.tree import Apply, Type
+from formulas.language.values import CONTEXT, Number, bounded, fold, plain
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,20 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from . import lint
-from .evaluation import Result, Step, read_context, run
-from .findings import EvaluationError, Finding, InvalidSeed, choices, shown
-from .limits import MAX_FINDINGS
-from .program import Program
-from .rows import IRREGULAR, Row
-from .schema import Seed
-from .shape import read_seed
-from .steps import StepCompiler
-from .strategy import Strategy
-from .table import read_table
-from .tally import Tally
-from .tree import Apply, Constant, Type, walk
-from .values import AGE_YEARS, CONTEXT, REVIEW_DATE, Number, fold, plain, to_number
+from formulas.language import lint
+from formulas.language.evaluation import Result, Step, read_context, run
+from formulas.language.findings import EvaluationError, Finding, InvalidSeed, choices, shown
+from formulas.language.limits import MAX_FINDINGS
+from formulas.language.program import Program
+from formulas.language.rows import IRREGULAR, Row
+from formulas.language.schema import Seed
+from formulas.language.shape import read_seed
+from formulas.language.steps import StepCompiler
+from formulas.language.strategy import Strategy
+from formulas.language.table import read_table
+from formulas.language.tally import Tally
+from formulas.language.tree import Apply, Constant, Type, walk
+from formulas.language.values import AGE_YEARS, CONTEXT, REVIEW_DATE, Number, fold, plain, to_number
 
 MANY_ROWS = 200
 
@@ -124,7 +124,10 @@ class Formula:
         as_of: date | None,
         trace: bool,
     ) -> Result:
-        from .batches import read_batches, run_batches  # numpy is too heavy to load at start-up.
+        from formulas.language.batches import (  # numpy is too heavy to load at start-up.
+            read_batches,
+            run_batches,
+        )
 
         batches = read_table(rows, partial(read_batches, self._program.reader, as_of=as_of))
         known = read_context(context, self.attributes)

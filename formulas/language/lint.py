@@ -6,16 +6,16 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any
 
-from .closures import to_function
-from .estimates import Estimate, Span, span_of
-from .estimator import Estimator
-from .findings import Fault, Finding, shown
-from .program import Program
-from .reach import field_estimate
-from .schema import Seed
-from .steps import Computation
-from .tree import Apply, Constant, Name, Node, cut_points, names_in, outcomes, walk
-from .values import fold, plain
+from formulas.language.closures import to_function
+from formulas.language.estimates import Estimate, Span, span_of
+from formulas.language.estimator import Estimator
+from formulas.language.findings import Fault, Finding, shown
+from formulas.language.program import Program
+from formulas.language.reach import field_estimate
+from formulas.language.schema import Seed
+from formulas.language.steps import Computation
+from formulas.language.tree import Apply, Constant, Name, Node, cut_points, names_in, outcomes, walk
+from formulas.language.values import fold, plain
 
 MAX_PROBE_TESTS = 20_000
 

@@ -9,9 +9,18 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from .findings import Fault, shown
-from .limits import MAX_DENOMINATOR_BITS, MAX_DIGITS
-from .values import Number, bounded, fold, plain, to_date, to_flag, to_number, to_text
+from formulas.language.findings import Fault, shown
+from formulas.language.limits import MAX_DENOMINATOR_BITS, MAX_DIGITS
+from formulas.language.values import (
+    Number,
+    bounded,
+    fold,
+    plain,
+    to_date,
+    to_flag,
+    to_number,
+    to_text,
+)
 
 Operation = Callable[..., Any]
 

@@ -4,10 +4,10 @@ import ast
 import re
 from itertools import accumulate
 
-from .findings import Fault
-from .limits import MAX_BRACKET_DEPTH, MAX_EXPRESSION_CHARACTERS
-from .python_syntax import from_python
-from .tree import Node, too_complex
+from formulas.language.findings import Fault
+from formulas.language.limits import MAX_BRACKET_DEPTH, MAX_EXPRESSION_CHARACTERS
+from formulas.language.python_syntax import from_python
+from formulas.language.tree import Node, too_complex
 
 QUOTED = r"""'[^']*'|"[^"]*\""""
 # Python's strings, which are kept, and its comments, which end with their line.
@@ -41,6 +41,6 @@ def _from_either(text: str) -> Node:
 
 
 def _from_sql(text: str) -> Node:
-    from .sql_syntax import from_sql  # sqlglot is too heavy to load at start-up.
+    from formulas.language.sql_syntax import from_sql  # sqlglot is too heavy to load at start-up.
 
     return from_sql(text)

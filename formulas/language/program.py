@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from .reach import Reach
-from .rows import RowReader
-from .schema import SeedField
-from .steps import Computation
+from formulas.language.reach import Reach
+from formulas.language.rows import RowReader
+from formulas.language.schema import SeedField
+from formulas.language.steps import Computation
 
 
 class Program:

@@ -2,9 +2,9 @@
 
 import ast
 
-from .findings import Fault, shown
-from .tree import Apply, Constant, Name, Node, among, total
-from .values import CONTEXT, fold, to_number
+from formulas.language.findings import Fault, shown
+from formulas.language.tree import Apply, Constant, Name, Node, among, total
+from formulas.language.values import CONTEXT, fold, to_number
 
 FUNCTIONS = ("min", "max", "abs", "round", "len", "coalesce")
 

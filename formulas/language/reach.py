@@ -10,13 +10,13 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from .estimates import ANYTHING, EITHER, Estimate, Span, exactly, span_of, weighted
-from .estimator import Estimator
-from .rows import RowReader, required
-from .schema import SeedField
-from .steps import Computation
-from .tree import cut_points, names_in
-from .values import AGE_YEARS, REVIEW_DATE, Number, age_in_years
+from formulas.language.estimates import ANYTHING, EITHER, Estimate, Span, exactly, span_of, weighted
+from formulas.language.estimator import Estimator
+from formulas.language.rows import RowReader, required
+from formulas.language.schema import SeedField
+from formulas.language.steps import Computation
+from formulas.language.tree import cut_points, names_in
+from formulas.language.values import AGE_YEARS, REVIEW_DATE, Number, age_in_years
 
 MAX_ROW_KINDS = 256
 AGE_SLICES_A_YEAR = 4

@@ -7,12 +7,12 @@ from datetime import date
 from functools import cache, partial
 from typing import Any
 
-from .findings import Fault, InvalidRow, choices, shown
-from .schema import SeedField
-from .steps import Computation
-from .table import Table, read_table
-from .tree import cut_points
-from .values import (
+from formulas.language.findings import Fault, InvalidRow, choices, shown
+from formulas.language.schema import SeedField
+from formulas.language.steps import Computation
+from formulas.language.table import Table, read_table
+from formulas.language.tree import cut_points
+from formulas.language.values import (
     AGE_YEARS,
     REVIEW_DATE,
     Number,

@@ -13,9 +13,9 @@ from pydantic import (
     model_validator,
 )
 
-from . import limits
-from .findings import shown
-from .values import fold
+from formulas.language import limits
+from formulas.language.findings import shown
+from formulas.language.values import fold
 
 
 def _identifier(name: str) -> str:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .values import Number
+from formulas.language.values import Number
 
 Array = NDArray[Any]
 

@@ -5,11 +5,10 @@ import math
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from holistic.text import UNSTORABLE
-
-from .findings import Finding, InvalidSeed
-from .limits import MAX_FINDINGS, MAX_SEED_CHARACTERS, MAX_SEED_DEPTH
-from .schema import Seed
+from formulas.language.findings import Finding, InvalidSeed
+from formulas.language.limits import MAX_FINDINGS, MAX_SEED_CHARACTERS, MAX_SEED_DEPTH
+from formulas.language.schema import Seed
+from holistic.text.sanitize import UNSTORABLE
 
 _BAD_OP = ("unknown_op", '"op" must be count, sum, expr, case or lookup.')
 _REWORDED = {

@@ -4,10 +4,10 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from .findings import Fault, shown
-from .python_syntax import FUNCTIONS, identity, unsupported
-from .tree import Apply, Constant, Name, Node, among, total
-from .values import CONTEXT, fold, to_number
+from formulas.language.findings import Fault, shown
+from formulas.language.python_syntax import FUNCTIONS, identity, unsupported
+from formulas.language.tree import Apply, Constant, Name, Node, among, total
+from formulas.language.values import CONTEXT, fold, to_number
 
 _BINARY: dict[type, str] = {
     exp.Sub: "-",

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .binding import Binder, Symbol, constant, convert
-from .closures import Function, to_function
-from .conditions import Conditions, unquote
-from .findings import Fault, Finding, located, shown
-from .parsing import parse
-from .schema import Case, Count, Expr, Lookup, Operation, Seed, SeedField, Sum
-from .tree import Apply, Constant, Name, Node, Type, names_in, outcomes
-from .values import AGE_YEARS, CONTEXT, REVIEW_DATE, fold, to_number
+from formulas.language.binding import Binder, Symbol, constant, convert
+from formulas.language.closures import Function, to_function
+from formulas.language.conditions import Conditions, unquote
+from formulas.language.findings import Fault, Finding, located, shown
+from formulas.language.parsing import parse
+from formulas.language.schema import Case, Count, Expr, Lookup, Operation, Seed, SeedField, Sum
+from formulas.language.tree import Apply, Constant, Name, Node, Type, names_in, outcomes
+from formulas.language.values import AGE_YEARS, CONTEXT, REVIEW_DATE, fold, to_number
 
 _FIELD_TYPES = {"int": Type.NUMBER, "float": Type.NUMBER, "bool": Type.FLAG}
 _RESERVED = {"true", "false", "null", "none", "context", "and", "or", "not"}

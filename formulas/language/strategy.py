@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .binding import Binder, Symbol
-from .closures import Function, Scope, to_function
-from .findings import EvaluationError, Fault, Finding, located
-from .parsing import parse
-from .schema import SearchStrategy
-from .tree import Type, names_in
-from .values import CONTEXT
+from formulas.language.binding import Binder, Symbol
+from formulas.language.closures import Function, Scope, to_function
+from formulas.language.findings import EvaluationError, Fault, Finding, located
+from formulas.language.parsing import parse
+from formulas.language.schema import SearchStrategy
+from formulas.language.tree import Type, names_in
+from formulas.language.values import CONTEXT
 
 DEFAULT_PRIORITY = "10 * len(priority_hits) + len(keyword_hits) + is_recent + embedding_sim"
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import date as Date  # noqa: N812 (`date` is an argument's name)
 from typing import TYPE_CHECKING, Any
 
-from .estimates import ANY_NUMBER, Estimate, Linear, between, exactly, weighted
-from .estimator import Estimator
-from .evaluation import Result, failure, read_context, run, term_of
-from .findings import EvaluationError, Fault
-from .rows import Groups, Row
-from .values import AGE_YEARS, REVIEW_DATE, Number, fold, plain
+from formulas.language.estimates import ANY_NUMBER, Estimate, Linear, between, exactly, weighted
+from formulas.language.estimator import Estimator
+from formulas.language.evaluation import Result, failure, read_context, run, term_of
+from formulas.language.findings import EvaluationError, Fault
+from formulas.language.rows import Groups, Row
+from formulas.language.values import AGE_YEARS, REVIEW_DATE, Number, fold, plain
 
 if TYPE_CHECKING:
-    from .formula import Formula
+    from formulas.language.formula import Formula
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from .findings import Fault
-from .limits import MAX_EXPRESSION_CHARACTERS, MAX_TREE_DEPTH, MAX_TREE_SIZE
+from formulas.language.findings import Fault
+from formulas.language.limits import MAX_EXPRESSION_CHARACTERS, MAX_TREE_DEPTH, MAX_TREE_SIZE
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 

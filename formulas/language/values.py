@@ -6,8 +6,8 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any
 
-from .findings import Fault, shown
-from .limits import MAX_DENOMINATOR_BITS, MAX_DIGITS, MAX_MAGNITUDE
+from formulas.language.findings import Fault, shown
+from formulas.language.limits import MAX_DENOMINATOR_BITS, MAX_DIGITS, MAX_MAGNITUDE
 
 Number = int | Fraction
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from formulas.extraction.reader import Reader
-from formulas.labels import apply_label
-from formulas.locks import changing, size_of
+from formulas.datasets.locks import changing, size_of
 from formulas.models import Label, Run, Verdict
-from formulas.runs.calls import Calls, cached
-from formulas.runs.schedule import Schedule
+from formulas.runs.call_order import Schedule
+from formulas.runs.extraction.reader import Reader
+from formulas.runs.model_calls import Calls, cached
+from formulas.runs.saving import delete_verdicts, save_verdicts
 from formulas.runs.selection import select
-from formulas.runs.storing import delete_verdicts, save_verdicts
+from formulas.runs.staff_labels import apply_label
 from formulas.runs.subjects import Subject
-from holistic.batches import Writing
+from holistic.database.batches import Writing
 from holistic.errors import Invalid
-from holistic.jobs.run import OnProgress
+from holistic.jobs.context import OnProgress
 
 SAVE_EVERY_SUBJECTS = 200
 SAVE_EVERY_SECONDS = 1

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from formulas.extraction.reader import Reader, cache_key
 from formulas.language import InvalidRow
 from formulas.models import Dataset, Document, Extraction, Label, Reading, Run
 from formulas.runs.context import read_contexts
-from formulas.runs.labelled import Labeller
+from formulas.runs.extraction.reader import Reader, cache_key
+from formulas.runs.filter.keywords import Keywords, stems
+from formulas.runs.known_labels import Labeller
 from formulas.runs.subjects import Candidate, Subject
-from formulas.search.keywords import Keywords, stems
 from holistic.errors import Invalid
 from holistic.llm import embeddings
 from holistic.tables import column_key
@@ -139,8 +139,8 @@ def _add_meaning(
     if reason := embeddings.await_model():
         selection.warnings.append(f"{reason} Documents were chosen by keywords alone.")
         return
-    from formulas.runs.vectors import document_vectors, seed_topic
-    from formulas.search.near_misses import near_misses
+    from formulas.runs.embeddings import document_vectors, seed_topic
+    from formulas.runs.filter.near_misses import near_misses
 
     documents = [found.candidate.document_id for found in scanned]
     vectors, topic = document_vectors(documents, check), seed_topic(formula)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from formulas.models import Reading, Verdict
-from formulas.runs.labelled import Labelled
+from formulas.runs.known_labels import Labelled
 
 NOT_NEEDED = "Reading stopped early."
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from formulas.models import Run, Verdict
 from formulas.runs.evidence import evidence
-from holistic.text import printable
+from holistic.text.sanitize import printable
 
 QUOTES_SHOWN = 3
 

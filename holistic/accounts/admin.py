@@ -12,7 +12,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 
 from holistic.accounts.keys import create_key, revoke_key
 from holistic.accounts.models import ApiKey, User
-from holistic.accounts.practice import erase_practice_member
+from holistic.accounts.practice_members import erase_practice_member
 from holistic.staff.pages import EditAdmin
 from holistic.staff.roles import ROLES
 

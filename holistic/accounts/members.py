@@ -40,7 +40,7 @@ def lock_member_if_known(user_id: str) -> None:
 
 
 @contextmanager
-def holding(member: Member | None) -> Iterator[None]:
+def member_transaction(member: Member | None) -> Iterator[None]:
     """A transaction for a member's data. Their erasure comes wholly before it, or wholly after.
 
     Take this lock before any other: erasure does, so the two can't deadlock.
@@ -59,6 +59,6 @@ def update_member(
     for field in fields:
         setattr(member, field, changes[field])
     validate(member)
-    with holding(member):
+    with member_transaction(member):
         member.save(update_fields=fields)
     return member

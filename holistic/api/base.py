@@ -21,12 +21,12 @@ from holistic.accounts.members import ensure_member, find_member, lock_member, l
 from holistic.accounts.models import ApiKey, Member
 from holistic.api import idempotency
 from holistic.api.etags import is_cached
-from holistic.api.job_answers import JobResponse, as_preferred
+from holistic.api.job_responses import JobResponse, as_preferred
 from holistic.api.parsers import MAX_JSON_VALUES, refuse_unstorable
+from holistic.database.restarts import restartable
 from holistic.errors import Invalid, as_invalid
 from holistic.jobs.uploads import StoredFile, stored
-from holistic.restarts import restartable
-from holistic.web.admission import MB, admit, file_too_large
+from holistic.web.body_limits import MB, admit, file_too_large
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -159,7 +159,7 @@ class ApiView(GenericAPIView[Any]):
             return act()
 
     def _lock_member(self) -> None:
-        """Wait for an erasure that is under way, and keep one from starting. See `holding`."""
+        """As `member_transaction` does, so that an erasure comes wholly before or after."""
         if self.api_key.member_id is not None:
             lock_member(Member(pk=self.api_key.member_id))
         elif "user_id" in self.kwargs:

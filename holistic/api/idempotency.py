@@ -13,8 +13,8 @@ from rest_framework.response import Response
 from rest_framework.utils.encoders import JSONEncoder
 
 from holistic.accounts.models import ApiKey, Member
-from holistic.api.access import sent_secret
-from holistic.api.job_answers import JobResponse
+from holistic.api.authentication import sent_secret
+from holistic.api.job_responses import JobResponse
 from holistic.api.models import IdempotencyRecord
 from holistic.errors import Problem
 

@@ -5,7 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
 from holistic.api.base import ApiView
-from holistic.api.job_answers import JobResponse, JobSerializer
+from holistic.api.job_responses import JobResponse, JobSerializer
 from holistic.api.openapi import job_route
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel

@@ -1,7 +1,7 @@
 from datetime import datetime, timedelta
 
 from holistic.api.models import IdempotencyRecord
-from holistic.batches import delete_in_batches
+from holistic.database.batches import delete_in_batches
 from holistic.jobs.periodic import periodic
 
 KEEP_ANSWERS = timedelta(hours=24)

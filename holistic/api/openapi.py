@@ -17,7 +17,7 @@ from drf_spectacular.utils import (
 from pydantic import BaseModel
 from rest_framework import serializers
 
-from holistic.api.job_answers import JobSerializer, ProblemSerializer
+from holistic.api.job_responses import JobSerializer, ProblemSerializer
 from holistic.api.problems import CONTENT_TYPE
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -110,7 +110,7 @@ class Schema(AutoSchema):
 
 
 class KeyScheme(OpenApiAuthenticationExtension):
-    target_class = "holistic.api.access.KeyAuthentication"
+    target_class = "holistic.api.authentication.KeyAuthentication"
     name = ["bearer", "apiKey"]
 
     def get_security_requirement(self, auto_schema: AutoSchema) -> list[dict[str, list[Any]]]:

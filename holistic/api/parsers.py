@@ -9,7 +9,7 @@ from typing import IO, Any
 from rest_framework.parsers import JSONParser
 
 from holistic.errors import WHOLE_INPUT, Invalid, TooLarge
-from holistic.text import UNSTORABLE
+from holistic.text.sanitize import UNSTORABLE
 
 MAX_JSON_DEPTH = 64
 MAX_JSON_VALUES = 200_000

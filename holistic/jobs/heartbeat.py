@@ -11,8 +11,8 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from holistic.errors import Problem
+from holistic.jobs.context import JobContext, JobLost
 from holistic.jobs.models import Status
-from holistic.jobs.run import JobLost, Run
 
 BEAT_SECONDS = 2.0
 
@@ -25,16 +25,16 @@ def stall_limit() -> float:
 
 
 @contextmanager
-def heartbeat(run: Run, on_stall: Callable[[], None] | None) -> Iterator[None]:
+def heartbeat(job_context: JobContext, on_stall: Callable[[], None] | None) -> Iterator[None]:
     over = threading.Event()
 
     def beat() -> None:
         with suppress(JobLost):
             while not over.wait(BEAT_SECONDS):
                 try:
-                    _beat_once(run, on_stall)
+                    _beat_once(job_context, on_stall)
                 except DatabaseError as error:
-                    logger.warning("Job %s could not renew its lease: %s", run.job, error)
+                    logger.warning("Job %s could not renew its lease: %s", job_context.job, error)
                     connection.close()
         connection.close()
 
@@ -45,9 +45,11 @@ def heartbeat(run: Run, on_stall: Callable[[], None] | None) -> Iterator[None]:
         over.set()
 
 
-def _beat_once(run: Run, on_stall: Callable[[], None] | None) -> None:
-    if on_stall and time.monotonic() - run.active_at > stall_limit():
+def _beat_once(job_context: JobContext, on_stall: Callable[[], None] | None) -> None:
+    if on_stall and time.monotonic() - job_context.active_at > stall_limit():
         detail = f"The job made no progress for {stall_limit():.0f} seconds."
-        run.end(Status.FAILED, error=Problem(detail, code="job_stalled", status=504).as_dict())
+        job_context.end(
+            Status.FAILED, error=Problem(detail, code="job_stalled", status=504).as_dict()
+        )
         on_stall()
-    run.update(done=run.job.done, total=run.job.total)
+    job_context.update(done=job_context.job.done, total=job_context.job.total)

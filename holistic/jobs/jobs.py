@@ -8,11 +8,11 @@ from django_q.conf import Conf
 from django_q.models import OrmQ, Task
 from pydantic import BaseModel
 
-from holistic.batches import delete_in_batches
+from holistic.database.batches import delete_in_batches
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job, UploadChunk
 from holistic.jobs.periodic import periodic
 from holistic.jobs.registry import Queue, job
-from holistic.jobs.run import Run
 from holistic.jobs.uploads import drop_leftover_uploads
 
 
@@ -20,7 +20,7 @@ class Ping(BaseModel):
     pass
 
 
-def _answer(run: Run, request: Ping) -> str:
+def _answer(job_context: JobContext, request: Ping) -> str:
     return "pong"
 
 

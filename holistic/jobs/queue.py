@@ -13,13 +13,13 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from holistic.accounts.actors import Actor
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Problem
 from holistic.jobs.models import Job, Status
 from holistic.jobs.registry import Input, JobKind
 from holistic.jobs.uploads import stored
-from holistic.text import storable
+from holistic.text.sanitize import storable
 
 CANCELLED = Problem("The job was cancelled.", code="cancelled", status=409)
 
@@ -47,7 +47,7 @@ def enqueue(
 
     Inside a transaction, pass an `upload` that was `stored` before the transaction began.
     """
-    with nullcontext() if upload is None else stored(upload) as file, holding(member):
+    with nullcontext() if upload is None else stored(upload) as file, member_transaction(member):
         due_at = timezone.now() + delay
         job = Job.objects.create(
             id=uuid4() if file is None else file.job_id,

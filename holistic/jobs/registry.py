@@ -7,8 +7,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import RESULT_READERS, Job
-from holistic.jobs.run import Run
 
 Queue = Literal["default", "chat"]
 Input = TypeVar("Input", bound=BaseModel)
@@ -19,7 +19,7 @@ class JobKind(Generic[Input]):
     name: str
     queue: Queue
     input_type: type[Input]
-    handler: Callable[[Run, Input], Any]
+    handler: Callable[[JobContext, Input], Any]
 
 
 KINDS: dict[str, JobKind[Any]] = {}
@@ -27,16 +27,16 @@ KINDS: dict[str, JobKind[Any]] = {}
 
 def job(
     name: str, *, queue: Queue = "default", result: Callable[[Job], Any] | None = None
-) -> Callable[[Callable[[Run, Input], Any]], JobKind[Input]]:
-    """Declare `handler(run, input)`. It returns its result as JSON data, or raises a Problem.
+) -> Callable[[Callable[[JobContext, Input], Any]], JobKind[Input]]:
+    """Declare `handler(job_context, input)`, which returns JSON data or raises a Problem.
 
-    It runs again after a crash, so it writes inside `run.writing()`. A handler that makes a
-    member's data returns only a reference to it, from which `result(job)` reads the result.
+    It runs again after a crash, so it writes inside `job_context.writing()`. A handler that makes
+    a member's data returns only a reference to it, from which `result(job)` reads the result.
     """
     if result:
         RESULT_READERS[name] = result
 
-    def declare(handler: Callable[[Run, Input], Any]) -> JobKind[Input]:
+    def declare(handler: Callable[[JobContext, Input], Any]) -> JobKind[Input]:
         _, parameter = signature(handler, eval_str=True).parameters.values()
         KINDS[name] = JobKind(name, queue, parameter.annotation, handler)
         return KINDS[name]

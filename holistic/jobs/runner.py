@@ -10,14 +10,14 @@ from django.db import IntegrityError, InterfaceError, OperationalError, connecti
 from django.db.models import F
 from django.utils import timezone
 
-from holistic.checkpoints import checkpoint_if_due
+from holistic.database.sqlite_checkpoints import checkpoint_if_due
 from holistic.errors import Problem
+from holistic.jobs.context import LEASE, JobContext, JobLost, OnProgress, current_job
 from holistic.jobs.heartbeat import heartbeat
 from holistic.jobs.models import Job, JobQuerySet, Status
 from holistic.jobs.queue import cancel, wake
+from holistic.jobs.recovery import recover_expired
 from holistic.jobs.registry import KINDS
-from holistic.jobs.run import LEASE, JobLost, OnProgress, Run, current_run
-from holistic.jobs.sweep import recover_expired
 from holistic.jobs.uploads import drop_upload
 
 logger = logging.getLogger(__name__)
@@ -53,13 +53,13 @@ def run_next(
     job = claim_next(jobs)
     if job is None:
         return None
-    run = Run(job, on_progress)
-    token = current_run.set(run)
+    job_context = JobContext(job, on_progress)
+    token = current_job.set(job_context)
     try:
-        with suppress(JobLost), heartbeat(run, on_stall):
-            _attempt(run)
+        with suppress(JobLost), heartbeat(job_context, on_stall):
+            _attempt(job_context)
     finally:
-        current_run.reset(token)
+        current_job.reset(token)
     _give_others_a_turn(job)
     if job.lane and Job.objects.filter(lane=job.lane, status=Status.QUEUED).exists():
         wake(job.queue)
@@ -81,17 +81,17 @@ def _give_others_a_turn(job: Job) -> None:
             Job.objects.filter(pk__in=free).update(waiting_since=now)
 
 
-def _attempt(run: Run) -> None:
-    job = run.job
+def _attempt(job_context: JobContext) -> None:
+    job = job_context.job
     try:
         kind = KINDS[job.kind]
-        result = kind.handler(run, kind.input_type.model_validate(job.input))
+        result = kind.handler(job_context, kind.input_type.model_validate(job.input))
         if not job.ended:
-            run.finish(result)
+            job_context.finish(result)
     except Problem as problem:
-        run.end(Status.FAILED, error=problem.as_dict())
+        job_context.end(Status.FAILED, error=problem.as_dict())
     except Interrupted:
-        run.update(status=Status.QUEUED, attempts=F("attempts") - 1, lease_until=None)
+        job_context.update(status=Status.QUEUED, attempts=F("attempts") - 1, lease_until=None)
         raise
     except (OperationalError, InterfaceError):
         # The lease runs out, and the sweep queues the job again.
@@ -100,7 +100,9 @@ def _attempt(run: Run) -> None:
         raise JobLost from None
     except Exception:
         detail = "The job hit an unexpected error. The server's log has the details."
-        run.end(Status.FAILED, error=Problem(detail, code="internal_error", status=500).as_dict())
+        job_context.end(
+            Status.FAILED, error=Problem(detail, code="internal_error", status=500).as_dict()
+        )
         # Not reached if the job was erased with its member, which is no fault.
         logger.exception("Job %s crashed", job)
     logger.debug("Job %s %s", job, job.status)

@@ -16,8 +16,8 @@ from django.db import connection
 from django.utils import timezone
 
 from holistic.jobs.periodic import sync_schedules
+from holistic.jobs.recovery import sweep
 from holistic.jobs.registry import Queue
-from holistic.jobs.sweep import sweep
 
 ALIVE, RETIRING = b".", b"x"
 GRACE_SECONDS = 20
@@ -92,7 +92,7 @@ class Supervisor:
         self.stopping = True
 
     def tend(self) -> None:
-        self.bury_the_dead()
+        self.remove_ended_clusters()
         serving = {cluster.queue for cluster in self.clusters if not cluster.retiring}
         self.clusters += [
             ClusterProcess(queue)
@@ -100,7 +100,7 @@ class Supervisor:
             if queue not in serving and time.monotonic() >= self.start_at.get(queue, 0)
         ]
 
-    def bury_the_dead(self) -> None:
+    def remove_ended_clusters(self) -> None:
         for cluster in [cluster for cluster in self.clusters if not cluster.alive()]:
             cluster.kill()
             self.clusters.remove(cluster)
@@ -130,7 +130,7 @@ class Supervisor:
             cluster.process.terminate()
         deadline = time.monotonic() + GRACE_SECONDS + 8
         while self.clusters and time.monotonic() < deadline:
-            self.bury_the_dead()
+            self.remove_ended_clusters()
             time.sleep(0.05)
         for cluster in self.clusters:
             cluster.kill()

@@ -12,7 +12,7 @@ from django.core.files import File
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q
 
-from holistic.batches import delete_in_batches, write_in_batches
+from holistic.database.batches import delete_in_batches, write_in_batches
 from holistic.errors import TooLarge
 from holistic.jobs.models import Job, Status, UploadChunk
 

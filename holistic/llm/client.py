@@ -15,7 +15,7 @@ from django.conf import settings
 from holistic.llm import wire_chat, wire_responses
 from holistic.llm.failures import ModelFailure, ProviderError
 from holistic.llm.transcript import Reply, Request
-from holistic.text import loads_storable, printable
+from holistic.text.sanitize import loads_storable, printable
 
 RETRIES = 2
 MAX_RETRY_AFTER_SECONDS = 120

@@ -11,11 +11,11 @@ from django.conf import settings
 from pydantic import BaseModel
 
 from holistic.errors import NotConfigured
-from holistic.llm.calls import logged, with_retries
 from holistic.llm.failures import BadReply, ProviderError
-from holistic.llm.reading import Check, Value, read_value
+from holistic.llm.reply_parsing import Check, Value, read_value
+from holistic.llm.retries import logged, with_retries
 from holistic.llm.schemas import plain_schema, prompt_schema
-from holistic.llm.transcript import Entry, Reply, Request, System, ToolDeclaration, User
+from holistic.llm.transcript import Reply, Request, System, ToolDeclaration, TranscriptItem, User
 
 Result = TypeVar("Result")
 OnCall = Callable[[], None]
@@ -55,7 +55,7 @@ def answer(
     purpose: str,
     system: str,
     user: str,
-    examples: Sequence[Entry] = (),
+    examples: Sequence[TranscriptItem] = (),
     check: Check[Value] | None = None,
     repairs: int = 2,
     show_schema: bool | Literal["if_needed"] = True,
@@ -90,7 +90,7 @@ def answer(
             logger.warning("The model ignored a schema, so %s will now show it.", purpose)
             _schemas_ignored.add(server)
 
-    repair: list[Entry] = []
+    repair: list[TranscriptItem] = []
     while True:
         try:
             given = _in_best_format(kind, call)
@@ -107,13 +107,13 @@ def answer(
 
 
 def converse(
-    transcript: Sequence[Entry], *, purpose: str, tools: Sequence[ToolDeclaration] = ()
+    transcript: Sequence[TranscriptItem], *, purpose: str, tools: Sequence[ToolDeclaration] = ()
 ) -> Reply:
     """One round of a conversation. To go on, append the reply and each tool's result."""
     return _call(Request(list(transcript), tools=list(tools)), purpose, lambda reply: reply, None)
 
 
-def _repair_request(bad: BadReply) -> list[Entry]:
+def _repair_request(bad: BadReply) -> list[TranscriptItem]:
     faults = "\n".join(f"- {fault}" for fault in bad.faults)
     advice = (
         f"Your reply could not be used:\n{faults}\nSend the whole JSON object again, corrected."

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 
-from holistic.batches import delete_in_batches
+from holistic.database.batches import delete_in_batches
 from holistic.jobs.periodic import periodic
 from holistic.llm.models import ModelCall
 

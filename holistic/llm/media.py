@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from django.conf import settings
 
 from holistic.errors import NotConfigured
-from holistic.llm.calls import logged, with_retries
 from holistic.llm.failures import ModelFailure
-from holistic.text import storable
+from holistic.llm.retries import logged, with_retries
+from holistic.text.sanitize import storable
 
 Result = TypeVar("Result")
 

@@ -8,8 +8,8 @@ from typing import Generic, Self, TypeVar
 
 from django.conf import settings
 
-from holistic.llm.calls import call_sink, save_call
 from holistic.llm.models import ModelCall
+from holistic.llm.retries import call_sink, save_call
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")

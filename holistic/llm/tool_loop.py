@@ -11,16 +11,16 @@ from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel
 from pydantic_core import from_json
 
-from holistic.batches import Writing
+from holistic.database.batches import Writing
+from holistic.database.restarts import restartable
 from holistic.errors import Problem
 from holistic.llm import gateway, transcript
 from holistic.llm.failures import BadReply
-from holistic.llm.reading import braced, spoken
+from holistic.llm.reply_parsing import braced, without_thinking
 from holistic.llm.tool_declarations import declaration
 from holistic.llm.tools import ToolContext, ToolResult, all_tools, call_tool, only_reads
-from holistic.llm.transcript import Entry, Reply, ToolCall, ToolDeclaration, User
-from holistic.restarts import restartable
-from holistic.text import loads_storable
+from holistic.llm.transcript import Reply, ToolCall, ToolDeclaration, TranscriptItem, User
+from holistic.text.sanitize import loads_storable
 
 MAX_ROUNDS = 6
 MAX_CALLS_PER_ROUND = 20
@@ -42,7 +42,7 @@ class ToolUse(BaseModel):
 class Progress(BaseModel):
     """All that has happened since the opening. Store it, and the loop can resume from it."""
 
-    steps: list[Entry] = []
+    steps: list[TranscriptItem] = []
     uses: list[ToolUse] = []
     pending: list[ToolCall] = []
     rounds: int = 0
@@ -64,7 +64,7 @@ class ToolLoop:
     """Opens the transaction in which a tool's change and `save` commit together."""
     save: Callable[[Progress], None]
 
-    def run(self, opening: Sequence[Entry]) -> dict[str, Any]:
+    def run(self, opening: Sequence[TranscriptItem]) -> dict[str, Any]:
         """The final tool's arguments. Raises `BadReply` if even the last call gives no text."""
         progress = self.progress
         while progress.answer is None:
@@ -76,7 +76,7 @@ class ToolLoop:
                     self.save(progress)
         return progress.answer
 
-    def _ask(self, so_far: list[Entry]) -> None:
+    def _ask(self, so_far: list[TranscriptItem]) -> None:
         progress = self.progress
         if progress.rounds >= MAX_ROUNDS:
             reply = gateway.converse([*so_far, User(text=LAST_CALL)], purpose=self.purpose)
@@ -143,7 +143,7 @@ class ToolLoop:
 
     def _read_text(self, reply: Reply) -> dict[str, Any] | None:
         """Some models write the final tool's arguments out, bare or in a fence."""
-        text = spoken(reply.text)
+        text = without_thinking(reply.text)
         written = _parsed(braced(text))
         is_fields = isinstance(written, dict) and self.text_field in written
         return self._with_text(written if is_fields else {self.text_field: text})

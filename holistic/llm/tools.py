@@ -16,10 +16,10 @@ from django.utils.module_loading import autodiscover_modules
 from pydantic import BaseModel, ConfigDict, create_model, field_validator
 
 from holistic.accounts.actors import Actor
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
+from holistic.database.restarts import restartable
 from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem, as_invalid
-from holistic.restarts import restartable
 
 # The strictest of the providers' rules, which Gemini applies to argument names too.
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
@@ -92,7 +92,7 @@ class Tool:
 
     @restartable
     def _write(self, context: ToolContext, arguments: Arguments) -> ToolResult:
-        with holding(context.member):
+        with member_transaction(context.member):
             result = self.function(context, **dict(arguments))
             transaction.set_rollback(not result.ok)
             return result

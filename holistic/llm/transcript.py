@@ -45,7 +45,7 @@ class ToolResult(BaseModel):
     text: str
 
 
-Entry = Annotated[System | User | Reply | ToolResult, Field(discriminator="role")]
+TranscriptItem = Annotated[System | User | Reply | ToolResult, Field(discriminator="role")]
 
 
 class ToolDeclaration(TypedDict):
@@ -58,7 +58,7 @@ class ToolDeclaration(TypedDict):
 class Request:
     """One round. It has tools or a JSON format, never both: several providers refuse the pair."""
 
-    transcript: list[Entry]
+    transcript: list[TranscriptItem]
     tools: list[ToolDeclaration] = field(default_factory=list)
     json_format: dict[str, Any] | None = None
     """`{"type": "json_object"}`, or `{"type": "json_schema", "name", "strict", "schema"}`."""

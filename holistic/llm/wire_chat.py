@@ -4,7 +4,15 @@ import json
 import uuid
 from typing import Any
 
-from holistic.llm.transcript import Entry, Reply, Request, System, ToolCall, ToolResult, User
+from holistic.llm.transcript import (
+    Reply,
+    Request,
+    System,
+    ToolCall,
+    ToolResult,
+    TranscriptItem,
+    User,
+)
 
 PATH = "/chat/completions"
 
@@ -20,7 +28,7 @@ def write(request: Request) -> dict[str, Any]:
     return body
 
 
-def _message(entry: Entry) -> dict[str, Any]:
+def _message(entry: TranscriptItem) -> dict[str, Any]:
     match entry:
         case User(image=str(url)):
             picture = {"type": "image_url", "image_url": {"url": url}}

@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from holistic.llm.transcript import Entry, Reply, Request, System, ToolCall, ToolResult, User
+from holistic.llm.transcript import (
+    Reply,
+    Request,
+    System,
+    ToolCall,
+    ToolResult,
+    TranscriptItem,
+    User,
+)
 
 PATH = "/responses"
 
@@ -19,7 +27,7 @@ def write(request: Request) -> dict[str, Any]:
     return body
 
 
-def _items(entry: Entry) -> list[dict[str, Any]]:
+def _items(entry: TranscriptItem) -> list[dict[str, Any]]:
     match entry:
         case User(image=str(url)):
             words = {"type": "input_text", "text": entry.text}

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from holistic.database.migrating import migrate
 from holistic.errors import Problem
-from holistic.management.database import migrate
-from holistic.text import printable
+from holistic.text.sanitize import printable
 
 
 class HolisticCommand(BaseCommand):

@@ -1,1 +1,1 @@
-"""Export and erasure of a member, driven by what each app declares in its `holdings` module."""
+"""Export and erasure of a member, from what each app declares in its `personal_data` module."""

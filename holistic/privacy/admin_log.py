@@ -8,7 +8,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 
 from holistic.accounts.models import Member
-from holistic.privacy.declarations import Holding, all_holdings
+from holistic.privacy.declarations import PersonalData, all_personal_data
 
 BATCH = 500
 NO_LABEL = "(deleted)"
@@ -17,8 +17,8 @@ NO_LABEL = "(deleted)"
 def exported(member: Member) -> list[dict[str, Any]]:
     entries = [
         entry
-        for holding, logged, ids in _logged()
-        for entry in logged.filter(object_id__in=_among(holding.rows(member), ids))
+        for table, logged, ids in _logged()
+        for entry in logged.filter(object_id__in=_among(table.rows(member), ids))
     ]
     return [
         {
@@ -36,22 +36,24 @@ def erase(member: Member) -> None:
 
     An entry about a row that is already gone may be anyone's, so it stays and loses its words.
     """
-    for holding, logged, ids in _logged():
-        logged.filter(object_id__in=_among(holding.rows(member), ids)).delete()
-        gone = set(ids) - _among(holding.model._base_manager.all(), ids)
+    for table, logged, ids in _logged():
+        logged.filter(object_id__in=_among(table.rows(member), ids)).delete()
+        gone = set(ids) - _among(table.model._base_manager.all(), ids)
         logged.filter(object_id__in=gone).update(object_repr=NO_LABEL, change_message="")
 
 
-def _logged() -> Iterator[tuple[Holding, QuerySet[LogEntry], list[str]]]:
+def _logged() -> Iterator[tuple[PersonalData, QuerySet[LogEntry], list[str]]]:
     """For each table that holds members' rows: its entries, and a batch of the ids in them."""
-    holdings = {each.model: each for each in [Holding("member", Member, "pk"), *all_holdings()]}
+    tables = {
+        each.model: each for each in [PersonalData("member", Member, "pk"), *all_personal_data()]
+    }
     for kind in ContentType.objects.filter(pk__in=LogEntry.objects.values("content_type")):
         model = kind.model_class()
-        if model and (holding := holdings.get(model._meta.concrete_model or model)):
+        if model and (table := tables.get(model._meta.concrete_model or model)):
             logged = LogEntry.objects.filter(content_type=kind)
             ids = sorted({pk for pk in logged.values_list("object_id", flat=True) if pk})
             for start in range(0, len(ids), BATCH):
-                yield holding, logged, ids[start : start + BATCH]
+                yield table, logged, ids[start : start + BATCH]
 
 
 def _among(rows: QuerySet[Any], ids: list[str]) -> set[str]:

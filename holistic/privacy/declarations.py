@@ -1,4 +1,4 @@
-"""How an app says what it holds about members: `HOLDINGS`, in its `holdings` module."""
+"""How an app says what it holds about members: `PERSONAL_DATA`, in its `personal_data` module."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -13,7 +13,7 @@ from holistic.accounts.models import Member
 
 
 @dataclass(frozen=True)
-class Holding:
+class PersonalData:
     """A table with rows that belong to members. Declare a table before those that refer to it."""
 
     name: str
@@ -55,10 +55,10 @@ class Holding:
         return self.model._base_manager.filter(pk__in=both)
 
 
-def all_holdings() -> list[Holding]:
+def all_personal_data() -> list[PersonalData]:
     return [
-        holding
+        table
         for app in apps.get_app_configs()
-        if module_has_submodule(app.module, "holdings")
-        for holding in import_module(f"{app.name}.holdings").HOLDINGS
+        if module_has_submodule(app.module, "personal_data")
+        for table in import_module(f"{app.name}.personal_data").PERSONAL_DATA
     ]

@@ -10,8 +10,8 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 from holistic.accounts.models import Member
 from holistic.errors import Conflict
 from holistic.privacy import admin_log
-from holistic.privacy.declarations import all_holdings
-from holistic.privacy.remnants import clear_remnants
+from holistic.privacy.compaction import clear_remnants
+from holistic.privacy.declarations import all_personal_data
 
 ATTEMPTS = 3
 BATCH = 500
@@ -29,7 +29,7 @@ class Preview:
 def preview_erasure(members: Sequence[Member]) -> Preview:
     own: Counter[str] = Counter()
     shared: Counter[str] = Counter()
-    for each in all_holdings():
+    for each in all_personal_data():
         words = each.called or each.name.replace("_", " ")
         own[words] += each.model._base_manager.filter(**{f"{each.path}__in": members}).count()
         if each.also:
@@ -50,9 +50,9 @@ def erase_member(*, member: Member) -> None:
                 raise
     else:
         raise Conflict("The member's data kept changing, so nothing was erased. Try again.")
-    for holding in all_holdings():
-        if holding.after_erasure:
-            transaction.on_commit(partial(holding.after_erasure, member))
+    for table in all_personal_data():
+        if table.after_erasure:
+            transaction.on_commit(partial(table.after_erasure, member))
     # Once, however many members this transaction erases.
     if not any(clear_remnants in hook for hook in connection.run_on_commit):
         transaction.on_commit(clear_remnants)
@@ -65,13 +65,13 @@ def _delete_rows(member: Member) -> None:
     if not row.select_for_update().first():
         return
     admin_log.erase(member)
-    for holding in all_holdings():
-        if holding.before_erasure:
-            holding.before_erasure(member)
+    for table in all_personal_data():
+        if table.before_erasure:
+            table.before_erasure(member)
     # One cascade from the member would put every id in memory, and in a single statement.
-    for holding in reversed(all_holdings()):
-        while pks := list(holding.rows(member).order_by().values_list("pk", flat=True)[:BATCH]):
-            holding.model._base_manager.filter(pk__in=pks).only("pk").delete()
+    for table in reversed(all_personal_data()):
+        while pks := list(table.rows(member).order_by().values_list("pk", flat=True)[:BATCH]):
+            table.model._base_manager.filter(pk__in=pks).only("pk").delete()
     row.delete()
     if connection.vendor == "postgresql":
         connection.check_constraints()

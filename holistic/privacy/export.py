@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 
 from holistic.accounts.models import Member
 from holistic.privacy import admin_log
-from holistic.privacy.declarations import Holding, all_holdings
+from holistic.privacy.declarations import PersonalData, all_personal_data
 
 Row = dict[str, Any]
 
@@ -34,8 +34,8 @@ def export_member(*, member: Member, now: datetime) -> Iterator[str]:
         "exported_at": now,
     }
     yield _json(about).removesuffix("}")
-    for holding in all_holdings():
-        yield from _section(holding.name, _batches(holding, member))
+    for table in all_personal_data():
+        yield from _section(table.name, _batches(table, member))
     yield from _section("admin_log", [admin_log.exported(member)])
     yield "\n}\n"
 
@@ -60,18 +60,18 @@ def _section(name: str, batches: Iterable[list[Row]]) -> Iterator[str]:
     yield "]"
 
 
-def _batches(holding: Holding, member: Member) -> Iterator[list[Row]]:
+def _batches(table: PersonalData, member: Member) -> Iterator[list[Row]]:
     """Short queries, since a cursor left open for a slow reader would pin SQLite's log."""
-    fields = holding.model._meta.concrete_fields
-    columns = [each.attname for each in fields if each.name not in {"member", *holding.omit}]
-    rows = holding.rows(member).filter(holding.exported).order_by(*holding.order, "pk")
+    fields = table.model._meta.concrete_fields
+    columns = [each.attname for each in fields if each.name not in {"member", *table.omit}]
+    rows = table.rows(member).filter(table.exported).order_by(*table.order, "pk")
     pks = list(rows.values_list("pk", flat=True))
-    for start in range(0, len(pks), holding.batch):
-        batch = rows.filter(pk__in=pks[start : start + holding.batch])
-        exported = {row.pop("pk"): row for row in batch.values("pk", *columns, *holding.add)}
-        for row in batch if holding.compute else ():
-            exported.get(row.pk, {}).update({k: read(row) for k, read in holding.compute.items()})
+    for start in range(0, len(pks), table.batch):
+        batch = rows.filter(pk__in=pks[start : start + table.batch])
+        exported = {row.pop("pk"): row for row in batch.values("pk", *columns, *table.add)}
+        for row in batch if table.compute else ():
+            exported.get(row.pk, {}).update({k: read(row) for k, read in table.compute.items()})
         found = [{k.replace("__", "_"): v for k, v in row.items()} for row in exported.values()]
-        if holding.complete:
-            holding.complete(found)
+        if table.complete:
+            table.complete(found)
         yield found

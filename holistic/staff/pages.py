@@ -11,8 +11,8 @@ from django.utils.safestring import SafeString
 from unfold.admin import ModelAdmin
 
 from holistic.accounts.models import Member
-from holistic.staff.merging import Merging, MergingRows
-from holistic.staff.submissions import mark_saved
+from holistic.staff.repeated_forms import mark_saved
+from holistic.staff.stale_forms import Merging, MergingRows
 
 
 class EditAdmin(ModelAdmin):

@@ -6,15 +6,15 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 
-class Entry(NamedTuple):
+class Link(NamedTuple):
     title: str
     icon: str
     url_name: str
     permission: str
 
 
-def _list(title: str, icon: str, app: str, model: str) -> Entry:
-    return Entry(title, icon, f"admin:{app}_{model}_changelist", f"{app}.view_{model}")
+def _list(title: str, icon: str, app: str, model: str) -> Link:
+    return Link(title, icon, f"admin:{app}_{model}_changelist", f"{app}.view_{model}")
 
 
 SECTIONS = {
@@ -25,7 +25,7 @@ SECTIONS = {
         _list("Constraints", "block", "routines", "memberconstraint"),
         _list("Readiness rules", "flag", "routines", "readinessrule"),
         _list("Characters", "face", "memory", "character"),
-        Entry("Try the character", "forum", "admin:memory_practice", "memory.add_turn"),
+        Link("Try the character", "forum", "admin:memory_practice", "memory.add_turn"),
     ],
     "Formulas": [
         _list("Seeds", "function", "formulas", "seed"),

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from holistic.api.parsers import refuse_crowded, refuse_unstorable
 from holistic.api.problems import problem_response
 from holistic.errors import Problem, as_invalid
-from holistic.text import storable
+from holistic.text.sanitize import storable
 
 MAX_SEARCH = 500
 

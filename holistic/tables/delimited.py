@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO
 
-from holistic.tables.grids import MAX_WIDTH, GridRow, Wanted, below_header, find_header, too_wide
+from holistic.tables.header_row import (
+    MAX_WIDTH,
+    GridRow,
+    Wanted,
+    below_header,
+    find_header,
+    too_wide,
+)
 from holistic.tables.rows import MAX_CELL_CHARS, MAX_ROW_CHARS, Check, Row, TableError, too_long
 
 SEPARATORS = ",;\t|"

@@ -8,8 +8,8 @@ from pathlib import PurePath
 from typing import IO
 
 from holistic.tables.delimited import csv_rows
-from holistic.tables.grids import Wanted
-from holistic.tables.records import json_rows
+from holistic.tables.header_row import Wanted
+from holistic.tables.json_rows import json_rows
 from holistic.tables.rows import (
     MAX_CELL_CHARS,
     MAX_ROWS,

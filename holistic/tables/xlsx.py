@@ -8,7 +8,14 @@ from typing import IO
 from openpyxl.utils.cell import column_index_from_string
 
 from holistic.errors import TooLarge
-from holistic.tables.grids import MAX_WIDTH, GridRow, Wanted, below_header, find_header, too_wide
+from holistic.tables.header_row import (
+    MAX_WIDTH,
+    GridRow,
+    Wanted,
+    below_header,
+    find_header,
+    too_wide,
+)
 from holistic.tables.rows import MAX_ROW_CHARS, Check, Row, TableError, too_long
 from holistic.tables.xlsx_parts import Element, Parts
 from holistic.tables.xlsx_values import SharedStrings, Values

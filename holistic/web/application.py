@@ -17,12 +17,12 @@ from django.core.wsgi import get_wsgi_application
 
 from holistic.api.problems import CONTENT_TYPE, problem_response
 from holistic.errors import Problem, TooLarge
-from holistic.web.admission import MB
-from holistic.web.answers import Answer, Scope, environ_of
+from holistic.web.body_limits import MB
 from holistic.web.client import Client, Gone, Receive, Send
+from holistic.web.database_errors import problem_behind
 from holistic.web.exchange import Exchange
-from holistic.web.failures import problem_behind
 from holistic.web.waiting import Watcher
+from holistic.web.wsgi_bridge import Answer, Scope, environ_of
 
 MAX_HEADER_BYTES = 256 * 1024
 
@@ -37,6 +37,7 @@ class Application:
         self._requests = ThreadPoolExecutor(8, "request")
         self._large_bodies = ThreadPoolExecutor(4, "large-body")
         self._downloads = ThreadPoolExecutor(1, "download")
+        self._polls = ThreadPoolExecutor(1, "poll")
         self._after_waits = ThreadPoolExecutor(2, "after-wait")
         self._turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
 
@@ -53,7 +54,8 @@ class Application:
     async def _answer(self, scope: Scope, client: Client) -> Answer:
         _check_headers(scope)
         exchange = Exchange(body_bytes=client.declared_bytes, is_body_unread=client.is_sending)
-        answer = await self._ask(self._requests, scope, exchange)
+        is_poll = scope["method"] == "GET" and b"prefer" in dict(scope["headers"])
+        answer = await self._ask(self._polls if is_poll else self._requests, scope, exchange)
         if (most := exchange.read_up_to) is not None:
             with SpooledTemporaryFile(MB) as body:
                 size = await _read_body(client, body, most)

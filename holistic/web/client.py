@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from holistic.errors import Problem
-from holistic.web.answers import Headers, Scope
+from holistic.web.wsgi_bridge import Headers, Scope
 
 SILENCE_SECONDS = 60
 LINGER_SECONDS = 5

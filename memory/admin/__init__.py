@@ -1,3 +1,3 @@
-from memory.admin import character, chat, checklist, facts, lore, messages
+from memory.admin import backstory, character, chat, checklist, facts, messages
 
-__all__ = ["character", "chat", "checklist", "facts", "lore", "messages"]
+__all__ = ["backstory", "character", "chat", "checklist", "facts", "messages"]

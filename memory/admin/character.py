@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from unfold.admin import TabularInline
 
 from holistic.staff.pages import EditAdmin
-from memory.characters import default_character, make_default
+from memory.character.selection import default_character, make_default
 from memory.models import (
     AlmostMoment,
     AppLink,

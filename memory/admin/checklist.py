@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from holistic.staff.pages import EditAdmin
-from memory.checklist import complete_item
+from memory.chat.checklist import complete_item
 from memory.models import ChecklistItem
 
 

@@ -13,7 +13,7 @@ from holistic.staff.paging import paged
 from holistic.staff.panels import MEMBER
 from holistic.staff.views import searched
 from memory.models import Attachment, Message, Turn
-from memory.recall import recall
+from memory.recall.search import recall
 
 SHOWN = 20
 HITS = 6

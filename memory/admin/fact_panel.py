@@ -13,11 +13,11 @@ from django.utils.text import Truncator
 from pydantic import BaseModel
 
 from holistic.accounts.models import Member
-from holistic.staff.merging import Merging
 from holistic.staff.paging import paged
 from holistic.staff.panels import MEMBER
+from holistic.staff.stale_forms import Merging
 from holistic.staff.views import staff_path, submitted
-from memory.facts import add_fact, changing_facts, correct_fact, forget_fact
+from memory.facts.editing import add_fact, changing_facts, correct_fact, forget_fact
 from memory.models.facts import CATEGORIES, Fact
 
 SHOWN = 20

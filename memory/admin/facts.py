@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from holistic.errors import Problem
 from holistic.staff.pages import EditAdmin
 from memory.admin import fact_panel
-from memory.facts import add_fact, correct_fact, forget_fact
+from memory.facts.editing import add_fact, correct_fact, forget_fact
 from memory.models import Fact
 
 

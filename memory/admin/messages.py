@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from holistic.staff.pages import ReadOnlyAdmin
-from memory.messages import delete_message
+from memory.messages.editing import delete_message
 from memory.models import Message
 
 

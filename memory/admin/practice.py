@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import lock_member
-from holistic.accounts.practice import (
+from holistic.accounts.practice_members import (
     ensure_practice_member,
     erase_practice_member,
     find_practice_member,
@@ -21,10 +21,10 @@ from holistic.jobs.uploads import stored
 from holistic.llm.gateway import configured
 from holistic.staff.views import staff_page, staff_path, submitted
 from memory.admin.conversation import conversation
-from memory.characters import assign_character, character_for, default_character
-from memory.facts import current_facts
+from memory.character.selection import assign_character, character_for, default_character
+from memory.chat.turns import MAX_FILE_BYTES, start_turn
+from memory.facts.editing import current_facts
 from memory.models import Character, Turn
-from memory.turns import MAX_FILE_BYTES, start_turn
 
 MAY_CHAT = ["memory.add_turn"]
 

@@ -11,14 +11,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
-from holistic.api.job_answers import JobResponse
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.api.parsers import BoundedJSONParser
-from memory.board import Board
-from memory.games import board_state, current_board, save_board
+from memory.chat.response_fields import BoardState, TurnResult
+from memory.chat.saved_game import board_state, current_board, save_board
+from memory.chat.tic_tac_toe import Board
+from memory.chat.turns import MAX_FILE_BYTES, start_turn
 from memory.models import Attachment
-from memory.response import BoardState, TurnResult
-from memory.turns import MAX_FILE_BYTES, start_turn
 
 
 class ChatMessage(BaseModel):

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
-from memory.facts import correct_fact, forget_fact
+from memory.facts.editing import correct_fact, forget_fact
 from memory.models import Fact
 
 

@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
-from holistic.api.job_answers import JobResponse
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with
-from holistic.web.admission import MB
-from memory.message_import import MessageImport, queue_import
-from memory.messages import delete_message
+from holistic.web.body_limits import MB
+from memory.messages.editing import delete_message
+from memory.messages.importing import MessageImport, queue_import
 from memory.models import Message
 
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.paging import CursorPaging
-from memory.recall import MAX_QUERY, recall
+from memory.recall.search import MAX_QUERY, recall
 
 
 class RecallQuerySerializer(serializers.Serializer[Any]):

@@ -1,8 +1,8 @@
+from memory.models.backstory import Arc, ArcEvent, CharacterFact, Story, Telling
 from memory.models.character import AlmostMoment, AppLink, Character, NewsFeed, Person, VideoAction
 from memory.models.chat import AlmostMomentUse, Attachment, Chat, Turn
 from memory.models.checklist import ChecklistItem
 from memory.models.facts import Fact, ForgottenFact
-from memory.models.lore import Arc, ArcEvent, CharacterFact, Story, Telling
 from memory.models.messages import Message
 from memory.models.relationships import Relationship, RelationshipEvent
 

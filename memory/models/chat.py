@@ -5,7 +5,7 @@ import uuid
 from django.db import models
 
 from holistic.accounts.actors import OwnedQuerySet
-from memory.board import Board
+from memory.chat.tic_tac_toe import Board
 from memory.models.character import Character
 
 

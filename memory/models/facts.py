@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Q
 
 from holistic.accounts.actors import OwnedQuerySet
-from memory.keys import normalize_key
+from memory.models.keys import normalize_key
 
 MAX_KEY = 100
 MAX_VALUE = 1_000

@@ -6,12 +6,12 @@ from pydantic import Field
 
 from holistic.errors import Invalid
 from holistic.llm.tools import ToolContext, ToolResult, tool
-from memory.arcs import advance_arc, arc_to_change, end_arc, start_arc
-from memory.characters import character_for
-from memory.lore import store_character_fact
+from memory.character.arcs import advance_arc, arc_to_change, end_arc, start_arc
+from memory.character.facts import store_character_fact
+from memory.character.relationships import change_relationship
+from memory.character.selection import character_for
+from memory.chat.response_fields import CharacterCategory
 from memory.models import Arc
-from memory.relationships import change_relationship
-from memory.response import CharacterCategory
 
 Key = Annotated[str, Field(min_length=1, max_length=100, description="A short, lasting name.")]
 Title = Annotated[str, Field(max_length=200)]

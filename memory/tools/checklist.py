@@ -4,7 +4,7 @@ from pydantic import Field
 
 from holistic.errors import Invalid
 from holistic.llm.tools import ToolContext, ToolResult, tool
-from memory.checklist import add_item, complete_item, find_item
+from memory.chat.checklist import add_item, complete_item, find_item
 from memory.models import ChecklistItem
 
 DONE_ITEMS_LISTED = 20

@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from holistic.llm.tools import ToolContext, ToolResult, tool
-from memory.facts import Mode, current_facts, forget_facts, store_fact
+from memory.facts.editing import Mode, current_facts, forget_facts, store_fact
 from memory.models.facts import MAX_KEY, MAX_VALUE, Category, Fact, key_match
 
 Key = Annotated[

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from holistic.llm.tools import ToolContext, ToolResult, tool
-from memory.recall import MAX_QUERY, passage, recall
+from memory.recall.search import MAX_QUERY, passage, recall
 
 RECENT = timedelta(days=7)
 

@@ -4,9 +4,9 @@ from pydantic import BeforeValidator, Field
 
 from holistic.errors import Invalid, NotFound
 from holistic.llm.tools import ToolContext, ToolResult, tool
-from memory.characters import character_for
+from memory.character.selection import character_for
+from memory.character.stories import create_story, find_story, heard, mark_told
 from memory.models import Story
-from memory.stories import create_story, find_story, heard, mark_told
 from memory.tools.character import Key, Title
 
 ADVICE = {

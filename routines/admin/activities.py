@@ -8,8 +8,8 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 from holistic.staff.pages import EditAdmin
 from routines.admin.phrase_lists import PhraseListField
 from routines.catalog.entries import PartOfDay
+from routines.choices import choices
 from routines.models import Activity, Archetype
-from routines.vocabulary import choices
 
 
 def _archetype_choices() -> list[tuple[str, str]]:

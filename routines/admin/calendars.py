@@ -9,14 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
-from holistic.batches import write_in_batches
+from holistic.database.batches import write_in_batches
 from holistic.errors import Invalid
 from holistic.staff.pages import EditAdmin
 from routines.admin.local_times import LocalTimesForm, local_text
 from routines.calendars.events import add_event, delete_events, event_span
-from routines.calendars.publishing import issue_secret
+from routines.calendars.feed_address import issue_secret
 from routines.calendars.queries import first_occurrence
 from routines.models import CalendarEvent, CalendarFeed
 
@@ -79,7 +79,7 @@ class CalendarEventAdmin(EditAdmin):
                 list(queryset.filter(member=member).values_list("id", flat=True)),
                 partial(_delete_those_left, member),
                 size=DELETED_AT_ONCE,
-                writing=partial(holding, member),
+                writing=partial(member_transaction, member),
             )
 
 

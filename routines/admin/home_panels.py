@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from django.db.models import Case, DateField, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.http import HttpRequest
 
-from holistic.accounts.practice import real_members
+from holistic.accounts.practice_members import real_members
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME
 from holistic.staff.views import searched

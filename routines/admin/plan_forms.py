@@ -1,4 +1,4 @@
-"""The plan page's forms. They only collect changes: the rules are `routines.editing`'s."""
+"""The plan page's forms. They only collect changes: the rules are `routines.plans.editing`'s."""
 
 from typing import Any
 from uuid import uuid4
@@ -8,10 +8,10 @@ from unfold import widgets
 
 from holistic.errors import Invalid, Problem
 from routines.admin.plan_fields import choice_field, send_next_time, validated
-from routines.editing.revisions import listed_revisions
+from routines.choices import Readiness, choices
 from routines.models import Archetype, Plan
 from routines.planning.orders import MAX_DAYS, PlanOrder
-from routines.vocabulary import Readiness, choices
+from routines.plans.editing.undo_and_restore import listed_revisions
 
 MOST_REVISIONS_OFFERED = 50
 

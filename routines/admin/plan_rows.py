@@ -21,14 +21,14 @@ from routines.admin.plan_fields import (
     time_field,
     validated,
 )
-from routines.documents import block_document, task_document
-from routines.drafts import PlanDraft
-from routines.editing.changes import BlockChange, CheckInChange, NewTask, TaskChange
-from routines.editing.editor import Editor
+from routines.choices import CheckInStatus, Priority, TaskType, Zone, choices
 from routines.models import PlanItem, TimeBlock
-from routines.rows import block_draft, task_draft
+from routines.plans.editing.apply_changes import Editor
+from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
+from routines.plans.model_mapping import block_draft, task_draft
+from routines.plans.schemas import block_document, task_document
+from routines.plans.state import PlanDraft
 from routines.timing.clock import parse_time
-from routines.vocabulary import CheckInStatus, Priority, TaskType, Zone, choices
 
 TIMES = {"start_time", "end_time"}
 

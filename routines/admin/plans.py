@@ -13,19 +13,19 @@ from unfold.admin import ModelAdmin, TabularInline
 from unfold.views import ChangeList
 
 from holistic.accounts.actors import Actor
+from holistic.database.restarts import restartable
 from holistic.errors import WHOLE_INPUT, Invalid, Problem
 from holistic.jobs.models import Job
-from holistic.restarts import restartable
-from routines.admin.editor.urls import urlpatterns as editor_urls
+from routines.admin.day_editor.urls import urlpatterns as editor_urls
 from routines.admin.plan_forms import NewPlanForm, PlanForm
 from routines.admin.plan_rows import BlockForm, PageRows, TaskForm
 from routines.admin.replanning import replan_once
-from routines.editing.edits import editing
-from routines.editing.revisions import draft_at, restore_revision, revision_of
 from routines.models import Plan, PlanItem, PlanRevision, TimeBlock
 from routines.planning.jobs import request_plan
 from routines.planning.orders import Replan
-from routines.quotes import Quotes
+from routines.plans.editing.operations import editing
+from routines.plans.editing.undo_and_restore import draft_at, restore_revision, revision_of
+from routines.plans.fact_quotes import Quotes
 
 REFUSAL = "routines.refusal"
 

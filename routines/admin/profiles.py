@@ -11,7 +11,7 @@ from unfold.widgets import UnfoldAdminIntegerFieldWidget
 from holistic.errors import Invalid
 from holistic.staff.pages import EditAdmin
 from routines.models import Layout, LayoutBlock, Profile
-from routines.profiles import ProfileChange, check_hours, set_blocks
+from routines.profiles.editing import ProfileChange, check_hours, set_blocks
 from routines.timing.layouts import MAX_BLOCKS, BlockSpec, check_layout
 
 

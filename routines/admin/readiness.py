@@ -12,7 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
-from holistic.accounts.practice import real_members
+from holistic.accounts.practice_members import real_members
 from holistic.errors import Conflict
 from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
 from holistic.staff.panels import HOME, MEMBER

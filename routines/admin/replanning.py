@@ -11,7 +11,7 @@ from holistic.jobs.models import Job, Status
 from routines.models import Plan
 from routines.planning.jobs import generate_job, request_replan
 from routines.planning.orders import PlanJob, Replan
-from routines.storing import lock_plan
+from routines.plans.saving import lock_plan
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from unfold.admin import ModelAdmin
 
 from routines.admin.local_times import LocalTimesForm, local_text
 from routines.models import Sleep
-from routines.sleep.recording import add_sleep, delete_sleep
+from routines.sleep.editing import add_sleep, delete_sleep
 from routines.sleep.records import sleep_span
 
 

@@ -16,11 +16,11 @@ from holistic.jobs.registry import JobKind
 from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.staff.panels import MEMBER, MEMBER_URLS
 from holistic.staff.views import staff_path, submitted
-from holistic.web.admission import file_too_large
+from holistic.web.body_limits import file_too_large
+from routines.calendars.ics_scanner import MAX_BYTES as MAX_CALENDAR_BYTES
 from routines.calendars.jobs import import_calendar
-from routines.calendars.scanning import MAX_BYTES as MAX_CALENDAR_BYTES
-from routines.older_plans.importing import MAX_BYTES as MAX_PLAN_BYTES
-from routines.older_plans.jobs import import_plan
+from routines.plan_import.importing import MAX_BYTES as MAX_PLAN_BYTES
+from routines.plan_import.jobs import import_plan
 from routines.sleep.jobs import import_sleep
 from routines.uploads import queue_upload
 

@@ -10,12 +10,12 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH, etag_route
-from routines.api.answers import DocumentList, tagged
 from routines.api.filters import BlockFilter
-from routines.documents import BlockDetail, block_details
-from routines.editing.changes import BlockChange
-from routines.editing.edits import change_block
+from routines.api.plan_responses import DocumentList, tagged
 from routines.models import TimeBlock
+from routines.plans.editing.operations import change_block
+from routines.plans.editing.requests import BlockChange
+from routines.plans.schemas import BlockDetail, block_details
 
 
 @extend_schema(tags=["plans"])

@@ -9,14 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
-from holistic.api.job_answers import JobResponse
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
-from routines.calendars.documents import EventDocument, event_document, list_events, read_moment
 from routines.calendars.events import add_event, delete_events
+from routines.calendars.ics_scanner import MAX_BYTES
 from routines.calendars.jobs import CalendarUpload, import_calendar
 from routines.calendars.queries import first_occurrence
-from routines.calendars.scanning import MAX_BYTES
-from routines.fields import Title
+from routines.calendars.schemas import EventDocument, event_document, list_events, read_moment
+from routines.plans.field_types import Title
 from routines.uploads import queue_upload
 
 

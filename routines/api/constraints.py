@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from routines.api.answers import DocumentList
+from routines.api.plan_responses import DocumentList
 from routines.constraints.queries import checker_of
 from routines.models import MemberConstraint
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from holistic.accounts.models import Member
 from holistic.api.base import ApiView
-from routines.calendars.publishing import feed_of, issue_secret, member_with_secret, revoke_secret
+from routines.calendars.feed_address import feed_of, issue_secret, member_with_secret, revoke_secret
 
 _feed_route = extend_schema(
     tags=["calendar"],

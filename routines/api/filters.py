@@ -1,8 +1,8 @@
 from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
+from routines.choices import CheckInStatus, Priority, TaskType, choices
 from routines.models import Plan, PlanItem, TimeBlock
-from routines.vocabulary import CheckInStatus, Priority, TaskType, choices
 
 
 class PlanFilter(filters.FilterSet):  # type: ignore[misc]

@@ -12,16 +12,16 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.etags import seen_revision
-from holistic.api.job_answers import JobResponse
+from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import IF_MATCH, etag_route, job_route, job_with
 from holistic.errors import Invalid, NotFound
-from routines.api.answers import DocumentList, plan_response
 from routines.api.filters import PlanFilter
-from routines.documents import PlanDocument, plan_documents
-from routines.editing.edits import delete_plan
+from routines.api.plan_responses import DocumentList, plan_response
 from routines.models import Plan
 from routines.planning.jobs import request_plan_for, request_replan
 from routines.planning.orders import PlanOrder, Replan
+from routines.plans.editing.operations import delete_plan
+from routines.plans.schemas import PlanDocument, plan_documents
 
 
 class PlannedDays(BaseModel):

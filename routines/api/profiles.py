@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
-from routines.archetypes import archetype_for
 from routines.models import Archetype, Layout, LayoutBlock, Profile
-from routines.profiles import ProfileChange, change_profile, profile_of
+from routines.profiles.archetypes import archetype_for
+from routines.profiles.editing import ProfileChange, change_profile, profile_of
 
 
 @extend_schema_field({"type": "string", "examples": ["07:00"]})

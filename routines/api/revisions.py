@@ -10,10 +10,10 @@ from rest_framework.response import Response
 
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH
-from routines.api.answers import plan_response, tagged
+from routines.api.plan_responses import plan_response, tagged
 from routines.api.plans import OnePlanView
-from routines.documents import PlanDocument, draft_document, plan_document
-from routines.editing.revisions import (
+from routines.models import PlanRevision
+from routines.plans.editing.undo_and_restore import (
     changes_in,
     draft_at,
     listed_revisions,
@@ -22,7 +22,7 @@ from routines.editing.revisions import (
     revision_of,
     undo,
 )
-from routines.models import PlanRevision
+from routines.plans.schemas import PlanDocument, draft_document, plan_document
 
 
 class RevisionSerializer(serializers.ModelSerializer[PlanRevision]):

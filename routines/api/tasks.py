@@ -14,12 +14,12 @@ from holistic.api.base import ApiView
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH, etag_route
 from holistic.errors import Invalid
-from routines.api.answers import DocumentList, tagged
 from routines.api.filters import TaskFilter
-from routines.documents import TaskDetail, task_detail
-from routines.editing.changes import CheckInChange, NewTask, TaskChange
-from routines.editing.edits import add_task, change_task, check_in, delete_task
+from routines.api.plan_responses import DocumentList, tagged
 from routines.models import Plan, PlanItem
+from routines.plans.editing.operations import add_task, change_task, check_in, delete_task
+from routines.plans.editing.requests import CheckInChange, NewTask, TaskChange
+from routines.plans.schemas import TaskDetail, task_detail
 
 
 class TaskToAdd(NewTask):

@@ -12,9 +12,9 @@ from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Invalid, NotFound
-from holistic.text import printable
+from holistic.text.sanitize import printable
+from routines.calendars.maintenance import series_changed
 from routines.calendars.series import state_of
-from routines.calendars.tidying import series_changed
 from routines.models.calendars import CalendarEvent
 from routines.timing.clock import YEARS, Span, zoned
 

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from icalendar import Calendar, Event, vDuration, vText
 
-from holistic.text import printable
+from holistic.text.sanitize import printable
 
 UID_SUFFIX = "@tasks.holistic"
 PRIORITIES = {"high": 1, "medium": 5, "low": 9}

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from django.utils import timezone
 
 from holistic.accounts.models import Member
-from holistic.batches import Writing, write_in_batches
+from holistic.database.batches import Writing, write_in_batches
+from routines.calendars.maintenance import ROWS_AT_ONCE, clear_leftovers, series_changed
 from routines.calendars.series import state_of
-from routines.calendars.tidying import ROWS_AT_ONCE, clear_leftovers, series_changed
 from routines.models.calendars import Calendar, CalendarEvent
 
 if TYPE_CHECKING:
-    from routines.calendars.reading import ReadCalendar
+    from routines.calendars.ics_file import ReadCalendar
 
 EVENTS_AT_ONCE = 25
 

@@ -4,10 +4,10 @@ from typing import Any
 from django.utils import timezone
 from pydantic import Field
 
+from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run
+from routines.calendars.ics_scanner import MAX_BYTES
 from routines.calendars.importing import Changes, store_calendar
-from routines.calendars.scanning import MAX_BYTES
 from routines.uploads import Upload
 
 
@@ -16,25 +16,25 @@ class CalendarUpload(Upload):
 
 
 @job("routines.import_calendar")
-def import_calendar(run: Run, request: CalendarUpload) -> dict[str, Any]:
-    from routines.calendars.reading import read_calendar  # icalendar is slow to load.
+def import_calendar(job_context: JobContext, request: CalendarUpload) -> dict[str, Any]:
+    from routines.calendars.ics_file import read_calendar  # icalendar is slow to load.
 
-    member = run.member
-    with run.upload() as file:
+    member = job_context.member
+    with job_context.upload() as file:
         content = file.read(MAX_BYTES + 1)
     today = member.local_date(timezone.now())
-    calendar = read_calendar(content, member.zone, today, run.progress, run.check)
+    calendar = read_calendar(content, member.zone, today, job_context.progress, job_context.check)
     result = {"events": len(calendar.entries)}
 
     def finish(changes: Changes) -> None:
         result.update(asdict(changes))
-        run.finish(result)
+        job_context.finish(result)
 
     store_calendar(
         member=member,
         calendar=calendar,
         replace=request.replace,
-        writing=run.writing,
+        writing=job_context.writing,
         finish=finish,
     )
     return result

@@ -7,7 +7,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
-from routines.calendars.extremes import within_reach
+from routines.calendars.far_dates import within_reach
 from routines.calendars.series import (
     MAX_EVENTS_A_DAY,
     Days,

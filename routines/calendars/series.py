@@ -9,8 +9,8 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 
 from holistic.accounts.models import Member
+from holistic.database.restarts import outside_transaction
 from holistic.errors import TooLarge
-from holistic.restarts import outside_transaction
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent, in_effect_after
 from routines.timing.clock import zoned
 
@@ -100,7 +100,7 @@ def expand_days(
 
 
 def _repeats(event: CalendarEvent, first: date, last: date) -> Iterator[tuple[date, date, Repeat]]:
-    from routines.calendars.expanding import expand  # icalendar is slow to load.
+    from routines.calendars.recurrence import expand  # icalendar is slow to load.
 
     since, until = zoned(first, UTC), zoned(last + timedelta(days=1), UTC)
     dates: list[tuple[datetime, datetime, bool, bool, str]]

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from icalendar import Component, Timezone
 
-from routines.calendars.rules import RuleChecker
-from routines.calendars.scanning import Part
+from routines.calendars.ics_scanner import Part
+from routines.calendars.recurrence_limits import RuleChecker
 
 MAX_OWN_ZONES = 20
 MAX_OBSERVANCES = 500

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from routines.catalog.entries import Effort, Entry, Role
 from routines.catalog.history import History
-from routines.vocabulary import Readiness, TaskType
+from routines.choices import Readiness, TaskType
 
 # Added to an activity's place in its role's rotation, which runs from 0 to 1. Lowest wins.
 OWN_ARCHETYPE = -0.35

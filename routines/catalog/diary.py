@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from routines.catalog.entries import Effort, Entry, OpenHours
 from routines.catalog.outline import HOUR, Landmarks, Opening
+from routines.choices import Priority, TaskType
 from routines.timing.clock import DAY_MINUTES, QUARTER, Span, instant_near, minute_of_day, wall
 from routines.timing.day import DayShape
 from routines.timing.packing import STEP, Gap, nearest_start, start_ranges
 from routines.timing.placement import Draft, Placed, free_gaps
-from routines.vocabulary import Priority, TaskType
 
 MOST_IN_A_BLOCK = 5
 MOST_IN_A_DAY = 25

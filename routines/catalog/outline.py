@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from routines.catalog.entries import PartOfDay, Role
+from routines.choices import Priority, Readiness, Zone
 from routines.timing.clock import QUARTER, minute_of_day, wall
 from routines.timing.day import DayShape
-from routines.vocabulary import Priority, Readiness, Zone
 
 HOUR = 60
 

@@ -10,10 +10,10 @@ from routines.catalog.entries import Entry, Role
 from routines.catalog.history import History
 from routines.catalog.outline import Landmarks, Opening, outline
 from routines.catalog.purposes import describe_block
+from routines.choices import Priority, Readiness, TaskType
 from routines.timing.clock import Span
 from routines.timing.day import Block, DayShape
 from routines.timing.placement import Draft, Placed
-from routines.vocabulary import Priority, Readiness, TaskType
 
 FEWEST_IN_A_BLOCK = 3
 FEWEST_IN_A_DAY = 15

@@ -1,7 +1,7 @@
 """What each kind of block is for, in a coach's words."""
 
+from routines.choices import Readiness, Zone
 from routines.timing.day import DayShape
-from routines.vocabulary import Readiness, Zone
 
 # The purpose on a Productive, a Performance and a Recovery day, then why it matters.
 _WORDS = {

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from routines.constraints.groups import Group, index_groups
 from routines.constraints.negation import ruled_out
-from routines.constraints.reading import read_constraint
+from routines.constraints.parsing import read_constraint
 from routines.constraints.words import Phrases, split, stem
 
 LABEL_LENGTH = 200

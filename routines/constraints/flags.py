@@ -1,8 +1,8 @@
 """Marking the tasks that break a constraint."""
 
 from routines.constraints.check import Breach, Checker
-from routines.drafts import Flag, PlanDraft
 from routines.models import Activity
+from routines.plans.state import Flag, PlanDraft
 
 
 def flag_tasks(draft: PlanDraft, checker: Checker) -> None:

@@ -10,21 +10,21 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM, Actor
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
-from holistic.batches import write_in_batches
+from holistic.database.batches import write_in_batches
 from holistic.errors import NotFound
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run
-from memory.facts import FactChange
+from memory.facts.editing import FactChange
 from routines.constraints.flags import flag_tasks
 from routines.constraints.queries import checker_for
-from routines.days import current_day
 from routines.models import MemberConstraint, Plan, PlanItem
-from routines.rows import draft_of
-from routines.storing import store_plan
+from routines.plans.model_mapping import draft_of
+from routines.plans.saving import store_plan
+from routines.profiles.current_day import current_day
 
 # A member may have any number of plans ahead. Those after the nearest are left to a job.
 CHECKED_AT_ONCE = 7
@@ -96,26 +96,26 @@ def request_recheck(*, actor: Actor) -> None:
 
 
 @job("routines.recheck_member")
-def recheck_member(run: Run, request: Recheck) -> dict[str, int]:
-    return {"plans": _recheck_in_batches(run, run.member)}
+def recheck_member(job_context: JobContext, request: Recheck) -> dict[str, int]:
+    return {"plans": _recheck_in_batches(job_context, job_context.member)}
 
 
 @job("routines.recheck_constraints")
-def recheck_everyone(run: Run, request: Recheck) -> dict[str, int]:
+def recheck_everyone(job_context: JobContext, request: Recheck) -> dict[str, int]:
     members = list(Member.objects.filter(pk__in=MemberConstraint.objects.values("member")))
     for done, member in enumerate(members):
-        run.progress(done, len(members))
+        job_context.progress(done, len(members))
         # They may have been erased since the job began.
         with suppress(NotFound):
-            _recheck_in_batches(run, member)
+            _recheck_in_batches(job_context, member)
     return {"members": len(members)}
 
 
-def _recheck_in_batches(run: Run, member: Member) -> int:
+def _recheck_in_batches(job_context: JobContext, member: Member) -> int:
     @contextmanager
     def writing() -> Iterator[None]:
-        run.check()
-        with holding(member), run.writing():
+        job_context.check()
+        with member_transaction(member), job_context.writing():
             yield
 
     plan_ids = list(_plans_ahead(member))

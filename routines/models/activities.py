@@ -1,8 +1,8 @@
 from django.db import models
 
 from routines.catalog.entries import Effort, Entry, OpenHours, Role
+from routines.choices import TaskType, choices
 from routines.timing.placement import MIN_TASK_MINUTES
-from routines.vocabulary import TaskType, choices
 
 MAX_MINUTES = 240
 

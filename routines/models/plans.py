@@ -1,4 +1,4 @@
-"""The plan tables. Only `routines.storing` changes a plan."""
+"""The plan tables. Only `routines.plans.saving` changes a plan."""
 
 from uuid import uuid4
 
@@ -8,7 +8,7 @@ from django.utils import timezone as clock
 
 from holistic.accounts.actors import OwnedQuerySet, Row
 from holistic.accounts.models import Member
-from routines.vocabulary import CheckInStatus, Priority, Readiness, Source, Zone, choices
+from routines.choices import CheckInStatus, Priority, Readiness, Source, Zone, choices
 
 
 class PlanPartQuerySet(OwnedQuerySet[Row]):
@@ -146,7 +146,7 @@ class PlanItem(models.Model):
 
 
 class PlanRevision(models.Model):
-    """One change to a plan. `routines.snapshots` reads the plan as it stood afterwards."""
+    """One change to a plan. `routines.plans.snapshots` reads the plan as it stood afterwards."""
 
     CONTENTS = ("snapshot", "raw_reply", "changes")
 

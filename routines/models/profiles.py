@@ -3,8 +3,8 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from holistic.accounts.models import Member
+from routines.choices import Zone, choices
 from routines.models.archetypes import Archetype
-from routines.vocabulary import Zone, choices
 
 
 class Layout(models.Model):

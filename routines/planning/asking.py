@@ -9,11 +9,11 @@ from pydantic import BaseModel
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from holistic.llm.prompts import render
+from routines.choices import Source
 from routines.planning.briefs import Brief
 from routines.planning.content import Content
 from routines.planning.frames import Frame, Opening
 from routines.planning.replies import block_keys, contents_of, faults_in, reply_type
-from routines.vocabulary import Source
 
 MOST_EVENTS_SHOWN = 12
 MOST_BREACHES_SHOWN = 12

@@ -8,24 +8,24 @@ from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
 from holistic.llm import gateway
-from routines.archetypes import archetype_for, find_archetype
 from routines.calendars.queries import CalendarReader, only_busy
+from routines.choices import Readiness, Source
 from routines.constraints.check import Checker
-from routines.drafts import Influence, PlanDraft
-from routines.editing.rules import Busy
 from routines.models import Archetype, Plan
 from routines.planning.habits import Habits, habits_of
 from routines.planning.knowledge import Knowledge, constraint_influences, verdict_influence
 from routines.planning.limits import Limits, effort_checker
 from routines.planning.orders import PlanJob, PlanOrder
-from routines.profiles import profile_of, specs_of
+from routines.plans.editing.overlap_checks import Busy
+from routines.plans.model_mapping import draft_of
+from routines.plans.state import Influence, PlanDraft
+from routines.profiles.archetypes import archetype_for, find_archetype
+from routines.profiles.editing import profile_of, specs_of
 from routines.readiness.findings import Finding, deciding
-from routines.rows import draft_of
 from routines.sleep.queries import recent_sleep, sleep_readiness, wearable_score
 from routines.timing import readiness
 from routines.timing.clock import Span
 from routines.timing.day import DayShape, shape_day
-from routines.vocabulary import Readiness, Source
 
 INFLUENCE_LENGTH = 200
 

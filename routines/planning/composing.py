@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from uuid import UUID
 
-from holistic.text import printable
+from holistic.text.sanitize import printable
 from routines.catalog.planner import BlockContent
-from routines.drafts import BlockDraft, CurvePoint, Influence, PlanDraft, TaskDraft
+from routines.choices import Priority, Source
 from routines.planning.briefs import Brief, influences_of
 from routines.planning.content import Content
 from routines.planning.frames import Frame, Opening
-from routines.quotes import FACT_KINDS
+from routines.plans.fact_quotes import FACT_KINDS
+from routines.plans.state import BlockDraft, CurvePoint, Influence, PlanDraft, TaskDraft
 from routines.timing.packing import FEWEST_TASKS
 from routines.timing.placement import Draft, place_tasks
-from routines.vocabulary import Priority, Source
 
 ENERGY_SOURCES = {
     "timeline": "from the energy timeline",

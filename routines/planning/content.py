@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from routines.catalog.entries import Entry
 from routines.catalog.history import History
 from routines.catalog.planner import BlockContent, plan_day
+from routines.choices import Source
 from routines.planning.briefs import Brief
 from routines.planning.frames import Frame
 from routines.timing.placement import Draft, Placed
-from routines.vocabulary import Source
 
 
 @dataclass(frozen=True)

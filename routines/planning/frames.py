@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from statistics import fmean
 
-from routines.drafts import BlockDraft, PlanDraft, TaskDraft
+from routines.choices import Zone
 from routines.planning.briefs import Brief
+from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
 from routines.timing.clock import Span, next_five_minutes
 from routines.timing.day import Block, DayShape
 from routines.timing.layouts import MIN_BLOCK_MINUTES
 from routines.timing.packing import FEWEST_TASKS
 from routines.timing.placement import free_gaps
-from routines.vocabulary import Zone
 
 ASKED_TASKS = 3
 MOST_TASKS = 5

@@ -8,15 +8,14 @@ from typing import Any
 
 from django.conf import settings
 
-from holistic.batches import write_in_batches
-from holistic.jobs.run import Run
+from holistic.database.batches import write_in_batches
+from holistic.jobs.context import JobContext
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from holistic.llm.pool import CallPool
 from routines.calendars.queries import CalendarReader
 from routines.catalog.history import History
 from routines.catalog.queries import active_activities
-from routines.job_results import reference_to
 from routines.models import Plan
 from routines.planning.asking import from_model
 from routines.planning.briefs import Brief, gather_brief
@@ -25,33 +24,34 @@ from routines.planning.frames import Frame, frame_day
 from routines.planning.knowledge import catch_up, knowledge_of
 from routines.planning.orders import PlanJob
 from routines.planning.settling import PlanChanged, SettledDay, WrittenDay, settle_day, store_day
+from routines.plans.job_results import reference_to
 
 CALENDAR_MARGIN = timedelta(days=4)
 
 Clock = Callable[[], datetime]
 
 
-def generate(run: Run, job: PlanJob, clock: Clock) -> dict[str, Any]:
-    member = run.member
+def generate(job_context: JobContext, job: PlanJob, clock: Clock) -> dict[str, Any]:
+    member = job_context.member
     days = [job.first_day + timedelta(days=n) for n in range(job.order.days)]
     plans = Plan.objects.filter(member=member, date__in=days).order_by("date")
     # An attempt that was cut short has left word of the days that it stored.
-    stored: list[str] = (run.job.reference or {}).get("stored", [])
+    stored: list[str] = (job_context.job.reference or {}).get("stored", [])
     done = set(map(date.fromisoformat, stored))
     if not job.order.force_new:
         done.update(plans.values_list("date", flat=True))
-    run.progress(len(done), len(days))
-    settled = _plan_days(run, job, [day for day in days if day not in done], clock)
+    job_context.progress(len(done), len(days))
+    settled = _plan_days(job_context, job, [day for day in days if day not in done], clock)
     result: dict[str, Any] = {}
 
     def finish() -> None:
         result.update(reference_to(plans.all()), days=len(days))
-        run.finish(result)
+        job_context.finish(result)
 
     def store(batch: list[SettledDay]) -> None:
         [day] = batch
         try:
-            store_day(day, author=run.actor, now=clock())
+            store_day(day, author=job_context.actor, now=clock())
         except PlanChanged:
             # With other days stored, that change counts as having come after this job.
             if not stored:
@@ -60,37 +60,39 @@ def generate(run: Run, job: PlanJob, clock: Clock) -> dict[str, Any]:
         if day is settled[-1]:
             finish()
         else:
-            run.update(reference={"stored": stored})
+            job_context.update(reference={"stored": stored})
 
-    write_in_batches(settled, store, size=1, writing=run.writing)
+    write_in_batches(settled, store, size=1, writing=job_context.writing)
     if not settled:
-        with run.writing():
+        with job_context.writing():
             finish()
     return result
 
 
-def _plan_days(run: Run, job: PlanJob, days: list[date], clock: Clock) -> list[SettledDay]:
+def _plan_days(
+    job_context: JobContext, job: PlanJob, days: list[date], clock: Clock
+) -> list[SettledDay]:
     """Whatever can fail for any of the days fails here, before the first is stored."""
     if not days:
         return []
-    catch_up(run, clock())
-    known, calendar = knowledge_of(run.member), CalendarReader(run.member)
+    catch_up(job_context, clock())
+    known, calendar = knowledge_of(job_context.member), CalendarReader(job_context.member)
     calendar.read_ahead(days[0] - CALENDAR_MARGIN, days[-1] + CALENDAR_MARGIN)
-    briefs = [gather_brief(run.member, job, day, clock(), known, calendar) for day in days]
+    briefs = [gather_brief(job_context.member, job, day, clock(), known, calendar) for day in days]
     frames = [frame_day(brief, brief.current, clock()) for brief in briefs]
-    written = _ask_model(run, briefs, frames) if gateway.configured() else {}
+    written = _ask_model(job_context, briefs, frames) if gateway.configured() else {}
     contents = fill_from_catalog(briefs, frames, written)
     if calendar.catch_up():
         calendar.read_ahead(days[0] - CALENDAR_MARGIN, days[-1] + CALENDAR_MARGIN)
     settled = []
     for brief, frame, content in zip(briefs, frames, contents, strict=True):
-        run.check()
-        settled.append(settle_day(WrittenDay(brief, frame, content, run.job.id), clock()))
+        job_context.check()
+        settled.append(settle_day(WrittenDay(brief, frame, content, job_context.job.id), clock()))
     return settled
 
 
 def _ask_model(
-    run: Run, briefs: list[Brief], frames: list[Frame]
+    job_context: JobContext, briefs: list[Brief], frames: list[Frame]
 ) -> dict[date, Content | ModelFailure]:
     """A failure ends the job, unless the operator opted into catalogue plans."""
     written: dict[date, Content | ModelFailure] = {}
@@ -98,7 +100,7 @@ def _ask_model(
     with pool:
         for brief, frame in zip(briefs, frames, strict=True):
             if frame.openings:
-                pool.submit(brief.day, partial(from_model, brief, frame, run.check))
+                pool.submit(brief.day, partial(from_model, brief, frame, job_context.check))
         for day, future in pool.completed():
             try:
                 written[day] = future.result()
@@ -107,7 +109,7 @@ def _ask_model(
                     failure.extra["date"] = day.isoformat()
                     raise
                 written[day] = failure
-            run.progress(run.job.done + 1, run.job.total)
+            job_context.progress(job_context.job.done + 1, job_context.job.total)
     return written
 
 

@@ -8,8 +8,8 @@ from django.db.models import F, Q
 
 from holistic.accounts.models import Member
 from routines.catalog.history import SKIPS_TO_GIVE_WAY, History
+from routines.choices import CheckInStatus
 from routines.models import PlanItem
-from routines.vocabulary import CheckInStatus
 
 WINDOW = timedelta(days=14)
 MOST_LISTED = 12

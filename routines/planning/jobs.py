@@ -11,19 +11,19 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, update_member
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid, as_invalid
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run
-from routines.archetypes import find_archetype
-from routines.days import current_day
-from routines.job_results import plans_made
+from routines.choices import Readiness
 from routines.models import Archetype, Plan
 from routines.planning.generating import generate
 from routines.planning.orders import CircadianAnalysis, PlanJob, PlanOrder, Replan
-from routines.profiles import profile_of
-from routines.storing import lock_plan, plan_id
-from routines.vocabulary import Readiness
+from routines.plans.job_results import plans_made
+from routines.plans.saving import lock_plan, plan_id
+from routines.profiles.archetypes import find_archetype
+from routines.profiles.current_day import current_day
+from routines.profiles.editing import profile_of
 
 
 def _result(job: Job) -> dict[str, Any] | None:
@@ -32,8 +32,8 @@ def _result(job: Job) -> dict[str, Any] | None:
 
 
 @job("routines.generate", result=_result)
-def generate_job(run: Run, planned: PlanJob) -> dict[str, Any]:
-    return generate(run, planned, timezone.now)
+def generate_job(job_context: JobContext, planned: PlanJob) -> dict[str, Any]:
+    return generate(job_context, planned, timezone.now)
 
 
 def settle_order(member: Member, order: PlanOrder, now: datetime) -> PlanJob:

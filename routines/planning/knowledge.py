@@ -9,13 +9,13 @@ from typing import NamedTuple
 from django.db.models import Case, When
 
 from holistic.accounts.models import Member
-from holistic.jobs.run import Run
+from holistic.jobs.context import JobContext
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
-from memory.extraction import extract_facts
+from memory.facts.extraction_job import extract_facts
 from routines.constraints.check import Checker
 from routines.constraints.queries import checker_for
-from routines.drafts import Influence
+from routines.plans.state import Influence
 from routines.readiness.findings import Finding, assessments, findings
 from routines.readiness.judging import assess
 
@@ -50,14 +50,14 @@ class Knowledge:
         return [UNREAD, *doubts] if self.has_unread_messages else doubts
 
 
-def catch_up(run: Run, now: datetime) -> None:
+def catch_up(job_context: JobContext, now: datetime) -> None:
     """Read what the member said since the last look, so that this plan obeys it."""
-    waiting = run.member.messages.unread().filter(extraction_failures=0)
+    waiting = job_context.member.messages.unread().filter(extraction_failures=0)
     if gateway.configured() and waiting.exists():
         # The messages stay unread, and the plan says so.
         with suppress(ModelFailure):
-            extract_facts(run.member, writing=run.writing)
-    assess(run.member, now, writing=run.writing, check=run.check)
+            extract_facts(job_context.member, writing=job_context.writing)
+    assess(job_context.member, now, writing=job_context.writing, check=job_context.check)
 
 
 def knowledge_of(member: Member) -> Knowledge:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from routines.catalog.entries import Entry
+from routines.choices import Readiness, TaskType
 from routines.constraints.check import Checker, Constraint
 from routines.constraints.queries import active_groups
 from routines.constraints.words import stems
 from routines.timing.placement import Draft
-from routines.vocabulary import Readiness, TaskType
 
 # Recovery reads as this constraint, so staff edit its words like any other group's.
 RECOVERY = Constraint("readiness", "no hard exercise")

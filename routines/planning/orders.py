@@ -6,9 +6,9 @@ from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from holistic.lenient import Lenient
+from holistic.text.lenient import Lenient
 from holistic.timezones import zone_name
-from routines.fields import AnyReadiness, FreeForm
+from routines.plans.field_types import AnyReadiness, FreeForm
 from routines.timing.timeline import Timeline
 
 MAX_DAYS = 31

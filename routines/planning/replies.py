@@ -8,8 +8,8 @@ from django.utils.text import slugify
 from pydantic import BaseModel, Field, create_model
 
 from routines.catalog.planner import BlockContent
-from routines.fields import AnyPriority, AnyTaskType, Text, Title
 from routines.planning.frames import MOST_TASKS, Opening
+from routines.plans.field_types import AnyPriority, AnyTaskType, Text, Title
 from routines.timing.clock import parse_time
 from routines.timing.placement import MIN_TASK_MINUTES, Draft
 

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict
-from routines.drafts import PlanDraft
+from routines.choices import Source
 from routines.models import Plan
 from routines.planning.briefs import Brief, events_around
 from routines.planning.composing import compose
@@ -16,9 +16,9 @@ from routines.planning.content import Content
 from routines.planning.frames import Frame, frame_day
 from routines.planning.knowledge import as_it_stands
 from routines.planning.screening import screened
-from routines.rows import draft_of
-from routines.storing import lock_day, store_plan
-from routines.vocabulary import Source
+from routines.plans.model_mapping import draft_of
+from routines.plans.saving import lock_day, store_plan
+from routines.plans.state import PlanDraft
 
 NOTHING_LEFT = "That part of the day is over, so its tasks were kept."
 

@@ -6,10 +6,10 @@ from django.db import transaction
 
 from holistic.accounts.actors import SYSTEM
 from holistic.jobs.periodic import periodic
-from routines.days import usual_day
 from routines.models import Plan, Profile
 from routines.planning.jobs import request_plan
 from routines.planning.orders import PlanOrder
+from routines.profiles.current_day import usual_day
 
 # Late enough to have most of today's check-ins, early enough to read before bed.
 AHEAD = timedelta(hours=12)

@@ -2,15 +2,15 @@
 
 from datetime import datetime, timedelta
 
-from formulas.labels import label_document
 from formulas.models import Document, Seed
+from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
-from memory.messages import add_message
+from memory.messages.editing import add_message
+from routines.choices import Readiness
 from routines.models import ReadinessRule
 from routines.readiness.judging import assess
 from routines.readiness.rules import save_rule
-from routines.vocabulary import Readiness
 
 # Each note, and the strain in it. The last has no label, so its verdict is undecided.
 NOTES = {

@@ -10,9 +10,9 @@ from formulas.models import Reading, Verdict
 from formulas.runs.evidence import quotes
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict
+from routines.choices import Readiness
 from routines.models import Assessment, ReadinessRule
 from routines.readiness.notes import ORIGIN
-from routines.vocabulary import Readiness
 
 GENTLEST_FIRST = [Readiness.RECOVERY, Readiness.PRODUCTIVE, Readiness.PERFORMANCE]
 

@@ -7,11 +7,11 @@ from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.periodic import periodic
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from holistic.jobs.run import Run
 from routines.models import Assessment
 from routines.planning.jobs import lane_of
 from routines.readiness.judging import assess, is_stale, questions
@@ -25,9 +25,9 @@ class Assess(BaseModel):
 
 
 @job("routines.assess")
-def assess_job(run: Run, request: Assess) -> dict[str, int]:
-    assess(run.member, timezone.now(), writing=run.writing, check=run.check)
-    return {"assessments": run.member.assessments.count()}
+def assess_job(job_context: JobContext, request: Assess) -> dict[str, int]:
+    assess(job_context.member, timezone.now(), writing=job_context.writing, check=job_context.check)
+    return {"assessments": job_context.member.assessments.count()}
 
 
 @periodic("routines.queue_assessments", minutes=1)

@@ -14,7 +14,7 @@ from django.db.models import Q
 from formulas.models import Dataset, EarlyStop, Reading, Run, SeedVersion, Verdict
 from formulas.runs.execution import execute
 from holistic.accounts.models import Member
-from holistic.batches import Writing
+from holistic.database.batches import Writing
 from holistic.errors import Invalid
 from holistic.llm import gateway
 from routines.models import Assessment, ReadinessRule

@@ -9,8 +9,8 @@ from django.db.models.functions import Length
 
 from formulas.models import Dataset, Document, Reading, Run
 from holistic.accounts.models import Member
-from holistic.accounts.practice import PREFIX as PRACTICE
-from holistic.batches import Writing, write_in_batches
+from holistic.accounts.practice_members import PREFIX as PRACTICE
+from holistic.database.batches import Writing, write_in_batches
 from memory.models import Message
 from routines.models import Assessment, PlanItem
 

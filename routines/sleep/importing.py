@@ -13,9 +13,9 @@ from itertools import chain
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
-from holistic.batches import Writing, write_in_batches
+from holistic.database.batches import Writing, write_in_batches
 from holistic.errors import Conflict, NotFound
 from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep, SleepImport
@@ -51,7 +51,7 @@ def importing_sleep(
                 begun.save()
                 yield changes
             with suppress(NotFound):  # The member may have been erased since.
-                _tidy(begun, partial(holding, member))
+                _tidy(begun, partial(member_transaction, member))
             return
     raise Conflict("The member's sleep kept changing, so nothing was imported. Try again.")
 
@@ -66,10 +66,10 @@ def tidy_imports(now: datetime) -> None:
     recent = {"state": State.WRITING, "created_at__gt": now - ABANDONED_AFTER}
     for left in SleepImport.objects.exclude(**recent).select_related("member"):
         with suppress(NotFound, SleepImport.DoesNotExist):
-            with holding(left.member):
+            with member_transaction(left.member):
                 _abandon(left)
                 left.refresh_from_db(fields=["state"])
-            _tidy(left, partial(holding, left.member))
+            _tidy(left, partial(member_transaction, left.member))
 
 
 @contextmanager

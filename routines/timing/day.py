@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from routines.choices import Zone
 from routines.timing import safte
 from routines.timing.clock import (
     DAY_MINUTES,
@@ -33,7 +34,6 @@ from routines.timing.layouts import (
 from routines.timing.segmentation import SUSTAINED_QUARTERS, Anchor, best_stretch, segment
 from routines.timing.sleep import group_sleeps, hours_on, recent_nights, usual_hours
 from routines.timing.timeline import QUARTERS, Slot, find_waking_hours, read_levels
-from routines.vocabulary import Zone
 
 CurveSource = Literal["timeline", "sleep", "profile"]
 

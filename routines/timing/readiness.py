@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
 
+from routines.choices import Readiness as Mode
 from routines.timing.sleep import RECENT_NIGHTS
-from routines.vocabulary import Readiness as Mode
 
 NEEDED_HOURS = 8
 SHORT_AVERAGE_HOURS = 6.25

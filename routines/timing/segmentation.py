@@ -11,9 +11,9 @@ from itertools import accumulate, pairwise
 from math import inf
 from statistics import fmean, pstdev
 
+from routines.choices import Zone
 from routines.timing.clock import QUARTER
 from routines.timing.layouts import MIN_BLOCK_MINUTES, usual_edges
-from routines.vocabulary import Zone
 
 SUSTAINED_QUARTERS = 8
 # Stretches this close in mean level are equally good.

@@ -6,10 +6,10 @@ import io
 import re
 from datetime import date
 
-from formulas.dataset_import import Layout, import_dataset
+from formulas.datasets.importing import Layout, import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
-from formulas.seeds import create_seed
+from formulas.seeds.versions import create_seed
 from holistic.accounts.actors import SYSTEM
 
 TODAY = date(2026, 6, 1)

@@ -7,13 +7,14 @@ from django.contrib.admin.models import LogEntry
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from formulas import datasets, locks
+from formulas.datasets import locks
+from formulas.datasets.saving import delete_dataset
 from formulas.demo import load
 from formulas.jobs import finish_changes
-from formulas.labels import label_document
 from formulas.models import Dataset, Document, Extraction, Reading, Run, Verdict
-from formulas.runs import storing
+from formulas.runs import saving
 from formulas.runs.execution import execute
+from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.demo import demo_member
 from holistic.accounts.models import Member
@@ -86,7 +87,7 @@ def test_export_and_erasure_reach_the_subject_and_nobody_else(request, first):
 
 
 def test_erasure_reaches_answers_that_outlived_their_dataset(run, member):
-    datasets.delete_dataset(run.dataset)
+    delete_dataset(run.dataset)
     erase_member(member=member)
     assert sorted(Extraction.objects.values_list("subject", flat=True)) == ["Zqada", "ben"]
 
@@ -162,7 +163,7 @@ def test_an_erasure_at_any_moment_of_a_run_leaves_nothing(model, member, moment)
 
 def test_a_large_subject_is_stored_in_parts_and_never_seen_in_part(model, monkeypatch):
     model.default = reader
-    monkeypatch.setattr(storing, "BATCH", 2)
+    monkeypatch.setattr(saving, "BATCH", 2)
     dataset, seen = dataset_of(*(("ada", f"Mild pain {n}.") for n in range(5))), []
     create = Reading.objects.bulk_create
 
@@ -200,8 +201,8 @@ def upload(api, file):
 
 
 def test_an_import_in_flight_leaves_the_erased_member_out(api, member, monkeypatch):
-    monkeypatch.setattr(datasets, "BATCH", 1)
-    batches = datasets._batches
+    monkeypatch.setattr(saving, "BATCH", 1)
+    batches = saving._batches
 
     def interrupted(documents):
         for at, batch in enumerate(batches(documents)):
@@ -209,7 +210,7 @@ def test_an_import_in_flight_leaves_the_erased_member_out(api, member, monkeypat
                 erase_member(member=member)
             yield batch
 
-    monkeypatch.setattr(datasets, "_batches", interrupted)
+    monkeypatch.setattr(saving, "_batches", interrupted)
     for _ in ("running", "queued"):
         upload(api, table(*ROWS))
     run_jobs()

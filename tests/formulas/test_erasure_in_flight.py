@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from django.db import connection
 
-from formulas.deleting import delete_subject
-from formulas.labels import label_document
+from formulas.datasets.delete_documents import delete_subject
 from formulas.models import Run
 from formulas.runs.execution import execute
+from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.errors import NotFound

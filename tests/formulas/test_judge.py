@@ -4,9 +4,9 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from formulas.labels import label_document
 from formulas.management.commands.judge import Command
 from formulas.models import Document, Seed
+from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import SEED, reader, table
 

@@ -3,10 +3,10 @@
 import pytest
 from django.db import connection
 
-from formulas import seeds
 from formulas.language import InvalidSeed
-from formulas.seeds import add_version, check_version, revise_seed, store_version
-from formulas.suggestions import accept_keywords, check_keywords
+from formulas.runs.keyword_suggestions import accept_keywords, check_keywords
+from formulas.seeds import versions
+from formulas.seeds.versions import add_version, check_version, revise_seed, store_version
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import NotFound
 from tests.formulas.judging import SEED, seed_with, version_of
@@ -23,13 +23,13 @@ DOUBLED = seed_with(points="CASE SEVERITY WHEN 'Severe' THEN 20 ELSE 2 END")
 
 
 def test_no_check_runs_inside_the_writes_transaction(api, monkeypatch):
-    outside, depths, check = len(connection.atomic_blocks), [], seeds.findings_of
+    outside, depths, check = len(connection.atomic_blocks), [], versions.findings_of
 
     def watched(formula, agenda):
         depths.append(len(connection.atomic_blocks) - outside)
         return check(formula, agenda)
 
-    monkeypatch.setattr(seeds, "findings_of", watched)
+    monkeypatch.setattr(versions, "findings_of", watched)
     seed = version_of().seed
     revise_seed(actor=SYSTEM, seed=seed, name="Renamed", definition=SEED, agenda=AGENDA)
     accept_keywords(actor=SYSTEM, seed=seed, keywords=["sore"])

@@ -10,12 +10,12 @@ from django.urls import resolve
 
 from formulas.admin import comparisons, runs
 from formulas.api.datasets import DatasetsView
-from formulas.comparisons import start_comparison
 from formulas.language import check
 from formulas.management.commands.judge import Command
 from formulas.models import Seed
-from formulas.seeds import add_version
-from formulas.suggestions import suggest_keywords
+from formulas.runs.comparisons import start_comparison
+from formulas.runs.keyword_suggestions import suggest_keywords
+from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import SEED, TODAY, dataset_of, reader, run_of, seed_with, version_of
 from tests.formulas.language.seeds import expr, seed

@@ -1,7 +1,7 @@
 import pytest
 
 from formulas.language import load
-from formulas.wording import Wording, spoken_value, word_steps
+from formulas.seeds.plain_english import Wording, spoken_value, word_steps
 from tests.formulas.judging import SEED
 
 

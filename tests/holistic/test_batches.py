@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 
 from holistic.accounts.models import Member
-from holistic.batches import delete_in_batches, write_in_batches
+from holistic.database.batches import delete_in_batches, write_in_batches
 
 
 @pytest.mark.django_db(transaction=True)

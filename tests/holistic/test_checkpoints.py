@@ -10,9 +10,9 @@ from django.core.files.base import ContentFile
 from django.db import connection
 from django.utils import timezone
 
-from holistic import checkpoints
 from holistic.accounts.models import Member
-from holistic.jobs.sweep import sweep
+from holistic.database import sqlite_checkpoints
+from holistic.jobs.recovery import sweep
 from holistic.jobs.uploads import stored
 from holistic.privacy.erasure import erase_member
 
@@ -54,7 +54,7 @@ def test_an_erasures_checkpoints_all_hold_the_write_lock(ada, monkeypatch):
 
 
 def test_the_sweep_keeps_the_log_small(monkeypatch):
-    monkeypatch.setattr(checkpoints, "DUE_AT_BYTES", 200_000)
+    monkeypatch.setattr(sqlite_checkpoints, "DUE_AT_BYTES", 200_000)
     for number in range(100):
         Member.objects.create(user_id=str(number))
     assert log_bytes() > 200_000
@@ -64,5 +64,5 @@ def test_the_sweep_keeps_the_log_small(monkeypatch):
 
 
 def test_a_long_write_keeps_it_small_with_no_sweep():
-    with stored(ContentFile(os.urandom(3 * checkpoints.DUE_AT_BYTES))):
-        assert log_bytes() < 1.5 * checkpoints.DUE_AT_BYTES
+    with stored(ContentFile(os.urandom(3 * sqlite_checkpoints.DUE_AT_BYTES))):
+        assert log_bytes() < 1.5 * sqlite_checkpoints.DUE_AT_BYTES

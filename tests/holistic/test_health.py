@@ -1,9 +1,9 @@
 import pytest
 from django.db import connection
 
-from holistic import health
 from holistic.accounts.models import Member
 from holistic.jobs.models import UploadChunk
+from holistic.web import health
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

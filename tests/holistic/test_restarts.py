@@ -4,8 +4,8 @@ import pytest
 from django.db import connection, transaction
 
 from holistic.accounts.models import Member
+from holistic.database.restarts import outside_transaction, restartable
 from holistic.errors import Conflict
-from holistic.restarts import outside_transaction, restartable
 
 
 def test_the_reading_happens_once_after_the_outermost_write_is_undone(transactional_db):

@@ -173,7 +173,7 @@ def test_replanning_a_block_shows_progress_and_keeps_an_edit_made_meanwhile(visi
 
 
 def test_planning_an_empty_day_editing_a_block_and_paging_the_history(visit, url, ada, monkeypatch):
-    monkeypatch.setattr("routines.admin.editor.pages.HISTORY_PAGE", 1)
+    monkeypatch.setattr("routines.admin.day_editor.pages.HISTORY_PAGE", 1)
     load_activities_v1(apps)
     page = visit(reverse("admin:routines_day", args=[ada.pk, DAY + timedelta(1)]), width=390)
     expect(page.locator("#why")).to_be_hidden()

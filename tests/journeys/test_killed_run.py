@@ -14,7 +14,7 @@ from django.utils import timezone
 from formulas.jobs import start_run
 from formulas.models import Run
 from holistic.accounts.actors import SYSTEM
-from holistic.jobs.sweep import recover_expired
+from holistic.jobs.recovery import recover_expired
 from tests.formulas.judging import TODAY, asked, dataset_of, reader, version_of
 from tests.support.api import run_jobs
 

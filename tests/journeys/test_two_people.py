@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from formulas.admin import compilations
 from formulas.demo import EXAMPLES
 from formulas.models import Compilation, Seed
-from memory.facts import add_fact
+from memory.facts.editing import add_fact
 from memory.models import Message
 from tests.support.admin_pages import staff
 from tests.support.chat import respond

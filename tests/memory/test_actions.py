@@ -8,9 +8,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from benchmarks.harness.replies import Call, Http
-from memory.board import Board
-from memory.characters import default_character
-from memory.games import current_board
+from memory.character.selection import default_character
+from memory.chat.saved_game import current_board
+from memory.chat.tic_tac_toe import Board
 from memory.models import AlmostMomentUse, Attachment, CharacterFact, Message
 from tests.support.api import Api
 from tests.support.chat import calls, chat, respond, warnings

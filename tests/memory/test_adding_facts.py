@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from memory.facts import store_fact
+from memory.facts.editing import store_fact
 
 CYCLING = {"category": "preference", "key": "Likes", "value": "cycling"}
 

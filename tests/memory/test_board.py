@@ -1,7 +1,7 @@
 import pytest
 
 from holistic.errors import Conflict
-from memory.board import Board
+from memory.chat.tic_tac_toe import Board
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 
 from holistic.errors import Invalid
-from memory.arcs import ongoing_arcs
-from memory.characters import assign_character, default_character
-from memory.lore import promote
+from memory.character.arcs import ongoing_arcs
+from memory.character.facts import promote
+from memory.character.selection import assign_character, default_character
 from memory.models import Arc, Character, CharacterFact, ChecklistItem, Relationship, Story
 from tests.support.chat import use
 

@@ -3,7 +3,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from memory import demo, models
-from memory.characters import assign_character, default_character
+from memory.character.selection import assign_character, default_character
 from tests.support.chat import chat, respond, use
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")

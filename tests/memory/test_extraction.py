@@ -8,10 +8,15 @@ from benchmarks.harness.replies import Http
 from holistic.jobs.models import Job
 from holistic.llm.failures import ModelFailure
 from holistic.llm.tools import ToolContext, call_tool
-from memory import forgetting
-from memory.extraction import RETRY_DELAYS, extract_facts, mark_for_extraction, queue_extractions
-from memory.facts import forget_facts, store_fact
-from memory.messages import add_message
+from memory.facts import forgotten
+from memory.facts.editing import forget_facts, store_fact
+from memory.facts.extraction_job import (
+    RETRY_DELAYS,
+    extract_facts,
+    mark_for_extraction,
+    queue_extractions,
+)
+from memory.messages.editing import add_message
 from memory.models import ForgottenFact
 from tests.support.api import run_jobs
 
@@ -128,11 +133,11 @@ def test_a_fact_can_be_forgotten_before_it_is_found_and_told_again_later(ada, mo
 def test_the_trace_of_a_forgetting_goes_once_nothing_waits(ada, model):
     turn(ada, "I'm allergic to peanuts")
     forget_facts(member=ada, **ALLERGY, value="peanuts", now=at(1))
-    forgetting.prune(START + timedelta(2))
+    forgotten.prune(START + timedelta(2))
     assert "peanut" not in str(ForgottenFact.objects.values().get())
     model.script(reply())
     extract_facts(ada)
-    forgetting.prune(START + timedelta(2))
+    forgotten.prune(START + timedelta(2))
     assert ForgottenFact.objects.count() == 0
 
 

@@ -8,7 +8,7 @@ from django.db import IntegrityError, connection
 
 from holistic.errors import Invalid
 from holistic.llm.tools import ToolContext, call_tool
-from memory import facts
+from memory.facts import editing
 from memory.models import Fact
 from tests.support.api import Api
 from tests.support.queries import queries_for
@@ -45,7 +45,7 @@ def test_a_contradiction_stands_and_a_refused_one_empties_nothing(ada):
     store(ada, "olives", "loves olives")
     store(ada, "olives", "hates olives")
     with pytest.raises(Invalid):
-        facts.store_fact(member=ada, category="preference", key="olives", value=" ", now=NOW)
+        editing.store_fact(member=ada, category="preference", key="olives", value=" ", now=NOW)
     assert values(ada) == (["hates olives"], ["loves olives"])
 
 
@@ -138,15 +138,15 @@ def test_a_strangers_fact_is_not_found(ada, bob):
 
 
 def test_past_the_limit_a_fact_can_be_replaced_but_not_added(ada, monkeypatch):
-    monkeypatch.setattr(facts, "MAX_CURRENT_FACTS", 1)
+    monkeypatch.setattr(editing, "MAX_CURRENT_FACTS", 1)
     stored = [store(ada, key, value).ok for key, value in ("ax", "ay", "bz")]
     assert (stored, values(ada)) == ([True, True, False], (["y"], ["x"]))
 
 
 def test_listeners_hear_of_each_real_change(ada, monkeypatch):
     changes = []
-    monkeypatch.setattr(facts, "_listeners", [])
-    facts.on_change(changes.append)
+    monkeypatch.setattr(editing, "_listeners", [])
+    editing.on_change(changes.append)
     store(ada, "drink", "tea"), store(ada, "drink", "tea"), store(ada, "drink", "mate")
     use("forget_user_info", ada, category="preference", key="drink")
     heard = [([f.value for f in c.added], [f.value for f in c.removed]) for c in changes]

@@ -1,6 +1,6 @@
 import pytest
 
-from memory.keys import normalize_key, snake_key
+from memory.models.keys import normalize_key, snake_key
 
 
 @pytest.mark.parametrize(

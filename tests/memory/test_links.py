@@ -1,6 +1,6 @@
 import pytest
 
-from memory.links import is_under
+from memory.chat.allowed_links import is_under
 
 
 @pytest.mark.parametrize(

@@ -8,15 +8,16 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.harness.replies import Call
 from holistic.llm.tool_loop import MAX_RESULT_CHARACTERS
-from memory import checklist, extraction, news, turns
-from memory.message_import import MAX_MESSAGES
-from memory.messages import add_message
+from memory.chat import checklist, news, turns
+from memory.chat.response_fields import read_response
+from memory.chat.whiteboard import MAX_POINTS, MAX_SHAPES
+from memory.facts import extraction_job
+from memory.messages.editing import add_message
+from memory.messages.importing import MAX_MESSAGES
 from memory.models import NewsFeed
 from memory.models.facts import MAX_KEY, MAX_VALUE
 from memory.models.messages import MAX_LABEL, MAX_TEXT
-from memory.recall import MAX_QUERY
-from memory.response import read_response
-from memory.whiteboard import MAX_POINTS, MAX_SHAPES
+from memory.recall.search import MAX_QUERY
 from tests.support.chat import calls, chat, respond, use
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")
@@ -121,7 +122,7 @@ def test_the_limits_of_a_feed(monkeypatch, limit, value, headlines, cause):
 def test_the_text_in_one_extraction_call(ada, model, length, asked):
     for _ in range(2):
         message = add_message(member=ada, role="user", text="x" * length, sent_at=NOW)
-        extraction.mark_for_extraction(message)
+        extraction_job.mark_for_extraction(message)
     model.default = {"facts": []}
-    extraction.extract_facts(ada)
+    extraction_job.extract_facts(ada)
     assert len(model.requests) == asked

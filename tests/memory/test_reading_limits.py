@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memory import extraction
-from memory.facts import store_fact
-from memory.links import is_under
-from memory.messages import add_message
+from memory.chat.allowed_links import is_under
+from memory.facts import extraction_job
+from memory.facts.editing import store_fact
+from memory.messages.editing import add_message
 from memory.models import ChecklistItem
-from memory.ranking.terms import words
+from memory.recall.ranking.terms import words
 from tests.support.chat import chat, respond, use
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")
@@ -21,9 +21,9 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
 def extract(member, model, texts):
     for text in texts:
         message = add_message(member=member, role="user", text=text, sent_at=NOW)
-        extraction.mark_for_extraction(message)
+        extraction_job.mark_for_extraction(message)
     model.default = {"facts": []}
-    extraction.extract_facts(member)
+    extraction_job.extract_facts(member)
     return [seen.messages[-1]["content"] for seen in model.requests]
 
 

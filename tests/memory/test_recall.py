@@ -9,10 +9,10 @@ from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 from holistic.llm import embeddings
 from holistic.llm.tools import ToolContext, call_tool
-from memory import indexes
-from memory.messages import add_message, index_messages
+from memory.messages.editing import add_message, index_messages
 from memory.models import Message
-from memory.upkeep import embed_backlog
+from memory.recall import index_cache
+from memory.schedules import embed_backlog
 from tests.support.api import Api
 from tests.support.queries import queries_for
 
@@ -167,7 +167,7 @@ def test_a_warm_index_follows_changes_that_it_was_not_told_of(api, ada):
     assert set(found(api, "knee")) == {"knee two", "knee three"}
     assert api.delete(f"/api/messages/{second.pk}").status_code == 204
     assert found(api, "knee") == ["knee three"]
-    assert indexes.cache.get(ada).size == 1
+    assert index_cache.cache.get(ada).size == 1
 
 
 def test_a_message_deleted_during_a_search_is_not_served(api, ada, monkeypatch):
@@ -191,8 +191,8 @@ def test_vectors_that_come_late_reach_a_warm_index(api, ada, monkeypatch):
 
 def test_the_cache_drops_the_least_recently_used(ada, bob):
     say(ada, "knee")
-    index = indexes.index_for(ada)
-    cache = indexes.IndexCache(max_bytes=index.nbytes + 5_000)
+    index = index_cache.index_for(ada)
+    cache = index_cache.IndexCache(max_bytes=index.nbytes + 5_000)
     cache.put(ada, index)
     cache.put(bob, index)
     assert (cache.get(ada), cache.get(bob)) == (None, index)
@@ -200,10 +200,10 @@ def test_the_cache_drops_the_least_recently_used(ada, bob):
 
 def test_one_index_too_large_for_the_cache_is_kept_beside_it(ada, bob):
     say(ada, "knee")
-    small = indexes.index_for(ada)
+    small = index_cache.index_for(ada)
     say(ada, "one more")
-    large = indexes.index_for(ada)
-    cache = indexes.IndexCache(max_bytes=small.nbytes + 5_000)
+    large = index_cache.index_for(ada)
+    cache = index_cache.IndexCache(max_bytes=small.nbytes + 5_000)
     cache.put(bob, small), cache.put(ada, large)
     assert (cache.get(ada), cache.get(bob)) == (large, small)
     cache.put(bob, large)
@@ -212,11 +212,11 @@ def test_one_index_too_large_for_the_cache_is_kept_beside_it(ada, bob):
 
 def test_building_an_index_drops_those_of_members_erased_elsewhere(ada, bob):
     say(ada, "knee"), say(bob, "knee")
-    indexes.index_for(ada)
+    index_cache.index_for(ada)
     Member.objects.filter(pk=ada.pk).delete()
-    assert indexes.cache.get(ada) is not None
-    indexes.index_for(bob)
-    assert indexes.cache.get(ada) is None
+    assert index_cache.cache.get(ada) is not None
+    index_cache.index_for(bob)
+    assert index_cache.cache.get(ada) is None
 
 
 @pytest.mark.parametrize("path", ["/api/user/ada/recall?q=knee", "/api/user/ada/messages"])

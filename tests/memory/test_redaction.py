@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from benchmarks.harness.replies import Call, Http
-from memory.facts import add_fact
-from memory.messages import add_message
+from memory.facts.editing import add_fact
+from memory.messages.editing import add_message
 from memory.models import Turn
 from tests.support.chat import calls, respond
 

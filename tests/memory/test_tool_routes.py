@@ -9,7 +9,7 @@ from holistic.accounts.models import Member
 from holistic.llm import tools
 from holistic.llm.tool_declarations import markdown_table
 from holistic.llm.tools import ToolContext, ToolResult, all_tools, tool
-from memory.turns import RESPOND
+from memory.chat.turns import RESPOND
 from tests.support.api import Api
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")

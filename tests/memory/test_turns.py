@@ -7,13 +7,13 @@ from django.utils import timezone
 from benchmarks.harness.replies import Call, Http, Say
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel, retry
+from holistic.jobs.recovery import recover_expired
 from holistic.jobs.runner import claim_next, run_next
-from holistic.jobs.sweep import recover_expired
 from holistic.llm import tools
-from memory import turns
-from memory.messages import add_message
+from memory.chat import turns
+from memory.chat.response_fields import ResponseFields
+from memory.messages.editing import add_message
 from memory.models import ChecklistItem, Message, Relationship, Turn
-from memory.response import ResponseFields
 from tests.support.api import Api, run_jobs
 from tests.support.chat import calls, chat, respond, use, warnings
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from memory.facts import forget_fact
+from memory.facts.editing import forget_fact
 from memory.models import Fact
 from routines.models import Plan, PlanRevision, TimeBlock
 from tests.releases import snapshots

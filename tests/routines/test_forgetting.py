@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from memory.facts import correct_fact, forget_fact, store_fact
+from memory.facts.editing import correct_fact, forget_fact, store_fact
 from routines.models import Plan, PlanItem, PlanRevision, Quote, TimeBlock
 from tests.support.plans import block, fetch, generate, generate_job, reply, task, tasks_of
 from tests.support.queries import queries_for

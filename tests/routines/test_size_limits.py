@@ -11,17 +11,17 @@ from django.utils import timezone
 
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import TooLarge
-from memory.facts import store_fact
-from memory.messages import add_message
+from memory.facts.editing import store_fact
+from memory.messages.editing import add_message
 from routines.calendars.events import add_event
-from routines.calendars.reading import read_calendar
-from routines.drafts import BlockDraft, PlanDraft, TaskDraft
+from routines.calendars.ics_file import read_calendar
 from routines.models import Activity, Archetype, Assessment
-from routines.older_plans.reading import read_plan
-from routines.older_plans.written import Unreadable
+from routines.plan_import.formats import read_plan
+from routines.plan_import.parsed_plan import Unreadable
+from routines.plans.saving import store_plan
+from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
 from routines.readiness.judging import assess
-from routines.sleep import reading
-from routines.storing import store_plan
+from routines.sleep import formats
 from tests.routines.calendars.samples import calendar, event
 from tests.support import burnout
 from tests.support.plans import DAY, coach, generate
@@ -97,7 +97,7 @@ def test_how_far_a_plan_is_looked_for_in_json(make, most):
 
 
 def test_the_size_of_an_expanded_zip(monkeypatch):
-    monkeypatch.setattr(reading, "MAX_UNZIPPED_BYTES", 1_000)
+    monkeypatch.setattr(formats, "MAX_UNZIPPED_BYTES", 1_000)
     xml = (
         '<HealthData><Record type="HKCategoryTypeIdentifierSleepAnalysis" value="Asleep" startDate='
         '"2026-01-10 00:30:00 +0000" endDate="2026-01-10 07:30:00 +0000"/></HealthData>'
@@ -107,7 +107,7 @@ def test_the_size_of_an_expanded_zip(monkeypatch):
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr("export.xml", xml.ljust(size))
-        return reading.read_sleep(file, UTC)
+        return formats.read_sleep(file, UTC)
 
     assert len(read(1_000)) == 1
     for size in (1_001, 10_000):

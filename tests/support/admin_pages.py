@@ -22,12 +22,12 @@ from holistic.accounts.models import Member, User
 from holistic.jobs.models import Job
 from holistic.llm.tool_loop import ToolUse
 from holistic.management.commands.demo import DEMO_MODULES
-from memory.facts import store_fact
-from memory.messages import add_message
+from memory.chat.response_fields import TurnResult
+from memory.facts.editing import store_fact
+from memory.messages.editing import add_message
 from memory.models import Attachment
-from memory.response import TurnResult
-from routines.days import current_day
 from routines.models import Plan
+from routines.profiles.current_day import current_day
 
 MARKUP = "<img src=x onerror=alert(1)>"
 OWN_APPS = {"accounts", "jobs", "llm", "routines", "formulas", "memory"}

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from holistic.accounts.actors import SYSTEM
 from routines.calendars.events import add_event
-from routines.drafts import BlockDraft, CurvePoint, PlanDraft, TaskDraft
 from routines.models import Archetype, PlanItem
-from routines.storing import store_plan
+from routines.plans.saving import store_plan
+from routines.plans.state import BlockDraft, CurvePoint, PlanDraft, TaskDraft
 
 DAY = date(2099, 1, 12)
 MARKUP = "</title><img src=x onerror=alert(1)>"

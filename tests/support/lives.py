@@ -11,7 +11,7 @@ from django.utils import timezone
 import formulas
 from benchmarks.harness.replies import Call
 from formulas.models import Comparison, Document, Label, Run, Seed
-from formulas.seeds import create_seed
+from formulas.seeds.versions import create_seed
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member, User
 from memory.models import AlmostMomentUse

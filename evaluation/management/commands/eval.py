@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluation.scores import Score
-from holistic.text import printable
+from holistic.text.sanitize import printable
 
 PARTS = {
     "plans": "Plans valid at first try",

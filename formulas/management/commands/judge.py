@@ -13,11 +13,11 @@ from formulas.api.verdicts import VerdictSerializer
 from formulas.compiling import Approach
 from formulas.compiling.job import start_compile
 from formulas.jobs import DatasetImport, import_dataset_job, start_run
-from formulas.labels import inherit_labels
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.evidence import verdicts_with_evidence
+from formulas.runs.staff_labels import inherit_labels
 from formulas.runs.terminal import verdict_table
-from formulas.seeds import create_seed, parse_seed, source_of
+from formulas.seeds.versions import create_seed, parse_seed, source_of
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import Invalid
 from holistic.jobs.models import Job
@@ -25,7 +25,7 @@ from holistic.jobs.queue import enqueue
 from holistic.jobs.runner import run_here
 from holistic.management.base import HolisticCommand
 from holistic.tables import DateOrder
-from holistic.text import printable, storable
+from holistic.text.sanitize import printable, storable
 
 MAX_POLICY_BYTES = 2 * 1024 * 1024
 

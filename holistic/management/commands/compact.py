@@ -4,7 +4,7 @@ from django.db import OperationalError
 
 from holistic.errors import Conflict
 from holistic.management.base import HolisticCommand
-from holistic.privacy.remnants import compact
+from holistic.privacy.compaction import compact
 
 
 class Command(HolisticCommand):

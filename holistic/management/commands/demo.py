@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from holistic.accounts.models import Member, User
-from holistic.home import stored_secret
+from holistic.data_folder import stored_secret
+from holistic.database.migrating import migrate
 from holistic.management.base import HolisticCommand
-from holistic.management.database import migrate
 
 # Plans come last, since they draw on facts and verdicts.
 DEMO_MODULES = ("formulas.demo", "memory.demo", "routines.demo")

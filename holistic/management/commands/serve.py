@@ -3,9 +3,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
+from holistic.database.migrating import migrate
 from holistic.jobs.supervisor import Supervisor
 from holistic.management.base import HolisticCommand
-from holistic.management.database import migrate
 from holistic.web.server import WebServer
 
 

@@ -16,12 +16,12 @@ from holistic.errors import NotFound, Problem
 from holistic.jobs.runner import run_here
 from holistic.llm.gateway import require_model
 from holistic.management.base import HolisticCommand
-from holistic.text import printable, storable
-from memory.characters import assign_character, character_for
-from memory.extraction import extract_facts
+from holistic.text.sanitize import printable, storable
+from memory.character.selection import assign_character, character_for
+from memory.chat.response_fields import TurnResult
+from memory.chat.turns import start_turn
+from memory.facts.extraction_job import extract_facts
 from memory.models import Character
-from memory.response import TurnResult
-from memory.turns import start_turn
 
 PLAIN_ACTIONS = {"action_id", "open_app", "whiteboard_action", "selfie_job_id"}
 

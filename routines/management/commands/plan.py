@@ -13,7 +13,7 @@ from holistic.accounts.actors import Actor
 from holistic.errors import as_invalid
 from holistic.jobs.runner import run_here
 from holistic.management.base import HolisticCommand
-from holistic.text import printable
+from holistic.text.sanitize import printable
 from routines.planning.jobs import request_plan_for
 from routines.planning.orders import PlanOrder
 

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from formulas import demo
 from formulas.admin import verdicts
-from formulas.comparisons import start_comparison
 from formulas.models import Dataset, Example, Label, Reading, Run, Verdict
-from formulas.seeds import add_version
+from formulas.runs.comparisons import start_comparison
+from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import (
     TODAY,

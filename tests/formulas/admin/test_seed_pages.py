@@ -5,9 +5,9 @@ import pytest
 from django.utils import timezone
 
 from formulas import demo
-from formulas.admin.rules import rules_of, side_by_side
+from formulas.admin.seed_display import rules_of, side_by_side
 from formulas.models import Compilation, KeywordSuggestion, Seed
-from formulas.seeds import add_version
+from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import SEED, seed_with, version_of
 from tests.support.api import run_jobs

@@ -2,7 +2,7 @@ import pytest
 from pytest_django.asserts import assertTemplateUsed
 
 from formulas.models import Comparison, Run
-from formulas.seeds import add_version
+from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import dataset_of, reader, seed_with, version_of
 from tests.support.api import run_jobs

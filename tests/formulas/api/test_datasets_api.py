@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from formulas import dataset_import, datasets
+from formulas.datasets import importing, saving
 from formulas.models import Dataset, Document, Run
 from formulas.models.datasets import MAX_SUBJECT_CHARS
 from tests.formulas.judging import dataset_of, run_of, table
@@ -54,21 +54,21 @@ def test_a_faulty_file_is_refused_and_stores_nothing(api, rows, header, fields, 
 
 
 def test_an_interrupted_import_leaves_nothing(db, monkeypatch):
-    monkeypatch.setattr(datasets, "BATCH", 1)
+    monkeypatch.setattr(saving, "BATCH", 1)
 
     def documents():
         yield Document(row=1, subject="ada", text="One")
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        datasets.store_dataset(documents(), name="Notes")
+        saving.store_dataset(documents(), name="Notes")
     assert (Dataset.objects.count(), Document.objects.count()) == (0, 0)
 
 
 def test_what_a_killed_import_left_is_hidden_then_dropped(api):
     kept, left = dataset_of(("ada", "One")), Dataset.objects.create(name="Half")
     assert api.get(f"/api/datasets/{left.pk}").status_code == 404
-    datasets.drop_abandoned(timezone.now() + timedelta(days=2))
+    saving.drop_abandoned(timezone.now() + timedelta(days=2))
     assert list(Dataset.objects.all()) == [kept]
 
 
@@ -97,7 +97,7 @@ def test_a_text_keeps_its_outer_spaces_and_a_blank_one_is_left_out(api):
     ],
 )
 def test_the_limits_of_a_dataset(api, monkeypatch, rows, limit, cause):
-    monkeypatch.setattr(dataset_import, "MAX_DOCUMENTS", 5)
+    monkeypatch.setattr(importing, "MAX_DOCUMENTS", 5)
     assert upload(api, table(*rows(limit)))["status"] == "succeeded"
     assert cause in upload(api, table(*rows(limit * 100)))["error"]["detail"]
     assert Dataset.objects.count() == 1

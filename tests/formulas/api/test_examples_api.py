@@ -1,9 +1,9 @@
 import pytest
 
+from formulas.compiling.outline import compile_outline
 from formulas.models import Example
-from formulas.outline import compile_outline
+from tests.formulas.compiling.outline.samples import AGENDAS
 from tests.formulas.judging import SEED, seed_with, version_of
-from tests.formulas.outline.samples import AGENDAS
 from tests.support.api import Api
 
 SEVERE = {"name": "One severe", "rows": [{"severity": " severe "}], "verdict": "high risk"}

@@ -6,19 +6,19 @@ import pytest
 from django.utils import timezone
 
 from benchmarks.harness.replies import Http
-from formulas.datasets import store_dataset
-from formulas.extraction.answers import AnswerForm
-from formulas.extraction.reader import MAX_DOCUMENT_CHARS
+from formulas.datasets.saving import store_dataset
 from formulas.jobs import resume_run, start_run
 from formulas.models import Document, Extraction, Reading, Run
-from formulas.runs.calls import MAX_SILENT_DOCUMENTS
 from formulas.runs.evidence import evidence
 from formulas.runs.execution import Estimate, estimate
+from formulas.runs.extraction.answers import AnswerForm
+from formulas.runs.extraction.reader import MAX_DOCUMENT_CHARS
+from formulas.runs.model_calls import MAX_SILENT_DOCUMENTS
 from holistic.accounts.actors import SYSTEM
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
+from holistic.jobs.recovery import recover_expired
 from holistic.jobs.runner import run_next
-from holistic.jobs.sweep import recover_expired
 from holistic.llm.schemas import plain_schema
 from tests.formulas.judging import (
     TODAY,
@@ -201,7 +201,7 @@ def test_a_crash_repeats_only_the_calls_in_flight(model, settings):
 
 
 def test_a_cancel_keeps_every_paid_call_for_the_resume(model, settings, monkeypatch):
-    monkeypatch.setattr("holistic.jobs.run.PROGRESS_EVERY_SECONDS", 0)
+    monkeypatch.setattr("holistic.jobs.context.PROGRESS_EVERY_SECONDS", 0)
     settings.HOLISTIC_LLM_CONCURRENCY = 3
     job = queued(dataset_of(*mild(10)))
     run_next(Job.objects.all(), on_progress=lambda done, total: done == 4 and cancel(job))

@@ -1,9 +1,9 @@
 import pytest
 
-from formulas.dataset_import import Layout, import_dataset
-from formulas.labels import label_document
+from formulas.datasets.importing import Layout, import_dataset
 from formulas.models import Document, Reading
-from formulas.seeds import add_version
+from formulas.runs.staff_labels import label_document
+from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import Invalid
 from tests.formulas.judging import dataset_of, outcomes, run_of, seed_with, table

@@ -30,7 +30,7 @@ def test_answers_and_quotes_are_kept_but_not_shared_with_new_runs(model, setting
 
 
 def test_they_outlast_a_cancelled_resume_and_a_third_model(model, settings, monkeypatch):
-    monkeypatch.setattr("holistic.jobs.run.PROGRESS_EVERY_SECONDS", 0)
+    monkeypatch.setattr("holistic.jobs.context.PROGRESS_EVERY_SECONDS", 0)
     run = run_of(dataset_of(*NOTES), max_calls=2)
     settings.HOLISTIC_LLM_MODEL = "another"
     job = resume_run(actor=SYSTEM, run=run, max_calls=3)

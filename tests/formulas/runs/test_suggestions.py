@@ -1,6 +1,6 @@
 import numpy as np
 
-from formulas.suggestions import suggest_keywords
+from formulas.runs.keyword_suggestions import suggest_keywords
 from holistic.llm import embeddings
 from tests.formulas.judging import dataset_of, seed_with, version_of
 

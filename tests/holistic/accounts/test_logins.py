@@ -6,7 +6,7 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from holistic.accounts import logins
+from holistic.accounts import login_throttle
 
 pytestmark = pytest.mark.usefixtures("admin_user")
 
@@ -37,7 +37,7 @@ def test_a_right_password_starts_the_count_again():
 
 
 def test_guesses_from_many_addresses_add_up(monkeypatch):
-    monkeypatch.setattr(logins, "MAX_FAILURES_OF_A_NAME", 8)
+    monkeypatch.setattr(login_throttle, "MAX_FAILURES_OF_A_NAME", 8)
     for number in range(8):
         guess(1, address=f"203.0.113.{number}")
     assert log_in(address="203.0.113.99").status_code == 429
@@ -46,7 +46,7 @@ def test_guesses_from_many_addresses_add_up(monkeypatch):
 
 
 def test_guesses_at_many_names_add_up(monkeypatch):
-    monkeypatch.setattr(logins, "MAX_FAILURES_OF_AN_ADDRESS", 8)
+    monkeypatch.setattr(login_throttle, "MAX_FAILURES_OF_AN_ADDRESS", 8)
     for number in range(8):
         guess(1, name=f"coach{number}")
     assert [log_in(address=f"203.0.113.{n}").status_code for n in (1, 2)] == [429, 302]

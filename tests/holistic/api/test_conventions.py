@@ -17,7 +17,7 @@ from holistic.accounts.keys import revoke_key
 from holistic.accounts.models import Member
 from holistic.api.base import ApiView
 from holistic.api.etags import etag, seen_revision
-from holistic.api.job_answers import JobResponse
+from holistic.api.job_responses import JobResponse
 from holistic.api.members import MemberSerializer
 from holistic.api.models import IdempotencyRecord
 from holistic.api.parsers import BoundedJSONParser

@@ -14,13 +14,13 @@ from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Problem
 from holistic.jobs import heartbeat, runner, uploads
+from holistic.jobs.context import JobContext, JobLost
 from holistic.jobs.models import Job, UploadChunk
 from holistic.jobs.periodic import run_chore, sync_schedules
 from holistic.jobs.queue import cancel, enqueue, retry
+from holistic.jobs.recovery import sweep
 from holistic.jobs.registry import job
-from holistic.jobs.run import JobLost, Run
 from holistic.jobs.runner import Interrupted, claim_next, run_here, run_next
-from holistic.jobs.sweep import sweep
 from tests.support.api import run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -32,15 +32,15 @@ class Welcome(BaseModel):
 
 
 @job("tests.welcome")
-def welcome(run: Run, request: Welcome):
+def welcome(job_context: JobContext, request: Welcome):
     if request.then == "cancel":
-        cancel(Job.objects.get(pk=run.job.pk))
+        cancel(Job.objects.get(pk=job_context.job.pk))
     if request.then == "erase":
         Job.objects.all().delete()
-        run.job.refresh_from_db()
+        job_context.job.refresh_from_db()
     if request.then == "stall":
-        run.lost.wait(10)
-    with run.writing():
+        job_context.lost.wait(10)
+    with job_context.writing():
         Member.objects.create(user_id=request.user_id)
         if failure := {
             "refuse": Conflict("Not today."),
@@ -48,8 +48,8 @@ def welcome(run: Run, request: Welcome):
             "stop": Interrupted(),
         }.get(request.then):
             raise failure
-        with run.upload() as file:
-            return run.finish({"file": file.read().decode()})
+        with job_context.upload() as file:
+            return job_context.finish({"file": file.read().decode()})
 
 
 def queue(user_id="ada", then="", **options):
@@ -123,7 +123,7 @@ def test_a_dead_workers_job_is_retried_and_then_fails():
 
 def test_a_worker_that_lost_its_lease_cannot_write():
     queue()
-    stale = Run(claim_next(Job.objects.all()))
+    stale = JobContext(claim_next(Job.objects.all()))
     sweep(later(seconds=31))
     claim_next(Job.objects.all())
     with pytest.raises(JobLost):

@@ -10,7 +10,7 @@ from django.utils import timezone
 from holistic import doctor
 from holistic.llm import embedding_files as files
 from holistic.llm import embeddings
-from memory.messages import add_message
+from memory.messages.editing import add_message
 from tests.support.chat import respond
 
 WEIGHTS = b"made-up weights"

@@ -7,11 +7,11 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from benchmarks.harness.replies import Call, Http, Say
 from holistic.errors import NotConfigured
-from holistic.llm import calls, gateway
+from holistic.llm import gateway, retries
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.models import ModelCall
 from holistic.llm.pool import CallPool
-from holistic.llm.transcript import Entry, ToolResult, User
+from holistic.llm.transcript import ToolResult, TranscriptItem, User
 
 pytestmark = pytest.mark.django_db
 
@@ -165,9 +165,9 @@ def test_a_timeout_names_its_setting(each_wire, settings):
 )
 def test_the_backoff_comes_on_top_of_the_providers_wait(model, refusal, monkeypatch):
     pauses = []
-    monkeypatch.setattr(calls, "BACKOFF_SECONDS", 1)
-    monkeypatch.setattr(calls, "random", SimpleNamespace(uniform=max))
-    monkeypatch.setattr(calls, "time", SimpleNamespace(monotonic=lambda: 0, sleep=pauses.append))
+    monkeypatch.setattr(retries, "BACKOFF_SECONDS", 1)
+    monkeypatch.setattr(retries, "random", SimpleNamespace(uniform=max))
+    monkeypatch.setattr(retries, "time", SimpleNamespace(monotonic=lambda: 0, sleep=pauses.append))
     model.script(refusal, refusal, GOOD)
     ask()
     assert pauses == [1.45, 3.95]
@@ -239,7 +239,7 @@ def test_a_stored_tool_round_echoes_the_providers_signature(each_wire):
     transcript = [User(text="What colour?")]
     reply = gateway.converse(transcript, purpose="chat", tools=tools)
     assert [(c.name, c.arguments) for c in reply.tool_calls] == [("look", '{"at": "sky"}')]
-    stored = TypeAdapter(list[Entry])
+    stored = TypeAdapter(list[TranscriptItem])
     transcript = stored.validate_json(
         stored.dump_json([*transcript, reply, ToolResult(call_id="c1", text="blue")])
     )

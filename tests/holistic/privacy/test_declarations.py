@@ -1,4 +1,4 @@
-"""A new model that refers to a member fails here until its app's `holdings` module declares it."""
+"""A new model that refers to a member fails here until its app declares it as personal data."""
 
 import re
 
@@ -8,7 +8,7 @@ from django.db import models
 from django.test.utils import isolate_apps
 
 from holistic.accounts.models import Member
-from holistic.privacy.declarations import all_holdings
+from holistic.privacy.declarations import all_personal_data
 from routines.models import PlanItem
 
 # They reach a member only through a job, and a compilation's job never has one.
@@ -35,7 +35,7 @@ def undeclared(candidates):
         for field in each._meta.fields
         if NAMES_A_MEMBER.fullmatch(field.name)
     }
-    declared = {Member, *(holding.model for holding in all_holdings())}
+    declared = {Member, *(table.model for table in all_personal_data())}
     return {each._meta.label for each in reached - declared}
 
 
@@ -60,20 +60,20 @@ def test_a_distant_model_and_a_bare_id_would_be_caught():
     assert undeclared([*tables(), Photo, Visit]) == {*NOBODYS, "routines.Photo", "routines.Visit"}
 
 
-@pytest.mark.parametrize("holding", all_holdings(), ids=lambda holding: holding.name)
-def test_a_holding_cascades_from_the_member_and_exports_no_secret(holding):
-    model = holding.model
-    for step in holding.path.split("__"):
+@pytest.mark.parametrize("table", all_personal_data(), ids=lambda table: table.name)
+def test_a_table_cascades_from_the_member_and_exports_no_secret(table):
+    model = table.model
+    for step in table.path.split("__"):
         field = model._meta.get_field(step)
         assert field.remote_field.on_delete is models.CASCADE
         model = field.related_model
     assert model is Member
-    names = {field.name for field in holding.model._meta.fields}
-    assert set(filter(SECRET.search, names)) <= set(holding.omit) <= names
+    names = {field.name for field in table.model._meta.fields}
+    assert set(filter(SECRET.search, names)) <= set(table.omit) <= names
 
 
 def test_nothing_can_block_an_erasure():
-    held = {Member, *(holding.model for holding in all_holdings())}
+    held = {Member, *(table.model for table in all_personal_data())}
     rules = {
         field.remote_field.on_delete
         for model in tables()
@@ -83,6 +83,6 @@ def test_nothing_can_block_an_erasure():
     assert rules == {models.CASCADE, models.SET_NULL}
 
 
-def test_each_holding_has_a_name_of_its_own():
-    names = [holding.name for holding in all_holdings()]
+def test_each_table_has_a_name_of_its_own():
+    names = [table.name for table in all_personal_data()]
     assert len(names) == len(set(names))

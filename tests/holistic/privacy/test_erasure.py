@@ -13,13 +13,13 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from benchmarks.harness.replies import Call
-from holistic import checkpoints
 from holistic.accounts.models import Member
-from holistic.privacy import remnants
+from holistic.database import sqlite_checkpoints
+from holistic.privacy import compaction
 from holistic.privacy.erasure import erase_member
-from memory import indexes
-from memory.lore import promote
+from memory.character.facts import promote
 from memory.models import Fact, Message, Story, Telling
+from memory.recall import index_cache
 from routines.models import MemberConstraint
 from routines.readiness.judging import assess
 from tests.support.api import Api, run_jobs
@@ -114,12 +114,12 @@ def test_who_may_erase(ada, bob):
 
 def test_the_recall_index_is_dropped(ada, django_capture_on_commit_callbacks):
     Message.objects.create(member=ada, role="user", text="A secret", sent_at=timezone.now())
-    indexes.index_for(ada)
+    index_cache.index_for(ada)
     with django_capture_on_commit_callbacks() as hooks:
         erase_member(member=ada)
-    assert indexes.cache.get(ada) is not None
+    assert index_cache.cache.get(ada) is not None
     hooks[0]()
-    assert indexes.cache.get(ada) is None
+    assert index_cache.cache.get(ada) is None
 
 
 def test_a_turn_that_is_waiting_for_the_model_writes_nothing_more(transactional_db, model, caplog):
@@ -180,7 +180,7 @@ def test_nothing_is_left_in_sqlites_files(scattered, ada, bob):
 
 @on_sqlite
 def test_a_large_database_is_left_to_the_operator(scattered, ada, monkeypatch, caplog):
-    monkeypatch.setattr(remnants, "MAX_BYTES_UNASKED", 1)
+    monkeypatch.setattr(compaction, "MAX_BYTES_UNASKED", 1)
     erase_member(member=ada)
     assert "run `holistic compact`. The database is too large" in caplog.text
     call_command("compact", stdout=StringIO())
@@ -189,7 +189,7 @@ def test_a_large_database_is_left_to_the_operator(scattered, ada, monkeypatch, c
 
 @on_sqlite
 def test_a_reader_who_pins_the_log_does_not_undo_it(transactional_db, ada, monkeypatch, caplog):
-    monkeypatch.setattr(checkpoints, "EMPTYING_ATTEMPTS", 2)
+    monkeypatch.setattr(sqlite_checkpoints, "EMPTYING_ATTEMPTS", 2)
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM accounts_member").fetchall()
         erase_member(member=ada)

@@ -3,7 +3,7 @@ from base64 import b64decode
 
 from django.utils import timezone
 
-from holistic.privacy.declarations import all_holdings
+from holistic.privacy.declarations import all_personal_data
 from memory.models import Message
 from tests.support.api import Api
 from tests.support.lives import PNG, live_fully
@@ -26,9 +26,9 @@ def test_a_members_own_key_gets_all_of_theirs_and_nothing_else(zed, model):
 
     export = json.loads(text)
     assert (export["user_id"], export["name"]) == ("id-zqmarker", "Name zqmarker")
-    for holding in all_holdings():
+    for table in all_personal_data():
         # A new holding needs rows in tests/support/lives.py, which the erasure tests use too.
-        assert len(export[holding.name]) == holding.rows(zed).count() > 0, holding.name
+        assert len(export[table.name]) == table.rows(zed).count() > 0, table.name
     written = ["old tea", "new tea", "hum", "arc", "met", "to-do", "wish", "check-in", "chat"]
     assert [each for each in written if f"{each} zqmarker" not in text] == []
     assert b64decode(export["attachments"][0]["content"]) == PNG + b"zqmarker"

@@ -11,7 +11,7 @@ from formulas import demo
 from formulas.models import Run
 from formulas.runs.execution import execute
 from holistic.accounts.models import Member, User
-from holistic.accounts.practice import ensure_practice_member
+from holistic.accounts.practice_members import ensure_practice_member
 from holistic.jobs.models import Job
 from holistic.llm.models import ModelCall
 from holistic.staff.charts import Chart

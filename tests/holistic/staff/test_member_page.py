@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from benchmarks.harness.replies import Call
 from holistic.accounts.models import Member
-from memory.facts import store_fact
-from memory.messages import add_message
+from memory.facts.editing import store_fact
+from memory.messages.editing import add_message
 from memory.models import Fact, Message
-from routines.days import current_day
 from routines.models import Plan
-from routines.sleep.recording import add_sleep
+from routines.profiles.current_day import current_day
+from routines.sleep.editing import add_sleep
 from tests.support.admin_pages import MARKUP
 from tests.support.api import run_jobs
 from tests.support.chat import calls, chat, respond

@@ -7,7 +7,7 @@ from django.utils import timezone
 from formulas.demo import load
 from formulas.models import Label, Reading, Seed
 from holistic.staff.pages import EditAdmin
-from memory.characters import default_character
+from memory.character.selection import default_character
 from routines.models import Layout, Plan, TermGroup
 from tests.support.admin_pages import Samples, load_demo
 from tests.support.forms import fields_of

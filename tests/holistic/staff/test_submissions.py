@@ -9,7 +9,7 @@ from formulas.demo import EXAMPLES, load
 from formulas.models import Compilation, Dataset, Run, Seed, SeedVersion
 from holistic.accounts.models import ApiKey
 from holistic.jobs.models import Job
-from holistic.staff import submissions
+from holistic.staff import repeated_forms
 from holistic.staff.jobs import prune_submissions
 from holistic.staff.models import Submission
 from tests.support.api import run_jobs
@@ -75,10 +75,10 @@ def test_a_repeat_of_a_form_that_never_finished_asks_a_person(admin_client, monk
     sent = fields_of(admin_client.get(COMPILE)) | {"agenda": AGENDA}
     admin_client.post(COMPILE, sent)
     Submission.objects.update(answer="")
-    monkeypatch.setattr(submissions, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(repeated_forms, "WAIT_SECONDS", 0.05)
     answer = admin_client.post(COMPILE, sent, headers={"Accept": "text/html"})
     assert (answer.status_code, Compilation.objects.count()) == (409, 1)
-    assert submissions.UNKNOWN in answer.text
+    assert repeated_forms.UNKNOWN in answer.text
 
 
 def test_of_two_queued_edits_of_one_agenda_the_second_is_refused_and_kept(admin_client):

@@ -6,10 +6,10 @@ import pytest
 from benchmarks.harness.bad_files import CELLS, HEADER, xlsx
 from holistic.tables import (
     TableError,
-    grids,
+    header_row,
+    json_rows,
     read_rows,
     reader,
-    records,
     xlsx_parts,
     xlsx_values,
     zips,
@@ -61,10 +61,14 @@ def sheets(count):
         (lambda n: f"text,{'x' * n}\nx", MAX_NAME_CHARS, "column name of over"),
         (
             lambda n: xlsx(f"{HEADER}<row>{CELLS}{'<c/>' * (n - 4)}</row>"),
-            grids.MAX_WIDTH,
+            header_row.MAX_WIDTH,
             "columns",
         ),
-        (lambda n: "Title\n" * n + "text\nx", grids.HEADER_SEARCH_ROWS - 1, "No column is named"),
+        (
+            lambda n: "Title\n" * n + "text\nx",
+            header_row.HEADER_SEARCH_ROWS - 1,
+            "No column is named",
+        ),
     ],
 )
 def test_a_table_at_a_limit_is_read_and_one_far_past_it_is_refused(make, limit, message):
@@ -77,7 +81,7 @@ def test_a_table_at_a_limit_is_read_and_one_far_past_it_is_refused(make, limit, 
     ("module", "name", "limit", "make", "within", "message"),
     [
         (reader, "MAX_ROWS", 10, lambda n: "text" + "\nx" * n, 9, "rows. Split it"),
-        (records, "MAX_ROWS", 10, lambda n: f'{{"a": {[0] * n}}}', 10, "rows. Split it"),
+        (json_rows, "MAX_ROWS", 10, lambda n: f'{{"a": {[0] * n}}}', 10, "rows. Split it"),
         (xlsx_parts, "MAX_UNPACKED_BYTES", 25_000, workbook, 300, "unpacks to over"),
         (xlsx_parts, "MAX_UNPACKED_BYTES", 100_000, one_string_often, 5, "unpacks to over"),
         (xlsx_parts, "MAX_IDLE_ELEMENTS", 500, empty_rows, 100, "empty cells, styles"),

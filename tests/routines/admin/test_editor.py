@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import User
-from memory.facts import store_fact
-from routines.admin.editor.chart import Chart
+from memory.facts.editing import store_fact
+from routines.admin.day_editor.chart import Chart
 from routines.calendars.events import add_event
-from routines.drafts import BlockDraft, PlanDraft, TaskDraft
 from routines.models import Activity, Plan, PlanItem
-from routines.storing import store_plan
+from routines.plans.saving import store_plan
+from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
 from tests.support.api import run_jobs
 from tests.support.plans import DAY, fetch, tasks_of
 from tests.support.queries import queries_for

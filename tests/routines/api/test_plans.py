@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 from holistic.accounts.actors import SYSTEM
-from routines.drafts import BlockDraft, PlanDraft, TaskDraft
-from routines.storing import store_plan
+from routines.plans.saving import store_plan
+from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
 from tests.support.api import Api
 from tests.support.plans import DAY, fetch, generate, tasks_of, titles
 from tests.support.queries import queries_for

@@ -10,7 +10,7 @@ import recurring_ical_events
 from dateutil.rrule import rrule
 
 from holistic.errors import Problem
-from routines.calendars.components import is_busy
+from routines.calendars.ics_event import is_busy
 from routines.calendars.queries import events_between
 from routines.models import CalendarDay
 from routines.timing.clock import zoned

@@ -7,13 +7,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
+from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
-from holistic.jobs.run import Run
 from routines.calendars import importing
 from routines.calendars.events import delete_events
-from routines.calendars.tidying import queue_tidying
+from routines.calendars.maintenance import queue_tidying
 from routines.models import CalendarEvent
 from tests.routines.calendars.samples import calendar, event
 from tests.routines.calendars.storing import store
@@ -61,7 +61,7 @@ def shown(api):
 def calling(member, after_each):
     @contextmanager
     def writing():
-        with holding(member):
+        with member_transaction(member):
             yield
         after_each()
 
@@ -78,14 +78,14 @@ def test_nothing_shows_until_the_last_transaction_and_ids_stay(api, ada):
 
 
 def test_a_cancelled_import_changes_nothing_and_its_rows_are_cleared(api, ada, monkeypatch):
-    writing = Run.writing
+    writing = JobContext.writing
 
-    def cancelled_midway(run):
-        if run.job.upload_name and CalendarEvent.all_rows.count() == len(OLD) + 2:
-            cancel(Job.objects.get(pk=run.job.pk))
-        return writing(run)
+    def cancelled_midway(job_context):
+        if job_context.job.upload_name and CalendarEvent.all_rows.count() == len(OLD) + 2:
+            cancel(Job.objects.get(pk=job_context.job.pk))
+        return writing(job_context)
 
-    monkeypatch.setattr(Run, "writing", cancelled_midway)
+    monkeypatch.setattr(JobContext, "writing", cancelled_midway)
     assert upload(api, "calendar", calendar(*NEW), replace="true")["status"] == "cancelled"
     assert shown(api) == BEFORE
 

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, Problem
-from routines.calendars import publishing, reading, scanning, zones
+from routines.calendars import feed_address, ics_file, ics_scanner, zones
 from routines.calendars.events import event_span
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
 from tests.routines.calendars.test_reading import read, repeating
@@ -45,8 +45,8 @@ def times_of_day(count):
     ],
 )
 def test_a_file_is_read_at_each_limit_and_refused_past_it(monkeypatch, make, most, cause):
-    monkeypatch.setattr(reading, "MAX_BYTES", 1 << 20)
-    monkeypatch.setattr(scanning, "MAX_EVENTS", 10)
+    monkeypatch.setattr(ics_file, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(ics_scanner, "MAX_EVENTS", 10)
     monkeypatch.setattr(zones, "MAX_OWN_ZONES", 1)
     assert read(make(most)).entries
     with pytest.raises(Problem, match=cause):
@@ -62,8 +62,8 @@ def test_a_span_of_events_is_a_year_at_most():
 
 @pytest.mark.django_db
 def test_the_feed_keeps_the_latest_plans(api, ada, monkeypatch):
-    monkeypatch.setattr(publishing, "MAX_FEED_DAYS", 1)
+    monkeypatch.setattr(feed_address, "MAX_FEED_DAYS", 1)
     _, latest = generate(api, days=2)["days"]
-    feed = publishing.feed_of(ada).decode()
+    feed = feed_address.feed_of(ada).decode()
     assert feed.count("BEGIN:VEVENT") == len(tasks_of(latest))
     assert all(task["id"] in feed for task in tasks_of(latest))

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.harness.replies import Call
-from routines.calendars import expanding
+from routines.calendars import recurrence
 from routines.models import Archetype
 from tests.routines.admin.test_plans import fields_of
 from tests.routines.calendars.samples import calendar, event
@@ -30,9 +30,9 @@ def expansions(transactional_db, api, ada, model, monkeypatch):
     Archetype.objects.get_or_create(name="Foundation Builder")
     model.default = coach()
     upload(api, "calendar", calendar(MEETING))
-    seen, expand = [], expanding.expand
+    seen, expand = [], recurrence.expand
     monkeypatch.setattr(
-        expanding, "expand", lambda *a: seen.append(connection.in_atomic_block) or expand(*a)
+        recurrence, "expand", lambda *a: seen.append(connection.in_atomic_block) or expand(*a)
     )
     return seen
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
-from routines.calendars.tidying import queue_tidying
+from routines.calendars.maintenance import queue_tidying
 from routines.models import CalendarDay, CalendarEvent
 from tests.releases.test_upgrade import migrate
 from tests.routines.calendars.samples import calendar, event

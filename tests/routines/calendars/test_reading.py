@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, TooLarge
-from routines.calendars import rules, scanning
-from routines.calendars.reading import read_calendar
+from routines.calendars import ics_scanner, recurrence_limits
+from routines.calendars.ics_file import read_calendar
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
 
 
@@ -53,7 +53,7 @@ def test_a_rule_that_expands_too_far_is_refused(rule):
 
 
 def test_a_file_has_one_allowance_for_all_its_rules(monkeypatch):
-    monkeypatch.setattr(rules, "MAX_FILE_REPEATS", 1000)
+    monkeypatch.setattr(recurrence_limits, "MAX_FILE_REPEATS", 1000)
     daily = [event(*MONDAYS, "RRULE:FREQ=DAILY", uid=uid) for uid in "ab"]
     assert len(read(calendar(daily[0])).entries) == 1
     with pytest.raises(TooLarge, match="1,000 times in all"):
@@ -96,7 +96,7 @@ def test_a_rule_is_read_as_exchange_and_evolution_write_it():
 def test_parts_that_pile_up_are_refused_as_they_come(monkeypatch):
     with pytest.raises(Invalid, match="Line 11: This X has no END"):
         read(calendar(*["BEGIN:X"] * 100))
-    monkeypatch.setattr(scanning, "MAX_ZONE_PARTS", 3)
+    monkeypatch.setattr(ics_scanner, "MAX_ZONE_PARTS", 3)
     with pytest.raises(TooLarge, match="more than 3 time zones"):
         read(calendar(own_zone("+0100"), own_zone("+0200")))
 

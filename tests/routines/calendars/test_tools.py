@@ -70,7 +70,7 @@ def test_bad_arguments_name_their_field(ada, change, field):
 
 
 def test_a_long_list_is_cut_and_says_so(ada, monkeypatch):
-    monkeypatch.setattr("routines.calendars.tools.MAX_LISTED", 2)
+    monkeypatch.setattr("routines.tools.calendar.MAX_LISTED", 2)
     for day in (12, 13, 14):
         act(ada, "create", summary="Dentist", start=f"2027-01-{day}T09:30")
     result = act(ada, "list")

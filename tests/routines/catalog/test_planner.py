@@ -8,6 +8,7 @@ from routines.catalog.entries import Entry
 from routines.catalog.history import History
 from routines.catalog.planner import plan_day
 from routines.catalog.shipped import activities_v1
+from routines.choices import Readiness
 from routines.constraints.check import Checker, Constraint
 from routines.constraints.groups import Group
 from routines.constraints.shipped import term_groups_v1
@@ -15,7 +16,6 @@ from routines.timing.clock import span_of, wall
 from routines.timing.day import shape_day
 from routines.timing.layouts import BlockSpec
 from routines.timing.placement import Draft, Placed, place_tasks
-from routines.vocabulary import Readiness
 
 TZ = ZoneInfo("America/New_York")
 DAY = date(2027, 1, 11)

@@ -2,9 +2,9 @@ import pytest
 from django.utils import timezone
 
 from benchmarks.harness.replies import Http
-from memory.extraction import mark_for_extraction
-from memory.facts import store_fact
-from memory.messages import add_message
+from memory.facts.editing import store_fact
+from memory.facts.extraction_job import mark_for_extraction
+from memory.messages.editing import add_message
 from routines.constraints import rechecking
 from routines.models import Plan, PlanRevision, TimeBlock
 from routines.planning import generating

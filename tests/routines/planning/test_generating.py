@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 
 from benchmarks.harness.replies import Http, Say
-from routines import storing
 from routines.models import Archetype, Plan, PlanItem, TimeBlock
+from routines.plans import saving
 from tests.support.api import run_jobs
 from tests.support.plans import (
     DAY,
@@ -172,10 +172,8 @@ def test_code_mends_a_careless_reply_with_no_second_call(api, model):
 
 
 def test_a_crash_while_writing_stores_nothing(api, monkeypatch):
-    upsert = storing._upsert
-    monkeypatch.setattr(
-        storing, "_upsert", lambda t, rows: upsert(t, rows if t is TimeBlock else 1)
-    )
+    upsert = saving._upsert
+    monkeypatch.setattr(saving, "_upsert", lambda t, rows: upsert(t, rows if t is TimeBlock else 1))
     assert generate_job(api)["error"]["code"] == "internal_error"
     assert (Plan.objects.count(), TimeBlock.objects.count(), PlanItem.objects.count()) == (0, 0, 0)
 

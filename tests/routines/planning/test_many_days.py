@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from holistic.jobs.run import JobLost, Run
-from holistic.jobs.sweep import recover_expired
-from memory.facts import store_fact
+from holistic.jobs.context import JobContext, JobLost
+from holistic.jobs.recovery import recover_expired
+from memory.facts.editing import store_fact
 from routines.calendars.events import add_event
 from routines.models import Plan
 from tests.support.api import run_jobs
@@ -19,15 +19,15 @@ LAST = "2099-01-14"
 @pytest.fixture
 def after_the_first_day(monkeypatch):
     def arrange(act):
-        writing, pending = Run.writing, [act]
+        writing, pending = JobContext.writing, [act]
 
-        def interrupted(run):
-            run.job.refresh_from_db(fields=["reference"])
-            if run.job.reference and pending:
+        def interrupted(job_context):
+            job_context.job.refresh_from_db(fields=["reference"])
+            if job_context.job.reference and pending:
                 pending.pop()()
-            return writing(run)
+            return writing(job_context)
 
-        monkeypatch.setattr(Run, "writing", interrupted)
+        monkeypatch.setattr(JobContext, "writing", interrupted)
 
     return arrange
 

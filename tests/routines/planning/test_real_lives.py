@@ -9,10 +9,10 @@ import time_machine
 
 from holistic.jobs.models import Job
 from routines.calendars.events import add_event
+from routines.choices import Zone
 from routines.models import Plan
 from routines.planning.tomorrow import prepare_tomorrow
-from routines.sleep.recording import add_sleep
-from routines.vocabulary import Zone
+from routines.sleep.editing import add_sleep
 from tests.support.api import run_jobs
 from tests.support.plans import (
     DAY,

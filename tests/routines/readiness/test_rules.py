@@ -10,15 +10,15 @@ from django.utils import timezone
 from benchmarks.harness.replies import Say
 from formulas.models import Dataset, Document, Run, Seed
 from holistic.accounts.models import User
-from holistic.accounts.practice import ensure_practice_member
+from holistic.accounts.practice_members import ensure_practice_member
 from holistic.jobs.models import Job
 from holistic.staff.panels import HOME, MEMBER
-from memory.messages import add_message
+from memory.messages.editing import add_message
 from routines.models import Assessment, ReadinessRule
 from routines.readiness import notes
 from routines.readiness.jobs import queue_assessments
 from routines.readiness.judging import assess
-from routines.sleep.recording import add_sleep
+from routines.sleep.editing import add_sleep
 from tests.support.api import Api, run_jobs
 from tests.support.burnout import EXHAUSTED, SEED, is_reading, reader_and_coach
 from tests.support.plans import generate, reply, tasks_of

@@ -11,14 +11,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
 from holistic.errors import Conflict
-from holistic.jobs.run import JobLost
+from holistic.jobs.context import JobLost
 from holistic.privacy.export import export_member
 from routines.models import Sleep, SleepImport
 from routines.sleep import importing
+from routines.sleep.editing import add_sleep
 from routines.sleep.importing import importing_sleep, tidy_imports
-from routines.sleep.recording import add_sleep
 from routines.sleep.records import Record, merge
 from routines.timing.clock import Span
 
@@ -48,7 +48,7 @@ def store(member, spans, before_write=lambda number: None):
     @contextmanager
     def writing(held=member):
         before_write(next(numbers))
-        with holding(held):
+        with member_transaction(held):
             yield
 
     records = [Record(hours(*span), "file") for span in spans]

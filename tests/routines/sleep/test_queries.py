@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from holistic.accounts.members import holding
+from holistic.accounts.members import member_transaction
 from routines.sleep.importing import importing_sleep
 from routines.sleep.queries import sleep_readiness
 from routines.sleep.records import Record
@@ -15,6 +15,6 @@ from routines.timing.clock import span_of
 def test_readiness_counts_time_asleep_where_it_was_measured(ada, asleep, mode):
     nights = [span_of(date(2027, 1, day), time(23), time(7), ada.zone) for day in range(4, 11)]
     records = [Record(night, "fitbit", asleep) for night in nights]
-    with importing_sleep(ada, records, writing=partial(holding, ada)):
+    with importing_sleep(ada, records, writing=partial(member_transaction, ada)):
         pass
     assert sleep_readiness(ada, date(2027, 1, 11)).mode == mode

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, TooLarge
-from routines.sleep import apple_health, tables
-from routines.sleep.reading import read_sleep
+from routines.sleep import from_apple_health, from_table
+from routines.sleep.formats import read_sleep
 from routines.sleep.records import merge
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -208,7 +208,7 @@ def test_what_expands_too_far_is_refused(make, cause):
 
 
 def test_repeated_records_do_not_count_towards_the_limit(monkeypatch):
-    monkeypatch.setattr(apple_health, "MAX_RECORDS", 3)
+    monkeypatch.setattr(from_apple_health, "MAX_RECORDS", 3)
     assert local(read(export(ONE_NIGHT * 50))) == EXPECTED[:1]
     days = (record("Asleep", f"{n} 01:00:00 +0100", f"{n} 07:00:00 +0100") for n in range(10, 20))
     with pytest.raises(TooLarge, match="more than 3 separate spells"):
@@ -231,7 +231,7 @@ def test_a_file_just_under_a_limit_is_read(content):
 
 
 def test_a_table_has_a_limit_of_records(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_RECORDS", 3)
+    monkeypatch.setattr(from_table, "MAX_RECORDS", 3)
     assert local(read(PLAIN)) == EXPECTED
     with pytest.raises(TooLarge, match="more than 3 sleep records"):
         read(PLAIN + f"{BOTH}\n" * 100)

@@ -1,0 +1,159 @@
+"""Pairs the agenda's values and flags with the seed's, by names, values and descriptions."""
+
+from collections import defaultdict
+
+from formulas.compiling.agenda_check.similarity import (
+    CLOSE,
+    LOOSE,
+    SAME,
+    Wording,
+    as_flag,
+    likeness,
+    wordings,
+)
+from formulas.compiling.outline.policy import CountTest, Fact, Is, Policy, Value
+from formulas.language import Formula
+
+Setting = dict[str, Value]
+
+
+def allowed(policy: Policy, test: Is) -> list[Value]:
+    if not test.negated:
+        return list(test.values)
+    return [value for value in policy.terms[test.term].values if value not in test.values]
+
+
+class Pairing:
+    """`options[fact]` holds each way to say an agenda's fact in the seed's own fields."""
+
+    def __init__(self, formula: Formula, policy: Policy) -> None:
+        self.options: dict[Fact, list[Setting]] = {}
+        self._policy = policy
+        self._read = formula.used_fields
+        fields = [field for field in formula.fields if field.type in ("enum", "bool")]
+        self._spare = {w.fact: w for field in fields for w in wordings(field)}
+        self._owners: dict[str, str] = {}
+        self._homes: dict[str, str] = {}
+        self._index: dict[str, list[Wording]] = defaultdict(list)
+        for offered in self._spare.values():
+            for word in {offered.label, *offered.words}:
+                self._index[word].append(offered)
+
+        tests = {*policy.scope, *(test for award in policy.awards for test in award.only)}
+        tests |= {t for test in policy.tests() if isinstance(test, CountTest) for t in test.match}
+        self._awarded = {award.fact for award in policy.awards}
+        live = {(test.term, value) for test in tests for value in allowed(policy, test)}
+        live |= self._awarded
+        names = {test.term for test in tests} | {term for term, _ in live}
+        wanted = [w for term in policy.terms.values() if term.name in names for w in wordings(term)]
+        self._pair([w for w in wanted if w.fact in live])
+        # The seed's values that stand for something that the agenda acts on.
+        self.active = {fact for [option] in self.options.values() for fact in option.items()}
+        self._pair([w for w in wanted if w.fact not in live])
+        self._add_synonyms([w for w in wanted if w.fact in live and w.fact in self.options])
+        unpaired = {w.fact[0] for w in wanted if w.fact in live and w.fact not in self.options}
+        self._pair_leftovers(
+            [w for w in wanted if w.fact not in live and w.fact[0] not in unpaired]
+        )
+
+        paired = {
+            name for options in self.options.values() for option in options for name in option
+        }
+        self.free_fields = self._read - paired
+        self.spare_settings = [
+            {name: value}
+            for (name, value), offered in self._spare.items()
+            if name in self._read and not offered.is_blank
+        ]
+
+    def _pair(self, wanted: list[Wording]) -> None:
+        """The best matches choose first, and a field that the seed reads beats one it ignores."""
+        ranked = [
+            (offered.fact[0] in self._read and score >= min(best, CLOSE), score, own, offered)
+            for own in wanted
+            for scores in [self._candidates(own)]
+            for best in [max((score for score, _ in scores), default=0)]
+            for score, offered in scores
+        ]
+        for _, _, own, offered in sorted(ranked, key=lambda pair: pair[:2], reverse=True):
+            if (
+                own.fact not in self.options
+                and offered.fact in self._spare
+                and self._fits(own, offered)
+            ):
+                self.options[own.fact] = [self._claim(own, offered)]
+
+    def _candidates(self, own: Wording) -> list[tuple[float, Wording]]:
+        same = [
+            o
+            for o in self._index.get(own.label, ())
+            if o.fact[0] in self._read and o.label == own.label
+        ]
+        words = [
+            own.label,
+            *sorted(own.key | own.detail | (own.field if self._only_yes(own) else set())),
+        ]
+        near = {o.fact: o for word in words for o in self._index.get(word, ())} if not same else {}
+        # A condition's flag is a whole sentence, which shares a few words with almost anything.
+        least = CLOSE if own.is_flag and own.fact not in self._awarded else LOOSE
+        scored = [(self._likeness(own, offered), offered) for offered in same or near.values()]
+        return [(score, offered) for score, offered in scored if score >= least]
+
+    def _likeness(self, own: Wording, offered: Wording) -> float:
+        if own.is_flag and not offered.is_flag and own.fact not in self._awarded:
+            return likeness(own, offered) if offered.own == offered.field else 0
+        return max(likeness(own, offered), as_flag(own, offered) if self._only_yes(own) else 0)
+
+    def _only_yes(self, own: Wording) -> bool:
+        return own.fact[1] == self._policy.terms[own.fact[0]].affirming
+
+    def _fits(self, own: Wording, offered: Wording) -> bool:
+        """The values of one term stay in one enum, which serves no other term."""
+        term, field = own.fact[0], offered.fact[0]
+        if offered.is_flag:
+            return True
+        if own.is_flag:
+            return field not in self._owners
+        if own.is_blank and term not in self._homes and likeness(own, offered) < SAME + 1.5:
+            return False
+        return self._owners.get(field, term) == term and self._homes.get(term, field) == field
+
+    def _claim(self, own: Wording, offered: Wording) -> Setting:
+        del self._spare[offered.fact]
+        if not own.is_flag and not offered.is_flag:
+            self._owners[offered.fact[0]] = own.fact[0]
+            self._homes[own.fact[0]] = offered.fact[0]
+        return dict([offered.fact])
+
+    def _add_synonyms(self, paired: list[Wording]) -> None:
+        """A flag may be several values of one enum, and a value may be repeated by a flag."""
+        for own in paired:
+            options = self.options[own.fact]
+            words = own.detail if own.is_flag else own.key
+            near = {o.fact: o for word in sorted(words) for o in self._index.get(word, ())}
+            for offered in [o for o in near.values() if o.fact in self._spare and not o.is_blank]:
+                if own.is_flag and offered.fact[0] in options[0]:
+                    listed = not self._contrasts(own) and offered.own <= own.detail - own.own
+                    options += [self._claim(own, offered)] if listed else []
+                elif not own.is_flag and offered.is_flag and likeness(own, offered) >= CLOSE:
+                    options[0] |= self._claim(own, offered)
+
+    def _contrasts(self, own: Wording) -> bool:
+        words = self._policy.terms[own.fact[0]].description.casefold().split()
+        return not {"not", "no", "than", "instead", "except", "but", "without"}.isdisjoint(words)
+
+    def _pair_leftovers(self, idle: list[Wording]) -> None:
+        """A value that does nothing stands for whatever else the seed's enum holds."""
+        for own in idle:
+            home = self._homes.get(own.fact[0])
+            if own.fact in self.options:
+                continue
+            if home is None:
+                self.options[own.fact] = [{}]
+                continue
+            rest = [offered for offered in self._spare.values() if offered.fact[0] == home]
+            if len(self._policy.terms[own.fact[0]].values) > 2:
+                rest = [offered for offered in rest if offered.is_blank == own.is_blank]
+            if rest:
+                rest.sort(key=lambda offered: offered.is_blank)
+                self.options[own.fact] = [dict([offered.fact]) for offered in rest]

@@ -1,0 +1,127 @@
+"""Verdict rules must agree with one another, and leave no case without a verdict."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+
+from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.errors import NotAnOutline, OutlineError
+from formulas.compiling.outline.policy import CountTest, ScoreTest, Test, Verdict
+from formulas.compiling.outline.spans import Span
+from formulas.compiling.outline.words import show
+
+
+def close_gaps(draft: Draft, verdicts: list[Verdict]) -> list[Verdict]:
+    """With fractional scores, "4 to 7" beside "8 or more" has to mean "4 to just under 8"."""
+    spans = [test.span for verdict in verdicts for test in _score_tests(verdict)]
+    starts = {span.low for span in spans if not span.low_open}
+
+    def closed(test: Test) -> Test:
+        high = test.span.high
+        if isinstance(test, CountTest) or high is None or test.span.high_open:
+            return test
+        if high + 1 not in starts or high in starts:
+            return test
+        draft.assume(test.line, f"This range is read as reaching to just under {show(high + 1)}.")
+        return replace(test, span=replace(test.span, high=high + 1, high_open=True))
+
+    return [
+        replace(verdict, ways=tuple(tuple(map(closed, way)) for way in verdict.ways))
+        for verdict in verdicts
+    ]
+
+
+def refuse_contradictions(verdicts: list[Verdict]) -> None:
+    earlier: dict[object, list[tuple[Test, Verdict]]] = {}
+    for verdict in verdicts:
+        hidden = [_hidden_by(way, verdict, earlier) for way in verdict.ways]
+        for way, rival in zip(verdict.ways, hidden, strict=True):
+            if rival and (all(hidden) or isinstance(way[0], ScoreTest)):
+                raise OutlineError(
+                    way[0].line,
+                    f'The thresholds contradict each other: "{way[0].text}" can never give '
+                    f'{verdict.label}, because "{rival[0].text}" on line {rival[0].line} gives '
+                    f"{rival[1].label} first. Put the strictest verdict first.",
+                )
+        for way in verdict.ways:
+            if len(way) == 1:
+                earlier.setdefault(_measure(way[0]), []).append((way[0], verdict))
+
+
+def _hidden_by(
+    way: tuple[Test, ...], verdict: Verdict, earlier: dict[object, list[tuple[Test, Verdict]]]
+) -> tuple[Test, Verdict] | None:
+    """The earlier rule that takes every case of this one."""
+    for test in way:
+        own = [other.span for other in way if _measure(other) == _measure(test)]
+        rivals = [r for r in earlier.get(_measure(test), []) if r[1].label != verdict.label]
+        samples = _samples([*own, *(rival.span for rival, _ in rivals)])
+        cases = [value for value in samples if all(value in span for span in own)]
+        if not cases:
+            raise OutlineError(
+                test.line, f"The conditions of {verdict.label} contradict each other."
+            )
+        if len(way) == 1:
+            _refuse_opposites(test, verdict, rivals, cases)
+        if all(any(value in rival.span for rival, _ in rivals) for value in cases):
+            return next(rival for rival in rivals if cases[0] in rival[0].span)
+    return None
+
+
+def _refuse_opposites(
+    test: Test, verdict: Verdict, rivals: list[tuple[Test, Verdict]], cases: list[Fraction]
+) -> None:
+    """Ranges may nest, as "8 or more" does in "4 or more", or touch. They may not cross."""
+    for rival, other in rivals:
+        shared = [value for value in cases if value in rival.span]
+        rays = len(rival.span.ends) == len(test.span.ends) == 1
+        opposed = rays and (rival.span.low is None) != (test.span.low is None)
+        bounded = len(rival.span.ends) == len(test.span.ends) == 2
+        if (opposed and shared) or (bounded and len(shared) > 1):
+            raise OutlineError(
+                test.line,
+                f"The thresholds contradict each other: {show(shared[0])} gives both "
+                f"{verdict.label} and, on line {rival.line}, {other.label}.",
+            )
+
+
+def choose_default(draft: Draft, verdicts: list[Verdict], scores: Span, whole: bool) -> Verdict:
+    """With no "otherwise", the last verdict is the default if the rules leave it nothing new."""
+    last = verdicts[-1]
+    spans = [test.span for verdict in verdicts for test in _score_tests(verdict)]
+    beside = [end + step for span in spans for end in span.ends for step in (-1, 1)]
+    samples = _samples([*spans, scores]) + beside
+    gaps = [
+        value
+        for value in sorted(samples)
+        if value in scores
+        and (value.denominator == 1 or not whole)
+        and not any(value in span for span in spans)
+    ]
+    if spans and gaps:
+        cause = f'A score of {show(gaps[0])} has no verdict. Close the gap, or add an "otherwise".'
+        raise OutlineError(last.line, cause)
+    if not spans:
+        if not all(0 in test.span for way in last.ways for test in way):
+            cause = 'No verdict is given for when none of these holds: add one with "otherwise".'
+            raise NotAnOutline(last.line, cause)
+        draft.assume(last.line, f"{last.label} is also the verdict when no other applies.")
+    return Verdict(last.label, (), last.line)
+
+
+def _score_tests(verdict: Verdict) -> list[ScoreTest]:
+    return [way[0] for way in verdict.ways if len(way) == 1 and isinstance(way[0], ScoreTest)]
+
+
+def _measure(test: Test) -> object:
+    if isinstance(test, ScoreTest):
+        return "score"
+    rows = frozenset((t.term, frozenset(t.values), t.negated) for t in test.match)
+    return rows, test.within_years
+
+
+def _samples(spans: list[Span]) -> list[Fraction]:
+    """One value from each stretch over which none of the spans changes."""
+    ends = sorted({end for span in spans for end in span.ends}) or [Fraction(0)]
+    between = [(low + high) / 2 for low, high in pairwise(ends)]
+    return sorted([ends[0] - 1, *ends, *between, ends[-1] + 1])

@@ -1,0 +1,73 @@
+"""One document, one call."""
+
+import hashlib
+import json
+from collections.abc import Callable
+
+from django.conf import settings
+from pydantic import BaseModel
+
+from formulas.language import Formula
+from formulas.models import Extraction
+from formulas.runs.extraction import passages
+from formulas.runs.extraction.answers import AnswerForm, FaultyAnswer
+from formulas.runs.extraction.prompt import question, system_prompt
+from holistic.accounts.models import Member
+from holistic.llm import gateway
+
+# About 6,000 tokens of English, which leaves room for the prompt in an 8,000-token context.
+MAX_DOCUMENT_CHARS = 24_000
+REPAIRS = 1
+
+
+def cache_key(identity: str, text: str) -> str:
+    return hashlib.sha256(bytes.fromhex(identity) + text.encode()).hexdigest()
+
+
+class Reader:
+    """It makes no query, so any thread may use it."""
+
+    def __init__(self, formula: Formula, member: Member | None) -> None:
+        self.has_model = gateway.configured()
+        self._member = member
+        self._form = AnswerForm(formula)
+        self._prompt = system_prompt(formula, self._form)
+        self._question = question(self._form)
+        # A member's answers are theirs alone, so that erasing them erases those too.
+        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, self._question]
+        self.identity = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+
+    def key(self, text: str) -> str:
+        return cache_key(self.identity, text)
+
+    def read(self, text: str, *, on_call: Callable[[], None]) -> Extraction:
+        """An unsaved answer, or ModelFailure."""
+        spans = passages.split(text)
+
+        def faults(reply: BaseModel) -> list[str]:
+            try:
+                self._form.read(reply, passages=len(spans))
+            except FaultyAnswer as fault:
+                return [str(fault)]
+            return []
+
+        reply = gateway.ask(
+            self._form.wire_type,
+            purpose="formulas.extract",
+            system=self._prompt,
+            user=f"Document:\n{passages.numbered(text, spans)}\n\n{self._question}",
+            check=faults,
+            repairs=REPAIRS,
+            # The prompt for a lone field leaves it to the schema to describe the reply.
+            show_schema="if_needed" if self._form.topic else False,
+            on_call=on_call,
+        )
+        answer = self._form.read(reply, passages=len(spans))
+        # With no passage singled out, the row rests on the whole document.
+        quoted = passages.cited(spans, answer.passages) or [(0, len(text))]
+        return Extraction(
+            key=self.key(text),
+            member=self._member,
+            fields=answer.fields,
+            spans=[] if answer.fields is None else [list(span) for span in quoted],
+        )

@@ -1,0 +1,57 @@
+"""Working a stored verdict out again, after a label or a deletion."""
+
+from functools import partial
+from uuid import uuid4
+
+from django.db.models import QuerySet
+
+from formulas.datasets.locks import now_or_after_commit
+from formulas.models import Document, Reading, Verdict
+from formulas.runs.context import read_contexts
+from formulas.runs.verdicts import settle
+
+WAITING = "Its documents have changed, and it is being worked out again."
+_SETTLED = (
+    *("status", "label", "proven", "output", "trace", "possible_verdicts", "error"),
+    *("context", "filtered_out", "unread", "partial"),
+)
+
+
+def unsettle(verdicts: QuerySet[Verdict]) -> None:
+    """Call it in the transaction of the change. Until `resettle`, they say nothing out of date."""
+    verdicts.update(
+        change_pending=uuid4(),
+        status=Verdict.Status.UNDECIDED,
+        label="",
+        proven=False,
+        output={},
+        trace=[],
+        possible_verdicts=[],
+        context={},
+        error=WAITING,
+    )
+
+
+def resettle(verdicts: QuerySet[Verdict]) -> None:
+    """Those of them that wait for it. Large ones are computed with no lock held."""
+    if waiting := list(verdicts.filter(change_pending__isnull=False).values_list("pk", flat=True)):
+        rows = Reading.objects.filter(verdict__in=verdicts).count()
+        now_or_after_commit(partial(_settle_each, waiting), rows=rows)
+
+
+def _settle_each(pks: list[int]) -> None:
+    for pk in pks:
+        waiting = Verdict.objects.filter(pk=pk, change_pending__isnull=False)
+        if (verdict := waiting.select_related("run__version").first()) is None:
+            continue
+        run = verdict.run
+        documents = Document.objects.filter(dataset=run.dataset_id, subject=verdict.subject)
+        readings = verdict.readings.select_related("document").order_by("pk")
+        lean = list(readings.only("verdict", "source", "fields", "document__date"))
+        verdict.filtered_out = max(0, documents.count() - len(lean))
+        verdict.context = read_contexts(run.version.formula, documents).of_subject[verdict.subject]
+        settle(verdict, [(reading, reading.document.date) for reading in lean])
+        # After a later change, whoever made that one settles it.
+        waiting.filter(change_pending=verdict.change_pending).update(
+            change_pending=None, **{name: getattr(verdict, name) for name in _SETTLED}
+        )

@@ -1,0 +1,150 @@
+"""Checking seeds, and storing them as immutable versions."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from formulas.compiling.agenda_check import findings_of
+from formulas.language import Finding, InvalidSeed, load
+from formulas.models import Seed, SeedVersion
+from formulas.seeds.examples import failed_examples
+from holistic.accounts.actors import Actor
+from holistic.database.restarts import outside_transaction, restartable
+from holistic.errors import Invalid, NotFound, StaleRevision
+
+MAX_AGENDA_CHARS = 200_000
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A version, sound or not, before it is stored. Checking is slow, so it holds no lock."""
+
+    name: str
+    definition: Any
+    agenda: str
+    assumptions: Sequence[str]
+    findings: Sequence[Finding]
+    follows: SeedVersion | None
+    # For when another version gets in first.
+    check_again: Callable[[], "Checked"]
+
+
+def parse_seed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Invalid({"seed": f"This is not valid JSON: {error}."}) from None
+
+
+def check_seed(definition: Any, *, agenda: str = "") -> list[Finding]:
+    """Everything wrong with a seed, by itself and against its agenda."""
+    try:
+        return findings_of(load(definition), agenda)
+    except InvalidSeed as refusal:
+        return list(refusal.findings)
+
+
+def source_of(definition: Any) -> str:
+    return json.dumps(definition, indent=2, ensure_ascii=False)
+
+
+def check_version(
+    definition: Any,
+    *,
+    seed: Seed | None = None,
+    agenda: str | None = None,
+    assumptions: Sequence[str] = (),
+) -> Checked:
+    """The next version of `seed`, which must pass its saved examples, or the first of a new seed.
+
+    With `agenda` None it is held to the last version's agenda.
+    """
+    again = partial(check_version, definition, seed=seed, agenda=agenda, assumptions=assumptions)
+    latest = seed.latest if seed else None
+    if latest and agenda in (None, latest.agenda):
+        agenda, assumptions = latest.agenda, assumptions or latest.assumptions
+    agenda = agenda or ""
+    try:
+        formula = load(definition)
+    except InvalidSeed as refusal:
+        name, findings = "", refusal.findings
+    else:
+        failures = failed_examples(seed, formula) if seed else []
+        name, findings = formula.seed.task_name, [*failures, *findings_of(formula, agenda)]
+    return Checked(name, definition, agenda, assumptions, findings, latest, again)
+
+
+def require_latest(seed: Seed, follows: int | None) -> None:
+    """Refuse an edit that began from a version which is no longer the latest."""
+    if follows is not None and (latest := seed.latest).number != follows:
+        raise StaleRevision(
+            f"{latest.author} saved version {latest.number} after this edit of version {follows} "
+            "began, so the edit was not saved."
+        )
+
+
+@restartable
+@transaction.atomic
+def store_version(*, actor: Actor, checked: Checked, follows: int | None = None) -> SeedVersion:
+    """Raises InvalidSeed if the check found an error. An edit says which one it `follows`."""
+    if checked.follows:
+        seed = Seed.objects.select_for_update().filter(pk=checked.follows.seed_id).first()
+        if seed is None:
+            raise NotFound("The seed has been deleted.")
+        require_latest(seed, follows)
+        if (latest := seed.latest) != checked.follows:
+            checked = outside_transaction(("seed after", latest.pk), checked.check_again)
+    if any(finding.severity == "error" for finding in checked.findings):
+        raise InvalidSeed(checked.findings)
+    last = checked.follows
+    return SeedVersion.objects.create(
+        seed=last.seed if last else Seed.objects.create(name=checked.name[:200] or "Untitled seed"),
+        number=last.number + 1 if last else 1,
+        source=source_of(checked.definition),
+        agenda=checked.agenda,
+        assumptions=list(checked.assumptions),
+        problems=[finding.as_dict() for finding in checked.findings],
+        author=str(actor),
+    )
+
+
+def create_seed(
+    *, actor: Actor, definition: Any, agenda: str = "", assumptions: Sequence[str] = ()
+) -> SeedVersion:
+    """Store a new seed and return its first version, or raise InvalidSeed."""
+    checked = check_version(definition, agenda=agenda, assumptions=assumptions)
+    return store_version(actor=actor, checked=checked)
+
+
+def add_version(
+    *,
+    actor: Actor,
+    seed: Seed,
+    definition: Any,
+    agenda: str | None = None,
+    assumptions: Sequence[str] = (),
+) -> SeedVersion:
+    """Check and store the next version, or raise InvalidSeed."""
+    checked = check_version(definition, seed=seed, agenda=agenda, assumptions=assumptions)
+    return store_version(actor=actor, checked=checked)
+
+
+def revise_seed(
+    *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str, follows: int | None = None
+) -> SeedVersion:
+    """Rename a seed, and add a version if its rules or its agenda changed. Gives the latest."""
+    latest = seed.latest
+    # A browser rewrites line endings, which is no change.
+    if agenda.strip().splitlines() == latest.agenda.strip().splitlines():
+        agenda = latest.agenda
+    is_changed = (definition, agenda) != (latest.definition, latest.agenda)
+    checked = check_version(definition, seed=seed, agenda=agenda) if is_changed else None
+    with transaction.atomic():
+        if name != seed.name:
+            seed.name = name
+            seed.save(update_fields=["name"])
+        return store_version(actor=actor, checked=checked, follows=follows) if checked else latest

@@ -1,0 +1,54 @@
+"""Writing many rows without keeping other writers out. SQLite has one writer at a time."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from holistic.database.sqlite_checkpoints import checkpoint_if_due
+
+Item = TypeVar("Item")
+# Opens a transaction: `JobContext.writing` in a job, `transaction.atomic` outside one.
+Writing = Callable[[], AbstractContextManager[object]]
+
+# A waiting writer sleeps and polls, so it gets in only if the lock is free for most of the time.
+PAUSE_PER_SECOND_HELD = 2
+LONGEST_PAUSE_SECONDS = 0.25
+
+
+def write_in_batches(
+    items: Iterable[Item],
+    write: Callable[[list[Item]], object],
+    *,
+    size: int,
+    writing: Writing = transaction.atomic,
+) -> None:
+    """Call `write` on each batch in a transaction of its own. `items` is read with no lock held.
+
+    Choose a `size` that takes about 10 ms to write.
+    """
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        with writing():
+            locked_at = time.monotonic()
+            write(batch)
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            checkpoint_if_due()
+            held = time.monotonic() - locked_at
+            time.sleep(min(held * PAUSE_PER_SECOND_HELD, LONGEST_PAUSE_SECONDS))
+
+
+def delete_in_batches(
+    rows: QuerySet[Any], *, size: int, writing: Writing = transaction.atomic
+) -> None:
+    """Each batch is chosen inside its transaction, so a row that has stopped matching is kept."""
+
+    def delete_some(_: object) -> None:
+        pks = list(rows.order_by().values_list("pk", flat=True)[:size])
+        rows.model._base_manager.filter(pk__in=pks).only("pk").delete()
+
+    write_in_batches(iter(rows.exists, False), delete_some, size=1, writing=writing)

@@ -1,0 +1,41 @@
+"""Reading a model's text, whose JSON may come after its thinking, in a fence or amid prose."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from holistic.errors import Invalid
+from holistic.llm.failures import BadReply
+from holistic.text.sanitize import loads_storable
+
+Value = TypeVar("Value", bound=BaseModel)
+Check = Callable[[Value], Sequence[str]]
+
+
+def without_thinking(text: str) -> str:
+    """The reply without the thinking that some models write first."""
+    text = text.strip()
+    return text.partition("</think>")[2].strip() if text.startswith("<think>") else text
+
+
+def braced(text: str) -> str:
+    """From the first opening brace to the last closing one."""
+    return text[text.find("{") : text.rfind("}") + 1]
+
+
+def read_value(kind: type[Value], text: str, check: Check[Value] | None = None) -> Value:
+    """The validated value, or a `BadReply` that names its faults."""
+    try:
+        value = kind.model_validate(loads_storable(braced(without_thinking(text))))
+    except ValidationError as error:
+        errors = Invalid.from_pydantic(error, most=12).errors
+        faults = [f"{path}: {' '.join(messages)}" for path, messages in errors.items()]
+        raise BadReply(faults, code="model_invalid_reply", text=text) from None
+    except (ValueError, RecursionError):
+        raise BadReply(
+            ["It is not a JSON object."], code="model_invalid_reply", text=text
+        ) from None
+    if check and (refused := check(value)):
+        raise BadReply(refused, code="model_invalid_reply", text=text, value=value)
+    return value

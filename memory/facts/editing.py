@@ -1,0 +1,192 @@
+"""What is known about a member. Every change to it goes through here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from django.db import transaction
+
+from holistic.accounts.members import lock_member
+from holistic.accounts.models import Member
+from holistic.accounts.validation import validate
+from holistic.errors import Conflict, Invalid, NotFound
+from holistic.text.sanitize import storable
+from memory.facts import forgotten
+from memory.messages.redaction import redact_facts
+from memory.models.facts import Fact, key_match, value_match
+from memory.models.keys import names_something
+
+MAX_CURRENT_FACTS = 2_000
+
+Mode = Literal["replace", "add"]
+
+
+@dataclass(frozen=True)
+class FactChange:
+    member: Member
+    added: list[Fact]
+    removed: list[Fact]
+    """What was current and no longer is: replaced, corrected or forgotten."""
+    forgotten: list[Fact] = field(default_factory=list)
+    """Every row that was erased, history included. Each still has its id."""
+
+
+Listener = Callable[[FactChange], None]
+_listeners: list[Listener] = []
+
+
+def on_change(listener: Listener) -> Listener:
+    """Call `listener` inside the transaction of each change, so both are kept or neither is."""
+    _listeners.append(listener)
+    return listener
+
+
+def current_facts(member: Member, category: str | None = None) -> list[Fact]:
+    """Constraints, then identity, then the newest first: a prompt can drop from the end."""
+    facts = member.facts.current().order_by("-stated_at", "-pk")
+    return sorted(
+        facts.filter(category=category) if category else facts,
+        key=lambda fact: (fact.category != "constraint", fact.category != "identity"),
+    )
+
+
+def store_fact(
+    *,
+    member: Member,
+    category: str,
+    key: str,
+    value: str,
+    now: datetime,
+    mode: Mode | None = None,
+    source_id: int | None = None,
+) -> Fact:
+    """Replace the key's values, keeping them as history. A constraint adds to them by default."""
+    new = checked(Fact(member=member, category=category, key=key, value=value, stated_at=now))
+    with changing_facts(member):
+        standing = list(member.facts.current().under(category, new.key))
+        same = next((fact for fact in standing if fact.value_match == value_match(new.value)), None)
+        adds = mode == "add" or (mode is None and category == "constraint")
+        outdated = [] if adds else [fact for fact in standing if fact != same]
+        if same is None:
+            if not outdated and member.facts.current().count() >= MAX_CURRENT_FACTS:
+                raise Conflict(
+                    f"A member can have {MAX_CURRENT_FACTS:,} facts. Forget some first.",
+                    code="too_many_facts",
+                )
+            new.source = member.messages.filter(pk=source_id).first() if source_id else None
+            new.save()
+        for old in outdated:
+            old.history.update(history_of=same or new)
+            old.replaced_at, old.history_of = now, same or new
+            old.save()
+        _announce(member, added=[] if same else [new], removed=outdated)
+    return same or new
+
+
+def add_fact(*, member: Member, category: str, key: str, value: str, now: datetime) -> Fact:
+    """What staff mean by adding: the key's other values stay."""
+    return store_fact(member=member, category=category, key=key, value=value, now=now, mode="add")
+
+
+def correct_fact(
+    *,
+    fact: Fact,
+    now: datetime,
+    category: str | None = None,
+    key: str | None = None,
+    value: str | None = None,
+) -> Fact:
+    """Change one fact, which keeps its id. Its old value goes into history."""
+    member = fact.member
+    with changing_facts(member):
+        old = member.facts.current().filter(pk=fact.pk).first()
+        if old is None:
+            raise Conflict("This fact was replaced or forgotten, so it can't be changed.")
+        new = member.facts.get(pk=fact.pk)
+        new.category = old.category if category is None else category
+        new.key = old.key if key is None else key
+        new.value = old.value if value is None else value
+        checked(new)
+        others = member.facts.current().under(new.category, new.key).exclude(pk=new.pk)
+        if others.filter(value_match=value_match(new.value)).exists():
+            raise Conflict("The member already has this fact.", code="duplicate_fact")
+        if value_match(new.value) != old.value_match:
+            new.stated_at, new.source = now, None
+            new.history.create(
+                member=member,
+                category=old.category,
+                key=old.key,
+                value=old.value,
+                source_id=old.source_id,
+                stated_at=old.stated_at,
+                replaced_at=now,
+            )
+        new.save()
+        new.history.update(category=new.category, key=new.key, key_match=new.key_match)
+        _announce(member, added=[new], removed=[old])
+    return new
+
+
+def forget_facts(
+    *, member: Member, category: str, key: str, now: datetime, value: str | None = None
+) -> list[Fact]:
+    """Erase one value of a key, or all of them, each with its history."""
+    with changing_facts(member):
+        rows = list(member.facts.under(category, key))
+        erased = [fact for fact in rows if value is None or fact.value_match == value_match(value)]
+        if rows and not erased:
+            values = [fact.value for fact in rows if not fact.replaced_at]
+            raise NotFound(f"That is not a value of {key}: {'; '.join(values)}.", values=values)
+        ids = {fact.pk for fact in erased}
+        erased += [fact for fact in rows if fact.history_of_id in ids and fact.pk not in ids]
+        forgotten.note(
+            member=member,
+            key=key if value is None else None,
+            values=[fact.value for fact in erased] or [value or ""],
+            now=now,
+        )
+        member.facts.filter(pk__in=ids).delete()
+        removed = [fact for fact in erased if not fact.replaced_at]
+        _announce(member, added=[], removed=removed, forgotten=erased)
+    return erased
+
+
+def forget_fact(*, fact: Fact, now: datetime) -> None:
+    """Erase a current fact with its history, or one entry of the history alone."""
+    if fact.replaced_at:
+        with changing_facts(fact.member):
+            Fact.objects.filter(pk=fact.pk).delete()
+            _announce(fact.member, added=[], removed=[], forgotten=[fact])
+    else:
+        forget_facts(
+            member=fact.member, category=fact.category, key=fact.key, value=fact.value, now=now
+        )
+
+
+def checked(fact: Fact) -> Fact:
+    """Put its key and value on one line each, or raise `Invalid`."""
+    fact.key, fact.value = (" ".join(storable(text).split()) for text in (fact.key, fact.value))
+    if not names_something(fact.key):
+        raise Invalid({"key": "A key needs a letter or a digit."})
+    fact.key_match, fact.value_match = key_match(fact.key), value_match(fact.value)
+    validate(fact)
+    return fact
+
+
+@contextmanager
+def changing_facts(member: Member) -> Iterator[None]:
+    """A transaction in which nobody else changes this member's facts."""
+    with transaction.atomic():
+        lock_member(member)
+        yield
+
+
+def _announce(
+    member: Member, *, added: list[Fact], removed: list[Fact], forgotten: Sequence[Fact] = ()
+) -> None:
+    redact_facts(member, {fact.value for fact in forgotten})
+    if added or removed or forgotten:
+        for listener in _listeners:
+            listener(FactChange(member, added, removed, list(forgotten)))

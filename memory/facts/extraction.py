@@ -1,0 +1,147 @@
+"""Asking a model which facts some messages state, and storing those that still stand."""
+
+import re
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from holistic.accounts.models import Member
+from holistic.errors import Conflict, Invalid
+from holistic.llm import gateway
+from holistic.llm.prompts import render
+from holistic.llm.transcript import Reply, User
+from holistic.text.lenient import lowered
+from memory.facts.editing import current_facts, store_fact
+from memory.facts.forgotten import was_forgotten
+from memory.models.facts import Category, Fact, key_match, value_match
+from memory.models.messages import MAX_TEXT, Message
+from memory.recall.ranking.terms import prefixes, topic_of
+from memory.recall.ranking.vocabulary import QUESTION_MARKS
+from memory.recall.search import passage
+
+KNOWN_FACTS_SHOWN = 40
+QUESTION_LENGTH = 200
+BARE_ANSWER_LENGTH = 40
+
+_CLAUSE = re.compile(rf"[^,;.!\n\u3002\uff0c{QUESTION_MARKS}]+([{QUESTION_MARKS}]?)")
+
+
+class FoundFact(BaseModel):
+    message: int = Field(description="The number of the message that states it.")
+    # In this order, so that a small model names the category after it has written the fact.
+    value: str
+    key: str
+    category: Annotated[Category, BeforeValidator(lowered)]
+
+
+class FoundFacts(BaseModel):
+    facts: list[FoundFact]
+
+
+def find_facts(member: Member, messages: list[Message]) -> list[tuple[Message, FoundFact]]:
+    """One call. Each fact comes with its message, in the order in which they were said."""
+    questions = {message: _question_before(message) for message in messages}
+    lines = [(passage(said, member, length=MAX_TEXT), asked) for said, asked in questions.items()]
+    known = current_facts(member)[:KNOWN_FACTS_SHOWN]
+    example = render("memory", "extract_facts_example.json")
+    reply = gateway.ask(
+        FoundFacts,
+        purpose="memory.extract_facts",
+        system=render("memory", "extract_facts.txt"),
+        user=render("memory", "extract_facts_messages.txt", known=known, messages=lines),
+        examples=[User(text=render("memory", "extract_facts_example.txt")), Reply(text=example)],
+        show_schema=False,
+        repairs=1,
+    )
+    shown = [fact.value for fact in FoundFacts.model_validate_json(example).facts]
+    others = _roots(" ".join([*questions.values(), *shown]))
+    sourced = [(_source_of(fact, messages, others), fact) for fact in reply.facts]
+    return [
+        (message, fact) for message in messages for source, fact in sourced if source == message
+    ]
+
+
+def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[Fact]:
+    """Call it inside `changing_facts`. It returns the facts that are new."""
+    before = list(member.facts.all())
+    stored, written = [], set()
+    for source, fact in found:
+        if _is_outdated(fact, source, before):
+            continue
+        if was_forgotten(key=fact.key, value=fact.value, source=source):
+            continue
+        # "I like figs and pears" gives one key two values, and neither replaces the other.
+        slot = (source.pk, fact.category, key_match(fact.key))
+        # Nor does repeating one of a key's values withdraw the rest.
+        standing = member.facts.current().under(fact.category, fact.key)
+        adds = slot in written or standing.filter(value_match=value_match(fact.value)).exists()
+        # An empty or overlong fact, or one past the member's limit, must not cost the others.
+        with suppress(Invalid, Conflict):
+            stored.append(
+                store_fact(
+                    member=member,
+                    category=fact.category,
+                    key=fact.key,
+                    value=fact.value,
+                    mode="add" if adds else None,
+                    now=source.sent_at,
+                    source_id=source.pk,
+                )
+            )
+            written.add(slot)
+    return [fact for fact in dict.fromkeys(stored) if fact not in before]
+
+
+def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool:
+    """Whether a tool or staff have spoken on it since the message was sent."""
+    key, value = key_match(fact.key), value_match(fact.value)
+    for old in existing:
+        same_key = (old.category, old.key_match) == (fact.category, key)
+        same_value = old.value_match == value
+        since = (old.replaced_at or old.stated_at) >= source.sent_at
+        if since and same_key and (same_value or fact.category != "constraint"):
+            return True
+        if since and same_value and old.source_id == source.pk and old.category == fact.category:
+            return True
+    return False
+
+
+def _source_of(fact: FoundFact, messages: list[Message], others: set[str]) -> Message | None:
+    """The message whose words bear the fact out. Small models miscount, and make things up."""
+    words = _roots(f"{fact.key} {fact.value}")
+    shared = {message: len(words & _roots(message.text)) for message in messages}
+    named = dict(enumerate(messages, 1)).get(fact.message)
+    source = named if named and shared[named] else max(messages, key=shared.__getitem__)
+    return source if _bears_out(source.text, fact, others) else None
+
+
+def _bears_out(text: str, fact: FoundFact, others: set[str]) -> bool:
+    """`others` are words in the prompt that are not the member's: the coach's and the example's."""
+    if fact.value.rstrip().endswith(tuple(QUESTION_MARKS)):
+        return False
+    if fact.category == "preference":
+        # Asking about a thing is not liking it, though a question may well tell of an allergy.
+        text = " ".join(clause[0] for clause in _CLAUSE.finditer(text) if not clause[1])
+    value, said = _roots(fact.value), _roots(text)
+    borrowed = len((value & others) - said) > len(value & said)
+    return not borrowed and not said.isdisjoint(value | _roots(fact.key))
+
+
+def _roots(text: str) -> set[str]:
+    """Looser than stems, so that "allergy" is borne out by "allergic"."""
+    return set(prefixes(topic_of(text)))
+
+
+def _question_before(message: Message) -> str:
+    """What a bare "Yes, both knees" answers. A longer message speaks for itself."""
+    if len(message.text) > BARE_ANSWER_LENGTH:
+        return ""
+    earlier = Message.objects.filter(
+        member=message.member_id, conversation=message.conversation, sent_at__lt=message.sent_at
+    )
+    previous = earlier.order_by("-sent_at", "-pk").first()
+    if previous is None or previous.role != Message.Role.ASSISTANT:
+        return ""
+    ending = " ".join(previous.text.split())[-QUESTION_LENGTH:]
+    return "".join(re.findall(rf"[^.!?\u3002]*[{QUESTION_MARKS}]", ending)).strip()

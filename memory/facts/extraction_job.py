@@ -1,0 +1,95 @@
+"""Reading finished turns in the background for the facts that the chat's model did not store."""
+
+from datetime import datetime, timedelta
+from itertools import accumulate
+
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
+from pydantic import BaseModel
+
+from holistic.accounts.actors import SYSTEM
+from holistic.accounts.models import Member
+from holistic.database.batches import Writing
+from holistic.jobs.context import JobContext
+from holistic.jobs.models import Job
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import job
+from holistic.llm import gateway
+from holistic.llm.failures import ModelFailure
+from memory.facts.editing import changing_facts
+from memory.facts.extraction import find_facts, store_found
+from memory.models.facts import Fact
+from memory.models.messages import Message
+
+TURNS_A_CALL = 8
+CHARACTERS_A_CALL = 8_000
+# Fewer turns than a full call wait until the member has been silent this long.
+QUIET = timedelta(seconds=45)
+RETRY_DELAYS = [timedelta(minutes=minutes) for minutes in (1, 10, 60, 360, 1_440)]
+
+
+class Extraction(BaseModel):
+    """The job reads whatever waits, so it carries no one's words."""
+
+
+def mark_for_extraction(message: Message) -> None:
+    """Call it with the member's message when its turn ends."""
+    Message.objects.filter(pk=message.pk).update(extraction_due=message.sent_at + QUIET)
+
+
+def queue_extractions(now: datetime) -> None:
+    """A job for each member who has fallen silent, or has said enough to fill a call."""
+    if not gateway.configured():
+        return
+    waiting = (
+        Message.objects.unread()
+        .values("member")
+        .annotate(due=Max("extraction_due"), turns=Count("pk"), failures=Max("extraction_failures"))
+        .filter(Q(due__lte=now) | Q(turns__gte=TURNS_A_CALL, failures=0))
+    )
+    busy = Job.objects.filter(kind=extract.name, member__isnull=False).unfinished()
+    members = Member.objects.filter(pk__in=waiting.values("member"))
+    for member in members.exclude(pk__in=busy.values("member")):
+        enqueue(extract, Extraction(), actor=SYSTEM, member=member, lane=f"facts:{member.pk}")
+
+
+@job("memory.extract_facts")
+def extract(job_context: JobContext, request: Extraction) -> dict[str, int]:
+    return {"facts": len(extract_facts(job_context.member, writing=job_context.writing))}
+
+
+def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> list[Fact]:
+    """Read all that waits, oldest first, and return the new facts. It may raise `ModelFailure`."""
+    new: list[Fact] = []
+    while batch := _next_batch(member):
+        unread = Message.objects.unread().filter(pk__in=[message.pk for message in batch])
+        try:
+            found = find_facts(member, batch)
+        except ModelFailure:
+            with writing():
+                _put_off(unread, timezone.now())
+            raise
+        with writing(), changing_facts(member):
+            # During the call, a message may have been deleted, or read by another process.
+            still = set(unread.values_list("pk", flat=True))
+            new += store_found(member, [pair for pair in found if pair[0].pk in still])
+            unread.update(extraction_due=None)
+    return new
+
+
+def _next_batch(member: Member) -> list[Message]:
+    oldest = list(
+        Message.objects.unread().filter(member=member).order_by("sent_at", "pk")[:TURNS_A_CALL]
+    )
+    sizes = accumulate(len(message.text) for message in oldest)
+    return oldest[: max(1, sum(size <= CHARACTERS_A_CALL for size in sizes))]
+
+
+def _put_off(messages: QuerySet[Message], now: datetime) -> None:
+    """After the last delay a message is given up, so that it can't block later ones for ever."""
+    for message in messages:
+        delays = RETRY_DELAYS[message.extraction_failures :]
+        message.extraction_due = now + delays[0] if delays else None
+        message.extraction_failures += 1
+        message.save(update_fields=["extraction_due", "extraction_failures"])

@@ -1,0 +1,158 @@
+"""A day laid out for drawing. Places are real minutes from the chart's origin."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import pairwise
+from math import ceil
+from typing import Generic, NamedTuple, TypeVar
+
+from routines.calendars.queries import Occurrence
+from routines.choices import CheckInStatus
+from routines.plans.editing.apply_changes import USUAL_LENGTH
+from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
+from routines.timing.clock import MINUTE, QUARTER, Span
+from routines.timing.placement import MIN_TASK_MINUTES
+
+Part = TypeVar("Part")
+# A shorter task is drawn this long, where there is room.
+LEGIBLE_MINUTES = 10
+
+
+@dataclass
+class Placed(Generic[Part]):
+    part: Part
+    start: int
+    length: int
+    lane: int = 0
+    lanes: int = 1
+    is_cramped: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + self.length
+
+
+class Mark(NamedTuple):
+    minute: int
+    at: datetime
+
+
+class Edge(NamedTuple):
+    """Where a block starts or ends. Two blocks that touch share one."""
+
+    minute: int
+    before: BlockDraft | None
+    after: BlockDraft | None
+
+
+@dataclass(frozen=True)
+class Chart:
+    draft: PlanDraft
+    events: Sequence[Occurrence]
+
+    @cached_property
+    def span(self) -> Span | None:
+        """Whole quarter hours around the plan. None if an imported plan has no times at all."""
+        if (day := self.draft.span) is None:
+            return None
+        ends = [span.end for span in map(_drawn_span, self.draft.tasks()) if span]
+        origin = day.start.replace(minute=day.start.minute // QUARTER * QUARTER, second=0)
+        quarters = ceil(Span(origin, max([day.end, *ends])).minutes / QUARTER)
+        return Span(origin, origin + max(quarters, 1) * QUARTER * MINUTE)
+
+    @property
+    def hours(self) -> list[Mark]:
+        if (span := self.span) is None:
+            return []
+        marks = [Mark(m, span.start + m * MINUTE) for m in range(0, span.minutes + 1, QUARTER)]
+        return [mark for mark in marks if mark.at.astimezone(self.draft.tz).minute == 0]
+
+    @cached_property
+    def blocks(self) -> list[Placed[BlockDraft]]:
+        return [self._place(block, block.span) for block in self.draft.blocks if block.span]
+
+    @property
+    def edges(self) -> Iterator[Edge]:
+        for before, after in pairwise([None, *self.blocks, None]):
+            if before and after and before.end == after.start:
+                yield Edge(after.start, before.part, after.part)
+                continue
+            if before:
+                yield Edge(before.end, before.part, None)
+            if after:
+                yield Edge(after.start, None, after.part)
+
+    @cached_property
+    def _entries(self) -> tuple[list[Placed[TaskDraft]], list[Placed[Occurrence]]]:
+        """Tasks and events together, since they share the chart's width."""
+        if (span := self.span) is None:
+            return [], []
+        tasks = [self._place(t, drawn) for t in self.draft.tasks() if (drawn := _drawn_span(t))]
+        busy = [
+            self._place(event, Span(max(event.start, span.start), min(event.end, span.end)))
+            for event in self.events
+            if span.overlaps(Span(event.start, event.end))
+        ]
+        _share_lanes([*busy, *tasks])
+        starts = {each.start for each in tasks} | {each.start for each in busy}
+        for task in tasks:
+            task.is_cramped = not starts.isdisjoint(range(task.end, task.start + LEGIBLE_MINUTES))
+        return sorted(tasks, key=lambda each: each.start), busy
+
+    @property
+    def tasks(self) -> list[Placed[TaskDraft]]:
+        return self._entries[0]
+
+    @property
+    def busy(self) -> list[Placed[Occurrence]]:
+        return self._entries[1]
+
+    @property
+    def untimed(self) -> list[tuple[BlockDraft, list[TaskDraft]]]:
+        """What an imported plan left without a time, by block."""
+        loose = [(b, [t for t in b.tasks if not t.starts_at]) for b in self.draft.blocks]
+        return [(block, tasks) for block, tasks in loose if tasks or not block.span]
+
+    @cached_property
+    def energy(self) -> list[tuple[int, int]]:
+        """Pairs of minute and level."""
+        if (span := self.span) is None:
+            return []
+        points = [(span.offset(point.at), point.level) for point in self.draft.energy_curve]
+        inside = [(minute, level) for minute, level in points if 0 <= minute < span.minutes]
+        # Each level is a quarter hour's, so the last one lasts that long too.
+        return inside + [(minute + QUARTER, level) for minute, level in inside[-1:]]
+
+    @property
+    def done(self) -> int:
+        reports = [task.check_in for task in self.draft.tasks() if task.check_in]
+        return sum(report.status == CheckInStatus.COMPLETED for report in reports)
+
+    @property
+    def total(self) -> int:
+        return sum(len(block.tasks) for block in self.draft.blocks)
+
+    def _place(self, part: Part, span: Span) -> Placed[Part]:
+        origin = self.span or span
+        return Placed(part, origin.offset(span.start), max(span.minutes, MIN_TASK_MINUTES))
+
+
+def _drawn_span(task: TaskDraft) -> Span | None:
+    start = task.starts_at
+    return Span(start, task.ends_at or start + USUAL_LENGTH) if start else None
+
+
+def _share_lanes(parts: Sequence[Placed[TaskDraft] | Placed[Occurrence]]) -> None:
+    """Set side by side what overlaps, as events and imported tasks can."""
+    cluster: list[Placed[TaskDraft] | Placed[Occurrence]] = []
+    ends: list[int] = []
+    for part in sorted(parts, key=lambda each: each.start):
+        if all(end <= part.start for end in ends):
+            cluster, ends = [], []
+        part.lane = next((n for n, end in enumerate(ends) if end <= part.start), len(ends))
+        ends[part.lane : part.lane + 1] = [part.end]
+        cluster.append(part)
+        for each in cluster:
+            each.lanes = len(ends)

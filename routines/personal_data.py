@@ -1,0 +1,57 @@
+"""What this app holds about a member."""
+
+from holistic.privacy.declarations import PersonalData
+from routines import models
+from routines.models.calendars import IN_EFFECT
+from routines.models.sleep import in_effect
+from routines.plans.export import add_snapshots, spell_out_blocks, spell_out_plans
+
+PERSONAL_DATA = [
+    PersonalData("layouts", models.Layout),
+    PersonalData("layout_blocks", models.LayoutBlock, "layout__member", order=["position"]),
+    PersonalData("profiles", models.Profile, add=["archetype__name", "layout__name"]),
+    PersonalData("plans", models.Plan, order=["date"], batch=20, complete=spell_out_plans),
+    PersonalData(
+        "time_blocks",
+        models.TimeBlock,
+        "plan__member",
+        order=["plan__date", "block_order"],
+        complete=spell_out_blocks,
+    ),
+    PersonalData(
+        "plan_items",
+        models.PlanItem,
+        "plan__member",
+        called="tasks, with their check-ins",
+        order=["plan__date", "block__block_order", "task_order_in_block"],
+    ),
+    PersonalData(
+        "plan_revisions",
+        models.PlanRevision,
+        "plan__member",
+        omit=["author_identity", *models.PlanRevision.CONTENTS],
+        batch=20,
+        complete=add_snapshots,
+    ),
+    PersonalData("plan_quotes", models.Quote, "fact__member", called="quotes of facts in plans"),
+    PersonalData("calendars", models.Calendar),
+    PersonalData(
+        "calendar_events",
+        models.CalendarEvent,
+        order=["starts_at"],
+        omit=["row_id", "kind", "added_in", "removed_in"],
+        exported=IN_EFFECT,
+    ),
+    PersonalData("calendar_days", models.CalendarDay, order=["date"], omit=["repeats"]),
+    PersonalData("sleep_imports", models.SleepImport),
+    PersonalData(
+        "sleep",
+        models.Sleep,
+        order=["starts_at"],
+        omit=["added_by", "removed_by", "replaces"],
+        compute={"id": lambda sleep: sleep.public_id},
+        exported=in_effect(),
+    ),
+    PersonalData("calendar_feeds", models.CalendarFeed, omit=["digest"]),
+    PersonalData("assessments", models.Assessment, omit=["basis"], add=["seed__name"]),
+]

@@ -1,0 +1,74 @@
+"""Settles which day a plan is for, from the dates that its file gives, or says why it can't."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from holistic.errors import Invalid
+from routines.plan_import.find_dates import Standing, WrittenDate
+from routines.timing.clock import YEARS
+
+
+def written_day(dates: Sequence[WrittenDate], today: date) -> tuple[date | None, list[str]]:
+    """The day, with warnings. It is None only if the file has no date at all."""
+    own = _surest(dates)
+    if not own:
+        return None, []
+    first = own[0]
+    if first.standing is Standing.MENTIONED:
+        raise _refusal(f"The file mentions “{first.text}”, but gives no date as the plan's own.")
+    with_year = next((each for each in own if each.has_year), None)
+    # A date that is written in full settles a shorter form of it elsewhere in the file.
+    around = min(with_year.readings(today), default=today) if with_year else today
+    days = _readings(first, around)
+    for other in own[1:]:
+        if not (days := days & _readings(other, around)):
+            raise _refusal(f"The file gives different dates: “{first.text}” and “{other.text}”.")
+    if len(days) > 1 or (not with_year and _order_is_open(first, today)):
+        either = " or ".join(map(in_words, sorted(days))) if len(days) > 1 else "two days"
+        raise _refusal(f"The file's date, “{first.text}”, could mean {either}.")
+    [day] = days
+    return day, [] if with_year else [f"“{first.text}” has no year, and was read as {day.year}."]
+
+
+def other_days_warning(dates: Sequence[WrittenDate], day: date) -> list[str]:
+    """For a day that the caller named: the tasks of several days may have been run together."""
+    own = [each for each in _surest(dates) if each.standing is not Standing.MENTIONED]
+    shared: set[date] = set()
+    for days in filter(None, (each.days(day) for each in own)):
+        if not (shared := shared & days if shared else days):
+            return [f"The file gives several dates. All its tasks were imported to {day}."]
+    return []
+
+
+def in_words(day: date) -> str:
+    return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def _surest(dates: Sequence[WrittenDate]) -> list[WrittenDate]:
+    surest = max((each.standing for each in dates), default=None)
+    return [each for each in dict.fromkeys(dates) if each.standing == surest]
+
+
+def _order_is_open(written: WrittenDate, today: date) -> bool:
+    """That only one reading of 1/6 is near today does not show which was meant."""
+    figures = {(day.month, day.day) for day in written.days(today)}
+    return written.weekday is None and len(figures) > 1
+
+
+def _readings(written: WrittenDate, around: date) -> set[date]:
+    if readings := written.readings(around):
+        return readings
+    if not (days := written.days(around)):
+        cause = f"is not a whole date between {YEARS[0]} and {YEARS[-1]}, in figures or English"
+        raise _refusal(f"The file's date, “{written.text}”, {cause}.", "unreadable_date")
+    if not written.has_year:
+        raise _refusal(
+            f"The file's date, “{written.text}”, has no year, and it is not clear which."
+        )
+    real = " or ".join(map(in_words, sorted(days)))
+    raise _refusal(f"The file's date, “{written.text}”, has the wrong weekday for {real}.")
+
+
+def _refusal(cause: str, code: str = "ambiguous_date") -> Invalid:
+    fix = "Give the date with the upload, or write it in the file like “Date: 2026-12-19”."
+    return Invalid({"date": f"{cause} {fix}"}, code=code)

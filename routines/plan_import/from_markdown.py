@@ -1,0 +1,269 @@
+"""Finds the blocks and tasks in Markdown by how its lines nest and which of them carry times."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+from routines.plan_import import labels
+from routines.plan_import.clocks import DAY, Span
+from routines.plan_import.find_dates import WrittenDate, dates_in, is_on, labelled_dates
+from routines.plan_import.lines import LONGEST_LABEL, without_tags
+from routines.plan_import.markdown_outline import outline_of
+from routines.plan_import.markdown_topics import Topic, topic_of
+from routines.plan_import.parsed_plan import Entry, Unreadable, WrittenPlan
+from routines.plan_import.text_dates import dates_of_text, heading_dates
+
+SHORTEST_BLOCK = 60
+"""Minutes. A shorter range with bullets below it is taken for a task with details."""
+
+
+def read_markdown(text: str, day: date | None = None) -> WrittenPlan:
+    root = topic_of(outline_of(text))
+    topics = list(_walk(root))
+    titles = Counter(topic.entry.title.casefold() for topic in topics if topic.is_labelled)
+    reader = _Reader({label for label, count in titles.items() if count > 1}, day)
+    blocks = reader.blocks_in(root)
+    if len(blocks) > 1 and all(block.span and not block.tasks for block in blocks):
+        # Timed headings with only prose below them are the tasks themselves.
+        blocks = [Entry("", tasks=blocks)]
+    has_times = any(each.span for block in blocks for each in (block, *block.tasks))
+    is_named = any(labels.names_part_of_day(block.title) for block in blocks)
+    if not any(block.tasks for block in blocks) or not (has_times or is_named or len(blocks) > 1):
+        raise Unreadable("it has no list of tasks with times or under parts of the day")
+    fields = {role: text for topic in topics for role, text in topic.entry.fields.items()}
+    dates = [found for found in dates_of_text(text) if found.text not in reader.other_days]
+    return WrittenPlan(blocks, fields, reader.warnings, dates)
+
+
+class _Reader:
+    def __init__(self, repeated_labels: set[str], day: date | None) -> None:
+        self.day = day
+        self.other_days: set[str] = set()
+        self.repeated_labels = repeated_labels
+        self.warnings: list[str] = []
+
+    def blocks_in(self, parent: Topic) -> list[Entry]:
+        topics = _gathered(self._one_day(parent.children))
+        if _is_schedule(topics):
+            return [self._block(replace(parent, children=topics))]
+        has_peers = sum(map(_could_be_block, topics)) > 1
+        blocks = []
+        for topic in topics:
+            if _is_commentary(topic):
+                continue
+            if _could_be_block(topic) and not _holds_blocks(topic, has_peers=has_peers):
+                blocks.append(self._block(topic))
+            elif topic.entry.span and not topic.children:
+                blocks.append(Entry(topic.entry.title, topic.entry.span, tasks=[_task(topic)]))
+            elif topic.children:
+                blocks += self.blocks_in(topic) or self._left_out(topic)
+        return blocks
+
+    def _one_day(self, topics: list[Topic]) -> list[Topic]:
+        """The sections of the day that was asked for, or else of the first."""
+        days: dict[object, list[Topic]] = {}
+        for topic in topics:
+            if topic.children and not _is_commentary(topic) and (name := _day_of(topic, self.day)):
+                days.setdefault(name, []).append(topic)
+        if len(days) < 2:
+            return topics
+        asked_for = (each for each in days.values() if is_on(_dates_of(each[0]), self.day))
+        chosen = next(asked_for, None) or next(iter(days.values()))
+        self.warnings.append(
+            f"The text holds {len(days)} days. Only “{chosen[0].text}” was imported."
+        )
+        everything = [topic for sections in days.values() for topic in sections]
+        self.other_days |= _dates_within(everything) - _dates_within(chosen)
+        return chosen
+
+    def _left_out(self, topic: Topic) -> list[Entry]:
+        if any(child.kind == "item" for child in topic.children):
+            self.warnings.append(
+                f"“{topic.entry.title[:LONGEST_LABEL]}” was left out: it has no times and "
+                "names no part of the day."
+            )
+        return []
+
+    def _block(self, topic: Topic) -> Entry:
+        block = Entry(topic.entry.title, topic.entry.span, dict(topic.entry.fields))
+        block.note("purpose", topic.rest)
+        block.tasks = self._tasks_in(topic, block)
+        return block
+
+    def _tasks_in(self, parent: Topic, block: Entry) -> list[Entry]:
+        tasks: list[Entry] = []
+        chosen = self._tasks_among(parent.children)
+        for topic in parent.children:
+            if not topic.entry.span and _timed(topic.children) and not _is_commentary(topic):
+                tasks += self._tasks_in(topic, block)
+            elif id(topic) in chosen:
+                tasks.append(_task(topic))
+            elif not tasks:
+                block.note("purpose", topic.text)
+            elif topic.kind == "item":
+                tasks[-1].note("reason", topic.text)
+        return tasks
+
+    def _tasks_among(self, topics: list[Topic]) -> set[int]:
+        """Those that have a time or are called tasks, and the others that are written like them."""
+        sure = [topic for topic in topics if topic.entry.span or topic.is_task]
+        listed = [topic for topic in topics if topic.kind != "prose" and not _is_commentary(topic)]
+        short = [topic for topic in topics if len(topic.text) <= LONGEST_LABEL]
+        models = sure or listed[:1] or (short if len(short) > 1 else [])
+        kinds = {topic.kind for topic in models}
+        if any(topic.is_task for topic in sure):
+            kinds = set()
+        alike = [
+            topic
+            for topic in topics
+            if topic.kind in kinds
+            and (topic.kind != "prose" or (not sure and _written_alike(topic, models[0])))
+            and (topic.kind == "item" or not _is_commentary(topic))
+            and not (sure and topic.entry.title.casefold() in self.repeated_labels)
+        ]
+        return {id(topic) for topic in sure + alike}
+
+
+def _dates_of(section: Topic) -> list[WrittenDate]:
+    is_heading = section.kind in ("heading", "label")
+    return (heading_dates(section.text) if is_heading else []) or labelled_dates(
+        section.entry.fields.get("date", "")
+    )
+
+
+def _day_of(section: Topic, asked_for: date | None) -> object:
+    """Equal for two sections of one day, and empty for one that names no day."""
+    dates = [] if section.entry.span else _dates_of(section)
+    # Any leap year serves to compare dates that have no year.
+    days = dates[0].days(asked_for or date(2000, 1, 1)) if dates else set()
+    return frozenset((day.month, day.day) for day in days) or labels.day_named(section.entry.title)
+
+
+def _dates_within(sections: list[Topic]) -> set[str]:
+    topics = [topic for section in sections for topic in _walk(section)]
+    texts = [text for topic in topics for text in (topic.text, topic.entry.fields.get("date", ""))]
+    return {found.text for text in texts for found in dates_in(text)}
+
+
+def _written_alike(line: Topic, first: Topic) -> bool:
+    """A closing remark is a sentence, where the lines above it are not."""
+    is_sentence, are_sentences = (each.text.endswith((".", "!", "?")) for each in (line, first))
+    return len(line.text) <= LONGEST_LABEL and (are_sentences or not is_sentence)
+
+
+def _task(topic: Topic) -> Entry:
+    title, tags = without_tags(topic.entry.title)
+    task = Entry(title, topic.entry.span, tags | without_tags(topic.rest)[1])
+    details = list(_walk(topic))
+    if not task.title and len(details) > 1:
+        task.title = details[1].entry.title
+    task.note("description", topic.rest)
+    for detail in details:
+        if detail is not topic and detail.text.removesuffix(".") != task.title:
+            task.note("description", detail.text)
+        for role, text in detail.entry.fields.items():
+            task.note(role, text)
+    return task
+
+
+def _gathered(topics: list[Topic]) -> list[Topic]:
+    """Nests what only time nests: `Morning (6-8 AM)`, then `6:00 Tea` on the same level."""
+    gathered: list[Topic] = []
+    host: Topic | None = None
+    for topic in topics:
+        if host and _belongs(topic, host):
+            host.children.append(topic)
+            continue
+        title, span = topic.entry.title, topic.entry.span
+        can_host = not span or span.end
+        is_heading = labels.names_part_of_day(title) and len(topic.text) <= LONGEST_LABEL
+        if all(child.kind == "prose" and not child.entry.span for child in topic.children) and (
+            can_host and (is_heading or (span and topic.kind in ("heading", "label")))
+        ):
+            host = topic = replace(topic, children=list(topic.children))
+        else:
+            host = None
+        gathered.append(topic)
+    return gathered
+
+
+def _belongs(topic: Topic, host: Topic) -> bool:
+    span, hours = topic.entry.span, host.entry.span
+    if topic.lists_tasks or (_timed(topic.children) and span):
+        return False
+    if span and hours:
+        start = hours.starts()[0]
+        return any((each - start) % DAY < _length(hours) for each in span.starts()) or (
+            not span.end and bool(host.children) and span.start == hours.end
+        )
+    if span:
+        return not (topic.children and _is_long(topic) and _is_named(topic))
+    is_heading = len(topic.entry.title.split()) <= 2 and _is_named(topic)
+    return topic.kind == "prose" and not is_heading
+
+
+def _is_schedule(topics: list[Topic]) -> bool:
+    """Whether these are one run of timed tasks, with no blocks around them."""
+    timed = _timed(topics)
+    blocks = [topic for topic in topics if _reads_as_block(topic)]
+    if any(not topic.entry.span or _surely_block(topic) for topic in blocks):
+        return False
+    return len(timed) > 1 and len(blocks) * 2 <= len(timed)
+
+
+def _could_be_block(topic: Topic) -> bool:
+    if _is_commentary(topic) or (topic.kind == "prose" and not topic.children):
+        return False
+    if not topic.children:
+        return bool(topic.entry.span and (topic.entry.fields or topic.kind != "item"))
+    has_lines = len(topic.children) > 1 or topic.children[0].kind != "prose"
+    return bool(topic.entry.span) or _surely_block(topic) or (has_lines and _is_named(topic))
+
+
+def _surely_block(topic: Topic) -> bool:
+    return topic.lists_tasks or any(child.entry.title for child in _timed(topic.children))
+
+
+def _reads_as_block(topic: Topic) -> bool:
+    if not topic.children or not _could_be_block(topic):
+        return False
+    return _surely_block(topic) or not topic.entry.span or _is_long(topic)
+
+
+def _holds_blocks(topic: Topic, *, has_peers: bool) -> bool:
+    """Whether it is only a title or a section above the real blocks."""
+    if not has_peers and not topic.entry.span and not topic.lists_tasks:
+        return not _is_schedule(_gathered(topic.children)) and any(
+            map(_reads_as_block, _gathered(topic.children))
+        )
+    blocks = [child for child in topic.children if child.entry.span and _surely_block(child)]
+    return len(blocks) * 2 > len(_timed(topic.children))
+
+
+def _is_commentary(topic: Topic) -> bool:
+    return not topic.entry.span and labels.names_commentary(topic.entry.title)
+
+
+def _is_named(topic: Topic) -> bool:
+    return labels.names_part_of_day(topic.entry.title)
+
+
+def _is_long(topic: Topic) -> bool:
+    span = topic.entry.span
+    shortest = SHORTEST_BLOCK // 2 if _is_named(topic) else SHORTEST_BLOCK
+    return span is not None and _length(span) >= shortest
+
+
+def _length(span: Span) -> int:
+    return span.length(span.starts()[0]) or 0
+
+
+def _timed(topics: list[Topic]) -> list[Topic]:
+    return [topic for topic in topics if topic.entry.span]
+
+
+def _walk(topic: Topic) -> Iterator[Topic]:
+    yield topic
+    for child in topic.children:
+        yield from _walk(child)

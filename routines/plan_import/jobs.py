@@ -1,0 +1,69 @@
+import datetime as dt
+from typing import Any
+
+from django.utils import timezone
+from pydantic import Field
+
+from holistic.database.restarts import restartable
+from holistic.errors import Conflict
+from holistic.jobs.context import JobContext
+from holistic.jobs.registry import job
+from routines.plan_import.choose_date import in_words
+from routines.plan_import.importing import day_for, draft_from, read_upload
+from routines.planning.orders import PlanDate
+from routines.plans.job_results import plans_made, reference_to
+from routines.plans.saving import lock_day, store_plan
+from routines.plans.state import PlanDraft
+from routines.profiles.current_day import current_day
+from routines.uploads import ZonedUpload
+
+
+class PlanUpload(ZonedUpload):
+    date: PlanDate | None = Field(
+        None, description="Default: the date in the file, or else the member's current day."
+    )
+    replace: bool = Field(
+        False, description="Agree to replace that day's plan. Giving `date` agrees too."
+    )
+
+
+@job("routines.import_plan", result=plans_made)
+def import_plan(job_context: JobContext, request: PlanUpload) -> dict[str, Any]:
+    member = job_context.member
+    tz = request.zone_for(member)
+    with job_context.upload() as file:
+        plan, reply = read_upload(file, request.date)
+    today = current_day(member, timezone.now(), tz)
+    day, warnings = day_for(plan, named=request.date, today=today)
+    draft = draft_from(plan, day=day, tz=tz, raw_reply=reply)
+    draft.warnings += warnings
+    whose = "the date in the file" if plan.dates else "today, since the file gives no date"
+    refusal = None if request.date or request.replace else _plan_exists(day, whose)
+    return _store(job_context, day, draft, refusal)
+
+
+@restartable
+def _store(
+    job_context: JobContext, day: dt.date, draft: PlanDraft, if_replacing: Conflict | None
+) -> dict[str, Any]:
+    with job_context.writing():
+        old = lock_day(job_context.member, day)
+        stored = store_plan(
+            member=job_context.member,
+            day=day,
+            draft=draft.model_copy(deep=True),
+            author=job_context.actor,
+            summary=f"Imported {job_context.job.upload_name}",
+        )
+        # Only storing shows whether the file changes anything. The refusal undoes it.
+        if if_replacing and old and stored.revision != old.revision:
+            raise if_replacing
+        return job_context.finish(reference_to([stored]))
+
+
+def _plan_exists(day: dt.date, whose: str) -> Conflict:
+    message = (
+        f"There is already a plan for {in_words(day)}, which is {whose}. Nothing was changed. "
+        "Agree to replace it, or give a date."
+    )
+    return Conflict(message, code="plan_exists", date=str(day), errors={"replace": [message]})

@@ -1,0 +1,107 @@
+"""One line of a plan, split into its time, its title and the rest."""
+
+import re
+from dataclasses import dataclass
+
+from routines.plan_import.clocks import Span, span_at
+from routines.plan_import.labels import role_of
+
+LONGEST_LABEL = 80
+
+_EDGES = " :-\u2013\u2014|,;\u2022\u2192*_"
+_ORNAMENT = re.compile(r"(?:\[[ xX]?\]|[^\w(\[\"'\u201c\u2018])*(?:\d{1,2}[.)] )?")
+_APPROXIMATE = re.compile(r"[(\[]?(?:(?:at|from|around|about|by) |~ ?)?", re.IGNORECASE)
+_ASIDE = re.compile(r" ?[(\[]([^()\[\]]{3,60})[)\]]")
+_BREAK = re.compile(r":(?: |$)| [-\u2013\u2014|@] |\u2014|(?<=[a-z)]{2})[.!?] (?=[A-Z])")
+_ONWARDS = re.compile(r"(?: onwards?\b)?[)\]]?", re.IGNORECASE)
+_AFTER_TIME = re.compile(r"$|[:.,;(\[)\]]| ?[-\u2013\u2014|(\[]")
+
+
+@dataclass(frozen=True)
+class Line:
+    title: str
+    rest: str = ""
+    span: Span | None = None
+    is_labelled: bool = False
+    """The title is set off from the rest by emphasis or a colon."""
+
+
+def split_line(text: str, emphasised: int = 0) -> Line:
+    """`emphasised` is how many characters at the start are bold or italic.
+
+    A time counts where it is set apart: first, in brackets, or beside a dash or colon. The one in
+    `Sleep by 10 PM` is part of the title.
+    """
+    start = _skip(_ORNAMENT, text, 0)
+    span, start = _leading_time(text, start) or (None, start)
+    if emphasised > start and text[start:emphasised].strip(_EDGES):
+        lead, after = text[start:emphasised], text[emphasised:]
+        runs_on = not lead.rstrip().endswith(":") and re.match(r" ?[a-z]", after)
+        if runs_on or role_of(lead.partition(": ")[0]):
+            lead, after = _at_break(text[start:])
+    else:
+        lead, after = _at_break(text[start:].lstrip(_EDGES))
+    is_labelled = bool(emphasised > start or after.startswith(":")) and len(lead) <= LONGEST_LABEL
+    if span is None:
+        span, lead, after = _set_apart_time(lead.strip(_EDGES), after.lstrip(_EDGES))
+    title = lead.strip(_EDGES).removesuffix(".")
+    rest = after.lstrip(_EDGES + ".!?").strip()
+    if not title and rest:
+        title, rest = _at_break(rest)
+    return Line(title.strip(_EDGES), rest.lstrip(_EDGES + ".!?"), span, is_labelled)
+
+
+def without_tags(text: str) -> tuple[str, dict[str, str]]:
+    """`Walk [Priority: High]` is `Walk`, and a field."""
+    tags = {}
+    for aside in _ASIDE.finditer(text[: LONGEST_LABEL * 4]):
+        label, _, value = aside[1].partition(": ")
+        if value and (role := role_of(label)) in ("priority", "task_type", "minutes"):
+            tags[role], text = value, text.replace(aside[0], "")
+    return text, tags
+
+
+def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position
+
+
+def _leading_time(text: str, position: int) -> tuple[Span, int] | None:
+    found = span_at(text, _skip(_APPROXIMATE, text, position))
+    if not found:
+        return None
+    span, end = found
+    if text[position:end].isalpha() and not _AFTER_TIME.match(text, end):
+        return None  # "Midnight snack"
+    return span, _skip(_ONWARDS, text, end)
+
+
+def _at_break(text: str) -> tuple[str, str]:
+    """Splits at the first colon, dash or full stop that is outside brackets."""
+    masked = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda match: "x" * len(match[0]), text)
+    found = _BREAK.search(masked)
+    return (text[: found.start()], text[found.start() :]) if found else (text, "")
+
+
+def _time_among(aside: str) -> Span | None:
+    return next((found[0] for part in aside.split(", ") if (found := _leading_time(part, 0))), None)
+
+
+def _set_apart_time(lead: str, after: str) -> tuple[Span | None, str, str]:
+    for aside in _ASIDE.finditer(lead):
+        if span := _time_among(aside[1]):
+            tail = lead[aside.end() :]
+            if tail.lstrip().startswith(tuple(":-\u2013\u2014")):
+                return span, lead[: aside.start()], f"{tail.strip(_EDGES)} {after}"
+            return span, lead[: aside.start()] + tail, after
+    for word in re.finditer(r"(?<= )\d", lead[: LONGEST_LABEL * 2]):
+        found = span_at(lead, word.start())
+        before = lead[: word.start()]
+        if found and found[1] == len(lead) and (found[0].end or before[-2:-1] in _EDGES + "@"):
+            return found[0], re.sub(r" (?:from|@) $", "", before), after
+    if (opening := _ASIDE.match(after)) and (span := _time_among(opening[1])):
+        return span, lead, after[opening.end() :]
+    found = _leading_time(after, 0)
+    if found and (found[0].end or _AFTER_TIME.match(after, found[1])):
+        return found[0], lead, after[found[1] :]
+    return None, lead, after

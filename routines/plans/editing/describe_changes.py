@@ -1,0 +1,102 @@
+"""What changed between two states of a plan, in sentences."""
+
+from collections.abc import Iterator
+from zoneinfo import ZoneInfo
+
+from routines.plans.state import BlockDraft, PlanDraft, TaskDraft, Timed
+
+MOST_IN_SUMMARY = 3
+PLAN_WORDS = {"archetype": "archetype", "readiness_mode": "readiness", "timezone": "time zone"}
+TASK_WORDS = {"task_type": "type", "priority": "priority"}
+
+
+def differences(old: PlanDraft, new: PlanDraft) -> list[str]:
+    lines = [
+        f"Changed the {word} from {getattr(old, name)} to {getattr(new, name)}"
+        for name, word in PLAN_WORDS.items()
+        if getattr(old, name) != getattr(new, name)
+    ]
+    old_blocks = {block.id: block for block in old.blocks}
+    for block in new.blocks:
+        if block.id in old_blocks:
+            lines += _block_lines(old_blocks.pop(block.id), block, new.tz)
+        else:
+            lines.append(f"Added the block {block.name} ({_when(block, new.tz)})")
+    lines += [f"Removed the block {block.name}" for block in old_blocks.values()]
+    old_tasks = {task.id: task for task in old.tasks()}
+    for task in new.tasks():
+        if task.id in old_tasks:
+            lines += _task_lines(old_tasks.pop(task.id), task, new.tz)
+        else:
+            lines.append(f"Added “{task.title}” ({_when(task, new.tz)})")
+            lines += _check_in_lines(task.model_copy(update={"check_in": None}), task)
+    return lines + [f"Removed “{t.title}” ({_when(t, old.tz)})" for t in old_tasks.values()]
+
+
+def summarise(old: PlanDraft, new: PlanDraft) -> str:
+    lines = differences(old, new) or ["Edited the plan"]
+    more = len(lines) - MOST_IN_SUMMARY
+    return "; ".join(lines[:MOST_IN_SUMMARY] + ([f"and {more} more"] if more > 0 else []))
+
+
+def rewordings(old: PlanDraft, new: PlanDraft) -> list[tuple[str, str]]:
+    """The longer texts that changed, before and after. `differences` only names them."""
+    before = dict(_long_texts(old))
+    pairs = [(before.get(key, text), text) for key, text in _long_texts(new)]
+    return [(was, text) for was, text in pairs if was != text]
+
+
+def _long_texts(draft: PlanDraft) -> Iterator[tuple[str, str]]:
+    for block in draft.blocks:
+        yield f"{block.id} purpose", block.purpose
+        yield f"{block.id} why", block.why_it_matters
+    for task in draft.tasks():
+        yield f"{task.id} description", task.description
+        yield f"{task.id} notes", task.check_in.notes if task.check_in else ""
+
+
+def _block_lines(old: BlockDraft, new: BlockDraft, tz: ZoneInfo) -> Iterator[str]:
+    if old.name != new.name:
+        yield f"Renamed {old.name} to {new.name}"
+    if old.span != new.span:
+        yield f"Moved {new.name} from {_when(old, tz)} to {_when(new, tz)}"
+    if old.zone_type != new.zone_type:
+        yield f"Made {new.name} a {new.zone_type} block"
+    if (old.purpose, old.why_it_matters) != (new.purpose, new.why_it_matters):
+        yield f"Reworded the purpose of {new.name}"
+
+
+def _task_lines(old: TaskDraft, new: TaskDraft, tz: ZoneInfo) -> Iterator[str]:
+    it = f"“{new.title}”"
+    if old.title != new.title:
+        yield f"Renamed “{old.title}” to {it}"
+    if old.span != new.span:
+        yield f"Moved {it} from {_when(old, tz)} to {_when(new, tz)}"
+    if old.description != new.description:
+        yield f"Reworded the description of {it}"
+    for name, word in TASK_WORDS.items():
+        if getattr(old, name) != getattr(new, name):
+            yield f"Changed the {word} of {it} from {getattr(old, name)} to {getattr(new, name)}"
+    yield from _check_in_lines(old, new)
+    if old.is_pinned != new.is_pinned and old == new.model_copy(
+        update={"is_pinned": old.is_pinned, "flags": old.flags}
+    ):
+        yield f"Pinned {it}" if new.is_pinned else f"Unpinned {it}"
+
+
+def _check_in_lines(old: TaskDraft, new: TaskDraft) -> Iterator[str]:
+    it = f"“{new.title}”"
+    if old.status != new.status:
+        yield f"Marked {it} {new.status}" if new.status else f"Unmarked {it}"
+    (old_rating, old_notes), (rating, notes) = (
+        (task.check_in.rating, task.check_in.notes) if task.check_in else (None, "")
+        for task in (old, new)
+    )
+    if old_rating != rating:
+        yield f"Rated {it} {rating} of 5" if rating else f"Cleared the rating of {it}"
+    if old_notes != notes:
+        yield f"Wrote notes on {it}" if notes else f"Cleared the notes on {it}"
+
+
+def _when(part: Timed, tz: ZoneInfo) -> str:
+    return part.span.label(tz) if part.span else "no set time"

@@ -1,0 +1,161 @@
+"""Taking one change out of a plan that may have been changed again since."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from routines.plans.model_mapping import PLAN_FIELDS
+from routines.plans.state import BlockDraft, CheckIn, PlanDraft, TaskDraft
+
+# The fields of a group go back together or not at all.
+TIMES = ("starts_at", "ends_at")
+TASK_GROUPS = [TIMES, ("title", "activity"), ("description",), ("task_type",), ("priority",)]
+BLOCK_GROUPS = [TIMES, ("name",), ("zone_type",), ("purpose",), ("why_it_matters",)]
+CHECK_IN_GROUPS = [("status",), ("rating",), ("notes",)]
+# Nobody types these, so a later value just stands.
+BLOCK_NOTES = [("connection_to_insights",), ("health_data_integration",)]
+BLOCK_PINS = {
+    "has_pinned_times": TIMES,
+    "has_pinned_text": ("name", "zone_type", "purpose", "why_it_matters"),
+}
+
+
+class Clash(Exception):
+    """Why the change can't be taken out without harming a later one."""
+
+
+def reverted(before: PlanDraft, after: PlanDraft, current: PlanDraft) -> PlanDraft:
+    """`current` without the change that turned `before` into `after`."""
+    draft = current.model_copy(deep=True)
+    _revert(before, after, draft, [(name,) for name in PLAN_FIELDS])
+    tasks = _reverted_tasks(before, after, draft)
+    draft.blocks = _reverted_blocks(before, after, draft)
+    places = {task.id: n for n, task in enumerate(before.tasks())}
+    was, then, now = (_homes(each) for each in (before, after, current))
+    for task in sorted(tasks, key=lambda task: places.get(task.id, len(places))):
+        moved_since = task.id in now and now[task.id] != then.get(task.id)
+        wanted = now[task.id] if moved_since or task.id not in was else was[task.id]
+        _home(draft, task, wanted).tasks.append(task)
+    for block in draft.blocks:
+        block.sort_tasks()
+    known = dict(_faults(before)) | dict(_faults(current))
+    for key, fault in _faults(draft):
+        if key not in known:
+            raise Clash(fault)
+    return draft
+
+
+def _revert(
+    was: BaseModel, then: BaseModel, now: BaseModel, groups: Sequence[Sequence[str]]
+) -> bool:
+    """Set back each group that changed. False if one has been changed again."""
+    is_clean = True
+    for group in groups:
+        old, new, present = (_values(each, group) for each in (was, then, now))
+        if present == new:
+            for name, value in zip(group, old, strict=True):
+                setattr(now, name, value)
+        elif old not in (new, present):
+            is_clean = False
+    return is_clean
+
+
+def _values(part: BaseModel, names: Sequence[str]) -> list[Any]:
+    return [getattr(part, name) for name in names]
+
+
+def _is_same(one: BaseModel, other: BaseModel, groups: Sequence[Sequence[str]]) -> bool:
+    return all(_values(one, group) == _values(other, group) for group in groups)
+
+
+def _reverted_tasks(before: PlanDraft, after: PlanDraft, draft: PlanDraft) -> list[TaskDraft]:
+    old, new, tasks = ({task.id: task for task in each.tasks()} for each in (before, after, draft))
+    for key, then in new.items():
+        was, now = old.get(key), tasks.get(key)
+        if was and now:
+            _revert_task(was, then, now)
+        elif was and was != then:
+            raise Clash(f"“{then.title}” has been removed since")
+        elif now and now.check_in:
+            raise Clash(f"“{now.title}” has a check-in")
+        elif now and not _is_same(then, now, [*TASK_GROUPS, ("is_pinned",)]):
+            raise Clash(f"“{now.title}” has been changed since")
+        elif now:
+            del tasks[key]
+    return list(({key: task for key, task in old.items() if key not in new} | tasks).values())
+
+
+def _revert_task(was: TaskDraft, then: TaskDraft, now: TaskDraft) -> None:
+    # A later edit pins the task too, so it keeps the pin.
+    if _is_same(then, now, TASK_GROUPS):
+        _revert(was, then, now, [("is_pinned",)])
+    if not _revert(was, then, now, TASK_GROUPS):
+        raise Clash(f"“{now.title}” has been changed since")
+    if was.check_in == then.check_in:
+        return
+    latest = now.check_in or then.check_in or was.check_in
+    old, new, report = (
+        each.check_in or CheckIn(at=latest.at)  # type: ignore[union-attr]
+        for each in (was, then, now)
+    )
+    # Taking back a tick is unticking, which keeps the rating and notes.
+    groups = CHECK_IN_GROUPS[:1] if new.status and not old.status else CHECK_IN_GROUPS
+    said_since = not _is_same(new, report, CHECK_IN_GROUPS)
+    if not _revert(old, new, report, groups if said_since else [*groups, ("at",)]):
+        raise Clash(f"the check-in of “{now.title}” has been changed since")
+    now.check_in = report.unless_empty()
+
+
+def _reverted_blocks(before: PlanDraft, after: PlanDraft, draft: PlanDraft) -> list[BlockDraft]:
+    """Without their tasks."""
+    old, new, blocks = ({block.id: block for block in p.blocks} for p in (before, after, draft))
+    for key, then in new.items():
+        was, now = old.get(key), blocks.get(key)
+        if was and now:
+            pins = [(pin,) for pin, names in BLOCK_PINS.items() if _is_same(then, now, [names])]
+            _revert(was, then, now, [*pins, *BLOCK_NOTES])
+            if not _revert(was, then, now, BLOCK_GROUPS):
+                raise Clash(f"{now.name} has been changed since")
+        elif was and not _is_same(was, then, BLOCK_GROUPS):
+            raise Clash(f"{then.name} has been removed since")
+        elif now and not _is_same(then, now, BLOCK_GROUPS):
+            raise Clash(f"{now.name} has been changed since")
+    if list(old) != list(new) and list(blocks) not in (list(old), list(new)):
+        raise Clash("the day has been given other blocks since")
+    order = list(old) if list(blocks) == list(new) else list(blocks)
+    return [(old | blocks)[key].model_copy(update={"tasks": []}) for key in order]
+
+
+def _homes(draft: PlanDraft) -> dict[UUID, UUID]:
+    return {task.id: block.id for block in draft.blocks for task in block.tasks}
+
+
+def _home(draft: PlanDraft, task: TaskDraft, wanted: UUID) -> BlockDraft:
+    first = [block for block in draft.blocks if block.id == wanted]
+    if first and not (task.span and first[0].span):
+        return first[0]
+    holding = [
+        b for b in first + draft.blocks if b.span and task.span and b.span.contains(task.span)
+    ]
+    if not (holding or first):
+        raise Clash(f"“{task.title}” would be left without a block")
+    return (holding or first)[0]
+
+
+def _faults(draft: PlanDraft) -> Iterator[tuple[frozenset[UUID], str]]:
+    """An imported plan may have some from the start."""
+    tasks = [(task.id, f"“{task.title}”", task.span) for task in draft.tasks() if task.span]
+    blocks = [(block.id, block.name, block.span) for block in draft.blocks if block.span]
+    for parts in (tasks, blocks):
+        for (one, name, span), (other, other_name, other_span) in combinations(parts, 2):
+            if span.overlaps(other_span):
+                yield frozenset({one, other}), f"{name} would overlap {other_name}"
+    for block in draft.blocks:
+        if block.span and block.span.end < block.span.start:
+            yield frozenset({block.id}), f"{block.name} would end before it starts"
+        for task in block.tasks:
+            if block.span and task.span and not block.span.contains(task.span):
+                yield frozenset({task.id}), f"“{task.title}” would not fit in a block"

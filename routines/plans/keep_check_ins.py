@@ -1,0 +1,120 @@
+"""What a member did is a record: a plan that replaces theirs is fitted around it."""
+
+from collections.abc import Callable, Collection
+from datetime import timedelta
+from uuid import UUID
+
+from routines.plans.state import BlockDraft, CheckIn, PlanDraft, TaskDraft
+from routines.timing.clock import Span
+from routines.timing.placement import free_spans
+
+# Called only if a task has to move.
+BusySpans = Callable[[], list[Span]]
+
+
+def keep_records(
+    old: PlanDraft, new: PlanDraft, *, released: Collection[UUID], busy: BusySpans
+) -> None:
+    """Give `new` each checked-in task of `old`, apart from the `released` ones."""
+    records = {task.id: task for task in old.tasks() if task.check_in and task.id not in released}
+    present = {task.id: task for task in new.tasks()}
+    for record in records.values():
+        if record.id not in present and (twin := _twin(record, old, new)):
+            twin.id = record.id
+            present[twin.id] = twin
+        if record.id in present:
+            present[record.id].check_in = _filled(record.check_in, present[record.id].check_in)
+    missing = [record for record in records.values() if record.id not in present]
+    # A record in the way of another goes back to its present time, and may meet a third there.
+    for record in missing:
+        for task in [task for task in new.tasks() if task.id in records and _meet(task, record)]:
+            new.block_of(task.id).tasks.remove(task)
+            missing.append(records[task.id].model_copy(update={"check_in": task.check_in}))
+    for record in missing:
+        _insert(new, record.model_copy(), old.block_of(record.id))
+    for task in list(new.tasks()) if missing else ():
+        blocking = next((record for record in missing if _meet(task, record)), None)
+        if blocking and task.id not in records:
+            _step_aside(new, task, busy)
+            where = f"is now at {task.span.label(new.tz)}" if task.span else "has no set time"
+            new.warnings.append(f"“{task.title}” {where}, since “{blocking.title}” is checked in.")
+
+
+def put_back(draft: PlanDraft, task: TaskDraft, was_in: BlockDraft, busy: BusySpans) -> None:
+    """Return a removed task to its time. What took its place gives way, unless it is a record."""
+    _insert(draft, task, was_in)
+    others = [other for other in draft.tasks() if _meet(other, task)]
+    for each in [task] if any(other.check_in for other in others) else others:
+        _step_aside(draft, each, busy)
+
+
+def _filled(now: CheckIn | None, then: CheckIn | None) -> CheckIn | None:
+    """What is recorded now stands. An earlier check-in only gives back what has been cleared."""
+    if now is None or then is None:
+        return now or then
+    fields = ("status", "rating", "notes")
+    return now.model_copy(update={n: getattr(now, n) or getattr(then, n) for n in fields})
+
+
+def _twin(record: TaskDraft, old: PlanDraft, new: PlanDraft) -> TaskDraft | None:
+    """The same task under another id, as when a file is imported again."""
+    title, known = record.title.casefold(), {task.id for task in old.tasks()}
+    namesakes = [t for t in new.tasks() if t.title.casefold() == title and t.id not in known]
+    free = [task for task in namesakes if not task.check_in]
+    same_time = [t for t in free if t.starts_at == record.starts_at or _meet(t, record)]
+    is_only = len(namesakes) == sum(task.title.casefold() == title for task in old.tasks()) == 1
+    return next(iter(same_time or (free if is_only else ())), None)
+
+
+def _meet(one: TaskDraft, other: TaskDraft) -> bool:
+    return bool(one.id != other.id and one.span and other.span and one.span.overlaps(other.span))
+
+
+def _insert(draft: PlanDraft, task: TaskDraft, was_in: BlockDraft) -> None:
+    if not draft.blocks:
+        draft.blocks.append(was_in.model_copy(update={"tasks": []}))
+    timed = [(block, block.span) for block in draft.blocks if block.span]
+    if task.span and timed:
+        home = _widened(timed, task.span)
+    else:
+        home = max(draft.blocks, key=lambda b: (b.id == was_in.id, b.name == was_in.name))
+    home.tasks.append(task)
+    home.sort_tasks()
+
+
+def _widened(blocks: list[tuple[BlockDraft, Span]], span: Span) -> BlockDraft:
+    """The block with most of `span`, or the nearest. Its edges give way so that it has it all."""
+
+    def shared(other: Span) -> timedelta:
+        return min(other.end, span.end) - max(other.start, span.start)
+
+    home, was = max(blocks, key=lambda each: shared(each[1]))
+    cut = [(block, at) for block, at in blocks if block is not home and at.overlaps(span)]
+    if was.contains(span) or any(span.contains(at) for _, at in cut):
+        return home
+    home.starts_at, home.ends_at = min(was.start, span.start), max(was.end, span.end)
+    for block, at in cut:
+        if at.start < span.start:
+            block.ends_at = span.start
+        else:
+            block.starts_at = span.end
+    return home
+
+
+def _step_aside(draft: PlanDraft, task: TaskDraft, busy: BusySpans) -> None:
+    """To the nearest free time in its block. With none, it waits for someone to give it one."""
+    block, span = draft.block_of(task.id), task.span
+    task.starts_at = task.ends_at = None
+    if block.span is None or span is None:
+        return
+    length = span.end - span.start
+    taken = [other.span for other in draft.tasks() if other.span] + busy()
+    starts = [
+        min(max(span.start, gap.start), gap.end - length)
+        for gap in free_spans(block.span, taken)
+        if gap.end - gap.start >= length
+    ]
+    if starts:
+        task.starts_at = min(starts, key=lambda start: abs(start - span.start))
+        task.ends_at = task.starts_at + length
+        block.sort_tasks()

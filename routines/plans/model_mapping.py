@@ -1,0 +1,94 @@
+"""Drafts to table rows and back. The columns that repeat other columns are derived here alone."""
+
+from routines.choices import CheckInStatus
+from routines.models import Plan, PlanItem, TimeBlock
+from routines.plans.state import BlockDraft, CheckIn, PlanDraft, TaskDraft
+from routines.timing.clock import clock_text, wall
+
+PLAN_FIELDS = [name for name in PlanDraft.model_fields if name != "blocks"]
+BLOCK_FIELDS = [name for name in BlockDraft.model_fields if name != "tasks"]
+
+
+def draft_of(plan: Plan) -> PlanDraft:
+    """Costs two queries, or none with `blocks` and `tasks` prefetched."""
+    blocks = {block.id: block_draft(block) for block in plan.blocks.all()}
+    for task in plan.tasks.all():
+        # Without a lock, a regeneration may have added the block between the two reads.
+        if task.block_id in blocks:
+            blocks[task.block_id].tasks.append(task_draft(task))
+    return PlanDraft(
+        **{name: getattr(plan, name) for name in PLAN_FIELDS}, blocks=list(blocks.values())
+    )
+
+
+def block_draft(block: TimeBlock) -> BlockDraft:
+    return BlockDraft(**{name: getattr(block, name) for name in BLOCK_FIELDS})
+
+
+def task_draft(task: PlanItem) -> TaskDraft:
+    check_in = None
+    if task.checked_in_at:
+        check_in = CheckIn(
+            status=CheckInStatus(task.check_in_status) if task.check_in_status else None,
+            rating=task.check_in_rating,
+            notes=task.check_in_notes,
+            at=task.checked_in_at,
+        )
+    return TaskDraft(
+        id=task.id,
+        title=task.task_title,
+        description=task.task_description,
+        task_type=task.task_type,
+        priority=task.priority_level,
+        starts_at=task.starts_at,
+        ends_at=task.ends_at,
+        activity=task.activity,
+        is_pinned=task.is_pinned,
+        check_in=check_in,
+        flags=task.flags,
+    )
+
+
+def block_row(plan: Plan, draft: PlanDraft, block: BlockDraft, order: int) -> TimeBlock:
+    times = " - ".join(clock_text(at, draft.tz) for at in (block.starts_at, block.ends_at) if at)
+    heading = f"{block.name} ({times})" if times else block.name
+    return TimeBlock(
+        **{name: getattr(block, name) for name in BLOCK_FIELDS},
+        plan=plan,
+        block_title=f"{heading}: {block.purpose}" if block.purpose else heading,
+        time_range=times,
+        block_order=order,
+        archetype=plan.archetype,
+        parent_routine_id=draft.parent_routine_id,
+    )
+
+
+def task_row(
+    plan: Plan, draft: PlanDraft, block: BlockDraft, task: TaskDraft, order: int
+) -> PlanItem:
+    row = PlanItem(
+        id=task.id,
+        plan=plan,
+        block_id=block.id,
+        task_title=task.title,
+        task_description=task.description,
+        task_type=task.task_type,
+        priority_level=task.priority,
+        starts_at=task.starts_at,
+        ends_at=task.ends_at,
+        scheduled_time=wall(task.starts_at, draft.tz) if task.starts_at else None,
+        scheduled_end_time=wall(task.ends_at, draft.tz) if task.ends_at else None,
+        estimated_duration_minutes=task.span.minutes if task.span else None,
+        task_order_in_block=order,
+        activity=task.activity,
+        is_pinned=task.is_pinned,
+        flags=[flag.model_dump() for flag in task.flags],
+        parent_routine_id=draft.parent_routine_id,
+    )
+    if task.check_in:
+        row.is_completed = task.status == CheckInStatus.COMPLETED
+        row.check_in_status = task.status
+        row.check_in_rating = task.check_in.rating
+        row.check_in_notes = task.check_in.notes
+        row.checked_in_at = task.check_in.at
+    return row

@@ -1,0 +1,152 @@
+"""The one place where a plan's rows are written: all of them or none, always with a revision."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar
+from uuid import UUID, uuid5
+
+from django.db import transaction
+from django.db.models import F
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.members import lock_member
+from holistic.accounts.models import Member
+from holistic.errors import NotFound, StaleRevision
+from routines.choices import Source
+from routines.constraints.check import Checker
+from routines.constraints.flags import flag_tasks
+from routines.constraints.queries import checker_for
+from routines.models import Plan, PlanItem, TimeBlock
+from routines.plans.busy_time import busy_around
+from routines.plans.fact_quotes import cite_facts
+from routines.plans.keep_check_ins import keep_records
+from routines.plans.model_mapping import PLAN_FIELDS, block_row, draft_of, task_row
+from routines.plans.snapshots import contents_for
+from routines.plans.state import PlanDraft
+from routines.profiles.archetypes import archetype_for
+
+PLAN_IDS = UUID("6f1d3b0e-5a52-4c0b-9d67-0e2c8f4a7b19")
+
+Row = TypeVar("Row", TimeBlock, PlanItem)
+
+
+def plan_id(member: Member, day: date) -> UUID:
+    """A day's id is known before it is planned, so a job can name it while still queued."""
+    return uuid5(PLAN_IDS, f"{member.pk}/{member.created_at.timestamp()}/{day}")
+
+
+def lock_day(member: Member, day: date) -> Plan | None:
+    """Hold the member's plans until the transaction ends, and return this day's if it exists."""
+    # The member's row stands in for a plan that does not exist yet.
+    lock_member(member)
+    return Plan.objects.filter(member=member, date=day).select_related("member").first()
+
+
+def lock_plan(plan: Plan, seen_revision: int | None = None) -> Plan:
+    """A fresh, locked copy. Refuses if it has changed since the caller saw `seen_revision`."""
+    fresh = lock_day(plan.member, plan.date)
+    if fresh is None:
+        raise NotFound("This plan no longer exists.")
+    if seen_revision is not None and seen_revision != fresh.revision:
+        raise StaleRevision(
+            f"The plan has changed since you loaded it: it is now at revision {fresh.revision}.",
+            revision=fresh.revision,
+        )
+    return fresh
+
+
+@transaction.atomic
+def store_plan(
+    *,
+    member: Member,
+    day: date,
+    draft: PlanDraft,
+    author: Actor,
+    summary: str,
+    released: Collection[UUID] = (),
+    undo_to: int | None = None,
+    checker: Checker | None = None,
+) -> Plan:
+    """Make `draft` the member's plan for `day`. A draft that changes nothing adds no revision.
+
+    Checked-in tasks and their check-ins stay, whatever the draft has. Only the `released` ones,
+    which the author named in order to change or delete them, are as the draft says.
+
+    Its tasks are flagged here. A caller that made a `checker` under the lock may pass it.
+    """
+    if draft.archetype is None:
+        draft = draft.model_copy(update={"archetype": archetype_for(member).name})
+    plan = lock_day(member, day)
+    old = draft_of(plan) if plan else None
+    plan = plan or Plan(id=plan_id(member, day), member=member, date=day)
+    if old:
+        busy = cache(lambda: [event.span for event in busy_around(member, day, draft.tz)])
+        keep_records(old, draft, released=released, busy=busy)
+    draft = cite_facts(draft, member.pk, plan.id)
+    flag_tasks(draft, checker or checker_for(member))
+    # An undo with nothing left to do is noted too, or the next would try the same change.
+    if old and _same(old, draft) and undo_to is None:
+        return plan
+    _write_rows(plan, old, draft)
+    plan.revisions.create(
+        number=plan.revision,
+        author=str(author),
+        author_identity=author.identity,
+        summary=summary,
+        undo_to=plan.revision - 1 if undo_to is None else undo_to,
+        **contents_for(plan.id, plan.revision, draft),
+    )
+    return plan
+
+
+def _same(old: PlanDraft, new: PlanDraft) -> bool:
+    # A file imported twice differs only in the ids made up for it.
+    ids: Any = {"blocks": {"__all__": {"id": True, "tasks": {"__all__": {"id"}}}}}
+    ignored = ids if new.source == Source.IMPORT else None
+    same_flags = [task.flags for task in old.tasks()] == [task.flags for task in new.tasks()]
+    return same_flags and old.model_dump(exclude=ignored) == new.model_dump(exclude=ignored)
+
+
+def _write_rows(plan: Plan, old: PlanDraft | None, draft: PlanDraft) -> None:
+    """Only those that differ."""
+    old_blocks, old_tasks = _rows(plan, old) if old else ([], [])
+    values = draft.model_dump(mode="json", include=set(PLAN_FIELDS))
+    values["parent_routine_id"] = draft.parent_routine_id
+    changed = [name for name, value in values.items() if value != getattr(plan, name)]
+    for name in changed:
+        setattr(plan, name, values[name])
+    plan.revision += 1
+    plan.save(update_fields=[*changed, "revision", "updated_at"] if old else None)
+    blocks, tasks = _rows(plan, draft)
+    gone_blocks = _upsert(TimeBlock, "block_order", old_blocks, blocks)
+    gone_tasks = _upsert(PlanItem, "task_order_in_block", old_tasks, tasks)
+    plan.tasks.filter(pk__in=gone_tasks).delete()
+    plan.blocks.filter(pk__in=gone_blocks).delete()
+
+
+def _rows(plan: Plan, draft: PlanDraft) -> tuple[list[TimeBlock], list[PlanItem]]:
+    blocks = [block_row(plan, draft, block, n) for n, block in enumerate(draft.blocks, 1)]
+    tasks = [
+        task_row(plan, draft, block, task, n)
+        for block in draft.blocks
+        for n, task in enumerate(block.tasks, 1)
+    ]
+    return blocks, tasks
+
+
+def _upsert(table: type[Row], position: str, old: Sequence[Row], new: Sequence[Row]) -> set[UUID]:
+    """Returns the ids of the old rows that are left over."""
+    fields = [f for f in table._meta.fields if f.name not in {"id", "created_at"}]
+    values = attrgetter(*(field.attname for field in fields))
+    stored = {row.id: values(row) for row in old}
+    changed = [row for row in new if stored.get(row.id) != values(row)]
+    gone = stored.keys() - {row.id for row in new}
+    # Positions are unique and SQLite cannot defer that check, so the old ones step aside first.
+    leaving = gone | {row.id for row in changed if row.id in stored}
+    table.objects.filter(pk__in=leaving).update(**{position: -F(position)})
+    table.objects.bulk_create(
+        changed, update_conflicts=True, unique_fields=["id"], update_fields=[f.name for f in fields]
+    )
+    return gone

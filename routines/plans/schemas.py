@@ -1,0 +1,215 @@
+"""Plans as the API, jobs and tools hand them out. These types are also the OpenAPI schema."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel
+
+from routines.choices import CheckInStatus
+from routines.models import Plan, PlanItem, TimeBlock
+from routines.plans.fact_quotes import Quotes, spelled_out
+from routines.plans.model_mapping import block_draft, draft_of, task_draft
+from routines.plans.state import BlockDraft, Flag, Influence, PlanDraft, TaskDraft, Timed
+from routines.timing.clock import clock_text
+
+
+class CheckInDocument(BaseModel):
+    status: CheckInStatus
+    rating: int | None
+    notes: str
+    at: str
+
+
+class KeptCheckIn(BaseModel):
+    """The rating and notes of a task that has no status, such as one that was unticked."""
+
+    rating: int | None
+    notes: str
+
+
+class TaskDocument(BaseModel):
+    id: UUID
+    analysis_id: UUID
+    time_block_id: UUID
+    title: str
+    description: str
+    task_type: str
+    priority: str
+    start_time: str | None
+    end_time: str | None
+    starts_at: str | None
+    ends_at: str | None
+    minutes: int | None
+    is_completed: bool
+    is_pinned: bool
+    activity: str
+    check_in: CheckInDocument | None
+    kept_check_in: KeptCheckIn | None
+    flags: list[Flag]
+
+
+class BlockDocument(BaseModel):
+    id: UUID
+    analysis_id: UUID
+    block_order: int
+    block_name: str
+    zone_type: str
+    purpose: str
+    why_it_matters: str
+    connection_to_insights: str
+    health_data_integration: str
+    start_time: str | None
+    end_time: str | None
+    starts_at: str | None
+    ends_at: str | None
+    tasks: list[TaskDocument]
+
+
+class TaskDetail(TaskDocument):
+    user_id: str
+    date: dt.date
+
+
+class BlockDetail(BlockDocument):
+    user_id: str
+    date: dt.date
+
+
+class EnergyDocument(BaseModel):
+    time: str
+    at: str
+    energy_level: int
+
+
+class PlanDocument(BaseModel):
+    analysis_id: UUID
+    user_id: str
+    date: dt.date
+    timezone: str
+    archetype: str
+    readiness_mode: str
+    readiness_source: str
+    readiness_reason: str
+    source: str
+    revision: int
+    warnings: list[str]
+    time_blocks: list[BlockDocument]
+    timing_source: str
+    energy_source: str | None
+    energy_curve: list[EnergyDocument]
+    influences: list[Influence]
+    preferences: dict[str, Any]
+    behavior_analysis: dict[str, Any]
+    parent_routine_id: UUID | None
+
+
+def plan_document(plan: Plan) -> dict[str, Any]:
+    return plan_documents([plan])[0]
+
+
+def plan_documents(plans: Iterable[Plan]) -> list[dict[str, Any]]:
+    return draft_documents([(plan, draft_of(plan), plan.revision) for plan in plans])
+
+
+def draft_document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any]:
+    """`plan` as it stands in `draft`, which may be an earlier revision's."""
+    return draft_documents([(plan, draft, revision)])[0]
+
+
+def draft_documents(states: Sequence[tuple[Plan, PlanDraft, int]]) -> list[dict[str, Any]]:
+    """The facts that they point to are read together."""
+    drafts = spelled_out((plan.member_id for plan, _, _ in states), [d for _, d, _ in states])
+    return [
+        _document(plan, draft, revision)
+        for (plan, _, revision), draft in zip(states, drafts, strict=True)
+    ]
+
+
+def _document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any]:
+    tz = draft.tz
+    return PlanDocument(
+        **draft.model_dump(exclude={"blocks", "energy_curve", "energy_source", "warnings"}),
+        warnings=[*draft.warnings, *(flag.message for t in draft.tasks() for flag in t.flags)],
+        analysis_id=plan.id,
+        user_id=plan.member.user_id,
+        date=plan.date,
+        revision=revision,
+        time_blocks=[
+            block_document(block, plan.id, order, tz) for order, block in enumerate(draft.blocks, 1)
+        ],
+        energy_source=draft.energy_source or None,
+        energy_curve=[
+            EnergyDocument(time=clock_text(p.at, tz), at=_iso(p.at, tz), energy_level=p.level)
+            for p in draft.energy_curve
+        ],
+    ).model_dump(mode="json")
+
+
+def task_detail(task: PlanItem) -> dict[str, Any]:
+    """A task read apart from its plan."""
+    plan = task.plan
+    document = task_document(task_draft(task), plan.id, task.block_id, ZoneInfo(plan.timezone))
+    detail = TaskDetail(**dict(document), user_id=plan.member.user_id, date=plan.date)
+    return detail.model_dump(mode="json")
+
+
+def block_details(blocks: Sequence[TimeBlock]) -> list[dict[str, Any]]:
+    """Blocks read apart from their plans."""
+    insights = [{"connection_to_insights": block.connection_to_insights} for block in blocks]
+    quotes = Quotes((block.plan.member_id for block in blocks), insights)
+    return [
+        _block_detail(block) | quotes.spell_out(each)
+        for block, each in zip(blocks, insights, strict=True)
+    ]
+
+
+def _block_detail(block: TimeBlock) -> dict[str, Any]:
+    plan, draft = block.plan, block_draft(block)
+    draft.tasks = [task_draft(task) for task in block.tasks.all()]
+    document = block_document(draft, plan.id, block.block_order, ZoneInfo(plan.timezone))
+    detail = BlockDetail(**dict(document), user_id=plan.member.user_id, date=plan.date)
+    return detail.model_dump(mode="json")
+
+
+def block_document(block: BlockDraft, plan_id: UUID, order: int, tz: ZoneInfo) -> BlockDocument:
+    return BlockDocument(
+        **block.model_dump(exclude={"tasks"}) | _times(block, tz),
+        analysis_id=plan_id,
+        block_order=order,
+        block_name=block.name,
+        tasks=[task_document(task, plan_id, block.id, tz) for task in block.tasks],
+    )
+
+
+def task_document(task: TaskDraft, plan_id: UUID, block_id: UUID, tz: ZoneInfo) -> TaskDocument:
+    check_in, kept = None, None
+    if (report := task.check_in) and report.status:
+        check_in = CheckInDocument(**report.model_dump(exclude={"at"}), at=_iso(report.at, tz))
+    elif report:
+        kept = KeptCheckIn(rating=report.rating, notes=report.notes)
+    return TaskDocument(
+        **task.model_dump(exclude={"check_in"}) | _times(task, tz),
+        analysis_id=plan_id,
+        time_block_id=block_id,
+        minutes=task.span.minutes if task.span else None,
+        is_completed=task.status == CheckInStatus.COMPLETED,
+        check_in=check_in,
+        kept_check_in=kept,
+        flags=task.flags,
+    )
+
+
+def _times(part: Timed, tz: ZoneInfo) -> dict[str, Any]:
+    return {
+        "start_time": part.starts_at and clock_text(part.starts_at, tz),
+        "end_time": part.ends_at and clock_text(part.ends_at, tz),
+        "starts_at": part.starts_at and _iso(part.starts_at, tz),
+        "ends_at": part.ends_at and _iso(part.ends_at, tz),
+    }
+
+
+def _iso(at: dt.datetime, tz: ZoneInfo) -> str:
+    return at.astimezone(tz).isoformat(timespec="seconds")

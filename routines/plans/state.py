@@ -1,0 +1,155 @@
+"""A whole plan as plain values.
+
+Every change is made to a draft, which `storing` then writes. Revisions hold dumped drafts, so a
+field added here needs a default, and none may be renamed. A stored draft has pointers in place of
+the words of facts: see `quotes`.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any, Self
+from uuid import UUID, uuid4
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
+
+from routines.choices import CheckInStatus, Priority, Readiness, TaskType
+from routines.timing.clock import Span
+
+MAX_TITLE = 200
+MAX_TEXT = 2000
+
+# Python compares and subtracts times in one zone by the wall clock; in UTC that is real time.
+Instant = Annotated[AwareDatetime, AfterValidator(lambda at: at.astimezone(UTC))]
+
+
+class CheckIn(BaseModel):
+    """One with no status was unticked, and keeps its rating and notes."""
+
+    status: CheckInStatus | None = None
+    rating: int | None = None
+    notes: str = ""
+    at: Instant
+
+    def unless_empty(self) -> Self | None:
+        return self if self.status or self.rating or self.notes else None
+
+
+class Timed(BaseModel):
+    """Imported blocks and tasks may lack either time."""
+
+    id: UUID = Field(default_factory=uuid4)
+    starts_at: Instant | None = None
+    ends_at: Instant | None = None
+
+    @property
+    def span(self) -> Span | None:
+        return Span(self.starts_at, self.ends_at) if self.starts_at and self.ends_at else None
+
+
+class Flag(BaseModel):
+    """A constraint that a task breaks. `group` is null when the constraint's own word matched."""
+
+    fact_id: int
+    constraint: str
+    group: str | None
+    term: str
+    message: str
+
+
+class TaskDraft(Timed):
+    title: str
+    description: str = ""
+    task_type: str = TaskType.WELLNESS.value
+    priority: str = Priority.MEDIUM.value
+    activity: str = ""
+    is_pinned: bool = False
+    check_in: CheckIn | None = None
+    # Worked out afresh at every write, so revisions don't hold them.
+    flags: list[Flag] = Field([], exclude=True)
+
+    @property
+    def status(self) -> str:
+        """How it went, or nothing while it is still to do."""
+        return self.check_in.status.value if self.check_in and self.check_in.status else ""
+
+    def stays(self, now: datetime) -> bool:
+        """Whether a regeneration must leave this task alone."""
+        begun = self.starts_at is not None and self.starts_at < now
+        return self.is_pinned or self.check_in is not None or begun
+
+
+class BlockDraft(Timed):
+    name: str
+    zone_type: str = ""
+    purpose: str = ""
+    why_it_matters: str = ""
+    connection_to_insights: str = ""
+    health_data_integration: str = ""
+    has_pinned_text: bool = False
+    has_pinned_times: bool = False
+    tasks: list[TaskDraft] = []
+
+    def sort_tasks(self) -> None:
+        """Put the timed tasks in time order. Untimed ones keep their places."""
+        timed = iter(sorted((t for t in self.tasks if t.starts_at), key=_start))
+        self.tasks = [next(timed) if task.starts_at else task for task in self.tasks]
+
+
+def _start(task: TaskDraft) -> float:
+    return task.starts_at.timestamp() if task.starts_at else 0.0
+
+
+class Influence(BaseModel):
+    """One thing that shaped a plan. `ref` is the id of the row behind it, where there is one."""
+
+    kind: str
+    text: str
+    ref: str = ""
+    note: str = ""
+
+
+class CurvePoint(BaseModel):
+    at: Instant
+    level: int
+
+
+class PlanDraft(BaseModel):
+    timezone: str
+    source: str
+    archetype: str | None = None
+    readiness_mode: str = Readiness.PRODUCTIVE.value
+    readiness_source: str = "default"
+    readiness_reason: str = ""
+    timing_source: str = "import"
+    energy_source: str = ""
+    energy_curve: list[CurvePoint] = []
+    energy_timeline: list[dict[str, Any]] = []
+    preferences: dict[str, Any] = {}
+    behavior_analysis: dict[str, Any] = {}
+    influences: list[Influence] = []
+    warnings: list[str] = []
+    raw_reply: str = ""
+    parent_routine_id: UUID | None = None
+    blocks: list[BlockDraft] = []
+
+    @property
+    def tz(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def span(self) -> Span | None:
+        """From the first time in the plan to the last."""
+        parts: list[Timed] = [*self.blocks, *self.tasks()]
+        times = [at for part in parts for at in (part.starts_at, part.ends_at) if at]
+        return Span(min(times), max(times)) if times else None
+
+    def tasks(self) -> Iterator[TaskDraft]:
+        for block in self.blocks:
+            yield from block.tasks
+
+    def task(self, task_id: UUID) -> TaskDraft | None:
+        return next((task for task in self.tasks() if task.id == task_id), None)
+
+    def block_of(self, task_id: UUID) -> BlockDraft:
+        return next(b for b in self.blocks if any(task.id == task_id for task in b.tasks))

@@ -1,0 +1,142 @@
+"""A member's standing choices: archetype, hours and layout."""
+
+from collections.abc import Sequence
+from datetime import time
+from typing import Annotated
+
+from django.db import transaction
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    field_validator,
+)
+
+from holistic.accounts.models import Member
+from holistic.errors import Invalid
+from routines.choices import Zone
+from routines.models import Layout, LayoutBlock, Profile
+from routines.plans.field_types import AnyZone, FreeForm, Name
+from routines.profiles.archetypes import find_archetype
+from routines.timing.clock import ClockTime
+from routines.timing.layouts import BlockSpec, check_layout, check_waking_hours
+
+
+class LayoutPart(BaseModel):
+    """One block of a layout. A time left out follows the member's energy."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    block_name: Name = Field(validation_alias=AliasChoices("block_name", "name"))
+    zone_type: AnyZone = Field(validation_alias=AliasChoices("zone_type", "zone"))
+    start_time: ClockTime | None = Field(None, validation_alias=AliasChoices("start_time", "start"))
+    end_time: ClockTime | None = Field(None, validation_alias=AliasChoices("end_time", "end"))
+
+    @property
+    def spec(self) -> BlockSpec:
+        return BlockSpec(self.block_name, self.zone_type, self.start_time, self.end_time)
+
+
+def _workable(parts: list[LayoutPart]) -> list[LayoutPart]:
+    check_layout([part.spec for part in parts])
+    return parts
+
+
+LayoutParts = Annotated[list[LayoutPart], AfterValidator(_workable)]
+
+
+class ProfileChange(BaseModel):
+    """A field left out stays as it is, and null clears it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    archetype: str | None = None
+    wake_time: ClockTime | None = None
+    bed_time: ClockTime | None = None
+    layout: str | LayoutParts | None = Field(
+        None, description="A shared layout's name, or this member's own list of blocks."
+    )
+    preferences: FreeForm | None = None
+    prepare_tomorrow: bool | None = None
+
+    @field_validator("layout", mode="wrap")
+    @classmethod
+    def _one_kind_of_fault(cls, value: object, _: object) -> str | list[LayoutPart] | None:
+        # Left to itself, a union reports the faults of every branch.
+        if value is None or isinstance(value, str):
+            return value
+        return TypeAdapter(LayoutParts).validate_python(value)
+
+
+def profile_of(member: Member) -> Profile:
+    """An unsaved, empty one if the member has none."""
+    profiles = Profile.objects.select_related("archetype", "layout")
+    return profiles.filter(member=member).first() or Profile(member=member)
+
+
+def specs_of(layout: Layout) -> list[BlockSpec]:
+    return [
+        BlockSpec(block.name, Zone(block.zone_type), block.start_time, block.end_time)
+        for block in layout.blocks.all()
+    ]
+
+
+@transaction.atomic
+def change_profile(*, member: Member, change: ProfileChange) -> Profile:
+    profile, _ = Profile.objects.select_for_update().get_or_create(member=member)
+    given = change.model_fields_set
+    for name in given & {"wake_time", "bed_time"}:
+        setattr(profile, name, getattr(change, name))
+    check_hours(profile.wake_time, profile.bed_time)
+    if "archetype" in given:
+        profile.archetype = find_archetype(change.archetype) if change.archetype else None
+    if "layout" in given:
+        profile.layout = _layout(member, change.layout)
+    if "preferences" in given:
+        profile.preferences = change.preferences or {}
+    if "prepare_tomorrow" in given:
+        profile.prepare_tomorrow = bool(change.prepare_tomorrow)
+    profile.save()
+    return profile
+
+
+def check_hours(wake: time | None, bed: time | None) -> None:
+    try:
+        check_waking_hours(wake, bed)
+    except ValueError as error:
+        raise Invalid({"bed_time": str(error)}) from None
+
+
+@transaction.atomic
+def set_blocks(*, layout: Layout, specs: Sequence[BlockSpec]) -> None:
+    check_layout(specs)
+    layout.blocks.all().delete()
+    LayoutBlock.objects.bulk_create(
+        LayoutBlock(
+            layout=layout,
+            position=position,
+            name=spec.name,
+            zone_type=spec.zone,
+            start_time=spec.start,
+            end_time=spec.end,
+        )
+        for position, spec in enumerate(specs, 1)
+    )
+
+
+def _layout(member: Member, choice: str | list[LayoutPart] | None) -> Layout | None:
+    if choice is None:
+        return None
+    if isinstance(choice, list):
+        own, _ = Layout.objects.get_or_create(member=member, defaults={"name": "Own layout"})
+        set_blocks(layout=own, specs=[part.spec for part in choice])
+        return own
+    shared = list(Layout.objects.filter(member=None))
+    for layout in shared:
+        if layout.name.casefold() == choice.casefold():
+            return layout
+    names = ", ".join(layout.name for layout in shared) or "none yet"
+    raise Invalid({"layout": f"Unknown layout. Give a list of blocks, or one of: {names}."})

@@ -1,0 +1,192 @@
+"""The plan tools. A change goes through the same editor as staff's, so the same rules hold."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from holistic.accounts.actors import Actor
+from holistic.errors import Conflict, Invalid, as_invalid
+from holistic.llm.tools import COMPANION, ToolContext, ToolResult, tool
+from routines.choices import CheckInStatus, Readiness
+from routines.constraints.queries import checker_for
+from routines.planning.jobs import request_replan
+from routines.planning.orders import Replan
+from routines.plans.editing.apply_changes import Editor
+from routines.plans.editing.operations import editing, open_editor
+from routines.plans.editing.requests import CheckInChange, NewTask, TaskChange
+from routines.plans.editing.undo_and_restore import undo
+from routines.plans.fact_quotes import spelled_out
+from routines.plans.state import MAX_TEXT, MAX_TITLE, TaskDraft
+from routines.timing.clock import next_five_minutes, parse_time
+from routines.timing.placement import MIN_TASK_MINUTES, free_spans
+from routines.tools.find_task import plan_named, task_named, task_summary
+
+MOST_REASONS = 20
+
+Day = Annotated[str | None, Field(description="Like 2027-01-11, or tomorrow. Default: today.")]
+Task = Annotated[
+    str, Field(description="Its id, or words of its title.", min_length=1, max_length=MAX_TITLE)
+]
+Minutes = Field(ge=MIN_TASK_MINUTES, le=12 * 60)
+
+
+@tool(read_only=True)
+def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
+    """Read the member's plan for a day: its timed tasks, and what shaped it."""
+    plan = plan_named(context, date)
+    editor = open_editor(plan, context.now)
+    [draft] = spelled_out([plan.member_id], [editor.draft])
+    tasks = [
+        task_summary(task, draft) | {"block": block.name, "description": task.description}
+        for block in draft.blocks
+        for task in block.tasks
+    ]
+    events = [e for e in editor.busy if draft.span is None or e.span.overlaps(draft.span)]
+    data = {
+        "date": plan.date.isoformat(),
+        "readiness_mode": draft.readiness_mode,
+        "tasks": tasks,
+        "events": [f"{event.span.label(draft.tz)} {event.summary}" for event in events],
+        "flags": [flag.message for task in draft.tasks() for flag in task.flags],
+        "shaped_by": [each.text for each in draft.influences[:MOST_REASONS]],
+    }
+    return ToolResult(message=f"The plan for {plan.date} has {len(tasks)} tasks.", data=data)
+
+
+@tool()
+def move_plan_task(
+    context: ToolContext,
+    task: Task,
+    start_time: Annotated[str, Field(description="Local time, like 06:30 PM.")],
+    minutes: Annotated[int | None, Minutes] = None,
+    date: Day = None,
+) -> ToolResult:
+    """Move a task of the member's plan to another time of its day. It keeps its length unless
+    you give minutes."""
+    change = TaskChange(start_time=_clock(start_time), minutes=minutes)
+    with _editing(context, date) as editor:
+        moved = task_named(editor.draft, task)
+        editor.change_task(moved.id, change)
+    return _done("Moved", moved, editor)
+
+
+@tool()
+def add_plan_task(
+    context: ToolContext,
+    title: Annotated[str, Field(min_length=1, max_length=MAX_TITLE)],
+    start_time: Annotated[
+        str | None, Field(description="Local time, like 06:30 PM. Default: the next free time.")
+    ] = None,
+    minutes: Annotated[int, Minutes] = 15,
+    description: Annotated[str, Field(max_length=MAX_TEXT)] = "",
+    task_type: Literal[
+        "exercise", "nutrition", "work", "focus", "recovery", "wellness", "social"
+    ] = "wellness",
+    date: Day = None,
+) -> ToolResult:
+    """Add a timed task to the member's plan. One that breaks their constraints is refused."""
+    fields = {"title": title, "description": description, "task_type": task_type}
+    start = _clock(start_time) if start_time else None
+    with as_invalid():
+        new = NewTask.model_validate(fields | {"minutes": minutes, "start_time": start})
+    with _editing(context, date) as editor:
+        if breaches := checker_for(context.member).breaches(f"{new.title}\n{new.description}"):
+            raise Conflict(f"“{new.title}” {breaches[0]}. Nothing changed.")
+        if start is None:
+            new.starts_at = _next_free_time(editor, timedelta(minutes=minutes))
+        added = editor.add_task(new)
+    return _done("Added", added, editor)
+
+
+@tool()
+def complete_plan_task(
+    context: ToolContext,
+    task: Task,
+    status: Literal["completed", "partial", "skipped"] = "completed",
+    date: Day = None,
+) -> ToolResult:
+    """Mark a task of the member's plan as done, partly done or skipped."""
+    with _editing(context, date) as editor:
+        found = task_named(editor.draft, task)
+        editor.check_in(found.id, CheckInChange(status=CheckInStatus(status)))
+    return _done(f"Marked as {status}:", found, editor)
+
+
+@tool()
+def undo_plan_change(context: ToolContext, date: Day = None) -> ToolResult:
+    """Take back your own last change to the member's plan for a day. What others changed stays."""
+    plan, change = undo(actor=_companion(context), plan=plan_named(context, date))
+    data = {"date": plan.date.isoformat(), "revision": change.number, "summary": change.summary}
+    return ToolResult(message=f"Undid: {change.summary}.", data=data)
+
+
+@tool()
+def replan_rest_of_day(
+    context: ToolContext,
+    wish: Annotated[
+        str | None, Field(description="What they want changed, if they said.", max_length=500)
+    ] = None,
+    readiness_mode: Annotated[
+        Literal["Performance", "Productive", "Recovery"] | None,
+        Field(description="Only if they ask for a harder or an easier day."),
+    ] = None,
+    date: Day = None,
+) -> ToolResult:
+    """Plan the rest of the member's day again. Tasks that are past, done or edited stay. The new
+    plan arrives shortly after your reply."""
+    job = request_replan(
+        actor=_companion(context),
+        plan=plan_named(context, date),
+        replan=Replan(scope="rest"),
+        now=context.now,
+        readiness=Readiness(readiness_mode) if readiness_mode else None,
+        wish=wish or "",
+    )
+    message = "The rest of the day is being planned again. It is not ready yet."
+    return ToolResult(message=message, data={"job_id": str(job.pk)})
+
+
+def _companion(context: ToolContext) -> Actor:
+    """A program that calls a tool itself is named too."""
+    through = "" if context.caller.kind == "companion" else f", through {context.caller}"
+    name, ref = f"{COMPANION}{through}", context.caller.identity
+    return replace(context.actor, kind="companion", name=name, ref=ref)
+
+
+@contextmanager
+def _editing(context: ToolContext, date: str | None) -> Iterator[Editor]:
+    plan = plan_named(context, date)
+    try:
+        with editing(actor=_companion(context), plan=plan, now=context.now) as editor:
+            yield editor
+    except Invalid as refusal:
+        # The arguments were well formed. It is the plan that has no room for them.
+        reasons = " ".join(reason for each in refusal.errors.values() for reason in each)
+        raise Conflict(f"{reasons} Nothing changed.") from None
+
+
+def _clock(text: str) -> time:
+    try:
+        return parse_time(text)
+    except ValueError as error:
+        raise Invalid({"start_time": str(error)}) from None
+
+
+def _next_free_time(editor: Editor, length: timedelta) -> datetime:
+    draft, soonest = editor.draft, next_five_minutes(editor.now)
+    taken = [task.span for task in draft.tasks() if task.span] + [b.span for b in editor.busy]
+    for block in draft.blocks:
+        for gap in free_spans(block.span, taken) if block.span else ():
+            if max(gap.start, soonest) + length <= gap.end:
+                return max(gap.start, soonest)
+    raise Conflict("The rest of that day has no free time long enough. Nothing changed.")
+
+
+def _done(verb: str, task: TaskDraft, editor: Editor) -> ToolResult:
+    when = f" ({task.span.label(editor.draft.tz)})" if task.span else ""
+    data = task_summary(task, editor.draft) | {"date": editor.day.isoformat()}
+    return ToolResult(message=f"{verb} “{task.title}”{when}.", data=data)

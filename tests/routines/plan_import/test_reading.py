@@ -1,0 +1,174 @@
+import json
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from routines.plan_import.clocks import span_in
+from routines.plan_import.formats import read_plan
+from routines.plan_import.normalize import Block, Task, settle
+from routines.plan_import.parsed_plan import Unreadable
+
+
+def read(text, day=None):
+    return settle(read_plan(text if isinstance(text, str) else json.dumps(text), day))
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "minutes"),
+    [
+        ("3:00-3:15 PM", 900, 15),
+        ("11:30-12:15 PM", 690, 45),
+        ("11:00 AM to 1:00", 660, 120),
+        ("11:30 – 12:30 a.m.", 1410, 60),
+        ("9am until noon", 540, 180),
+        ("22:00–24:00", 1320, 120),
+        ("07h30", 450, None),
+    ],
+)
+def test_a_range_shares_its_half_of_the_day(text, start, minutes):
+    span = span_in(text)
+    assert (span.starts(), span.length(start)) == ([start], minutes)
+
+
+@pytest.mark.parametrize("text", ["5-10 minutes", "1.25 litres", "25:00", "2 amounts", "7"])
+def test_quantities_are_not_times(text):
+    assert span_in(text) is None
+
+
+def test_keeps_what_is_said_about_blocks_and_tasks():
+    plan = read("""Archetype: Peak Performer
+
+**Focus time (9:00-11:00 AM): Hard things first**
+- **Tasks:**
+  - **9:00-10:00 AM:** Draft the report. Close the inbox.
+    - *Reasoning:* Mornings are quiet.
+    - Priority: High
+- **Why it matters:** It is due on Friday.
+""")
+    description = "Close the inbox.\nMornings are quiet."
+    task = Task("Draft the report", description, "wellness", "high", (540, 600))
+    assert plan.archetype == "Peak Performer"
+    assert plan.blocks == [
+        Block(
+            "Focus time",
+            "peak",
+            "Hard things first",
+            "It is due on Friday.",
+            "",
+            "",
+            (540, 660),
+            [task],
+        )
+    ]
+
+
+def test_lists_what_departs_from_the_format():
+    tasks = [
+        {"title": "Row", "time": "06:00-07:00", "task_type": "cardio", "priority": "high"},
+        {"title": "Eat", "start_time": "06:30", "task_type": "nutrition", "priority": "low"},
+        {"title": "Call", "time": "09:00-09:10", "task_type": "social", "priority": "low"},
+        {"title": "Read", "time": "whenever"},
+    ]
+    plan = read({"time_blocks": [{"name": "Early", "time_range": "06:00-08:00", "tasks": tasks}]})
+    assert plan.blocks[0].tasks[0].task_type == "exercise"
+    assert plan.warnings == [
+        "“Read”: “whenever” is not a time of day.",
+        "The plan keeps its own blocks, which are not the five standard ones.",
+        "No time is given for 1 of the 4 tasks.",
+        "“Call” lies outside its block, “Early”.",
+        "“Row” overlaps “Eat”.",
+        "No usable end is given for 1 of the tasks. Each ends by the length in its title, the next "
+        "task or the end of its block.",
+        "No type is given for 1 of the tasks. It was chosen from each title.",
+        "The type “cardio” is not in the format. The nearest one was used.",
+        "No priority is given for 1 of the tasks. It is medium.",
+    ]
+
+
+def test_a_task_that_ends_before_it_starts_does_not_last_a_day():
+    plan = read("## Morning (6-8 AM)\n- 6:30 AM - 6:00 AM: Walk\n- 7:00-7:15 AM: Tea")
+    assert plan.blocks[0].tasks[0].times == (390, 420)
+    assert any("No usable end is given for 1" in warning for warning in plan.warnings)
+
+
+def test_tags_in_brackets_are_fields():
+    plan = read("## Morning\n- Tea [Priority: High] (Type: social)\n- Row: Hard. (Priority: low)")
+    assert [(task.title, task.task_type, task.priority) for task in plan.blocks[0].tasks] == [
+        ("Tea", "social", "high"),
+        ("Row", "wellness", "low"),
+    ]
+
+
+def test_takes_the_day_that_was_asked_for():
+    days = [
+        {"date": f"2027-01-1{n}", "time_blocks": [{"name": "Morning", "tasks": [f"Walk {n} km"]}]}
+        for n in (1, 2)
+    ]
+    plan = read({"days": days}, date(2027, 1, 12))
+    assert [task.title for task in plan.blocks[0].tasks] == ["Walk 2 km"]
+    assert plan.warnings[0] == "The file holds 2 days. Only the one for 2027-01-12 was imported."
+
+
+def test_warns_of_the_days_and_lists_that_it_leaves_out():
+    plan = read("# Monday\n## Morning\n- Tea\n## Shopping\n- Oats\n# Tuesday\n## Morning\n- Run")
+    assert [task.title for block in plan.blocks for task in block.tasks] == ["Tea"]
+    assert plan.warnings[:2] == [
+        "The text holds 2 days. Only “Monday” was imported.",
+        "“Shopping” was left out: it has no times and names no part of the day.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("I get up when I can, go for a walk and then see how the day goes.", "no list of tasks"),
+        ("# Soup\n## Ingredients\n- Leeks\n- Salt\n## Steps\n1. Chop\n2. Boil", "no list of tasks"),
+        ("start,end\n2027-01-10 23:00,2027-01-11 07:00", "no list of tasks"),
+        ("BEGIN:VCALENDAR\nDTSTART:20270111T090000\nEND:VCALENDAR", "no list of tasks"),
+        ("<h2>Morning (6-9 AM)</h2><ul><li>6:00 AM - Wake</li></ul>", "HTML or XML"),
+        ('Here: {"time_blocks": [{"name": "Morning", "tasks": ["Tea"]}, {"na', "at line 1"),
+        ('{"name": "Ada", "likes": ["tea"]}', "no time blocks"),
+        ('{"items": [{"name": "Leeks", "price": 2}]}', "no time blocks"),
+        ('{"time_blocks": [{"name": "A", "tasks": ["Tea"]},\n{"name": "B", "ta', "at line 2"),
+        ('{"a":' * 5000, "nested too deeply"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_is_not_a_whole_plan_is_not_read_as_one(text, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read(text)
+
+
+def test_colour_codes_that_json_escaped_are_dropped():
+    task = {"title": "\x1b[32mWalk\x1b[0m", "time": "\x1b[1m7:00-7:30 AM"}
+    [block] = read({"time_blocks": [{"name": "Morning", "tasks": [task]}]}).blocks
+    assert [(each.title, each.times) for each in block.tasks] == [("Walk", (420, 450))]
+
+
+PIECES = st.sampled_from(
+    [
+        *("\n", "\n\n", "\n- ", "\n  - ", "\n## ", "\n1. ", "**", ": ", " - ", "(", ")", " "),
+        *("Morning", "Tasks:", "Task:", "Time:", "Tea", "6:00", "11:30 PM", "7-9 am", "24:00"),
+        *("\n|Time|Task|\n|-|-|\n", "|", "\n> ", "\n---\n", "Duration: 0", "\0"),
+    ]
+)
+KEYS = st.sampled_from(["time_blocks", "tasks", "title", "time", "end", "morning", "days", "block"])
+VALUES = st.recursive(
+    PIECES | st.none() | st.integers(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(PIECES, min_size=8, max_size=50).map("".join) | VALUES.map(json.dumps))
+def test_any_text_gives_a_sound_plan_or_a_refusal(text):
+    try:
+        plan = read(text)
+    except Unreadable:
+        return
+    for block in plan.blocks:
+        assert block.name
+        assert all(task.title for task in block.tasks)
+        assert all(each.times[0] < each.times[1] for each in (block, *block.tasks) if each.times)
