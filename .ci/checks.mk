@@ -1,10 +1,9 @@
 # The checks of .ci/run, longest first. It runs two at a time.
 
-PYTHON := .venv/bin/python
-DATA := ../shared/data
+BENCHMARKS := .venv/bin/python -m benchmarks --data ../shared/data
 ON_DATA := agendas mutants recall_quality filter_recall seed_cases older_plans sleep_files timelines
 
-all: sqlite postgresql faults installs lint limits api-fuzz backups $(if $(wildcard $(DATA)),$(ON_DATA))
+all: sqlite postgresql faults installs lint limits api_fuzz backups $(ON_DATA)
 
 sqlite:
 	$(MAKE) test ARGS="-q"
@@ -21,10 +20,7 @@ installs:
 	.ci/installs.sh
 
 faults:
-	$(PYTHON) -m benchmarks.faults --jobs 100
+	$(BENCHMARKS) faults -- --jobs 100
 
-limits backups api-fuzz:
-	$(PYTHON) -m benchmarks.$(subst -,_,$@)
-
-$(ON_DATA):
-	$(PYTHON) -m benchmarks.$@ $(DATA)
+limits backups api_fuzz $(ON_DATA):
+	$(BENCHMARKS) $@
