@@ -196,7 +196,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def read_one_by_one(formula: Formula, rows: Rows) -> None:
     days = [date.fromisoformat(row["REVIEW_DATE"]) for row in rows]
-    tally = formula.tally(days, as_of=TODAY)
+    tally = formula.running_totals(days, as_of=TODAY)
     for row, day in zip(rows, days, strict=True):
         tally.add(row, day)
         tally.outlook()

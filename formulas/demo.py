@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from formulas.datasets.importing import Layout, import_dataset
+from formulas.datasets.importing import ColumnMapping, import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
 from formulas.seeds.versions import create_seed
@@ -17,6 +17,6 @@ def load(now: datetime) -> None:
     definition = json.loads((EXAMPLES / "burnout.json").read_bytes())
     version = create_seed(actor=SYSTEM, definition=definition)
     with (EXAMPLES / "notes.csv").open("rb") as file:
-        dataset, _ = import_dataset(file, name="Members' notes (made-up)", layout=Layout())
+        dataset, _ = import_dataset(file, name="Members' notes (made-up)", mapping=ColumnMapping())
     # One note has no label. It waits in the labelling queue, even when a model is set.
     execute(Run.objects.create(version=version, dataset=dataset, as_of=now.date(), max_calls=0))

@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from formulas.admin.seed_display import title_of
 from formulas.language import Formula, fold
 from formulas.language.values import CONTEXT
-from formulas.seeds.plain_english import spoken_value, word_steps
+from formulas.seeds.plain_english import describe_steps, value_in_words
 
 MOST_PARTS = 20
 
@@ -34,10 +34,10 @@ def workings(
     """The verdict first. `verdict` is empty while it is undecided, whatever the trace has."""
     computed = {step["name"]: step["value"] for step in trace}
     values = computed | {CONTEXT + fold(name): value for name, value in context.items()}
-    wordings = word_steps(formula, values)
+    wordings = describe_steps(formula, values)
     found = []
     for step in _from_the_top(trace, formula.verdict_name):
-        name, value, taken = step["name"], spoken_value(step["value"]), step["rule"]
+        name, value, taken = step["name"], value_in_words(step["value"]), step["rule"]
         if name == formula.verdict_name and verdict != str(step["value"]):
             value, taken = verdict or "not known yet", None
         words = wordings[name]
@@ -76,7 +76,7 @@ def figures(formula: Formula, output: Mapping[str, Any]) -> list[tuple[str, str]
     order = [fold(name) for name in formula.seed.output]
     names = sorted(output, key=lambda name: order.index(fold(name)))
     return [
-        (title_of(name), spoken_value(output[name]))
+        (title_of(name), value_in_words(output[name]))
         for name in names
         if fold(name) != fold(formula.verdict_name)
     ]

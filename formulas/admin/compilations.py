@@ -20,9 +20,9 @@ from formulas.admin.pages import (
     row_page,
 )
 from formulas.compiling import Approach
-from formulas.compiling.job import start_compile
 from formulas.demo import EXAMPLES
 from formulas.models import Compilation, CompilationStep, Seed
+from formulas.seeds.compile_job import start_compile
 from holistic.accounts.actors import Actor
 from holistic.llm import gateway
 from holistic.text.sanitize import loads_storable

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from formulas.admin.access import readable
-from formulas.admin.deleting import log_deletion, subject_deletion, subject_deletion_url
+from formulas.admin.delete_subject import log_deletion, subject_deletion, subject_deletion_url
 from formulas.admin.pages import (
     PageAdmin,
     PartAdmin,
@@ -23,9 +23,9 @@ from formulas.admin.pages import (
     row_page,
 )
 from formulas.datasets.delete_documents import ONLY_A_COPY, delete_documents
+from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.datasets.importing import MAX_FILE_BYTES
 from formulas.datasets.saving import delete_dataset
-from formulas.jobs import DatasetImport, import_dataset_job
 from formulas.models import Dataset, Document, Label
 from holistic.accounts.actors import Actor
 from holistic.jobs.models import Job

@@ -15,7 +15,7 @@ from formulas.language import Formula, SeedField
 from formulas.models import Label, Reading, Verdict
 from formulas.runs.evidence import highlighted
 from formulas.runs.staff_labels import label_document
-from formulas.seeds.plain_english import spoken_value
+from formulas.seeds.plain_english import value_in_words
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict
 
@@ -53,7 +53,7 @@ def _following(queue: QuerySet[Reading], reading: Reading) -> Reading | None:
 
 def _said(label: Label) -> str:
     given = [(name, value) for name, value in sorted(label.fields.items()) if value is not None]
-    words = ", ".join(f"{title_of(name)} {spoken_value(value)}" for name, value in given)
+    words = ", ".join(f"{title_of(name)} {value_in_words(value)}" for name, value in given)
     return words if label.relevant else "not relevant"
 
 

@@ -12,8 +12,8 @@ from django.utils import timezone
 from pydantic import PositiveInt
 
 from formulas.admin.access import readable
-from formulas.jobs import SeedOnDataset, estimate_job
 from formulas.models import Dataset, EarlyStop, SeedVersion
+from formulas.runs.cost_estimate import SeedOnDataset, estimate_job
 from holistic.accounts.actors import Actor
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue

@@ -19,11 +19,11 @@ from formulas.admin.pages import (
     row_page,
 )
 from formulas.admin.run_forms import BudgetForm, RunForm, cost, estimate
-from formulas.jobs import resume_run, start_run
 from formulas.models import Reading, Run, Verdict
 from formulas.runs.csv_export import csv_download
+from formulas.runs.delete_runs import delete_run
 from formulas.runs.evidence import verdicts_with_evidence
-from formulas.runs.saving import delete_run
+from formulas.runs.run_job import resume_run, start_run
 from holistic.accounts.actors import Actor
 from holistic.jobs.queue import cancel
 from holistic.staff.views import staff_path

@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 
 from formulas.language import SeedField, fold
 from formulas.models import SeedVersion
-from formulas.seeds.plain_english import spoken_name, word_steps
+from formulas.seeds.plain_english import describe_steps, name_in_words
 
 FILTER, EXTRACT, COMPUTE, REST = GROUPS = (
     "Which documents are read",
@@ -30,7 +30,7 @@ _STRATEGY = {
 
 
 @dataclass(frozen=True)
-class Rule:
+class ShownRule:
     group: str
     title: str
     lines: Sequence[str]
@@ -43,46 +43,48 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Line:
+class DiffLine:
     differs: bool
     words: list[tuple[str, bool]]
     """Its text in pieces, each with whether it is what differs."""
 
 
 @dataclass(frozen=True)
-class Pair:
+class RuleDiff:
     """One rule in two versions."""
 
     title: str
     change: str
-    before: list[Line]
-    after: list[Line]
+    before: list[DiffLine]
+    after: list[DiffLine]
 
 
-def rules_of(version: SeedVersion) -> Iterator[Rule]:
+def rules_of(version: SeedVersion) -> Iterator[ShownRule]:
     formula = version.formula
     seed = formula.seed
     written = seed.model_dump(by_alias=True, exclude_unset=True)
     keywords = ", ".join(seed.filter.keywords)
     chosen = f"Those that mention any of: {keywords}." if keywords else "Every document."
-    yield Rule(FILTER, "Keywords", [chosen], [], written["filter"])
+    yield ShownRule(FILTER, "Keywords", [chosen], [], written["filter"])
     for field, source in zip(formula.fields, written["extract"]["fields"], strict=True):
         values = [f"{v}: {meaning}" if meaning else v for v, meaning in field.values.items()]
-        yield Rule(EXTRACT, title_of(field.name), _question(field), values, source)
-    for (name, words), source in zip(word_steps(formula).items(), written["compute"], strict=True):
+        yield ShownRule(EXTRACT, title_of(field.name), _question(field), values, source)
+    for (name, words), source in zip(
+        describe_steps(formula).items(), written["compute"], strict=True
+    ):
         lines = [line for line in (source.get("description"), capfirst(words.lead)) if line]
-        yield Rule(COMPUTE, title_of(name), lines, words.branches, source)
-    reported = ", ".join(map(spoken_name, seed.output))
-    yield Rule(REST, "Reported", [f"{capfirst(reported)}."], [], seed.output)
+        yield ShownRule(COMPUTE, title_of(name), lines, words.branches, source)
+    reported = ", ".join(map(name_in_words, seed.output))
+    yield ShownRule(REST, "Reported", [f"{capfirst(reported)}."], [], seed.output)
     if strategy := written.get("search_strategy"):
         lines = [f"{_STRATEGY[key]}: {_text(value)}" for key, value in strategy.items() if value]
-        yield Rule(REST, "Reading order", lines, [], strategy)
+        yield ShownRule(REST, "Reading order", lines, [], strategy)
     if hints := written.get("expansion_hints"):
         about = ", ".join(_text(value) for value in hints.values() if value)
-        yield Rule(REST, "More keywords", [f"Suggestions draw on: {about}."], [], hints)
+        yield ShownRule(REST, "More keywords", [f"Suggestions draw on: {about}."], [], hints)
 
 
-def side_by_side(before: SeedVersion, after: SeedVersion) -> list[Pair]:
+def side_by_side(before: SeedVersion, after: SeedVersion) -> list[RuleDiff]:
     old, new = (_by_name(version) for version in (before, after))
     pairs = []
     for key, rule in sorted((new | old).items(), key=lambda item: GROUPS.index(item[1].group)):
@@ -93,30 +95,30 @@ def side_by_side(before: SeedVersion, after: SeedVersion) -> list[Pair]:
             change = "Changed"
             if sorted(left) == sorted(right):
                 left, right = one.json.splitlines(), other.json.splitlines()
-        pairs.append(Pair(rule.title, change, _marked(left, right), _marked(right, left)))
+        pairs.append(RuleDiff(rule.title, change, _marked(left, right), _marked(right, left)))
     return pairs
 
 
 def title_of(name: str) -> str:
-    return str(capfirst(spoken_name(name)))
+    return str(capfirst(name_in_words(name)))
 
 
-def _by_name(version: SeedVersion) -> dict[tuple[str, str], Rule]:
+def _by_name(version: SeedVersion) -> dict[tuple[str, str], ShownRule]:
     """A rule goes by its name in the seed, or by its title if it has none."""
     rules = [*rules_of(version)]
     if lines := [line for line in version.agenda.splitlines() if line.strip()]:
-        rules.append(Rule(REST, "Agenda", lines, [], lines))
+        rules.append(ShownRule(REST, "Agenda", lines, [], lines))
     named = (EXTRACT, COMPUTE)
     return {(r.group, fold(r.written["name"]) if r.group in named else r.title): r for r in rules}
 
 
-def _marked(lines: Sequence[str], others: Sequence[str]) -> list[Line]:
+def _marked(lines: Sequence[str], others: Sequence[str]) -> list[DiffLine]:
     shared = set(lines) & set(others)
     theirs = {word for line in others if line not in shared for word in _WORDS.split(line)}
     return [
-        Line(True, [(w, bool(theirs) and w not in theirs) for w in _WORDS.split(line)])
+        DiffLine(True, [(w, bool(theirs) and w not in theirs) for w in _WORDS.split(line)])
         if line not in shared
-        else Line(False, [(line, False)])
+        else DiffLine(False, [(line, False)])
         for line in lines
     ]
 

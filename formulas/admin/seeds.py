@@ -22,8 +22,9 @@ from formulas.admin.pages import (
     require,
 )
 from formulas.admin.versions import version_page
-from formulas.jobs import SeedOnDataset, suggest_keywords_job
 from formulas.models import Run, Seed, SeedVersion
+from formulas.runs.cost_estimate import SeedOnDataset
+from formulas.runs.keyword_suggestions import suggest_keywords_job
 from formulas.seeds.versions import create_seed, parse_seed, revise_seed
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid

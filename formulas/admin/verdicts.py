@@ -12,13 +12,13 @@ from unfold.decorators import display
 
 from formulas.admin.access import readable
 from formulas.admin.arithmetic import Working, figures, signed, workings
-from formulas.admin.deleting import subject_deletion_url
+from formulas.admin.delete_subject import subject_deletion_url
 from formulas.admin.pages import PageAdmin, PartAdmin, row_page
 from formulas.admin.seed_display import title_of
 from formulas.datasets.member_subjects import member_named
 from formulas.models import Reading, Verdict
 from formulas.runs.evidence import highlighted, quotes
-from formulas.seeds.plain_english import spoken_value
+from formulas.seeds.plain_english import value_in_words
 
 DOCUMENTS_A_PAGE = 50
 
@@ -70,7 +70,7 @@ class VerdictAdmin(PageAdmin, PartAdmin):
     def numbers(self, verdict: Verdict) -> str:
         values = sorted(verdict.output.items())
         shown = ", ".join(
-            f"{title_of(name)} {spoken_value(n)}"
+            f"{title_of(name)} {value_in_words(n)}"
             for name, n in values
             if isinstance(n, int | float)
         )
@@ -101,5 +101,5 @@ def _shown(reading: Reading) -> dict[str, Any]:
     return {
         "reading": reading,
         "pieces": highlighted(reading),
-        "values": [(title_of(name), spoken_value(v)) for name, v in values if v is not None],
+        "values": [(title_of(name), value_in_words(v)) for name, v in values if v is not None],
     }

@@ -27,7 +27,7 @@ MAX_LINK_CHARS = 4_000
 RECENT_RUNS = 5
 
 
-class Trial(BaseModel):
+class TriedRows(BaseModel):
     rows: list[dict[str, str | bool]] = Field(max_length=MAX_TRIED_ROWS)
     context: dict[str, str] = {}
     as_of: date = Field(default_factory=timezone.localdate)
@@ -56,17 +56,17 @@ def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
 
 def _try(request: HttpRequest, pk: int) -> HttpResponse:
     """Judge made-up rows. Nothing is stored."""
-    version, trial = get_object_or_404(SeedVersion, pk=pk), posted(request, Trial)
+    version, tried = get_object_or_404(SeedVersion, pk=pk), posted(request, TriedRows)
     formula = version.formula
-    result = formula.evaluate(trial.rows, context=trial.context, as_of=trial.as_of, trace=True)
+    result = formula.evaluate(tried.rows, context=tried.context, as_of=tried.as_of, trace=True)
     example = {"seed": str(version.seed_id), "verdict": str(result.verdict)}
-    example |= {"rows": json.dumps(trial.rows), "context": json.dumps(trial.context)}
+    example |= {"rows": json.dumps(tried.rows), "context": json.dumps(tried.context)}
     keep = reverse("admin:formulas_example_add", query=example)
     trace = [step.as_dict() for step in result.trace]
     context = {
         "verdict": result.verdict,
         "figures": figures(formula, result.output),
-        "workings": workings(formula, trace, trial.context, str(result.verdict)),
+        "workings": workings(formula, trace, tried.context, str(result.verdict)),
         "keep": keep if len(keep) <= MAX_LINK_CHARS else "",
     }
     return TemplateResponse(request, "formulas/parts/tried.html", context)

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from formulas.api.job_kinds import COMPILE_JOB
 from formulas.api.seeds import FindingSerializer, FormulasView
 from formulas.compiling import Approach
-from formulas.compiling.job import start_compile
 from formulas.models import Compilation, CompilationStep
+from formulas.seeds.compile_job import start_compile
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
 

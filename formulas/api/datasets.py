@@ -11,9 +11,9 @@ from rest_framework.response import Response
 from formulas.api.job_kinds import DATASET_JOB
 from formulas.api.seeds import FormulasView
 from formulas.datasets.delete_documents import delete_documents, delete_subject
+from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.datasets.importing import MAX_FILE_BYTES
 from formulas.datasets.saving import delete_dataset
-from formulas.jobs import DatasetImport, import_dataset_job
 from formulas.models import Dataset, Document, Label, Seed
 from formulas.runs.staff_labels import label_document
 from holistic.api.job_responses import JobResponse

@@ -9,9 +9,14 @@ from rest_framework.response import Response
 from formulas.api.job_kinds import KEYWORDS_JOB
 from formulas.api.runs import DatasetField
 from formulas.api.seeds import FormulasView, SeedSerializer, VersionWriter, created
-from formulas.jobs import SeedOnDataset, suggest_keywords_job
 from formulas.models import Seed
-from formulas.runs.keyword_suggestions import MAX_KEYWORD_CHARS, check_keywords, store_keywords
+from formulas.runs.cost_estimate import SeedOnDataset
+from formulas.runs.keyword_suggestions import (
+    MAX_KEYWORD_CHARS,
+    check_keywords,
+    store_keywords,
+    suggest_keywords_job,
+)
 from formulas.seeds.versions import Checked
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route

@@ -9,8 +9,9 @@ from rest_framework.response import Response
 
 from formulas.api.job_kinds import ESTIMATE_JOB, RUN_JOB
 from formulas.api.seeds import FormulasView
-from formulas.jobs import SeedOnDataset, estimate_job, resume_run, start_run
 from formulas.models import Dataset, EarlyStop, Run, Seed
+from formulas.runs.cost_estimate import SeedOnDataset, estimate_job
+from formulas.runs.run_job import resume_run, start_run
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
 from holistic.jobs.queue import enqueue

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from formulas.compiling.agenda_check import findings_of
-from formulas.compiling.model_session import MAX_FIXES, Candidate, Event, Workbench, checked
+from formulas.compiling.model_session import MAX_FIXES, CheckedDraft, Event, ModelSession, checked
 from formulas.compiling.outline import compile_outline, refuse_unusable
 from formulas.compiling.plan_and_act import plan_and_act
 from formulas.compiling.react import MAX_EDITS, react
@@ -60,18 +60,18 @@ def compile_agenda(
     chosen = choose_approach(agenda, approach)
     if chosen is Approach.OUTLINE:
         return _from_outline(agenda, record)
-    bench = Workbench(agenda, record)
-    best = _fixed(bench, _WRITERS[chosen](bench))
-    return Compiled(best.draft.stored(), best.findings, best.draft.assumptions, bench.calls)
+    session = ModelSession(agenda, record)
+    best = _fixed(session, _WRITERS[chosen](session))
+    return Compiled(best.draft.stored(), best.findings, best.draft.assumptions, session.calls)
 
 
-def _fixed(bench: Workbench, candidate: Candidate) -> Candidate:
+def _fixed(session: ModelSession, candidate: CheckedDraft) -> CheckedDraft:
     while candidate.errors:
-        bench.spend_fix(candidate.findings)
-        draft = bench.insist("fix", SeedDraft, draft=candidate.draft, findings=candidate.findings)
+        session.spend_fix(candidate.findings)
+        draft = session.insist("fix", SeedDraft, draft=candidate.draft, findings=candidate.findings)
         # A fix is about errors, so it can't take back what the draft left out.
         assumptions = list(dict.fromkeys([*candidate.draft.assumptions, *draft.assumptions]))
-        candidate = bench.judge(draft.model_copy(update={"assumptions": assumptions}))
+        candidate = session.judge(draft.model_copy(update={"assumptions": assumptions}))
     return candidate
 
 

@@ -34,7 +34,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CheckedDraft:
     draft: SeedDraft
     findings: list[Finding]
     loads: bool = False
@@ -56,7 +56,7 @@ class CompileFailed(Problem):
 
 
 @dataclass
-class Workbench:
+class ModelSession:
     agenda: str
     record: Callable[[Event], None]
     calls: int = field(default=0, init=False)
@@ -94,14 +94,14 @@ class Workbench:
             raise CompileFailed(f"{first.path}: {first.message}", findings)
         self.fixes += 1
 
-    def judge(self, draft: SeedDraft) -> Candidate:
+    def judge(self, draft: SeedDraft) -> CheckedDraft:
         seed = draft.stored()
         try:
             formula = load(seed)
         except InvalidSeed as refusal:
-            candidate = Candidate(draft, refusal.findings)
+            candidate = CheckedDraft(draft, refusal.findings)
         else:
-            candidate = Candidate(draft, findings_of(formula, self.agenda), loads=True)
+            candidate = CheckedDraft(draft, findings_of(formula, self.agenda), loads=True)
         self.record(checked(seed, candidate.findings))
         return candidate
 

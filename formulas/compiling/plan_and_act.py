@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from formulas.compiling.model_session import Candidate, Workbench
+from formulas.compiling.model_session import CheckedDraft, ModelSession
 from formulas.compiling.seed_reply import Few, SeedDraft, Value
 from holistic.text.lenient import Lenient
 
@@ -96,14 +96,14 @@ class Plan(Lenient):
     search_strategy: SearchPlan = SearchPlan()
 
 
-def plan_and_act(bench: Workbench) -> Candidate:
-    observations = bench.insist("observe", Observations)
-    plan = bench.insist("plan", Plan, observations=observations)
-    draft = bench.insist(
+def plan_and_act(session: ModelSession) -> CheckedDraft:
+    observations = session.insist("observe", Observations)
+    plan = session.insist("plan", Plan, observations=observations)
+    draft = session.insist(
         "act",
         SeedDraft,
         observations=observations,
         plan=plan,
         scoring=observations.policy_type == "scoring",
     )
-    return bench.judge(draft)
+    return session.judge(draft)

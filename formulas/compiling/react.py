@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from formulas.compiling.model_session import Candidate, Workbench
+from formulas.compiling.model_session import CheckedDraft, ModelSession
 from formulas.compiling.seed_reply import (
     DraftField,
     DraftStep,
@@ -33,13 +33,13 @@ class Edit(Lenient):
     assumptions: Many = []
 
 
-def react(bench: Workbench) -> Candidate:
+def react(session: ModelSession) -> CheckedDraft:
     draft = SeedDraft(extract=Extract(), compute=[])
-    current = Candidate(draft, [])
+    current = CheckedDraft(draft, [])
     history: list[str] = []
     for calls_left in range(MAX_EDITS, 0, -1):
         try:
-            edit = bench.ask(
+            edit = session.ask(
                 "react",
                 Edit,
                 draft=current.draft,
@@ -50,13 +50,13 @@ def react(bench: Workbench) -> Candidate:
         except BadReply as failure:
             history.append(f"Your reply could not be used: {' '.join(failure.faults)}")
             continue
-        current = bench.judge(_edited(current.draft, edit))
+        current = session.judge(_edited(current.draft, edit))
         if edit.action == "finish" and not current.errors:
             break
         refused = " (refused: errors remain)" if edit.action == "finish" else ""
         history.append(f"{edit.action}{refused}: {edit.thought[:200]}")
     # If no reply was usable, the empty draft has not met the checker yet.
-    return bench.judge(draft) if current.draft is draft else current
+    return session.judge(draft) if current.draft is draft else current
 
 
 def _edited(draft: SeedDraft, edit: Edit) -> SeedDraft:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from formulas.compiling.model_session import Candidate, Workbench
+from formulas.compiling.model_session import CheckedDraft, ModelSession
 from formulas.compiling.plan_and_act import plan_and_act
 from formulas.compiling.seed_reply import Few, SeedDraft
 from holistic.llm.failures import BadReply
@@ -19,20 +19,22 @@ class Reflection(Lenient):
     lessons: Few
 
 
-def reflexion(bench: Workbench) -> Candidate:
+def reflexion(session: ModelSession) -> CheckedDraft:
     """Seven calls if the first revision has no fault, otherwise ten."""
-    versions = [plan_and_act(bench)]
+    versions = [plan_and_act(session)]
     critiques: list[list[str]] = []
     lessons: list[str] = []
     # An unusable reply ends the rounds; the versions so far still stand.
     with suppress(BadReply):
-        critiques.append(_critique(bench, versions[-1]))
+        critiques.append(_critique(session, versions[-1]))
         for _ in range(MAX_ROUNDS):
             latest = versions[-1]
             review = {"draft": latest.draft, "findings": latest.findings, "issues": critiques[-1]}
-            lessons += bench.ask("reflect", Reflection, **review).lessons
-            versions.append(bench.judge(bench.ask("revise", SeedDraft, lessons=lessons, **review)))
-            critiques.append(_critique(bench, versions[-1]))
+            lessons += session.ask("reflect", Reflection, **review).lessons
+            versions.append(
+                session.judge(session.ask("revise", SeedDraft, lessons=lessons, **review))
+            )
+            critiques.append(_critique(session, versions[-1]))
             if not versions[-1].errors and not critiques[-1]:
                 break
 
@@ -44,5 +46,5 @@ def reflexion(bench: Workbench) -> Candidate:
     return versions[min(range(len(versions)), key=faults)]
 
 
-def _critique(bench: Workbench, version: Candidate) -> list[str]:
-    return bench.ask("critique", Critique, draft=version.draft, findings=version.findings).issues
+def _critique(session: ModelSession, version: CheckedDraft) -> list[str]:
+    return session.ask("critique", Critique, draft=version.draft, findings=version.findings).issues

@@ -65,7 +65,7 @@ class Rule(Lenient):
         return {"else": self.then} if is_default else {"when": self.when, "then": self.then}
 
 
-class Entry(Lenient):
+class LookupRow(Lenient):
     key: str
     value: float
 
@@ -77,7 +77,7 @@ class DraftStep(Lenient):
     where: Text = ""
     source: str = ""
     rules: list[Rule] = []
-    table: Annotated[list[Entry], _pairs("key", "value")] = []
+    table: Annotated[list[LookupRow], _pairs("key", "value")] = []
     default: Text = ""
 
     def stored(self) -> dict[str, Any]:
@@ -87,7 +87,7 @@ class DraftStep(Lenient):
         parts = self.model_dump() | {
             "where": _decoded(self.where),
             "rules": rules,
-            "table": {entry.key: entry.value for entry in self.table},
+            "table": {row.key: row.value for row in self.table},
         }
         return _filled({key: parts[key] for key in ("name", "op", *_KEYS_OF[self.op])})
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from formulas.datasets.locks import changing, now_or_after_commit
+from formulas.dataset_lock import dataset_transaction, now_or_after_commit
 from formulas.models import Dataset, Document, Extraction, KeywordSuggestion, Verdict
 from formulas.models.datasets import ONE_SUBJECT
 from formulas.runs.extraction.reader import cache_key
 from formulas.runs.filter.keywords import Keywords, stems
-from formulas.runs.recompute import resettle, unsettle
+from formulas.runs.recompute_verdicts import mark_outdated, recompute_outdated
 from holistic.database.batches import write_in_batches
 from holistic.errors import Conflict, NotFound
 from holistic.jobs.models import Job, Status
@@ -24,7 +24,7 @@ ONLY_A_COPY = (
 )
 
 
-class Doomed(NamedTuple):
+class DocumentToDelete(NamedTuple):
     pk: int
     subject: str
     answer_keys: list[str]
@@ -49,9 +49,11 @@ def delete_now(dataset: Dataset, documents: QuerySet[Document]) -> None:
     """Each batch leaves the dataset sound. In a caller's transaction, it is all or nothing."""
     pks = list(documents.filter(dataset=dataset).values_list("pk", flat=True))
     _drop_suggestions(dataset, pks)
-    writing = partial(changing, dataset)
-    write_in_batches(_doomed(dataset, pks), partial(_delete, dataset), size=BATCH, writing=writing)
-    resettle(Verdict.objects.filter(run__dataset=dataset, change_pending__isnull=False))
+    writing = partial(dataset_transaction, dataset)
+    write_in_batches(
+        _to_delete(dataset, pks), partial(_delete, dataset), size=BATCH, writing=writing
+    )
+    recompute_outdated(Verdict.objects.filter(run__dataset=dataset, change_pending__isnull=False))
 
 
 def _texts(pks: list[int]) -> Iterator[tuple[int, str, str]]:
@@ -60,13 +62,13 @@ def _texts(pks: list[int]) -> Iterator[tuple[int, str, str]]:
         yield from list(batch.values_list("pk", "subject", "text"))
 
 
-def _doomed(dataset: Dataset, pks: list[int]) -> Iterator[Doomed]:
+def _to_delete(dataset: Dataset, pks: list[int]) -> Iterator[DocumentToDelete]:
     readers = {each for used in dataset.runs.values_list("readers", flat=True) for each in used}
     for pk, subject, text in _texts(pks):
-        yield Doomed(pk, subject, [cache_key(reader, text) for reader in readers])
+        yield DocumentToDelete(pk, subject, [cache_key(reader, text) for reader in readers])
 
 
-def _delete(dataset: Dataset, batch: list[Doomed]) -> None:
+def _delete(dataset: Dataset, batch: list[DocumentToDelete]) -> None:
     pks = [each.pk for each in batch]
     documents = Document.objects.filter(pk__in=pks)
     subjects = set(documents.values_list("subject", flat=True))
@@ -78,7 +80,7 @@ def _delete(dataset: Dataset, batch: list[Doomed]) -> None:
     Extraction.objects.filter(document=None, subject__in=emptied - {ONE_SUBJECT}).delete()
     of_runs = {"run__in": dataset.runs.all()}
     Verdict.stored.filter(subject__in=emptied, **of_runs).only("pk").delete()
-    unsettle(Verdict.objects.filter(subject__in=subjects - emptied, **of_runs))
+    mark_outdated(Verdict.objects.filter(subject__in=subjects - emptied, **of_runs))
     Dataset.objects.filter(pk=dataset.pk).update(
         document_count=F("document_count") - deleted.get(Document._meta.label, 0),
         subject_count=F("subject_count") - len(emptied),

@@ -25,7 +25,7 @@ MAX_DOCUMENTS = 200_000
 MOST_NORMALIZED_CHARS = 1_000
 
 
-class Layout(BaseModel):
+class ColumnMapping(BaseModel):
     """Which column is which. A column that the caller names must exist."""
 
     text_column: str | None = None
@@ -43,7 +43,7 @@ class Layout(BaseModel):
 
 
 @dataclass
-class Survey:
+class FileSummary:
     """What a first pass over the file found. Every fault is found before anything is stored."""
 
     columns: dict[str, None] = field(default_factory=dict)
@@ -56,37 +56,37 @@ def import_dataset(
     file: IO[bytes],
     *,
     name: str,
-    layout: Layout,
+    mapping: ColumnMapping,
     file_name: str = "",
     writing: Writing = transaction.atomic,
     progress: OnProgress = lambda done, total: None,
     left_out: LeftOut = nobody,
 ) -> tuple[Dataset, int]:
     """Store a table's rows. Returns the dataset and how many rows had no text."""
-    text, subject, day = layout.keys
-    survey, done = Survey(), 0
+    text, subject, day = mapping.keys
+    summary, done = FileSummary(), 0
 
     def check() -> None:
-        progress(done, max(survey.documents, 1))
+        progress(done, max(summary.documents, 1))
 
     # A quote's offsets must hold in the caller's own copy of the text.
     read = partial(
         read_rows,
         file,
-        expect=layout.keys,
+        expect=mapping.keys,
         name=file_name,
         verbatim=text,
         every_column=True,
         check=check,
     )
-    _survey(read(), layout, survey, check)
+    _summarise(read(), mapping, summary, check)
 
     def documents() -> Iterator[Document]:
         nonlocal done
         for row in (row for row in read() if row.cells.get(text)):
             check()
             done += 1
-            moment = survey.dates.get(row.cells.get(day, ""))
+            moment = summary.dates.get(row.cells.get(day, ""))
             attributes = {k: _typed(v) for k, v in row.cells.items() if v and k not in (text, day)}
             yield Document(
                 row=row.number,
@@ -96,11 +96,11 @@ def import_dataset(
                 attributes=attributes,
             )
 
-    columns = [key for key in survey.columns if key not in (text, day)]
+    columns = [key for key in summary.columns if key not in (text, day)]
     dataset = store_dataset(
         documents(), name=name, columns=columns, writing=writing, left_out=left_out
     )
-    return dataset, survey.skipped
+    return dataset, summary.skipped
 
 
 def _typed(cell: str) -> str:
@@ -109,20 +109,22 @@ def _typed(cell: str) -> str:
     return composed.replace("\xa0", " ").replace("\u202f", " ")
 
 
-def _survey(rows: Iterable[Row], layout: Layout, survey: Survey, check: Callable[[], None]) -> None:
-    text, subject, day = layout.keys
+def _summarise(
+    rows: Iterable[Row], mapping: ColumnMapping, summary: FileSummary, check: Callable[[], None]
+) -> None:
+    text, subject, day = mapping.keys
     dates: dict[str, int] = {}
     unowned: list[int] = []
     for row in rows:
         check()
-        survey.columns.update(dict.fromkeys(row.cells))
-        if len(survey.columns) > MAX_COLUMNS:
+        summary.columns.update(dict.fromkeys(row.cells))
+        if len(summary.columns) > MAX_COLUMNS:
             raise TableError(_too_large())
         if not row.cells.get(text):
-            survey.skipped += 1
+            summary.skipped += 1
             continue
-        survey.documents += 1
-        if survey.documents > MAX_DOCUMENTS:
+        summary.documents += 1
+        if summary.documents > MAX_DOCUMENTS:
             raise TableError(_too_large())
         if len(row.cells.get(subject, "")) > MAX_SUBJECT_CHARS:
             raise TableError(
@@ -131,24 +133,24 @@ def _survey(rows: Iterable[Row], layout: Layout, survey: Survey, check: Callable
         if not row.cells.get(subject):
             unowned.append(row.number)
         dates.setdefault(row.cells.get(day, ""), row.number)
-    _require_columns(survey, layout)
-    if 0 < len(unowned) < survey.documents:
+    _require_columns(summary, mapping)
+    if 0 < len(unowned) < summary.documents:
         raise TableError(f"Row {unowned[0]} has nothing in the column {quoted(subject)}.")
     cells = ((number, cell) for cell, number in dates.items())
-    survey.dates = read_dates(cells, column=day, order=layout.date_order, check=check)
+    summary.dates = read_dates(cells, column=day, order=mapping.date_order, check=check)
 
 
 def _too_large() -> str:
     return f"A dataset holds at most {MAX_DOCUMENTS:,} documents and {MAX_COLUMNS:,} columns."
 
 
-def _require_columns(survey: Survey, layout: Layout) -> None:
-    named = [layout.text_column or "text", layout.subject_column, layout.date_column]
+def _require_columns(summary: FileSummary, mapping: ColumnMapping) -> None:
+    named = [mapping.text_column or "text", mapping.subject_column, mapping.date_column]
     for name in filter(None, named):
-        if survey.columns and column_key(name) not in survey.columns:
-            found = ", ".join(map(quoted, islice(survey.columns, 20)))
+        if summary.columns and column_key(name) not in summary.columns:
+            found = ", ".join(map(quoted, islice(summary.columns, 20)))
             raise TableError(
                 f"No column is named {quoted(name)}. The file has: {found}.", code="missing_column"
             )
-    if not survey.documents:
-        raise TableError(f"No row has any text in the column {quoted(layout.keys[0])}.")
+    if not summary.documents:
+        raise TableError(f"No row has any text in the column {quoted(mapping.keys[0])}.")

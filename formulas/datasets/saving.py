@@ -7,9 +7,9 @@ from functools import partial
 from django.db import transaction
 from django.db.models import F
 
-from formulas.datasets.locks import now_or_after_commit
+from formulas.dataset_lock import now_or_after_commit
 from formulas.models import Dataset, Document, Verdict
-from formulas.runs.saving import delete_for_good, delete_verdicts
+from formulas.runs.delete_runs import delete_for_good, delete_verdicts
 from holistic.accounts.models import Member
 from holistic.database.batches import Writing, write_in_batches
 from holistic.jobs.models import Job

@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from formulas.language.closures import Scope
 from formulas.language.evaluation import Contribution, Step, run, term_of
 from formulas.language.limits import MAX_DIGITS
-from formulas.language.rows import Groups, RowReader, required
+from formulas.language.row_reader import Groups, RowReader, required
 from formulas.language.series import Array, Column, Disagreement, Series
 from formulas.language.steps import Computation
 from formulas.language.table import Table
+from formulas.language.tree_to_function import Scope
 from formulas.language.values import (
     AGE_YEARS,
     REVIEW_DATE,

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from formulas.language.closures import Scope, to_function
 from formulas.language.findings import EvaluationError, Fault, InvalidRow
-from formulas.language.rows import Groups
+from formulas.language.row_reader import Groups
 from formulas.language.steps import Computation
 from formulas.language.tree import Apply, Type
+from formulas.language.tree_to_function import Scope, to_function
 from formulas.language.values import CONTEXT, Number, bounded, fold, plain
 
 

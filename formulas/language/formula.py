@@ -12,13 +12,13 @@ from formulas.language.evaluation import Result, Step, read_context, run
 from formulas.language.findings import EvaluationError, Finding, InvalidSeed, choices, shown
 from formulas.language.limits import MAX_FINDINGS
 from formulas.language.program import Program
-from formulas.language.rows import IRREGULAR, Row
+from formulas.language.row_reader import IRREGULAR, Row
+from formulas.language.running_totals import RunningTotals
 from formulas.language.schema import Seed
-from formulas.language.shape import read_seed
+from formulas.language.schema_check import read_seed
+from formulas.language.search_strategy import Strategy
 from formulas.language.steps import StepCompiler
-from formulas.language.strategy import Strategy
 from formulas.language.table import read_table
-from formulas.language.tally import Tally
 from formulas.language.tree import Apply, Constant, Type, walk
 from formulas.language.values import AGE_YEARS, CONTEXT, REVIEW_DATE, Number, fold, plain, to_number
 
@@ -135,15 +135,15 @@ class Formula:
         values = run_batches(self._program.steps, known, batches, steps if trace else None)
         return self._result(values, steps)
 
-    def tally(
+    def running_totals(
         self,
         unread: Iterable[date | None],
         *,
         context: Mapping[str, Any] | None = None,
         as_of: date | None = None,
-    ) -> Tally:
+    ) -> RunningTotals:
         """Start judging one subject, given the date of each document that is to be read."""
-        return Tally(self, unread, context, as_of)
+        return RunningTotals(self, unread, context, as_of)
 
     def priority(
         self,

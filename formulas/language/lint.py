@@ -6,15 +6,15 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any
 
-from formulas.language.closures import to_function
-from formulas.language.estimates import Estimate, Span, span_of
-from formulas.language.estimator import Estimator
+from formulas.language.bounds import Bounds, Interval, interval_of
+from formulas.language.bounds_evaluation import BoundsEvaluator
 from formulas.language.findings import Fault, Finding, shown
 from formulas.language.program import Program
-from formulas.language.reach import field_estimate
 from formulas.language.schema import Seed
 from formulas.language.steps import Computation
 from formulas.language.tree import Apply, Constant, Name, Node, cut_points, names_in, outcomes, walk
+from formulas.language.tree_to_function import to_function
+from formulas.language.unread_bounds import field_bounds
 from formulas.language.values import fold, plain
 
 MAX_PROBE_TESTS = 20_000
@@ -61,9 +61,9 @@ def _warning(code: str, path: str, message: str) -> Finding:
 
 
 def _case_warnings(program: Program) -> Iterator[Finding]:
-    scope = {field.name: field_estimate(field) for field in program.fields}
+    scope = {field.name: field_bounds(field) for field in program.fields}
     whole = {field.name for field in program.fields if field.type == "int"}
-    estimator = Estimator(scope)
+    evaluator = BoundsEvaluator(scope)
     for step in program.steps:
         if any(
             isinstance(n, Apply) and n.op == "case" and _ends_in_null(n) for n in walk(step.tree)
@@ -71,11 +71,11 @@ def _case_warnings(program: Program) -> Iterator[Finding]:
             message = "A CASE has no ELSE. Where no WHEN matches it is null, which is no number."
             yield _warning("case_gap", step.path, message)
         if step.op == "case" and not step.per_row and isinstance(step.tree, Apply):
-            yield from _rule_warnings(step, step.tree.args, estimator, whole)
-        scope[step.name] = estimator.estimate(step.tree)
+            yield from _rule_warnings(step, step.tree.args, evaluator, whole)
+        scope[step.name] = evaluator.bounds(step.tree)
         if step.per_row:
-            term = span_of(scope[step.name])
-            scope[step.name] = Span(
+            term = interval_of(scope[step.name])
+            scope[step.name] = Interval(
                 -math.inf if term.low < 0 else 0, math.inf if term.high > 0 else 0
             )
         if _is_whole(step.tree, whole):
@@ -101,10 +101,10 @@ def _is_whole(tree: Node, whole: set[str]) -> bool:
 
 
 def _rule_warnings(
-    step: Computation, args: Sequence[Node], estimator: Estimator, whole: set[str]
+    step: Computation, args: Sequence[Node], evaluator: BoundsEvaluator, whole: set[str]
 ) -> Iterator[Finding]:
     tests, results = args[:-1:2], [*args[1::2], args[-1]]
-    reached = _reached(tests, estimator, whole)
+    reached = _reached(tests, evaluator, whole)
     for index, result in enumerate(results):
         if isinstance(result, Apply) and result.op == "gap":
             if index in reached:
@@ -118,16 +118,16 @@ def _rule_warnings(
 
 
 def _reached(
-    tests: Sequence[Node], estimator: Estimator, whole: set[str]
+    tests: Sequence[Node], evaluator: BoundsEvaluator, whole: set[str]
 ) -> dict[int, dict[str, Any]]:
     """The rules that can be the first to match, each with an example if one was found."""
     names = list(dict.fromkeys(name for test in tests for name in names_in(test)))
     probes, budget = [], MAX_PROBE_TESTS // max(1, len(names_in(Apply("or", tests))))
     for name in names:
-        values = _probes(cut_points(tests, name), estimator.scope.get(name), name in whole)
+        values = _probes(cut_points(tests, name), evaluator.scope.get(name), name in whole)
         budget = budget // len(values) if values else 0
         if not budget:
-            return _reached_roughly(tests, estimator)
+            return _reached_roughly(tests, evaluator)
         probes.append(values)
     functions = [to_function(test) for test in tests]
     reached: dict[int, dict[str, Any]] = {}
@@ -141,17 +141,19 @@ def _reached(
     return reached
 
 
-def _reached_roughly(tests: Sequence[Node], estimator: Estimator) -> dict[int, dict[str, Any]]:
-    truths = [*map(estimator.truth, tests), frozenset({True})]
+def _reached_roughly(
+    tests: Sequence[Node], evaluator: BoundsEvaluator
+) -> dict[int, dict[str, Any]]:
+    truths = [*map(evaluator.truth, tests), frozenset({True})]
     last = next(index for index, truth in enumerate(truths) if False not in truth)
     return {index: {} for index in range(last + 1) if True in truths[index]}
 
 
-def _probes(cuts: list[Any] | None, estimate: Estimate | None, whole: bool) -> list[Any]:
+def _probes(cuts: list[Any] | None, bounds: Bounds | None, whole: bool) -> list[Any]:
     """A value from every stretch that the rules treat alike; none if that can't be known."""
-    if isinstance(estimate, frozenset):
-        return sorted(estimate, key=str)
-    if not cuts or not isinstance(estimate, Span):
+    if isinstance(bounds, frozenset):
+        return sorted(bounds, key=str)
+    if not cuts or not isinstance(bounds, Interval):
         return []
     if whole:
         points = {math.floor(cut) + step for cut in cuts for step in (-1, 0, 1)}
@@ -162,5 +164,5 @@ def _probes(cuts: list[Any] | None, estimate: Estimate | None, whole: bool) -> l
             cuts[-1] + 1,
             *(Fraction(a + b, 2) for a, b in pairwise(cuts)),
         }
-    points |= {end for end in (estimate.low, estimate.high) if not isinstance(end, float)}
-    return sorted(point for point in points if estimate.low <= point <= estimate.high)
+    points |= {end for end in (bounds.low, bounds.high) if not isinstance(end, float)}
+    return sorted(point for point in points if bounds.low <= point <= bounds.high)

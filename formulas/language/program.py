@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from formulas.language.reach import Reach
-from formulas.language.rows import RowReader
+from formulas.language.row_reader import RowReader
 from formulas.language.schema import SeedField
 from formulas.language.steps import Computation
+from formulas.language.unread_bounds import UnreadBounds
 
 
 class Program:
@@ -32,5 +32,5 @@ class Program:
         self.shared_names = sorted({n for step in self.sums for n in step.uses} - self.reader.used)
 
     @cached_property
-    def reach(self) -> Reach:
-        return Reach(self.fields, self.sums, self.reader)
+    def unread_bounds(self) -> UnreadBounds:
+        return UnreadBounds(self.fields, self.sums, self.reader)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from formulas.language.binding import Binder, Symbol, constant, convert
-from formulas.language.closures import Function, to_function
 from formulas.language.conditions import Conditions, unquote
 from formulas.language.findings import Fault, Finding, located, shown
 from formulas.language.parsing import parse
 from formulas.language.schema import Case, Count, Expr, Lookup, Operation, Seed, SeedField, Sum
 from formulas.language.tree import Apply, Constant, Name, Node, Type, names_in, outcomes
+from formulas.language.tree_to_function import Function, to_function
+from formulas.language.type_check import Binder, Symbol, constant, convert
 from formulas.language.values import AGE_YEARS, CONTEXT, REVIEW_DATE, fold, to_number
 
 _FIELD_TYPES = {"int": Type.NUMBER, "float": Type.NUMBER, "bool": Type.FLAG}

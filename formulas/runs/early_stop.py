@@ -4,11 +4,11 @@ from collections import deque
 from typing import Any
 
 from formulas.models import EarlyStop, Extraction, Reading, Run
-from formulas.runs.subjects import Candidate, Subject
+from formulas.runs.subjects_to_read import Candidate, Subject
 from holistic.errors import Invalid
 
 
-class Inquiry:
+class SubjectProgress:
     def __init__(self, run: Run, subject: Subject, cache: dict[str, Extraction]) -> None:
         self.subject = subject
         self.waiting: deque[Candidate] = deque()
@@ -17,7 +17,9 @@ class Inquiry:
         self._stopped: bool | None = None
         days = [candidate.date for candidate in subject.candidates]
         try:
-            self._tally = run.version.formula.tally(days, context=subject.context, as_of=run.as_of)
+            self._totals = run.version.formula.running_totals(
+                days, context=subject.context, as_of=run.as_of
+            )
         except Invalid:  # A faulty attribute: no call could help, and the verdict reports it.
             return
         for candidate in subject.candidates:
@@ -55,7 +57,7 @@ class Inquiry:
         spans: list[list[int]],
     ) -> None:
         try:
-            self._tally.add(fields, candidate.date)
+            self._totals.add(fields, candidate.date)
         except Invalid as fault:
             candidate.reason = f"Its row can't be scored. {fault.detail}"
             return
@@ -66,7 +68,7 @@ class Inquiry:
     def _may_stop(self) -> bool:
         try:
             if self._mode == EarlyStop.SEED:
-                return self._tally.seed_stop() is not None
-            return self._mode == EarlyStop.PROVEN and self._tally.outlook().decided
+                return self._totals.seed_stop() is not None
+            return self._mode == EarlyStop.PROVEN and self._totals.outlook().decided
         except Invalid:  # An average of no rows yet, say. If it lasts, the verdict reports it.
             return False

@@ -1,36 +1,26 @@
 """A run from start to finish. It can be repeated: what was paid for is in the cache."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils import timezone
 
-from formulas.datasets.locks import changing, size_of
+from formulas.dataset_lock import dataset_transaction, size_of
 from formulas.models import Label, Run, Verdict
-from formulas.runs.call_order import Schedule
+from formulas.runs.call_order import CallOrder
+from formulas.runs.delete_runs import delete_verdicts
 from formulas.runs.extraction.reader import Reader
-from formulas.runs.model_calls import Calls, cached
-from formulas.runs.saving import delete_verdicts, save_verdicts
-from formulas.runs.selection import select
+from formulas.runs.model_calls import ModelCalls, cached
+from formulas.runs.save_verdicts import save_verdicts
+from formulas.runs.select_documents import select
 from formulas.runs.staff_labels import apply_label
-from formulas.runs.subjects import Subject
+from formulas.runs.subjects_to_read import Subject
 from holistic.database.batches import Writing
 from holistic.errors import Invalid
 from holistic.jobs.context import OnProgress
 
 SAVE_EVERY_SUBJECTS = 200
 SAVE_EVERY_SECONDS = 1
-
-
-@dataclass(frozen=True)
-class Estimate:
-    documents: int
-    filtered_out: int
-    labelled: int
-    cached: int
-    most_calls: int
 
 
 def lane_of(run: Run) -> str:
@@ -47,21 +37,6 @@ def require_dates(run: Run) -> None:
             f"but row {undated.row} has none."
         )
         raise Invalid({"dataset": message}, code="dates_needed")
-
-
-def estimate(run: Run, check: Callable[[], None] = lambda: None) -> Estimate:
-    """What a run, saved or not, costs if nothing stops early and no call is repeated."""
-    subjects = select(run, Reader(run.version.formula, run.dataset.member), check).subjects
-    passed = [candidate for subject in subjects for candidate in subject.candidates]
-    keys = [each.key for each in passed if not each.is_labelled]
-    known = cached(subjects)
-    return Estimate(
-        documents=run.dataset.document_count,
-        filtered_out=run.dataset.document_count - len(passed),
-        labelled=len(passed) - len(keys),
-        cached=sum(key in known for key in keys),
-        most_calls=len(set(keys).difference(known)),
-    )
 
 
 def execute(
@@ -84,9 +59,9 @@ def execute(
 
     batch: list[Subject] = []
     saved_at = time.monotonic()
-    with Calls(run, reader, cached(selection.subjects)) as calls:
-        schedule = Schedule(run, selection.subjects, calls)
-        for subject in schedule.finished_subjects(lambda done: progress(done, total)):
+    with ModelCalls(run, reader, cached(selection.subjects)) as calls:
+        order = CallOrder(run, selection.subjects, calls)
+        for subject in order.finished_subjects(lambda done: progress(done, total)):
             batch.append(subject)
             waited = time.monotonic() - saved_at
             if len(batch) >= SAVE_EVERY_SUBJECTS or waited > SAVE_EVERY_SECONDS:
@@ -96,7 +71,7 @@ def execute(
 
     labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
     for pk in list(labels.filter(updated_at__gte=started).values_list("pk", flat=True)):
-        with changing(run.dataset, writing):
+        with dataset_transaction(run.dataset, writing):
             for label in labels.filter(pk=pk):
                 apply_label(label)
     with writing():

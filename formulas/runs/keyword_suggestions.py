@@ -4,19 +4,23 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 from pydantic import BaseModel
 
-from formulas.datasets.locks import changing, size_of
+from formulas.dataset_lock import dataset_transaction, size_of
 from formulas.language import Formula, fold
 from formulas.models import Dataset, KeywordSuggestion, Seed, SeedVersion
+from formulas.runs.cost_estimate import SeedOnDataset
 from formulas.runs.filter.keywords import Keywords, stems, words
 from formulas.seeds.versions import Checked, check_version, store_version
 from holistic.accounts.actors import Actor
 from holistic.database.batches import Writing
 from holistic.database.restarts import restartable
 from holistic.errors import Conflict, Invalid
+from holistic.jobs.context import JobContext
+from holistic.jobs.registry import job
 from holistic.llm import gateway
 from holistic.llm.prompts import render
 
@@ -30,6 +34,13 @@ RELATED = 0.35
 
 class SuggestedKeywords(BaseModel):
     keywords: list[str]
+
+
+@job("formulas.suggest_keywords")
+def suggest_keywords_job(job_context: JobContext, request: SeedOnDataset) -> dict[str, Any]:
+    version, dataset = request.load()
+    found = suggest_keywords(version, dataset, writing=job_context.writing, check=job_context.check)
+    return {"keywords": [{"keyword": each.keyword, "documents": each.documents} for each in found]}
 
 
 def suggest_keywords(
@@ -51,7 +62,7 @@ def suggest_keywords(
     new = _unmatched(proposed, known)[:MAX_SUGGESTIONS]
     matcher = Keywords(new)
     counts = Counter(keyword for text in missed for keyword in matcher.hits(stems(text)))
-    with changing(dataset, writing) if dataset else writing():
+    with dataset_transaction(dataset, writing) if dataset else writing():
         if dataset and size_of(dataset) != size:
             raise Conflict("Documents were deleted meanwhile. Ask for suggestions again.")
         version.seed.suggestions.all().delete()

@@ -11,10 +11,10 @@ from typing import Self
 from django.db import IntegrityError
 from django.db.models import F
 
-from formulas.datasets.locks import changing
+from formulas.dataset_lock import dataset_transaction
 from formulas.models import Document, Extraction, Run
 from formulas.runs.extraction.reader import MAX_DOCUMENT_CHARS, Reader
-from formulas.runs.subjects import Candidate, Subject
+from formulas.runs.subjects_to_read import Candidate, Subject
 from holistic.errors import NotFound
 from holistic.jobs.context import JobLost
 from holistic.llm.failures import ModelFailure, ProviderError
@@ -47,7 +47,7 @@ def cached(subjects: Iterable[Subject]) -> dict[str, Extraction]:
     return found
 
 
-class Calls:
+class ModelCalls:
     def __init__(self, run: Run, reader: Reader, cache: dict[str, Extraction]) -> None:
         self.cache = cache
         self._run, self._reader = run, reader
@@ -115,7 +115,7 @@ class Calls:
             self._failed[key] = outcome
             return key, outcome
         # Another run may have stored it first, or its document may have been deleted meanwhile.
-        with suppress(IntegrityError, NotFound), changing(self._run.dataset):
+        with suppress(IntegrityError, NotFound), dataset_transaction(self._run.dataset):
             if Document.objects.filter(pk=outcome.document_id or 0).exists():
                 outcome.save(force_insert=True)
         self.cache[key] = outcome

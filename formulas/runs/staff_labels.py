@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from formulas.datasets.locks import changing
+from formulas.dataset_lock import dataset_transaction
 from formulas.models import Dataset, Document, Label, Reading, Seed, SeedVersion, Verdict
 from formulas.runs.known_labels import Labeller
-from formulas.runs.recompute import resettle, unsettle
+from formulas.runs.recompute_verdicts import mark_outdated, recompute_outdated
 from holistic.accounts.actors import Actor
 from holistic.database.batches import write_in_batches
 from holistic.errors import NotFound
@@ -20,7 +20,7 @@ def label_document(
     formula = version.formula
     empty = dict.fromkeys(field.name for field in formula.fields)
     said = {} if fields is None else empty | formula.read_row(fields)
-    with changing(document.dataset):
+    with dataset_transaction(document.dataset):
         if not Document.objects.filter(pk=document.pk).exists():
             raise NotFound("The document has been deleted.")
         label, _ = Label.objects.update_or_create(
@@ -63,8 +63,10 @@ def apply_label(label: Label) -> None:
         subject=label.document.subject,
     )
     lean = verdicts.select_related("run__version").defer("trace")
-    unsettle(verdicts.filter(pk__in=[verdict.pk for verdict in lean if _record(verdict, label)]))
-    resettle(verdicts)
+    mark_outdated(
+        verdicts.filter(pk__in=[verdict.pk for verdict in lean if _record(verdict, label)])
+    )
+    recompute_outdated(verdicts)
 
 
 def _record(verdict: Verdict, label: Label) -> bool:

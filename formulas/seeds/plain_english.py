@@ -41,21 +41,21 @@ _BUILT_IN = {AGE_YEARS: "age in years", REVIEW_DATE: "date"}
 
 
 @dataclass(frozen=True)
-class Wording:
+class StepDescription:
     """A sentence and, for a choice or a weighting, its branches in order."""
 
     lead: str
     branches: Sequence[str] = ()
 
 
-def spoken_name(name: str) -> str:
+def name_in_words(name: str) -> str:
     if name.startswith(CONTEXT):
-        return f"the subject's {spoken_name(name.removeprefix(CONTEXT))}"
+        return f"the subject's {name_in_words(name.removeprefix(CONTEXT))}"
     words = _BUILT_IN.get(name, name.lower().replace("_", " "))
     return f"number of {words[2:]}" if words.startswith("n ") else words
 
 
-def spoken_value(value: Any) -> str:
+def value_in_words(value: Any) -> str:
     value = plain(value)
     if value is None:
         return "empty"
@@ -66,32 +66,36 @@ def spoken_value(value: Any) -> str:
     return str(value)
 
 
-def word_steps(formula: Formula, values: Mapping[str, Any] | None = None) -> dict[str, Wording]:
+def describe_steps(
+    formula: Formula, values: Mapping[str, Any] | None = None
+) -> dict[str, StepDescription]:
     """What each step does, by its name. A name in `values` is followed by its value."""
-    speaker = _Speaker(values or {})
-    return {step.name: _word(step, speaker) for step in StepCompiler(formula.seed).steps}
+    describer = _Describer(values or {})
+    return {step.name: _describe(step, describer) for step in StepCompiler(formula.seed).steps}
 
 
-def _word(step: Computation, speaker: "_Speaker") -> Wording:
+def _describe(step: Computation, describer: "_Describer") -> StepDescription:
     tree, where = step.tree, ""
     match tree:
         case Apply("case", [test, term, Constant(0)]) if step.per_row:
-            tree, where = term, f" where {speaker.say(test)}"
+            tree, where = term, f" where {describer.say(test)}"
     if step.op == "count":
-        return Wording(f"The number of relevant documents{where}.")
+        return StepDescription(f"The number of relevant documents{where}.")
     each = f"For each relevant document{where}, add"
     if isinstance(tree, Apply) and tree.op == "case":
         lead = f"{each} the first" if step.per_row else "The first"
-        return Wording(f"{lead} of these that applies:", speaker.branches(tree.args))
+        return StepDescription(f"{lead} of these that applies:", describer.branches(tree.args))
     match tree:
         case Apply("*", [Apply("case"), _] | [_, Apply("case")]) if step.per_row:
-            factors = [speaker.say(factor) for factor in tree.args]
-            return Wording(f"{each} these two, multiplied together:", factors)
-    return Wording(f"{each} {speaker.say(tree)}." if step.per_row else f"{speaker.say(tree)}.")
+            factors = [describer.say(factor) for factor in tree.args]
+            return StepDescription(f"{each} these two, multiplied together:", factors)
+    return StepDescription(
+        f"{each} {describer.say(tree)}." if step.per_row else f"{describer.say(tree)}."
+    )
 
 
 @dataclass(frozen=True)
-class _Speaker:
+class _Describer:
     values: Mapping[str, Any]
 
     def say(self, node: Node, needs: int = CHOICE) -> str:
@@ -105,11 +109,13 @@ class _Speaker:
 
     def _phrase(self, node: Node) -> tuple[str, int]:
         if isinstance(node, Constant):
-            words = spoken_value(node.value)
+            words = value_in_words(node.value)
             return f"“{words}”" if node.type is Type.TEXT else words, ATOM
         if isinstance(node, Name):
-            known = f" ({spoken_value(self.values[node.name])})" if node.name in self.values else ""
-            return spoken_name(node.name) + known, ATOM
+            known = (
+                f" ({value_in_words(self.values[node.name])})" if node.name in self.values else ""
+            )
+            return name_in_words(node.name) + known, ATOM
         if node.op in _FORMS:
             form, tightness, needs = _FORMS[node.op]
             return form.format(*map(self.say, node.args, needs)), tightness

@@ -6,7 +6,7 @@ import io
 import re
 from datetime import date
 
-from formulas.datasets.importing import Layout, import_dataset
+from formulas.datasets.importing import ColumnMapping, import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
 from formulas.seeds.versions import create_seed
@@ -73,7 +73,7 @@ def table(*rows, header=("subject", "text")):
 
 
 def dataset_of(*rows, header=("subject", "text")):
-    return import_dataset(table(*rows, header=header), name="Notes", layout=Layout())[0]
+    return import_dataset(table(*rows, header=header), name="Notes", mapping=ColumnMapping())[0]
 
 
 def version_of(seed=SEED):

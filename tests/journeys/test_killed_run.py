@@ -11,8 +11,8 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
-from formulas.jobs import start_run
 from formulas.models import Run
+from formulas.runs.run_job import start_run
 from holistic.accounts.actors import SYSTEM
 from holistic.jobs.recovery import recover_expired
 from tests.formulas.judging import TODAY, asked, dataset_of, reader, version_of

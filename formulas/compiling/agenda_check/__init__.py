@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from formulas.compiling.agenda_check.background import settle_background
+from formulas.compiling.agenda_check.background import find_background
 from formulas.compiling.agenda_check.exclusions import check_exclusions
 from formulas.compiling.agenda_check.points import check_points
-from formulas.compiling.agenda_check.probe_runner import Trial, Unverifiable
+from formulas.compiling.agenda_check.probe_runner import ProbeRunner, Unverifiable
 from formulas.compiling.agenda_check.prose import check_labels, check_prose
 from formulas.compiling.agenda_check.verdicts import check_rules
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
@@ -39,15 +39,15 @@ def _check_outline(formula: Formula, policy: Policy) -> Iterator[Finding]:
     yield from check_labels(formula, policy.labels)
     yield from _check_free_text(formula)
     try:
-        trial = Trial(formula, policy)
-        yield from settle_background(trial)
+        runner = ProbeRunner(formula, policy)
+        yield from find_background(runner)
     except Unverifiable as trouble:
         yield trouble.finding
         return
-    yield from check_exclusions(trial)
-    yield from check_points(trial)
-    yield from check_rules(trial)
-    yield from trial.failures
+    yield from check_exclusions(runner)
+    yield from check_points(runner)
+    yield from check_rules(runner)
+    yield from runner.failures
 
 
 def _check_free_text(formula: Formula) -> Iterator[Finding]:

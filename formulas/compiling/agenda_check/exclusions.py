@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from formulas.compiling.agenda_check.probe_runner import Outcome, Trial, unverified
+from formulas.compiling.agenda_check.probe_runner import Outcome, ProbeRunner, unverified
 from formulas.compiling.agenda_check.sampling import sample, suspects
 from formulas.compiling.outline.policy import CountTest, Is, Policy, Row, matches
 from formulas.compiling.outline.words import content
@@ -18,49 +18,49 @@ def rule_of(policy: Policy, test: Is) -> str:
     return f'The agenda (line {test.line}) {verb} rows that are "{values}"'
 
 
-def check_exclusions(trial: Trial) -> Iterator[Finding]:
+def check_exclusions(runner: ProbeRunner) -> Iterator[Finding]:
     """One finding for each rule that the seed breaks, however many of its steps break it."""
-    policy = trial.policy
+    policy = runner.policy
     cases: dict[Is, list[Row]] = {test: [] for test in policy.scope}
     for award in sample(policy.awards):
         for test in award.only:
-            cases.setdefault(test, []).append(trial.earning(award))
+            cases.setdefault(test, []).append(runner.earning(award))
     for counted in policy.tests():
         if isinstance(counted, CountTest):
             for test in set(counted.match) & cases.keys():
-                cases[test].append(trial.row(counted.match))
+                cases[test].append(runner.row(counted.match))
     reported: set[str] = set()
     for test, rows in cases.items():
-        if test.term not in reported and (finding := _check(trial, test, rows)):
+        if test.term not in reported and (finding := _check(runner, test, rows)):
             reported.add(test.term)
             yield finding
 
 
-def _check(trial: Trial, test: Is, rows: list[Row]) -> Finding | None:
-    values = trial.policy.terms[test.term].values or [True]
-    if test.term in trial.gates and not any(trial.knows((test.term, value)) for value in values):
-        return _unpaired(trial, test)
+def _check(runner: ProbeRunner, test: Is, rows: list[Row]) -> Finding | None:
+    values = runner.policy.terms[test.term].values or [True]
+    if test.term in runner.gates and not any(runner.knows((test.term, value)) for value in values):
+        return _unpaired(runner, test)
     faults = []
-    tries = [each for row in rows for each in trial.failing(row, test)]
-    doubted = set(map(id, suspects(trial, [row for row, option in tries if not option])))
+    tries = [each for row in rows for each in runner.failing(row, test)]
+    doubted = set(map(id, suspects(runner, [row for row, option in tries if not option])))
     for excluded, option in tries:
         if option or id(excluded) in doubted:
-            found = trial.run([excluded], option)
-            if found and trial.misscores(excluded, found):
-                path = trial.path(next(iter(trial.moved(found)), None))
-                return _leak(trial, test, path, trial.example(excluded, found, option))
+            found = runner.run([excluded], option)
+            if found and runner.misscores(excluded, found):
+                path = runner.path(next(iter(runner.moved(found)), None))
+                return _leak(runner, test, path, runner.example(excluded, found, option))
             if (
                 found
-                and test.term in trial.gates
-                and (step := _counted(trial, test, excluded, found))
+                and test.term in runner.gates
+                and (step := _counted(runner, test, excluded, found))
             ):
-                example = f"Example: {trial.describe([excluded], option)} is counted in {step}."
-                faults.append(_leak(trial, test, trial.path(step), example))
+                example = f"Example: {runner.describe([excluded], option)} is counted in {step}."
+                faults.append(_leak(runner, test, runner.path(step), example))
     return faults[0] if faults else None
 
 
-def _counted(trial: Trial, rule: Is, row: Row, found: Outcome) -> str | None:
-    policy = trial.policy
+def _counted(runner: ProbeRunner, rule: Is, row: Row, found: Outcome) -> str | None:
+    policy = runner.policy
     counts = (test for test in policy.tests() if isinstance(test, CountTest))
     is_wanted = any(rule not in award.only for award in policy.awards)
     if is_wanted or any(matches(test.match, row) for test in counts):
@@ -70,24 +70,24 @@ def _counted(trial: Trial, rule: Is, row: Row, found: Outcome) -> str | None:
     )
 
 
-def _leak(trial: Trial, test: Is, path: str, example: str) -> Finding:
-    if test.term not in trial.gates:
+def _leak(runner: ProbeRunner, test: Is, path: str, example: str) -> Finding:
+    if test.term not in runner.gates:
         message = f"Modifiers add points to a row that has none, which may not be meant. {example}"
         return Finding("warning", "modifier_without_base", path, message)
-    message = f"{rule_of(trial.policy, test)}, but the seed does not filter on that. {example}"
-    options = [trial.pairing.options.get((test.term, value), [{}])[0] for value in test.values]
-    is_read = any(option.keys() & trial.formula.used_fields for option in options)
+    message = f"{rule_of(runner.policy, test)}, but the seed does not filter on that. {example}"
+    options = [runner.pairing.options.get((test.term, value), [{}])[0] for value in test.values]
+    is_read = any(option.keys() & runner.formula.used_fields for option in options)
     # The field that every probe had to set may be the seed's own way to tell these rows apart.
-    return Finding("warning" if trial.background and not is_read else "error", CODE, path, message)
+    return Finding("warning" if runner.background and not is_read else "error", CODE, path, message)
 
 
-def _unpaired(trial: Trial, test: Is) -> Finding:
-    rule = rule_of(trial.policy, test)
+def _unpaired(runner: ProbeRunner, test: Is) -> Finding:
+    rule = rule_of(runner.policy, test)
     texts = (
-        f"{field.description} {' '.join(field.values.values())}" for field in trial.formula.fields
+        f"{field.description} {' '.join(field.values.values())}" for field in runner.formula.fields
     )
     words = content(" ".join(map(str, test.values))) - {"not"}
-    if trial.pairing.free_fields or words <= content(" ".join(texts)):
+    if runner.pairing.free_fields or words <= content(" ".join(texts)):
         return unverified("extract.fields", f"{rule}. No field matches, so this went unverified.")
     message = f"{rule}, but no field of the seed tells them apart, so every row counts."
     return Finding("error", CODE, "extract.fields", message)

@@ -6,7 +6,7 @@ from formulas.compiling.agenda_check.similarity import (
     CLOSE,
     LOOSE,
     SAME,
-    Wording,
+    ValueWords,
     as_flag,
     likeness,
     wordings,
@@ -34,7 +34,7 @@ class Pairing:
         self._spare = {w.fact: w for field in fields for w in wordings(field)}
         self._owners: dict[str, str] = {}
         self._homes: dict[str, str] = {}
-        self._index: dict[str, list[Wording]] = defaultdict(list)
+        self._index: dict[str, list[ValueWords]] = defaultdict(list)
         for offered in self._spare.values():
             for word in {offered.label, *offered.words}:
                 self._index[word].append(offered)
@@ -66,7 +66,7 @@ class Pairing:
             if name in self._read and not offered.is_blank
         ]
 
-    def _pair(self, wanted: list[Wording]) -> None:
+    def _pair(self, wanted: list[ValueWords]) -> None:
         """The best matches choose first, and a field that the seed reads beats one it ignores."""
         ranked = [
             (offered.fact[0] in self._read and score >= min(best, CLOSE), score, own, offered)
@@ -83,7 +83,7 @@ class Pairing:
             ):
                 self.options[own.fact] = [self._claim(own, offered)]
 
-    def _candidates(self, own: Wording) -> list[tuple[float, Wording]]:
+    def _candidates(self, own: ValueWords) -> list[tuple[float, ValueWords]]:
         same = [
             o
             for o in self._index.get(own.label, ())
@@ -99,15 +99,15 @@ class Pairing:
         scored = [(self._likeness(own, offered), offered) for offered in same or near.values()]
         return [(score, offered) for score, offered in scored if score >= least]
 
-    def _likeness(self, own: Wording, offered: Wording) -> float:
+    def _likeness(self, own: ValueWords, offered: ValueWords) -> float:
         if own.is_flag and not offered.is_flag and own.fact not in self._awarded:
             return likeness(own, offered) if offered.own == offered.field else 0
         return max(likeness(own, offered), as_flag(own, offered) if self._only_yes(own) else 0)
 
-    def _only_yes(self, own: Wording) -> bool:
+    def _only_yes(self, own: ValueWords) -> bool:
         return own.fact[1] == self._policy.terms[own.fact[0]].affirming
 
-    def _fits(self, own: Wording, offered: Wording) -> bool:
+    def _fits(self, own: ValueWords, offered: ValueWords) -> bool:
         """The values of one term stay in one enum, which serves no other term."""
         term, field = own.fact[0], offered.fact[0]
         if offered.is_flag:
@@ -118,14 +118,14 @@ class Pairing:
             return False
         return self._owners.get(field, term) == term and self._homes.get(term, field) == field
 
-    def _claim(self, own: Wording, offered: Wording) -> Setting:
+    def _claim(self, own: ValueWords, offered: ValueWords) -> Setting:
         del self._spare[offered.fact]
         if not own.is_flag and not offered.is_flag:
             self._owners[offered.fact[0]] = own.fact[0]
             self._homes[own.fact[0]] = offered.fact[0]
         return dict([offered.fact])
 
-    def _add_synonyms(self, paired: list[Wording]) -> None:
+    def _add_synonyms(self, paired: list[ValueWords]) -> None:
         """A flag may be several values of one enum, and a value may be repeated by a flag."""
         for own in paired:
             options = self.options[own.fact]
@@ -138,11 +138,11 @@ class Pairing:
                 elif not own.is_flag and offered.is_flag and likeness(own, offered) >= CLOSE:
                     options[0] |= self._claim(own, offered)
 
-    def _contrasts(self, own: Wording) -> bool:
+    def _contrasts(self, own: ValueWords) -> bool:
         words = self._policy.terms[own.fact[0]].description.casefold().split()
         return not {"not", "no", "than", "instead", "except", "but", "without"}.isdisjoint(words)
 
-    def _pair_leftovers(self, idle: list[Wording]) -> None:
+    def _pair_leftovers(self, idle: list[ValueWords]) -> None:
         """A value that does nothing stands for whatever else the seed's enum holds."""
         for own in idle:
             home = self._homes.get(own.fact[0])

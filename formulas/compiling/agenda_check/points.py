@@ -4,63 +4,66 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from formulas.compiling.agenda_check.ages import check_ages
-from formulas.compiling.agenda_check.probe_runner import Trial, departure, unverified
+from formulas.compiling.agenda_check.probe_runner import ProbeRunner, departure, unverified
 from formulas.compiling.agenda_check.sampling import spread, suspects
 from formulas.compiling.outline.policy import Award, Row
 from formulas.compiling.outline.words import show
 from formulas.language import Finding
 
 
-def check_points(trial: Trial) -> Iterator[Finding]:
-    awards = trial.policy.awards
+def check_points(runner: ProbeRunner) -> Iterator[Finding]:
+    awards = runner.policy.awards
     if not awards:
         return
-    paired = [award for award in awards if trial.knows(award.fact)]
-    yield from _check_unpaired(trial, [award for award in awards if not trial.knows(award.fact)])
-    if trial.baseline.score is None:
-        trial.proven = [trial.earning(award) for award in paired]
+    paired = [award for award in awards if runner.knows(award.fact)]
+    yield from _check_unpaired(runner, [award for award in awards if not runner.knows(award.fact)])
+    if runner.baseline.score is None:
+        runner.proven = [runner.earning(award) for award in paired]
         yield unverified("output", "The seed has no SCORE, so only its verdicts were verified.")
         return
-    yield from _check_start(trial)
+    yield from _check_start(runner)
     right = []
     doubted = set(
-        map(id, suspects(trial, [trial.earning(award) for award in paired], halving=True))
+        map(id, suspects(runner, [runner.earning(award) for award in paired], halving=True))
     )
     for award in paired:
-        if id(trial.earning(award)) not in doubted and len(trial.pairing.options[award.fact]) == 1:
+        if (
+            id(runner.earning(award)) not in doubted
+            and len(runner.pairing.options[award.fact]) == 1
+        ):
             right.append(award)
         # A modifier's probe has a base value too, whose own fault is reported only once.
-        elif not award.is_modifier or _base_is_right(trial, award):
-            fault = _check_award(trial, award)
+        elif not award.is_modifier or _base_is_right(runner, award):
+            fault = _check_award(runner, award)
             yield from [fault] if fault else ()
             right += [] if fault else [award]
-    trial.proven = [trial.earning(award) for award in right]
-    yield from _check_unscored(trial, paired)
-    yield from _check_together(trial, right)
-    yield from _check_invented(trial, right) if len(right) == len(awards) else ()
-    yield from check_ages(trial, right)
+    runner.proven = [runner.earning(award) for award in right]
+    yield from _check_unscored(runner, paired)
+    yield from _check_together(runner, right)
+    yield from _check_invented(runner, right) if len(right) == len(awards) else ()
+    yield from check_ages(runner, right)
 
 
-def _blame(trial: Trial, award: Award) -> str:
-    fields = trial.pairing.options[award.fact][0].keys()
-    feeding = trial.reads(trial.score_name or "")
-    names = [step.name for step in trial.formula.seed.compute if step.name in feeding]
-    found = trial.run([trial.earning(award)])
-    totals = {step.name for step in trial.formula.seed.compute if step.op == "expr"}
-    moved = [name for name in trial.moved(found) if name not in totals] if found else []
-    suspects = (name for name in [*moved, *names] if trial.reads(name) & fields)
-    return trial.path(next(suspects, trial.score_name))
+def _blame(runner: ProbeRunner, award: Award) -> str:
+    fields = runner.pairing.options[award.fact][0].keys()
+    feeding = runner.reads(runner.score_name or "")
+    names = [step.name for step in runner.formula.seed.compute if step.name in feeding]
+    found = runner.run([runner.earning(award)])
+    totals = {step.name for step in runner.formula.seed.compute if step.op == "expr"}
+    moved = [name for name in runner.moved(found) if name not in totals] if found else []
+    suspects = (name for name in [*moved, *names] if runner.reads(name) & fields)
+    return runner.path(next(suspects, runner.score_name))
 
 
-def _check_start(trial: Trial) -> Iterator[Finding]:
-    score, start = trial.baseline.score or Fraction(0), trial.policy.start
+def _check_start(runner: ProbeRunner) -> Iterator[Finding]:
+    score, start = runner.baseline.score or Fraction(0), runner.policy.start
     if score != start:
         message = f"With no rows the score is {show(score)}, but should be {show(start)}."
         yield departure(
             "wrong_points",
-            trial.path(trial.score_name),
+            runner.path(runner.score_name),
             message,
-            unless=trial.formula.attributes or trial.policy.open_lines,
+            unless=runner.formula.attributes or runner.policy.open_lines,
         )
 
 
@@ -68,30 +71,30 @@ def _without(row: Row, award: Award) -> Row:
     return Row({term: value for term, value in row.facts.items() if term != award.fact[0]})
 
 
-def _base_is_right(trial: Trial, award: Award) -> bool:
-    return not trial.wrong(_without(trial.earning(award), award))
+def _base_is_right(runner: ProbeRunner, award: Award) -> bool:
+    return not runner.wrong(_without(runner.earning(award), award))
 
 
-def _check_award(trial: Trial, award: Award) -> Finding | None:
-    row = trial.earning(award)
-    for option in range(len(trial.pairing.options[award.fact])):
-        if not (found := trial.wrong(row, option)):
+def _check_award(runner: ProbeRunner, award: Award) -> Finding | None:
+    row = runner.earning(award)
+    for option in range(len(runner.pairing.options[award.fact])):
+        if not (found := runner.wrong(row, option)):
             continue
         said = f'The agenda (line {award.line}) gives "{award.label}" {show(award.points)} points.'
-        message = f"{said} {trial.example(row, found, option)}"
-        is_ignored = trial.added(found) == trial.policy.points(_without(row, award))
-        if is_ignored and award.line in trial.policy.open_lines:
+        message = f"{said} {runner.example(row, found, option)}"
+        is_ignored = runner.added(found) == runner.policy.points(_without(row, award))
+        if is_ignored and award.line in runner.policy.open_lines:
             note = "That line has a proviso that could not be read, so this went unverified."
-            return unverified(_blame(trial, award), f"{message} {note}")
-        if is_ignored and trial.hangs_on_unpaired([Row(dict([award.fact]))]):
+            return unverified(_blame(runner, award), f"{message} {note}")
+        if is_ignored and runner.hangs_on_unpaired([Row(dict([award.fact]))]):
             note = "The step also reads fields that the agenda lacks, so this went unverified."
-            return unverified(_blame(trial, award), f"{message} {note}")
-        return Finding("error", "wrong_points", _blame(trial, award), message)
+            return unverified(_blame(runner, award), f"{message} {note}")
+        return Finding("error", "wrong_points", _blame(runner, award), message)
     return None
 
 
-def _check_unpaired(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
-    is_provable = bool(awards) and not _has_unexplained_points(trial)
+def _check_unpaired(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
+    is_provable = bool(awards) and not _has_unexplained_points(runner)
     for award in awards:
         said = f'"{award.label}" ({show(award.points)} points, line {award.line} of the agenda)'
         if is_provable and award.points:
@@ -101,70 +104,70 @@ def _check_unpaired(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
             yield unverified("extract.fields", f"No field matches {said}, so it went unverified.")
 
 
-def _has_unexplained_points(trial: Trial) -> bool:
-    if trial.pairing.free_fields or trial.formula.attributes or trial.baseline.score is None:
+def _has_unexplained_points(runner: ProbeRunner) -> bool:
+    if runner.pairing.free_fields or runner.formula.attributes or runner.baseline.score is None:
         return True
-    row = trial.earning(
-        next((a for a in trial.policy.awards if trial.knows(a.fact)), trial.policy.awards[0])
+    row = runner.earning(
+        next((a for a in runner.policy.awards if runner.knows(a.fact)), runner.policy.awards[0])
     )
-    plain = trial.run([row])
-    for setting in trial.pairing.spare_settings:
-        found = trial.run([row], extra=setting)
-        if not plain or not found or trial.added(found) not in (0, trial.added(plain)):
+    plain = runner.run([row])
+    for setting in runner.pairing.spare_settings:
+        found = runner.run([row], extra=setting)
+        if not plain or not found or runner.added(found) not in (0, runner.added(plain)):
             return True
     return False
 
 
-def _check_unscored(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+def _check_unscored(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
     """A value that the points list leaves out is worth nothing."""
-    scored = {award.fact for award in trial.policy.awards}
+    scored = {award.fact for award in runner.policy.awards}
     for term, award in {a.fact[0]: a for a in awards if not a.is_modifier}.items():
-        unscored = [v for v in trial.policy.terms[term].values if (term, v) not in scored]
+        unscored = [v for v in runner.policy.terms[term].values if (term, v) not in scored]
         for value in spread(unscored):
-            row = Row({**trial.earning(award).facts, term: value})
-            if found := trial.wrong(row):
-                message = f'The agenda gives "{value}" no points. {trial.example(row, found)}'
-                yield Finding("error", "wrong_points", _blame(trial, award), message)
+            row = Row({**runner.earning(award).facts, term: value})
+            if found := runner.wrong(row):
+                message = f'The agenda gives "{value}" no points. {runner.example(row, found)}'
+                yield Finding("error", "wrong_points", _blame(runner, award), message)
                 break
 
 
-def _check_invented(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+def _check_invented(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
     """Values that match nothing in the agenda may be synonyms, but may be the writer's own idea."""
-    row = trial.earning(next((award for award in awards if award.points), awards[0]))
-    taken = {*(trial.settings(row) or ()), *trial.background}
-    for setting in spread([s for s in trial.pairing.spare_settings if taken.isdisjoint(s)], 40):
-        found = trial.run([row], extra=setting)
-        if found and trial.misscores(row, found):
+    row = runner.earning(next((award for award in awards if award.points), awards[0]))
+    taken = {*(runner.settings(row) or ()), *runner.background}
+    for setting in spread([s for s in runner.pairing.spare_settings if taken.isdisjoint(s)], 40):
+        found = runner.run([row], extra=setting)
+        if found and runner.misscores(row, found):
             [(name, value)] = setting.items()
             yield unverified(
                 "extract.fields",
                 f"Nothing in the agenda matches {name} = {value!r}, so it went unverified. With "
-                f"it, {trial.describe([row])} scores {show(trial.added(found))} instead of "
-                f"{show(trial.policy.points(row))}.",
+                f"it, {runner.describe([row])} scores {show(runner.added(found))} instead of "
+                f"{show(runner.policy.points(row))}.",
             )
 
 
-def _check_together(trial: Trial, awards: list[Award]) -> Iterator[Finding]:
+def _check_together(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
     """Modifiers add up, on every base value. Those of opposite sign may well exclude each other."""
-    bases = spread([trial.earning(award) for award in awards if not award.is_modifier])
+    bases = spread([runner.earning(award) for award in awards if not award.is_modifier])
     for sign in (1, -1):
         modifiers = [award for award in awards if award.is_modifier and award.points * sign > 0]
-        fields = {tuple(trial.pairing.options[award.fact][0]): award for award in modifiers}
+        fields = {tuple(runner.pairing.options[award.fact][0]): award for award in modifiers}
         flags = {award.fact[0]: True for award in fields.values()}
         # A modifier may ask more of a row than the base value does.
         needed = dict(
-            fact for each in fields.values() for fact in trial.earning(each).facts.items()
+            fact for each in fields.values() for fact in runner.earning(each).facts.items()
         )
-        for base in (bases or [trial.earning(award) for award in modifiers[:1]]) if flags else ():
+        for base in (bases or [runner.earning(award) for award in modifiers[:1]]) if flags else ():
             row = Row({**needed, **base.facts, **flags})
-            if found := trial.wrong(row):
+            if found := runner.wrong(row):
                 message = (
-                    f"Every modifier that applies adds its points. {trial.example(row, found)}"
+                    f"Every modifier that applies adds its points. {runner.example(row, found)}"
                 )
                 yield departure(
                     "wrong_points",
-                    trial.path(trial.score_name),
+                    runner.path(runner.score_name),
                     message,
-                    unless=trial.policy.open_lines,
+                    unless=runner.policy.open_lines,
                 )
                 break

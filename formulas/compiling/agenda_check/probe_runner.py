@@ -40,7 +40,7 @@ def departure(code: str, path: str, message: str, *, unless: object) -> Finding:
     return Finding("warning" if unless else "error", code, path, message)
 
 
-class Trial:
+class ProbeRunner:
     def __init__(self, formula: Formula, policy: Policy) -> None:
         self.formula, self.policy = formula, policy
         self.pairing = Pairing(formula, policy)

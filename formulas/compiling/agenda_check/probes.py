@@ -7,7 +7,7 @@ from itertools import cycle, islice, pairwise
 from math import ceil, floor
 
 from formulas.compiling.agenda_check.pairing import allowed
-from formulas.compiling.agenda_check.probe_runner import Trial
+from formulas.compiling.agenda_check.probe_runner import ProbeRunner
 from formulas.compiling.agenda_check.sampling import spread
 from formulas.compiling.agenda_check.totals import MAX_ROWS, Totals
 from formulas.compiling.outline.policy import CountTest, Is, Row, ScoreTest, Test, matches
@@ -28,11 +28,11 @@ class Probe:
 
 
 class Probes:
-    def __init__(self, trial: Trial) -> None:
-        self._trial, self._policy = trial, trial.policy
+    def __init__(self, runner: ProbeRunner) -> None:
+        self._trial, self._policy = runner, runner.policy
         self._thorough = set(map(id, spread(list(self._policy.tests()))))
         counts = [test for test in self._policy.tests() if isinstance(test, CountTest)]
-        kinds = {self._policy.points(row): row for row in reversed(trial.proven)}
+        kinds = {self._policy.points(row): row for row in reversed(runner.proven)}
         # Rows that meet a counted condition could decide the verdict before the score does.
         quiet = {n: r for n, r in kinds.items() if not any(matches(t.match, r) for t in counts)}
         self._totals = [Totals(each) for each in ([kinds] if quiet == kinds else [quiet, kinds])]

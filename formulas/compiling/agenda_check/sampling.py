@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
-from formulas.compiling.agenda_check.probe_runner import Trial
+from formulas.compiling.agenda_check.probe_runner import ProbeRunner
 from formulas.compiling.outline.policy import Award, Row, Value
 
 FEW = 12
@@ -38,7 +38,7 @@ def overlay(cases: Sequence[Sequence[Row]]) -> list[Row]:
     ]
 
 
-def pools(trial: Trial, cases: Sequence[Sequence[Row]], shared: set[str]) -> list[list[int]]:
+def pools(runner: ProbeRunner, cases: Sequence[Sequence[Row]], shared: set[str]) -> list[list[int]]:
     """The places of cases that can be overlaid: alike in the `shared` terms, apart in the rest."""
     if len(cases) <= FEW:
         return [[place] for place in range(len(cases))]
@@ -46,7 +46,7 @@ def pools(trial: Trial, cases: Sequence[Sequence[Row]], shared: set[str]) -> lis
     for place, rows in enumerate(cases):
         facts = {fact for row in rows for fact in row.facts.items()}
         own: dict[str, Value] = {term: value for term, value in facts if term not in shared}
-        fields = {*own, *(trial.settings(Row(own)) or ())}
+        fields = {*own, *(runner.settings(Row(own)) or ())}
         key = frozenset(fact for fact in facts if fact[0] in shared), frozenset(r.age for r in rows)
         open_pools = found.setdefault(key, [])
         pool = next((pool for pool in open_pools if pool[0].isdisjoint(fields)), None)
@@ -57,24 +57,24 @@ def pools(trial: Trial, cases: Sequence[Sequence[Row]], shared: set[str]) -> lis
     return [places for open_pools in found.values() for _, places in open_pools]
 
 
-def suspects(trial: Trial, rows: Sequence[Row], *, halving: bool = False) -> list[Row]:
+def suspects(runner: ProbeRunner, rows: Sequence[Row], *, halving: bool = False) -> list[Row]:
     """The rows that must be tried alone, because they weren't seen to score right together."""
-    shared = trial.gates | {a.fact[0] for a in trial.policy.awards if not a.is_modifier}
+    shared = runner.gates | {a.fact[0] for a in runner.policy.awards if not a.is_modifier}
     doubted: list[int] = []
-    for places in pools(trial, [[row] for row in rows], shared):
+    for places in pools(runner, [[row] for row in rows], shared):
         # Two modifiers with each other's points add up right, but not in every half.
         halves = [
             [place for at, place in enumerate(places) if at >> bit & 1]
             for bit in range((len(places) - 1).bit_length() if halving else 0)
         ]
         groups = ([[rows[place]] for place in group] for group in (places, *halves))
-        if len(places) == 1 or not all(_scores_right(trial, *overlay(group)) for group in groups):
+        if len(places) == 1 or not all(_scores_right(runner, *overlay(group)) for group in groups):
             doubted += places
     return [rows[place] for place in sorted(doubted)]
 
 
-def _scores_right(trial: Trial, row: Row) -> bool:
-    found = trial.run([row])
-    if not found or trial.misscores(row, found):
+def _scores_right(runner: ProbeRunner, row: Row) -> bool:
+    found = runner.run([row])
+    if not found or runner.misscores(row, found):
         return False
-    return bool(trial.policy.awards_for(row)) or found.values == trial.baseline.values
+    return bool(runner.policy.awards_for(row)) or found.values == runner.baseline.values

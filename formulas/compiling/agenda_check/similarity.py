@@ -16,7 +16,7 @@ _YES = frozenset(stems("yes true present given mentioned reported occurred appli
 
 
 @dataclass(frozen=True)
-class Wording:
+class ValueWords:
     """The words of one value. A flag's own words are its name."""
 
     fact: Fact
@@ -36,13 +36,13 @@ class Wording:
         return self.own | self.field | self.detail
 
 
-def wordings(source: Term | SeedField) -> list[Wording]:
+def wordings(source: Term | SeedField) -> list[ValueWords]:
     title = bare(source.label) if isinstance(source, Term) else source.name
     name = frozenset(content(title) or stems(title))
     if not source.values or (isinstance(source, SeedField) and source.type == "bool"):
         detail = content(f"{source.description} {source.values.get('true', '')}")
         return [
-            Wording(
+            ValueWords(
                 (source.name, True), run_together(title), name, name, name, frozenset(detail), False
             )
         ]
@@ -52,7 +52,7 @@ def wordings(source: Term | SeedField) -> list[Wording]:
         detail = content(f"{value} {source.values[value]}")
         own, key = (name, set(name)) if own <= _YES else (own, key)
         found.append(
-            Wording(
+            ValueWords(
                 (source.name, value),
                 run_together(bare(value)),
                 own,
@@ -65,7 +65,7 @@ def wordings(source: Term | SeedField) -> list[Wording]:
     return found
 
 
-def likeness(wanted: Wording, offered: Wording) -> float:
+def likeness(wanted: ValueWords, offered: ValueWords) -> float:
     kinship = _overlap(wanted.field, offered.field) + _overlap(wanted.detail, offered.detail)
     if wanted.own == offered.own or (
         wanted.label == offered.label and not offered.own == offered.field != wanted.field
@@ -92,14 +92,14 @@ def likeness(wanted: Wording, offered: Wording) -> float:
     return 0
 
 
-def as_flag(wanted: Wording, offered: Wording) -> float:
+def as_flag(wanted: ValueWords, offered: ValueWords) -> float:
     """For the only value of a term that says yes: "Assurance given" may be a flag ASSURANCE."""
     if offered.own != offered.field or _is_negative(offered):
         return 0
     return 4 * len(offered.own & (wanted.own | wanted.field)) / max(1, len(offered.own)) - 0.5
 
 
-def _as_flag(wanted: Wording, offered: Wording) -> float:
+def _as_flag(wanted: ValueWords, offered: ValueWords) -> float:
     evidence = offered.own & wanted.words
     if not evidence:
         described = offered.is_flag and wanted.own <= offered.detail
@@ -108,7 +108,7 @@ def _as_flag(wanted: Wording, offered: Wording) -> float:
     return 3 * named + 2 * len(evidence) / len(offered.own) + _overlap(wanted.words, offered.words)
 
 
-def _is_negative(wording: Wording) -> bool:
+def _is_negative(wording: ValueWords) -> bool:
     return wording.is_blank or bool(wording.own & NEGATIONS)
 
 

@@ -6,7 +6,7 @@ from formulas.compiling.agenda_check import exclusions
 from formulas.compiling.agenda_check.probe_runner import (
     TOLERANCE,
     Outcome,
-    Trial,
+    ProbeRunner,
     departure,
     unverified,
 )
@@ -18,25 +18,25 @@ from formulas.compiling.outline.words import show
 from formulas.language import Finding, fold
 
 
-def check_rules(trial: Trial) -> Iterator[Finding]:
+def check_rules(runner: ProbeRunner) -> Iterator[Finding]:
     """At most one finding for each condition, and one more for rows that it should leave out."""
-    policy = trial.policy
+    policy = runner.policy
     unsure: set[str] = set()
     for verdict in policy.verdicts:
         for test in verdict.tests:
-            if not _can_probe(trial, test):
+            if not _can_probe(runner, test):
                 unsure.add(fold(verdict.label))
                 said = f'"{test.text}" (line {test.line} of the agenda)'
                 yield unverified(
-                    trial.path(None), f"No field matches {said}, so it went unverified."
+                    runner.path(None), f"No field matches {said}, so it went unverified."
                 )
-            elif _is_out_of_reach(trial, test):
+            elif _is_out_of_reach(runner, test):
                 message = f'"{test.text}" takes over {MAX_ROWS:,} rows, so it went unverified.'
-                yield unverified(trial.path(None), message)
+                yield unverified(runner.path(None), message)
     findings: dict[object, Finding] = {}
-    for probe in [Probe([], next(policy.tests())), *_undismissed(trial, list(Probes(trial)))]:
-        found = trial.run(probe.rows, probe.option)
-        if found and (finding := _compare(trial, probe, found, unsure)):
+    for probe in [Probe([], next(policy.tests())), *_undismissed(runner, list(Probes(runner)))]:
+        found = runner.run(probe.rows, probe.option)
+        if found and (finding := _compare(runner, probe, found, unsure)):
             about: object = (
                 probe.misses.term
                 if finding.code == exclusions.CODE and probe.misses
@@ -48,45 +48,45 @@ def check_rules(trial: Trial) -> Iterator[Finding]:
     yield from findings.values()
 
 
-def _undismissed(trial: Trial, probes: list[Probe]) -> list[Probe]:
+def _undismissed(runner: ProbeRunner, probes: list[Probe]) -> list[Probe]:
     """Probes that should meet no condition are dismissed together if, overlaid, they meet none."""
-    policy = trial.policy
+    policy = runner.policy
     if policy.awards or any(0 in test.span for test in policy.tests()):
         return probes
     quiet = [p for p in probes if not p.option and (p.misses or len(p.rows) not in p.test.span)]
     dismissed = set()
-    for places in pools(trial, [probe.rows for probe in quiet], trial.gates):
+    for places in pools(runner, [probe.rows for probe in quiet], runner.gates):
         rows = overlay([quiet[place].rows for place in places])
         if len(places) > 1 and policy.judge(rows)[1] is policy.default:
-            found = trial.run(rows)
+            found = runner.run(rows)
             if found and fold(found.verdict) == fold(policy.default.label):
                 dismissed |= {id(quiet[place]) for place in places}
     return [probe for probe in probes if id(probe) not in dismissed]
 
 
-def _is_out_of_reach(trial: Trial, test: Test) -> bool:
-    policy = trial.policy
+def _is_out_of_reach(runner: ProbeRunner, test: Test) -> bool:
+    policy = runner.policy
     if isinstance(test, CountTest):
         return max(test.span.ends) >= MAX_ROWS
     largest = max(abs(award.points) for award in policy.awards)
     return any(abs(end - policy.start) >= largest * MAX_ROWS for end in test.span.ends)
 
 
-def _can_probe(trial: Trial, test: Test) -> bool:
+def _can_probe(runner: ProbeRunner, test: Test) -> bool:
     if isinstance(test, CountTest):
-        return trial.settings(trial.row(test.match)) is not None
-    return bool(trial.proven) or any(trial.knows(award.fact) for award in trial.policy.awards)
+        return runner.settings(runner.row(test.match)) is not None
+    return bool(runner.proven) or any(runner.knows(award.fact) for award in runner.policy.awards)
 
 
-def _compare(trial: Trial, probe: Probe, found: Outcome, unsure: set[str]) -> Finding | None:
-    policy = trial.policy
+def _compare(runner: ProbeRunner, probe: Probe, found: Outcome, unsure: set[str]) -> Finding | None:
+    policy = runner.policy
     score, verdict = policy.judge(probe.rows)
-    example = f"Example: {trial.describe(probe.rows, probe.option)}"
+    example = f"Example: {runner.describe(probe.rows, probe.option)}"
     if policy.awards and found.score is not None and abs(found.score - score) > TOLERANCE:
         return _wrong_total(
-            trial, probe, f"{example} should score {show(score)}, not {show(found.score)}."
+            runner, probe, f"{example} should score {show(score)}, not {show(found.score)}."
         )
-    if fold(found.verdict) == fold(verdict.label) or _has_foreign_label(trial, found):
+    if fold(found.verdict) == fold(verdict.label) or _has_foreign_label(runner, found):
         return None
     example += f" (score {show(score)})" * bool(policy.awards)
     example += f" should give {verdict.label!r}, but the seed gives {found.verdict!r}."
@@ -95,44 +95,44 @@ def _compare(trial: Trial, probe: Probe, found: Outcome, unsure: set[str]) -> Fi
     if probe.misses and probe.misses in policy.scope:
         code = exclusions.CODE
         said = f"{exclusions.rule_of(policy, probe.misses)}, but the seed does not filter on that."
-    doubt = _doubt(trial, probe, found, unsure)
+    doubt = _doubt(runner, probe, found, unsure)
     return Finding(
-        "warning" if doubt else "error", code, trial.path(None), f"{said} {example}{doubt}"
+        "warning" if doubt else "error", code, runner.path(None), f"{said} {example}{doubt}"
     )
 
 
-def _has_foreign_label(trial: Trial, found: Outcome) -> bool:
+def _has_foreign_label(runner: ProbeRunner, found: Outcome) -> bool:
     """A label that the agenda lacks is reported once, by the check of the labels."""
-    listed = found.verdict in map(str, trial.formula.verdicts)
-    return listed and fold(found.verdict) not in map(fold, trial.policy.labels)
+    listed = found.verdict in map(str, runner.formula.verdicts)
+    return listed and fold(found.verdict) not in map(fold, runner.policy.labels)
 
 
-def _wrong_total(trial: Trial, probe: Probe, example: str) -> Finding | None:
+def _wrong_total(runner: ProbeRunner, probe: Probe, example: str) -> Finding | None:
     """Rows that each score right may still add up wrong. Any other cause is already reported."""
-    proven = set(map(id, trial.proven))
-    if trial.baseline.score != trial.policy.start or not proven >= set(map(id, probe.rows)):
+    proven = set(map(id, runner.proven))
+    if runner.baseline.score != runner.policy.start or not proven >= set(map(id, probe.rows)):
         return None
     message = f"The score is the sum of every row's points. {example}"
     return departure(
-        "wrong_points", trial.path(trial.score_name), message, unless=trial.policy.open_lines
+        "wrong_points", runner.path(runner.score_name), message, unless=runner.policy.open_lines
     )
 
 
-def _doubt(trial: Trial, probe: Probe, found: Outcome, unsure: set[str]) -> str:
+def _doubt(runner: ProbeRunner, probe: Probe, found: Outcome, unsure: set[str]) -> str:
     """Why a mismatch may be the probe's fault and not the seed's."""
-    policy = trial.policy
+    policy = runner.policy
     if not probe.is_firm:
         return " The agenda can also be read the seed's way."
     first_rule = policy.verdicts[0].line
     if lines := [line for line in policy.open_lines if line >= first_rule]:
         return f" Line {lines[0]} could not be read, and may explain this."
-    unmoved = found.verdict == trial.baseline.verdict
+    unmoved = found.verdict == runner.baseline.verdict
     counted = isinstance(probe.test, CountTest)
     if (
         (fold(found.verdict) in unsure and probe.rows)
-        or (counted and unmoved and trial.hangs_on_unpaired(probe.rows))
-        or (trial.background and probe.misses and probe.misses in policy.scope)
-        or (found.score is None and policy.awards and trial.formula.attributes)
+        or (counted and unmoved and runner.hangs_on_unpaired(probe.rows))
+        or (runner.background and probe.misses and probe.misses in policy.scope)
+        or (found.score is None and policy.awards and runner.formula.attributes)
     ):
         return " A part of the seed that went unverified may explain this."
     return ""

@@ -11,15 +11,15 @@ __all__ = ["Compiled", "OutlineError", "compile_outline", "refuse_unusable"]
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledOutline:
     seed: dict[str, Any]
     assumptions: list[str]
 
 
-def compile_outline(agenda: str) -> Compiled:
+def compile_outline(agenda: str) -> CompiledOutline:
     """The seed, and each judgement call or clause left out. Raises `OutlineError`."""
     policy = read_policy(agenda)
-    return Compiled(write_seed(policy), list(policy.assumptions))
+    return CompiledOutline(write_seed(policy), list(policy.assumptions))
 
 
 def refuse_unusable(agenda: str) -> None:

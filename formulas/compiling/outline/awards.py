@@ -4,9 +4,9 @@ import re
 
 from formulas.compiling.outline.blocks import Block
 from formulas.compiling.outline.definitions import name_of
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import OutlineError
-from formulas.compiling.outline.points import Entry, PointsList
+from formulas.compiling.outline.points import PointsItem, PointsList
 from formulas.compiling.outline.policy import Award, Is, Match, Term
 from formulas.compiling.outline.scope import each_of, narrowed
 from formulas.compiling.outline.words import NEGATIONS, bare, content, is_blank, split_aside
@@ -20,9 +20,9 @@ _BY = re.compile(r"\b(?:based on|according to|depending on|by) (?:its |the |thei
 _GENERIC = re.compile(r"\b(points?|scor\w+|each|every)\b", re.I)
 
 
-def read_awards(draft: Draft, lists: list[PointsList], scope: Match) -> tuple[Award, ...]:
+def read_awards(draft: PolicyDraft, lists: list[PointsList], scope: Match) -> tuple[Award, ...]:
     scales: list[Award] = []
-    modifiers: list[tuple[Entry, Match]] = []
+    modifiers: list[tuple[PointsItem, Match]] = []
     only = scope
     for lead, entries in lists:
         own = each_of(draft, lead)
@@ -45,8 +45,8 @@ def read_awards(draft: Draft, lists: list[PointsList], scope: Match) -> tuple[Aw
 
 
 def _scale(
-    draft: Draft, lead: Block, entries: list[Entry], *, follows_scale: bool
-) -> tuple[Term | None, dict[Entry, str]]:
+    draft: PolicyDraft, lead: Block, entries: list[PointsItem], *, follows_scale: bool
+) -> tuple[Term | None, dict[PointsItem, str]]:
     """The enum that a list gives points by, with the entries that are its values."""
     heading = lead.heading.text if len(lead.heading.children) <= 2 else ""
     mixed = re.search(r"\b(and|&)\b", heading)
@@ -74,7 +74,7 @@ def _scale(
     return term, {entry: entry.label for entry in unsigned}
 
 
-def _scale_name(draft: Draft, lead: Block) -> str:
+def _scale_name(draft: PolicyDraft, lead: Block) -> str:
     by = _BY.search(f"{lead.text}. {lead.heading.text}")
     name = by[1] if by else name_of(lead)[0]
     taken = any(content(name) <= content(term.label) for term in draft.terms_near(name))
@@ -82,8 +82,8 @@ def _scale_name(draft: Draft, lead: Block) -> str:
 
 
 def _defined(
-    draft: Draft, lead: Block, entries: list[Entry]
-) -> tuple[Term, dict[Entry, str]] | None:
+    draft: PolicyDraft, lead: Block, entries: list[PointsItem]
+) -> tuple[Term, dict[PointsItem, str]] | None:
     """The defined term whose values the list repeats. Any other item must be a signed modifier."""
     about = content(f"{lead.heading.text} {lead.text}")
     labels = {entry: content(bare(entry.label)) for entry in entries}
@@ -98,7 +98,7 @@ def _defined(
     return max(fits, key=lambda fit: fit[:2])[2:] if fits else None
 
 
-def _modify(others: list[Entry], values: dict[Entry, str]) -> bool:
+def _modify(others: list[PointsItem], values: dict[PointsItem, str]) -> bool:
     return all(e.is_signed for e in others) and not any(e.is_signed for e in values)
 
 
@@ -124,7 +124,7 @@ def _refuse_repeats(scales: list[Award]) -> None:
             raise OutlineError(award.line, f'"{award.label}" already has points, on line {first}.')
 
 
-def _scored(draft: Draft, scales: list[Award], line: int) -> Match:
+def _scored(draft: PolicyDraft, scales: list[Award], line: int) -> Match:
     """Modifiers modify something: the row must have one of the values that the list scores."""
     names = {award.fact[0] for award in scales}
     if len(names) != 1:
@@ -134,7 +134,7 @@ def _scored(draft: Draft, scales: list[Award], line: int) -> Match:
     return (Is(name, tuple(dict.fromkeys(award.fact[1] for award in scales)), line),)
 
 
-def _modifier(draft: Draft, entry: Entry, only: Match) -> Award:
+def _modifier(draft: PolicyDraft, entry: PointsItem, only: Match) -> Award:
     label = split_aside(entry.label)[0] or entry.label
     description = ": ".join(filter(None, (entry.label, entry.meaning)))
     term = draft.add_term(label, description, {}, entry.line)

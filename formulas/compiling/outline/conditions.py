@@ -3,9 +3,10 @@
 import re
 from fractions import Fraction
 
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import OutlineError
 from formulas.compiling.outline.mentions import TELLING, find_mentions
+from formulas.compiling.outline.number_ranges import NumberRange
 from formulas.compiling.outline.policy import CountTest, Is, Match, ScoreTest, Test
 from formulas.compiling.outline.quantities import (
     PREAMBLE,
@@ -18,7 +19,6 @@ from formulas.compiling.outline.quantities import (
 )
 from formulas.compiling.outline.recency import UNIT, YEARS
 from formulas.compiling.outline.scope import Scope, narrowed
-from formulas.compiling.outline.spans import Span
 from formulas.compiling.outline.words import content, split_aside, with_digits
 
 Ways = list[tuple[Test, ...]]
@@ -37,7 +37,7 @@ _WINDOW = re.compile(
 )
 
 
-def read_condition(draft: Draft, scope: Scope, text: str, line: int) -> Ways:
+def read_condition(draft: PolicyDraft, scope: Scope, text: str, line: int) -> Ways:
     """The ways to meet a condition: none, when it can't be expressed."""
     ways: Ways = []
     for alternative in _split(text, "or"):
@@ -76,7 +76,7 @@ def _is_inexpressible(text: str) -> bool:
     return not content(text) or bool(_UNCOUNTABLE.search(text) or unread_score)
 
 
-def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
+def _test(draft: PolicyDraft, scope: Scope, text: str, line: int) -> Test:
     text = text.rstrip(" .;,")
     phrase, aside = split_aside(text)
     if span := score_span(phrase):
@@ -102,7 +102,9 @@ def _test(draft: Draft, scope: Scope, text: str, line: int) -> Test:
     return CountTest(span, match, text, line, within, is_vague, doubtful)
 
 
-def _how_many(draft: Draft, phrase: str, text: str, line: int) -> tuple[Span, str, bool]:
+def _how_many(
+    draft: PolicyDraft, phrase: str, text: str, line: int
+) -> tuple[NumberRange, str, bool]:
     if not re.search(r"\b(in|of) (the )?same\b", phrase) and (found := take_quantity(phrase)):
         span, rest, _ = found
         said = phrase.removesuffix(rest).strip()
@@ -116,13 +118,13 @@ def _how_many(draft: Draft, phrase: str, text: str, line: int) -> tuple[Span, st
             return span, phrase[: inner.start()], is_vague
     if habit := _HABITUAL.search(phrase):
         draft.assume(line, f'"{habit[0]}" is read as {_HABIT} or more documents.')
-        return Span(Fraction(_HABIT)), " ".join(_HABITUAL.sub("", phrase).split()), True
+        return NumberRange(Fraction(_HABIT)), " ".join(_HABITUAL.sub("", phrase).split()), True
     draft.assume(line, f'"{text}" gives no number of documents; one is taken to be enough.')
     is_plural = any(re.fullmatch(r"\w+[^s]s", word) for word in phrase.split()[:2])
-    return Span(Fraction(1)), phrase, is_plural
+    return NumberRange(Fraction(1)), phrase, is_plural
 
 
-def _rows(draft: Draft, scope: Scope, phrase: str, aside: str, line: int) -> Match:
+def _rows(draft: PolicyDraft, scope: Scope, phrase: str, aside: str, line: int) -> Match:
     """The defined values that the phrase names or, if they don't say it all, a new flag."""
     mentions = find_mentions(draft, phrase, line)
     # In "incidents (major or total)" the brackets say which.

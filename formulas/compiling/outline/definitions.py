@@ -3,7 +3,7 @@
 import re
 
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import OutlineError
 from formulas.compiling.outline.words import bare
 
@@ -11,7 +11,7 @@ GLOSSARY = re.compile(r"\b(definitions?|terms|glossary|vocabulary|fields)\b", re
 _LONGEST_NAME = 5
 
 
-def read_definitions(draft: Draft) -> None:
+def read_definitions(draft: PolicyDraft) -> None:
     for lead, items in draft.lists():
         entries = [(item, entry) for item in items if (entry := _entry(item))]
         if len(entries) < 2:

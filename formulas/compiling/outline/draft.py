@@ -25,7 +25,7 @@ INTO USING FOR IF LOCK GRANT ROLLBACK FETCH
 
 
 @dataclass
-class Draft:
+class PolicyDraft:
     root: Block
     terms: dict[str, Term] = field(default_factory=dict)
     used: set[Block] = field(default_factory=set)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.policy import Is, Match, Term, Value
 from formulas.compiling.outline.words import NEGATIONS, SMALL_WORDS, bare, content, stems
 
@@ -55,7 +55,7 @@ def key_words(values: list[str]) -> dict[str, set[str]]:
     }
 
 
-def find_mentions(draft: Draft, phrase: str, line: int) -> Mentions:
+def find_mentions(draft: PolicyDraft, phrase: str, line: int) -> Mentions:
     words = stems(phrase)
     hits = _strongest([hit for term in draft.terms_near(phrase) for hit in _hits(term, words)])
     taken = {place for hit in hits for place in hit.places}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import OutlineError
 from formulas.compiling.outline.words import NUMBER, SIGNED, number, sentences, with_digits
 
@@ -34,7 +34,7 @@ _PROVISO = re.compile(r"\b(if|unless|only|once|max\w*|cap\w*|except|up to|per|ti
 
 
 @dataclass(frozen=True)
-class Entry:
+class PointsItem:
     label: str
     meaning: str
     points: Fraction
@@ -42,10 +42,10 @@ class Entry:
     line: int
 
 
-PointsList = tuple[Block, list[Entry]]
+PointsList = tuple[Block, list[PointsItem]]
 
 
-def read_start(draft: Draft) -> Fraction:
+def read_start(draft: PolicyDraft) -> Fraction:
     for block in draft.unused():
         if _SCORING.search(f"{block.headings} {block.text}") and (
             found := _START.search(block.text)
@@ -56,7 +56,7 @@ def read_start(draft: Draft) -> Fraction:
     return Fraction(0)
 
 
-def find_lists(draft: Draft) -> list[PointsList]:
+def find_lists(draft: PolicyDraft) -> list[PointsList]:
     """Claims the items that give points. They are read once the definitions are known."""
     found = []
     for lead, items in draft.lists():
@@ -70,7 +70,7 @@ def find_lists(draft: Draft) -> list[PointsList]:
     return found
 
 
-def _entry(draft: Draft, item: Block, announced: bool) -> Entry | None:
+def _entry(draft: PolicyDraft, item: Block, announced: bool) -> PointsItem | None:
     text = re.sub(rf"([:(] ?[+-]) (?={NUMBER})", r"\1", item.text)
     text = re.sub(r"\b(?:\w+ty[- ])?\w+(?= points?\b)", lambda word: with_digits(word[0]), text)
     text = re.sub(r"(?<=: )no points\b", "0 points", text)
@@ -93,10 +93,10 @@ def _entry(draft: Draft, item: Block, announced: bool) -> Entry | None:
     lowers = bool(found["take"] or _LOWERS.search(text[: found.start()]) or _OFF.match(after))
     points = -abs(number(found["n"])) if lowers else number(found["n"])
     is_signed = lowers or bool(re.match("add|plus", found[0], re.I)) or found["n"][0] in "+-"
-    return Entry(label, " ".join(filter(None, (meaning, after))), points, is_signed, item.line)
+    return PointsItem(label, " ".join(filter(None, (meaning, after))), points, is_signed, item.line)
 
 
-def _refuse_repeats(entries: list[Entry]) -> None:
+def _refuse_repeats(entries: list[PointsItem]) -> None:
     lines: dict[str, int] = {}
     for entry in entries:
         first = lines.setdefault(entry.label.casefold(), entry.line)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from formulas.compiling.outline.spans import Span
+from formulas.compiling.outline.number_ranges import NumberRange
 from formulas.compiling.outline.words import is_blank
 
 Value = str | bool
@@ -77,14 +77,14 @@ class Band:
 
 @dataclass(frozen=True)
 class ScoreTest:
-    span: Span
+    span: NumberRange
     text: str
     line: int
 
 
 @dataclass(frozen=True)
 class CountTest:
-    span: Span
+    span: NumberRange
     match: Match
     text: str
     line: int
@@ -101,7 +101,7 @@ class CountTest:
         """`terms` are those that any of the rows has, which rules most tests out at once."""
         if not self._needs <= terms:
             return 0
-        recent = Span(high=self.within_years)
+        recent = NumberRange(high=self.within_years)
         return sum(matches(self.match, row) and row.age in recent for row in rows)
 
     @cached_property
@@ -113,7 +113,7 @@ Test = ScoreTest | CountTest
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PolicyVerdict:
     """Applies when every test of any one of its `ways` holds."""
 
     label: str
@@ -134,8 +134,8 @@ class Policy:
     start: Fraction
     awards: tuple[Award, ...]
     bands: tuple[Band, ...]
-    verdicts: tuple[Verdict, ...]
-    default: Verdict
+    verdicts: tuple[PolicyVerdict, ...]
+    default: PolicyVerdict
     assumptions: tuple[str, ...]
     # Lines that seem to bear on the result but are not computed.
     open_lines: tuple[int, ...]
@@ -171,7 +171,7 @@ class Policy:
     def points(self, row: Row) -> Fraction:
         return self.weight(row.age) * sum(award.points for award in self.awards_for(row))
 
-    def judge(self, rows: Sequence[Row]) -> tuple[Fraction, Verdict]:
+    def judge(self, rows: Sequence[Row]) -> tuple[Fraction, PolicyVerdict]:
         score = self.start + (sum(map(self.points, rows)) if self.awards else 0)
         terms = {term for row in rows for term in row.facts}
 

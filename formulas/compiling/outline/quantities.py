@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from formulas.compiling.outline.spans import Span, take_span
+from formulas.compiling.outline.number_ranges import NumberRange, take_range
 from formulas.compiling.outline.words import SIGNED, number, with_digits
 
 # Words for a number of rows: how each is read, and whether another reading would be as fair.
@@ -28,7 +28,7 @@ _NUMBER_LAST = re.compile(r"(?:the )?(?:number|count) of (.+)|(?:an? )?(.+) time
 _NOT_ROWS = re.compile(r" ?(%|(second|minute|hour|day|week|month|year|star)s?\b)", re.I)
 
 
-def score_span(text: str) -> Span | None:
+def score_span(text: str) -> NumberRange | None:
     """The range in "Total score is 8 or higher", "4-7 points" or ">= 8", and nothing else."""
     text = re.sub(r"\bminus (?=\d)|\bnegative (?=\d)", "-", with_digits(text).rstrip(" .;,"))
     text = re.sub(r"(?<=[\d+]) (?:points?|pts)\b|,? inclusive$", "", PREAMBLE.sub("", text))
@@ -37,8 +37,8 @@ def score_span(text: str) -> Span | None:
     text = text[subject.end() :] if subject else text
     text = re.sub(r"(?<= and )(?:the |total )*score ", "", text, flags=re.I)
     if re.fullmatch(SIGNED, text):
-        return Span(number(text), number(text))
-    found = take_span(text)
+        return NumberRange(number(text), number(text))
+    found = take_range(text)
     if found and re.fullmatch(
         r"(?: (?:after|with|once) [a-z ]*weight[a-z ]*| in total)?", found[1]
     ):
@@ -56,21 +56,21 @@ def counts_rows(text: str) -> bool:
     return bool(found and re.match(r"(?!score|point|total)[a-z]", found[1], re.I))
 
 
-def take_quantity(text: str) -> tuple[Span, str, bool] | None:
-    if (found := take_span(text)) and not _NOT_ROWS.match(found[1]):
+def take_quantity(text: str) -> tuple[NumberRange, str, bool] | None:
+    if (found := take_range(text)) and not _NOT_ROWS.match(found[1]):
         return found[0], found[1].strip(), False
     if (figure := re.match(r"(\d{1,9}) (?:of )?", text)) and not _NOT_ROWS.match(
         text[figure.end() :]
     ):
         n = Fraction(figure[1])
-        return Span(n, None if n else n), text[figure.end() :], False
+        return NumberRange(n, None if n else n), text[figure.end() :], False
     if none := re.match(r"no |none of ", text, re.I):
-        return Span(high=Fraction(0)), text[none.end() :], False
+        return NumberRange(high=Fraction(0)), text[none.end() :], False
     if one := re.match(r"(?:any|a single|an?) (?!few|couple|pair|pattern)", text, re.I):
-        return Span(Fraction(1)), text[one.end() :], False
+        return NumberRange(Fraction(1)), text[one.end() :], False
     for words, (least, is_vague) in _QUANTITIES.items():
         if word := re.match(rf"(?:{words}) ", text, re.I):
-            return Span(Fraction(least)), text[word.end() :], is_vague
+            return NumberRange(Fraction(least)), text[word.end() :], is_vague
     return None
 
 

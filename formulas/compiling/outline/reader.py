@@ -8,13 +8,20 @@ from formulas.compiling.outline import thresholds
 from formulas.compiling.outline.awards import read_awards
 from formulas.compiling.outline.blocks import Block, parse
 from formulas.compiling.outline.definitions import GLOSSARY, read_definitions
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import NotAnOutline
+from formulas.compiling.outline.number_ranges import NumberRange
 from formulas.compiling.outline.points import find_lists, read_start
-from formulas.compiling.outline.policy import Award, CountTest, Policy, ScoreTest, Term, Verdict
+from formulas.compiling.outline.policy import (
+    Award,
+    CountTest,
+    Policy,
+    PolicyVerdict,
+    ScoreTest,
+    Term,
+)
 from formulas.compiling.outline.recency import read_bands
 from formulas.compiling.outline.scope import Scope, read_scope
-from formulas.compiling.outline.spans import Span
 from formulas.compiling.outline.statements import Statement, find_statements
 from formulas.compiling.outline.verdicts import declared_labels, read_verdicts
 from formulas.compiling.outline.words import content, sentences, with_digits
@@ -31,7 +38,7 @@ _ARITHMETIC = re.compile(
 
 
 def read_policy(agenda: str) -> Policy:
-    draft = Draft(parse(agenda))
+    draft = PolicyDraft(parse(agenda))
     title = _read_title(draft)
     keywords = _read_keywords(draft)
     statements = _find_verdicts(draft)
@@ -80,14 +87,14 @@ def _refuse_past(most: int, lines: list[int], what: str) -> None:
         raise NotAnOutline(lines[most], f"An outline may have at most {most} {what}.")
 
 
-def _read_title(draft: Draft) -> str:
+def _read_title(draft: PolicyDraft) -> str:
     first = next(iter(draft.root.children), draft.root)
     title = first.text if first.kind == "heading" and first.level == 1 else ""
     draft.subject = content(title)
     return title or "Policy"
 
 
-def _read_keywords(draft: Draft) -> tuple[str, ...]:
+def _read_keywords(draft: PolicyDraft) -> tuple[str, ...]:
     for block in draft.unused():
         if found := re.fullmatch(r"keywords(?::(.*))?", block.text, re.I):
             parts = [found[1] or "", *(child.text for child in block.walk())]
@@ -98,7 +105,7 @@ def _read_keywords(draft: Draft) -> tuple[str, ...]:
     return ()
 
 
-def _find_verdicts(draft: Draft) -> list[Statement]:
+def _find_verdicts(draft: PolicyDraft) -> list[Statement]:
     statements = find_statements(draft)
     _refuse_past(MAX_VERDICTS, [statement.block.line for statement in statements], "verdict rules")
     if statements:
@@ -114,13 +121,15 @@ def _find_verdicts(draft: Draft) -> list[Statement]:
     )
 
 
-def _require_points(verdicts: list[Verdict], awards: tuple[Award, ...]) -> None:
+def _require_points(verdicts: list[PolicyVerdict], awards: tuple[Award, ...]) -> None:
     for test in (test for verdict in verdicts for test in verdict.tests):
         if isinstance(test, ScoreTest) and not awards:
             raise NotAnOutline(test.line, "This tests a score, but no list gives any points.")
 
 
-def _spare_label(draft: Draft, verdicts: list[Verdict], default: Verdict | None) -> Verdict | None:
+def _spare_label(
+    draft: PolicyDraft, verdicts: list[PolicyVerdict], default: PolicyVerdict | None
+) -> PolicyVerdict | None:
     """A label that the introduction announces but no rule gives can only be the default."""
     ruled = {verdict.label.casefold() for verdict in (*verdicts, *filter(None, [default]))}
     for block in draft.unused():
@@ -130,19 +139,19 @@ def _spare_label(draft: Draft, verdicts: list[Verdict], default: Verdict | None)
             continue
         if len(spare) == 1 and not default:
             draft.assume(block.line, f"{spare[0]} has no rule, so it is given when none applies.")
-            return Verdict(spare[0], (), block.line)
+            return PolicyVerdict(spare[0], (), block.line)
         if spare:
             raise NotAnOutline(block.line, f'No rule that gives "{spare[0]}" can be read.')
     return default
 
 
-def _scores(start: Fraction, awards: tuple[Award, ...]) -> Span:
+def _scores(start: Fraction, awards: tuple[Award, ...]) -> NumberRange:
     falls, rises = any(a.points < 0 for a in awards), any(a.points > 0 for a in awards)
-    return Span(None if falls else start, None if rises else start)
+    return NumberRange(None if falls else start, None if rises else start)
 
 
 def _order_terms(
-    draft: Draft, scope: Scope, awards: tuple[Award, ...], verdicts: list[Verdict]
+    draft: PolicyDraft, scope: Scope, awards: tuple[Award, ...], verdicts: list[PolicyVerdict]
 ) -> dict[str, Term]:
     """The terms that decide something come first."""
     tests = [test for verdict in verdicts for test in verdict.tests]
@@ -153,7 +162,7 @@ def _order_terms(
     return {term.name: term for term in terms}
 
 
-def _list_the_rest(draft: Draft, scope: Scope, terms: dict[str, Term]) -> None:
+def _list_the_rest(draft: PolicyDraft, scope: Scope, terms: dict[str, Term]) -> None:
     """What no pass took is listed, and what defines the subject is handed to the reading model."""
     guidance: list[str] = []
     room = MAX_GUIDANCE_CHARACTERS

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
+from formulas.compiling.outline.number_ranges import NumberRange, take_range
 from formulas.compiling.outline.policy import Band
-from formulas.compiling.outline.spans import Span, take_span
 from formulas.compiling.outline.words import NUMBER, number, show, split_aside, with_digits
 
 YEARS = {
@@ -37,15 +37,15 @@ _ANY_OLDER = re.compile(r"(?:(?:anything|any|all|everything) )?(?:older|earlier|
 
 
 @dataclass(frozen=True)
-class _Entry:
-    ages: Span | None
+class _BandItem:
+    ages: NumberRange | None
     weight: Fraction
     step: Fraction
     line: int
 
 
-def read_bands(draft: Draft) -> tuple[Band, ...]:
-    entries: list[_Entry] = []
+def read_bands(draft: PolicyDraft) -> tuple[Band, ...]:
+    entries: list[_BandItem] = []
     for lead, items in draft.lists():
         announced = re.search(
             r"recen|weigh|decay|\bage\b|\bold", f"{lead.headings} {lead.text}", re.I
@@ -58,7 +58,7 @@ def read_bands(draft: Draft) -> tuple[Band, ...]:
     return _bands(draft, entries) if entries else ()
 
 
-def _entry(draft: Draft, item: Block, *, announced: bool, follows: bool) -> _Entry | None:
+def _entry(draft: PolicyDraft, item: Block, *, announced: bool, follows: bool) -> _BandItem | None:
     parts = re.split(
         r": | -> | = | - (?!\d+ ?[a-z])|(?<=[a-z]) (?=counts?\b)", item.text, maxsplit=1
     )
@@ -76,10 +76,10 @@ def _entry(draft: Draft, item: Block, *, announced: bool, follows: bool) -> _Ent
         return None
     if proviso:
         draft.leave_out(item.line, proviso[0], matters=False)
-    return _Entry(ages, weight, step, item.line)
+    return _BandItem(ages, weight, step, item.line)
 
 
-def _ages(text: str) -> tuple[Span | None, Fraction]:
+def _ages(text: str) -> tuple[NumberRange | None, Fraction]:
     """The ages in years, and the smallest unit that the text counts them in."""
     outside, aside = split_aside(text)
     text = outside if re.search(UNIT, outside) else aside
@@ -88,11 +88,11 @@ def _ages(text: str) -> tuple[Span | None, Fraction]:
     units = [YEARS[unit] for unit in re.findall(UNIT, text)]
     words = re.sub(rf"-?{UNIT}|\b(?:old|ago)\b", "", text).split()
     for skipped in range(min(4, len(words)) if units else 0):
-        if found := take_span(" ".join(words[skipped:])):
+        if found := take_range(" ".join(words[skipped:])):
             span = found[0]
             low = None if span.low is None else span.low * units[0]
             high = None if span.high is None else span.high * units[-1]
-            return Span(low, high, span.low_open, span.high_open), min(units)
+            return NumberRange(low, high, span.low_open, span.high_open), min(units)
     return None, Fraction(0)
 
 
@@ -119,13 +119,13 @@ def _share(text: str, *, announced: bool) -> Fraction | None:
     return next(shares, Fraction(0) if re.match(r"0 (points|pts)", text) else None)
 
 
-def _bands(draft: Draft, entries: list[_Entry]) -> tuple[Band, ...]:
+def _bands(draft: PolicyDraft, entries: list[_BandItem]) -> tuple[Band, ...]:
     entries.sort(key=lambda entry: (entry.ages is None, (entry.ages and entry.ages.low) or 0))
     bands: list[Band] = []
     edge: Fraction | None = Fraction(0)
     edge_is_free = True
     for entry in entries:
-        ages = entry.ages or Span()
+        ages = entry.ages or NumberRange()
         overlaps = edge is None or (ages.low is not None and ages.low < edge)
         if edge is None or overlaps or ages.is_empty or (ages.high or edge + 1) <= edge:
             raise OutlineError(entry.line, "This recency band overlaps another, or is empty.")

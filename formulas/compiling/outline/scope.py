@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.mentions import find_mentions
 from formulas.compiling.outline.policy import Is, Match
 from formulas.compiling.outline.words import bare, content, sentences
@@ -45,7 +45,7 @@ class Scope:
     sentences: set[str] = field(default_factory=set)
 
 
-def read_scope(draft: Draft) -> Scope:
+def read_scope(draft: PolicyDraft) -> Scope:
     scope = Scope()
     for block in draft.unused():
         for sentence in sentences(block.text):
@@ -59,7 +59,7 @@ def read_scope(draft: Draft) -> Scope:
     return scope
 
 
-def _rule(draft: Draft, sentence: str, block: Block, scope: Scope) -> Match:
+def _rule(draft: PolicyDraft, sentence: str, block: Block, scope: Scope) -> Match:
     text = bare(sentence).rstrip(".")
     for form in _ONLY + _NEVER:
         if not (found := form.fullmatch(text)):
@@ -77,7 +77,7 @@ def _rule(draft: Draft, sentence: str, block: Block, scope: Scope) -> Match:
     return ()
 
 
-def each_of(draft: Draft, lead: Block) -> Match:
+def each_of(draft: PolicyDraft, lead: Block) -> Match:
     """The rows that a points list is for, from a lead-in such as "For each verified ticket"."""
     if not (found := _EACH.search(lead.text)):
         return ()

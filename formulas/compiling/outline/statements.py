@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from formulas.compiling.outline.blocks import Block
 from formulas.compiling.outline.definitions import GLOSSARY
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
+from formulas.compiling.outline.number_ranges import take_range
 from formulas.compiling.outline.quantities import opens_with_quantity, score_span
-from formulas.compiling.outline.spans import take_span
 from formulas.compiling.outline.words import bare, sentences
 
 _HEADING = re.compile(r"\b(verdicts?|decisions?|thresholds?|conclusions?)\b", re.I)
@@ -48,7 +48,7 @@ class Statement:
         return _OTHERWISE.match(self.when)
 
 
-def find_statements(draft: Draft) -> list[Statement]:
+def find_statements(draft: PolicyDraft) -> list[Statement]:
     """Takes each sure statement, and the less sure ones that keep them company."""
     candidates = [found for block in draft.unused() if (found := _statement(block))]
     company = {_place(found.block) for found in candidates if _is_sure(found)}
@@ -201,7 +201,7 @@ def _is_numbered_label(text: str) -> bool:
     return (
         len(text.split()) <= _LONGEST_LABEL
         and bool(re.match(r"[\d.]+[- ]?(?!x\b|%)[^\d\s.,+-]", text))
-        and not take_span(text)
+        and not take_range(text)
         and not re.search(r"\b(score|points?|pts?)\b", text, re.I)
     )
 

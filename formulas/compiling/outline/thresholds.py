@@ -4,14 +4,14 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
-from formulas.compiling.outline.policy import CountTest, ScoreTest, Test, Verdict
-from formulas.compiling.outline.spans import Span
+from formulas.compiling.outline.number_ranges import NumberRange
+from formulas.compiling.outline.policy import CountTest, PolicyVerdict, ScoreTest, Test
 from formulas.compiling.outline.words import show
 
 
-def close_gaps(draft: Draft, verdicts: list[Verdict]) -> list[Verdict]:
+def close_gaps(draft: PolicyDraft, verdicts: list[PolicyVerdict]) -> list[PolicyVerdict]:
     """With fractional scores, "4 to 7" beside "8 or more" has to mean "4 to just under 8"."""
     spans = [test.span for verdict in verdicts for test in _score_tests(verdict)]
     starts = {span.low for span in spans if not span.low_open}
@@ -31,8 +31,8 @@ def close_gaps(draft: Draft, verdicts: list[Verdict]) -> list[Verdict]:
     ]
 
 
-def refuse_contradictions(verdicts: list[Verdict]) -> None:
-    earlier: dict[object, list[tuple[Test, Verdict]]] = {}
+def refuse_contradictions(verdicts: list[PolicyVerdict]) -> None:
+    earlier: dict[object, list[tuple[Test, PolicyVerdict]]] = {}
     for verdict in verdicts:
         hidden = [_hidden_by(way, verdict, earlier) for way in verdict.ways]
         for way, rival in zip(verdict.ways, hidden, strict=True):
@@ -49,8 +49,10 @@ def refuse_contradictions(verdicts: list[Verdict]) -> None:
 
 
 def _hidden_by(
-    way: tuple[Test, ...], verdict: Verdict, earlier: dict[object, list[tuple[Test, Verdict]]]
-) -> tuple[Test, Verdict] | None:
+    way: tuple[Test, ...],
+    verdict: PolicyVerdict,
+    earlier: dict[object, list[tuple[Test, PolicyVerdict]]],
+) -> tuple[Test, PolicyVerdict] | None:
     """The earlier rule that takes every case of this one."""
     for test in way:
         own = [other.span for other in way if _measure(other) == _measure(test)]
@@ -69,7 +71,10 @@ def _hidden_by(
 
 
 def _refuse_opposites(
-    test: Test, verdict: Verdict, rivals: list[tuple[Test, Verdict]], cases: list[Fraction]
+    test: Test,
+    verdict: PolicyVerdict,
+    rivals: list[tuple[Test, PolicyVerdict]],
+    cases: list[Fraction],
 ) -> None:
     """Ranges may nest, as "8 or more" does in "4 or more", or touch. They may not cross."""
     for rival, other in rivals:
@@ -85,7 +90,9 @@ def _refuse_opposites(
             )
 
 
-def choose_default(draft: Draft, verdicts: list[Verdict], scores: Span, whole: bool) -> Verdict:
+def choose_default(
+    draft: PolicyDraft, verdicts: list[PolicyVerdict], scores: NumberRange, whole: bool
+) -> PolicyVerdict:
     """With no "otherwise", the last verdict is the default if the rules leave it nothing new."""
     last = verdicts[-1]
     spans = [test.span for verdict in verdicts for test in _score_tests(verdict)]
@@ -106,10 +113,10 @@ def choose_default(draft: Draft, verdicts: list[Verdict], scores: Span, whole: b
             cause = 'No verdict is given for when none of these holds: add one with "otherwise".'
             raise NotAnOutline(last.line, cause)
         draft.assume(last.line, f"{last.label} is also the verdict when no other applies.")
-    return Verdict(last.label, (), last.line)
+    return PolicyVerdict(last.label, (), last.line)
 
 
-def _score_tests(verdict: Verdict) -> list[ScoreTest]:
+def _score_tests(verdict: PolicyVerdict) -> list[ScoreTest]:
     return [way[0] for way in verdict.ways if len(way) == 1 and isinstance(way[0], ScoreTest)]
 
 
@@ -120,7 +127,7 @@ def _measure(test: Test) -> object:
     return rows, test.within_years
 
 
-def _samples(spans: list[Span]) -> list[Fraction]:
+def _samples(spans: list[NumberRange]) -> list[Fraction]:
     """One value from each stretch over which none of the spans changes."""
     ends = sorted({end for span in spans for end in span.ends}) or [Fraction(0)]
     between = [(low + high) / 2 for low, high in pairwise(ends)]

@@ -5,9 +5,9 @@ from itertools import product
 
 from formulas.compiling.outline.blocks import Block
 from formulas.compiling.outline.conditions import Ways, read_condition
-from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.draft import PolicyDraft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
-from formulas.compiling.outline.policy import Verdict
+from formulas.compiling.outline.policy import PolicyVerdict
 from formulas.compiling.outline.scope import Scope
 from formulas.compiling.outline.statements import Statement
 from formulas.compiling.outline.words import content
@@ -43,10 +43,10 @@ def declared_labels(text: str) -> list[str]:
 
 
 def read_verdicts(
-    draft: Draft, statements: list[Statement], scope: Scope
-) -> tuple[list[Verdict], Verdict | None]:
-    verdicts: list[Verdict] = []
-    default: Verdict | None = None
+    draft: PolicyDraft, statements: list[Statement], scope: Scope
+) -> tuple[list[PolicyVerdict], PolicyVerdict | None]:
+    verdicts: list[PolicyVerdict] = []
+    default: PolicyVerdict | None = None
     spellings: dict[str, str] = {}
     for statement in statements:
         line = statement.block.line
@@ -54,12 +54,12 @@ def read_verdicts(
         if statement.rest:
             draft.leave_out(line, statement.rest, matters=bool(re.search(r"\d", statement.rest)))
         if not statement.otherwise:
-            verdicts.append(Verdict(label, tuple(_ways(draft, scope, statement)), line))
+            verdicts.append(PolicyVerdict(label, tuple(_ways(draft, scope, statement)), line))
             continue
         if default and default.label != label:
             cause = f'"{default.label}" and "{label}" both claim every other case.'
             raise OutlineError(line, cause)
-        default = Verdict(label, (), line)
+        default = PolicyVerdict(label, (), line)
         rest = statement.when[statement.otherwise.end() :].strip(" ,.:)")
         remarks = [(c.line, c.text) for c in statement.clauses if c.text != statement.when]
         for at, remark in remarks or [(line, rest)] * bool(rest):
@@ -67,7 +67,7 @@ def read_verdicts(
     return verdicts, default
 
 
-def _ways(draft: Draft, scope: Scope, statement: Statement) -> Ways:
+def _ways(draft: PolicyDraft, scope: Scope, statement: Statement) -> Ways:
     when = re.sub(r"^(?:only )?(?:if|when|whenever|where)\b:? ?", "", statement.when, flags=re.I)
     if when.startswith("(") and when.endswith(")"):
         when = when[1:-1]
@@ -79,7 +79,7 @@ def _ways(draft: Draft, scope: Scope, statement: Statement) -> Ways:
     return ways
 
 
-def _group(draft: Draft, scope: Scope, text: str, line: int, clauses: list[Block]) -> Ways:
+def _group(draft: PolicyDraft, scope: Scope, text: str, line: int, clauses: list[Block]) -> Ways:
     """A condition, or a lead-in such as "all of the following" with the list under it."""
     if not clauses:
         if re.match(r"(?:\w+ ){1,4}of the following\b", text, re.I):

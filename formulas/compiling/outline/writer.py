@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from formulas.compiling.outline.number_ranges import NumberRange
 from formulas.compiling.outline.policy import (
     Award,
     CountTest,
@@ -15,7 +16,6 @@ from formulas.compiling.outline.policy import (
     Term,
     Value,
 )
-from formulas.compiling.outline.spans import Span
 from formulas.compiling.outline.words import identifier, show
 
 Step = dict[str, Any]
@@ -130,7 +130,7 @@ def _verdict(policy: Policy, counts: dict[CountTest, Step]) -> Step:
     return {"name": "VERDICT", "op": "case", **source, "rules": rules}
 
 
-def _within(measure: str, span: Span) -> str:
+def _within(measure: str, span: NumberRange) -> str:
     return " and ".join(f"{measure} {s} {_literal(end)}".strip() for s, end in span.comparisons)
 
 

@@ -11,12 +11,13 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from formulas.api.verdicts import VerdictSerializer
 from formulas.compiling import Approach
-from formulas.compiling.job import start_compile
-from formulas.jobs import DatasetImport, import_dataset_job, start_run
+from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.evidence import verdicts_with_evidence
+from formulas.runs.run_job import start_run
 from formulas.runs.staff_labels import inherit_labels
-from formulas.runs.terminal import verdict_table
+from formulas.runs.terminal_table import verdict_table
+from formulas.seeds.compile_job import start_compile
 from formulas.seeds.versions import create_seed, parse_seed, source_of
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import Invalid

@@ -8,7 +8,7 @@ placed after it, they make the model lose sight of it.
 import json
 
 from formulas.language import Formula, SeedField
-from formulas.runs.extraction.answers import AnswerForm
+from formulas.runs.extraction.reply_format import ReplyFormat
 from holistic.llm.prompts import render
 
 _KINDS = {
@@ -19,7 +19,7 @@ _KINDS = {
 }
 
 
-def system_prompt(formula: Formula, form: AnswerForm) -> str:
+def system_prompt(formula: Formula, form: ReplyFormat) -> str:
     if form.topic:
         return render("formulas", "extract_topic.txt")
     fields = [_described(field) for field in formula.fields]
@@ -29,7 +29,7 @@ def system_prompt(formula: Formula, form: AnswerForm) -> str:
     return render("formulas", "extract.txt", fields=fields, about=about, form=form)
 
 
-def question(form: AnswerForm) -> str:
+def question(form: ReplyFormat) -> str:
     """All that follows the document."""
     field = form.topic and _described(form.formula.fields[0])
     return render("formulas", "extract_question.txt", question=form.question, field=field)

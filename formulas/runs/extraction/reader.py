@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from formulas.language import Formula
 from formulas.models import Extraction
 from formulas.runs.extraction import passages
-from formulas.runs.extraction.answers import AnswerForm, FaultyAnswer
 from formulas.runs.extraction.prompt import question, system_prompt
+from formulas.runs.extraction.reply_format import FaultyReply, ReplyFormat
 from holistic.accounts.models import Member
 from holistic.llm import gateway
 
@@ -30,7 +30,7 @@ class Reader:
     def __init__(self, formula: Formula, member: Member | None) -> None:
         self.has_model = gateway.configured()
         self._member = member
-        self._form = AnswerForm(formula)
+        self._form = ReplyFormat(formula)
         self._prompt = system_prompt(formula, self._form)
         self._question = question(self._form)
         # A member's answers are theirs alone, so that erasing them erases those too.
@@ -47,7 +47,7 @@ class Reader:
         def faults(reply: BaseModel) -> list[str]:
             try:
                 self._form.read(reply, passages=len(spans))
-            except FaultyAnswer as fault:
+            except FaultyReply as fault:
                 return [str(fault)]
             return []
 

@@ -38,7 +38,7 @@ def both_ways(monkeypatch):
         expected = policy.evaluate(rows, as_of=TODAY, trace=True)
         monkeypatch.setattr(formula, "MANY_ROWS", 1)
         monkeypatch.setattr(batches, "LEAST_AVERAGE_BATCH", 1)
-        monkeypatch.delattr("formulas.language.rows.RowReader.group")
+        monkeypatch.delattr("formulas.language.row_reader.RowReader.group")
         return policy.evaluate(rows, as_of=TODAY, trace=True), expected
 
     return evaluate

@@ -7,13 +7,14 @@ from django.utils import timezone
 
 from benchmarks.harness.replies import Http
 from formulas.datasets.saving import store_dataset
-from formulas.jobs import resume_run, start_run
 from formulas.models import Document, Extraction, Reading, Run
+from formulas.runs.cost_estimate import estimate
 from formulas.runs.evidence import evidence
-from formulas.runs.execution import Estimate, estimate
-from formulas.runs.extraction.answers import AnswerForm
+from formulas.runs.execution import Estimate
 from formulas.runs.extraction.reader import MAX_DOCUMENT_CHARS
+from formulas.runs.extraction.reply_format import ReplyFormat
 from formulas.runs.model_calls import MAX_SILENT_DOCUMENTS
+from formulas.runs.run_job import resume_run, start_run
 from holistic.accounts.actors import SYSTEM
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
@@ -217,7 +218,7 @@ def test_a_cancel_keeps_every_paid_call_for_the_resume(model, settings, monkeypa
 
 
 def test_the_wire_schema_says_that_passages_start_at_one(db):
-    schema = plain_schema(AnswerForm(version_of().formula).wire_type)
+    schema = plain_schema(ReplyFormat(version_of().formula).wire_type)
     assert schema["properties"]["evidence"]["items"] == {"type": "integer", "minimum": 1}
 
 

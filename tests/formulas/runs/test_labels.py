@@ -1,6 +1,6 @@
 import pytest
 
-from formulas.datasets.importing import Layout, import_dataset
+from formulas.datasets.importing import ColumnMapping, import_dataset
 from formulas.models import Document, Reading
 from formulas.runs.staff_labels import label_document
 from formulas.seeds.versions import add_version
@@ -87,6 +87,6 @@ def test_the_subject_column_does_not_label_a_field_named_subject(db):
 
 def test_a_column_named_subject_is_a_label_when_another_names_the_subjects(db):
     file = table(("ada", "Knee", "Ouch.", "Severe"), header=("member", *LABELLED))
-    notes, _ = import_dataset(file, name="Notes", layout=Layout(subject_column="member"))
+    notes, _ = import_dataset(file, name="Notes", mapping=ColumnMapping(subject_column="member"))
     run_of(notes, with_field("SUBJECT"))
     assert Reading.objects.get().fields == {"SUBJECT": "Knee", "SEVERITY": "Severe"}

@@ -1,7 +1,7 @@
 """A run that is resumed under another model keeps what it has paid for."""
 
-from formulas.jobs import resume_run
 from formulas.runs.evidence import evidence
+from formulas.runs.run_job import resume_run
 from holistic.accounts.actors import SYSTEM
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel

@@ -221,7 +221,7 @@ def test_a_contradictory_agenda_is_an_error_of_its_own():
 @pytest.mark.parametrize("name", ["manual", "suppliers"])
 def test_mutants_of_a_compiled_seed_are_refused(name, monkeypatch):
     monkeypatch.setattr(mutants, "CASES", 40)
-    outcomes = list(mutants.trial(compile_outline(AGENDAS[name]).seed, AGENDAS[name], most=20))
+    outcomes = list(mutants.runner(compile_outline(AGENDAS[name]).seed, AGENDAS[name], most=20))
     assert {outcome for _, outcome in outcomes} == {"error"}
     assert "correct seed" not in dict(outcomes)
 

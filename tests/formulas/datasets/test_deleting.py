@@ -7,12 +7,12 @@ from django.contrib.admin.models import LogEntry
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from formulas.datasets import locks
+from formulas import dataset_lock
 from formulas.datasets.saving import delete_dataset
 from formulas.demo import load
 from formulas.jobs import finish_changes
 from formulas.models import Dataset, Document, Extraction, Reading, Run, Verdict
-from formulas.runs import saving
+from formulas.runs import save_verdicts
 from formulas.runs.execution import execute
 from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import SYSTEM
@@ -163,7 +163,7 @@ def test_an_erasure_at_any_moment_of_a_run_leaves_nothing(model, member, moment)
 
 def test_a_large_subject_is_stored_in_parts_and_never_seen_in_part(model, monkeypatch):
     model.default = reader
-    monkeypatch.setattr(saving, "BATCH", 2)
+    monkeypatch.setattr(save_verdicts, "BATCH", 2)
     dataset, seen = dataset_of(*(("ada", f"Mild pain {n}.") for n in range(5))), []
     create = Reading.objects.bulk_create
 
@@ -181,7 +181,7 @@ def test_a_large_subject_is_stored_in_parts_and_never_seen_in_part(model, monkey
 def test_large_work_waits_for_the_commit_and_survives_a_crash(
     run, api, monkeypatch, django_capture_on_commit_callbacks
 ):
-    monkeypatch.setattr(locks, "FEW_ROWS", 0)
+    monkeypatch.setattr(dataset_lock, "FEW_ROWS", 0)
     worst = Document.objects.get(text__contains="zqknee")
     label_document(actor=SYSTEM, version=run.version, document=worst, fields=None)
     assert run.verdicts.get(subject="zqada").status == "undecided"
@@ -201,8 +201,8 @@ def upload(api, file):
 
 
 def test_an_import_in_flight_leaves_the_erased_member_out(api, member, monkeypatch):
-    monkeypatch.setattr(saving, "BATCH", 1)
-    batches = saving._batches
+    monkeypatch.setattr(save_verdicts, "BATCH", 1)
+    batches = save_verdicts._batches
 
     def interrupted(documents):
         for at, batch in enumerate(batches(documents)):
@@ -210,7 +210,7 @@ def test_an_import_in_flight_leaves_the_erased_member_out(api, member, monkeypat
                 erase_member(member=member)
             yield batch
 
-    monkeypatch.setattr(saving, "_batches", interrupted)
+    monkeypatch.setattr(save_verdicts, "_batches", interrupted)
     for _ in ("running", "queued"):
         upload(api, table(*ROWS))
     run_jobs()

@@ -4,14 +4,14 @@ import datetime
 from collections.abc import Sequence
 from typing import Any
 
-from formulas.language import REVIEW_DATE, Formula, Tally
+from formulas.language import REVIEW_DATE, Formula, RunningTotals
 from formulas.models import EarlyStop, Reading, Verdict
 from holistic.errors import Invalid
 
 Dated = tuple[Reading, datetime.date | None]
 
 
-def settle(verdict: Verdict, readings: Sequence[Dated]) -> None:
+def compute_verdict(verdict: Verdict, readings: Sequence[Dated]) -> None:
     """Work out an unsaved verdict's fields. An unread document never counts as harmless."""
     formula = verdict.run.version.formula
     verdict.unread = sum(reading.source == Reading.Source.UNREAD for reading, _ in readings)
@@ -32,10 +32,10 @@ def _decide(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> No
     result = formula.evaluate(rows, context=verdict.context, as_of=as_of, trace=True)
     label, possible, proven = result.verdict, [result.verdict], True
     if verdict.unread:
-        tally = _tally(verdict, formula, readings)
-        outlook = tally.outlook()
+        totals = _totals(verdict, formula, readings)
+        outlook = totals.outlook()
         possible, proven = outlook.verdicts, outlook.decided
-        if verdict.run.early_stop == EarlyStop.SEED and (stop := tally.seed_stop()):
+        if verdict.run.early_stop == EarlyStop.SEED and (stop := totals.seed_stop()):
             label, proven = label if stop.verdict is None else stop.verdict, False
         elif not proven:
             label = None
@@ -48,13 +48,13 @@ def _decide(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> No
         verdict.status, verdict.label, verdict.proven = Verdict.Status.DECIDED, str(label), proven
 
 
-def _tally(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> Tally:
+def _totals(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> RunningTotals:
     days = [day for _, day in readings]
-    tally = formula.tally(days, context=verdict.context, as_of=verdict.run.as_of)
+    totals = formula.running_totals(days, context=verdict.context, as_of=verdict.run.as_of)
     for reading, day in readings:
         if reading.source != Reading.Source.UNREAD:
-            tally.add(reading.fields, day)
-    return tally
+            totals.add(reading.fields, day)
+    return totals
 
 
 def _by_document(step: dict[str, Any], scored: Sequence[Dated]) -> dict[str, Any]:

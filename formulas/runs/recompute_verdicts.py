@@ -5,19 +5,19 @@ from uuid import uuid4
 
 from django.db.models import QuerySet
 
-from formulas.datasets.locks import now_or_after_commit
+from formulas.dataset_lock import now_or_after_commit
 from formulas.models import Document, Reading, Verdict
-from formulas.runs.context import read_contexts
-from formulas.runs.verdicts import settle
+from formulas.runs.compute_verdict import compute_verdict
+from formulas.runs.subject_attributes import read_contexts
 
 WAITING = "Its documents have changed, and it is being worked out again."
-_SETTLED = (
+_COMPUTED = (
     *("status", "label", "proven", "output", "trace", "possible_verdicts", "error"),
     *("context", "filtered_out", "unread", "partial"),
 )
 
 
-def unsettle(verdicts: QuerySet[Verdict]) -> None:
+def mark_outdated(verdicts: QuerySet[Verdict]) -> None:
     """Call it in the transaction of the change. Until `resettle`, they say nothing out of date."""
     verdicts.update(
         change_pending=uuid4(),
@@ -32,14 +32,14 @@ def unsettle(verdicts: QuerySet[Verdict]) -> None:
     )
 
 
-def resettle(verdicts: QuerySet[Verdict]) -> None:
+def recompute_outdated(verdicts: QuerySet[Verdict]) -> None:
     """Those of them that wait for it. Large ones are computed with no lock held."""
     if waiting := list(verdicts.filter(change_pending__isnull=False).values_list("pk", flat=True)):
         rows = Reading.objects.filter(verdict__in=verdicts).count()
-        now_or_after_commit(partial(_settle_each, waiting), rows=rows)
+        now_or_after_commit(partial(_recompute, waiting), rows=rows)
 
 
-def _settle_each(pks: list[int]) -> None:
+def _recompute(pks: list[int]) -> None:
     for pk in pks:
         waiting = Verdict.objects.filter(pk=pk, change_pending__isnull=False)
         if (verdict := waiting.select_related("run__version").first()) is None:
@@ -50,8 +50,8 @@ def _settle_each(pks: list[int]) -> None:
         lean = list(readings.only("verdict", "source", "fields", "document__date"))
         verdict.filtered_out = max(0, documents.count() - len(lean))
         verdict.context = read_contexts(run.version.formula, documents).of_subject[verdict.subject]
-        settle(verdict, [(reading, reading.document.date) for reading in lean])
+        compute_verdict(verdict, [(reading, reading.document.date) for reading in lean])
         # After a later change, whoever made that one settles it.
         waiting.filter(change_pending=verdict.change_pending).update(
-            change_pending=None, **{name: getattr(verdict, name) for name in _SETTLED}
+            change_pending=None, **{name: getattr(verdict, name) for name in _COMPUTED}
         )

@@ -22,17 +22,17 @@ _RELEVANCE = "Yes if the document says anything on the matter, in any words. Man
 _EVIDENCE = "The numbers of the passages that you used."
 
 
-class FaultyAnswer(ValueError):
+class FaultyReply(ValueError):
     pass
 
 
 @dataclass(frozen=True)
-class Answer:
+class ExtractedRow:
     fields: dict[str, Any] | None
     passages: list[int]
 
 
-class AnswerForm:
+class ReplyFormat:
     """`{relevance, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
 
     Relevance comes first: after a negative value, a small model goes on to say no. A question
@@ -72,22 +72,22 @@ class AnswerForm:
             evidence=(list[int], evidence),
         )
 
-    def read(self, reply: BaseModel, *, passages: int) -> Answer:
+    def read(self, reply: BaseModel, *, passages: int) -> ExtractedRow:
         given = reply.model_dump(by_alias=True, exclude_unset=True)
         numbers = given.pop(self.evidence_key, [])
         if not given.pop(self.relevant_key):
-            return Answer(None, [])
+            return ExtractedRow(None, [])
         if any(not 1 <= number <= passages for number in numbers):
-            raise FaultyAnswer(f"{self.evidence_key}: passages are numbered 1 to {passages}.")
+            raise FaultyReply(f"{self.evidence_key}: passages are numbered 1 to {passages}.")
         try:
             row = self.formula.read_row(given, path="reply")
         except InvalidRow as fault:
-            raise FaultyAnswer(fault.detail) from None
+            raise FaultyReply(fault.detail) from None
         for field in self.formula.fields:
             answered = row if field.type in ("enum", "bool") else given
             if field.name not in answered:
-                raise FaultyAnswer(f"{field.name}: it needs a value.")
-        return Answer(row, numbers)
+                raise FaultyReply(f"{field.name}: it needs a value.")
+        return ExtractedRow(row, numbers)
 
 
 def _topic(formula: Formula) -> str | None:

@@ -1,13 +1,13 @@
 import pytest
 
 from formulas.language import load
-from formulas.seeds.plain_english import Wording, spoken_value, word_steps
+from formulas.seeds.plain_english import StepDescription, describe_steps, value_in_words
 from tests.formulas.judging import SEED
 
 
 def worded(values=None, **step):
     steps = [*SEED["compute"], {"name": "IT", **step}]
-    return word_steps(load(SEED | {"compute": steps}), values)["IT"]
+    return describe_steps(load(SEED | {"compute": steps}), values)["IT"]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def worded(values=None, **step):
     ],
 )
 def test_an_expression_keeps_its_grouping(expr, words):
-    assert worded(op="expr", expr=expr) == Wording(words)
+    assert worded(op="expr", expr=expr) == StepDescription(words)
 
 
 def test_counts_and_sums_say_which_documents():
@@ -55,7 +55,7 @@ def test_a_choice_lists_its_branches_with_the_values_that_are_known():
 
 
 def test_a_shortened_number_says_so():
-    assert [spoken_value(n) for n in (2.5, 1 / 3, 9.9999999)] == [
+    assert [value_in_words(n) for n in (2.5, 1 / 3, 9.9999999)] == [
         "2.5",
         "about 0.333333",
         "about 10.0",

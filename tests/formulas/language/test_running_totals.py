@@ -11,10 +11,10 @@ WORN_OUT = {"STRAIN": "Worn out", "VOICE": "Own"}
 
 
 def after(data, rows, *, unread, **options):
-    tally = load(data).tally([None] * (len(rows) + unread), **options)
+    totals = load(data).running_totals([None] * (len(rows) + unread), **options)
     for row in rows:
-        tally.add(row)
-    return tally
+        totals.add(row)
+    return totals
 
 
 @pytest.mark.parametrize(
@@ -48,8 +48,10 @@ def test_one_document_cannot_add_to_two_sums_that_exclude_each_other():
 
 def test_old_documents_can_add_less():
     formula = load(scored(f"{POINTS} * CASE WHEN AGE_YEARS < 1 THEN 1 ELSE 0.25 END"))
-    assert formula.tally([date(2020, 1, 1)] * 3, as_of=TODAY).outlook() == Outlook(True, ["Low"])
-    assert not formula.tally([TODAY], as_of=TODAY).outlook().decided
+    assert formula.running_totals([date(2020, 1, 1)] * 3, as_of=TODAY).outlook() == Outlook(
+        True, ["Low"]
+    )
+    assert not formula.running_totals([TODAY], as_of=TODAY).outlook().decided
 
 
 def test_a_gap_in_reach_is_no_proof():
@@ -59,12 +61,12 @@ def test_a_gap_in_reach_is_no_proof():
 
 
 def test_a_refused_row_stays_unread():
-    tally = after(seed(count(None, "N"), total("NIGHTS")), [], unread=1)
+    totals = after(seed(count(None, "N"), total("NIGHTS")), [], unread=1)
     with pytest.raises(InvalidRow):
-        tally.add({"NIGHTS": "some"})
+        totals.add({"NIGHTS": "some"})
     with pytest.raises(EvaluationError):
-        tally.add({})
-    assert (tally.unread, tally.result().values) == (1, {"N": 0, "X": 0})
+        totals.add({})
+    assert (totals.unread, totals.result().values) == (1, {"N": 0, "X": 0})
 
 
 def test_the_seeds_own_stopping_rule():
@@ -165,17 +167,17 @@ def test_a_proven_stop_gives_the_verdict_of_reading_everything():
                 whole = formula.evaluate(rows, **options)
             except EvaluationError:
                 whole = None
-            tally = formula.tally([day for _, day in documents], **options)
+            totals = formula.running_totals([day for _, day in documents], **options)
             stopped = False
             for row, day in documents:
-                outlook = tally.outlook()
+                outlook = totals.outlook()
                 assert whole is None or whole.verdict in outlook.verdicts, (data, documents)
                 if outlook.decided:
                     assert whole is not None, (data, documents)
-                    assert outlook.verdicts == [whole.verdict] == [tally.result().verdict]
+                    assert outlook.verdicts == [whole.verdict] == [totals.result().verdict]
                     stopped = True
-                tally.add(row, day)
-            assert whole is None or tally.result() == whole
+                totals.add(row, day)
+            assert whole is None or totals.result() == whole
             subjects += 1
             early_stops += stopped
     # Bounds that never stopped would pass everything above.

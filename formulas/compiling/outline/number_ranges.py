@@ -8,7 +8,7 @@ from formulas.compiling.outline.words import SIGNED, number
 
 
 @dataclass(frozen=True)
-class Span:
+class NumberRange:
     """An end that is None is unbounded; an open end is not itself included."""
 
     low: Fraction | None = None
@@ -60,7 +60,7 @@ _FORMS = [
 _JOINER = re.compile(r",? (?:and|but|to) (?:is )?|, ", re.I)
 
 
-def take_span(text: str) -> tuple[Span, str] | None:
+def take_range(text: str) -> tuple[NumberRange, str] | None:
     """The range that `text` starts with, and the text after it."""
     first = _take_one(text)
     if first and len(first[0].ends) == 1 and (joiner := _JOINER.match(first[1])):
@@ -68,17 +68,19 @@ def take_span(text: str) -> tuple[Span, str] | None:
         if second and len(second[0].ends) == 1:
             lower, upper = sorted((first[0], second[0]), key=lambda span: span.low is None)
             if lower.low is not None and upper.high is not None:
-                return Span(lower.low, upper.high, lower.low_open, upper.high_open), second[1]
+                return NumberRange(lower.low, upper.high, lower.low_open, upper.high_open), second[
+                    1
+                ]
     return first
 
 
-def _take_one(text: str) -> tuple[Span, str] | None:
+def _take_one(text: str) -> tuple[NumberRange, str] | None:
     matches = [(match, sign) for sign, form in _FORMS if (match := form.match(text))]
     if not matches:
         return None
     match, sign = max(matches, key=lambda found: found[0].end())
     n, rest = number(match["n"]), text[match.end() :]
     if sign == "..":
-        return Span(n, number(match["m"])), rest
+        return NumberRange(n, number(match["m"])), rest
     low, high = (None if "<" in sign else n), (None if ">" in sign else n)
-    return Span(low, high, low_open=sign == ">", high_open=sign == "<"), rest
+    return NumberRange(low, high, low_open=sign == ">", high_open=sign == "<"), rest

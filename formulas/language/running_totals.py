@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date as Date  # noqa: N812 (`date` is an argument's name)
 from typing import TYPE_CHECKING, Any
 
-from formulas.language.estimates import ANY_NUMBER, Estimate, Linear, between, exactly, weighted
-from formulas.language.estimator import Estimator
+from formulas.language.bounds import ANY_NUMBER, Bounds, Linear, between, exactly, weighted
+from formulas.language.bounds_evaluation import BoundsEvaluator
 from formulas.language.evaluation import Result, failure, read_context, run, term_of
 from formulas.language.findings import EvaluationError, Fault
-from formulas.language.rows import Groups, Row
+from formulas.language.row_reader import Groups, Row
 from formulas.language.values import AGE_YEARS, REVIEW_DATE, Number, fold, plain
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class SeedStop:
     verdict: Any
 
 
-class Tally:
+class RunningTotals:
     def __init__(
         self,
         formula: "Formula",
@@ -43,7 +43,7 @@ class Tally:
         self._formula = formula
         self._program = program = formula._program
         self._as_of = as_of
-        self._unread = Counter(program.reach.band(day, as_of) for day in unread)
+        self._unread = Counter(program.unread_bounds.band(day, as_of) for day in unread)
         self.unread = self._unread.total()
         self._relevant = 0
         self._totals: dict[str, Number] = {step.name: 0 for step in program.sums}
@@ -54,7 +54,7 @@ class Tally:
 
     def add(self, row: Row | None, date: Date | None = None) -> None:
         """Count the document of that date as read. `row` is None if it wasn't relevant."""
-        band = self._program.reach.band(date, self._as_of)
+        band = self._program.unread_bounds.band(date, self._as_of)
         if not self._unread[band]:
             raise ValueError(f"No unread document is dated {date}.")
         if row is not None:
@@ -88,18 +88,18 @@ class Tally:
             return Outlook(True, [self.result().verdict])
         scope = {name: exactly(value) for name, value in self._fixed.items()}
         scope |= {name: Linear(total, {name: 1}) for name, total in self._totals.items()}
-        estimator = Estimator(scope, self._resolve)
+        evaluator = BoundsEvaluator(scope, self._resolve)
         for step in self._program.steps:
             if step.name not in scope:
-                scope[step.name] = ANY_NUMBER if step.per_row else estimator.estimate(step.tree)
-        possible = estimator.resolved(scope[self._formula.verdict_name])
+                scope[step.name] = ANY_NUMBER if step.per_row else evaluator.bounds(step.tree)
+        possible = evaluator.resolved(scope[self._formula.verdict_name])
         if not isinstance(possible, frozenset):
             return Outlook(False, [])
         values = {plain(value) for value in possible - {None}}
         verdicts = [label for label in self._formula.verdicts if label in values]
         verdicts += sorted(values.difference(verdicts), key=str)
         # A lone verdict is no proof if the rest could still fall into a gap or divide by zero.
-        may_fail = estimator.may_fail or None in possible or bool(self._program.late_sums)
+        may_fail = evaluator.may_fail or None in possible or bool(self._program.late_sums)
         return Outlook(len(verdicts) == 1 and not may_fail, verdicts)
 
     def seed_stop(self) -> SeedStop | None:
@@ -125,10 +125,10 @@ class Tally:
     def _groups(self) -> Groups:
         return Groups({key: dict(key) for key in self._rows}, self._rows, self._rows.elements)
 
-    def _resolve(self, form: Linear) -> Estimate:
-        weights, reach = tuple(form.weights.items()), self._program.reach
+    def _resolve(self, form: Linear) -> Bounds:
+        weights, unread_bounds = tuple(form.weights.items()), self._program.unread_bounds
         rest = weighted(
-            (count, reach.span(weights, band, self._known))
+            (count, unread_bounds.interval(weights, band, self._known))
             for band, count in self._unread.items()
             if count
         )

@@ -15,7 +15,7 @@ DELETED = "The dataset has been deleted."
 
 
 @contextmanager
-def changing(dataset: Dataset, writing: Writing = transaction.atomic) -> Iterator[int]:
+def dataset_transaction(dataset: Dataset, writing: Writing = transaction.atomic) -> Iterator[int]:
     """A transaction in which nobody else changes the dataset. It gives the number of documents."""
     with writing(), member_transaction(dataset.member):
         yield size_of(dataset, lock=True)

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from formulas.language.binding import Binder, Symbol
-from formulas.language.closures import Function, Scope, to_function
 from formulas.language.findings import EvaluationError, Fault, Finding, located
 from formulas.language.parsing import parse
 from formulas.language.schema import SearchStrategy
 from formulas.language.tree import Type, names_in
+from formulas.language.tree_to_function import Function, Scope, to_function
+from formulas.language.type_check import Binder, Symbol
 from formulas.language.values import CONTEXT
 
 DEFAULT_PRIORITY = "10 * len(priority_hits) + len(keyword_hits) + is_recent + embedding_sim"

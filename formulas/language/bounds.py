@@ -12,16 +12,16 @@ from typing import Any
 from formulas.language.findings import Fault
 from formulas.language.values import Number, bounded
 
-Bound = Number | float  # Only ever a float for the two infinities.
+End = Number | float  # Only ever a float for the two infinities.
 MAX_LISTED = 64
 
 
 @dataclass(frozen=True)
-class Span:
+class Interval:
     """Any number from `low` to `high`, and perhaps null."""
 
-    low: Bound
-    high: Bound
+    low: End
+    high: End
     null: bool = False
 
 
@@ -40,85 +40,91 @@ class Anything:
     """Any value at all, null included."""
 
 
-Estimate = frozenset[Any] | Span | Linear | Anything
+Bounds = frozenset[Any] | Interval | Linear | Anything
 
 ANYTHING = Anything()
-ANY_NUMBER = Span(-math.inf, math.inf)
+ANY_NUMBER = Interval(-math.inf, math.inf)
 EITHER = frozenset({True, False})
 
 
-def exactly(value: Any) -> Estimate:
+def exactly(value: Any) -> Bounds:
     return ANYTHING if isinstance(value, list | dict) else frozenset({value})
 
 
-def between(low: Bound, high: Bound) -> Estimate:
+def between(low: End, high: End) -> Bounds:
     try:
         low, high = (end if isinstance(end, float) else bounded(end) for end in (low, high))
     except Fault:
         return ANY_NUMBER
-    return frozenset({low}) if low == high else Span(low, high)
+    return frozenset({low}) if low == high else Interval(low, high)
 
 
-def span_of(estimate: Estimate) -> Span:
-    if isinstance(estimate, Span):
-        return estimate
-    if isinstance(estimate, frozenset):
-        numbers = [value for value in estimate if value is not None]
+def interval_of(bounds: Bounds) -> Interval:
+    if isinstance(bounds, Interval):
+        return bounds
+    if isinstance(bounds, frozenset):
+        numbers = [value for value in bounds if value is not None]
         if all(isinstance(number, int | Fraction) for number in numbers):
-            return Span(min(numbers, default=0), max(numbers, default=0), None in estimate)
-    return Span(-math.inf, math.inf, null=True)
+            return Interval(min(numbers, default=0), max(numbers, default=0), None in bounds)
+    return Interval(-math.inf, math.inf, null=True)
 
 
-def may_be_null(estimate: Estimate) -> bool:
-    return None in estimate if isinstance(estimate, frozenset) else span_of(estimate).null
+def may_be_null(bounds: Bounds) -> bool:
+    return None in bounds if isinstance(bounds, frozenset) else interval_of(bounds).null
 
 
-def union(estimates: Sequence[Estimate]) -> Estimate:
-    if all(isinstance(each, frozenset) for each in estimates):
-        return frozenset().union(*(each for each in estimates if isinstance(each, frozenset)))
-    if ANYTHING in estimates:
+def union(alternatives: Sequence[Bounds]) -> Bounds:
+    if all(isinstance(each, frozenset) for each in alternatives):
+        return frozenset().union(*(each for each in alternatives if isinstance(each, frozenset)))
+    if ANYTHING in alternatives:
         return ANYTHING
-    spans = [span_of(each) for each in estimates]
-    low, high = min(span.low for span in spans), max(span.high for span in spans)
-    return Span(low, high, any(span.null for span in spans))
+    intervals = [interval_of(each) for each in alternatives]
+    low, high = (
+        min(interval.low for interval in intervals),
+        max(interval.high for interval in intervals),
+    )
+    return Interval(low, high, any(interval.null for interval in intervals))
 
 
-def times(left: Bound, right: Bound) -> Bound:
+def times(left: End, right: End) -> End:
     return 0 if left == 0 or right == 0 else left * right
 
 
-def weighted(terms: Iterable[tuple[Number, Span]]) -> Span:
-    low: Bound = 0
-    high: Bound = 0
-    for weight, span in terms:
-        ends = times(weight, span.low), times(weight, span.high)
+def weighted(terms: Iterable[tuple[Number, Interval]]) -> Interval:
+    low: End = 0
+    high: End = 0
+    for weight, interval in terms:
+        ends = times(weight, interval.low), times(weight, interval.high)
         low, high = low + min(ends), high + max(ends)
-    return Span(low, high)
+    return Interval(low, high)
 
 
-def arithmetic(op: str, spans: Sequence[Span]) -> Estimate:
-    first, last = spans[0], spans[-1]
+def arithmetic(op: str, intervals: Sequence[Interval]) -> Bounds:
+    first, last = intervals[0], intervals[-1]
     if op in ("+", "-", "negate"):
         weights = {"+": (1, 1), "-": (1, -1), "negate": (-1,)}[op]
-        result = weighted(zip(weights, spans, strict=True))
+        result = weighted(zip(weights, intervals, strict=True))
         return between(result.low, result.high)
     if op == "*":
         corners = [times(a, b) for a in (first.low, first.high) for b in (last.low, last.high)]
         return between(min(corners), max(corners))
     if op == "/" and not last.low <= 0 <= last.high:
         ends = [0 if isinstance(end, float) else 1 / Fraction(end) for end in (last.high, last.low)]
-        return arithmetic("*", [first, Span(ends[0], ends[1])])
+        return arithmetic("*", [first, Interval(ends[0], ends[1])])
     if op in ("min", "max"):
         pick = min if op == "min" else max
-        return between(pick(span.low for span in spans), pick(span.high for span in spans))
+        return between(
+            pick(interval.low for interval in intervals),
+            pick(interval.high for interval in intervals),
+        )
     if op == "abs":
         return between(max(first.low, -first.high, 0), max(-first.low, first.high))
-    if op == "round" and (len(spans) == 1 or last.low >= 0):
+    if op == "round" and (len(intervals) == 1 or last.low >= 0):
         return between(first.low - Fraction(1, 2), first.high + Fraction(1, 2))
     return ANY_NUMBER
 
 
-def comparison(op: str, difference: Span) -> frozenset[bool]:
+def comparison(op: str, difference: Interval) -> frozenset[bool]:
     """What `left op right` can be, given the span of `left - right`."""
     low, high = difference.low, difference.high
     signs = {"<": low < 0, "=": low <= 0 <= high, ">": high > 0}

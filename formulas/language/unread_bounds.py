@@ -10,9 +10,17 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from formulas.language.estimates import ANYTHING, EITHER, Estimate, Span, exactly, span_of, weighted
-from formulas.language.estimator import Estimator
-from formulas.language.rows import RowReader, required
+from formulas.language.bounds import (
+    ANYTHING,
+    EITHER,
+    Bounds,
+    Interval,
+    exactly,
+    interval_of,
+    weighted,
+)
+from formulas.language.bounds_evaluation import BoundsEvaluator
+from formulas.language.row_reader import RowReader, required
 from formulas.language.schema import SeedField
 from formulas.language.steps import Computation
 from formulas.language.tree import cut_points, names_in
@@ -21,16 +29,16 @@ from formulas.language.values import AGE_YEARS, REVIEW_DATE, Number, age_in_year
 MAX_ROW_KINDS = 256
 AGE_SLICES_A_YEAR = 4
 
-Known = tuple[tuple[str, Estimate], ...]
+Known = tuple[tuple[str, Bounds], ...]
 
 
-def field_estimate(field: SeedField) -> Estimate:
+def field_bounds(field: SeedField) -> Bounds:
     if field.type in ("enum", "bool"):
         return frozenset({None, *(field.values if field.type == "enum" else EITHER)})
-    return ANYTHING if field.type == "string" else Span(-math.inf, math.inf, null=True)
+    return ANYTHING if field.type == "string" else Interval(-math.inf, math.inf, null=True)
 
 
-class Reach:
+class UnreadBounds:
     """Shared by all of a seed's subjects, since most of them ask the same questions."""
 
     def __init__(
@@ -39,14 +47,14 @@ class Reach:
         self._sums = sums
         self._reader = reader
         self._date_cuts = cut_points((step.tree for step in sums), REVIEW_DATE)
-        self._open = {field.name: field_estimate(field) for field in fields}
+        self._open = {field.name: field_bounds(field) for field in fields}
         self._split = self._fields_to_split()
         self._stand_ins: dict[Hashable, Known] = {}
         self.band = lru_cache(maxsize=16_384)(self._band)
-        self.span = lru_cache(maxsize=4_096)(self._span)
+        self.interval = lru_cache(maxsize=4_096)(self._interval)
         self._row_kinds = lru_cache(maxsize=1_024)(self._list_row_kinds)
 
-    def _fields_to_split(self) -> dict[str, list[Estimate]]:
+    def _fields_to_split(self) -> dict[str, list[Bounds]]:
         """A field that is read twice ties two terms together, so try its values one by one."""
         mentions = Counter(name for step in self._sums for name in names_in(step.tree))
         split, kinds = {}, 1
@@ -70,30 +78,34 @@ class Reach:
         self._stand_ins.setdefault(key, ((AGE_YEARS, age), (REVIEW_DATE, when)))
         return key
 
-    def _age_band(self, day: date, as_of: date | None) -> tuple[Hashable, Estimate]:
+    def _age_band(self, day: date, as_of: date | None) -> tuple[Hashable, Bounds]:
         if AGE_YEARS not in self._reader.used:
             return None, ANYTHING
         age = age_in_years(day, required(as_of))
         if self._reader.age_cuts is not None:
             return _position(age, self._reader.age_cuts), exactly(age)
         part = math.floor(age * AGE_SLICES_A_YEAR)
-        return part, Span(Fraction(part, AGE_SLICES_A_YEAR), Fraction(part + 1, AGE_SLICES_A_YEAR))
+        return part, Interval(
+            Fraction(part, AGE_SLICES_A_YEAR), Fraction(part + 1, AGE_SLICES_A_YEAR)
+        )
 
-    def _span(self, weights: tuple[tuple[str, Number], ...], band: Hashable, known: Known) -> Span:
+    def _interval(
+        self, weights: tuple[tuple[str, Number], ...], band: Hashable, known: Known
+    ) -> Interval:
         """The least and most that one document adds to a weighted total of the sums."""
-        spans = [
+        intervals = [
             weighted((weight, kind[name]) for name, weight in weights)
             for kind in self._row_kinds(band, known)
         ]
         # Zero is always in reach: the document may be irrelevant.
-        return Span(min(0, *(s.low for s in spans)), max(0, *(s.high for s in spans)))
+        return Interval(min(0, *(s.low for s in intervals)), max(0, *(s.high for s in intervals)))
 
-    def _list_row_kinds(self, band: Hashable, known: Known) -> list[Mapping[str, Span]]:
+    def _list_row_kinds(self, band: Hashable, known: Known) -> list[Mapping[str, Interval]]:
         scope = self._open | dict(known) | dict(self._stand_ins[band])
         kinds = set()
         for values in product(*self._split.values()):
-            estimator = Estimator(scope | dict(zip(self._split, values, strict=True)))
-            kinds.add(tuple(span_of(estimator.estimate(step.tree)) for step in self._sums))
+            evaluator = BoundsEvaluator(scope | dict(zip(self._split, values, strict=True)))
+            kinds.add(tuple(interval_of(evaluator.bounds(step.tree)) for step in self._sums))
         names = [step.name for step in self._sums]
         return [dict(zip(names, kind, strict=True)) for kind in kinds]
 

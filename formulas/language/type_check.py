@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from formulas.language.closures import to_function
 from formulas.language.findings import Fault, choices, shown
 from formulas.language.limits import MAX_EXPONENT, MAX_SEED_TERMS
 from formulas.language.operations import OPERATIONS
 from formulas.language.tree import COMPARISONS, Apply, Constant, Name, Node, Type
+from formulas.language.tree_to_function import to_function
 from formulas.language.values import CONTEXT, fold, plain, to_text
 
 _CASTS = {

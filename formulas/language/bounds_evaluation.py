@@ -5,19 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 
-from formulas.language.estimates import (
+from formulas.language.bounds import (
     ANY_NUMBER,
     ANYTHING,
     EITHER,
     MAX_LISTED,
-    Estimate,
+    Bounds,
+    Interval,
     Linear,
-    Span,
     arithmetic,
     comparison,
     exactly,
+    interval_of,
     may_be_null,
-    span_of,
     union,
     weighted,
 )
@@ -26,22 +26,22 @@ from formulas.language.operations import OPERATIONS
 from formulas.language.tree import COMPARISONS, Apply, Constant, Name, Node, Type
 from formulas.language.values import Number, bounded
 
-_EXACT_ON_SPANS = ("+", "-", "*", "negate", "abs", "min", "max")
+_EXACT_ON_INTERVALS = ("+", "-", "*", "negate", "abs", "min", "max")
 
 
-class Estimator:
+class BoundsEvaluator:
     """`may_fail` is set once some value of the names could end in an error."""
 
     def __init__(
         self,
-        scope: Mapping[str, Estimate],
-        resolve: Callable[[Linear], Estimate] = lambda _: ANY_NUMBER,
+        scope: Mapping[str, Bounds],
+        resolve: Callable[[Linear], Bounds] = lambda _: ANY_NUMBER,
     ) -> None:
         self.scope = scope
         self.may_fail = False
         self._resolve = resolve
 
-    def estimate(self, node: Node) -> Estimate:
+    def bounds(self, node: Node) -> Bounds:
         if isinstance(node, Constant):
             return exactly(node.value)
         if isinstance(node, Name):
@@ -50,31 +50,31 @@ class Estimator:
             return self._case(node.args)
         if node.op in ("and", "or"):
             return self._junction(node.args, decisive=node.op == "or")
-        args = [self.estimate(arg) for arg in node.args]
+        args = [self.bounds(arg) for arg in node.args]
         if node.op == "coalesce":
             return self._coalesce([self.resolved(arg) for arg in args])
         return self._linear(node.op, args) or self._apply(node, [self.resolved(a) for a in args])
 
-    def resolved(self, estimate: Estimate) -> Estimate:
-        return self._resolve(estimate) if isinstance(estimate, Linear) else estimate
+    def resolved(self, bounds: Bounds) -> Bounds:
+        return self._resolve(bounds) if isinstance(bounds, Linear) else bounds
 
     def truth(self, node: Node) -> frozenset[bool]:
-        values = self.estimate(node)
+        values = self.bounds(node)
         return frozenset(map(bool, values)) if isinstance(values, frozenset) else EITHER
 
-    def _case(self, args: Sequence[Node]) -> Estimate:
+    def _case(self, args: Sequence[Node]) -> Bounds:
         reached = []
         for test, value in zip(args[:-1:2], args[1::2], strict=True):
             truth = self.truth(test)
             if True in truth:
-                reached.append(self.estimate(value))
+                reached.append(self.bounds(value))
             if False not in truth:
                 break
         else:
-            reached.append(self.estimate(args[-1]))
+            reached.append(self.bounds(args[-1]))
         return reached[0] if len(reached) == 1 else union([self.resolved(e) for e in reached])
 
-    def _junction(self, args: Sequence[Node], *, decisive: bool) -> Estimate:
+    def _junction(self, args: Sequence[Node], *, decisive: bool) -> Bounds:
         found: frozenset[bool] = frozenset()
         for arg in args:
             truth = self.truth(arg)
@@ -83,18 +83,18 @@ class Estimator:
                 return found
         return found | {not decisive}
 
-    def _coalesce(self, args: Sequence[Estimate]) -> Estimate:
-        reached: list[Estimate] = []
+    def _coalesce(self, args: Sequence[Bounds]) -> Bounds:
+        reached: list[Bounds] = []
         for arg in args:
-            if isinstance(arg, Span):
-                reached.append(Span(arg.low, arg.high))
+            if isinstance(arg, Interval):
+                reached.append(Interval(arg.low, arg.high))
             else:
                 reached.append(arg - {None} if isinstance(arg, frozenset) else arg)
             if not may_be_null(arg):
                 return union(reached)
         return union([*reached, exactly(None)])
 
-    def _linear(self, op: str, args: Sequence[Estimate]) -> Estimate | None:
+    def _linear(self, op: str, args: Sequence[Bounds]) -> Bounds | None:
         """The operation on linear forms, where it can be done without losing anything."""
         forms = [form for arg in args if (form := _form(arg))]
         if len(forms) < len(args) or not any(form.weights for form in forms):
@@ -102,7 +102,7 @@ class Estimator:
         first, last = forms[0], forms[-1]
         if op in COMPARISONS:
             difference = _combine([(1, first), (-1, last)])
-            return difference and comparison(op, span_of(self._resolve(difference)))
+            return difference and comparison(op, interval_of(self._resolve(difference)))
         if op in ("+", "-"):
             return _combine([(1, first), (1 if op == "+" else -1, last)])
         if op == "negate":
@@ -113,28 +113,28 @@ class Estimator:
             return _combine([(1 / Fraction(last.constant), first)])
         return None
 
-    def _apply(self, node: Apply, args: Sequence[Estimate]) -> Estimate:
+    def _apply(self, node: Apply, args: Sequence[Bounds]) -> Bounds:
         listed = [arg for arg in args if isinstance(arg, frozenset)]
         if len(listed) == len(args) and math.prod(map(len, listed)) <= MAX_LISTED:
             return self._each(node.op, listed)
         if node.op == "gap":
             self.may_fail = True
             return frozenset()
-        spans = [span_of(arg) for arg in args]
+        intervals = [interval_of(arg) for arg in args]
         if node.op in COMPARISONS and node.args[0].type is node.args[1].type is Type.NUMBER:
-            truth = comparison(node.op, weighted([(1, spans[0]), (-1, spans[1])]))
-            return truth | {False} if spans[0].null or spans[1].null else truth
+            truth = comparison(node.op, weighted([(1, intervals[0]), (-1, intervals[1])]))
+            return truth | {False} if intervals[0].null or intervals[1].null else truth
         if node.op in (*COMPARISONS, "not", "missing"):
             return EITHER
-        safe = node.op in _EXACT_ON_SPANS or (node.op, len(args)) == ("round", 1)
-        safe |= node.op == "/" and not spans[1].low <= 0 <= spans[1].high
-        safe |= node.op == "round" and spans[-1].low == spans[-1].high in range(20)
-        self.may_fail |= not safe or any(span.null for span in spans)
+        safe = node.op in _EXACT_ON_INTERVALS or (node.op, len(args)) == ("round", 1)
+        safe |= node.op == "/" and not intervals[1].low <= 0 <= intervals[1].high
+        safe |= node.op == "round" and intervals[-1].low == intervals[-1].high in range(20)
+        self.may_fail |= not safe or any(interval.null for interval in intervals)
         if node.type is Type.NUMBER and node.op not in ("as number", "flag as number"):
-            return arithmetic(node.op, spans)
+            return arithmetic(node.op, intervals)
         return ANYTHING
 
-    def _each(self, op: str, args: Sequence[frozenset[object]]) -> Estimate:
+    def _each(self, op: str, args: Sequence[frozenset[object]]) -> Bounds:
         results = set()
         for values in product(*args):
             try:
@@ -144,11 +144,11 @@ class Estimator:
         return frozenset(results)
 
 
-def _form(estimate: Estimate) -> Linear | None:
-    if isinstance(estimate, frozenset) and len(estimate) == 1:
-        (value,) = estimate
+def _form(bounds: Bounds) -> Linear | None:
+    if isinstance(bounds, frozenset) and len(bounds) == 1:
+        (value,) = bounds
         return Linear(value, {}) if isinstance(value, int | Fraction) else None
-    return estimate if isinstance(estimate, Linear) else None
+    return bounds if isinstance(bounds, Linear) else None
 
 
 def _combine(terms: Sequence[tuple[Number, Linear]]) -> Linear | None:

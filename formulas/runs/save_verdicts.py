@@ -1,22 +1,18 @@
-"""Storing and deleting a run's verdicts in short transactions. None is ever seen in part."""
+"""Storing a run's verdicts in short transactions. Each is hidden until all of it is stored."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
-from django.db import transaction
-from django.db.models import QuerySet
-
-from formulas.datasets.locks import changing, now_or_after_commit, size_of
+from formulas.dataset_lock import dataset_transaction, size_of
 from formulas.models import Reading, Run, Verdict
-from formulas.runs.context import read_contexts
-from formulas.runs.subjects import Subject
-from formulas.runs.verdicts import settle
+from formulas.runs.compute_verdict import compute_verdict
+from formulas.runs.delete_runs import delete_verdicts
+from formulas.runs.subject_attributes import read_contexts
+from formulas.runs.subjects_to_read import Subject
 from holistic.database.batches import Writing, write_in_batches
 from holistic.errors import NotFound
-from holistic.jobs.queue import cancel
 
 BATCH = 150
 
@@ -35,45 +31,6 @@ def save_verdicts(run: Run, subjects: Sequence[Subject], *, size: int, writing: 
                 break
             except DocumentsDeleted:
                 delete_verdicts(Verdict.stored.filter(run=run, is_whole=False), writing)
-
-
-def delete_verdicts(verdicts: QuerySet[Verdict], writing: Writing = transaction.atomic) -> None:
-    """Pass rows of `Verdict.stored`, since each is hidden before it loses its readings."""
-    write_in_batches(
-        list(verdicts.values_list("pk", flat=True)),
-        lambda pks: Verdict.objects.filter(pk__in=pks).update(is_whole=False),
-        size=BATCH,
-        writing=writing,
-    )
-    hidden = verdicts.filter(is_whole=False)
-    delete_for_good(Reading.objects.filter(verdict__in=hidden), size=3 * BATCH, writing=writing)
-    delete_for_good(hidden, size=BATCH, writing=writing)
-
-
-def delete_for_good(
-    rows: QuerySet[Any], *, size: int, writing: Writing = transaction.atomic
-) -> None:
-    """For rows that can't stop matching. Testing the filter again would cost each batch a scan."""
-    table = rows.model._base_manager
-    pks = list(rows.values_list("pk", flat=True))
-    write_in_batches(
-        pks,
-        lambda batch: table.filter(pk__in=batch).only("pk").delete(),
-        size=size,
-        writing=writing,
-    )
-
-
-def delete_run(run: Run) -> None:
-    """It stops reading first. The answers that it paid for stay."""
-
-    def delete() -> None:
-        delete_verdicts(Verdict.stored.filter(run=run.pk))
-        Run.objects.filter(pk=run.pk).delete()
-
-    if run.job:
-        cancel(run.job)
-    now_or_after_commit(delete, rows=run.dataset.document_count)
 
 
 def _groups(subjects: Sequence[Subject]) -> Iterator[list[Subject]]:
@@ -119,13 +76,13 @@ def _save(run: Run, subjects: list[Subject], size: int, writing: Writing) -> Non
         )
         in_file_order = sorted(subject.candidates, key=lambda candidate: candidate.document_id)
         dated = [(each.as_reading(verdict), each.date) for each in in_file_order]
-        settle(verdict, dated)
+        compute_verdict(verdict, dated)
         verdicts.append(verdict)
         readings += [reading for reading, _ in dated]
 
     @contextmanager
     def unchanged() -> Iterator[None]:
-        with changing(run.dataset, writing) as now:
+        with dataset_transaction(run.dataset, writing) as now:
             if now != size:
                 raise DocumentsDeleted
             if not Run.objects.filter(pk=run.pk).exists():

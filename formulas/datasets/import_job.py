@@ -1,0 +1,36 @@
+"""Importing an uploaded file as a job."""
+
+from functools import partial
+from typing import Any
+
+from formulas.datasets.importing import ColumnMapping, import_dataset
+from formulas.datasets.member_subjects import IMPORT, left_out_of
+from holistic.errors import Conflict
+from holistic.jobs.context import JobContext
+from holistic.jobs.registry import job
+
+
+class DatasetImport(ColumnMapping):
+    name: str
+
+
+@job(IMPORT)
+def import_dataset_job(job_context: JobContext, request: DatasetImport) -> dict[str, Any]:
+    if not job_context.job.chunks.exists():
+        raise Conflict("The file was removed when a member was erased. Upload it again.")
+    with job_context.upload() as file:
+        dataset, skipped = import_dataset(
+            file,
+            name=request.name,
+            mapping=request,
+            file_name=job_context.job.upload_name,
+            writing=job_context.writing,
+            progress=job_context.progress,
+            left_out=partial(left_out_of, job_context.job),
+        )
+    return {
+        "id": dataset.pk,
+        "documents": dataset.document_count,
+        "subjects": dataset.subject_count,
+        "skipped": skipped,
+    }
