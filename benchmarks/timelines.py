@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
-from routines.timing.day import DayShape, shape_day
-from routines.timing.timeline import Timeline
+from routines.timing.day_blocks import DayShape, shape_day
+from routines.timing.energy_timeline import Timeline
 
 TZ = ZoneInfo("UTC")
 

@@ -17,7 +17,7 @@ from holistic.accounts.models import Member
 from holistic.jobs.runner import run_here
 from memory.chat.turns import start_turn
 from routines.planning.jobs import request_plan
-from routines.planning.orders import PlanOrder
+from routines.planning.requests import PlanOrder
 
 Case = Callable[[], bool]
 

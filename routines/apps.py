@@ -7,8 +7,8 @@ class RoutinesConfig(AppConfig):
 
     def ready(self) -> None:
         from memory.facts.editing import on_change
-        from routines.constraints.rechecking import recheck_after
         from routines.plans.forgotten_facts import follow_correction, forget_in_plans
+        from routines.plans.recheck_constraints import recheck_after
 
         on_change(follow_correction)
         on_change(forget_in_plans)

@@ -13,16 +13,16 @@ from holistic.accounts.models import Member
 from holistic.llm.tools import ToolContext, call_tool
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
-from routines.calendars.events import add_event
+from routines.calendars.editing import add_event
 from routines.calendars.queries import CalendarReader
-from routines.choices import CheckInStatus
+from routines.common.choices import CheckInStatus
 from routines.models import Plan
-from routines.planning.briefs import gather_brief
-from routines.planning.frames import frame_day
+from routines.planning.facts_and_verdicts import knowledge_of
+from routines.planning.gather_inputs import gather_brief
 from routines.planning.generating import fill_from_catalog
-from routines.planning.knowledge import knowledge_of
-from routines.planning.orders import PlanJob, PlanOrder
-from routines.planning.settling import WrittenDay, settle_day, store_day
+from routines.planning.open_blocks import frame_day
+from routines.planning.reconcile_and_store import GeneratedDay, reconcile_day, store_day
+from routines.planning.requests import PlanJob, PlanOrder
 from routines.plans.editing.operations import editing
 from routines.plans.editing.requests import CheckInChange
 from routines.profiles.current_day import current_day
@@ -101,12 +101,12 @@ def _plan(member: Member, day: date, now: datetime) -> Plan:
     brief = gather_brief(member, job, day, now, knowledge_of(member), CalendarReader(member))
     frame = frame_day(brief, None, now)
     [content] = fill_from_catalog([brief], [frame], {})
-    settled = settle_day(WrittenDay(brief, frame, content, uuid4()), now)
-    return store_day(settled, author=DEMO, now=now)
+    reconciled = reconcile_day(GeneratedDay(brief, frame, content, uuid4()), now)
+    return store_day(reconciled, author=DEMO, now=now)
 
 
 def _check_in(plan: Plan, now: datetime) -> None:
     statuses = [*[CheckInStatus.COMPLETED] * 5, CheckInStatus.PARTIAL, CheckInStatus.SKIPPED]
     with editing(actor=DEMO, plan=plan, now=now) as editor:
-        for n, task in enumerate(editor.draft.tasks(), plan.date.day):
+        for n, task in enumerate(editor.state.tasks(), plan.date.day):
             editor.check_in(task.id, CheckInChange(status=statuses[n % len(statuses)]))

@@ -2,9 +2,9 @@
 
 import routines.calendars.jobs
 import routines.calendars.maintenance
-import routines.constraints.rechecking
 import routines.plan_import.jobs
 import routines.planning.jobs
-import routines.planning.tomorrow
+import routines.planning.prepare_tomorrow
+import routines.plans.recheck_constraints
 import routines.readiness.jobs
 import routines.sleep.jobs  # noqa: F401

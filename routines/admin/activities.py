@@ -7,8 +7,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from holistic.staff.pages import EditAdmin
 from routines.admin.phrase_lists import PhraseListField
-from routines.catalog.entries import PartOfDay
-from routines.choices import choices
+from routines.common.choices import PartOfDay, choices
 from routines.models import Activity, Archetype
 
 

@@ -14,8 +14,8 @@ from holistic.accounts.models import Member
 from holistic.database.batches import write_in_batches
 from holistic.errors import Invalid
 from holistic.staff.pages import EditAdmin
-from routines.admin.local_times import LocalTimesForm, local_text
-from routines.calendars.events import add_event, delete_events, event_span
+from routines.admin.local_time_fields import LocalTimesForm, local_text
+from routines.calendars.editing import add_event, delete_events, event_span
 from routines.calendars.feed_address import issue_secret
 from routines.calendars.queries import first_occurrence
 from routines.models import CalendarEvent, CalendarFeed

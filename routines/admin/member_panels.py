@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from holistic.accounts.models import Member
 from holistic.staff.charts import Chart, fortnight_to
 from holistic.staff.panels import MEMBER
-from routines.choices import CheckInStatus
+from routines.common.choices import CheckInStatus
 from routines.models import Plan, PlanItem
 from routines.profiles.current_day import current_day
 from routines.sleep.queries import recent_sleep

@@ -7,10 +7,10 @@ from django import forms
 from unfold import widgets
 
 from holistic.errors import Invalid, Problem
-from routines.admin.plan_fields import choice_field, send_next_time, validated
-from routines.choices import Readiness, choices
+from routines.admin.plan_form_fields import choice_field, send_next_time, validated
+from routines.common.choices import Readiness, choices
 from routines.models import Archetype, Plan
-from routines.planning.orders import MAX_DAYS, PlanOrder
+from routines.planning.requests import MAX_DAYS, PlanOrder
 from routines.plans.editing.undo_and_restore import listed_revisions
 
 MOST_REVISIONS_OFFERED = 50

@@ -18,13 +18,13 @@ from holistic.errors import WHOLE_INPUT, Invalid, Problem
 from holistic.jobs.models import Job
 from routines.admin.day_editor.urls import urlpatterns as editor_urls
 from routines.admin.plan_forms import NewPlanForm, PlanForm
-from routines.admin.plan_rows import BlockForm, PageRows, TaskForm
+from routines.admin.plan_inline_forms import BlockForm, PageRows, TaskForm
 from routines.admin.replanning import replan_once
 from routines.models import Plan, PlanItem, PlanRevision, TimeBlock
 from routines.planning.jobs import request_plan
-from routines.planning.orders import Replan
+from routines.planning.requests import Replan
 from routines.plans.editing.operations import editing
-from routines.plans.editing.undo_and_restore import draft_at, restore_revision, revision_of
+from routines.plans.editing.undo_and_restore import restore_revision, revision_of, state_at
 from routines.plans.fact_quotes import Quotes
 
 REFUSAL = "routines.refusal"
@@ -184,7 +184,7 @@ class PlanAdmin(ModelAdmin):
             return
         with editing(actor=actor, plan=plan, now=timezone.now(), seen_revision=checked) as editor:
             for row in rows:
-                row.apply(editor, lambda: draft_at(revision_of(plan, shown)))
+                row.apply(editor, lambda: state_at(revision_of(plan, shown)))
 
     def construct_change_message(self, *args: Any, **kwargs: Any) -> str:
         return "See the plan's revisions."

@@ -18,11 +18,11 @@ from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
 from holistic.staff.panels import HOME, MEMBER
 from holistic.staff.views import staff_page, staff_path
 from routines.models import Assessment, ReadinessRule
-from routines.readiness.findings import (
+from routines.readiness.rule_outcomes import (
     assessments,
-    findings,
     mark_seen,
     needing_attention,
+    outcomes,
     with_quotes,
 )
 from routines.readiness.rules import save_rule
@@ -89,8 +89,8 @@ class AssessmentAdmin(ReadOnlyAdmin):
         ]
 
     def page(self, request: HttpRequest, pk: int) -> HttpResponse:
-        found = findings(with_quotes(assessments().filter(pk=pk)))
-        context = {"findings": found, "opts": self.opts}
+        found = outcomes(with_quotes(assessments().filter(pk=pk)))
+        context = {"outcomes": found, "opts": self.opts}
         return staff_page(request, "routines/assessment.html", "Assessment", context)
 
     def seen(self, request: HttpRequest, pk: int) -> HttpResponse:
@@ -115,12 +115,12 @@ def flagged_panel(request: HttpRequest, **_: Any) -> dict[str, Any] | None:
     if not ReadinessRule.objects.filter(is_active=True).exists():
         return None
     rows = needing_attention(assessments().filter(member__in=real_members()))
-    found = findings(with_quotes(rows)[:MOST_ON_HOME])
-    return {"findings": found, "more": rows.count() - len(found)}
+    found = outcomes(with_quotes(rows)[:MOST_ON_HOME])
+    return {"outcomes": found, "more": rows.count() - len(found)}
 
 
 @MEMBER.add("routines/panels/readiness.html", permission=VIEW, order=15)
 def readiness_panel(request: HttpRequest, member: Member, **_: Any) -> dict[str, Any] | None:
     if not ReadinessRule.objects.filter(is_active=True).exists():
         return None
-    return {"findings": findings(with_quotes(assessments().filter(member=member)))}
+    return {"outcomes": outcomes(with_quotes(assessments().filter(member=member)))}

@@ -10,7 +10,7 @@ from holistic.errors import Conflict
 from holistic.jobs.models import Job, Status
 from routines.models import Plan
 from routines.planning.jobs import generate_job, request_replan
-from routines.planning.orders import PlanJob, Replan
+from routines.planning.requests import PlanJob, Replan
 from routines.plans.saving import lock_plan
 
 

@@ -6,10 +6,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 
-from routines.admin.local_times import LocalTimesForm, local_text
+from routines.admin.local_time_fields import LocalTimesForm, local_text
 from routines.models import Sleep
 from routines.sleep.editing import add_sleep, delete_sleep
-from routines.sleep.records import sleep_span
+from routines.sleep.merge_records import sleep_span
 
 
 class SleepForm(LocalTimesForm):

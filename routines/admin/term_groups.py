@@ -9,8 +9,8 @@ from holistic.accounts.actors import Actor
 from holistic.staff.pages import EditAdmin
 from routines.admin.phrase_lists import PhraseListField
 from routines.constraints import NOTICE
-from routines.constraints.rechecking import request_recheck
 from routines.models import TermGroup
+from routines.plans.recheck_constraints import request_recheck
 
 
 class TermGroupForm(forms.ModelForm[TermGroup]):

@@ -19,10 +19,10 @@ from holistic.staff.views import staff_path, submitted
 from holistic.web.body_limits import file_too_large
 from routines.calendars.ics_scanner import MAX_BYTES as MAX_CALENDAR_BYTES
 from routines.calendars.jobs import import_calendar
+from routines.common.uploads import queue_upload
 from routines.plan_import.importing import MAX_BYTES as MAX_PLAN_BYTES
 from routines.plan_import.jobs import import_plan
 from routines.sleep.jobs import import_sleep
-from routines.uploads import queue_upload
 
 RECENT = 5
 

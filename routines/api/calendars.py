@@ -11,13 +11,13 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
-from routines.calendars.events import add_event, delete_events
+from routines.calendars.editing import add_event, delete_events
 from routines.calendars.ics_scanner import MAX_BYTES
 from routines.calendars.jobs import CalendarUpload, import_calendar
 from routines.calendars.queries import first_occurrence
-from routines.calendars.schemas import EventDocument, event_document, list_events, read_moment
-from routines.plans.field_types import Title
-from routines.uploads import queue_upload
+from routines.calendars.schemas import EventDocument, list_events, read_moment, serialize_event
+from routines.common.field_types import Title
+from routines.common.uploads import queue_upload
 
 
 class NewEvent(BaseModel):
@@ -54,7 +54,7 @@ class EventListView(ApiView):
         start = read_moment(new.start, "start")
         end = read_moment(new.end, "end") if new.end else None
         event = add_event(member=self.member, summary=new.summary, start=start, end=end)
-        return Response(event_document(first_occurrence(event, tz), tz), status=201)
+        return Response(serialize_event(first_occurrence(event, tz), tz), status=201)
 
 
 class EventView(ApiView):

@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
-from routines.choices import CheckInStatus, Priority, TaskType, choices
+from routines.common.choices import CheckInStatus, Priority, TaskType, choices
 from routines.models import Plan, PlanItem, TimeBlock
 
 

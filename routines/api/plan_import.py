@@ -6,10 +6,10 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
+from routines.common.uploads import queue_upload
 from routines.plan_import.importing import MAX_BYTES
 from routines.plan_import.jobs import PlanUpload, import_plan
 from routines.plans.schemas import PlanDocument
-from routines.uploads import queue_upload
 
 
 class PlanImportView(ApiView):

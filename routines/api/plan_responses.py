@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView
 from holistic.api.etags import etag
 from routines.models import Plan
-from routines.plans.schemas import plan_document
+from routines.plans.schemas import serialize_plan
 
 
 class DocumentList(ListModelMixin, ApiView):
@@ -24,4 +24,4 @@ def tagged(plan: Plan, data: Any, status: int = 200) -> Response:
 
 
 def plan_response(plan: Plan) -> Response:
-    return tagged(plan, plan_document(plan))
+    return tagged(plan, serialize_plan(plan))

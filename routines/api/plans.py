@@ -19,9 +19,9 @@ from routines.api.filters import PlanFilter
 from routines.api.plan_responses import DocumentList, plan_response
 from routines.models import Plan
 from routines.planning.jobs import request_plan_for, request_replan
-from routines.planning.orders import PlanOrder, Replan
+from routines.planning.requests import PlanOrder, Replan
 from routines.plans.editing.operations import delete_plan
-from routines.plans.schemas import PlanDocument, plan_documents
+from routines.plans.schemas import PlanDocument, serialize_plans
 
 
 class PlannedDays(BaseModel):
@@ -81,7 +81,7 @@ class PlanList(DocumentList):
     def get(self, request: Request) -> Response:
         """Plans, the most recently created first."""
         plans = Plan.objects.for_actor(self.actor).select_related("member")
-        return self.documents(plans.prefetch_related("blocks", "tasks"), plan_documents)
+        return self.documents(plans.prefetch_related("blocks", "tasks"), serialize_plans)
 
 
 @extend_schema(tags=["plans"])

@@ -13,12 +13,12 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from routines.models import Assessment, ReadinessRule
-from routines.readiness.findings import (
-    Finding,
+from routines.readiness.rule_outcomes import (
+    RuleOutcome,
     assessments,
-    findings,
     mark_seen,
     needing_attention,
+    outcomes,
     with_quotes,
 )
 from routines.readiness.rules import save_rule
@@ -95,21 +95,21 @@ class AssessmentDocument(BaseModel):
     seen_at: dt.datetime | None
 
 
-def assessment_document(finding: Finding) -> dict[str, Any]:
-    row = finding.assessment
+def assessment_document(outcome: RuleOutcome) -> dict[str, Any]:
+    row = outcome.assessment
     return AssessmentDocument(
         id=row.pk,
         user_id=row.member.user_id,
         seed=row.seed_id,
         seed_name=row.seed.name,
         days=row.days,
-        is_decided=bool(finding.verdict),
-        verdict=finding.verdict or None,
-        possible_verdicts=finding.possible_verdicts,
-        doubt=finding.doubt or None,
-        readiness_mode=finding.mode,
-        is_flagged=finding.is_flagged,
-        evidence=[NoteQuote(**asdict(quote)) for quote in finding.quotes],
+        is_decided=bool(outcome.verdict),
+        verdict=outcome.verdict or None,
+        possible_verdicts=outcome.possible_verdicts,
+        doubt=outcome.doubt or None,
+        readiness_mode=outcome.mode,
+        is_flagged=outcome.is_flagged,
+        evidence=[NoteQuote(**asdict(quote)) for quote in outcome.quotes],
         judged_at=row.judged_at,
         seen_at=row.seen_at,
     ).model_dump(mode="json")
@@ -129,7 +129,7 @@ class AssessmentsView(ApiView):
         return with_quotes(assessments())
 
     def answer(self) -> Response:
-        return Response(assessment_document(findings([self.get_object()])[0]))
+        return Response(assessment_document(outcomes([self.get_object()])[0]))
 
 
 class AssessmentList(ListModelMixin, AssessmentsView):
@@ -143,7 +143,7 @@ class AssessmentList(ListModelMixin, AssessmentsView):
         if query.user_id is not None:
             rows = rows.filter(member__user_id=query.user_id)
         page = self.paginate_queryset(needing_attention(rows) if query.needs_attention else rows)
-        return self.get_paginated_response(list(map(assessment_document, findings(page or []))))
+        return self.get_paginated_response(list(map(assessment_document, outcomes(page or []))))
 
 
 class AssessmentView(AssessmentsView):

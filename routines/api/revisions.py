@@ -15,14 +15,14 @@ from routines.api.plans import OnePlanView
 from routines.models import PlanRevision
 from routines.plans.editing.undo_and_restore import (
     changes_in,
-    draft_at,
     listed_revisions,
     must_undo,
     restore_revision,
     revision_of,
+    state_at,
     undo,
 )
-from routines.plans.schemas import PlanDocument, draft_document, plan_document
+from routines.plans.schemas import PlanDocument, serialize_plan, serialize_state
 
 
 class RevisionSerializer(serializers.ModelSerializer[PlanRevision]):
@@ -64,7 +64,7 @@ class RevisionView(OnePlanView):
         """What one revision changed, and the plan as it then stood."""
         plan = self.get_object()
         revision = revision_of(plan, number)
-        document = draft_document(plan, draft_at(revision), number)
+        document = serialize_state(plan, state_at(revision), number)
         more = {"changes": changes_in(revision), "plan": document}
         return Response(RevisionSerializer(revision).data | more)
 
@@ -90,7 +90,7 @@ class UndoView(OnePlanView):
         """Take back this key's own last change, as a new revision. Others' changes stay."""
         seen = seen_revision(request, pk)
         plan, change = undo(actor=self.actor, plan=self.get_object(), seen_revision=seen)
-        return tagged(plan, plan_document(plan) | {"undone": RevisionSerializer(change).data})
+        return tagged(plan, serialize_plan(plan) | {"undone": RevisionSerializer(change).data})
 
 
 urlpatterns = [

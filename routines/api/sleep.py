@@ -17,11 +17,11 @@ from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.tables import has_time_of_day
+from routines.common.uploads import queue_upload
 from routines.models import Sleep
 from routines.models.sleep import known_as
 from routines.sleep.editing import add_sleep, delete_sleep
 from routines.sleep.jobs import SleepUpload, import_sleep
-from routines.uploads import queue_upload
 
 
 def _with_time_of_day(value: Any) -> Any:

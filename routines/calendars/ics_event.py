@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from icalendar import Event
 
 from routines.calendars.far_dates import LAST_DAY, within_reach
-from routines.calendars.ics_scanner import Part
-from routines.calendars.zones import Zones
+from routines.calendars.ics_scanner import IcsComponent
+from routines.calendars.ics_time_zones import Zones
 
 LONGEST_SUMMARY = 200
 YEARS = range(1600, 9000)
@@ -30,11 +30,11 @@ def is_busy(event: Any) -> bool:
     return str(event.get("TRANSP")) != "TRANSPARENT" and str(event.get("STATUS")) != "CANCELLED"
 
 
-class Normaliser:
+class EventNormaliser:
     def __init__(self, zones: Zones, default_zone: ZoneInfo | None) -> None:
         self.zones, self.default_zone = zones, default_zone
 
-    def event(self, part: Part) -> Event:
+    def event(self, part: IcsComponent) -> Event:
         """With a start, an end and named zones. Raises ValueError with the cause."""
         source: Any = Event.from_ical(part.text)
         for name, message in source.errors:

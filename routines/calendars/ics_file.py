@@ -1,4 +1,4 @@
-"""Reads an iCalendar file into one entry for each event or series of events."""
+"""Reads an iCalendar file into one `ParsedEvent` for each event or series of events."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,18 +13,24 @@ from icalendar import Calendar, Event
 
 from holistic.errors import TooLarge
 from routines.calendars.feed import UID_SUFFIX
-from routines.calendars.ics_event import LONGEST_SUMMARY, Normaliser, is_busy, listed, wall_time
-from routines.calendars.ics_scanner import MAX_BYTES, Part, fault, scan
+from routines.calendars.ics_event import (
+    LONGEST_SUMMARY,
+    EventNormaliser,
+    is_busy,
+    listed,
+    wall_time,
+)
+from routines.calendars.ics_scanner import MAX_BYTES, IcsComponent, fault, scan
+from routines.calendars.ics_time_zones import Zones
 from routines.calendars.recurrence import expand
 from routines.calendars.recurrence_limits import RuleChecker
-from routines.calendars.zones import Zones
-from routines.timing.clock import zoned
+from routines.timing.local_time import zoned
 
 LONGEST_UID = 255
 
 
 @dataclass(frozen=True)
-class Entry:
+class ParsedEvent:
     """The fields of a `CalendarEvent`."""
 
     uid: str
@@ -39,8 +45,8 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class ReadCalendar:
-    entries: list[Entry]
+class ParsedCalendar:
+    events: list[ParsedEvent]
     cancelled: set[str]
 
 
@@ -50,7 +56,7 @@ def read_calendar(
     today: date,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
     check: Callable[[], None] = lambda: None,
-) -> ReadCalendar:
+) -> ParsedCalendar:
     """Any fault refuses the whole file. Events from our own feed are left out.
 
     `check` is called often, and may raise to stop.
@@ -61,11 +67,11 @@ def read_calendar(
     default_zone = None
     with suppress(KeyError, ValueError, OSError):
         default_zone = ZoneInfo(found.default_zone)
-    normaliser = Normaliser(Zones(found.zones, home, today, check), default_zone)
-    by_uid: dict[str, list[Part]] = defaultdict(list)
+    normaliser = EventNormaliser(Zones(found.zones, home, today, check), default_zone)
+    by_uid: dict[str, list[IcsComponent]] = defaultdict(list)
     for part in found.events:
         by_uid[_uid(part)].append(part)
-    rules, entries, cancelled = RuleChecker(today, check), {}, set()
+    rules, parsed, cancelled = RuleChecker(today, check), {}, set()
     for done, (uid, parts) in enumerate(by_uid.items()):
         on_progress(done, len(by_uid))
         if uid.endswith(UID_SUFFIX):
@@ -80,12 +86,12 @@ def read_calendar(
                 cancelled.add(key)
                 continue
             with _blaming(parts[0]):
-                entries[key] = _entry(key, series, rules)
-    return ReadCalendar(list(entries.values()), cancelled)
+                parsed[key] = _parsed_event(key, series, rules)
+    return ParsedCalendar(list(parsed.values()), cancelled)
 
 
 @contextmanager
-def _blaming(part: Part) -> Iterator[None]:
+def _blaming(part: IcsComponent) -> Iterator[None]:
     try:
         yield
     except TooLarge as error:
@@ -98,7 +104,7 @@ def _blaming(part: Part) -> Iterator[None]:
         raise fault(part.line, "This event's dates, zone or rule are malformed.") from None
 
 
-def _uid(part: Part) -> str:
+def _uid(part: IcsComponent) -> str:
     given = (line.partition(":")[2] for line in part.lines if line[:4].upper() in ("UID:", "UID;"))
     return next(given, "") or sha256(part.text).hexdigest()
 
@@ -124,12 +130,12 @@ def _short(uid: str) -> str:
     return uid if len(uid) <= LONGEST_UID else sha256(uid.encode()).hexdigest()
 
 
-def _entry(uid: str, series: list[Event], rules: RuleChecker) -> Entry:
+def _parsed_event(uid: str, series: list[Event], rules: RuleChecker) -> ParsedEvent:
     first = series[0]
     is_floating = getattr(first.start, "tzinfo", None) is None
     recurs = len(series) > 1 or "RRULE" in first or "RDATE" in first
     until = _repeats_until(series, rules) if recurs else None
-    entry = Entry(
+    event = ParsedEvent(
         uid=uid,
         summary=str(first.get("SUMMARY", ""))[:LONGEST_SUMMARY],
         starts_at=zoned(first.start, UTC).astimezone(UTC),
@@ -142,9 +148,9 @@ def _entry(uid: str, series: list[Event], rules: RuleChecker) -> Entry:
     )
     if recurs:
         # A series that cannot be expanded must fail here, and not when a day is planned.
-        start = entry.starts_at
-        expand(entry.recurrence, start, start + timedelta(days=1))
-    return entry
+        start = event.starts_at
+        expand(event.recurrence, start, start + timedelta(days=1))
+    return event
 
 
 def _repeats_until(series: list[Event], rules: RuleChecker) -> datetime | None:

@@ -31,7 +31,7 @@ _LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
 @dataclass
-class Part:
+class IcsComponent:
     kind: str
     line: int
     lines: list[str] = field(default_factory=list)
@@ -52,8 +52,8 @@ class Part:
 
 @dataclass
 class Scan:
-    events: list[Part] = field(default_factory=list)
-    zones: dict[str, list[Part]] = field(default_factory=dict)
+    events: list[IcsComponent] = field(default_factory=list)
+    zones: dict[str, list[IcsComponent]] = field(default_factory=dict)
     default_zone: str = ""
     zone_parts: int = 0
 
@@ -67,14 +67,14 @@ class Scan:
 
 def scan(content: bytes, check: Callable[[], None]) -> Scan:
     found = Scan()
-    open_parts: list[Part] = []
-    observances: list[Part] = []
+    open_parts: list[IcsComponent] = []
+    observances: list[IcsComponent] = []
     for number, name, line in _content_lines(content, check):
         value = line.partition(":")[2].strip()
         if not open_parts and (name, value.upper()) != ("BEGIN", "VCALENDAR"):
             raise fault(number, "This is not iCalendar, which opens with BEGIN:VCALENDAR.")
         if name == "BEGIN":
-            _open(Part(value.upper(), number), open_parts)
+            _open(IcsComponent(value.upper(), number), open_parts)
             observances = [] if value.upper() == "VTIMEZONE" else observances
         elif name == "END":
             _close(open_parts.pop(), value.upper(), found, observances)
@@ -101,13 +101,13 @@ def _plain_rule(line: str) -> str:
     return re.sub(r"\s|;X-[^;:]*(?=;|$)", "", line, flags=re.IGNORECASE)
 
 
-def _open(part: Part, open_parts: list[Part]) -> None:
+def _open(part: IcsComponent, open_parts: list[IcsComponent]) -> None:
     if len(open_parts) == MAX_DEPTH:
         raise fault(open_parts[-1].line, f"This {open_parts[-1].kind[:40]} has no END.")
     open_parts.append(part)
 
 
-def _close(part: Part, kind: str, found: Scan, observances: list[Part]) -> None:
+def _close(part: IcsComponent, kind: str, found: Scan, observances: list[IcsComponent]) -> None:
     if kind != part.kind:
         raise fault(part.line, f"This {part.kind[:40]} has no END.")
     if kind == "VEVENT":

@@ -9,17 +9,17 @@ from django.utils import timezone
 from holistic.accounts.models import Member
 from holistic.database.batches import Writing, write_in_batches
 from routines.calendars.maintenance import ROWS_AT_ONCE, clear_leftovers, series_changed
-from routines.calendars.series import state_of
+from routines.calendars.series_by_day import calendar_state
 from routines.models.calendars import Calendar, CalendarEvent
 
 if TYPE_CHECKING:
-    from routines.calendars.ics_file import ReadCalendar
+    from routines.calendars.ics_file import ParsedCalendar
 
 EVENTS_AT_ONCE = 25
 
 
 @dataclass(frozen=True)
-class Changes:
+class EventCounts:
     added: int
     updated: int
     removed: int
@@ -28,20 +28,20 @@ class Changes:
 def store_calendar(
     *,
     member: Member,
-    calendar: "ReadCalendar",
+    calendar: "ParsedCalendar",
     writing: Writing,
     replace: bool = False,
-    finish: Callable[[Changes], None] = lambda changes: None,
-) -> Changes:
+    finish: Callable[[EventCounts], None] = lambda changes: None,
+) -> EventCounts:
     """Add or update events by UID. With `replace`, imported events that it lacks are removed.
 
     Call it in the member's lane, with a `writing` that holds the member. `finish` is called in
     the transaction that makes it take effect.
     """
     clear_leftovers(member, writing)
-    number = state_of(member).imports + 1
+    number = calendar_state(member).imports + 1
     added, updated, removed = _compare(member, calendar, replace, number)
-    changes = Changes(len(added), len(updated), len(removed))
+    changes = EventCounts(len(added), len(updated), len(removed))
     if has_changes := bool(added or updated or removed):
         _write_ahead(member, number, [*added, *updated], removed, writing)
     with writing():
@@ -53,19 +53,19 @@ def store_calendar(
 
 
 def _compare(
-    member: Member, calendar: "ReadCalendar", replace: bool, number: int
+    member: Member, calendar: "ParsedCalendar", replace: bool, number: int
 ) -> tuple[list[CalendarEvent], list[CalendarEvent], list[str]]:
     """The rows to add, the rows that replace others, and the UIDs to remove."""
-    entries = {entry.uid: vars(entry) for entry in calendar.entries}
+    incoming = {event.uid: vars(event) for event in calendar.events}
     common = {"member": member, "source": CalendarEvent.Source.IMPORT, "added_in": number}
     updated, removed = [], []
     for old in CalendarEvent.objects.filter(member=member).iterator(500):
-        if fields := entries.pop(old.uid, None):
+        if fields := incoming.pop(old.uid, None):
             if any(getattr(old, name) != value for name, value in fields.items()):
                 updated.append(CalendarEvent(id=old.id, **fields, **common))
         elif old.uid in calendar.cancelled or (replace and old.source == common["source"]):
             removed.append(old.uid)
-    added = [CalendarEvent(**fields, **common) for fields in entries.values()]
+    added = [CalendarEvent(**fields, **common) for fields in incoming.values()]
     for event in [*added, *updated]:
         event.set_kind()
     return added, updated, removed

@@ -7,8 +7,8 @@ from pydantic import Field
 from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
 from routines.calendars.ics_scanner import MAX_BYTES
-from routines.calendars.importing import Changes, store_calendar
-from routines.uploads import Upload
+from routines.calendars.importing import EventCounts, store_calendar
+from routines.common.uploads import Upload
 
 
 class CalendarUpload(Upload):
@@ -24,9 +24,9 @@ def import_calendar(job_context: JobContext, request: CalendarUpload) -> dict[st
         content = file.read(MAX_BYTES + 1)
     today = member.local_date(timezone.now())
     calendar = read_calendar(content, member.zone, today, job_context.progress, job_context.check)
-    result = {"events": len(calendar.entries)}
+    result = {"events": len(calendar.events)}
 
-    def finish(changes: Changes) -> None:
+    def finish(changes: EventCounts) -> None:
         result.update(asdict(changes))
         job_context.finish(result)
 

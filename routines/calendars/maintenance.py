@@ -18,26 +18,26 @@ from holistic.jobs.models import Status
 from holistic.jobs.periodic import periodic
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from routines.calendars.series import (
+from routines.calendars.series_by_day import (
     MAX_EVENTS_A_DAY,
     CalendarState,
+    calendar_state,
     days_from,
     expand_days,
     series_of,
-    state_of,
 )
+from routines.common.job_lane import lane_of
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent
-from routines.planning.jobs import lane_of
 
 STORED_BACK = timedelta(days=35)
 STORED_AHEAD = timedelta(days=130)
-TIDY_EVERY = timedelta(days=30)
+MAINTAIN_EVERY = timedelta(days=30)
 RETRY_AFTER = timedelta(hours=1)
 ROWS_AT_ONCE = 100
 DAYS_AT_ONCE = 10
 
 
-class Tidy(BaseModel):
+class Maintenance(BaseModel):
     """The job finds out for itself what is left to do."""
 
 
@@ -46,30 +46,34 @@ def series_changed(member: Member) -> None:
     CalendarDay.objects.filter(member=member).delete()
     Calendar.objects.get_or_create(member=member)
     Calendar.objects.filter(member=member).update(version=F("version") + 1)
-    _request_tidy(member, timezone.now())
+    _request_maintenance(member, timezone.now())
 
 
 @periodic("routines.queue_calendar_tidying", minutes=1)
-def queue_tidying(now: datetime) -> None:
+def queue_maintenance(now: datetime) -> None:
     def request(keys: list[int]) -> None:
         for member in Member.objects.select_for_update(no_key=True).filter(pk__in=keys):
-            _request_tidy(member, now)
+            _request_maintenance(member, now)
 
     due = Calendar.objects.filter(tidy_at__lte=now).values_list("member", flat=True)
     write_in_batches(list(due), request, size=1)
 
 
-def _request_tidy(member: Member, now: datetime) -> None:
+def _request_maintenance(member: Member, now: datetime) -> None:
     Calendar.objects.filter(member=member).update(tidy_at=now + RETRY_AFTER)
-    if not member.jobs.filter(kind=tidy_calendar.name, status=Status.QUEUED).exists():
-        enqueue(tidy_calendar, Tidy(), actor=SYSTEM, member=member, lane=lane_of(member))
+    if not member.jobs.filter(kind=maintain_calendar.name, status=Status.QUEUED).exists():
+        enqueue(maintain_calendar, Maintenance(), actor=SYSTEM, member=member, lane=lane_of(member))
 
 
 @job("routines.tidy_calendar")
-def tidy_calendar(job_context: JobContext, request: Tidy) -> dict[str, int]:
+def maintain_calendar(job_context: JobContext, request: Maintenance) -> dict[str, int]:
     member, now = job_context.member, timezone.now()
     clear_leftovers(member, job_context.writing)
-    state, first, last = state_of(member), (now - STORED_BACK).date(), (now + STORED_AHEAD).date()
+    state, first, last = (
+        calendar_state(member),
+        (now - STORED_BACK).date(),
+        (now + STORED_AHEAD).date(),
+    )
     has_series = series_of(member, state, first).exists()
     if has_series:
         _store_days(job_context, state, first, last)
@@ -77,13 +81,13 @@ def tidy_calendar(job_context: JobContext, request: Tidy) -> dict[str, int]:
         days = CalendarDay.objects.filter(member=member)
         (days.filter(date__lt=first) if has_series else days).delete()
         unchanged = Calendar.objects.filter(member=member, version=state.version)
-        unchanged.update(tidy_at=now + TIDY_EVERY if has_series else None)
+        unchanged.update(tidy_at=now + MAINTAIN_EVERY if has_series else None)
         return job_context.finish({"days": days.count()})
 
 
 def clear_leftovers(member: Member, writing: Writing) -> None:
     """Rows that an import replaced, and the rows and marks of one that never took effect."""
-    imports, rows = state_of(member).imports, CalendarEvent.all_rows
+    imports, rows = calendar_state(member).imports, CalendarEvent.all_rows
     dead = rows.filter(Q(added_in__gt=imports) | Q(removed_in__lte=imports), member=member)
     marked = rows.filter(member=member, removed_in__gt=imports)
     # By key alone, since SQLite would otherwise go through all of the member's rows each time.
@@ -120,7 +124,7 @@ def _store_days(job_context: JobContext, state: CalendarState, first: date, last
 
     def store(batch: list[CalendarDay]) -> None:
         # Whoever changed a series meanwhile has asked for another job.
-        if state_of(member) == state:
+        if calendar_state(member) == state:
             CalendarDay.objects.bulk_create(batch)
 
     write_in_batches(rows, store, size=DAYS_AT_ONCE, writing=job_context.writing)

@@ -8,16 +8,16 @@ from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
 from routines.calendars.far_dates import within_reach
-from routines.calendars.series import (
+from routines.calendars.series_by_day import (
     MAX_EVENTS_A_DAY,
     Days,
+    calendar_state,
     check_count,
     days_from,
     repeats_by_day,
-    state_of,
 )
 from routines.models.calendars import LONGEST_SHORT_EVENT, CalendarEvent, in_effect_after
-from routines.timing.clock import Span
+from routines.timing.local_time import Span
 
 # A floating time is stored as if it were UTC, which no zone is a whole day from.
 _ANY_OFFSET = timedelta(days=1)
@@ -66,12 +66,12 @@ class CalendarReader:
     """For many questions about a member's time. It works out each day's series only once."""
 
     def __init__(self, member: Member) -> None:
-        self.member, self.state = member, state_of(member)
+        self.member, self.state = member, calendar_state(member)
         self._days: Days = {}
 
     def catch_up(self) -> bool:
         """Forget what it has read, if a series may have changed since. Says whether it did."""
-        earlier, self.state = self.state, state_of(self.member)
+        earlier, self.state = self.state, calendar_state(self.member)
         if self.state != earlier:
             self._days = {}
         return self.state != earlier

@@ -17,7 +17,7 @@ from routines.calendars.far_dates import LAST_DAY, within_reach
 from routines.calendars.ics_event import is_busy, listed, wall_time
 from routines.calendars.recurrence_dates import dates_between, until_of
 from routines.calendars.recurrence_limits import MAX_REPEATS
-from routines.timing.clock import zoned
+from routines.timing.local_time import zoned
 
 # More than lies between the clocks of any two zones.
 _MARGIN = timedelta(days=2)

@@ -8,7 +8,7 @@ from typing import Any, cast
 from dateutil.relativedelta import relativedelta
 from dateutil.rrule import rrule, rrulestr
 
-from routines.timing.clock import zoned
+from routines.timing.local_time import zoned
 
 _MONTHS = {"YEARLY": 12, "MONTHLY": 1}
 _LENGTHS = {

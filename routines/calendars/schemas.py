@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
-from routines.calendars.events import event_span
+from routines.calendars.editing import event_span
 from routines.calendars.queries import Occurrence, events_between
-from routines.timing.clock import Span
+from routines.timing.local_time import Span
 
 USUAL_DAYS_LISTED = 7
 
@@ -26,7 +26,7 @@ class EventDocument(BaseModel):
     repeats: bool
 
 
-def event_document(event: Occurrence, tz: ZoneInfo) -> dict[str, object]:
+def serialize_event(event: Occurrence, tz: ZoneInfo) -> dict[str, object]:
     return EventDocument(
         id=event.event_id,
         summary=event.summary,
@@ -54,4 +54,4 @@ def list_events(
     span = event_span(first, read_moment(end, "end") if end else None, tz)
     if not end:
         span = Span(span.start, span.start + timedelta(days=USUAL_DAYS_LISTED))
-    return [event_document(each, tz) for each in events_between(member, span.start, span.end, tz)]
+    return [serialize_event(each, tz) for each in events_between(member, span.start, span.end, tz)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
 
-from routines.timing.placement import Draft
+from routines.timing.task_placement import ProposedTask
 
 SKIPS_TO_GIVE_WAY = 3
 
@@ -18,9 +18,9 @@ class History:
     skipped: Mapping[str, int] = field(default_factory=dict)
     completed: Mapping[str, int] = field(default_factory=dict)
 
-    def after(self, day: date, drafts: Iterable[Draft]) -> Self:
-        """The history once `drafts` are planned for `day`."""
-        added = {draft.activity: day for draft in drafts if draft.activity}
+    def after(self, day: date, proposals: Iterable[ProposedTask]) -> Self:
+        """The history once `proposals` are planned for `day`."""
+        added = {proposal.activity: day for proposal in proposals if proposal.activity}
         return replace(self, planned={**self.planned, **added})
 
     def gives_way(self, slug: str) -> bool:

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from routines.catalog.choosing import rank_by_role
-from routines.catalog.diary import MOST_IN_A_BLOCK, Diary
-from routines.catalog.entries import Entry, Role
+from routines.catalog.activities import CatalogActivity
+from routines.catalog.block_purposes import describe_block
+from routines.catalog.day_outline import Landmarks, RoleWindow, outline
+from routines.catalog.day_schedule import MOST_IN_A_BLOCK, DaySchedule
 from routines.catalog.history import History
-from routines.catalog.outline import Landmarks, Opening, outline
-from routines.catalog.purposes import describe_block
-from routines.choices import Priority, Readiness, TaskType
-from routines.timing.clock import Span
-from routines.timing.day import Block, DayShape
-from routines.timing.placement import Draft, Placed
+from routines.catalog.ranking import rank_by_role
+from routines.common.choices import Priority, Readiness, Role, TaskType
+from routines.timing.day_blocks import DayBlock, DayShape
+from routines.timing.local_time import Span
+from routines.timing.task_placement import PlacedTask, ProposedTask
 
 FEWEST_IN_A_BLOCK = 3
 FEWEST_IN_A_DAY = 15
@@ -35,19 +35,19 @@ STAND_IN_MINUTES = 15
 class BlockContent:
     purpose: str
     why_it_matters: str
-    drafts: tuple[Draft, ...]
+    proposals: tuple[ProposedTask, ...]
 
 
 def plan_day(
     *,
     shape: DayShape,
-    activities: Sequence[Entry],
+    activities: Sequence[CatalogActivity],
     archetype: str,
     readiness: Readiness,
     seed: str,
     history: History | None = None,
     taken: Sequence[Span] = (),
-    kept: Sequence[Placed] = (),
+    kept: Sequence[PlacedTask] = (),
 ) -> list[BlockContent]:
     """New tasks for each block, already timed to fit around `taken` and `kept`."""
     ranked = rank_by_role(
@@ -58,44 +58,47 @@ def plan_day(
         seed=seed,
         history=history or History(),
     )
-    roles = {entry.slug: entry.role for entry in activities}
-    diary = Diary(shape, Landmarks.of(shape), taken, kept)
-    covered = Counter(roles.get(task.draft.activity) for task in kept)
-    for opening in outline(shape, diary.marks, readiness):
+    roles = {activity.slug: activity.role for activity in activities}
+    schedule = DaySchedule(shape, Landmarks.of(shape), taken, kept)
+    covered = Counter(roles.get(task.proposal.activity) for task in kept)
+    for opening in outline(shape, schedule.marks, readiness):
         if covered[opening.role]:
             covered[opening.role] -= 1
         elif not any(_stands_in(task, opening, shape.span) for task in kept):
-            diary.book(opening, ranked.get(opening.role, ()))
+            schedule.book(opening, ranked.get(opening.role, ()))
 
     for wanted in range(1, MOST_IN_A_BLOCK + 1):
         for block in shape.blocks:
             fewest = FEWEST_IN_A_BLOCK - (block.span.minutes <= SHORT_BLOCK_MINUTES)
-            thin = wanted <= fewest or len(diary.tasks) < FEWEST_IN_A_DAY
-            if thin and diary.count_in(block.span) < wanted:
-                _top_up(diary, block, ranked, roles)
+            thin = wanted <= fewest or len(schedule.tasks) < FEWEST_IN_A_DAY
+            if thin and schedule.count_in(block.span) < wanted:
+                _top_up(schedule, block, ranked, roles)
     return [
-        BlockContent(*describe_block(shape, index, readiness), diary.drafts_in(block.span))
+        BlockContent(*describe_block(shape, index, readiness), schedule.proposals_in(block.span))
         for index, block in enumerate(shape.blocks)
     ]
 
 
-def _stands_in(task: Placed, opening: Opening, day: Span) -> bool:
+def _stands_in(task: PlacedTask, opening: RoleWindow, day: Span) -> bool:
     return (
-        not task.draft.activity
-        and task.draft.task_type == STAND_INS.get(opening.role)
+        not task.proposal.activity
+        and task.proposal.task_type == STAND_INS.get(opening.role)
         and task.span.minutes >= STAND_IN_MINUTES
         and task.span.overlaps(day.part(opening.opens, opening.closes))
     )
 
 
 def _top_up(
-    diary: Diary, block: Block, ranked: Mapping[str, list[Entry]], roles: Mapping[str, str]
+    schedule: DaySchedule,
+    block: DayBlock,
+    ranked: Mapping[str, list[CatalogActivity]],
+    roles: Mapping[str, str],
 ) -> None:
     """Put something in the block's longest lull, of a role that the block and day have least of."""
-    opens, closes = diary.longest_lull(block.span)
-    in_block = Counter(roles[draft.activity] for draft in diary.drafts_in(block.span))
-    in_day = Counter(roles.get(task.draft.activity) for task in diary.tasks)
+    opens, closes = schedule.longest_lull(block.span)
+    in_block = Counter(roles[proposal.activity] for proposal in schedule.proposals_in(block.span))
+    in_day = Counter(roles.get(task.proposal.activity) for task in schedule.tasks)
     for role in sorted(FILLERS, key=lambda role: (in_block[role], in_day[role])):
-        opening = Opening(role, Priority.LOW, opens + (closes - opens) // 3, opens, closes)
-        if diary.book(opening, ranked.get(role, ())):
+        opening = RoleWindow(role, Priority.LOW, opens + (closes - opens) // 3, opens, closes)
+        if schedule.book(opening, ranked.get(role, ())):
             return

@@ -1,6 +1,21 @@
-from routines.catalog.entries import Entry
+from routines.catalog.activities import CatalogActivity
 from routines.models.activities import Activity
 
 
-def active_activities() -> list[Entry]:
-    return [activity.as_entry() for activity in Activity.objects.filter(is_active=True)]
+def active_activities() -> list[CatalogActivity]:
+    return [
+        CatalogActivity(
+            slug=row.slug,
+            title=row.title,
+            description=row.description,
+            task_type=row.task_type,
+            role=row.role,
+            minutes=row.minutes,
+            effort=row.effort,
+            hours=row.hours,
+            parts_of_day=tuple(row.parts_of_day),
+            archetypes=tuple(row.archetypes),
+            tags=tuple(row.tags),
+        )
+        for row in Activity.objects.filter(is_active=True)
+    ]

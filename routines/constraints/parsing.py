@@ -66,13 +66,13 @@ _LINKS = dict.fromkeys(stems("no allergy allergic intolerance intolerant"), "L")
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedConstraint:
     groups: tuple[str, ...]
     words: tuple[str, ...]
     allowed: tuple[str, ...] = ()
 
 
-def read_constraint(key: str, value: str, index: GroupIndex) -> Reading:
+def read_constraint(key: str, value: str, index: GroupIndex) -> ParsedConstraint:
     """Item by item, so that "peanuts and kiwi" gives a group and a word."""
     text, allowed = split_allowances(f"{key}\n{value}", index)
     lifted = {group for term in allowed for group in index.wholly_meant_by(term)}
@@ -108,7 +108,7 @@ def read_constraint(key: str, value: str, index: GroupIndex) -> Reading:
         # The key is only a heading when the value has words of its own.
         in_value = set(stems(value))
         specific = [word for s, word in found.items() if s in in_value] or list(found.values())
-    return Reading(tuple(dict.fromkeys(groups)), tuple(specific), allowed)
+    return ParsedConstraint(tuple(dict.fromkeys(groups)), tuple(specific), allowed)
 
 
 def _beside(

@@ -8,7 +8,16 @@ from routines.models import MemberConstraint, TermGroup
 
 
 def active_groups() -> list[Group]:
-    return [group.as_group() for group in TermGroup.objects.filter(is_active=True)]
+    return [
+        Group(
+            name=row.name,
+            named_by=tuple(row.named_by),
+            terms=tuple(row.terms),
+            exceptions=tuple(row.exceptions),
+            tags=tuple(row.tags),
+        )
+        for row in TermGroup.objects.filter(is_active=True)
+    ]
 
 
 def checker_of(facts: Iterable[Fact]) -> Checker:

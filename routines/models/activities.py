@@ -1,8 +1,7 @@
 from django.db import models
 
-from routines.catalog.entries import Effort, Entry, OpenHours, Role
-from routines.choices import TaskType, choices
-from routines.timing.placement import MIN_TASK_MINUTES
+from routines.common.choices import Effort, OpenHours, Role, TaskType, choices
+from routines.common.limits import MIN_TASK_MINUTES
 
 MAX_MINUTES = 240
 
@@ -52,18 +51,3 @@ class Activity(models.Model):
 
     def __str__(self) -> str:
         return self.title
-
-    def as_entry(self) -> Entry:
-        return Entry(
-            slug=self.slug,
-            title=self.title,
-            description=self.description,
-            task_type=self.task_type,
-            role=self.role,
-            minutes=self.minutes,
-            effort=self.effort,
-            hours=self.hours,
-            parts_of_day=tuple(self.parts_of_day),
-            archetypes=tuple(self.archetypes),
-            tags=tuple(self.tags),
-        )

@@ -8,7 +8,7 @@ from django.utils import timezone as clock
 
 from holistic.accounts.actors import OwnedQuerySet, Row
 from holistic.accounts.models import Member
-from routines.choices import CheckInStatus, Priority, Readiness, Source, Zone, choices
+from routines.common.choices import CheckInStatus, Priority, Readiness, Source, Zone, choices
 
 
 class PlanPartQuerySet(OwnedQuerySet[Row]):

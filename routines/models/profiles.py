@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from holistic.accounts.models import Member
-from routines.choices import Zone, choices
+from routines.common.choices import Zone, choices
 from routines.models.archetypes import Archetype
 
 

@@ -6,7 +6,7 @@ from django.db.models import Q
 from formulas.language import fold
 from formulas.models import Dataset, Seed, Verdict
 from holistic.accounts.models import Member
-from routines.choices import Readiness, choices
+from routines.common.choices import Readiness, choices
 
 MAX_DAYS = 90
 

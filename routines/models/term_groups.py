@@ -1,8 +1,6 @@
 from django.db import models
 from django.db.models.functions import Lower
 
-from routines.constraints.groups import Group
-
 
 class TermGroup(models.Model):
     """The words that break one kind of constraint, such as a tree nut allergy."""
@@ -26,12 +24,3 @@ class TermGroup(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    def as_group(self) -> Group:
-        return Group(
-            name=self.name,
-            named_by=tuple(self.named_by),
-            terms=tuple(self.terms),
-            exceptions=tuple(self.exceptions),
-            tags=tuple(self.tags),
-        )

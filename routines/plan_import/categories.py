@@ -2,7 +2,7 @@
 
 import re
 
-from routines.choices import Priority, TaskType, Zone
+from routines.common.choices import Priority, TaskType, Zone
 from routines.plan_import.labels import words_of
 
 # In order: a "lunch break" is nutrition, and a "workout" is not work.

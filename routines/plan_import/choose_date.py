@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from datetime import date
 
 from holistic.errors import Invalid
-from routines.plan_import.find_dates import Standing, WrittenDate
-from routines.timing.clock import YEARS
+from routines.plan_import.find_dates import Certainty, FoundDate
+from routines.timing.local_time import YEARS
 
 
-def written_day(dates: Sequence[WrittenDate], today: date) -> tuple[date | None, list[str]]:
+def day_in_file(dates: Sequence[FoundDate], today: date) -> tuple[date | None, list[str]]:
     """The day, with warnings. It is None only if the file has no date at all."""
     own = _surest(dates)
     if not own:
         return None, []
     first = own[0]
-    if first.standing is Standing.MENTIONED:
+    if first.certainty is Certainty.MENTIONED:
         raise _refusal(f"The file mentions “{first.text}”, but gives no date as the plan's own.")
     with_year = next((each for each in own if each.has_year), None)
-    # A date that is written in full settles a shorter form of it elsewhere in the file.
+    # A date that is found in full settles a shorter form of it elsewhere in the file.
     around = min(with_year.readings(today), default=today) if with_year else today
     days = _readings(first, around)
     for other in own[1:]:
@@ -30,9 +30,9 @@ def written_day(dates: Sequence[WrittenDate], today: date) -> tuple[date | None,
     return day, [] if with_year else [f"“{first.text}” has no year, and was read as {day.year}."]
 
 
-def other_days_warning(dates: Sequence[WrittenDate], day: date) -> list[str]:
+def other_days_warning(dates: Sequence[FoundDate], day: date) -> list[str]:
     """For a day that the caller named: the tasks of several days may have been run together."""
-    own = [each for each in _surest(dates) if each.standing is not Standing.MENTIONED]
+    own = [each for each in _surest(dates) if each.certainty is not Certainty.MENTIONED]
     shared: set[date] = set()
     for days in filter(None, (each.days(day) for each in own)):
         if not (shared := shared & days if shared else days):
@@ -44,29 +44,27 @@ def in_words(day: date) -> str:
     return f"{day:%A} {day.day} {day:%B %Y}"
 
 
-def _surest(dates: Sequence[WrittenDate]) -> list[WrittenDate]:
-    surest = max((each.standing for each in dates), default=None)
-    return [each for each in dict.fromkeys(dates) if each.standing == surest]
+def _surest(dates: Sequence[FoundDate]) -> list[FoundDate]:
+    surest = max((each.certainty for each in dates), default=None)
+    return [each for each in dict.fromkeys(dates) if each.certainty == surest]
 
 
-def _order_is_open(written: WrittenDate, today: date) -> bool:
+def _order_is_open(found: FoundDate, today: date) -> bool:
     """That only one reading of 1/6 is near today does not show which was meant."""
-    figures = {(day.month, day.day) for day in written.days(today)}
-    return written.weekday is None and len(figures) > 1
+    figures = {(day.month, day.day) for day in found.days(today)}
+    return found.weekday is None and len(figures) > 1
 
 
-def _readings(written: WrittenDate, around: date) -> set[date]:
-    if readings := written.readings(around):
+def _readings(found: FoundDate, around: date) -> set[date]:
+    if readings := found.readings(around):
         return readings
-    if not (days := written.days(around)):
+    if not (days := found.days(around)):
         cause = f"is not a whole date between {YEARS[0]} and {YEARS[-1]}, in figures or English"
-        raise _refusal(f"The file's date, “{written.text}”, {cause}.", "unreadable_date")
-    if not written.has_year:
-        raise _refusal(
-            f"The file's date, “{written.text}”, has no year, and it is not clear which."
-        )
+        raise _refusal(f"The file's date, “{found.text}”, {cause}.", "unreadable_date")
+    if not found.has_year:
+        raise _refusal(f"The file's date, “{found.text}”, has no year, and it is not clear which.")
     real = " or ".join(map(in_words, sorted(days)))
-    raise _refusal(f"The file's date, “{written.text}”, has the wrong weekday for {real}.")
+    raise _refusal(f"The file's date, “{found.text}”, has the wrong weekday for {real}.")
 
 
 def _refusal(cause: str, code: str = "ambiguous_date") -> Invalid:

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from enum import IntEnum
 
 from holistic.tables.dates import read_date
-from routines.timing.clock import YEARS
+from routines.timing.local_time import YEARS
 
 NEAR = timedelta(days=90)
 """A date with no year is read if it is this close to today."""
@@ -60,7 +60,7 @@ _HAS_YEAR = re.compile(r"\d{4}|\w+\W+\w+\W+\w")
 _NO_DATE = {"", "today", "none", "null", "n/a", "-"}
 
 
-class Standing(IntEnum):
+class Certainty(IntEnum):
     """How surely a date is the plan's own. Only the surest in a file count."""
 
     MENTIONED = 1
@@ -69,9 +69,9 @@ class Standing(IntEnum):
 
 
 @dataclass(frozen=True)
-class WrittenDate:
+class FoundDate:
     text: str
-    standing: Standing
+    certainty: Certainty
     core: str = ""
     """Without its weekday. It is empty if the text is not a whole date."""
     weekday: int | None = None
@@ -104,11 +104,11 @@ class WrittenDate:
         }
 
 
-def dates_in(text: str, standing: Standing = Standing.STATED) -> list[WrittenDate]:
-    return [found for _, found in placed_dates(" ".join(text.split()), standing)]
+def dates_in(text: str, certainty: Certainty = Certainty.STATED) -> list[FoundDate]:
+    return [found for _, found in placed_dates(" ".join(text.split()), certainty)]
 
 
-def placed_dates(line: str, standing: Standing) -> Iterator[tuple[int, WrittenDate]]:
+def placed_dates(line: str, certainty: Certainty) -> Iterator[tuple[int, FoundDate]]:
     """Each with where it starts."""
     for match in _DATE.finditer(line):
         start, end = match.span()
@@ -116,33 +116,33 @@ def placed_dates(line: str, standing: Standing) -> Iterator[tuple[int, WrittenDa
         after = _RANGE_AFTER.match(line, end)
         if before or after or match["partial"]:
             start, end = before.start() if before else start, after.end() if after else end
-            yield start, WrittenDate(line[start:end], standing)
+            yield start, FoundDate(line[start:end], certainty)
             continue
         weekday = match["before"] or match["after"]
         number = _WEEKDAYS.index(weekday[:3].casefold()) if weekday else None
         text = match[0] + ")" * match[0].count("(")
-        found = WrittenDate(text, standing, _plain(match["date"]), number)
+        found = FoundDate(text, certainty, _plain(match["date"]), number)
         if not found.has_year and (year := _YEAR_APART.match(line, end)):
             core = f"{found.core}{_mark_in(found.core)}{year[1]}"
             found = replace(found, text=line[start : year.end()], core=core)
         yield start, found
 
 
-def traces_in(title: str) -> list[WrittenDate]:
+def traces_in(title: str) -> list[FoundDate]:
     """For a title in which no date was found, so that one is not passed over in silence."""
-    return [WrittenDate(trace[0], Standing.MENTIONED) for trace in _TRACE.finditer(title)]
+    return [FoundDate(trace[0], Certainty.MENTIONED) for trace in _TRACE.finditer(title)]
 
 
-def labelled_dates(value: str, standing: Standing = Standing.STATED) -> list[WrittenDate]:
+def labelled_dates(value: str, certainty: Certainty = Certainty.STATED) -> list[FoundDate]:
     """What follows a label such as `Date:` was meant as a date, even if it holds none."""
     value = " ".join(value[:200].split())
     if value.casefold() in _NO_DATE:
         return []
     core = value.removesuffix(".") if _BARE_FIGURES.fullmatch(value) else ""
-    return dates_in(value, standing) or [WrittenDate(value[:60], standing, core)]
+    return dates_in(value, certainty) or [FoundDate(value[:60], certainty, core)]
 
 
-def is_on(dates: list[WrittenDate], day: date | None) -> bool:
+def is_on(dates: list[FoundDate], day: date | None) -> bool:
     if day is None:
         return False
     # Parsing is slow, and a file may hold thousands of days.

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any
 
 from holistic.errors import TooLarge
-from routines.plan_import.find_dates import Standing, WrittenDate
+from routines.plan_import.find_dates import Certainty, FoundDate
 from routines.plan_import.from_json import read_json
 from routines.plan_import.from_markdown import read_markdown
 from routines.plan_import.json_dates import dates_of_object
 from routines.plan_import.json_text import json_values, text_before_json, texts_in
-from routines.plan_import.parsed_plan import Unreadable, WrittenPlan
+from routines.plan_import.parsed_plan import ParsedPlan, Unreadable
 from routines.plan_import.text_dates import dates_of_text
 
 MAX_MARKDOWN_CHARACTERS = 100_000
@@ -26,7 +26,7 @@ _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _MARKUP = re.compile(r"\s*<(?:[?!]\w|html|body|div|h\d|[uo]l|table|p>)", re.IGNORECASE)
 
 
-def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) -> WrittenPlan:
+def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) -> ParsedPlan:
     """`day` chooses among the days of a file that has several."""
     text = _WIDE_SPACE.sub(" ", _COLOUR_CODE.sub("", _THINKING.sub("", text)))
     values = json_values(text)
@@ -60,12 +60,14 @@ def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) 
         raise Unreadable("its Markdown is nested too deeply") from None
 
 
-def _dates_around(text: str, values: list[Any], *, has_one_plan: bool) -> list[WrittenDate]:
+def _dates_around(text: str, values: list[Any], *, has_one_plan: bool) -> list[FoundDate]:
     """In the words that lead up to the JSON, and in the objects around the plan."""
     found = dates_of_text(text_before_json(text)[:MAX_MARKDOWN_CHARACTERS])
     found += [each for value in values for each in dates_of_object(value)]
     # Beside several plans, they may belong to one that was left out.
-    return found if has_one_plan else [replace(each, standing=Standing.MENTIONED) for each in found]
+    return (
+        found if has_one_plan else [replace(each, certainty=Certainty.MENTIONED) for each in found]
+    )
 
 
 def _unfenced(text: str) -> str:

@@ -6,40 +6,40 @@ from itertools import islice
 from typing import Any
 
 from routines.plan_import import labels
-from routines.plan_import.clocks import DAY, Span, span_at, span_in
-from routines.plan_import.find_dates import Standing, WrittenDate, dates_in, is_on
+from routines.plan_import.find_dates import Certainty, FoundDate, dates_in, is_on
 from routines.plan_import.json_dates import dates_of_object
 from routines.plan_import.json_text import MAX_DEPTH
 from routines.plan_import.lines import LONGEST_LABEL, split_line
-from routines.plan_import.parsed_plan import Entry, WrittenPlan, check_size
+from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, check_size
 from routines.plan_import.text_dates import heading_dates
+from routines.timing.parse_times import DAY, TimeRange, range_at, range_in
 
 _NOT_FIELDS = {None, "title", "task", "tasks", "blocks", "time", "start", "end"}
 
 
-def read_json(value: Any, day: date | None = None) -> WrittenPlan | None:
-    reader = _Reader(day)
+def read_json(value: Any, day: date | None = None) -> ParsedPlan | None:
+    reader = _JsonReader(day)
     blocks = reader.blocks_in(value, "", 0)
     has_tasks = any(block.tasks for block in blocks)
-    return WrittenPlan(blocks, reader.fields, reader.warnings, reader.dates) if has_tasks else None
+    return ParsedPlan(blocks, reader.fields, reader.warnings, reader.dates) if has_tasks else None
 
 
-class _Reader:
+class _JsonReader:
     def __init__(self, day: date | None) -> None:
         self.day = day
         self.fields: dict[str, str] = {}
         self.warnings: list[str] = []
-        self.dates: list[WrittenDate] = []
+        self.dates: list[FoundDate] = []
         self.has_dated_start = False
 
-    def blocks_in(self, value: Any, key: str, depth: int) -> list[Entry]:
+    def blocks_in(self, value: Any, key: str, depth: int) -> list[ParsedItem]:
         blocks = self._blocks_in(value, key, depth)
         # An object that holds no part of the plan has dates of its own, such as a birthday.
         if blocks:
             self.dates += heading_dates(key[:LONGEST_LABEL]) + dates_of_object(value)
         return blocks
 
-    def _blocks_in(self, value: Any, key: str, depth: int) -> list[Entry]:
+    def _blocks_in(self, value: Any, key: str, depth: int) -> list[ParsedItem]:
         if depth > MAX_DEPTH:
             return []
         if isinstance(value, list):
@@ -57,8 +57,8 @@ class _Reader:
             block = self._block(value, key if depth else "")
             is_plan = any(each.span for each in (block, *block.tasks)) or _names_a_block(block)
             return [block] if block.span else _grouped(block) if is_plan else []
-        loose = {k: v for k, v in value.items() if span_at(k) or labels.role_of(k) == "task"}
-        if loose and (labels.names_part_of_day(key) or all(map(span_at, value))):
+        loose = {k: v for k, v in value.items() if range_at(k) or labels.role_of(k) == "task"}
+        if loose and (labels.names_part_of_day(key) or all(map(range_at, value))):
             return [self._block({**value, "tasks": loose}, key)]
         days = [(name, inner) for name, inner in value.items() if _names_a_day(name)]
         if len(days) > 1 or (days and heading_dates(days[0][0][:LONGEST_LABEL])):
@@ -66,7 +66,7 @@ class _Reader:
         found = (self.blocks_in(inner, name, depth + 1) for name, inner in value.items())
         return [block for blocks in found for block in blocks]
 
-    def _from_list(self, values: list[Any], key: str, depth: int) -> list[Entry]:
+    def _from_list(self, values: list[Any], key: str, depth: int) -> list[ParsedItem]:
         parts = [_by_role(value) for value in values if isinstance(value, dict)]
         if any(isinstance(part.get("blocks"), dict | list) for part in parts) or _are_days(parts):
             return self._one_day([("", value) for value in values], depth)
@@ -78,7 +78,7 @@ class _Reader:
             return _grouped(self._block({"tasks": values}, key))
         return []
 
-    def _one_day(self, days: list[tuple[str, Any]], depth: int) -> list[Entry]:
+    def _one_day(self, days: list[tuple[str, Any]], depth: int) -> list[ParsedItem]:
         """The blocks of the day that was asked for, or else of the first. Each may have a key."""
         dated = (each for each in days if is_on(_dates_of_day(*each), self.day))
         chosen = next(dated, None) if self.day else None
@@ -89,17 +89,17 @@ class _Reader:
         self.dates += heading_dates(key[:LONGEST_LABEL])
         return self.blocks_in(value, "", depth + 1)
 
-    def _from_flat(self, listed: list[Any], items: list[Any]) -> list[Entry]:
+    def _from_flat(self, listed: list[Any], items: list[Any]) -> list[ParsedItem]:
         check_size(blocks=len(listed), tasks=len(items))
         objects = [each if isinstance(each, dict) else {"title": each} for each in listed]
         blocks = [self._block(each, "") for each in objects]
-        names: dict[str, list[Entry]] = {}
+        names: dict[str, list[ParsedItem]] = {}
         for block, source in zip(blocks, objects, strict=True):
             given = (_text(source.get("id")), _text(_by_role(source).get("title")))
             for name in {block.title, block.fields.get("block", ""), *given}:
                 names.setdefault(labels.words_of(name), []).append(block)
         names.pop("", None)
-        strays = Entry("Other tasks")
+        strays = ParsedItem("Other tasks")
         for task in self._tasks(items):
             link = labels.words_of(task.fields.get("block", ""))
             named = names.get(link) or _numbered(link, blocks, task)
@@ -112,18 +112,18 @@ class _Reader:
             )
         return [*blocks, strays] if strays.tasks else blocks
 
-    def _block(self, value: dict[str, Any], key: str) -> Entry:
+    def _block(self, value: dict[str, Any], key: str) -> ParsedItem:
         parts = _by_role(value)
         name = _text(parts.get("title") or parts.get("block")) or _name_of(key)
         name = _name_of(name) if "_" in name else name
-        block = self._entry(parts, name)
+        block = self._item(parts, name)
         if (line := split_line(name, len(name))).span:
             block.title, block.span = line.title or name, block.span or line.span
             block.fields.setdefault("purpose", line.rest)
         block.tasks = self._tasks(parts.get("tasks"))
         return block
 
-    def _tasks(self, listed: Any) -> list[Entry]:
+    def _tasks(self, listed: Any) -> list[ParsedItem]:
         if isinstance(listed, dict | list):
             check_size(tasks=len(listed))
         if isinstance(listed, dict):
@@ -131,36 +131,36 @@ class _Reader:
         values = listed if isinstance(listed, list) else [listed]
         return [self._task(value, "") for value in values if value]
 
-    def _task(self, value: Any, key: str) -> Entry:
+    def _task(self, value: Any, key: str) -> ParsedItem:
         if not isinstance(value, dict):
             text = " ".join(_text(value).split())
-            line = split_line(f"{key}: {text}" if key and span_at(key) else text)
-            return Entry(line.title, line.span, {"description": line.rest})
+            line = split_line(f"{key}: {text}" if key and range_at(key) else text)
+            return ParsedItem(line.title, line.span, {"description": line.rest})
         parts = _by_role(value)
-        if span_at(key):
+        if range_at(key):
             parts, key = {"time": key, **parts}, ""
         title = _text(parts.get("title") or parts.get("task") or _name_of(key))
-        task = self._entry(parts, title or _text(parts.pop("description", "")))
+        task = self._item(parts, title or _text(parts.pop("description", "")))
         if not task.span and (line := split_line(" ".join(task.title.split()))).span:
             task.title, task.span = line.title, line.span
             task.note("description", line.rest)
         return task
 
-    def _entry(self, parts: dict[str, Any], title: str) -> Entry:
+    def _item(self, parts: dict[str, Any], title: str) -> ParsedItem:
         times = [_text(parts.get(role)) for role in ("start", "time", "end")]
-        start, hours, end = (span_in(text[:100]) for text in times)
+        start, hours, end = (range_in(text[:100]) for text in times)
         if not self.has_dated_start:
             # Only the first, because the last tasks of a day may come after midnight.
-            dated = dates_in(f"{times[0][:100]} {times[1][:100]}", Standing.OF_A_PART)[:1]
+            dated = dates_in(f"{times[0][:100]} {times[1][:100]}", Certainty.OF_A_PART)[:1]
             self.dates, self.has_dated_start = self.dates + dated, bool(dated)
         span = start or hours
         if span and end:
-            span = Span(span.start, end.start)
+            span = TimeRange(span.start, end.start)
         for text, found in zip(times, (start, hours, end), strict=True):
             if text and not found:
                 self.warnings.append(f"“{title[:80]}”: “{text[:40]}” is not a time of day.")
         fields = {role: _text(value) for role, value in parts.items() if role not in _NOT_FIELDS}
-        return Entry(title, span, fields)
+        return ParsedItem(title, span, fields)
 
 
 def _by_role(value: dict[str, Any]) -> dict[str, Any]:
@@ -173,7 +173,7 @@ def _names_a_day(key: str) -> bool:
     return bool(labels.day_named(key[:LONGEST_LABEL]) or heading_dates(key[:LONGEST_LABEL]))
 
 
-def _dates_of_day(key: str, value: Any) -> list[WrittenDate]:
+def _dates_of_day(key: str, value: Any) -> list[FoundDate]:
     return heading_dates(key[:LONGEST_LABEL]) + dates_of_object(value)
 
 
@@ -183,7 +183,7 @@ def _are_days(parts: list[dict[str, Any]]) -> bool:
     return len(dates) == len(parts) > 1
 
 
-def _numbered(link: str, blocks: list[Entry], task: Entry) -> list[Entry]:
+def _numbered(link: str, blocks: list[ParsedItem], task: ParsedItem) -> list[ParsedItem]:
     """The block that `2` or `plan_block_2` points to. A task's own time is a surer guide."""
     number = re.search(r"(?:^|block )([1-9]\d?)$", link)
     if not number or any(_starts_within(task.span, block.span) for block in blocks):
@@ -191,21 +191,21 @@ def _numbered(link: str, blocks: list[Entry], task: Entry) -> list[Entry]:
     return blocks[int(number[1]) - 1 :][:1]
 
 
-def _names_a_block(block: Entry) -> bool:
+def _names_a_block(block: ParsedItem) -> bool:
     names = [block.title, *(task.fields.get("block", "") for task in block.tasks)]
     return any(map(labels.names_part_of_day, names))
 
 
-def _grouped(block: Entry) -> list[Entry]:
+def _grouped(block: ParsedItem) -> list[ParsedItem]:
     """Splits a bare list of tasks by the blocks that they name, if they name any."""
-    groups: dict[str, Entry] = {}
+    groups: dict[str, ParsedItem] = {}
     for task in block.tasks:
         name = task.fields.get("block", block.title)
-        groups.setdefault(name, Entry(name)).tasks.append(task)
+        groups.setdefault(name, ParsedItem(name)).tasks.append(task)
     return list(groups.values()) if set(groups) - {block.title} else [block]
 
 
-def _starts_within(task: Span | None, block: Span | None) -> bool:
+def _starts_within(task: TimeRange | None, block: TimeRange | None) -> bool:
     if not task or not block:
         return False
     start = block.starts()[0]

@@ -6,44 +6,44 @@ from dataclasses import replace
 from datetime import date
 
 from routines.plan_import import labels
-from routines.plan_import.clocks import DAY, Span
-from routines.plan_import.find_dates import WrittenDate, dates_in, is_on, labelled_dates
+from routines.plan_import.find_dates import FoundDate, dates_in, is_on, labelled_dates
 from routines.plan_import.lines import LONGEST_LABEL, without_tags
 from routines.plan_import.markdown_outline import outline_of
 from routines.plan_import.markdown_topics import Topic, topic_of
-from routines.plan_import.parsed_plan import Entry, Unreadable, WrittenPlan
+from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, Unreadable
 from routines.plan_import.text_dates import dates_of_text, heading_dates
+from routines.timing.parse_times import DAY, TimeRange
 
 SHORTEST_BLOCK = 60
 """Minutes. A shorter range with bullets below it is taken for a task with details."""
 
 
-def read_markdown(text: str, day: date | None = None) -> WrittenPlan:
+def read_markdown(text: str, day: date | None = None) -> ParsedPlan:
     root = topic_of(outline_of(text))
     topics = list(_walk(root))
-    titles = Counter(topic.entry.title.casefold() for topic in topics if topic.is_labelled)
-    reader = _Reader({label for label, count in titles.items() if count > 1}, day)
+    titles = Counter(topic.item.title.casefold() for topic in topics if topic.is_labelled)
+    reader = _MarkdownReader({label for label, count in titles.items() if count > 1}, day)
     blocks = reader.blocks_in(root)
     if len(blocks) > 1 and all(block.span and not block.tasks for block in blocks):
         # Timed headings with only prose below them are the tasks themselves.
-        blocks = [Entry("", tasks=blocks)]
+        blocks = [ParsedItem("", tasks=blocks)]
     has_times = any(each.span for block in blocks for each in (block, *block.tasks))
     is_named = any(labels.names_part_of_day(block.title) for block in blocks)
     if not any(block.tasks for block in blocks) or not (has_times or is_named or len(blocks) > 1):
         raise Unreadable("it has no list of tasks with times or under parts of the day")
-    fields = {role: text for topic in topics for role, text in topic.entry.fields.items()}
+    fields = {role: text for topic in topics for role, text in topic.item.fields.items()}
     dates = [found for found in dates_of_text(text) if found.text not in reader.other_days]
-    return WrittenPlan(blocks, fields, reader.warnings, dates)
+    return ParsedPlan(blocks, fields, reader.warnings, dates)
 
 
-class _Reader:
+class _MarkdownReader:
     def __init__(self, repeated_labels: set[str], day: date | None) -> None:
         self.day = day
         self.other_days: set[str] = set()
         self.repeated_labels = repeated_labels
         self.warnings: list[str] = []
 
-    def blocks_in(self, parent: Topic) -> list[Entry]:
+    def blocks_in(self, parent: Topic) -> list[ParsedItem]:
         topics = _gathered(self._one_day(parent.children))
         if _is_schedule(topics):
             return [self._block(replace(parent, children=topics))]
@@ -54,8 +54,8 @@ class _Reader:
                 continue
             if _could_be_block(topic) and not _holds_blocks(topic, has_peers=has_peers):
                 blocks.append(self._block(topic))
-            elif topic.entry.span and not topic.children:
-                blocks.append(Entry(topic.entry.title, topic.entry.span, tasks=[_task(topic)]))
+            elif topic.item.span and not topic.children:
+                blocks.append(ParsedItem(topic.item.title, topic.item.span, tasks=[_task(topic)]))
             elif topic.children:
                 blocks += self.blocks_in(topic) or self._left_out(topic)
         return blocks
@@ -77,25 +77,25 @@ class _Reader:
         self.other_days |= _dates_within(everything) - _dates_within(chosen)
         return chosen
 
-    def _left_out(self, topic: Topic) -> list[Entry]:
+    def _left_out(self, topic: Topic) -> list[ParsedItem]:
         if any(child.kind == "item" for child in topic.children):
             self.warnings.append(
-                f"“{topic.entry.title[:LONGEST_LABEL]}” was left out: it has no times and "
+                f"“{topic.item.title[:LONGEST_LABEL]}” was left out: it has no times and "
                 "names no part of the day."
             )
         return []
 
-    def _block(self, topic: Topic) -> Entry:
-        block = Entry(topic.entry.title, topic.entry.span, dict(topic.entry.fields))
+    def _block(self, topic: Topic) -> ParsedItem:
+        block = ParsedItem(topic.item.title, topic.item.span, dict(topic.item.fields))
         block.note("purpose", topic.rest)
         block.tasks = self._tasks_in(topic, block)
         return block
 
-    def _tasks_in(self, parent: Topic, block: Entry) -> list[Entry]:
-        tasks: list[Entry] = []
+    def _tasks_in(self, parent: Topic, block: ParsedItem) -> list[ParsedItem]:
+        tasks: list[ParsedItem] = []
         chosen = self._tasks_among(parent.children)
         for topic in parent.children:
-            if not topic.entry.span and _timed(topic.children) and not _is_commentary(topic):
+            if not topic.item.span and _timed(topic.children) and not _is_commentary(topic):
                 tasks += self._tasks_in(topic, block)
             elif id(topic) in chosen:
                 tasks.append(_task(topic))
@@ -107,7 +107,7 @@ class _Reader:
 
     def _tasks_among(self, topics: list[Topic]) -> set[int]:
         """Those that have a time or are called tasks, and the others that are written like them."""
-        sure = [topic for topic in topics if topic.entry.span or topic.is_task]
+        sure = [topic for topic in topics if topic.item.span or topic.is_task]
         listed = [topic for topic in topics if topic.kind != "prose" and not _is_commentary(topic)]
         short = [topic for topic in topics if len(topic.text) <= LONGEST_LABEL]
         models = sure or listed[:1] or (short if len(short) > 1 else [])
@@ -120,29 +120,29 @@ class _Reader:
             if topic.kind in kinds
             and (topic.kind != "prose" or (not sure and _written_alike(topic, models[0])))
             and (topic.kind == "item" or not _is_commentary(topic))
-            and not (sure and topic.entry.title.casefold() in self.repeated_labels)
+            and not (sure and topic.item.title.casefold() in self.repeated_labels)
         ]
         return {id(topic) for topic in sure + alike}
 
 
-def _dates_of(section: Topic) -> list[WrittenDate]:
+def _dates_of(section: Topic) -> list[FoundDate]:
     is_heading = section.kind in ("heading", "label")
     return (heading_dates(section.text) if is_heading else []) or labelled_dates(
-        section.entry.fields.get("date", "")
+        section.item.fields.get("date", "")
     )
 
 
 def _day_of(section: Topic, asked_for: date | None) -> object:
     """Equal for two sections of one day, and empty for one that names no day."""
-    dates = [] if section.entry.span else _dates_of(section)
+    dates = [] if section.item.span else _dates_of(section)
     # Any leap year serves to compare dates that have no year.
     days = dates[0].days(asked_for or date(2000, 1, 1)) if dates else set()
-    return frozenset((day.month, day.day) for day in days) or labels.day_named(section.entry.title)
+    return frozenset((day.month, day.day) for day in days) or labels.day_named(section.item.title)
 
 
 def _dates_within(sections: list[Topic]) -> set[str]:
     topics = [topic for section in sections for topic in _walk(section)]
-    texts = [text for topic in topics for text in (topic.text, topic.entry.fields.get("date", ""))]
+    texts = [text for topic in topics for text in (topic.text, topic.item.fields.get("date", ""))]
     return {found.text for text in texts for found in dates_in(text)}
 
 
@@ -152,17 +152,17 @@ def _written_alike(line: Topic, first: Topic) -> bool:
     return len(line.text) <= LONGEST_LABEL and (are_sentences or not is_sentence)
 
 
-def _task(topic: Topic) -> Entry:
-    title, tags = without_tags(topic.entry.title)
-    task = Entry(title, topic.entry.span, tags | without_tags(topic.rest)[1])
+def _task(topic: Topic) -> ParsedItem:
+    title, tags = without_tags(topic.item.title)
+    task = ParsedItem(title, topic.item.span, tags | without_tags(topic.rest)[1])
     details = list(_walk(topic))
     if not task.title and len(details) > 1:
-        task.title = details[1].entry.title
+        task.title = details[1].item.title
     task.note("description", topic.rest)
     for detail in details:
         if detail is not topic and detail.text.removesuffix(".") != task.title:
             task.note("description", detail.text)
-        for role, text in detail.entry.fields.items():
+        for role, text in detail.item.fields.items():
             task.note(role, text)
     return task
 
@@ -175,10 +175,10 @@ def _gathered(topics: list[Topic]) -> list[Topic]:
         if host and _belongs(topic, host):
             host.children.append(topic)
             continue
-        title, span = topic.entry.title, topic.entry.span
+        title, span = topic.item.title, topic.item.span
         can_host = not span or span.end
         is_heading = labels.names_part_of_day(title) and len(topic.text) <= LONGEST_LABEL
-        if all(child.kind == "prose" and not child.entry.span for child in topic.children) and (
+        if all(child.kind == "prose" and not child.item.span for child in topic.children) and (
             can_host and (is_heading or (span and topic.kind in ("heading", "label")))
         ):
             host = topic = replace(topic, children=list(topic.children))
@@ -189,7 +189,7 @@ def _gathered(topics: list[Topic]) -> list[Topic]:
 
 
 def _belongs(topic: Topic, host: Topic) -> bool:
-    span, hours = topic.entry.span, host.entry.span
+    span, hours = topic.item.span, host.item.span
     if topic.lists_tasks or (_timed(topic.children) and span):
         return False
     if span and hours:
@@ -199,7 +199,7 @@ def _belongs(topic: Topic, host: Topic) -> bool:
         )
     if span:
         return not (topic.children and _is_long(topic) and _is_named(topic))
-    is_heading = len(topic.entry.title.split()) <= 2 and _is_named(topic)
+    is_heading = len(topic.item.title.split()) <= 2 and _is_named(topic)
     return topic.kind == "prose" and not is_heading
 
 
@@ -207,7 +207,7 @@ def _is_schedule(topics: list[Topic]) -> bool:
     """Whether these are one run of timed tasks, with no blocks around them."""
     timed = _timed(topics)
     blocks = [topic for topic in topics if _reads_as_block(topic)]
-    if any(not topic.entry.span or _surely_block(topic) for topic in blocks):
+    if any(not topic.item.span or _surely_block(topic) for topic in blocks):
         return False
     return len(timed) > 1 and len(blocks) * 2 <= len(timed)
 
@@ -216,51 +216,51 @@ def _could_be_block(topic: Topic) -> bool:
     if _is_commentary(topic) or (topic.kind == "prose" and not topic.children):
         return False
     if not topic.children:
-        return bool(topic.entry.span and (topic.entry.fields or topic.kind != "item"))
+        return bool(topic.item.span and (topic.item.fields or topic.kind != "item"))
     has_lines = len(topic.children) > 1 or topic.children[0].kind != "prose"
-    return bool(topic.entry.span) or _surely_block(topic) or (has_lines and _is_named(topic))
+    return bool(topic.item.span) or _surely_block(topic) or (has_lines and _is_named(topic))
 
 
 def _surely_block(topic: Topic) -> bool:
-    return topic.lists_tasks or any(child.entry.title for child in _timed(topic.children))
+    return topic.lists_tasks or any(child.item.title for child in _timed(topic.children))
 
 
 def _reads_as_block(topic: Topic) -> bool:
     if not topic.children or not _could_be_block(topic):
         return False
-    return _surely_block(topic) or not topic.entry.span or _is_long(topic)
+    return _surely_block(topic) or not topic.item.span or _is_long(topic)
 
 
 def _holds_blocks(topic: Topic, *, has_peers: bool) -> bool:
     """Whether it is only a title or a section above the real blocks."""
-    if not has_peers and not topic.entry.span and not topic.lists_tasks:
+    if not has_peers and not topic.item.span and not topic.lists_tasks:
         return not _is_schedule(_gathered(topic.children)) and any(
             map(_reads_as_block, _gathered(topic.children))
         )
-    blocks = [child for child in topic.children if child.entry.span and _surely_block(child)]
+    blocks = [child for child in topic.children if child.item.span and _surely_block(child)]
     return len(blocks) * 2 > len(_timed(topic.children))
 
 
 def _is_commentary(topic: Topic) -> bool:
-    return not topic.entry.span and labels.names_commentary(topic.entry.title)
+    return not topic.item.span and labels.names_commentary(topic.item.title)
 
 
 def _is_named(topic: Topic) -> bool:
-    return labels.names_part_of_day(topic.entry.title)
+    return labels.names_part_of_day(topic.item.title)
 
 
 def _is_long(topic: Topic) -> bool:
-    span = topic.entry.span
+    span = topic.item.span
     shortest = SHORTEST_BLOCK // 2 if _is_named(topic) else SHORTEST_BLOCK
     return span is not None and _length(span) >= shortest
 
 
-def _length(span: Span) -> int:
+def _length(span: TimeRange) -> int:
     return span.length(span.starts()[0]) or 0
 
 
 def _timed(topics: list[Topic]) -> list[Topic]:
-    return [topic for topic in topics if topic.entry.span]
+    return [topic for topic in topics if topic.item.span]
 
 
 def _walk(topic: Topic) -> Iterator[Topic]:

@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field
 
 from holistic.llm import gateway
 from holistic.llm.prompts import render
-from routines.plan_import.clocks import HALF_DAY, Span, span_in
-from routines.plan_import.parsed_plan import Entry, Unreadable, WrittenPlan
+from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, Unreadable
 from routines.plan_import.text_dates import dates_of_text
+from routines.timing.parse_times import HALF_DAY, TimeRange, range_in
 
 MAX_CHARACTERS = 30_000
 
@@ -34,7 +34,7 @@ class ExtractedPlan(BaseModel):
     time_blocks: list[ExtractedBlock]
 
 
-def extract_plan(text: str) -> tuple[WrittenPlan, str]:
+def extract_plan(text: str) -> tuple[ParsedPlan, str]:
     """The plan, and the model's reply as it wrote it."""
     if len(text) > MAX_CHARACTERS:
         raise Unreadable(f"the model is given at most {MAX_CHARACTERS:,} characters")
@@ -50,7 +50,7 @@ def extract_plan(text: str) -> tuple[WrittenPlan, str]:
     if not any(block.tasks for block in blocks):
         raise Unreadable("the model found no tasks in it either")
     notice = "Code could not read this text, so the model extracted the plan. Check it."
-    return WrittenPlan(
+    return ParsedPlan(
         blocks, warnings=[notice, *source.warnings], dates=dates_of_text(text)
     ), answer.text
 
@@ -68,19 +68,19 @@ class _Source:
         titles = [task.title for block in plan.time_blocks for task in block.tasks]
         return [f"The title “{t[:80]}” is not in the text." for t in titles if not self.has(t)][:12]
 
-    def block(self, block: ExtractedBlock, number: int) -> Entry:
+    def block(self, block: ExtractedBlock, number: int) -> ParsedItem:
         name = block.block_name
         if name != "Day" and not self.has(name):
             self.warnings.append(f"The model's name for block {number} is not in the text.")
             name = f"Block {number}"
-        return Entry(name, self._span(block, name), tasks=list(map(self._task, block.tasks)))
+        return ParsedItem(name, self._span(block, name), tasks=list(map(self._task, block.tasks)))
 
-    def _task(self, task: ExtractedTask) -> Entry:
+    def _task(self, task: ExtractedTask) -> ParsedItem:
         description = task.description if task.description and self.has(task.description) else ""
-        return Entry(task.title, self._span(task, task.title), {"description": description})
+        return ParsedItem(task.title, self._span(task, task.title), {"description": description})
 
-    def _span(self, part: ExtractedBlock | ExtractedTask, name: str) -> Span | None:
-        start, end = (span_in((each or "")[:40]) for each in (part.start_time, part.end_time))
+    def _span(self, part: ExtractedBlock | ExtractedTask, name: str) -> TimeRange | None:
+        start, end = (range_in((each or "")[:40]) for each in (part.start_time, part.end_time))
         if start is None:
             return None
         if not self._mentions(start):
@@ -90,9 +90,9 @@ class _Source:
             return start
         length = (end.start.minutes - start.start.minutes) % HALF_DAY
         is_stated = self._mentions(end) or f" {length} min" in self.words
-        return Span(start.start, end.start if is_stated else None)
+        return TimeRange(start.start, end.start if is_stated else None)
 
-    def _mentions(self, span: Span) -> bool:
+    def _mentions(self, span: TimeRange) -> bool:
         """Whether the hour occurs, in figures or words. "Quarter to eight" names the next one."""
         hour, minute = divmod(span.start.minutes % HALF_DAY, 60)
         for each in (hour, (hour + 1) % 12) if minute > 30 else (hour,):

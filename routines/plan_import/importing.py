@@ -1,4 +1,4 @@
-"""From an uploaded file to the draft of a member's day."""
+"""From an uploaded file to the state of a member's day."""
 
 from datetime import date
 from typing import IO, Any
@@ -6,15 +6,15 @@ from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, TooLarge
 from holistic.llm import gateway
-from routines.choices import Source
-from routines.plan_import.choose_date import other_days_warning, written_day
+from routines.common.choices import Source
+from routines.plan_import.choose_date import day_in_file, other_days_warning
 from routines.plan_import.formats import read_plan
 from routines.plan_import.from_prose import extract_plan
-from routines.plan_import.normalize import Block, Minutes, OlderPlan, Task, settle
+from routines.plan_import.normalize import Block, Minutes, OlderPlan, Task, normalize
 from routines.plan_import.parsed_plan import Unreadable
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
+from routines.plans.state import BlockState, PlanState, TaskState
 from routines.profiles.archetypes import find_archetype
-from routines.timing.clock import MINUTE, minute_instant
+from routines.timing.local_time import MINUTE, minute_instant
 
 MAX_BYTES = 1 << 20
 
@@ -23,7 +23,7 @@ def read_upload(file: IO[bytes], day: date | None) -> tuple[OlderPlan, str]:
     """The plan, by code or else by the model, and the model's reply if it was asked."""
     text = _text_of(file)
     try:
-        return settle(read_plan(text, day)), ""
+        return normalize(read_plan(text, day)), ""
     except Unreadable as error:
         cause = f"This could not be read as a plan: {error}."
     if not gateway.configured():
@@ -32,24 +32,24 @@ def read_upload(file: IO[bytes], day: date | None) -> tuple[OlderPlan, str]:
         plan, reply = extract_plan(text)
     except Unreadable as error:
         raise _unreadable(f"{cause.removesuffix('.')}, and {error}.") from None
-    return settle(plan), reply
+    return normalize(plan), reply
 
 
 def day_for(plan: OlderPlan, *, named: date | None, today: date) -> tuple[date, list[str]]:
     """The day that the caller named, or else the file's, or else today; and any warnings."""
     if named:
         return named, other_days_warning(plan.dates, named)
-    day, warnings = written_day(plan.dates, today)
+    day, warnings = day_in_file(plan.dates, today)
     return day or today, warnings
 
 
-def draft_from(plan: OlderPlan, *, day: date, tz: ZoneInfo, raw_reply: str = "") -> PlanDraft:
+def state_from(plan: OlderPlan, *, day: date, tz: ZoneInfo, raw_reply: str = "") -> PlanState:
     warnings, archetype = list(plan.warnings), None
     try:
         archetype = find_archetype(plan.archetype).name if plan.archetype else None
     except Invalid:
         warnings.append(f"The archetype “{plan.archetype[:80]}” is unknown. The member's is used.")
-    return PlanDraft(
+    return PlanState(
         timezone=tz.key,
         source=Source.IMPORT.value,
         archetype=archetype,
@@ -78,8 +78,8 @@ def _unreadable(message: str) -> Invalid:
     return Invalid({"file": message}, code="unreadable_plan")
 
 
-def _block(block: Block, day: date, tz: ZoneInfo) -> BlockDraft:
-    return BlockDraft(
+def _block(block: Block, day: date, tz: ZoneInfo) -> BlockState:
+    return BlockState(
         name=block.name,
         zone_type=block.zone_type,
         purpose=block.purpose,
@@ -91,8 +91,8 @@ def _block(block: Block, day: date, tz: ZoneInfo) -> BlockDraft:
     )
 
 
-def _task(task: Task, day: date, tz: ZoneInfo) -> TaskDraft:
-    return TaskDraft(
+def _task(task: Task, day: date, tz: ZoneInfo) -> TaskState:
+    return TaskState(
         title=task.title,
         description=task.description,
         task_type=task.task_type,

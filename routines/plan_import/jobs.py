@@ -8,14 +8,14 @@ from holistic.database.restarts import restartable
 from holistic.errors import Conflict
 from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
+from routines.common.field_types import PlanDate
+from routines.common.uploads import ZonedUpload
 from routines.plan_import.choose_date import in_words
-from routines.plan_import.importing import day_for, draft_from, read_upload
-from routines.planning.orders import PlanDate
+from routines.plan_import.importing import day_for, read_upload, state_from
 from routines.plans.job_results import plans_made, reference_to
 from routines.plans.saving import lock_day, store_plan
-from routines.plans.state import PlanDraft
+from routines.plans.state import PlanState
 from routines.profiles.current_day import current_day
-from routines.uploads import ZonedUpload
 
 
 class PlanUpload(ZonedUpload):
@@ -35,23 +35,23 @@ def import_plan(job_context: JobContext, request: PlanUpload) -> dict[str, Any]:
         plan, reply = read_upload(file, request.date)
     today = current_day(member, timezone.now(), tz)
     day, warnings = day_for(plan, named=request.date, today=today)
-    draft = draft_from(plan, day=day, tz=tz, raw_reply=reply)
-    draft.warnings += warnings
+    state = state_from(plan, day=day, tz=tz, raw_reply=reply)
+    state.warnings += warnings
     whose = "the date in the file" if plan.dates else "today, since the file gives no date"
     refusal = None if request.date or request.replace else _plan_exists(day, whose)
-    return _store(job_context, day, draft, refusal)
+    return _store(job_context, day, state, refusal)
 
 
 @restartable
 def _store(
-    job_context: JobContext, day: dt.date, draft: PlanDraft, if_replacing: Conflict | None
+    job_context: JobContext, day: dt.date, state: PlanState, if_replacing: Conflict | None
 ) -> dict[str, Any]:
     with job_context.writing():
         old = lock_day(job_context.member, day)
         stored = store_plan(
             member=job_context.member,
             day=day,
-            draft=draft.model_copy(deep=True),
+            state=state.model_copy(deep=True),
             author=job_context.actor,
             summary=f"Imported {job_context.job.upload_name}",
         )

@@ -4,8 +4,8 @@ from typing import Any
 
 from routines.plan_import import labels
 from routines.plan_import.find_dates import (
-    Standing,
-    WrittenDate,
+    Certainty,
+    FoundDate,
     dates_in,
     labelled_dates,
     traces_in,
@@ -17,22 +17,22 @@ _ABOUT_THE_PLAN = {"meta", "metadata", "header", "info", "plan info", "plan deta
 _TITLES = {"title", "name", "plan name", "plan title", "day", "for", "plan for"}
 
 
-def dates_of_object(value: Any, *, is_inner: bool = False) -> list[WrittenDate]:
+def dates_of_object(value: Any, *, is_inner: bool = False) -> list[FoundDate]:
     found = []
     for key, inner in value.items() if isinstance(value, dict) else ():
         words = labels.words_of(key[:LONGEST_LABEL])
         if (role := labels.role_of(words)) == "date":
-            found += labelled_dates(_as_written(inner))
+            found += labelled_dates(_as_text(inner))
         elif words in _TITLES and isinstance(inner, str):
             found += heading_dates(title := inner[: 2 * LONGEST_LABEL]) or traces_in(title)
         elif words in _ABOUT_THE_PLAN and not is_inner:
             found += dates_of_object(inner, is_inner=True)
         elif isinstance(inner, str) and len(inner) <= LONGEST_LABEL and not role:
-            found += dates_in(inner, Standing.MENTIONED)
+            found += dates_in(inner, Certainty.MENTIONED)
     return found
 
 
-def _as_written(value: Any) -> str:
+def _as_text(value: Any) -> str:
     if isinstance(value, dict) and value.keys() >= {"year", "month", "day"}:
         return "{year}-{month}-{day}".format_map(value)
     return "" if value is None else str(value)

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from routines.plan_import.clocks import Span, span_at
 from routines.plan_import.labels import role_of
+from routines.timing.parse_times import TimeRange, range_at
 
 LONGEST_LABEL = 80
 
@@ -18,15 +18,15 @@ _AFTER_TIME = re.compile(r"$|[:.,;(\[)\]]| ?[-\u2013\u2014|(\[]")
 
 
 @dataclass(frozen=True)
-class Line:
+class PlanLine:
     title: str
     rest: str = ""
-    span: Span | None = None
+    span: TimeRange | None = None
     is_labelled: bool = False
     """The title is set off from the rest by emphasis or a colon."""
 
 
-def split_line(text: str, emphasised: int = 0) -> Line:
+def split_line(text: str, emphasised: int = 0) -> PlanLine:
     """`emphasised` is how many characters at the start are bold or italic.
 
     A time counts where it is set apart: first, in brackets, or beside a dash or colon. The one in
@@ -48,7 +48,7 @@ def split_line(text: str, emphasised: int = 0) -> Line:
     rest = after.lstrip(_EDGES + ".!?").strip()
     if not title and rest:
         title, rest = _at_break(rest)
-    return Line(title.strip(_EDGES), rest.lstrip(_EDGES + ".!?"), span, is_labelled)
+    return PlanLine(title.strip(_EDGES), rest.lstrip(_EDGES + ".!?"), span, is_labelled)
 
 
 def without_tags(text: str) -> tuple[str, dict[str, str]]:
@@ -66,8 +66,8 @@ def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
     return match.end() if match else position
 
 
-def _leading_time(text: str, position: int) -> tuple[Span, int] | None:
-    found = span_at(text, _skip(_APPROXIMATE, text, position))
+def _leading_time(text: str, position: int) -> tuple[TimeRange, int] | None:
+    found = range_at(text, _skip(_APPROXIMATE, text, position))
     if not found:
         return None
     span, end = found
@@ -83,11 +83,11 @@ def _at_break(text: str) -> tuple[str, str]:
     return (text[: found.start()], text[found.start() :]) if found else (text, "")
 
 
-def _time_among(aside: str) -> Span | None:
+def _time_among(aside: str) -> TimeRange | None:
     return next((found[0] for part in aside.split(", ") if (found := _leading_time(part, 0))), None)
 
 
-def _set_apart_time(lead: str, after: str) -> tuple[Span | None, str, str]:
+def _set_apart_time(lead: str, after: str) -> tuple[TimeRange | None, str, str]:
     for aside in _ASIDE.finditer(lead):
         if span := _time_among(aside[1]):
             tail = lead[aside.end() :]
@@ -95,7 +95,7 @@ def _set_apart_time(lead: str, after: str) -> tuple[Span | None, str, str]:
                 return span, lead[: aside.start()], f"{tail.strip(_EDGES)} {after}"
             return span, lead[: aside.start()] + tail, after
     for word in re.finditer(r"(?<= )\d", lead[: LONGEST_LABEL * 2]):
-        found = span_at(lead, word.start())
+        found = range_at(lead, word.start())
         before = lead[: word.start()]
         if found and found[1] == len(lead) and (found[0].end or before[-2:-1] in _EDGES + "@"):
             return found[0], re.sub(r" (?:from|@) $", "", before), after

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from routines.plan_import.labels import names_part_of_day, role_of
-from routines.plan_import.lines import LONGEST_LABEL, Line, split_line
+from routines.plan_import.lines import LONGEST_LABEL, PlanLine, split_line
 
 Kind = Literal["heading", "label", "item", "prose"]
 
@@ -25,7 +25,7 @@ _AFTER_LIST = re.compile(r"^(?:[ \t]+\S|[-*+] |\d+[.)] ).*\n(?=[^\sa-z|])", re.M
 @dataclass
 class Node:
     kind: Kind
-    line: Line
+    line: PlanLine
     text: str = ""
     children: list["Node"] = field(default_factory=list)
 
@@ -38,7 +38,7 @@ def outline_of(text: str) -> list[Node]:
 
 
 def _nest(parts: list[SyntaxTreeNode]) -> list[Node]:
-    root = Node("heading", Line(""))
+    root = Node("heading", PlanLine(""))
     open_nodes = [(0, root)]
     for before, part in zip([None, *parts], parts, strict=False):
         above = open_nodes[-1][1].children
@@ -148,7 +148,7 @@ def _label(text: str) -> Node:
 
 def _cell(column: str, text: str) -> Node:
     text = _CELL_BREAK.sub(" ", text)
-    return Node("item", Line(column, text, is_labelled=True), text)
+    return Node("item", PlanLine(column, text, is_labelled=True), text)
 
 
 def _lines(part: SyntaxTreeNode) -> list[tuple[str, int]]:

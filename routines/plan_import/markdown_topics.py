@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from routines.plan_import.clocks import Span, span_in
 from routines.plan_import.labels import role_of
 from routines.plan_import.lines import split_line
 from routines.plan_import.markdown_outline import Kind, Node
-from routines.plan_import.parsed_plan import Entry
+from routines.plan_import.parsed_plan import ParsedItem
+from routines.timing.parse_times import TimeRange, range_in
 
 _OF_A_TASK = {"reason", "description", "minutes", "task_type", "priority"}
 _TIMES = {"time", "start", "end"}
@@ -17,7 +17,7 @@ class Topic:
     """A line that could be a block or a task, with the lines below it that could be too."""
 
     kind: Kind
-    entry: Entry
+    item: ParsedItem
     text: str = ""
     rest: str = ""
     is_labelled: bool = False
@@ -28,14 +28,14 @@ class Topic:
 
 
 def topic_of(nodes: list[Node]) -> Topic:
-    root = Topic("heading", Entry(""))
+    root = Topic("heading", ParsedItem(""))
     _fill(root, nodes)
     return root
 
 
 def _fill(parent: Topic, nodes: list[Node], *, are_tasks: bool = False) -> None:
     previous: Topic | None = None
-    coming: Span | None = None
+    coming: TimeRange | None = None
     for node in nodes:
         role = _role(node)
         if role in ("tasks", "blocks"):
@@ -44,9 +44,9 @@ def _fill(parent: Topic, nodes: list[Node], *, are_tasks: bool = False) -> None:
             previous = None
         elif role in _TIMES:
             coming = _give_time(role, node, previous or parent)
-        elif _is_subtitle(node) and not previous and not parent.entry.span:
-            parent.entry.span = node.line.span
-            parent.entry.note(str(role_of(node.line.title)), node.line.rest)
+        elif _is_subtitle(node) and not previous and not parent.item.span:
+            parent.item.span = node.line.span
+            parent.item.note(str(role_of(node.line.title)), node.line.rest)
             _fill(parent, node.children)
         elif role == "date" and node.children:
             # The date is the line below this label, and the plan may follow it.
@@ -54,11 +54,11 @@ def _fill(parent: Topic, nodes: list[Node], *, are_tasks: bool = False) -> None:
         elif role and role != "task":
             is_of_previous = previous and (previous.is_task or role in _OF_A_TASK)
             owner = previous if previous and is_of_previous else parent
-            owner.entry.note(role, _all_text(node))
+            owner.item.note(role, _all_text(node))
         else:
             previous = _topic(node, is_labelled_task=role == "task")
             previous.is_task |= are_tasks and node.kind == nodes[0].kind
-            previous.entry.span = previous.entry.span or coming
+            previous.item.span = previous.item.span or coming
             parent.children.append(previous)
             coming = None
 
@@ -67,7 +67,7 @@ def _role(node: Node) -> str | None:
     line = node.line
     role = role_of(line.title)
     if role in _TIMES:
-        has_time = line.span or span_in(line.rest)
+        has_time = line.span or range_in(line.rest)
         return role if has_time and not node.children else None
     if role == "date" and line.rest and node.children:
         return None  # A heading such as `Date: 19 December`, with the day's plan below it.
@@ -91,7 +91,7 @@ def _topic(node: Node, *, is_labelled_task: bool) -> Topic:
         line = split_line(line.rest)
     topic = Topic(
         node.kind,
-        Entry(line.title, span or line.span),
+        ParsedItem(line.title, span or line.span),
         text=node.line.rest if is_labelled_task else node.text,
         rest=line.rest,
         is_labelled=line.is_labelled,
@@ -104,27 +104,27 @@ def _topic(node: Node, *, is_labelled_task: bool) -> Topic:
 
 def _adopt_bare_time(topic: Topic) -> None:
     """A lone time on the line below a title is that title's time."""
-    timed = [child for child in topic.children if child.entry.span]
-    if topic.entry.span or not timed or timed[0] is not topic.children[0]:
+    timed = [child for child in topic.children if child.item.span]
+    if topic.item.span or not timed or timed[0] is not topic.children[0]:
         return
     first = timed[0]
-    if not first.entry.title and all(other.entry.title for other in timed[1:]):
-        topic.entry.span = first.entry.span
-        topic.entry.fields |= first.entry.fields
+    if not first.item.title and all(other.item.title for other in timed[1:]):
+        topic.item.span = first.item.span
+        topic.item.fields |= first.item.fields
         topic.lists_tasks |= first.lists_tasks
         topic.children[:1] = first.children
 
 
-def _give_time(role: str, node: Node, owner: Topic) -> Span | None:
+def _give_time(role: str, node: Node, owner: Topic) -> TimeRange | None:
     """Gives a `Time:` line to its owner, or returns it for the next task if that has one."""
-    span, entry = node.line.span or span_in(node.line.rest), owner.entry
+    span, item = node.line.span or range_in(node.line.rest), owner.item
     if role == "end":
-        if span and entry.span:
-            entry.span = Span(entry.span.start, span.start)
+        if span and item.span:
+            item.span = TimeRange(item.span.start, span.start)
         return None
-    if entry.span:
+    if item.span:
         return span
-    entry.span = span
+    item.span = span
     return None
 
 

@@ -5,11 +5,11 @@ from itertools import pairwise
 from textwrap import shorten
 
 from holistic.text.sanitize import printable
+from routines.common.limits import MAX_TITLE
 from routines.plan_import.categories import PRIORITIES, TASK_TYPES, ZONES, category_of
-from routines.plan_import.find_dates import WrittenDate
-from routines.plan_import.parsed_plan import Entry, WrittenPlan, check_size
-from routines.plan_import.resolve_times import BlockTimes, Slot, timetable
-from routines.plans.state import MAX_TITLE
+from routines.plan_import.find_dates import FoundDate
+from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, check_size
+from routines.plan_import.resolve_times import BlockTimes, MinuteRange, timetable
 from routines.timing.layouts import STANDARD
 
 LONGEST_BLOCK_NAME = 80
@@ -45,11 +45,11 @@ class Block:
 class OlderPlan:
     blocks: list[Block]
     archetype: str
-    dates: list[WrittenDate]
+    dates: list[FoundDate]
     warnings: list[str]
 
 
-def settle(plan: WrittenPlan) -> OlderPlan:
+def normalize(plan: ParsedPlan) -> OlderPlan:
     tasks = [task for block in plan.blocks for task in block.tasks]
     check_size(blocks=len(plan.blocks), tasks=len(tasks))
     times, open_ended = timetable(plan.blocks)
@@ -62,7 +62,7 @@ def settle(plan: WrittenPlan) -> OlderPlan:
     return OlderPlan(blocks, archetype, dates, [_clean(each) for each in dict.fromkeys(warnings)])
 
 
-def _block(block: Entry, times: BlockTimes) -> Block:
+def _block(block: ParsedItem, times: BlockTimes) -> Block:
     fields = {role: _clean(text) for role, text in block.fields.items()}
     zone = category_of(fields.get("zone_type", ""), ZONES) or category_of(block.title, ZONES)
     return Block(
@@ -77,7 +77,7 @@ def _block(block: Entry, times: BlockTimes) -> Block:
     )
 
 
-def _task(task: Entry, slot: Slot | None) -> Task:
+def _task(task: ParsedItem, slot: MinuteRange | None) -> Task:
     title = _title(task.title, MAX_TITLE)
     details = [task.title if len(task.title) > MAX_TITLE else ""]
     details += [task.fields.get(role, "") for role in _DETAILS]
@@ -122,7 +122,7 @@ def _overlaps(named: list[tuple[Minutes, str]]) -> list[str]:
     ]
 
 
-def _assumptions(tasks: list[Entry], open_ended: int) -> list[str]:
+def _assumptions(tasks: list[ParsedItem], open_ended: int) -> list[str]:
     found = []
     if open_ended:
         found.append(
@@ -144,7 +144,7 @@ def _assumptions(tasks: list[Entry], open_ended: int) -> list[str]:
     return found
 
 
-def _minutes(slot: Slot | None) -> Minutes | None:
+def _minutes(slot: MinuteRange | None) -> Minutes | None:
     return (slot.start, slot.end) if slot and slot.end is not None else None
 
 

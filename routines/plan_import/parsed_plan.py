@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from holistic.errors import TooLarge
-from routines.plan_import.clocks import Span
-from routines.plan_import.find_dates import Standing, WrittenDate, labelled_dates
+from routines.plan_import.find_dates import Certainty, FoundDate, labelled_dates
+from routines.timing.parse_times import TimeRange
 
 MAX_BLOCKS = 40
 MAX_TASKS = 300
@@ -15,13 +15,13 @@ class Unreadable(Exception):
 
 
 @dataclass
-class Entry:
+class ParsedItem:
     """A block or a task. `fields` is keyed by the roles in `vocabulary`."""
 
     title: str
-    span: Span | None = None
+    span: TimeRange | None = None
     fields: dict[str, str] = field(default_factory=dict)
-    tasks: list["Entry"] = field(default_factory=list)
+    tasks: list["ParsedItem"] = field(default_factory=list)
 
     def note(self, role: str, text: str) -> None:
         if text:
@@ -29,16 +29,16 @@ class Entry:
 
 
 @dataclass
-class WrittenPlan:
-    blocks: list[Entry]
+class ParsedPlan:
+    blocks: list[ParsedItem]
     fields: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    dates: list[WrittenDate] = field(default_factory=list)
+    dates: list[FoundDate] = field(default_factory=list)
 
-    def dates_of_parts(self) -> list[WrittenDate]:
+    def dates_of_parts(self) -> list[FoundDate]:
         parts = [part for block in self.blocks for part in (block, *block.tasks)]
         texts = (part.fields.get("date", "") for part in parts)
-        return [found for text in texts for found in labelled_dates(text, Standing.OF_A_PART)]
+        return [found for text in texts for found in labelled_dates(text, Certainty.OF_A_PART)]
 
 
 def check_size(*, blocks: int = 0, tasks: int = 0) -> None:

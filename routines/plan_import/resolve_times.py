@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from routines.plan_import.clocks import DAY, HALF_DAY, Span, minutes_in
 from routines.plan_import.labels import names_late_hours, names_morning
-from routines.plan_import.parsed_plan import Entry
+from routines.plan_import.parsed_plan import ParsedItem
+from routines.timing.parse_times import DAY, HALF_DAY, TimeRange, minutes_in
 
 ASSUMED_MINUTES = 15
 """The length of a task that has a start and nothing after it to end it."""
@@ -16,18 +16,18 @@ LONGEST_TASK = 16 * 60
 
 
 @dataclass
-class Slot:
+class MinuteRange:
     start: int
     end: int | None
 
 
 @dataclass
 class BlockTimes:
-    block: Slot | None
-    tasks: list[Slot | None]
+    block: MinuteRange | None
+    tasks: list[MinuteRange | None]
 
 
-def timetable(blocks: list[Entry]) -> tuple[list[BlockTimes], int]:
+def timetable(blocks: list[ParsedItem]) -> tuple[list[BlockTimes], int]:
     """The times of each block and task, and how many tasks had to be given an end."""
     spans = [each.span for block in blocks for each in (block, *block.tasks) if each.span]
     clocks = [clock for span in spans for clock in (span.start, span.end) if clock]
@@ -46,11 +46,11 @@ def timetable(blocks: list[Entry]) -> tuple[list[BlockTimes], int]:
 class _Day:
     def __init__(self, on_24_hours: bool) -> None:
         self.on_24_hours = on_24_hours
-        self.previous: Slot | None = None
+        self.previous: MinuteRange | None = None
 
-    def read(self, block: Entry) -> BlockTimes:
+    def read(self, block: ParsedItem) -> BlockTimes:
         slot = self._next(block.span, block.title) if block.span else None
-        tasks: list[Slot | None] = []
+        tasks: list[MinuteRange | None] = []
         for task in block.tasks:
             if task.span is None:
                 tasks.append(None)
@@ -60,7 +60,7 @@ class _Day:
                 tasks.append(self._next(task.span, block.title))
         return BlockTimes(slot, tasks)
 
-    def _next(self, span: Span, block_name: str) -> Slot:
+    def _next(self, span: TimeRange, block_name: str) -> MinuteRange:
         """The reading that suits the block's name and follows what came before."""
         is_late = names_late_hours(block_name)
         is_early = names_morning(block_name) and not is_late
@@ -79,19 +79,19 @@ class _Day:
         self.previous = self._slot(span, min(later or starts))
         return self.previous
 
-    def _near(self, span: Span, block: Slot) -> Slot:
+    def _near(self, span: TimeRange, block: MinuteRange) -> MinuteRange:
         """The reading that lies in the block, or closest to it."""
         starts = span.starts(on_24_hours=self.on_24_hours)
         end = block.end or block.start
         options = starts + [start + DAY for start in starts]
         return self._slot(span, min(options, key=lambda s: max(block.start - s, s - end, 0)))
 
-    def _slot(self, span: Span, start: int) -> Slot:
+    def _slot(self, span: TimeRange, start: int) -> MinuteRange:
         length = span.length(start, on_24_hours=self.on_24_hours)
-        return Slot(start, start + length if length else None)
+        return MinuteRange(start, start + length if length else None)
 
 
-def _close_tasks(block: Entry, times: BlockTimes) -> int:
+def _close_tasks(block: ParsedItem, times: BlockTimes) -> int:
     edges = [slot.start for slot in times.tasks if slot]
     edges += [times.block.end] if times.block and times.block.end else []
     open_ended = 0
@@ -112,13 +112,13 @@ def _close_block(times: BlockTimes) -> None:
     """A block with no times of its own spans its tasks."""
     tasks = [slot for slot in times.tasks if slot]
     if times.block is None and tasks:
-        times.block = Slot(min(slot.start for slot in tasks), None)
+        times.block = MinuteRange(min(slot.start for slot in tasks), None)
     if times.block and times.block.end is None:
         ends = [slot.end for slot in tasks if slot.end and slot.end > times.block.start]
         times.block.end = max(ends, default=times.block.start + ASSUMED_MINUTES)
 
 
-def _stated_minutes(task: Entry) -> int | None:
+def _stated_minutes(task: ParsedItem) -> int | None:
     text = task.fields.get("minutes", "")[:40]
     minutes = minutes_in(text) or minutes_in(f"{text} min")
     return minutes if minutes and minutes < DAY else None

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from routines.plan_import.clocks import span_at, span_in
 from routines.plan_import.find_dates import (
-    Standing,
-    WrittenDate,
+    Certainty,
+    FoundDate,
     labelled_dates,
     placed_dates,
     traces_in,
 )
 from routines.plan_import.labels import names_part_of_day, role_of
 from routines.plan_import.lines import LONGEST_LABEL, split_line
+from routines.timing.parse_times import range_at, range_in
 
 _MAY_HOLD_THE_DATE = (None, "title", "blocks", "time", "start")
 _MARKS = re.compile(r"[*`\"\u201c\u201d]|(?<!\w)_+|(?<!_)_++(?!\w)")
@@ -39,7 +39,7 @@ _OF_SOMETHING_ELSE = re.compile(
 )
 
 
-def dates_of_text(text: str) -> list[WrittenDate]:
+def dates_of_text(text: str) -> list[FoundDate]:
     """Those in tasks and their details are left out: they are about something else."""
     lines = [line for line in text.splitlines() if line.strip()]
     found = []
@@ -54,10 +54,10 @@ def dates_of_text(text: str) -> list[WrittenDate]:
     return found
 
 
-def heading_dates(heading: str) -> list[WrittenDate]:
+def heading_dates(heading: str) -> list[FoundDate]:
     """Those that a heading or a title gives to what is below it."""
     stated = _placed(_words(heading), is_title=True)
-    return [found for found in stated if found.standing is Standing.STATED]
+    return [found for found in stated if found.certainty is Certainty.STATED]
 
 
 def _words(line: str) -> str:
@@ -66,17 +66,17 @@ def _words(line: str) -> str:
 
 
 def _begins_the_plan(words: str) -> bool:
-    return bool(span_in(words)) or names_part_of_day(words)
+    return bool(range_in(words)) or names_part_of_day(words)
 
 
-def _below_label(line: str) -> list[WrittenDate]:
+def _below_label(line: str) -> list[FoundDate]:
     """If the plan goes straight on, the label was left blank."""
     words = _words(line).lstrip("- ")
     goes_on = line.startswith("#") or ":" in words
     return heading_dates(words) if goes_on else labelled_dates(words)
 
 
-def _labelled(line: str, words: str, following: str) -> list[WrittenDate]:
+def _labelled(line: str, words: str, following: str) -> list[FoundDate]:
     found = []
     for label in _LABEL.finditer(words):
         value = words[label.end() : label.end() + 200].partition("|")[0].strip(" ,")
@@ -85,13 +85,13 @@ def _labelled(line: str, words: str, following: str) -> list[WrittenDate]:
         if role_of(label[1]) != "date":
             continue
         is_detail = line[0].isspace() and _BULLET.match(line)
-        dates = labelled_dates(value, Standing.OF_A_PART if is_detail else Standing.STATED)
+        dates = labelled_dates(value, Certainty.OF_A_PART if is_detail else Certainty.STATED)
         is_table_header = "|" in line and not following.strip("|-: ")
         found += [each for each in dates if each.core or not is_table_header]
     return found
 
 
-def _unlabelled(line: str, words: str, has_begun: bool) -> list[WrittenDate]:
+def _unlabelled(line: str, words: str, has_begun: bool) -> list[FoundDate]:
     is_heading = line.lstrip().startswith("#")
     is_title = is_heading or (len(words) <= LONGEST_LABEL and not words.endswith((".", "!", "?")))
     found = list(_placed(words, is_title=is_title))
@@ -101,16 +101,16 @@ def _unlabelled(line: str, words: str, has_begun: bool) -> list[WrittenDate]:
         return found
     parts = split_line(words)
     is_field = parts.is_labelled and role_of(parts.title) not in _MAY_HOLD_THE_DATE
-    is_detail = is_field or _BULLET.match(line) or span_at(words)
+    is_detail = is_field or _BULLET.match(line) or range_at(words)
     if is_detail and (has_begun or _begins_the_plan(words[: 2 * LONGEST_LABEL])):
         return []
     return list(_placed(words, is_title=False)) if is_detail or parts.span else found
 
 
-def _placed(words: str, *, is_title: bool) -> Iterator[WrittenDate]:
-    for start, found in placed_dates(words, Standing.STATED):
+def _placed(words: str, *, is_title: bool) -> Iterator[FoundDate]:
+    for start, found in placed_dates(words, Certainty.STATED):
         lead = max(start - 40, 0)
         is_own = is_title or _ANNOUNCED.search(words, lead, start)
         if not is_own or _OF_SOMETHING_ELSE.search(words, lead, start):
-            found = replace(found, standing=Standing.MENTIONED)
+            found = replace(found, certainty=Certainty.MENTIONED)
         yield found

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from routines.catalog.entries import Entry
+from routines.catalog.activities import CatalogActivity
 from routines.catalog.history import History
 from routines.catalog.planner import BlockContent, plan_day
-from routines.choices import Source
-from routines.planning.briefs import Brief
-from routines.planning.frames import Frame
-from routines.timing.placement import Draft, Placed
+from routines.common.choices import Source
+from routines.planning.gather_inputs import Brief
+from routines.planning.open_blocks import Frame
+from routines.timing.task_placement import PlacedTask, ProposedTask
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,16 @@ class Content:
     warnings: list[str] = field(default_factory=list)
 
     @property
-    def drafts(self) -> list[Draft]:
-        return [draft for block in self.blocks.values() for draft in block.drafts]
+    def proposals(self) -> list[ProposedTask]:
+        return [proposal for block in self.blocks.values() for proposal in block.proposals]
 
 
-def from_catalog(brief: Brief, frame: Frame, activities: list[Entry], history: History) -> Content:
+def from_catalog(
+    brief: Brief, frame: Frame, activities: list[CatalogActivity], history: History
+) -> Content:
     kept = [
-        Placed(
-            Draft(
+        PlacedTask(
+            ProposedTask(
                 t.title, t.description, t.task_type, t.priority, t.span.minutes, None, t.activity
             ),
             t.span,
@@ -37,7 +39,7 @@ def from_catalog(brief: Brief, frame: Frame, activities: list[Entry], history: H
         for t in block.tasks
         if t.span
     ]
-    written = plan_day(
+    generated = plan_day(
         shape=frame.shape,
         activities=activities,
         archetype=brief.archetype.name,
@@ -48,5 +50,5 @@ def from_catalog(brief: Brief, frame: Frame, activities: list[Entry], history: H
         kept=kept,
     )
     timed = [index for index, block in enumerate(frame.blocks) if block.span]
-    by_index = dict(zip(timed, written, strict=True))
+    by_index = dict(zip(timed, generated, strict=True))
     return Content(Source.CATALOG, {o.index: by_index[o.index] for o in frame.openings})

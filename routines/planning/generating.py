@@ -17,13 +17,19 @@ from routines.calendars.queries import CalendarReader
 from routines.catalog.history import History
 from routines.catalog.queries import active_activities
 from routines.models import Plan
-from routines.planning.asking import from_model
-from routines.planning.briefs import Brief, gather_brief
 from routines.planning.content import Content, from_catalog
-from routines.planning.frames import Frame, frame_day
-from routines.planning.knowledge import catch_up, knowledge_of
-from routines.planning.orders import PlanJob
-from routines.planning.settling import PlanChanged, SettledDay, WrittenDay, settle_day, store_day
+from routines.planning.facts_and_verdicts import catch_up, knowledge_of
+from routines.planning.gather_inputs import Brief, gather_brief
+from routines.planning.model_request import from_model
+from routines.planning.open_blocks import Frame, frame_day
+from routines.planning.reconcile_and_store import (
+    GeneratedDay,
+    PlanChanged,
+    ReconciledDay,
+    reconcile_day,
+    store_day,
+)
+from routines.planning.requests import PlanJob
 from routines.plans.job_results import reference_to
 
 CALENDAR_MARGIN = timedelta(days=4)
@@ -41,14 +47,14 @@ def generate(job_context: JobContext, job: PlanJob, clock: Clock) -> dict[str, A
     if not job.order.force_new:
         done.update(plans.values_list("date", flat=True))
     job_context.progress(len(done), len(days))
-    settled = _plan_days(job_context, job, [day for day in days if day not in done], clock)
+    reconciled = _plan_days(job_context, job, [day for day in days if day not in done], clock)
     result: dict[str, Any] = {}
 
     def finish() -> None:
         result.update(reference_to(plans.all()), days=len(days))
         job_context.finish(result)
 
-    def store(batch: list[SettledDay]) -> None:
+    def store(batch: list[ReconciledDay]) -> None:
         [day] = batch
         try:
             store_day(day, author=job_context.actor, now=clock())
@@ -56,14 +62,14 @@ def generate(job_context: JobContext, job: PlanJob, clock: Clock) -> dict[str, A
             # With other days stored, that change counts as having come after this job.
             if not stored:
                 raise
-        stored.append(day.written.brief.day.isoformat())
-        if day is settled[-1]:
+        stored.append(day.generated.brief.day.isoformat())
+        if day is reconciled[-1]:
             finish()
         else:
             job_context.update(reference={"stored": stored})
 
-    write_in_batches(settled, store, size=1, writing=job_context.writing)
-    if not settled:
+    write_in_batches(reconciled, store, size=1, writing=job_context.writing)
+    if not reconciled:
         with job_context.writing():
             finish()
     return result
@@ -71,7 +77,7 @@ def generate(job_context: JobContext, job: PlanJob, clock: Clock) -> dict[str, A
 
 def _plan_days(
     job_context: JobContext, job: PlanJob, days: list[date], clock: Clock
-) -> list[SettledDay]:
+) -> list[ReconciledDay]:
     """Whatever can fail for any of the days fails here, before the first is stored."""
     if not days:
         return []
@@ -80,22 +86,24 @@ def _plan_days(
     calendar.read_ahead(days[0] - CALENDAR_MARGIN, days[-1] + CALENDAR_MARGIN)
     briefs = [gather_brief(job_context.member, job, day, clock(), known, calendar) for day in days]
     frames = [frame_day(brief, brief.current, clock()) for brief in briefs]
-    written = _ask_model(job_context, briefs, frames) if gateway.configured() else {}
-    contents = fill_from_catalog(briefs, frames, written)
+    generated = _ask_model(job_context, briefs, frames) if gateway.configured() else {}
+    contents = fill_from_catalog(briefs, frames, generated)
     if calendar.catch_up():
         calendar.read_ahead(days[0] - CALENDAR_MARGIN, days[-1] + CALENDAR_MARGIN)
-    settled = []
+    reconciled = []
     for brief, frame, content in zip(briefs, frames, contents, strict=True):
         job_context.check()
-        settled.append(settle_day(WrittenDay(brief, frame, content, job_context.job.id), clock()))
-    return settled
+        reconciled.append(
+            reconcile_day(GeneratedDay(brief, frame, content, job_context.job.id), clock())
+        )
+    return reconciled
 
 
 def _ask_model(
     job_context: JobContext, briefs: list[Brief], frames: list[Frame]
 ) -> dict[date, Content | ModelFailure]:
     """A failure ends the job, unless the operator opted into catalogue plans."""
-    written: dict[date, Content | ModelFailure] = {}
+    generated: dict[date, Content | ModelFailure] = {}
     pool: CallPool[date, Content] = CallPool()
     with pool:
         for brief, frame in zip(briefs, frames, strict=True):
@@ -103,31 +111,31 @@ def _ask_model(
                 pool.submit(brief.day, partial(from_model, brief, frame, job_context.check))
         for day, future in pool.completed():
             try:
-                written[day] = future.result()
+                generated[day] = future.result()
             except ModelFailure as failure:
                 if not settings.HOLISTIC_CATALOG_FALLBACK:
                     failure.extra["date"] = day.isoformat()
                     raise
-                written[day] = failure
+                generated[day] = failure
             job_context.progress(job_context.job.done + 1, job_context.job.total)
-    return written
+    return generated
 
 
 def fill_from_catalog(
-    briefs: list[Brief], frames: list[Frame], written: dict[date, Content | ModelFailure]
+    briefs: list[Brief], frames: list[Frame], generated: dict[date, Content | ModelFailure]
 ) -> list[Content]:
     """Each day's content: the model's where it wrote any, and else the catalogue's."""
     activities = cache(lambda: briefs[0].limits.allowed(active_activities()))
     history = briefs[0].habits.history if briefs else History()
     contents = []
     for brief, frame in zip(briefs, frames, strict=True):
-        content = written.get(brief.day)
+        content = generated.get(brief.day)
         if not isinstance(content, Content):
             # Days of this request are not stored yet, so the stored history lacks them.
             stored = brief.habits.history
             history = replace(stored, planned={**stored.planned, **history.planned})
             warnings = [f"Planned from the catalogue: {content.detail}"] if content else []
             content = replace(from_catalog(brief, frame, activities(), history), warnings=warnings)
-            history = history.after(brief.day, content.drafts)
+            history = history.after(brief.day, content.proposals)
         contents.append(content)
     return contents

@@ -8,7 +8,7 @@ from django.db.models import F, Q
 
 from holistic.accounts.models import Member
 from routines.catalog.history import SKIPS_TO_GIVE_WAY, History
-from routines.choices import CheckInStatus
+from routines.common.choices import CheckInStatus
 from routines.models import PlanItem
 
 WINDOW = timedelta(days=14)

@@ -15,10 +15,11 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
-from routines.choices import Readiness
+from routines.common.choices import Readiness
+from routines.common.job_lane import lane_of
 from routines.models import Archetype, Plan
 from routines.planning.generating import generate
-from routines.planning.orders import CircadianAnalysis, PlanJob, PlanOrder, Replan
+from routines.planning.requests import CircadianAnalysis, PlanJob, PlanOrder, Replan
 from routines.plans.job_results import plans_made
 from routines.plans.saving import lock_plan, plan_id
 from routines.profiles.archetypes import find_archetype
@@ -36,7 +37,7 @@ def generate_job(job_context: JobContext, planned: PlanJob) -> dict[str, Any]:
     return generate(job_context, planned, timezone.now)
 
 
-def settle_order(member: Member, order: PlanOrder, now: datetime) -> PlanJob:
+def resolve_order(member: Member, order: PlanOrder, now: datetime) -> PlanJob:
     """Refuse now what would fail later, and fix the date, so that a wait can't change it."""
     if order.archetype:
         find_archetype(order.archetype)
@@ -45,7 +46,7 @@ def settle_order(member: Member, order: PlanOrder, now: datetime) -> PlanJob:
 
 
 def request_plan(*, actor: Actor, member: Member, order: PlanOrder, now: datetime) -> Job:
-    return _enqueue(actor, member, settle_order(member, order, now))
+    return _enqueue(actor, member, resolve_order(member, order, now))
 
 
 @transaction.atomic
@@ -101,10 +102,6 @@ def _order_behind(plan: Plan, readiness: Readiness | None, wish: str) -> PlanOrd
             timezone=plan.timezone,
             force_new=True,
         )
-
-
-def lane_of(member: Member) -> str:
-    return f"routines:{member.pk}"
 
 
 def _enqueue(actor: Actor, member: Member, planned: PlanJob) -> Job:

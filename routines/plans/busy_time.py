@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from holistic.accounts.models import Member
 from routines.calendars.queries import busy_times
 from routines.plans.editing.overlap_checks import Busy
-from routines.timing.clock import Span, local_instant
+from routines.timing.local_time import Span, local_instant
 
 
 def busy_around(member: Member, day: date, tz: ZoneInfo) -> list[Busy]:

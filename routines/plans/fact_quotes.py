@@ -12,7 +12,7 @@ from uuid import UUID
 
 from memory.models import Fact
 from routines.models import Quote
-from routines.plans.state import Influence, PlanDraft
+from routines.plans.state import Influence, PlanState
 
 FORGOTTEN = "(since forgotten)"
 FACT_KINDS = ("constraint", "fact")
@@ -20,29 +20,29 @@ FACT_KINDS = ("constraint", "fact")
 POINTER = re.compile("\x02quote (\\d{1,18})\x03")
 
 
-def cite_facts(draft: PlanDraft, member_id: int, plan_id: UUID) -> PlanDraft:
-    """The draft with pointers in place of the words of the facts that have newly shaped it."""
-    fresh = list(filter(_has_words, draft.influences))
+def cite_facts(state: PlanState, member_id: int, plan_id: UUID) -> PlanState:
+    """The state with pointers in place of the words of the facts that have newly shaped it."""
+    fresh = list(filter(_has_words, state.influences))
     if not fresh:
-        return draft
+        return state
     quotes = _quotes_for(fresh, member_id)
-    sentences = "\n".join([*draft.warnings, *(b.connection_to_insights for b in draft.blocks)])
+    sentences = "\n".join([*state.warnings, *(b.connection_to_insights for b in state.blocks)])
     # The longest first, since one fact's words may hold another's.
     used = sorted((i for i in fresh if i.text in sentences), key=lambda i: -len(i.text))
     cited = {each.text: quotes.get(_wording(each)) for each in used}
-    blocks = [block.model_copy() for block in draft.blocks]
+    blocks = [block.model_copy() for block in state.blocks]
     for block in blocks:
         for words, quote in cited.items():
             pointer = _pointer(quote) if quote else FORGOTTEN
             block.connection_to_insights = block.connection_to_insights.replace(words, pointer)
     influences = []
-    for each in draft.influences:
+    for each in state.influences:
         if not _has_words(each):
             influences.append(each)
         elif quote := quotes.get(_wording(each)):
             influences.append(Influence(kind=each.kind, text=_pointer(quote), ref=each.ref))
-    warnings = _cited_warnings(draft.warnings, cited, plan_id)
-    return draft.model_copy(
+    warnings = _cited_warnings(state.warnings, cited, plan_id)
+    return state.model_copy(
         update={"blocks": blocks, "influences": influences, "warnings": warnings}
     )
 
@@ -142,24 +142,24 @@ class Quotes:
         return POINTER.sub(words, text)
 
 
-def spelled_out(member_ids: Iterable[int], drafts: list[PlanDraft]) -> list[PlanDraft]:
+def spelled_out(member_ids: Iterable[int], states: list[PlanState]) -> list[PlanState]:
     """Copies to show. They must not be stored."""
     explained: Any = {
         "influences": True,
         "warnings": True,
         "blocks": {"__all__": {"connection_to_insights"}},
     }
-    dumped = [draft.model_dump(include=explained) for draft in drafts]
+    dumped = [state.model_dump(include=explained) for state in states]
     quotes = Quotes(member_ids, dumped)
     return [
-        _with_words(draft, quotes.spell_out(each))
-        for draft, each in zip(drafts, dumped, strict=True)
+        _with_words(state, quotes.spell_out(each))
+        for state, each in zip(states, dumped, strict=True)
     ]
 
 
-def _with_words(draft: PlanDraft, words: dict[str, Any]) -> PlanDraft:
-    blocks = zip(draft.blocks, words["blocks"], strict=True)
-    return draft.model_copy(
+def _with_words(state: PlanState, words: dict[str, Any]) -> PlanState:
+    blocks = zip(state.blocks, words["blocks"], strict=True)
+    return state.model_copy(
         update={
             "influences": [Influence(**each) for each in words["influences"]],
             "warnings": words["warnings"],

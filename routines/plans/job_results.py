@@ -5,8 +5,8 @@ from typing import Any
 
 from holistic.jobs.models import Job
 from routines.models import Plan, PlanRevision
-from routines.plans.editing.undo_and_restore import draft_at
-from routines.plans.schemas import draft_documents
+from routines.plans.editing.undo_and_restore import state_at
+from routines.plans.schemas import serialize_states
 
 
 def reference_to(plans: Iterable[Plan]) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def plans_made(job: Job) -> dict[str, Any] | None:
     reference = job.reference or {}
     revisions = PlanRevision.objects.filter(pk__in=reference["revisions"])
     rows = revisions.select_related("plan__member").order_by("plan__date")
-    documents = draft_documents([(row.plan, draft_at(row), row.number) for row in rows])
+    documents = serialize_states([(row.plan, state_at(row), row.number) for row in rows])
     if reference["days"] == 1:
         return documents[0] if documents else None
     return {"plan_duration": f"{reference['days']} days", "days": documents}

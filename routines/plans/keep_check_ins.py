@@ -4,16 +4,16 @@ from collections.abc import Callable, Collection
 from datetime import timedelta
 from uuid import UUID
 
-from routines.plans.state import BlockDraft, CheckIn, PlanDraft, TaskDraft
-from routines.timing.clock import Span
-from routines.timing.placement import free_spans
+from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
+from routines.timing.local_time import Span
+from routines.timing.task_placement import free_spans
 
 # Called only if a task has to move.
 BusySpans = Callable[[], list[Span]]
 
 
-def keep_records(
-    old: PlanDraft, new: PlanDraft, *, released: Collection[UUID], busy: BusySpans
+def keep_check_ins(
+    old: PlanState, new: PlanState, *, released: Collection[UUID], busy: BusySpans
 ) -> None:
     """Give `new` each checked-in task of `old`, apart from the `released` ones."""
     records = {task.id: task for task in old.tasks() if task.check_in and task.id not in released}
@@ -40,12 +40,12 @@ def keep_records(
             new.warnings.append(f"“{task.title}” {where}, since “{blocking.title}” is checked in.")
 
 
-def put_back(draft: PlanDraft, task: TaskDraft, was_in: BlockDraft, busy: BusySpans) -> None:
+def put_back(state: PlanState, task: TaskState, was_in: BlockState, busy: BusySpans) -> None:
     """Return a removed task to its time. What took its place gives way, unless it is a record."""
-    _insert(draft, task, was_in)
-    others = [other for other in draft.tasks() if _meet(other, task)]
+    _insert(state, task, was_in)
+    others = [other for other in state.tasks() if _meet(other, task)]
     for each in [task] if any(other.check_in for other in others) else others:
-        _step_aside(draft, each, busy)
+        _step_aside(state, each, busy)
 
 
 def _filled(now: CheckIn | None, then: CheckIn | None) -> CheckIn | None:
@@ -56,7 +56,7 @@ def _filled(now: CheckIn | None, then: CheckIn | None) -> CheckIn | None:
     return now.model_copy(update={n: getattr(now, n) or getattr(then, n) for n in fields})
 
 
-def _twin(record: TaskDraft, old: PlanDraft, new: PlanDraft) -> TaskDraft | None:
+def _twin(record: TaskState, old: PlanState, new: PlanState) -> TaskState | None:
     """The same task under another id, as when a file is imported again."""
     title, known = record.title.casefold(), {task.id for task in old.tasks()}
     namesakes = [t for t in new.tasks() if t.title.casefold() == title and t.id not in known]
@@ -66,23 +66,23 @@ def _twin(record: TaskDraft, old: PlanDraft, new: PlanDraft) -> TaskDraft | None
     return next(iter(same_time or (free if is_only else ())), None)
 
 
-def _meet(one: TaskDraft, other: TaskDraft) -> bool:
+def _meet(one: TaskState, other: TaskState) -> bool:
     return bool(one.id != other.id and one.span and other.span and one.span.overlaps(other.span))
 
 
-def _insert(draft: PlanDraft, task: TaskDraft, was_in: BlockDraft) -> None:
-    if not draft.blocks:
-        draft.blocks.append(was_in.model_copy(update={"tasks": []}))
-    timed = [(block, block.span) for block in draft.blocks if block.span]
+def _insert(state: PlanState, task: TaskState, was_in: BlockState) -> None:
+    if not state.blocks:
+        state.blocks.append(was_in.model_copy(update={"tasks": []}))
+    timed = [(block, block.span) for block in state.blocks if block.span]
     if task.span and timed:
         home = _widened(timed, task.span)
     else:
-        home = max(draft.blocks, key=lambda b: (b.id == was_in.id, b.name == was_in.name))
+        home = max(state.blocks, key=lambda b: (b.id == was_in.id, b.name == was_in.name))
     home.tasks.append(task)
     home.sort_tasks()
 
 
-def _widened(blocks: list[tuple[BlockDraft, Span]], span: Span) -> BlockDraft:
+def _widened(blocks: list[tuple[BlockState, Span]], span: Span) -> BlockState:
     """The block with most of `span`, or the nearest. Its edges give way so that it has it all."""
 
     def shared(other: Span) -> timedelta:
@@ -101,14 +101,14 @@ def _widened(blocks: list[tuple[BlockDraft, Span]], span: Span) -> BlockDraft:
     return home
 
 
-def _step_aside(draft: PlanDraft, task: TaskDraft, busy: BusySpans) -> None:
+def _step_aside(state: PlanState, task: TaskState, busy: BusySpans) -> None:
     """To the nearest free time in its block. With none, it waits for someone to give it one."""
-    block, span = draft.block_of(task.id), task.span
+    block, span = state.block_of(task.id), task.span
     task.starts_at = task.ends_at = None
     if block.span is None or span is None:
         return
     length = span.end - span.start
-    taken = [other.span for other in draft.tasks() if other.span] + busy()
+    taken = [other.span for other in state.tasks() if other.span] + busy()
     starts = [
         min(max(span.start, gap.start), gap.end - length)
         for gap in free_spans(block.span, taken)

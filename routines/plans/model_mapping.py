@@ -1,31 +1,31 @@
-"""Drafts to table rows and back. The columns that repeat other columns are derived here alone."""
+"""States to table rows and back. The columns that repeat other columns are derived here alone."""
 
-from routines.choices import CheckInStatus
+from routines.common.choices import CheckInStatus
 from routines.models import Plan, PlanItem, TimeBlock
-from routines.plans.state import BlockDraft, CheckIn, PlanDraft, TaskDraft
-from routines.timing.clock import clock_text, wall
+from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
+from routines.timing.local_time import clock_text, wall
 
-PLAN_FIELDS = [name for name in PlanDraft.model_fields if name != "blocks"]
-BLOCK_FIELDS = [name for name in BlockDraft.model_fields if name != "tasks"]
+PLAN_FIELDS = [name for name in PlanState.model_fields if name != "blocks"]
+BLOCK_FIELDS = [name for name in BlockState.model_fields if name != "tasks"]
 
 
-def draft_of(plan: Plan) -> PlanDraft:
+def plan_state(plan: Plan) -> PlanState:
     """Costs two queries, or none with `blocks` and `tasks` prefetched."""
-    blocks = {block.id: block_draft(block) for block in plan.blocks.all()}
+    blocks = {block.id: block_state(block) for block in plan.blocks.all()}
     for task in plan.tasks.all():
         # Without a lock, a regeneration may have added the block between the two reads.
         if task.block_id in blocks:
-            blocks[task.block_id].tasks.append(task_draft(task))
-    return PlanDraft(
+            blocks[task.block_id].tasks.append(task_state(task))
+    return PlanState(
         **{name: getattr(plan, name) for name in PLAN_FIELDS}, blocks=list(blocks.values())
     )
 
 
-def block_draft(block: TimeBlock) -> BlockDraft:
-    return BlockDraft(**{name: getattr(block, name) for name in BLOCK_FIELDS})
+def block_state(block: TimeBlock) -> BlockState:
+    return BlockState(**{name: getattr(block, name) for name in BLOCK_FIELDS})
 
 
-def task_draft(task: PlanItem) -> TaskDraft:
+def task_state(task: PlanItem) -> TaskState:
     check_in = None
     if task.checked_in_at:
         check_in = CheckIn(
@@ -34,7 +34,7 @@ def task_draft(task: PlanItem) -> TaskDraft:
             notes=task.check_in_notes,
             at=task.checked_in_at,
         )
-    return TaskDraft(
+    return TaskState(
         id=task.id,
         title=task.task_title,
         description=task.task_description,
@@ -49,8 +49,8 @@ def task_draft(task: PlanItem) -> TaskDraft:
     )
 
 
-def block_row(plan: Plan, draft: PlanDraft, block: BlockDraft, order: int) -> TimeBlock:
-    times = " - ".join(clock_text(at, draft.tz) for at in (block.starts_at, block.ends_at) if at)
+def block_row(plan: Plan, state: PlanState, block: BlockState, order: int) -> TimeBlock:
+    times = " - ".join(clock_text(at, state.tz) for at in (block.starts_at, block.ends_at) if at)
     heading = f"{block.name} ({times})" if times else block.name
     return TimeBlock(
         **{name: getattr(block, name) for name in BLOCK_FIELDS},
@@ -59,12 +59,12 @@ def block_row(plan: Plan, draft: PlanDraft, block: BlockDraft, order: int) -> Ti
         time_range=times,
         block_order=order,
         archetype=plan.archetype,
-        parent_routine_id=draft.parent_routine_id,
+        parent_routine_id=state.parent_routine_id,
     )
 
 
 def task_row(
-    plan: Plan, draft: PlanDraft, block: BlockDraft, task: TaskDraft, order: int
+    plan: Plan, state: PlanState, block: BlockState, task: TaskState, order: int
 ) -> PlanItem:
     row = PlanItem(
         id=task.id,
@@ -76,14 +76,14 @@ def task_row(
         priority_level=task.priority,
         starts_at=task.starts_at,
         ends_at=task.ends_at,
-        scheduled_time=wall(task.starts_at, draft.tz) if task.starts_at else None,
-        scheduled_end_time=wall(task.ends_at, draft.tz) if task.ends_at else None,
+        scheduled_time=wall(task.starts_at, state.tz) if task.starts_at else None,
+        scheduled_end_time=wall(task.ends_at, state.tz) if task.ends_at else None,
         estimated_duration_minutes=task.span.minutes if task.span else None,
         task_order_in_block=order,
         activity=task.activity,
         is_pinned=task.is_pinned,
         flags=[flag.model_dump() for flag in task.flags],
-        parent_routine_id=draft.parent_routine_id,
+        parent_routine_id=state.parent_routine_id,
     )
     if task.check_in:
         row.is_completed = task.status == CheckInStatus.COMPLETED

@@ -14,17 +14,17 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, StaleRevision
-from routines.choices import Source
+from routines.common.choices import Source
 from routines.constraints.check import Checker
-from routines.constraints.flags import flag_tasks
 from routines.constraints.queries import checker_for
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.plans.busy_time import busy_around
+from routines.plans.constraint_flags import flag_tasks
 from routines.plans.fact_quotes import cite_facts
-from routines.plans.keep_check_ins import keep_records
-from routines.plans.model_mapping import PLAN_FIELDS, block_row, draft_of, task_row
+from routines.plans.keep_check_ins import keep_check_ins
+from routines.plans.model_mapping import PLAN_FIELDS, block_row, plan_state, task_row
 from routines.plans.snapshots import contents_for
-from routines.plans.state import PlanDraft
+from routines.plans.state import PlanState
 from routines.profiles.archetypes import archetype_for
 
 PLAN_IDS = UUID("6f1d3b0e-5a52-4c0b-9d67-0e2c8f4a7b19")
@@ -62,46 +62,46 @@ def store_plan(
     *,
     member: Member,
     day: date,
-    draft: PlanDraft,
+    state: PlanState,
     author: Actor,
     summary: str,
     released: Collection[UUID] = (),
     undo_to: int | None = None,
     checker: Checker | None = None,
 ) -> Plan:
-    """Make `draft` the member's plan for `day`. A draft that changes nothing adds no revision.
+    """Make `state` the member's plan for `day`. A state that changes nothing adds no revision.
 
-    Checked-in tasks and their check-ins stay, whatever the draft has. Only the `released` ones,
-    which the author named in order to change or delete them, are as the draft says.
+    Checked-in tasks and their check-ins stay, whatever the state has. Only the `released` ones,
+    which the author named in order to change or delete them, are as the state says.
 
     Its tasks are flagged here. A caller that made a `checker` under the lock may pass it.
     """
-    if draft.archetype is None:
-        draft = draft.model_copy(update={"archetype": archetype_for(member).name})
+    if state.archetype is None:
+        state = state.model_copy(update={"archetype": archetype_for(member).name})
     plan = lock_day(member, day)
-    old = draft_of(plan) if plan else None
+    old = plan_state(plan) if plan else None
     plan = plan or Plan(id=plan_id(member, day), member=member, date=day)
     if old:
-        busy = cache(lambda: [event.span for event in busy_around(member, day, draft.tz)])
-        keep_records(old, draft, released=released, busy=busy)
-    draft = cite_facts(draft, member.pk, plan.id)
-    flag_tasks(draft, checker or checker_for(member))
+        busy = cache(lambda: [event.span for event in busy_around(member, day, state.tz)])
+        keep_check_ins(old, state, released=released, busy=busy)
+    state = cite_facts(state, member.pk, plan.id)
+    flag_tasks(state, checker or checker_for(member))
     # An undo with nothing left to do is noted too, or the next would try the same change.
-    if old and _same(old, draft) and undo_to is None:
+    if old and _same(old, state) and undo_to is None:
         return plan
-    _write_rows(plan, old, draft)
+    _write_rows(plan, old, state)
     plan.revisions.create(
         number=plan.revision,
         author=str(author),
         author_identity=author.identity,
         summary=summary,
         undo_to=plan.revision - 1 if undo_to is None else undo_to,
-        **contents_for(plan.id, plan.revision, draft),
+        **contents_for(plan.id, plan.revision, state),
     )
     return plan
 
 
-def _same(old: PlanDraft, new: PlanDraft) -> bool:
+def _same(old: PlanState, new: PlanState) -> bool:
     # A file imported twice differs only in the ids made up for it.
     ids: Any = {"blocks": {"__all__": {"id": True, "tasks": {"__all__": {"id"}}}}}
     ignored = ids if new.source == Source.IMPORT else None
@@ -109,28 +109,28 @@ def _same(old: PlanDraft, new: PlanDraft) -> bool:
     return same_flags and old.model_dump(exclude=ignored) == new.model_dump(exclude=ignored)
 
 
-def _write_rows(plan: Plan, old: PlanDraft | None, draft: PlanDraft) -> None:
+def _write_rows(plan: Plan, old: PlanState | None, state: PlanState) -> None:
     """Only those that differ."""
     old_blocks, old_tasks = _rows(plan, old) if old else ([], [])
-    values = draft.model_dump(mode="json", include=set(PLAN_FIELDS))
-    values["parent_routine_id"] = draft.parent_routine_id
+    values = state.model_dump(mode="json", include=set(PLAN_FIELDS))
+    values["parent_routine_id"] = state.parent_routine_id
     changed = [name for name, value in values.items() if value != getattr(plan, name)]
     for name in changed:
         setattr(plan, name, values[name])
     plan.revision += 1
     plan.save(update_fields=[*changed, "revision", "updated_at"] if old else None)
-    blocks, tasks = _rows(plan, draft)
+    blocks, tasks = _rows(plan, state)
     gone_blocks = _upsert(TimeBlock, "block_order", old_blocks, blocks)
     gone_tasks = _upsert(PlanItem, "task_order_in_block", old_tasks, tasks)
     plan.tasks.filter(pk__in=gone_tasks).delete()
     plan.blocks.filter(pk__in=gone_blocks).delete()
 
 
-def _rows(plan: Plan, draft: PlanDraft) -> tuple[list[TimeBlock], list[PlanItem]]:
-    blocks = [block_row(plan, draft, block, n) for n, block in enumerate(draft.blocks, 1)]
+def _rows(plan: Plan, state: PlanState) -> tuple[list[TimeBlock], list[PlanItem]]:
+    blocks = [block_row(plan, state, block, n) for n, block in enumerate(state.blocks, 1)]
     tasks = [
-        task_row(plan, draft, block, task, n)
-        for block in draft.blocks
+        task_row(plan, state, block, task, n)
+        for block in state.blocks
         for n, task in enumerate(block.tasks, 1)
     ]
     return blocks, tasks

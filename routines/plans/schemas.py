@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from routines.choices import CheckInStatus
+from routines.common.choices import CheckInStatus
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.plans.fact_quotes import Quotes, spelled_out
-from routines.plans.model_mapping import block_draft, draft_of, task_draft
-from routines.plans.state import BlockDraft, Flag, Influence, PlanDraft, TaskDraft, Timed
-from routines.timing.clock import clock_text
+from routines.plans.model_mapping import block_state, plan_state, task_state
+from routines.plans.state import BlockState, Flag, Influence, PlanState, TaskState, Timed
+from routines.timing.local_time import clock_text
 
 
 class CheckInDocument(BaseModel):
@@ -106,44 +106,44 @@ class PlanDocument(BaseModel):
     parent_routine_id: UUID | None
 
 
-def plan_document(plan: Plan) -> dict[str, Any]:
-    return plan_documents([plan])[0]
+def serialize_plan(plan: Plan) -> dict[str, Any]:
+    return serialize_plans([plan])[0]
 
 
-def plan_documents(plans: Iterable[Plan]) -> list[dict[str, Any]]:
-    return draft_documents([(plan, draft_of(plan), plan.revision) for plan in plans])
+def serialize_plans(plans: Iterable[Plan]) -> list[dict[str, Any]]:
+    return serialize_states([(plan, plan_state(plan), plan.revision) for plan in plans])
 
 
-def draft_document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any]:
-    """`plan` as it stands in `draft`, which may be an earlier revision's."""
-    return draft_documents([(plan, draft, revision)])[0]
+def serialize_state(plan: Plan, state: PlanState, revision: int) -> dict[str, Any]:
+    """`plan` as it stands in `state`, which may be an earlier revision's."""
+    return serialize_states([(plan, state, revision)])[0]
 
 
-def draft_documents(states: Sequence[tuple[Plan, PlanDraft, int]]) -> list[dict[str, Any]]:
+def serialize_states(states: Sequence[tuple[Plan, PlanState, int]]) -> list[dict[str, Any]]:
     """The facts that they point to are read together."""
-    drafts = spelled_out((plan.member_id for plan, _, _ in states), [d for _, d, _ in states])
+    quoted = spelled_out((plan.member_id for plan, _, _ in states), [s for _, s, _ in states])
     return [
-        _document(plan, draft, revision)
-        for (plan, _, revision), draft in zip(states, drafts, strict=True)
+        _document(plan, state, revision)
+        for (plan, _, revision), state in zip(states, quoted, strict=True)
     ]
 
 
-def _document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any]:
-    tz = draft.tz
+def _document(plan: Plan, state: PlanState, revision: int) -> dict[str, Any]:
+    tz = state.tz
     return PlanDocument(
-        **draft.model_dump(exclude={"blocks", "energy_curve", "energy_source", "warnings"}),
-        warnings=[*draft.warnings, *(flag.message for t in draft.tasks() for flag in t.flags)],
+        **state.model_dump(exclude={"blocks", "energy_curve", "energy_source", "warnings"}),
+        warnings=[*state.warnings, *(flag.message for t in state.tasks() for flag in t.flags)],
         analysis_id=plan.id,
         user_id=plan.member.user_id,
         date=plan.date,
         revision=revision,
         time_blocks=[
-            block_document(block, plan.id, order, tz) for order, block in enumerate(draft.blocks, 1)
+            block_document(block, plan.id, order, tz) for order, block in enumerate(state.blocks, 1)
         ],
-        energy_source=draft.energy_source or None,
+        energy_source=state.energy_source or None,
         energy_curve=[
             EnergyDocument(time=clock_text(p.at, tz), at=_iso(p.at, tz), energy_level=p.level)
-            for p in draft.energy_curve
+            for p in state.energy_curve
         ],
     ).model_dump(mode="json")
 
@@ -151,7 +151,7 @@ def _document(plan: Plan, draft: PlanDraft, revision: int) -> dict[str, Any]:
 def task_detail(task: PlanItem) -> dict[str, Any]:
     """A task read apart from its plan."""
     plan = task.plan
-    document = task_document(task_draft(task), plan.id, task.block_id, ZoneInfo(plan.timezone))
+    document = task_document(task_state(task), plan.id, task.block_id, ZoneInfo(plan.timezone))
     detail = TaskDetail(**dict(document), user_id=plan.member.user_id, date=plan.date)
     return detail.model_dump(mode="json")
 
@@ -167,14 +167,14 @@ def block_details(blocks: Sequence[TimeBlock]) -> list[dict[str, Any]]:
 
 
 def _block_detail(block: TimeBlock) -> dict[str, Any]:
-    plan, draft = block.plan, block_draft(block)
-    draft.tasks = [task_draft(task) for task in block.tasks.all()]
-    document = block_document(draft, plan.id, block.block_order, ZoneInfo(plan.timezone))
+    plan, state = block.plan, block_state(block)
+    state.tasks = [task_state(task) for task in block.tasks.all()]
+    document = block_document(state, plan.id, block.block_order, ZoneInfo(plan.timezone))
     detail = BlockDetail(**dict(document), user_id=plan.member.user_id, date=plan.date)
     return detail.model_dump(mode="json")
 
 
-def block_document(block: BlockDraft, plan_id: UUID, order: int, tz: ZoneInfo) -> BlockDocument:
+def block_document(block: BlockState, plan_id: UUID, order: int, tz: ZoneInfo) -> BlockDocument:
     return BlockDocument(
         **block.model_dump(exclude={"tasks"}) | _times(block, tz),
         analysis_id=plan_id,
@@ -184,7 +184,7 @@ def block_document(block: BlockDraft, plan_id: UUID, order: int, tz: ZoneInfo) -
     )
 
 
-def task_document(task: TaskDraft, plan_id: UUID, block_id: UUID, tz: ZoneInfo) -> TaskDocument:
+def task_document(task: TaskState, plan_id: UUID, block_id: UUID, tz: ZoneInfo) -> TaskDocument:
     check_in, kept = None, None
     if (report := task.check_in) and report.status:
         check_in = CheckInDocument(**report.model_dump(exclude={"at"}), at=_iso(report.at, tz))

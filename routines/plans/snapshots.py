@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Subquery
 
 from routines.models import PlanRevision
-from routines.plans.state import PlanDraft
+from routines.plans.state import PlanState
 
 # Reading a revision replays at most this many.
 WHOLE_EVERY = 100
@@ -18,15 +18,15 @@ Snapshot = dict[str, Any]
 Parts = dict[str, dict[str, Any]]
 
 
-def contents_for(plan_id: UUID, number: int, draft: PlanDraft) -> dict[str, Any]:
-    """The fields with which the plan's next revision holds `draft`."""
-    snapshot = draft.model_dump(mode="json")
+def contents_for(plan_id: UUID, number: int, state: PlanState) -> dict[str, Any]:
+    """The fields with which the plan's next revision holds `state`."""
+    snapshot = state.model_dump(mode="json")
     if (number - 1) % WHOLE_EVERY:
         [(_, last)] = replay(plan_id, number - 1, number - 1)
         parts = _parts(snapshot)
         changes = _changes(_parts(last), parts)
         # A day planned anew is no smaller as changes, and would slow every later reading.
-        if last["raw_reply"] == draft.raw_reply and len(changes) <= len(parts):
+        if last["raw_reply"] == state.raw_reply and len(changes) <= len(parts):
             return {"changes": changes}
     return {"raw_reply": snapshot.pop("raw_reply"), "snapshot": snapshot}
 

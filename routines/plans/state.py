@@ -1,7 +1,7 @@
 """A whole plan as plain values.
 
-Every change is made to a draft, which `storing` then writes. Revisions hold dumped drafts, so a
-field added here needs a default, and none may be renamed. A stored draft has pointers in place of
+Every change is made to a state, which `storing` then writes. Revisions hold dumped states, so a
+field added here needs a default, and none may be renamed. A stored state has pointers in place of
 the words of facts: see `quotes`.
 """
 
@@ -13,11 +13,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
-from routines.choices import CheckInStatus, Priority, Readiness, TaskType
-from routines.timing.clock import Span
-
-MAX_TITLE = 200
-MAX_TEXT = 2000
+from routines.common.choices import CheckInStatus, Priority, Readiness, TaskType
+from routines.timing.local_time import Span
 
 # Python compares and subtracts times in one zone by the wall clock; in UTC that is real time.
 Instant = Annotated[AwareDatetime, AfterValidator(lambda at: at.astimezone(UTC))]
@@ -57,7 +54,7 @@ class Flag(BaseModel):
     message: str
 
 
-class TaskDraft(Timed):
+class TaskState(Timed):
     title: str
     description: str = ""
     task_type: str = TaskType.WELLNESS.value
@@ -79,7 +76,7 @@ class TaskDraft(Timed):
         return self.is_pinned or self.check_in is not None or begun
 
 
-class BlockDraft(Timed):
+class BlockState(Timed):
     name: str
     zone_type: str = ""
     purpose: str = ""
@@ -88,7 +85,7 @@ class BlockDraft(Timed):
     health_data_integration: str = ""
     has_pinned_text: bool = False
     has_pinned_times: bool = False
-    tasks: list[TaskDraft] = []
+    tasks: list[TaskState] = []
 
     def sort_tasks(self) -> None:
         """Put the timed tasks in time order. Untimed ones keep their places."""
@@ -96,7 +93,7 @@ class BlockDraft(Timed):
         self.tasks = [next(timed) if task.starts_at else task for task in self.tasks]
 
 
-def _start(task: TaskDraft) -> float:
+def _start(task: TaskState) -> float:
     return task.starts_at.timestamp() if task.starts_at else 0.0
 
 
@@ -114,7 +111,7 @@ class CurvePoint(BaseModel):
     level: int
 
 
-class PlanDraft(BaseModel):
+class PlanState(BaseModel):
     timezone: str
     source: str
     archetype: str | None = None
@@ -131,7 +128,7 @@ class PlanDraft(BaseModel):
     warnings: list[str] = []
     raw_reply: str = ""
     parent_routine_id: UUID | None = None
-    blocks: list[BlockDraft] = []
+    blocks: list[BlockState] = []
 
     @property
     def tz(self) -> ZoneInfo:
@@ -144,12 +141,12 @@ class PlanDraft(BaseModel):
         times = [at for part in parts for at in (part.starts_at, part.ends_at) if at]
         return Span(min(times), max(times)) if times else None
 
-    def tasks(self) -> Iterator[TaskDraft]:
+    def tasks(self) -> Iterator[TaskState]:
         for block in self.blocks:
             yield from block.tasks
 
-    def task(self, task_id: UUID) -> TaskDraft | None:
+    def task(self, task_id: UUID) -> TaskState | None:
         return next((task for task in self.tasks() if task.id == task_id), None)
 
-    def block_of(self, task_id: UUID) -> BlockDraft:
+    def block_of(self, task_id: UUID) -> BlockState:
         return next(b for b in self.blocks if any(task.id == task_id for task in b.tasks))

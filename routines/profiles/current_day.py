@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 from holistic.accounts.models import Member
 from routines.models import Profile, TimeBlock
 from routines.profiles.editing import profile_of
-from routines.timing.clock import Span, minute_instant
 from routines.timing.layouts import waking_hours
+from routines.timing.local_time import Span, minute_instant
 
 
 def usual_day(profile: Profile, day: date, tz: ZoneInfo) -> Span:

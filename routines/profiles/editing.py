@@ -17,12 +17,12 @@ from pydantic import (
 
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
-from routines.choices import Zone
+from routines.common.choices import Zone
+from routines.common.field_types import AnyZone, FreeForm, Name
 from routines.models import Layout, LayoutBlock, Profile
-from routines.plans.field_types import AnyZone, FreeForm, Name
 from routines.profiles.archetypes import find_archetype
-from routines.timing.clock import ClockTime
 from routines.timing.layouts import BlockSpec, check_layout, check_waking_hours
+from routines.timing.local_time import ClockTime
 
 
 class LayoutPart(BaseModel):

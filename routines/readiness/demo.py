@@ -7,9 +7,9 @@ from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
 from memory.messages.editing import add_message
-from routines.choices import Readiness
+from routines.common.choices import Readiness
 from routines.models import ReadinessRule
-from routines.readiness.judging import assess
+from routines.readiness.assess_notes import assess
 from routines.readiness.rules import save_rule
 
 # Each note, and the strain in it. The last has no label, so its verdict is undecided.

@@ -12,10 +12,10 @@ from holistic.jobs.models import Job
 from holistic.jobs.periodic import periodic
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
+from routines.common.job_lane import lane_of
 from routines.models import Assessment
-from routines.planning.jobs import lane_of
-from routines.readiness.judging import assess, is_stale, questions
-from routines.readiness.notes import tallies
+from routines.readiness.assess_notes import assess, is_stale, questions
+from routines.readiness.notes_dataset import tallies
 
 RETRY_AFTER = timedelta(hours=1)
 

@@ -6,10 +6,10 @@ from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
 from routines.models.sleep import Sleep, known_as
-from routines.sleep.changes import FIELDS, changes_from, row_for
+from routines.sleep.compare_with_stored import FIELDS, changes_from, row_for
 from routines.sleep.importing import abandon_imports
-from routines.sleep.records import Record, sleep_span
-from routines.timing.clock import Span
+from routines.sleep.merge_records import Record, sleep_span
+from routines.timing.local_time import Span
 
 
 def add_sleep(*, member: Member, start: datetime, end: datetime, score: int | None = None) -> Sleep:

@@ -12,7 +12,7 @@ from holistic.tables.dates import DateOrder
 from holistic.tables.zips import DAMAGED, open_entry, open_zip
 from routines.sleep.from_apple_health import read_apple_health
 from routines.sleep.from_table import read_table
-from routines.sleep.records import Record
+from routines.sleep.merge_records import Record
 
 MAX_UNZIPPED_BYTES = 8 << 30
 MAX_ZIP_RATIO = 500

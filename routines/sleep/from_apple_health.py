@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 from holistic.errors import Invalid, TooLarge
 from holistic.tables.rows import checked
 from holistic.tables.xml import XmlStream
-from routines.sleep.records import MAX_RECORDS, Record, sleep_span
-from routines.timing.clock import Span
-from routines.timing.sleep import group_sleeps
+from routines.sleep.merge_records import MAX_RECORDS, Record, sleep_span
+from routines.timing.local_time import Span
+from routines.timing.nights_and_naps import group_sleeps
 
 CHUNK_BYTES = 1 << 20
 MAX_ELEMENT_BYTES = 8 * CHUNK_BYTES

@@ -14,7 +14,7 @@ from holistic.errors import Invalid, TooLarge
 from holistic.tables import has_time_of_day, read_dates, read_rows
 from holistic.tables.dates import MAX_DATE_CHARS, DateOrder
 from holistic.tables.rows import Check, Row, TableError, checked, quoted
-from routines.sleep.records import MAX_RECORDS, Record, sleep_span
+from routines.sleep.merge_records import MAX_RECORDS, Record, sleep_span
 
 STARTS = (
     "bedtime_start",
@@ -61,7 +61,7 @@ _NO_FIGURE = {"", "n/a", "na", "none", "null", "nan", "-"}
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _SleepRow:
     row: int
     start: str
     end: str
@@ -80,17 +80,17 @@ def read_table(
 ) -> list[Record]:
     rows = takewhile(_is_before_food_log, read_rows(file, expect=_COLUMNS, name=name, check=check))
     try:
-        entries = list(islice(filter(None, map(_entry, rows)), MAX_RECORDS + 1))
+        sleeps = list(islice(filter(None, map(_sleep_row, rows)), MAX_RECORDS + 1))
     except TableError as error:
         if error.code != "missing_column":
             raise
         cause = "No row names a “start” and an “end” column, so this is not a sleep file."
         raise TableError(cause, code=error.code) from None
-    if len(entries) > MAX_RECORDS:
+    if len(sleeps) > MAX_RECORDS:
         raise TooLarge(f"The file has more than {MAX_RECORDS:,} sleep records. Split it.")
-    cells = [(entry.row, text) for entry in entries for text in (entry.start, entry.end)]
+    cells = [(sleep.row, text) for sleep in sleeps for text in (sleep.start, sleep.end)]
     moments = read_dates(cells, column="start and end", order=date_order, check=check)
-    return [_record(entry, moments, tz) for entry in checked(entries, check)]
+    return [_record(sleep, moments, tz) for sleep in checked(sleeps, check)]
 
 
 def _is_before_food_log(row: Row) -> bool:
@@ -98,7 +98,7 @@ def _is_before_food_log(row: Row) -> bool:
     return not row.cells.get("start_time", "").casefold().startswith("food log")
 
 
-def _entry(row: Row) -> _Entry | None:
+def _sleep_row(row: Row) -> _SleepRow | None:
     cells = row.cells
     start, end = (next((cells[c] for c in names if c in cells), None) for names in (STARTS, ENDS))
     if start is None or end is None:
@@ -115,9 +115,9 @@ def _entry(row: Row) -> _Entry | None:
     source = next((maker for column, maker in MAKERS.items() if column in cells), "file")
     seconds = _figure(row, OURA_SECONDS_ASLEEP) if source == "oura" else None
     minutes = _figure(row, MINUTES_ASLEEP) if seconds is None else seconds / 60
-    # Enough of a long cell to refuse it by, since every entry is held until the dates are read.
+    # Enough of a long cell to refuse it by, since every row is held until the dates are read.
     start, end = start[: MAX_DATE_CHARS + 1], end[: MAX_DATE_CHARS + 1]
-    return _Entry(row.number, start, end, source, minutes, score)
+    return _SleepRow(row.number, start, end, source, minutes, score)
 
 
 def _nested_score(row: Row) -> float | None:
@@ -140,18 +140,18 @@ def _figure(row: Row, names: Sequence[str]) -> float | None:
     return float(digits)
 
 
-def _record(entry: _Entry, moments: dict[str, datetime], tz: ZoneInfo) -> Record:
-    for text in (entry.start, entry.end):
+def _record(sleep: _SleepRow, moments: dict[str, datetime], tz: ZoneInfo) -> Record:
+    for text in (sleep.start, sleep.end):
         if not has_time_of_day(text):
-            raise _fault(entry.row, f"{quoted(text)} has no time of day.")
+            raise _fault(sleep.row, f"{quoted(text)} has no time of day.")
     try:
-        span = sleep_span(moments[entry.start], moments[entry.end], tz)
+        span = sleep_span(moments[sleep.start], moments[sleep.end], tz)
     except ValueError as error:
-        raise _fault(entry.row, str(error)) from None
+        raise _fault(sleep.row, str(error)) from None
     asleep = (
-        None if entry.minutes_asleep is None else min(round(entry.minutes_asleep), span.minutes)
+        None if sleep.minutes_asleep is None else min(round(sleep.minutes_asleep), span.minutes)
     )
-    return Record(span, entry.source, asleep, None if entry.score is None else round(entry.score))
+    return Record(span, sleep.source, asleep, None if sleep.score is None else round(sleep.score))
 
 
 def _fault(row: int, cause: str) -> Invalid:

@@ -19,12 +19,12 @@ from holistic.database.batches import Writing, write_in_batches
 from holistic.errors import Conflict, NotFound
 from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep, SleepImport
-from routines.sleep.changes import Changes, changes_from, row_for
-from routines.sleep.records import Record
-from routines.timing.clock import Span
+from routines.sleep.compare_with_stored import SleepChanges, changes_from, row_for
+from routines.sleep.merge_records import Record
+from routines.timing.local_time import Span
 
 BATCH = 100
-TIDY_BATCH = 250
+MARKS_AT_ONCE = 250
 ATTEMPTS = 5
 ABANDONED_AFTER = timedelta(hours=6)
 
@@ -38,7 +38,7 @@ class _Overtaken(Exception):
 @contextmanager
 def importing_sleep(
     member: Member, records: Sequence[Record], *, writing: Writing, check: Check = lambda: None
-) -> Iterator[Changes]:
+) -> Iterator[SleepChanges]:
     """The block runs in the transaction in which the records take effect.
 
     `writing` must hold the member.
@@ -51,7 +51,7 @@ def importing_sleep(
                 begun.save()
                 yield changes
             with suppress(NotFound):  # The member may have been erased since.
-                _tidy(begun, partial(member_transaction, member))
+                _clean_up(begun, partial(member_transaction, member))
             return
     raise Conflict("The member's sleep kept changing, so nothing was imported. Try again.")
 
@@ -61,7 +61,7 @@ def abandon_imports(member: Member) -> None:
     member.sleep_imports.filter(state=State.WRITING).update(state=State.ABANDONED)
 
 
-def tidy_imports(now: datetime) -> None:
+def clean_up_imports(now: datetime) -> None:
     """Clear up after imports that failed, were cancelled, or whose worker was killed."""
     recent = {"state": State.WRITING, "created_at__gt": now - ABANDONED_AFTER}
     for left in SleepImport.objects.exclude(**recent).select_related("member"):
@@ -69,7 +69,7 @@ def tidy_imports(now: datetime) -> None:
             with member_transaction(left.member):
                 _abandon(left)
                 left.refresh_from_db(fields=["state"])
-            _tidy(left, partial(member_transaction, left.member))
+            _clean_up(left, partial(member_transaction, left.member))
 
 
 @contextmanager
@@ -81,10 +81,10 @@ def _attempt(member: Member, writing: Writing) -> Iterator[SleepImport]:
         begun = SleepImport.objects.create(member=member)
     try:
         for each in earlier:
-            _tidy(each, writing)
+            _clean_up(each, writing)
         yield begun
     except BaseException:  # A cancelled job is not an Exception.
-        # Its rows are left to `tidy_imports`, so that the worker is free at once.
+        # Its rows are left to `clean_up_imports`, so that the worker is free at once.
         _abandon(begun)
         raise
 
@@ -107,7 +107,7 @@ def _still_current(begun: SleepImport, writing: Writing) -> Iterator[None]:
 
 def _write_hidden(
     begun: SleepImport, records: Sequence[Record], writing: Writing, check: Check
-) -> Changes:
+) -> SleepChanges:
     member, current = begun.member, partial(_still_current, begun, writing)
     around = Span(min(r.span.start for r in records), max(r.span.end for r in records))
     changes = changes_from(member, records, around=around, check=check)
@@ -121,13 +121,13 @@ def _write_hidden(
     write_in_batches(
         chain(changes.updated, changes.absorbed),
         lambda pks: Sleep.with_hidden.filter(pk__in=pks).update(removed_by=begun),
-        size=TIDY_BATCH,
+        size=MARKS_AT_ONCE,
         writing=current,
     )
     return changes
 
 
-def _tidy(ended: SleepImport, writing: Writing) -> None:
+def _clean_up(ended: SleepImport, writing: Writing) -> None:
     """It may stop at any point, and two processes may do it at once."""
     added = Sleep.with_hidden.filter(added_by=ended)
     removed = Sleep.with_hidden.filter(removed_by=ended)
@@ -146,6 +146,6 @@ def _drain(
     rows: QuerySet[Sleep], change: Callable[[QuerySet[Sleep]], object], writing: Writing
 ) -> None:
     """`change` takes its rows out of `rows`, so each transaction finds the next ones at once."""
-    batch = Sleep.with_hidden.filter(pk__in=rows.values("pk")[:TIDY_BATCH])
-    turns = range(0, rows.count(), TIDY_BATCH)
+    batch = Sleep.with_hidden.filter(pk__in=rows.values("pk")[:MARKS_AT_ONCE])
+    turns = range(0, rows.count(), MARKS_AT_ONCE)
     write_in_batches(turns, lambda _: change(batch), size=1, writing=writing)

@@ -6,10 +6,10 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.periodic import periodic
 from holistic.jobs.registry import job
 from holistic.tables.dates import DateOrder
+from routines.common.uploads import ZonedUpload
 from routines.sleep.formats import read_sleep
-from routines.sleep.importing import importing_sleep, tidy_imports
-from routines.sleep.records import merge
-from routines.uploads import ZonedUpload
+from routines.sleep.importing import clean_up_imports, importing_sleep
+from routines.sleep.merge_records import merge
 
 
 class SleepUpload(ZonedUpload):
@@ -40,4 +40,4 @@ def import_sleep(job_context: JobContext, request: SleepUpload) -> dict[str, Any
         )
 
 
-periodic("routines.tidy_sleep_imports", minutes=10)(tidy_imports)
+periodic("routines.tidy_sleep_imports", minutes=10)(clean_up_imports)

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from holistic.accounts.models import Member
 from routines.models.sleep import Sleep
-from routines.timing.readiness import Readiness, from_minutes
+from routines.timing.readiness_estimate import ReadinessEstimate, from_minutes
 
 
 def recent_sleep(member: Member, day: date, days: int = 14) -> list[Sleep]:
@@ -13,7 +13,7 @@ def recent_sleep(member: Member, day: date, days: int = 14) -> list[Sleep]:
     return list(sleeps.order_by("starts_at"))
 
 
-def sleep_readiness(member: Member, day: date) -> Readiness | None:
+def sleep_readiness(member: Member, day: date) -> ReadinessEstimate | None:
     """By time asleep where a device measured it, which can be hours less than time in bed."""
     return from_minutes([(s.day, s.minutes_slept) for s in recent_sleep(member, day)], day=day)
 

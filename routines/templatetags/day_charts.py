@@ -7,7 +7,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from routines.timing.clock import clock_text
+from routines.timing.local_time import clock_text
 
 register = template.Library()
 

@@ -6,8 +6,14 @@ from datetime import time
 from itertools import accumulate, pairwise
 from typing import Self
 
-from routines.choices import Zone
-from routines.timing.clock import DAY_MINUTES, QUARTER, clock_offset, format_time, minute_of_day
+from routines.common.choices import Zone
+from routines.timing.local_time import (
+    DAY_MINUTES,
+    QUARTER,
+    clock_offset,
+    format_time,
+    minute_of_day,
+)
 
 MIN_BLOCKS = 3
 MAX_BLOCKS = 7

@@ -9,9 +9,9 @@ from pydantic import Field
 from holistic.errors import Invalid, NotFound
 from holistic.llm.tools import ToolContext, ToolResult, tool
 from holistic.timezones import zone_name
-from routines.calendars.events import add_event, delete_events
+from routines.calendars.editing import add_event, delete_events
 from routines.calendars.queries import first_occurrence
-from routines.calendars.schemas import event_document, list_events, read_moment
+from routines.calendars.schemas import list_events, read_moment, serialize_event
 from routines.models import CalendarEvent
 
 MAX_LISTED = 50
@@ -67,7 +67,7 @@ def _create(
         tz=tz,
         source=CalendarEvent.Source.CHAT,
     )
-    document = event_document(first_occurrence(event, tz), tz)
+    document = serialize_event(first_occurrence(event, tz), tz)
     return ToolResult(message=f"“{event}” is on the calendar.", data=document)
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from holistic.errors import Conflict, Invalid, NotFound
 from holistic.llm.tools import ToolContext
-from routines.choices import TaskType
+from routines.common.choices import TaskType
 from routines.constraints.words import stems
 from routines.models import Plan
-from routines.plans.state import PlanDraft, TaskDraft
+from routines.plans.state import PlanState, TaskState
 from routines.profiles.current_day import current_day
-from routines.timing.clock import clock_text
+from routines.timing.local_time import clock_text
 
 DAYS_AWAY = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -41,9 +41,9 @@ def plan_named(context: ToolContext, text: str | None) -> Plan:
     raise NotFound(f"There is no plan for {day}.{hint}")
 
 
-def task_named(draft: PlanDraft, name: str) -> TaskDraft:
+def task_named(state: PlanState, name: str) -> TaskState:
     """By its id, its whole title, words of its title, as "workout", or by its description too."""
-    tasks, whole = list(draft.tasks()), stems(name)
+    tasks, whole = list(state.tasks()), stems(name)
     words = {word for word in whole if word.isalnum()} - _FILLER
     found = [t for t in tasks if name.casefold() in (str(t.id), t.title.casefold())]
     if words and not found:
@@ -54,7 +54,7 @@ def task_named(draft: PlanDraft, name: str) -> TaskDraft:
         )
     if len(found) == 1:
         return found[0]
-    candidates = [task_summary(task, draft) for task in found or tasks]
+    candidates = [task_summary(task, state) for task in found or tasks]
     if not found:
         raise NotFound(f"No task matches “{name}”. Nothing changed.", candidates=candidates)
     listed = "; ".join(f"“{c['title']}” at {c['start_time'] or 'no set time'}" for c in candidates)
@@ -62,11 +62,11 @@ def task_named(draft: PlanDraft, name: str) -> TaskDraft:
     raise Conflict(message, candidates=candidates)
 
 
-def task_summary(task: TaskDraft, draft: PlanDraft) -> dict[str, Any]:
+def task_summary(task: TaskState, state: PlanState) -> dict[str, Any]:
     return {
         "id": str(task.id),
         "title": task.title,
-        "start_time": task.starts_at and clock_text(task.starts_at, draft.tz),
-        "end_time": task.ends_at and clock_text(task.ends_at, draft.tz),
+        "start_time": task.starts_at and clock_text(task.starts_at, state.tz),
+        "end_time": task.ends_at and clock_text(task.ends_at, state.tz),
         "status": task.status or "to do",
     }

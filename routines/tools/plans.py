@@ -11,18 +11,19 @@ from pydantic import Field
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, Invalid, as_invalid
 from holistic.llm.tools import COMPANION, ToolContext, ToolResult, tool
-from routines.choices import CheckInStatus, Readiness
+from routines.common.choices import CheckInStatus, Readiness
+from routines.common.limits import MAX_TEXT, MAX_TITLE, MIN_TASK_MINUTES
 from routines.constraints.queries import checker_for
 from routines.planning.jobs import request_replan
-from routines.planning.orders import Replan
+from routines.planning.requests import Replan
 from routines.plans.editing.apply_changes import Editor
 from routines.plans.editing.operations import editing, open_editor
 from routines.plans.editing.requests import CheckInChange, NewTask, TaskChange
 from routines.plans.editing.undo_and_restore import undo
 from routines.plans.fact_quotes import spelled_out
-from routines.plans.state import MAX_TEXT, MAX_TITLE, TaskDraft
-from routines.timing.clock import next_five_minutes, parse_time
-from routines.timing.placement import MIN_TASK_MINUTES, free_spans
+from routines.plans.state import TaskState
+from routines.timing.local_time import next_five_minutes, parse_time
+from routines.timing.task_placement import free_spans
 from routines.tools.find_task import plan_named, task_named, task_summary
 
 MOST_REASONS = 20
@@ -39,20 +40,20 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
     """Read the member's plan for a day: its timed tasks, and what shaped it."""
     plan = plan_named(context, date)
     editor = open_editor(plan, context.now)
-    [draft] = spelled_out([plan.member_id], [editor.draft])
+    [state] = spelled_out([plan.member_id], [editor.state])
     tasks = [
-        task_summary(task, draft) | {"block": block.name, "description": task.description}
-        for block in draft.blocks
+        task_summary(task, state) | {"block": block.name, "description": task.description}
+        for block in state.blocks
         for task in block.tasks
     ]
-    events = [e for e in editor.busy if draft.span is None or e.span.overlaps(draft.span)]
+    events = [e for e in editor.busy if state.span is None or e.span.overlaps(state.span)]
     data = {
         "date": plan.date.isoformat(),
-        "readiness_mode": draft.readiness_mode,
+        "readiness_mode": state.readiness_mode,
         "tasks": tasks,
-        "events": [f"{event.span.label(draft.tz)} {event.summary}" for event in events],
-        "flags": [flag.message for task in draft.tasks() for flag in task.flags],
-        "shaped_by": [each.text for each in draft.influences[:MOST_REASONS]],
+        "events": [f"{event.span.label(state.tz)} {event.summary}" for event in events],
+        "flags": [flag.message for task in state.tasks() for flag in task.flags],
+        "shaped_by": [each.text for each in state.influences[:MOST_REASONS]],
     }
     return ToolResult(message=f"The plan for {plan.date} has {len(tasks)} tasks.", data=data)
 
@@ -69,7 +70,7 @@ def move_plan_task(
     you give minutes."""
     change = TaskChange(start_time=_clock(start_time), minutes=minutes)
     with _editing(context, date) as editor:
-        moved = task_named(editor.draft, task)
+        moved = task_named(editor.state, task)
         editor.change_task(moved.id, change)
     return _done("Moved", moved, editor)
 
@@ -111,7 +112,7 @@ def complete_plan_task(
 ) -> ToolResult:
     """Mark a task of the member's plan as done, partly done or skipped."""
     with _editing(context, date) as editor:
-        found = task_named(editor.draft, task)
+        found = task_named(editor.state, task)
         editor.check_in(found.id, CheckInChange(status=CheckInStatus(status)))
     return _done(f"Marked as {status}:", found, editor)
 
@@ -177,16 +178,16 @@ def _clock(text: str) -> time:
 
 
 def _next_free_time(editor: Editor, length: timedelta) -> datetime:
-    draft, soonest = editor.draft, next_five_minutes(editor.now)
-    taken = [task.span for task in draft.tasks() if task.span] + [b.span for b in editor.busy]
-    for block in draft.blocks:
+    state, soonest = editor.state, next_five_minutes(editor.now)
+    taken = [task.span for task in state.tasks() if task.span] + [b.span for b in editor.busy]
+    for block in state.blocks:
         for gap in free_spans(block.span, taken) if block.span else ():
             if max(gap.start, soonest) + length <= gap.end:
                 return max(gap.start, soonest)
     raise Conflict("The rest of that day has no free time long enough. Nothing changed.")
 
 
-def _done(verb: str, task: TaskDraft, editor: Editor) -> ToolResult:
-    when = f" ({task.span.label(editor.draft.tz)})" if task.span else ""
-    data = task_summary(task, editor.draft) | {"date": editor.day.isoformat()}
+def _done(verb: str, task: TaskState, editor: Editor) -> ToolResult:
+    when = f" ({task.span.label(editor.state.tz)})" if task.span else ""
+    data = task_summary(task, editor.state) | {"date": editor.day.isoformat()}
     return ToolResult(message=f"{verb} “{task.title}”{when}.", data=data)

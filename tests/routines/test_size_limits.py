@@ -13,14 +13,14 @@ from holistic.accounts.actors import SYSTEM
 from holistic.errors import TooLarge
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
-from routines.calendars.events import add_event
+from routines.calendars.editing import add_event
 from routines.calendars.ics_file import read_calendar
 from routines.models import Activity, Archetype, Assessment
 from routines.plan_import.formats import read_plan
 from routines.plan_import.parsed_plan import Unreadable
 from routines.plans.saving import store_plan
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
-from routines.readiness.judging import assess
+from routines.plans.state import BlockState, PlanState, TaskState
+from routines.readiness.assess_notes import assess
 from routines.sleep import formats
 from tests.routines.calendars.samples import calendar, event
 from tests.support import burnout
@@ -118,7 +118,7 @@ def test_the_size_of_an_expanded_zip(monkeypatch):
 @pytest.mark.parametrize("length", [200, 2_000])
 def test_an_imported_events_summary_is_cut(ada, length):
     content = calendar(event("DTSTART:20270104T100000Z", f"SUMMARY:{'x' * length}"))
-    [entry] = read_calendar(content, ada.zone, date(2027, 1, 1)).entries
+    [entry] = read_calendar(content, ada.zone, date(2027, 1, 1)).events
     assert entry.summary == "x" * 200
 
 
@@ -137,10 +137,10 @@ def test_the_revisions_that_admin_lists(admin_client, ada):
 
     def revise(numbers):
         for n in numbers:
-            block = BlockDraft(name="Day", tasks=[TaskDraft(title=f"Errand {n}")])
-            draft = PlanDraft(timezone=ada.timezone, source="import", blocks=[block])
+            block = BlockState(name="Day", tasks=[TaskState(title=f"Errand {n}")])
+            state = PlanState(timezone=ada.timezone, source="import", blocks=[block])
             day = date.fromisoformat(DAY)
-            plan = store_plan(member=ada, day=day, draft=draft, author=SYSTEM, summary="Changed")
+            plan = store_plan(member=ada, day=day, state=state, author=SYSTEM, summary="Changed")
         return f"/admin/routines/plan/{plan.pk}/change/"
 
     def listed(query=""):

@@ -5,10 +5,10 @@ from datetime import date, datetime, time
 from playwright.sync_api import expect
 
 from holistic.accounts.actors import SYSTEM
-from routines.calendars.events import add_event
+from routines.calendars.editing import add_event
 from routines.models import Archetype, PlanItem
 from routines.plans.saving import store_plan
-from routines.plans.state import BlockDraft, CurvePoint, PlanDraft, TaskDraft
+from routines.plans.state import BlockState, CurvePoint, PlanState, TaskState
 
 DAY = date(2099, 1, 12)
 MARKUP = "</title><img src=x onerror=alert(1)>"
@@ -19,13 +19,13 @@ def plan_for(member, day):
         return datetime.combine(day, time(hour, minute), member.zone)
 
     def block(name, zone, start, end, **tasks):
-        drafts = [TaskDraft(title=t, starts_at=at(h), ends_at=at(h, 30)) for t, h in tasks.items()]
-        return BlockDraft(
-            name=name, zone_type=zone, starts_at=at(start), ends_at=at(end), tasks=drafts
+        states = [TaskState(title=t, starts_at=at(h), ends_at=at(h, 30)) for t, h in tasks.items()]
+        return BlockState(
+            name=name, zone_type=zone, starts_at=at(start), ends_at=at(end), tasks=states
         )
 
     Archetype.objects.get_or_create(name="Foundation Builder")
-    draft = PlanDraft(
+    state = PlanState(
         timezone=member.timezone,
         source="catalog",
         energy_curve=[CurvePoint(at=at(hour), level=40 + 3 * hour) for hour in range(7, 16)],
@@ -36,7 +36,7 @@ def plan_for(member, day):
         ],
     )
     add_event(member=member, summary=MARKUP, start=at(11), end=at(12))
-    return store_plan(member=member, day=day, draft=draft, author=SYSTEM, summary="Planned")
+    return store_plan(member=member, day=day, state=state, author=SYSTEM, summary="Planned")
 
 
 def card(page, title):

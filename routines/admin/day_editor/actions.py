@@ -18,11 +18,11 @@ from routines.admin.day_editor.pages import state_response
 from routines.admin.replanning import replan_once
 from routines.models import Activity, Plan, PlanItem, TimeBlock
 from routines.planning.jobs import request_plan
-from routines.planning.orders import PlanOrder, Replan
+from routines.planning.requests import PlanOrder, Replan
 from routines.plans.editing.apply_changes import Editor
 from routines.plans.editing.operations import editing
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
-from routines.plans.editing.undo_and_restore import draft_at, restore_revision, revision_of, undo
+from routines.plans.editing.undo_and_restore import restore_revision, revision_of, state_at, undo
 
 RevisionNumber = Annotated[int, Field(ge=1, lt=2**31)]
 
@@ -40,7 +40,7 @@ class AddTask(Seen):
     check_in: CheckInChange = CheckInChange()
 
     def apply(self, editor: Editor, plan: Plan) -> None:
-        if editor.draft.task(self.id):
+        if editor.state.task(self.id):
             return
         if any(table.objects.filter(pk=self.id).exists() for table in (PlanItem, TimeBlock)):
             raise Invalid({"id": "That id is taken."})
@@ -60,8 +60,8 @@ class ChangeTask(Seen):
     from_revision: RevisionNumber | None = None
 
     def apply(self, editor: Editor, plan: Plan) -> None:
-        if self.from_revision and not editor.draft.task(self.id):
-            editor.bring_back(self.id, draft_at(revision_of(plan, self.from_revision)))
+        if self.from_revision and not editor.state.task(self.id):
+            editor.bring_back(self.id, state_at(revision_of(plan, self.from_revision)))
         editor.change_task(self.id, self.change)
         editor.check_in(self.id, self.check_in)
 

@@ -9,11 +9,11 @@ from math import ceil
 from typing import Generic, NamedTuple, TypeVar
 
 from routines.calendars.queries import Occurrence
-from routines.choices import CheckInStatus
+from routines.common.choices import CheckInStatus
+from routines.common.limits import MIN_TASK_MINUTES
 from routines.plans.editing.apply_changes import USUAL_LENGTH
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
-from routines.timing.clock import MINUTE, QUARTER, Span
-from routines.timing.placement import MIN_TASK_MINUTES
+from routines.plans.state import BlockState, PlanState, TaskState
+from routines.timing.local_time import MINUTE, QUARTER, Span
 
 Part = TypeVar("Part")
 # A shorter task is drawn this long, where there is room.
@@ -21,7 +21,7 @@ LEGIBLE_MINUTES = 10
 
 
 @dataclass
-class Placed(Generic[Part]):
+class Box(Generic[Part]):
     part: Part
     start: int
     length: int
@@ -43,21 +43,21 @@ class Edge(NamedTuple):
     """Where a block starts or ends. Two blocks that touch share one."""
 
     minute: int
-    before: BlockDraft | None
-    after: BlockDraft | None
+    before: BlockState | None
+    after: BlockState | None
 
 
 @dataclass(frozen=True)
-class Chart:
-    draft: PlanDraft
+class DayChart:
+    state: PlanState
     events: Sequence[Occurrence]
 
     @cached_property
     def span(self) -> Span | None:
         """Whole quarter hours around the plan. None if an imported plan has no times at all."""
-        if (day := self.draft.span) is None:
+        if (day := self.state.span) is None:
             return None
-        ends = [span.end for span in map(_drawn_span, self.draft.tasks()) if span]
+        ends = [span.end for span in map(_drawn_span, self.state.tasks()) if span]
         origin = day.start.replace(minute=day.start.minute // QUARTER * QUARTER, second=0)
         quarters = ceil(Span(origin, max([day.end, *ends])).minutes / QUARTER)
         return Span(origin, origin + max(quarters, 1) * QUARTER * MINUTE)
@@ -67,11 +67,11 @@ class Chart:
         if (span := self.span) is None:
             return []
         marks = [Mark(m, span.start + m * MINUTE) for m in range(0, span.minutes + 1, QUARTER)]
-        return [mark for mark in marks if mark.at.astimezone(self.draft.tz).minute == 0]
+        return [mark for mark in marks if mark.at.astimezone(self.state.tz).minute == 0]
 
     @cached_property
-    def blocks(self) -> list[Placed[BlockDraft]]:
-        return [self._place(block, block.span) for block in self.draft.blocks if block.span]
+    def blocks(self) -> list[Box[BlockState]]:
+        return [self._place(block, block.span) for block in self.state.blocks if block.span]
 
     @property
     def edges(self) -> Iterator[Edge]:
@@ -85,11 +85,11 @@ class Chart:
                 yield Edge(after.start, None, after.part)
 
     @cached_property
-    def _entries(self) -> tuple[list[Placed[TaskDraft]], list[Placed[Occurrence]]]:
+    def _boxes(self) -> tuple[list[Box[TaskState]], list[Box[Occurrence]]]:
         """Tasks and events together, since they share the chart's width."""
         if (span := self.span) is None:
             return [], []
-        tasks = [self._place(t, drawn) for t in self.draft.tasks() if (drawn := _drawn_span(t))]
+        tasks = [self._place(t, drawn) for t in self.state.tasks() if (drawn := _drawn_span(t))]
         busy = [
             self._place(event, Span(max(event.start, span.start), min(event.end, span.end)))
             for event in self.events
@@ -102,17 +102,17 @@ class Chart:
         return sorted(tasks, key=lambda each: each.start), busy
 
     @property
-    def tasks(self) -> list[Placed[TaskDraft]]:
-        return self._entries[0]
+    def tasks(self) -> list[Box[TaskState]]:
+        return self._boxes[0]
 
     @property
-    def busy(self) -> list[Placed[Occurrence]]:
-        return self._entries[1]
+    def busy(self) -> list[Box[Occurrence]]:
+        return self._boxes[1]
 
     @property
-    def untimed(self) -> list[tuple[BlockDraft, list[TaskDraft]]]:
+    def untimed(self) -> list[tuple[BlockState, list[TaskState]]]:
         """What an imported plan left without a time, by block."""
-        loose = [(b, [t for t in b.tasks if not t.starts_at]) for b in self.draft.blocks]
+        loose = [(b, [t for t in b.tasks if not t.starts_at]) for b in self.state.blocks]
         return [(block, tasks) for block, tasks in loose if tasks or not block.span]
 
     @cached_property
@@ -120,33 +120,33 @@ class Chart:
         """Pairs of minute and level."""
         if (span := self.span) is None:
             return []
-        points = [(span.offset(point.at), point.level) for point in self.draft.energy_curve]
+        points = [(span.offset(point.at), point.level) for point in self.state.energy_curve]
         inside = [(minute, level) for minute, level in points if 0 <= minute < span.minutes]
         # Each level is a quarter hour's, so the last one lasts that long too.
         return inside + [(minute + QUARTER, level) for minute, level in inside[-1:]]
 
     @property
     def done(self) -> int:
-        reports = [task.check_in for task in self.draft.tasks() if task.check_in]
+        reports = [task.check_in for task in self.state.tasks() if task.check_in]
         return sum(report.status == CheckInStatus.COMPLETED for report in reports)
 
     @property
     def total(self) -> int:
-        return sum(len(block.tasks) for block in self.draft.blocks)
+        return sum(len(block.tasks) for block in self.state.blocks)
 
-    def _place(self, part: Part, span: Span) -> Placed[Part]:
+    def _place(self, part: Part, span: Span) -> Box[Part]:
         origin = self.span or span
-        return Placed(part, origin.offset(span.start), max(span.minutes, MIN_TASK_MINUTES))
+        return Box(part, origin.offset(span.start), max(span.minutes, MIN_TASK_MINUTES))
 
 
-def _drawn_span(task: TaskDraft) -> Span | None:
+def _drawn_span(task: TaskState) -> Span | None:
     start = task.starts_at
     return Span(start, task.ends_at or start + USUAL_LENGTH) if start else None
 
 
-def _share_lanes(parts: Sequence[Placed[TaskDraft] | Placed[Occurrence]]) -> None:
+def _share_lanes(parts: Sequence[Box[TaskState] | Box[Occurrence]]) -> None:
     """Set side by side what overlaps, as events and imported tasks can."""
-    cluster: list[Placed[TaskDraft] | Placed[Occurrence]] = []
+    cluster: list[Box[TaskState] | Box[Occurrence]] = []
     ends: list[int] = []
     for part in sorted(parts, key=lambda each: each.start):
         if all(end <= part.start for end in ends):

@@ -15,14 +15,14 @@ from holistic.jobs.models import Job
 from holistic.staff.views import staff_page
 from holistic.text.sanitize import printable
 from routines.admin.day_editor.days import read_day, read_days
-from routines.admin.day_editor.state import page_of
-from routines.choices import CheckInStatus, Priority, TaskType, Zone, choices
+from routines.admin.day_editor.page_data import page_of
+from routines.common.choices import CheckInStatus, Priority, TaskType, Zone, choices
+from routines.common.limits import MAX_TEXT, MAX_TITLE
 from routines.constraints import NOTICE
 from routines.constraints.queries import checker_for
 from routines.models import Activity, Plan
 from routines.plans.editing.undo_and_restore import history_of
 from routines.plans.saving import plan_id
-from routines.plans.state import MAX_TEXT, MAX_TITLE
 from routines.profiles.current_day import current_day
 
 HISTORY_PAGE = 20
@@ -37,7 +37,7 @@ FORM_CONTEXT = {
 }
 
 
-class Query(BaseModel):
+class PageQuery(BaseModel):
     revision: int | None = Field(None, ge=0, lt=2**31)
     q: str = Field("", max_length=MAX_TITLE)
 
@@ -67,7 +67,7 @@ def week(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
 
 def printout(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
     shown = read_day(get_object_or_404(Member, pk=member_id), day)
-    context = {"day": shown, "chart": shown.chart, "tz": shown.chart and shown.chart.draft.tz}
+    context = {"day": shown, "chart": shown.chart, "tz": shown.chart and shown.chart.state.tz}
     return render(request, "routines/day/print.html", context | {"notice": NOTICE})
 
 
@@ -114,6 +114,6 @@ def _around(member: Member, day: date, step: timedelta) -> dict[str, Any]:
     return {"member": member, "date": day, "today": today, "back": day - step, "on": day + step}
 
 
-def _query(request: HttpRequest) -> Query:
+def _query(request: HttpRequest) -> PageQuery:
     with as_invalid():
-        return Query.model_validate(request.GET.dict())
+        return PageQuery.model_validate(request.GET.dict())

@@ -13,7 +13,7 @@ CHANGE = [*VIEW, "routines.change_plan"]
 DAY = "day/<int:member_id>/<plan_date:day>/"
 
 
-class PlanDate:
+class DateConverter:
     regex = r"\d{4}-\d\d-\d\d"
 
     def to_python(self, text: str) -> date:
@@ -26,7 +26,7 @@ class PlanDate:
         return str(day)
 
 
-register_converter(PlanDate, "plan_date")
+register_converter(DateConverter, "plan_date")
 
 urlpatterns = [
     staff_path(DAY, pages.editor, name="routines_day", get=VIEW),

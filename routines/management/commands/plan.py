@@ -15,7 +15,7 @@ from holistic.jobs.runner import run_here
 from holistic.management.base import HolisticCommand
 from holistic.text.sanitize import printable
 from routines.planning.jobs import request_plan_for
-from routines.planning.orders import PlanOrder
+from routines.planning.requests import PlanOrder
 
 ACTOR = Actor("system", "holistic plan")
 ZONE_STYLES = {"peak": "bold green", "maintenance": "bold cyan", "recovery": "bold magenta"}

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from zoneinfo import ZoneInfo
 
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft, Timed
+from routines.plans.state import BlockState, PlanState, TaskState, Timed
 
 MOST_IN_SUMMARY = 3
 PLAN_WORDS = {"archetype": "archetype", "readiness_mode": "readiness", "timezone": "time zone"}
 TASK_WORDS = {"task_type": "type", "priority": "priority"}
 
 
-def differences(old: PlanDraft, new: PlanDraft) -> list[str]:
+def differences(old: PlanState, new: PlanState) -> list[str]:
     lines = [
         f"Changed the {word} from {getattr(old, name)} to {getattr(new, name)}"
         for name, word in PLAN_WORDS.items()
@@ -33,29 +33,29 @@ def differences(old: PlanDraft, new: PlanDraft) -> list[str]:
     return lines + [f"Removed “{t.title}” ({_when(t, old.tz)})" for t in old_tasks.values()]
 
 
-def summarise(old: PlanDraft, new: PlanDraft) -> str:
+def summarise(old: PlanState, new: PlanState) -> str:
     lines = differences(old, new) or ["Edited the plan"]
     more = len(lines) - MOST_IN_SUMMARY
     return "; ".join(lines[:MOST_IN_SUMMARY] + ([f"and {more} more"] if more > 0 else []))
 
 
-def rewordings(old: PlanDraft, new: PlanDraft) -> list[tuple[str, str]]:
+def rewordings(old: PlanState, new: PlanState) -> list[tuple[str, str]]:
     """The longer texts that changed, before and after. `differences` only names them."""
     before = dict(_long_texts(old))
     pairs = [(before.get(key, text), text) for key, text in _long_texts(new)]
     return [(was, text) for was, text in pairs if was != text]
 
 
-def _long_texts(draft: PlanDraft) -> Iterator[tuple[str, str]]:
-    for block in draft.blocks:
+def _long_texts(state: PlanState) -> Iterator[tuple[str, str]]:
+    for block in state.blocks:
         yield f"{block.id} purpose", block.purpose
         yield f"{block.id} why", block.why_it_matters
-    for task in draft.tasks():
+    for task in state.tasks():
         yield f"{task.id} description", task.description
         yield f"{task.id} notes", task.check_in.notes if task.check_in else ""
 
 
-def _block_lines(old: BlockDraft, new: BlockDraft, tz: ZoneInfo) -> Iterator[str]:
+def _block_lines(old: BlockState, new: BlockState, tz: ZoneInfo) -> Iterator[str]:
     if old.name != new.name:
         yield f"Renamed {old.name} to {new.name}"
     if old.span != new.span:
@@ -66,7 +66,7 @@ def _block_lines(old: BlockDraft, new: BlockDraft, tz: ZoneInfo) -> Iterator[str
         yield f"Reworded the purpose of {new.name}"
 
 
-def _task_lines(old: TaskDraft, new: TaskDraft, tz: ZoneInfo) -> Iterator[str]:
+def _task_lines(old: TaskState, new: TaskState, tz: ZoneInfo) -> Iterator[str]:
     it = f"“{new.title}”"
     if old.title != new.title:
         yield f"Renamed “{old.title}” to {it}"
@@ -84,7 +84,7 @@ def _task_lines(old: TaskDraft, new: TaskDraft, tz: ZoneInfo) -> Iterator[str]:
         yield f"Pinned {it}" if new.is_pinned else f"Unpinned {it}"
 
 
-def _check_in_lines(old: TaskDraft, new: TaskDraft) -> Iterator[str]:
+def _check_in_lines(old: TaskState, new: TaskState) -> Iterator[str]:
     it = f"“{new.title}”"
     if old.status != new.status:
         yield f"Marked {it} {new.status}" if new.status else f"Unmarked {it}"

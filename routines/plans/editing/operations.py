@@ -17,14 +17,14 @@ from routines.plans.busy_time import busy_around
 from routines.plans.editing.apply_changes import Editor
 from routines.plans.editing.describe_changes import summarise
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
-from routines.plans.model_mapping import draft_of
+from routines.plans.model_mapping import plan_state
 from routines.plans.saving import lock_plan, store_plan
 
 
 def open_editor(plan: Plan, now: datetime) -> Editor:
     """For trying changes out. Nothing is stored."""
-    draft = draft_of(plan)
-    return Editor(draft, plan.date, partial(busy_around, plan.member, plan.date, draft.tz), now)
+    state = plan_state(plan)
+    return Editor(state, plan.date, partial(busy_around, plan.member, plan.date, state.tz), now)
 
 
 @contextmanager
@@ -35,16 +35,16 @@ def editing(
     with transaction.atomic():
         plan = lock_plan(plan, seen_revision)
         editor = open_editor(plan, now)
-        before = editor.draft.model_copy(deep=True)
+        before = editor.state.model_copy(deep=True)
         yield editor
         editor.settle()
         store_plan(
             member=plan.member,
             day=plan.date,
-            draft=editor.draft,
+            state=editor.state,
             author=actor,
             released=editor.released,
-            summary=summarise(before, editor.draft),
+            summary=summarise(before, editor.state),
         )
 
 

@@ -4,10 +4,10 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from holistic.errors import Invalid
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft, Timed
-from routines.timing.clock import Span
+from routines.common.limits import MIN_TASK_MINUTES
+from routines.plans.state import BlockState, PlanState, TaskState, Timed
 from routines.timing.layouts import MIN_BLOCK_MINUTES
-from routines.timing.placement import MIN_TASK_MINUTES
+from routines.timing.local_time import Span
 
 LONGEST_DAY = timedelta(hours=25)
 
@@ -18,45 +18,45 @@ class Busy(NamedTuple):
 
 
 def home_of(
-    draft: PlanDraft,
-    task: TaskDraft,
-    current: BlockDraft,
-    wanted: BlockDraft | None,
+    state: PlanState,
+    task: TaskState,
+    current: BlockState,
+    wanted: BlockState | None,
     busy: list[Busy],
-) -> BlockDraft:
+) -> BlockState:
     """The block that holds a task at its new time, if that time is free."""
     span = _span(task, f"“{task.title}”", MIN_TASK_MINUTES)
-    it = f"“{task.title}” ({span.label(draft.tz)})"
-    others = [Busy(t.span, f"“{t.title}”") for t in draft.tasks() if t is not task and t.span]
+    it = f"“{task.title}” ({span.label(state.tz)})"
+    others = [Busy(t.span, f"“{t.title}”") for t in state.tasks() if t is not task and t.span]
     events = [Busy(event.span, f"the calendar event “{event.summary}”") for event in busy]
     for other in others + events:
         if other.span.overlaps(span):
             field = "start_time" if other.span.start <= span.start else "end_time"
-            message = f"{it} would overlap {other.summary} ({other.span.label(draft.tz)})."
+            message = f"{it} would overlap {other.summary} ({other.span.label(state.tz)})."
             raise _refusal(task, field, message, code="overlap")
-    candidates = [wanted] if wanted else [current, *draft.blocks]
+    candidates = [wanted] if wanted else [current, *state.blocks]
     for block in candidates:
         if block.span and block.span.contains(span):
             return block
     if candidates[0].span is None:
-        _check_day_length(draft, task)
+        _check_day_length(state, task)
         return candidates[0]
     for block in candidates:
         if block.span and block.span.start <= span.start < block.span.end:
-            message = f"{it} would run past the end of {block.name} ({block.span.label(draft.tz)})."
+            message = f"{it} would run past the end of {block.name} ({block.span.label(state.tz)})."
             raise _refusal(task, "end_time", message)
     where = wanted.name if wanted else "every block of the day"
     raise _refusal(task, "start_time", f"{it} would start outside {where}.")
 
 
-def check_block(draft: PlanDraft, block: BlockDraft) -> None:
+def check_block(state: PlanState, block: BlockState) -> None:
     span = _span(block, block.name, MIN_BLOCK_MINUTES)
-    _check_day_length(draft, block)
-    index = draft.blocks.index(block)
-    for before in draft.blocks[:index]:
+    _check_day_length(state, block)
+    index = state.blocks.index(block)
+    for before in state.blocks[:index]:
         if before.ends_at and before.ends_at > span.start:
             raise _refusal(block, "start_time", f"{block.name} must start after {before.name}.")
-    for after in draft.blocks[index + 1 :]:
+    for after in state.blocks[index + 1 :]:
         if after.starts_at and after.starts_at < span.end:
             raise _refusal(block, "end_time", f"{block.name} must end before {after.name}.")
 
@@ -71,8 +71,8 @@ def _span(part: Timed, name: str, least: int) -> Span:
     return Span(part.starts_at, part.ends_at)
 
 
-def _check_day_length(draft: PlanDraft, part: Timed) -> None:
-    if draft.span and draft.span.end - draft.span.start > LONGEST_DAY:
+def _check_day_length(state: PlanState, part: Timed) -> None:
+    if state.span and state.span.end - state.span.start > LONGEST_DAY:
         raise _refusal(part, "start_time", "That time is not within this plan's day.")
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from routines.plans.field_types import (
+from routines.common.field_types import (
     AnyPriority,
     AnyStatus,
     AnyTaskType,
@@ -15,8 +15,8 @@ from routines.plans.field_types import (
     Text,
     Title,
 )
-from routines.timing.clock import ClockTime
-from routines.timing.placement import MIN_TASK_MINUTES
+from routines.common.limits import MIN_TASK_MINUTES
+from routines.timing.local_time import ClockTime
 
 # A client may send back a whole task or block as it read it.
 READ_ONLY = frozenset(

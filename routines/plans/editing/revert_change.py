@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from routines.plans.model_mapping import PLAN_FIELDS
-from routines.plans.state import BlockDraft, CheckIn, PlanDraft, TaskDraft
+from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
 
 # The fields of a group go back together or not at all.
 TIMES = ("starts_at", "ends_at")
@@ -27,25 +27,25 @@ class Clash(Exception):
     """Why the change can't be taken out without harming a later one."""
 
 
-def reverted(before: PlanDraft, after: PlanDraft, current: PlanDraft) -> PlanDraft:
+def reverted(before: PlanState, after: PlanState, current: PlanState) -> PlanState:
     """`current` without the change that turned `before` into `after`."""
-    draft = current.model_copy(deep=True)
-    _revert(before, after, draft, [(name,) for name in PLAN_FIELDS])
-    tasks = _reverted_tasks(before, after, draft)
-    draft.blocks = _reverted_blocks(before, after, draft)
+    state = current.model_copy(deep=True)
+    _revert(before, after, state, [(name,) for name in PLAN_FIELDS])
+    tasks = _reverted_tasks(before, after, state)
+    state.blocks = _reverted_blocks(before, after, state)
     places = {task.id: n for n, task in enumerate(before.tasks())}
     was, then, now = (_homes(each) for each in (before, after, current))
     for task in sorted(tasks, key=lambda task: places.get(task.id, len(places))):
         moved_since = task.id in now and now[task.id] != then.get(task.id)
         wanted = now[task.id] if moved_since or task.id not in was else was[task.id]
-        _home(draft, task, wanted).tasks.append(task)
-    for block in draft.blocks:
+        _home(state, task, wanted).tasks.append(task)
+    for block in state.blocks:
         block.sort_tasks()
     known = dict(_faults(before)) | dict(_faults(current))
-    for key, fault in _faults(draft):
+    for key, fault in _faults(state):
         if key not in known:
             raise Clash(fault)
-    return draft
+    return state
 
 
 def _revert(
@@ -71,8 +71,8 @@ def _is_same(one: BaseModel, other: BaseModel, groups: Sequence[Sequence[str]]) 
     return all(_values(one, group) == _values(other, group) for group in groups)
 
 
-def _reverted_tasks(before: PlanDraft, after: PlanDraft, draft: PlanDraft) -> list[TaskDraft]:
-    old, new, tasks = ({task.id: task for task in each.tasks()} for each in (before, after, draft))
+def _reverted_tasks(before: PlanState, after: PlanState, state: PlanState) -> list[TaskState]:
+    old, new, tasks = ({task.id: task for task in each.tasks()} for each in (before, after, state))
     for key, then in new.items():
         was, now = old.get(key), tasks.get(key)
         if was and now:
@@ -88,7 +88,7 @@ def _reverted_tasks(before: PlanDraft, after: PlanDraft, draft: PlanDraft) -> li
     return list(({key: task for key, task in old.items() if key not in new} | tasks).values())
 
 
-def _revert_task(was: TaskDraft, then: TaskDraft, now: TaskDraft) -> None:
+def _revert_task(was: TaskState, then: TaskState, now: TaskState) -> None:
     # A later edit pins the task too, so it keeps the pin.
     if _is_same(then, now, TASK_GROUPS):
         _revert(was, then, now, [("is_pinned",)])
@@ -109,9 +109,9 @@ def _revert_task(was: TaskDraft, then: TaskDraft, now: TaskDraft) -> None:
     now.check_in = report.unless_empty()
 
 
-def _reverted_blocks(before: PlanDraft, after: PlanDraft, draft: PlanDraft) -> list[BlockDraft]:
+def _reverted_blocks(before: PlanState, after: PlanState, state: PlanState) -> list[BlockState]:
     """Without their tasks."""
-    old, new, blocks = ({block.id: block for block in p.blocks} for p in (before, after, draft))
+    old, new, blocks = ({block.id: block for block in p.blocks} for p in (before, after, state))
     for key, then in new.items():
         was, now = old.get(key), blocks.get(key)
         if was and now:
@@ -129,31 +129,31 @@ def _reverted_blocks(before: PlanDraft, after: PlanDraft, draft: PlanDraft) -> l
     return [(old | blocks)[key].model_copy(update={"tasks": []}) for key in order]
 
 
-def _homes(draft: PlanDraft) -> dict[UUID, UUID]:
-    return {task.id: block.id for block in draft.blocks for task in block.tasks}
+def _homes(state: PlanState) -> dict[UUID, UUID]:
+    return {task.id: block.id for block in state.blocks for task in block.tasks}
 
 
-def _home(draft: PlanDraft, task: TaskDraft, wanted: UUID) -> BlockDraft:
-    first = [block for block in draft.blocks if block.id == wanted]
+def _home(state: PlanState, task: TaskState, wanted: UUID) -> BlockState:
+    first = [block for block in state.blocks if block.id == wanted]
     if first and not (task.span and first[0].span):
         return first[0]
     holding = [
-        b for b in first + draft.blocks if b.span and task.span and b.span.contains(task.span)
+        b for b in first + state.blocks if b.span and task.span and b.span.contains(task.span)
     ]
     if not (holding or first):
         raise Clash(f"“{task.title}” would be left without a block")
     return (holding or first)[0]
 
 
-def _faults(draft: PlanDraft) -> Iterator[tuple[frozenset[UUID], str]]:
+def _faults(state: PlanState) -> Iterator[tuple[frozenset[UUID], str]]:
     """An imported plan may have some from the start."""
-    tasks = [(task.id, f"“{task.title}”", task.span) for task in draft.tasks() if task.span]
-    blocks = [(block.id, block.name, block.span) for block in draft.blocks if block.span]
+    tasks = [(task.id, f"“{task.title}”", task.span) for task in state.tasks() if task.span]
+    blocks = [(block.id, block.name, block.span) for block in state.blocks if block.span]
     for parts in (tasks, blocks):
         for (one, name, span), (other, other_name, other_span) in combinations(parts, 2):
             if span.overlaps(other_span):
                 yield frozenset({one, other}), f"{name} would overlap {other_name}"
-    for block in draft.blocks:
+    for block in state.blocks:
         if block.span and block.span.end < block.span.start:
             yield frozenset({block.id}), f"{block.name} would end before it starts"
         for task in block.tasks:

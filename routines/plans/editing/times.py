@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from holistic.errors import Invalid
 from routines.plans.editing.requests import Retiming
 from routines.plans.state import Timed
-from routines.timing.clock import Span, format_time, instant_near, local_instant, wall
+from routines.timing.local_time import Span, format_time, instant_near, local_instant, wall
 
 
 def new_times(

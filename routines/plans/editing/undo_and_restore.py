@@ -12,13 +12,13 @@ from holistic.errors import Conflict, NotFound
 from routines.models import Plan, PlanRevision
 from routines.plans.editing.describe_changes import differences, rewordings, summarise
 from routines.plans.editing.revert_change import Clash, reverted
-from routines.plans.model_mapping import draft_of
+from routines.plans.model_mapping import plan_state
 from routines.plans.saving import lock_plan, store_plan
 from routines.plans.snapshots import replay, snapshot_at
-from routines.plans.state import PlanDraft
+from routines.plans.state import PlanState
 
 
-class Step(NamedTuple):
+class HistoryStep(NamedTuple):
     """A revision and what it changed. `headline` is its summary, where that says more."""
 
     revision: PlanRevision
@@ -44,17 +44,17 @@ def revision_of(plan: Plan, number: int) -> PlanRevision:
     return revision
 
 
-def draft_at(revision: PlanRevision) -> PlanDraft:
+def state_at(revision: PlanRevision) -> PlanState:
     if (snapshot := snapshot_at(revision)) is None:
         raise NotFound("This plan no longer exists.")
-    return PlanDraft.model_validate(snapshot)
+    return PlanState.model_validate(snapshot)
 
 
-def _drafts(plan_id: UUID, first: int, last: int) -> list[tuple[PlanRevision, PlanDraft]]:
-    drafts = [(row, PlanDraft.model_validate(held)) for row, held in replay(plan_id, first, last)]
-    if not drafts:
+def _states(plan_id: UUID, first: int, last: int) -> list[tuple[PlanRevision, PlanState]]:
+    states = [(row, PlanState.model_validate(held)) for row, held in replay(plan_id, first, last)]
+    if not states:
         raise NotFound(f"This plan has no revision {last}.")
-    return drafts
+    return states
 
 
 def changes_in(revision: PlanRevision) -> list[str]:
@@ -62,18 +62,20 @@ def changes_in(revision: PlanRevision) -> list[str]:
     return history_of(revision.plan, revision.number, 1)[0].changes
 
 
-def history_of(plan: Plan, newest: int, count: int) -> list[Step]:
+def history_of(plan: Plan, newest: int, count: int) -> list[HistoryStep]:
     """Up to `count` revisions from `newest` backwards, in one query."""
     newest = min(newest, plan.revision)
-    rows = _drafts(plan.id, max(newest - count, 1), newest)[::-1]
+    rows = _states(plan.id, max(newest - count, 1), newest)[::-1]
     steps = []
     for (revision, new), (_, old) in pairwise(rows):
         changes = differences(old, new)
         is_plain = changes and revision.summary == summarise(old, new)
         steps.append(
-            Step(revision, "" if is_plain else revision.summary, changes, rewordings(old, new))
+            HistoryStep(
+                revision, "" if is_plain else revision.summary, changes, rewordings(old, new)
+            )
         )
-    return [*steps, *(Step(first, first.summary, [], []) for first, _ in rows[-1:])][:count]
+    return [*steps, *(HistoryStep(first, first.summary, [], []) for first, _ in rows[-1:])][:count]
 
 
 @transaction.atomic
@@ -85,7 +87,7 @@ def restore_revision(
     return store_plan(
         member=plan.member,
         day=plan.date,
-        draft=draft_at(revision_of(plan, number)),
+        state=state_at(revision_of(plan, number)),
         author=actor,
         summary=f"Restored revision {number}",
     )
@@ -114,9 +116,9 @@ def undo(*, actor: Actor, plan: Plan, seen_revision: int | None = None) -> Undon
     """Take back the actor's own last change, and leave what others have changed since."""
     plan = lock_plan(plan, seen_revision)
     change = must_undo(actor, plan)
-    (_, before), (_, after) = _drafts(plan.id, change.number - 1, change.number)
+    (_, before), (_, after) = _states(plan.id, change.number - 1, change.number)
     try:
-        draft = reverted(before, after, draft_of(plan))
+        state = reverted(before, after, plan_state(plan))
     except Clash as clash:
         message = f"Your last change ({change.summary}) can't be undone: {clash}."
         raise Conflict(message, code="undo_conflict", revision=change.number) from None
@@ -124,7 +126,7 @@ def undo(*, actor: Actor, plan: Plan, seen_revision: int | None = None) -> Undon
     stored = store_plan(
         member=plan.member,
         day=plan.date,
-        draft=draft,
+        state=state,
         author=actor,
         summary=f"Undid revision {change.number}: {change.summary}",
         released=[

@@ -21,7 +21,7 @@ from memory.character.facts import promote
 from memory.models import Fact, Message, Story, Telling
 from memory.recall import index_cache
 from routines.models import MemberConstraint
-from routines.readiness.judging import assess
+from routines.readiness.assess_notes import assess
 from tests.support.api import Api, run_jobs
 from tests.support.chat import calls, use
 from tests.support.lives import live_fully, log_in_admin

@@ -9,11 +9,11 @@ from django.utils import timezone
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import User
 from memory.facts.editing import store_fact
-from routines.admin.day_editor.chart import Chart
-from routines.calendars.events import add_event
+from routines.admin.day_editor.chart import DayChart
+from routines.calendars.editing import add_event
 from routines.models import Activity, Plan, PlanItem
 from routines.plans.saving import store_plan
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
+from routines.plans.state import BlockState, PlanState, TaskState
 from tests.support.api import run_jobs
 from tests.support.plans import DAY, fetch, tasks_of
 from tests.support.queries import queries_for
@@ -168,9 +168,9 @@ def test_pages_cost_the_same_however_much_there_is(admin_client, api, ada, url, 
 
 
 def test_an_imported_plan_with_no_times_shows_its_tasks(admin_client, ada, url):
-    blocks = [BlockDraft(name="Any time", tasks=[TaskDraft(title="Stretch")])]
-    draft = PlanDraft(timezone="UTC", source="import", blocks=blocks)
-    store_plan(member=ada, day=date.fromisoformat(DAY), draft=draft, author=SYSTEM, summary="b")
+    blocks = [BlockState(name="Any time", tasks=[TaskState(title="Stretch")])]
+    state = PlanState(timezone="UTC", source="import", blocks=blocks)
+    store_plan(member=ada, day=date.fromisoformat(DAY), state=state, author=SYSTEM, summary="b")
     for page in PAGES[:3]:
         assert "Stretch" in admin_client.get(url + page).text
 
@@ -183,9 +183,9 @@ def test_the_chart_runs_on_real_time_and_sets_overlaps_side_by_side():
             "ends_at": night + timedelta(hours=end),
         }
 
-    tasks = [TaskDraft(title="t", **timed(*hours)) for hours in [(0, 2), (1, 2), (2, 3)]]
-    blocks = [BlockDraft(name="Night", tasks=tasks, **timed(0, 3))]
-    chart = Chart(PlanDraft(timezone="Europe/Paris", source="import", blocks=blocks), [])
-    assert [mark.at.astimezone(chart.draft.tz).hour for mark in chart.hours] == [1, 2, 2, 3]
+    tasks = [TaskState(title="t", **timed(*hours)) for hours in [(0, 2), (1, 2), (2, 3)]]
+    blocks = [BlockState(name="Night", tasks=tasks, **timed(0, 3))]
+    chart = DayChart(PlanState(timezone="Europe/Paris", source="import", blocks=blocks), [])
+    assert [mark.at.astimezone(chart.state.tz).hour for mark in chart.hours] == [1, 2, 2, 3]
     places = [(each.start, each.length, each.lane, each.lanes) for each in chart.tasks]
     assert places == [(0, 120, 0, 2), (60, 60, 1, 2), (120, 60, 0, 1)]

@@ -4,7 +4,7 @@ import pytest
 
 from holistic.accounts.actors import SYSTEM
 from routines.plans.saving import store_plan
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
+from routines.plans.state import BlockState, PlanState, TaskState
 from tests.support.api import Api
 from tests.support.plans import DAY, fetch, generate, tasks_of, titles
 from tests.support.queries import queries_for
@@ -41,9 +41,9 @@ def test_a_members_key_gets_404_for_another_member_on_every_route(api, plan, at,
 
 def test_lists_cost_the_same_at_1_row_and_at_50(api, ada, bob):
     def store(member, day, title):
-        blocks = [BlockDraft(name="Day", tasks=[TaskDraft(title=title)])]
-        draft = PlanDraft(timezone="UTC", source="import", blocks=blocks)
-        return store_plan(member=member, day=day, draft=draft, author=SYSTEM, summary="Stored")
+        blocks = [BlockState(name="Day", tasks=[TaskState(title=title)])]
+        state = PlanState(timezone="UTC", source="import", blocks=blocks)
+        return store_plan(member=member, day=day, state=state, author=SYSTEM, summary="Stored")
 
     first = date.fromisoformat(DAY)
     for n in range(50):

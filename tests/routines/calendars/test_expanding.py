@@ -13,7 +13,7 @@ from holistic.errors import Problem
 from routines.calendars.ics_event import is_busy
 from routines.calendars.queries import events_between
 from routines.models import CalendarDay
-from routines.timing.clock import zoned
+from routines.timing.local_time import zoned
 from tests.routines.calendars.samples import event
 from tests.routines.calendars.storing import store
 from tests.support.api import run_jobs

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from django.urls import reverse
 
-from routines.calendars import series
+from routines.calendars import series_by_day
 from routines.models import CalendarEvent
 from tests.routines.calendars.samples import calendar, event
 from tests.routines.calendars.storing import store
@@ -114,7 +114,7 @@ def test_a_far_date_that_is_typed_is_refused_on_every_route(api, admin_client, a
 
 
 def test_a_day_with_too_many_events_is_refused_and_the_next_week_is_not(api, ada, monkeypatch):
-    monkeypatch.setattr(series, "MAX_EVENTS_A_DAY", 4)
+    monkeypatch.setattr(series_by_day, "MAX_EVENTS_A_DAY", 4)
     store(ada, event(START, "DURATION:PT1M", "RRULE:FREQ=MINUTELY;COUNT=100"))
     assert api.get(EVENTS, {"start": DAY, "end": DAY}).status_code == 413
     assert "delete some events" in generate_job(api)["error"]["detail"]

@@ -12,8 +12,8 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
 from routines.calendars import importing
-from routines.calendars.events import delete_events
-from routines.calendars.maintenance import queue_tidying
+from routines.calendars.editing import delete_events
+from routines.calendars.maintenance import queue_maintenance
 from routines.models import CalendarEvent
 from tests.routines.calendars.samples import calendar, event
 from tests.routines.calendars.storing import store
@@ -89,7 +89,7 @@ def test_a_cancelled_import_changes_nothing_and_its_rows_are_cleared(api, ada, m
     assert upload(api, "calendar", calendar(*NEW), replace="true")["status"] == "cancelled"
     assert shown(api) == BEFORE
 
-    queue_tidying(timezone.now())
+    queue_maintenance(timezone.now())
     run_jobs()
     rows = sorted((str(row), row.removed_in) for row in CalendarEvent.all_rows.all())
     assert rows == [(summary, None) for summary in BEFORE]
@@ -126,7 +126,7 @@ def test_staff_delete_a_series_and_its_stored_dates_go_at_once(api, admin_client
 
 def test_the_stored_days_move_on_with_the_date(ada, time_machine):
     def stored():
-        queue_tidying(timezone.now())
+        queue_maintenance(timezone.now())
         run_jobs()
         days = sorted(ada.calendar_days.values_list("date", flat=True))
         return str(days[0]), str(days[-1]), len(days)

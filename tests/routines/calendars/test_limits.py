@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, Problem
-from routines.calendars import feed_address, ics_file, ics_scanner, zones
-from routines.calendars.events import event_span
+from routines.calendars import feed_address, ics_file, ics_scanner, ics_time_zones
+from routines.calendars.editing import event_span
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
 from tests.routines.calendars.test_reading import read, repeating
 from tests.support.plans import generate, tasks_of
@@ -47,8 +47,8 @@ def times_of_day(count):
 def test_a_file_is_read_at_each_limit_and_refused_past_it(monkeypatch, make, most, cause):
     monkeypatch.setattr(ics_file, "MAX_BYTES", 1 << 20)
     monkeypatch.setattr(ics_scanner, "MAX_EVENTS", 10)
-    monkeypatch.setattr(zones, "MAX_OWN_ZONES", 1)
-    assert read(make(most)).entries
+    monkeypatch.setattr(ics_time_zones, "MAX_OWN_ZONES", 1)
+    assert read(make(most)).events
     with pytest.raises(Problem, match=cause):
         read(make(10 * most))
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
-from routines.calendars.maintenance import queue_tidying
+from routines.calendars.maintenance import queue_maintenance
 from routines.models import CalendarDay, CalendarEvent
 from tests.releases.test_upgrade import migrate
 from tests.routines.calendars.samples import calendar, event
@@ -31,6 +31,6 @@ def test_released_events_keep_their_ids_and_their_days_get_stored(transactional_
     assert dict(CalendarEvent.objects.values_list("kind", "id")) == ids
     listed = Api().get("/api/user/ada/calendar/events?start=2020-01-01&end=2020-01-01").json()
     assert {each["id"] for each in listed["results"]} == set(map(str, ids.values()))
-    queue_tidying(timezone.now())
+    queue_maintenance(timezone.now())
     run_jobs()
     assert len(CalendarDay.objects.get(date=timezone.now().date()).repeats) == 1

@@ -55,26 +55,26 @@ def test_a_rule_that_expands_too_far_is_refused(rule):
 def test_a_file_has_one_allowance_for_all_its_rules(monkeypatch):
     monkeypatch.setattr(recurrence_limits, "MAX_FILE_REPEATS", 1000)
     daily = [event(*MONDAYS, "RRULE:FREQ=DAILY", uid=uid) for uid in "ab"]
-    assert len(read(calendar(daily[0])).entries) == 1
+    assert len(read(calendar(daily[0])).events) == 1
     with pytest.raises(TooLarge, match="1,000 times in all"):
         read(calendar(*daily))
 
 
 def test_one_files_own_zone_does_not_leak_into_the_next():
     meeting = event('DTSTART;TZID="Customized Time Zone":20270104T100000', "DURATION:PT1H")
-    starts = [read(calendar(meeting, own_zone(z))).entries[0].starts_at for z in ("+0530", "-0700")]
+    starts = [read(calendar(meeting, own_zone(z))).events[0].starts_at for z in ("+0530", "-0700")]
     assert [f"{start:%H:%M}" for start in starts] == ["04:30", "17:00"]
 
 
 def test_reads_folded_escaped_text_with_any_line_ending():
     content = calendar(event("summary:Café\\, then\\nwalk", *MONDAYS[1:]))
     content = b"\xef\xbb\xbf" + content.replace(b"\xc3\xa9", b"\xc3\r\n \xa9").replace(b"\r", b"")
-    assert [entry.summary for entry in read(content).entries] == ["Café, then\nwalk"]
+    assert [entry.summary for entry in read(content).events] == ["Café, then\nwalk"]
 
 
 def test_descriptions_and_attendees_are_not_kept():
     private = ("DESCRIPTION:PIN 1234", "ATTENDEE:mailto:someone@example.com")
-    (entry,) = read(calendar(event(*MONDAYS, *private, "RRULE:FREQ=DAILY"))).entries
+    (entry,) = read(calendar(event(*MONDAYS, *private, "RRULE:FREQ=DAILY"))).events
     assert "RRULE:FREQ=DAILY" in entry.recurrence
     assert "1234" not in entry.recurrence
     assert "someone" not in entry.recurrence

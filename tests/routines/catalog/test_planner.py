@@ -4,23 +4,23 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from routines.catalog.entries import Entry
+from routines.catalog.activities import CatalogActivity
 from routines.catalog.history import History
 from routines.catalog.planner import plan_day
 from routines.catalog.shipped import activities_v1
-from routines.choices import Readiness
+from routines.common.choices import Readiness
 from routines.constraints.check import Checker, Constraint
 from routines.constraints.groups import Group
 from routines.constraints.shipped import term_groups_v1
-from routines.timing.clock import span_of, wall
-from routines.timing.day import shape_day
+from routines.timing.day_blocks import shape_day
 from routines.timing.layouts import BlockSpec
-from routines.timing.placement import Draft, Placed, place_tasks
+from routines.timing.local_time import span_of, wall
+from routines.timing.task_placement import PlacedTask, ProposedTask, place_tasks
 
 TZ = ZoneInfo("America/New_York")
 DAY = date(2027, 1, 11)
-ENTRIES = {row["slug"]: Entry(**row) for row in activities_v1()}
-ARCHETYPES = sorted({name for entry in ENTRIES.values() for name in entry.archetypes})
+ACTIVITIES = {row["slug"]: CatalogActivity(**row) for row in activities_v1()}
+ARCHETYPES = sorted({name for activity in ACTIVITIES.values() for name in activity.archetypes})
 MEALS = ["breakfast", "lunch", "dinner"]
 
 
@@ -28,14 +28,14 @@ def plan(shape=None, *, day=DAY, taken=(), kept=(), **choices):
     """The placed tasks of each block. The planner's times must need no correction."""
     shape = shape or shape_day(day=day, tz=TZ)
     defaults = {
-        "activities": list(ENTRIES.values()),
+        "activities": list(ACTIVITIES.values()),
         "archetype": "Foundation Builder",
         "readiness": Readiness.PRODUCTIVE,
         "seed": "ada",
     }
     contents = plan_day(shape=shape, taken=taken, kept=kept, **defaults | choices)
     placements = [
-        place_tasks(block, content.drafts, tz=TZ, taken=[*taken, *(task.span for task in kept)])
+        place_tasks(block, content.proposals, tz=TZ, taken=[*taken, *(task.span for task in kept)])
         for block, content in zip(shape.blocks, contents, strict=True)
     ]
     assert [warning for placement in placements for warning in placement.warnings] == []
@@ -43,7 +43,7 @@ def plan(shape=None, *, day=DAY, taken=(), kept=(), **choices):
 
 
 def tasks_of(blocks):
-    return [(ENTRIES[task.draft.activity], task.span) for block in blocks for task in block]
+    return [(ACTIVITIES[task.proposal.activity], task.span) for block in blocks for task in block]
 
 
 def meal_times(blocks):
@@ -57,8 +57,8 @@ def test_each_archetype_gets_meals_at_meal_times_and_a_practice_of_its_own(arche
         zip(MEALS, [time(6, 45), time(12), time(18, 30)], strict=True)
     )
     assert all(3 <= len(block) <= 5 for block in blocks)
-    practices = [entry for entry, _ in tasks_of(blocks) if entry.role == "practice"]
-    assert [archetype in entry.archetypes for entry in practices] == [True, True]
+    practices = [activity for activity, _ in tasks_of(blocks) if activity.role == "practice"]
+    assert [archetype in activity.archetypes for activity in practices] == [True, True]
 
 
 def test_any_shift_and_layout_gets_a_full_and_sensible_day():
@@ -78,15 +78,15 @@ def test_any_shift_and_layout_gets_a_full_and_sensible_day():
         readiness = random.choice(list(Readiness))
         blocks = plan(shape, archetype=random.choice([*ARCHETYPES, "New"]), readiness=readiness)
         tasks = tasks_of(blocks)
-        assert 15 <= len(tasks) == len({entry.title for entry, _ in tasks}) <= 25
+        assert 15 <= len(tasks) == len({activity.title for activity, _ in tasks}) <= 25
         assert all(2 <= len(block) <= 5 for block in blocks)
         assert [role for role, _ in meal_times(blocks)] == MEALS
         assert tasks[-1][0].role == "sleep"
-        for entry, span in tasks:
-            if entry.effort == "hard":
+        for activity, span in tasks:
+            if activity.effort == "hard":
                 assert readiness != Readiness.RECOVERY
                 assert shape.span.end - span.end >= timedelta(hours=3)
-            if entry.hours != "any":
+            if activity.hours != "any":
                 assert time(6) <= wall(span.start, TZ) <= time(22, 30)
 
 
@@ -106,9 +106,9 @@ def test_a_week_has_45_different_tasks(archetype, remembers):
     history, titles = History(), set()
     for day in (DAY + timedelta(n) for n in range(7)):
         blocks = plan(day=day, archetype=archetype, history=history)
-        drafts = [task.draft for block in blocks for task in block]
-        titles |= {draft.title for draft in drafts}
-        history = history.after(day, drafts) if remembers else history
+        proposals = [task.proposal for block in blocks for task in block]
+        titles |= {proposal.title for proposal in proposals}
+        history = history.after(day, proposals) if remembers else history
     assert len(titles) >= 45
 
 
@@ -122,14 +122,14 @@ def test_hard_training_is_not_planned_two_days_running():
 
 
 def test_an_activity_skipped_three_times_gives_way():
-    first = {entry.slug for entry, _ in tasks_of(plan())}
+    first = {activity.slug for activity, _ in tasks_of(plan())}
     later = tasks_of(plan(history=History(skipped=dict.fromkeys(first, 3))))
     assert len(later) >= 15
-    assert not first & {entry.slug for entry, _ in later}
+    assert not first & {activity.slug for activity, _ in later}
 
 
 def test_the_plan_depends_on_the_seed_and_not_on_the_order_of_the_catalogue():
-    assert plan() == plan(activities=list(ENTRIES.values())[::-1]) != plan(seed="bo")
+    assert plan() == plan(activities=list(ACTIVITIES.values())[::-1]) != plan(seed="bo")
 
 
 def test_lunch_moves_to_the_gap_between_meetings():
@@ -142,11 +142,11 @@ def test_a_wholly_busy_day_or_an_empty_catalogue_has_no_tasks():
 
 
 def test_a_kept_meal_is_not_planned_again():
-    lunch = Draft("Lunch with Sam", "", "nutrition", "high", 60)
-    dinner = Draft("Chilli", "", "nutrition", "high", 45, activity="chilli-dinner")
+    lunch = ProposedTask("Lunch with Sam", "", "nutrition", "high", 60)
+    dinner = ProposedTask("Chilli", "", "nutrition", "high", 45, activity="chilli-dinner")
     kept = [
-        Placed(lunch, span_of(DAY, time(13), time(14), TZ)),
-        Placed(dinner, span_of(DAY, time(20), time(20, 45), TZ)),
+        PlacedTask(lunch, span_of(DAY, time(13), time(14), TZ)),
+        PlacedTask(dinner, span_of(DAY, time(20), time(20, 45), TZ)),
     ]
     assert meal_times(plan(kept=kept)) == [("breakfast", time(6, 45))]
 
@@ -155,13 +155,20 @@ def test_several_constraints_at_once_still_leave_a_full_day():
     values = ["nuts", "vegan", "coeliac", "soy", "sesame", "knee", "back", "shoulder", "tomato"]
     groups = [Group(**row) for row in term_groups_v1()]
     checker = Checker([Constraint("limit", value) for value in values], groups)
-    allowed = [e for e in ENTRIES.values() if checker.allows(f"{e.title}\n{e.description}", e.tags)]
-    assert {tag for entry in allowed for tag in entry.tags} <= {"walking", "cold", "ankle", "wrist"}
+    allowed = [
+        e for e in ACTIVITIES.values() if checker.allows(f"{e.title}\n{e.description}", e.tags)
+    ]
+    assert {tag for activity in allowed for tag in activity.tags} <= {
+        "walking",
+        "cold",
+        "ankle",
+        "wrist",
+    }
     for archetype in ARCHETYPES:
         blocks = plan(activities=allowed, archetype=archetype)
         assert len(tasks_of(blocks)) >= 15
         assert [role for role, _ in meal_times(blocks)] == MEALS
-        assert "workout" in [entry.role for entry, _ in tasks_of(blocks)]
+        assert "workout" in [activity.role for activity, _ in tasks_of(blocks)]
 
 
 def test_lunch_waits_for_a_layouts_break():

@@ -4,8 +4,8 @@ from hashlib import sha256
 import pytest
 from django.apps import apps
 
+from routines.catalog.activities import CatalogActivity
 from routines.catalog.archetypes import retag_archetype
-from routines.catalog.entries import Entry
 from routines.catalog.queries import active_activities
 from routines.catalog.shipped import activities_v1, load_activities_v1
 from routines.constraints.queries import active_groups
@@ -27,7 +27,7 @@ def test_what_migrations_load_never_changes():
 def test_every_shipped_activity_is_valid_and_reads_back(shipped):
     for activity in Activity.objects.all():
         activity.clean_fields()
-    assert set(active_activities()) == {Entry(**row) for row in activities_v1()}
+    assert set(active_activities()) == {CatalogActivity(**row) for row in activities_v1()}
 
 
 def test_loading_again_keeps_staff_edits(shipped):
@@ -70,7 +70,8 @@ def test_staff_edit_a_term_group_as_plain_text(admin_client):
     form = {"name": "Nightshades", "terms": "Tomato, aubergine", "is_active": "on"}
     admin_client.post("/admin/routines/termgroup/add/", form)
     group = TermGroup.objects.get(name="Nightshades")
-    assert group.as_group().terms == ("tomato", "aubergine")
+    [active] = [each for each in active_groups() if each.name == group.name]
+    assert active.terms == ("tomato", "aubergine")
     page = admin_client.get(f"/admin/routines/termgroup/{group.pk}/change/").text
     assert "tomato, aubergine</textarea>" in page
     assert "not medical advice" in page

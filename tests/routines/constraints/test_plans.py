@@ -5,10 +5,10 @@ from benchmarks.harness.replies import Http
 from memory.facts.editing import store_fact
 from memory.facts.extraction_job import mark_for_extraction
 from memory.messages.editing import add_message
-from routines.constraints import rechecking
 from routines.models import Plan, PlanRevision, TimeBlock
 from routines.planning import generating
-from routines.planning.knowledge import CONSTRAINTS_BUDGET, UNREAD
+from routines.planning.facts_and_verdicts import CONSTRAINTS_BUDGET, UNREAD
+from routines.plans import recheck_constraints
 from tests.support.api import Api, run_jobs
 from tests.support.chat import use
 from tests.support.plans import assert_sound, block, fetch, generate, reply, task, tasks_of, titles
@@ -99,7 +99,7 @@ def test_a_constraint_stored_while_the_model_writes_still_binds(api, ada, model,
 def test_plans_after_the_nearest_are_flagged_by_a_job_and_unflagged_at_once(
     api, ada, model, monkeypatch
 ):
-    monkeypatch.setattr(rechecking, "CHECKED_AT_ONCE", 1)
+    monkeypatch.setattr(recheck_constraints, "CHECKED_AT_ONCE", 1)
     model.default = NUTTY
     days = [plan["date"] for plan in generate(api, days=4)["days"]]
 

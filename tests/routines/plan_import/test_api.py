@@ -7,7 +7,7 @@ from holistic.accounts.actors import SYSTEM
 from holistic.errors import TooLarge
 from routines.models import Plan
 from routines.plan_import import jobs
-from routines.plan_import.importing import draft_from, read_upload
+from routines.plan_import.importing import read_upload, state_from
 from routines.plans.saving import store_plan
 from tests.routines.uploading import upload
 
@@ -127,12 +127,12 @@ def test_a_plan_is_replaced_only_by_agreement(api, content, agreement):
 
 def test_a_plan_that_is_made_while_the_file_is_read_is_not_replaced(api, ada, monkeypatch):
     def plan_meanwhile(*args, **options):
-        draft = draft_from(*args, **options)
-        own = draft.model_copy(update={"blocks": []})
-        store_plan(member=ada, day=options["day"], draft=own, author=SYSTEM, summary="Planned")
-        return draft
+        state = state_from(*args, **options)
+        own = state.model_copy(update={"blocks": []})
+        store_plan(member=ada, day=options["day"], state=own, author=SYSTEM, summary="Planned")
+        return state
 
-    monkeypatch.setattr(jobs, "draft_from", plan_meanwhile)
+    monkeypatch.setattr(jobs, "state_from", plan_meanwhile)
     assert upload(api, "routine", MARKDOWN)["error"]["code"] == "plan_exists"
     assert Plan.objects.get().revision == 1
 

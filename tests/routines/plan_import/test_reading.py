@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from routines.plan_import.clocks import span_in
 from routines.plan_import.formats import read_plan
-from routines.plan_import.normalize import Block, Task, settle
+from routines.plan_import.normalize import Block, Task, normalize
 from routines.plan_import.parsed_plan import Unreadable
+from routines.timing.parse_times import range_in
 
 
 def read(text, day=None):
-    return settle(read_plan(text if isinstance(text, str) else json.dumps(text), day))
+    return normalize(read_plan(text if isinstance(text, str) else json.dumps(text), day))
 
 
 @pytest.mark.parametrize(
@@ -28,13 +28,13 @@ def read(text, day=None):
     ],
 )
 def test_a_range_shares_its_half_of_the_day(text, start, minutes):
-    span = span_in(text)
+    span = range_in(text)
     assert (span.starts(), span.length(start)) == ([start], minutes)
 
 
 @pytest.mark.parametrize("text", ["5-10 minutes", "1.25 litres", "25:00", "2 amounts", "7"])
 def test_quantities_are_not_times(text):
-    assert span_in(text) is None
+    assert range_in(text) is None
 
 
 def test_keeps_what_is_said_about_blocks_and_tasks():

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from routines.plan_import.formats import read_plan
-from routines.plan_import.normalize import settle
+from routines.plan_import.normalize import normalize
 
 
 def hours(times):
@@ -16,7 +16,7 @@ def outline(text):
     return [
         f"{block.name}{hours(block.times)}: "
         + ", ".join(task.title + hours(task.times) for task in block.tasks)
-        for block in settle(read_plan(text)).blocks
+        for block in normalize(read_plan(text)).blocks
     ]
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from holistic.jobs.context import JobContext, JobLost
 from holistic.jobs.recovery import recover_expired
 from memory.facts.editing import store_fact
-from routines.calendars.events import add_event
+from routines.calendars.editing import add_event
 from routines.models import Plan
 from tests.support.api import run_jobs
 from tests.support.plans import block, fetch, generate, generate_job, reply, task, tasks_of, titles

@@ -8,10 +8,10 @@ import pytest
 import time_machine
 
 from holistic.jobs.models import Job
-from routines.calendars.events import add_event
-from routines.choices import Zone
+from routines.calendars.editing import add_event
+from routines.common.choices import Zone
 from routines.models import Plan
-from routines.planning.tomorrow import prepare_tomorrow
+from routines.planning.prepare_tomorrow import prepare_tomorrow
 from routines.sleep.editing import add_sleep
 from tests.support.api import run_jobs
 from tests.support.plans import (

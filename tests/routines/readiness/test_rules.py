@@ -15,9 +15,9 @@ from holistic.jobs.models import Job
 from holistic.staff.panels import HOME, MEMBER
 from memory.messages.editing import add_message
 from routines.models import Assessment, ReadinessRule
-from routines.readiness import notes
+from routines.readiness import notes_dataset
+from routines.readiness.assess_notes import assess
 from routines.readiness.jobs import queue_assessments
-from routines.readiness.judging import assess
 from routines.sleep.editing import add_sleep
 from tests.support.api import Api, run_jobs
 from tests.support.burnout import EXHAUSTED, SEED, is_reading, reader_and_coach
@@ -217,7 +217,7 @@ def test_a_seed_cannot_be_deleted_while_a_rule_uses_it(rule, admin_client):
 
 
 def test_notes_are_copied_and_dropped_a_few_at_a_time(ada, rule, monkeypatch):
-    monkeypatch.setattr(notes, "NOTES_AT_ONCE", 2)
+    monkeypatch.setattr(notes_dataset, "NOTES_AT_ONCE", 2)
     for n in range(5):
         say(ada, f"Note {n}.")
     counts = []

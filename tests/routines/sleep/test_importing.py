@@ -18,9 +18,9 @@ from holistic.privacy.export import export_member
 from routines.models import Sleep, SleepImport
 from routines.sleep import importing
 from routines.sleep.editing import add_sleep
-from routines.sleep.importing import importing_sleep, tidy_imports
-from routines.sleep.records import Record, merge
-from routines.timing.clock import Span
+from routines.sleep.importing import clean_up_imports, importing_sleep
+from routines.sleep.merge_records import Record, merge
+from routines.timing.local_time import Span
 
 URL = "/api/user/ada/sleep"
 FIRST = datetime(2027, 1, 1, tzinfo=UTC)
@@ -29,7 +29,7 @@ FIRST = datetime(2027, 1, 1, tzinfo=UTC)
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(importing, "BATCH", 2)
-    monkeypatch.setattr(importing, "TIDY_BATCH", 2)
+    monkeypatch.setattr(importing, "MARKS_AT_ONCE", 2)
 
 
 def hours(start, end):
@@ -104,7 +104,7 @@ def test_a_killed_import_leaves_nothing_half_done(ada, history, monkeypatch, at,
     exported = json.loads("".join(export_member(member=ada, now=FIRST)))["sleep"]
     assert (len(exported), exported[0]["id"]) == (len(expected), str(history[0].pk))
     if then == "tidied":
-        tidy_imports(timezone.now() + importing.ABANDONED_AFTER)
+        clean_up_imports(timezone.now() + importing.ABANDONED_AFTER)
     else:
         store(ada, FILE)
         expected = AFTER
@@ -116,13 +116,13 @@ def test_a_killed_import_leaves_nothing_half_done(ada, history, monkeypatch, at,
 def test_tidying_takes_a_cancelled_import_and_leaves_one_under_way(ada, history):
     def cancel(number):
         if number == 5:
-            tidy_imports(timezone.now())
+            clean_up_imports(timezone.now())
             assert Sleep.with_hidden.count() == len(BEFORE) + 5
             raise JobLost
 
     with pytest.raises(JobLost):
         store(ada, FILE, cancel)
-    tidy_imports(timezone.now())
+    clean_up_imports(timezone.now())
     assert (stored(ada), Sleep.with_hidden.count()) == (BEFORE, len(BEFORE))
 
 
@@ -155,7 +155,7 @@ def test_an_import_that_is_always_overtaken_stores_nothing(ada, history):
 
 def test_a_change_reads_only_the_days_around_it(ada, monkeypatch):
     monkeypatch.setattr(importing, "BATCH", 100)
-    monkeypatch.setattr(importing, "TIDY_BATCH", 100)
+    monkeypatch.setattr(importing, "MARKS_AT_ONCE", 100)
     store(ada, [(24 * day, 24 * day + 6) for day in range(100)])
     sizes = []
     monkeypatch.setattr(

@@ -5,9 +5,9 @@ import pytest
 
 from holistic.accounts.members import member_transaction
 from routines.sleep.importing import importing_sleep
+from routines.sleep.merge_records import Record
 from routines.sleep.queries import sleep_readiness
-from routines.sleep.records import Record
-from routines.timing.clock import span_of
+from routines.timing.local_time import span_of
 
 
 @pytest.mark.django_db

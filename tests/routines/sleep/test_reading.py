@@ -8,7 +8,7 @@ import pytest
 from holistic.errors import Invalid, TooLarge
 from routines.sleep import from_apple_health, from_table
 from routines.sleep.formats import read_sleep
-from routines.sleep.records import merge
+from routines.sleep.merge_records import merge
 
 BERLIN = ZoneInfo("Europe/Berlin")
 # The clocks go forward during the second night.

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from routines.timing.clock import (
+from routines.timing.local_time import (
     Span,
     format_time,
     instant_near,

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from routines.timing.clock import local_instant, span_of, wall
-from routines.timing.day import shape_day
+from routines.timing.day_blocks import shape_day
+from routines.timing.energy_timeline import Slot, Timeline
 from routines.timing.layouts import BlockSpec, check_layout, check_waking_hours
-from routines.timing.timeline import Slot, Timeline
+from routines.timing.local_time import local_instant, span_of, wall
 
 TZ = ZoneInfo("America/New_York")
 DAY = date(2027, 1, 11)

@@ -3,24 +3,24 @@ from itertools import pairwise
 from random import Random
 from zoneinfo import ZoneInfo
 
-from routines.timing.clock import Span, span_of, wall
-from routines.timing.day import Block, shape_day
+from routines.timing.day_blocks import DayBlock, shape_day
 from routines.timing.layouts import BlockSpec
-from routines.timing.placement import Draft, place_tasks
+from routines.timing.local_time import Span, span_of, wall
+from routines.timing.task_placement import ProposedTask, place_tasks
 
 TZ = ZoneInfo("America/New_York")
 DAY = date(2027, 1, 11)
 
 
 def task(title, minutes, priority="medium", at=None):
-    return Draft(title, "", "work", priority, minutes, at)
+    return ProposedTask(title, "", "work", priority, minutes, at)
 
 
-def place(*drafts, end=time(12), busy=()):
-    block = Block("Work", "peak", span_of(DAY, time(9), end, TZ))
-    placed = place_tasks(block, drafts, tz=TZ, taken=[span_of(DAY, *span, TZ) for span in busy])
+def place(*proposals, end=time(12), busy=()):
+    block = DayBlock("Work", "peak", span_of(DAY, time(9), end, TZ))
+    placed = place_tasks(block, proposals, tz=TZ, taken=[span_of(DAY, *span, TZ) for span in busy])
     times = [
-        f"{t.draft.title} {wall(t.span.start, TZ):%H:%M}-{wall(t.span.end, TZ):%H:%M}"
+        f"{t.proposal.title} {wall(t.span.start, TZ):%H:%M}-{wall(t.span.end, TZ):%H:%M}"
         for t in placed.tasks
     ]
     return times, list(placed.warnings)
@@ -125,17 +125,19 @@ def test_no_task_overlaps_lies_in_busy_time_or_leaves_its_block():
         for block in shape.blocks:
             assert block.span.minutes >= 45
             wishes = [None, wall(block.span.start + timedelta(random.random() / 8), shape.tz)]
-            drafts = [
+            proposals = [
                 task(str(n), random.randint(-5, 130), random.choice(["high", "low"]), wish)
                 for n, wish in enumerate(random.choices(wishes, k=random.randint(2, 5)))
             ]
-            placement = place_tasks(block, drafts, tz=shape.tz, taken=busy)
+            placement = place_tasks(block, proposals, tz=shape.tz, taken=busy)
             spans = [placed.span for placed in placement.tasks]
             assert all(block.span.contains(span) and span.minutes >= 5 for span in spans)
             assert all(a.end <= b.start for a, b in pairwise(spans))
             assert not any(span.overlaps(other) for span in spans for other in busy)
-            whole = [p.draft for p in placement.tasks if p.span.minutes == p.draft.minutes]
+            whole = [p.proposal for p in placement.tasks if p.span.minutes == p.proposal.minutes]
             warned = " ".join(placement.warnings)
-            assert all(draft in whole or f'"{draft.title}"' in warned for draft in drafts)
+            assert all(
+                proposal in whole or f'"{proposal.title}"' in warned for proposal in proposals
+            )
             count += len(spans)
     assert count > 2000

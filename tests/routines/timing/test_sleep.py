@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from routines.timing.clock import span_of
-from routines.timing.readiness import from_minutes, from_score
-from routines.timing.sleep import group_sleeps
+from routines.timing.local_time import span_of
+from routines.timing.nights_and_naps import group_sleeps
+from routines.timing.readiness_estimate import from_minutes, from_score
 
 TZ = ZoneInfo("Europe/Paris")
 DAY = date(2027, 1, 11)

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from routines.timing.timeline import MAX_SLOTS, Timeline, read_levels
+from routines.timing.energy_timeline import MAX_SLOTS, Timeline, read_levels
 
 
 def test_a_timeline_is_read_at_its_limit_and_refused_past_it():

@@ -3,10 +3,10 @@ from datetime import date, datetime, time
 import pytest
 
 from holistic.accounts.actors import SYSTEM
-from routines.calendars.events import add_event
+from routines.calendars.editing import add_event
 from routines.models import PlanItem, TimeBlock
 from routines.plans.saving import store_plan
-from routines.plans.state import BlockDraft, PlanDraft, TaskDraft
+from routines.plans.state import BlockState, PlanState, TaskState
 from tests.support.plans import DAY, assert_sound, fetch, generate, tasks_of, times, titles
 
 
@@ -149,9 +149,9 @@ def test_a_refused_edge(api, plan, index, change, words):
 
 
 def test_a_plan_with_no_times_can_be_edited_and_replanned(api, ada):
-    loose = BlockDraft(name="Sometime", tasks=[TaskDraft(title="Walk"), TaskDraft(title="Read")])
-    draft = PlanDraft(timezone="Europe/Paris", source="import", blocks=[loose])
-    store_plan(member=ada, day=date.fromisoformat(DAY), draft=draft, author=SYSTEM, summary="x")
+    loose = BlockState(name="Sometime", tasks=[TaskState(title="Walk"), TaskState(title="Read")])
+    state = PlanState(timezone="Europe/Paris", source="import", blocks=[loose])
+    store_plan(member=ada, day=date.fromisoformat(DAY), state=state, author=SYSTEM, summary="x")
     walk, read = (f"/api/plan-items/{each['id']}" for each in tasks_of(fetch(api)))
 
     assert api.patch(walk, {"title": "Long walk"}).json()["start_time"] is None

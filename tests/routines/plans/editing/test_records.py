@@ -8,10 +8,10 @@ from itertools import combinations
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from routines.calendars.events import add_event
+from routines.calendars.editing import add_event
 from routines.models import PlanRevision
-from routines.plans.keep_check_ins import keep_records
-from routines.plans.state import BlockDraft, CheckIn, PlanDraft, TaskDraft
+from routines.plans.keep_check_ins import keep_check_ins
+from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
 from tests.support.api import Api
 from tests.support.chat import use
 from tests.support.plans import DAY, assert_sound, fetch, generate, tasks_of, times, titles
@@ -160,10 +160,10 @@ def test_any_plan_fits_around_the_records_of_any_other(seed):
             start, edge, tasks = edge, edge + chance.randrange(90, 200, 5), []
             cursor = start
             while (end := cursor + chance.randrange(5, 45, 5)) <= edge:
-                tasks.append(TaskDraft(title=str(chance.random()), **span(cursor, end)))
+                tasks.append(TaskState(title=str(chance.random()), **span(cursor, end)))
                 cursor = end + chance.randrange(0, 40, 5)
-            blocks.append(BlockDraft(name="Block", tasks=tasks, **span(start, edge)))
-        return PlanDraft(timezone="UTC", source="catalog", blocks=blocks)
+            blocks.append(BlockState(name="Block", tasks=tasks, **span(start, edge)))
+        return PlanState(timezone="UTC", source="catalog", blocks=blocks)
 
     for _ in range(40):
         old, new = any_plan(), any_plan()
@@ -171,7 +171,7 @@ def test_any_plan_fits_around_the_records_of_any_other(seed):
         for task in records:
             task.check_in = CheckIn(status="completed", at=task.ends_at)
         wanted = sorted(task.id for task in [*records, *new.tasks()])
-        keep_records(old, new, released=(), busy=list)
+        keep_check_ins(old, new, released=(), busy=list)
         assert sorted(task.id for task in new.tasks()) == wanted
         assert [new.task(task.id) for task in records] == records
         for parts in ([task for task in new.tasks() if task.span], new.blocks):

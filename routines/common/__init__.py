@@ -1,0 +1,1 @@
+"""Choices, limits and field types that several topics use. Nothing here imports a topic."""

@@ -1,0 +1,94 @@
+"""The fixed values of plans and activities. They are plain enums, so pure code can use them."""
+
+from enum import StrEnum
+
+
+class Zone(StrEnum):
+    PEAK = "peak"
+    MAINTENANCE = "maintenance"
+    RECOVERY = "recovery"
+
+
+class TaskType(StrEnum):
+    EXERCISE = "exercise"
+    NUTRITION = "nutrition"
+    WORK = "work"
+    FOCUS = "focus"
+    RECOVERY = "recovery"
+    WELLNESS = "wellness"
+    SOCIAL = "social"
+
+
+class Priority(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class Readiness(StrEnum):
+    PERFORMANCE = "Performance"
+    PRODUCTIVE = "Productive"
+    RECOVERY = "Recovery"
+
+
+class Source(StrEnum):
+    MODEL = "model"
+    CATALOG = "catalog"
+    IMPORT = "import"
+
+
+class CheckInStatus(StrEnum):
+    COMPLETED = "completed"
+    PARTIAL = "partial"
+    SKIPPED = "skipped"
+
+
+class Role(StrEnum):
+    """The place in a day's outline that an activity can fill."""
+
+    WAKE = "wake"
+    MOBILITY = "mobility"
+    BREAKFAST = "breakfast"
+    PLAN = "plan"
+    FOCUS = "focus"
+    PAUSE = "pause"
+    WORK = "work"
+    LUNCH = "lunch"
+    STROLL = "stroll"
+    REST = "rest"
+    ADMIN = "admin"
+    PRACTICE = "practice"
+    SNACK = "snack"
+    WORKOUT = "workout"
+    DINNER = "dinner"
+    CONNECT = "connect"
+    UNWIND = "unwind"
+    REFLECT = "reflect"
+    SLEEP = "sleep"
+
+
+class PartOfDay(StrEnum):
+    """Of the member's own day, whatever the clock says: its meals divide the three."""
+
+    MORNING = "morning"
+    AFTERNOON = "afternoon"
+    EVENING = "evening"
+
+
+class Effort(StrEnum):
+    LIGHT = "light"
+    MODERATE = "moderate"
+    HARD = "hard"
+
+
+class OpenHours(StrEnum):
+    """What an activity needs of the clock, which matters on a night shift."""
+
+    ANY = "any"
+    DAYLIGHT = "daylight"
+    SOCIABLE = "sociable"
+
+
+def choices(words: type[StrEnum]) -> list[tuple[str, str]]:
+    """An enum as a model field's `choices`."""
+    return [(word.value, word.value.capitalize()) for word in words]

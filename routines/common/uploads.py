@@ -1,0 +1,45 @@
+"""Queueing an uploaded file, with the form fields that come with it."""
+
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from django.core.files import File
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member
+from holistic.jobs.models import Job
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import Input, JobKind
+from holistic.timezones import zone_name
+from routines.common.job_lane import lane_of
+
+
+class Upload(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: Any) -> Any:
+        """A form sends a field that was left empty as an empty string."""
+        return {name: value for name, value in fields.items() if value != ""}
+
+    @classmethod
+    def form_fields(cls) -> dict[str, Any]:
+        """Their JSON schemas, for the API's description."""
+        fields: dict[str, Any] = cls.model_json_schema()["properties"]
+        return fields
+
+
+class ZonedUpload(Upload):
+    timezone: Annotated[str, AfterValidator(zone_name)] | None = Field(
+        None, description="For times with no offset. Default: the member's."
+    )
+
+    def zone_for(self, member: Member) -> ZoneInfo:
+        return ZoneInfo(self.timezone or member.timezone)
+
+
+def queue_upload(
+    kind: JobKind[Input], fields: Input, file: "File[Any]", *, actor: Actor, member: Member
+) -> Job:
+    """It shares the lane of the member's plans, so a plan asked for next has the file's data."""
+    return enqueue(kind, fields, actor=actor, member=member, lane=lane_of(member), upload=file)

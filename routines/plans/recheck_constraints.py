@@ -1,0 +1,123 @@
+"""Keeping current plans' flags true as constraints and term groups change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import BaseModel
+
+from holistic.accounts.actors import SYSTEM, Actor
+from holistic.accounts.members import member_transaction
+from holistic.accounts.models import Member
+from holistic.database.batches import write_in_batches
+from holistic.errors import NotFound
+from holistic.jobs.context import JobContext
+from holistic.jobs.models import Status
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import job
+from memory.facts.editing import FactChange
+from routines.constraints.queries import checker_for
+from routines.models import MemberConstraint, Plan, PlanItem
+from routines.plans.constraint_flags import flag_tasks
+from routines.plans.model_mapping import plan_state
+from routines.plans.saving import store_plan
+from routines.profiles.current_day import current_day
+
+# A member may have any number of plans ahead. Those after the nearest are left to a job.
+CHECKED_AT_ONCE = 7
+PLANS_A_BATCH = 2
+
+
+def _recheck(member: Member, plan_ids: list[UUID]) -> None:
+    """Call it under the member's lock. Changed flags add a revision."""
+    checker = None
+    for plan in member.plans.filter(pk__in=plan_ids).prefetch_related("blocks", "tasks"):
+        checker = checker or checker_for(member)
+        state = plan_state(plan)
+        flags = [task.flags for task in state.tasks()]
+        flag_tasks(state, checker)
+        if flags != [task.flags for task in state.tasks()]:
+            summary = "Checked the tasks against changed constraints"
+            store_plan(
+                member=member,
+                day=plan.date,
+                state=state,
+                author=SYSTEM,
+                summary=summary,
+                checker=checker,
+            )
+
+
+def recheck_after(change: FactChange) -> None:
+    """It is called in the transaction that changes the facts."""
+    ended = [fact.pk for fact in change.removed if fact.category == "constraint"]
+    is_added = any(fact.category == "constraint" for fact in change.added)
+    if not ended and not is_added:
+        return
+    member = change.member
+    ahead = list(_plans_ahead(member)[: CHECKED_AT_ONCE + 1])
+    nearest, later = ahead[:CHECKED_AT_ONCE], ahead[CHECKED_AT_ONCE:]
+    if ended:
+        flagged = PlanItem.objects.filter(plan__member=member).exclude(flags=[])
+        _unflag(flagged.exclude(plan__in=nearest), ended)
+    _recheck(member, nearest)
+    waiting = member.jobs.filter(kind=recheck_member.name, status=Status.QUEUED)
+    if is_added and later and not waiting.exists():
+        enqueue(recheck_member, Recheck(), actor=SYSTEM, member=member)
+
+
+def _plans_ahead(member: Member) -> QuerySet[Plan, UUID]:
+    """The ids of today's plan and later ones, nearest first."""
+    plans = member.plans.filter(date__gte=current_day(member, timezone.now()))
+    return plans.order_by("date").values_list("pk", flat=True)
+
+
+def _unflag(tasks: QuerySet[PlanItem], fact_ids: list[int]) -> None:
+    """For the other days, which may be years' worth. Revisions hold no flags to change."""
+    tasks.filter(flags__1__isnull=True, flags__0__fact_id__in=fact_ids).update(flags=[])
+    changed = []
+    for task in tasks.filter(flags__1__isnull=False).only("flags"):
+        if (left := [f for f in task.flags if f["fact_id"] not in fact_ids]) != task.flags:
+            task.flags = left
+            changed.append(task)
+    PlanItem.objects.bulk_update(changed, ["flags"])
+
+
+class Recheck(BaseModel):
+    """The jobs read the constraints as they stand."""
+
+
+def request_recheck(*, actor: Actor) -> None:
+    """Call it when a term group changes."""
+    enqueue(recheck_everyone, Recheck(), actor=actor, lane="routines:recheck")
+
+
+@job("routines.recheck_member")
+def recheck_member(job_context: JobContext, request: Recheck) -> dict[str, int]:
+    return {"plans": _recheck_in_batches(job_context, job_context.member)}
+
+
+@job("routines.recheck_constraints")
+def recheck_everyone(job_context: JobContext, request: Recheck) -> dict[str, int]:
+    members = list(Member.objects.filter(pk__in=MemberConstraint.objects.values("member")))
+    for done, member in enumerate(members):
+        job_context.progress(done, len(members))
+        # They may have been erased since the job began.
+        with suppress(NotFound):
+            _recheck_in_batches(job_context, member)
+    return {"members": len(members)}
+
+
+def _recheck_in_batches(job_context: JobContext, member: Member) -> int:
+    @contextmanager
+    def writing() -> Iterator[None]:
+        job_context.check()
+        with member_transaction(member), job_context.writing():
+            yield
+
+    plan_ids = list(_plans_ahead(member))
+    write_in_batches(plan_ids, partial(_recheck, member), size=PLANS_A_BATCH, writing=writing)
+    return len(plan_ids)

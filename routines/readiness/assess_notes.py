@@ -1,0 +1,146 @@
+"""Bringing a member's assessments up to date. Readings are cached, so only new text costs calls."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+
+from formulas.models import Dataset, EarlyStop, Reading, Run, SeedVersion, Verdict
+from formulas.runs.execution import execute
+from holistic.accounts.models import Member
+from holistic.database.batches import Writing
+from holistic.errors import Invalid
+from holistic.llm import gateway
+from routines.models import Assessment, ReadinessRule
+from routines.readiness.notes_dataset import copy_notes, delete_runs, recent_notes, tallies
+
+# A backlog, as after an import, is read over several turns, and is undecided meanwhile.
+MAX_CALLS = 100
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the active rules ask of one seed, over one window."""
+
+    version: SeedVersion
+    days: int
+    verdicts: list[str]
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.version.seed_id, self.days
+
+    def basis(self, tally: list[Any], now: datetime) -> str:
+        parts = [self.version.pk, self.verdicts, settings.HOLISTIC_LLM_MODEL, now.date(), *tally]
+        return sha256(repr(parts).encode()).hexdigest()
+
+
+def questions() -> list[Question]:
+    grouped = defaultdict(list)
+    for rule in ReadinessRule.objects.filter(is_active=True).select_related("seed"):
+        grouped[rule.seed, rule.days].append(rule.verdict)
+    return [Question(seed.latest, days, verdicts) for (seed, days), verdicts in grouped.items()]
+
+
+def is_stale(assessment: Assessment | None, basis: str, *, retry_before: datetime) -> bool:
+    """Notes that could not be read are tried again, if the last try was before `retry_before`."""
+    if assessment is None or assessment.basis != basis or assessment.judged_at is None:
+        return True
+    if assessment.verdict is None:
+        return not assessment.error
+    unread = assessment.verdict.unread > 0 and gateway.configured()
+    return unread and assessment.judged_at <= retry_before
+
+
+def assess(
+    member: Member,
+    now: datetime,
+    *,
+    writing: Writing = transaction.atomic,
+    check: Callable[[], None] = lambda: None,
+    max_calls: int = MAX_CALLS,
+) -> None:
+    """Call it in the member's lane. `check` is called often, and may raise to stop."""
+    held = {(a.seed_id, a.days): a for a in member.assessments.select_related("verdict", "dataset")}
+    for question in questions():
+        if tally := tallies(question.days, now, member).get(member.pk):
+            assessment, basis = held.pop(question.key, None), question.basis(tally, now)
+            if is_stale(assessment, basis, retry_before=now):
+                run = Run(
+                    version=question.version,
+                    as_of=member.local_date(now),
+                    # So that the quotes are complete, and no old note costs a call later.
+                    early_stop=EarlyStop.OFF,
+                    max_calls=max_calls,
+                )
+                with writing():
+                    assessment = assessment or _begin(member, question)
+                assessment.basis, assessment.judged_at = basis, now
+                _judge(assessment, question, run, now, writing, check)
+    for unasked in held.values():
+        copy_notes(unasked.dataset, member.user_id, {}, writing)
+        with writing():
+            unasked.dataset.delete()
+
+
+def _begin(member: Member, question: Question) -> Assessment:
+    name = f"Recent notes of {member.user_id}"[:200]
+    dataset = Dataset.objects.create(name=name, member=member, is_ready=True)
+    return member.assessments.create(
+        seed=question.version.seed, days=question.days, dataset=dataset
+    )
+
+
+def _judge(
+    assessment: Assessment,
+    question: Question,
+    run: Run,
+    now: datetime,
+    writing: Writing,
+    check: Callable[[], None],
+) -> None:
+    member, run.dataset = assessment.member, assessment.dataset
+    label, grounds = _standing(assessment.verdict)
+    copy_notes(run.dataset, member.user_id, recent_notes(member, question.days, now), writing)
+    with writing():
+        run.save()
+    error = _lost_verdicts(question)
+    try:
+        execute(run, writing=writing, progress=lambda done, total: check())
+    except Invalid as fault:
+        error = fault.detail
+    with writing():
+        verdict = run.verdicts.first()
+        new_label, new_grounds = _standing(verdict)
+        is_news = new_label != label or not new_grounds <= grounds or error != assessment.error
+        Assessment.objects.filter(pk=assessment.pk).update(
+            verdict=verdict,
+            error=error,
+            basis=assessment.basis,
+            judged_at=now,
+            **({"seen_at": None, "seen_by": ""} if is_news else {}),
+        )
+    delete_runs(run.dataset.runs.exclude(pk=run.pk), writing)
+
+
+def _standing(verdict: Verdict | None) -> tuple[str, set[int]]:
+    """The verdict, and the notes that bear on it or might."""
+    if verdict is None:
+        return "", set()
+    bearing = verdict.readings.filter(Q(fields__isnull=False) | Q(source=Reading.Source.UNREAD))
+    return verdict.label, set(bearing.values_list("document", flat=True))
+
+
+def _lost_verdicts(question: Question) -> str:
+    known = set(map(str, question.version.formula.verdicts))
+    return " ".join(
+        f"The seed no longer gives “{verdict}”, so that rule can't apply."
+        for verdict in question.verdicts
+        if verdict not in known
+    )

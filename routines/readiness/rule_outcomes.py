@@ -1,0 +1,137 @@
+"""What an assessment means under the active rules. Undecided never reads as all is well."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+
+from formulas.models import Reading, Verdict
+from formulas.runs.evidence import quotes
+from holistic.accounts.actors import Actor
+from holistic.errors import Conflict
+from routines.common.choices import Readiness
+from routines.models import Assessment, ReadinessRule
+from routines.readiness.notes_dataset import ORIGIN
+
+GENTLEST_FIRST = [Readiness.RECOVERY, Readiness.PRODUCTIVE, Readiness.PERFORMANCE]
+
+
+@dataclass(frozen=True)
+class QuotedNote:
+    """`source` is `message` or `check_in`, and `source_id` that message's or that task's id."""
+
+    quote: str
+    date: date | None
+    source: str
+    source_id: str
+
+
+@dataclass(frozen=True)
+class RuleOutcome:
+    assessment: Assessment
+    rules: dict[str, ReadinessRule]
+
+    @property
+    def verdict(self) -> str:
+        """Empty while undecided."""
+        return self.assessment.verdict.label if self.assessment.verdict else ""
+
+    @property
+    def possible_verdicts(self) -> list[str]:
+        verdict = self.assessment.verdict
+        return list(map(str, verdict.possible_verdicts)) if verdict else []
+
+    @property
+    def doubt(self) -> str:
+        """Why the rules can't be relied on, or nothing."""
+        verdict = self.assessment.verdict
+        if error := self.assessment.error or (verdict and verdict.error):
+            return error
+        if verdict is None:
+            return "Their notes are waiting to be judged."
+        if verdict.label:
+            return ""
+        notes = "1 note" if verdict.unread == 1 else f"{verdict.unread} notes"
+        return f"{notes} could not be read, so it may be {' or '.join(self.possible_verdicts)}."
+
+    @property
+    def mode(self) -> Readiness | None:
+        """While undecided, Recovery if every verdict that is still possible gives it."""
+        rules = [self.rules.get(label) for label in self.possible_verdicts]
+        modes = {rule.readiness_mode if rule else "" for rule in rules}
+        if modes == {Readiness.RECOVERY}:
+            return Readiness.RECOVERY
+        rule = self.rules.get(self.verdict)
+        return Readiness(rule.readiness_mode) if rule and rule.readiness_mode else None
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.verdict in self.rules and self.rules[self.verdict].flag
+
+    @property
+    def quotes(self) -> list[QuotedNote]:
+        """The passages that were scored, newest first."""
+        verdict = self.assessment.verdict
+        return [
+            QuotedNote(
+                each.quote, reading.document.date, *reading.document.attributes[ORIGIN].split()
+            )
+            for reading in (verdict.readings.all() if verdict else ())
+            for each in quotes(reading)
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.assessment.seed}: {self.verdict or 'undecided'}"
+
+
+def _rules_of_row() -> QuerySet[ReadinessRule]:
+    return ReadinessRule.objects.filter(
+        is_active=True, seed=OuterRef("seed"), days=OuterRef("days")
+    )
+
+
+def assessments() -> QuerySet[Assessment]:
+    """Those that an active rule asks for."""
+    rows = Assessment.objects.filter(Exists(_rules_of_row()))
+    return rows.select_related("member", "seed", "verdict").order_by("pk")
+
+
+def with_quotes(rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
+    scored = Reading.objects.filter(fields__isnull=False).select_related("document")
+    newest_first = scored.defer("document__embedding").order_by("-document__date", "-document__row")
+    return rows.prefetch_related(Prefetch("verdict__readings", newest_first))
+
+
+def needing_attention(rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
+    """Flagged or in doubt, and not yet seen. The flagged come first."""
+    flagged = Exists(_rules_of_row().filter(flag=True, verdict=OuterRef("verdict__label")))
+    in_doubt = Q(verdict=None) | Q(verdict__status=Verdict.Status.UNDECIDED) | ~Q(error="")
+    unseen = rows.annotate(flagged=flagged).filter(Q(flagged=True) | in_doubt, seen_at=None)
+    return unseen.order_by("-flagged", "-pk")
+
+
+def outcomes(rows: Iterable[Assessment]) -> list[RuleOutcome]:
+    rows = list(rows)
+    rules = list(ReadinessRule.objects.filter(is_active=True)) if rows else []
+    return [
+        RuleOutcome(
+            row, {r.verdict: r for r in rules if (r.seed_id, r.days) == (row.seed_id, row.days)}
+        )
+        for row in rows
+    ]
+
+
+def deciding(found: Iterable[RuleOutcome]) -> tuple[Readiness, RuleOutcome] | None:
+    """Where rules disagree, the gentlest mode wins."""
+    ruled = [(outcome.mode, outcome) for outcome in found if outcome.mode]
+    return min(ruled, key=lambda pair: GENTLEST_FIRST.index(pair[0]), default=None)
+
+
+def mark_seen(
+    *, actor: Actor, assessment: Assessment, verdict_id: int | None, now: datetime
+) -> None:
+    """Take it off the home page until there is news. `verdict_id` is the one that was shown."""
+    shown = Assessment.objects.filter(pk=assessment.pk, verdict=verdict_id)
+    if not shown.update(seen_at=now, seen_by=str(actor)):
+        raise Conflict("Their notes were judged again meanwhile. Please look once more.")

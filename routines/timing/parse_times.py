@@ -1,0 +1,113 @@
+"""ParsedTime times and ranges as people write them in running text."""
+
+import re
+from dataclasses import dataclass
+
+HALF_DAY = 12 * 60
+DAY = 24 * 60
+
+_CLOCK = re.compile(
+    r"(?:(?P<word>noon|midnight)\b"
+    r"|(?P<hour>\d{1,2})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::[0-5]\d)?)?(?!\d)"
+    r"(?: ?(?:(?P<half>[ap])(?:\. ?m\b\.?|m\b)|(?P<named>noon|midnight)\b))?)",
+    re.IGNORECASE,
+)
+_UNTIL = re.compile(r" ?(?:[-\u2010-\u2015\u2212~\u2192]{1,2}>?|to|until|till) ?", re.IGNORECASE)
+_UNIT = re.compile(r"[ -]?(?:min|hour|hr|sec|[gl%]\b|ml|oz|km|mile|lit|cup|%)", re.IGNORECASE)
+_LENGTH = re.compile(
+    r"(?<![\d.:])(\d{1,3}(?:\.\d)?)[ -]?(?:(hours?|hrs?|h)|minutes?|mins?|m)\b", re.IGNORECASE
+)
+_REST_OF_DATE = re.compile(r"\.\d{4}|(?<=\.(?:0[1-9]|1[0-2]))\.(?!00)\d\d")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d[T ]")
+
+
+@dataclass(frozen=True)
+class ParsedTime:
+    """Minutes after midnight. If not `certain`, it may as well mean twelve hours later."""
+
+    minutes: int
+    certain: bool = True
+    has_half: bool = False
+
+    def readings(self, *, on_24_hours: bool = False) -> list[int]:
+        if self.certain or on_24_hours:
+            return [self.minutes]
+        return [self.minutes % HALF_DAY, self.minutes % HALF_DAY + HALF_DAY]
+
+
+@dataclass(frozen=True)
+class TimeRange:
+    start: ParsedTime
+    end: ParsedTime | None = None
+
+    def starts(self, *, on_24_hours: bool = False) -> list[int]:
+        """Every start that it can mean. In `3:00-3:15 PM` the end settles the start."""
+        starts = self.start.readings(on_24_hours=on_24_hours and not self._borrows_half)
+        if self.end and self.end.certain:
+            end = self.end.minutes
+            return [min(starts, key=lambda start: (end - start) % DAY)]
+        return starts
+
+    def length(self, start: int, *, on_24_hours: bool = False) -> int | None:
+        if self.end is None:
+            return None
+        ends = self.end.readings(on_24_hours=on_24_hours and not self.start.has_half)
+        return min((end - start) % DAY for end in ends)
+
+    @property
+    def _borrows_half(self) -> bool:
+        return self.end is not None and self.end.has_half
+
+
+def range_at(text: str, position: int = 0) -> tuple[TimeRange, int] | None:
+    """The time or range that begins at `position`, and where it ends. `5-10` is neither."""
+    first = _CLOCK.match(text, position)
+    if not first or not (start := _clock(first)):
+        return None
+    until = _UNTIL.match(text, first.end())
+    last = _CLOCK.match(text, until.end()) if until else None
+    if last and (end := _clock(last)) and _is_time(last, text):
+        return TimeRange(start, end), last.end()
+    return (TimeRange(start), first.end()) if _is_time(first, text) else None
+
+
+def range_in(text: str) -> TimeRange | None:
+    """The first time or range in a value that is meant to hold one."""
+    text = _ISO_DAY.sub("", " ".join(text.split()))
+    if dated := re.match(r"(\d\d:\d\d)(?::\d\d)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$", text):
+        text = dated[1]
+    for word in re.finditer(r"(?<![\w:.])\w", text):
+        if found := range_at(text, word.start()):
+            return found[0]
+    return None
+
+
+def minutes_in(text: str) -> int | None:
+    """The length that `20-minute walk` or `1 h 30 min` states."""
+    first = _LENGTH.search(text)
+    if not first:
+        return None
+    if not first[2]:
+        return round(float(first[1]))
+    rest = _LENGTH.match(text[first.end() :].lstrip())
+    return round(float(first[1]) * 60 + (float(rest[1]) if rest and not rest[2] else 0))
+
+
+def _is_time(match: re.Match[str], text: str) -> bool:
+    if match["word"] or match["half"] or match["named"] or match["mark"] == ":":
+        return True
+    if _REST_OF_DATE.match(text, match.end()):
+        return False
+    return bool(match["minute"]) and not _UNIT.match(text, match.end())
+
+
+def _clock(match: re.Match[str]) -> ParsedTime | None:
+    if word := match["word"] or match["named"]:
+        return ParsedTime(HALF_DAY if word.lower() == "noon" else 0, has_half=True)
+    hour, minute = int(match["hour"]), int(match["minute"] or 0)
+    if hour > 24:
+        return None
+    if match["half"] and hour <= 12:
+        afternoon = HALF_DAY if match["half"].lower() == "p" else 0
+        return ParsedTime(hour % 12 * 60 + minute + afternoon, has_half=True)
+    return ParsedTime(hour % 24 * 60 + minute, certain=hour > 12 or match["hour"].startswith("0"))
