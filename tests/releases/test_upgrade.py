@@ -19,6 +19,7 @@ from tests.releases import snapshots
 RELEASES = sorted(snapshots.FOLDER.glob("*.json.gz"))
 # Columns that a migration has rewritten. The recorded answers show that they still read the same.
 REWRITTEN = {
+    "api_idempotencyrecord": {"body", "fingerprint"},
     "jobs_job": {"result", "input"},
     "routines_planrevision": {"snapshot"},
     "holistic_analysis_results": {"influences", "warnings"},
