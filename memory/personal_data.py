@@ -1,4 +1,4 @@
-"""What this app holds about a member. Lore that staff promoted has no member, and stays."""
+"""What this app holds about a member. Backstory that staff promoted has no member, and stays."""
 
 from holistic.accounts.models import Member
 from holistic.privacy.declarations import PersonalData

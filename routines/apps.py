@@ -6,10 +6,13 @@ class RoutinesConfig(AppConfig):
     verbose_name = "Routines"
 
     def ready(self) -> None:
+        from memory.chat.response_actions import register_field_tool
         from memory.facts.editing import on_change
         from routines.plans.forgotten_facts import follow_correction, forget_in_plans
         from routines.plans.recheck_constraints import recheck_after
+        from routines.tools.calendar import calendar_action
 
         on_change(follow_correction)
         on_change(forget_in_plans)
         on_change(recheck_after)
+        register_field_tool("calendar_action", calendar_action)

@@ -18,7 +18,7 @@ from memory.models import (
     Story,
     Telling,
 )
-from memory.models.backstory import Lore
+from memory.models.backstory import Backstory
 
 
 class AudienceFilter(admin.SimpleListFilter):
@@ -34,7 +34,7 @@ class AudienceFilter(admin.SimpleListFilter):
         return queryset.filter(member__isnull=self.value() == "everyone")
 
 
-class LoreAdmin(EditAdmin):
+class BackstoryAdmin(EditAdmin):
     actions = ["promote"]
     autocomplete_fields = ["member"]
     list_select_related = ["character", "member"]
@@ -42,11 +42,11 @@ class LoreAdmin(EditAdmin):
     ordering = ["-updated_at"]
 
     @admin.display(description="known to", ordering="member__user_id")
-    def known_to(self, row: Lore) -> str:
+    def known_to(self, row: Backstory) -> str:
         return str(row.member or "Everyone")
 
     @admin.action(description="Promote: share with every member", permissions=["change"])
-    def promote(self, request: HttpRequest, queryset: QuerySet[Lore]) -> None:
+    def promote(self, request: HttpRequest, queryset: QuerySet[Backstory]) -> None:
         rows = list(queryset.exclude(member=None))
         for row in rows:
             if promote(row):
@@ -57,9 +57,9 @@ class LoreAdmin(EditAdmin):
 
 
 @admin.register(CharacterFact)
-class CharacterFactAdmin(LoreAdmin):
+class CharacterFactAdmin(BackstoryAdmin):
     list_display = ["key", "value", "category", "character", "known_to"]
-    list_filter = [*LoreAdmin.list_filter, "category"]
+    list_filter = [*BackstoryAdmin.list_filter, "category"]
     search_fields = ["key", "value", "member__user_id"]
 
 
@@ -70,9 +70,9 @@ class ArcEventInline(TabularInline):
 
 
 @admin.register(Arc)
-class ArcAdmin(LoreAdmin):
+class ArcAdmin(BackstoryAdmin):
     list_display = ["title", "status", "character", "known_to", "updated_at"]
-    list_filter = [*LoreAdmin.list_filter, "status"]
+    list_filter = [*BackstoryAdmin.list_filter, "status"]
     search_fields = ["key", "title", "member__user_id"]
     inlines = [ArcEventInline]
 
@@ -92,7 +92,7 @@ class TellingInline(TabularInline):
 
 
 @admin.register(Story)
-class StoryAdmin(LoreAdmin):
+class StoryAdmin(BackstoryAdmin):
     list_display = ["title", "key", "character", "known_to"]
     search_fields = ["key", "title", "summary", "member__user_id"]
     inlines = [TellingInline]

@@ -23,13 +23,13 @@ from memory.models.facts import CATEGORIES, Fact
 SHOWN = 20
 
 
-class Wording(BaseModel):
+class NewFact(BaseModel):
     category: str
     key: str
     value: str
 
 
-class Correction(Merging, forms.Form):
+class CorrectionForm(Merging, forms.Form):
     """It only merges. `correct_fact` checks the words."""
 
     category = forms.CharField(required=False)
@@ -50,13 +50,13 @@ def facts(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
         .order_by(Case(When(category="constraint", then=0), default=1), "category", "key", "pk")
     )
     page = paged(request, rows, name="facts", size=SHOWN)
-    shown = [(fact, Correction(fact)) for fact in page.rows]
+    shown = [(fact, CorrectionForm(fact)) for fact in page.rows]
     return {"page": page, "shown": shown, "categories": CATEGORIES}
 
 
 def _store(request: HttpRequest, member_id: int) -> JsonResponse:
-    member, wording = get_object_or_404(Member, pk=member_id), submitted(request, Wording)
-    fact = add_fact(member=member, now=timezone.now(), **wording.model_dump())
+    member, given = get_object_or_404(Member, pk=member_id), submitted(request, NewFact)
+    fact = add_fact(member=member, now=timezone.now(), **given.model_dump())
     admin.site.get_model_admin(Fact).log_addition(request, fact, "Added.")
     others = member.facts.current().under(fact.category, fact.key).exclude(pk=fact.pk)
     beside = Truncator("; ".join(other.value for other in others)).chars(200)
@@ -67,7 +67,7 @@ def _store(request: HttpRequest, member_id: int) -> JsonResponse:
 def _correct(request: HttpRequest, pk: int) -> JsonResponse:
     with changing_facts(get_object_or_404(Member, facts=pk)):
         fact = get_object_or_404(Fact, pk=pk)
-        correct_fact(fact=fact, now=timezone.now(), **Correction(fact, request.POST).merged())
+        correct_fact(fact=fact, now=timezone.now(), **CorrectionForm(fact, request.POST).merged())
     admin.site.get_model_admin(Fact).log_change(request, fact, "Corrected.")
     return JsonResponse({"message": "The fact is corrected."})
 

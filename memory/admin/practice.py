@@ -29,7 +29,7 @@ from memory.models import Character, Turn
 MAY_CHAT = ["memory.add_turn"]
 
 
-class Said(BaseModel):
+class PracticeMessage(BaseModel):
     message: str = ""
     character: int | None = None
 
@@ -60,7 +60,7 @@ def _pictures(turns: QuerySet[Turn]) -> dict[str, Any]:
 
 
 def _say(request: HttpRequest) -> JsonResponse:
-    said, file = submitted(request, Said), request.FILES.get("file")
+    said, file = submitted(request, PracticeMessage), request.FILES.get("file")
     with nullcontext() if file is None else stored(file) as upload, transaction.atomic():
         member = ensure_practice_member(request.user.pk)
         lock_member(member)

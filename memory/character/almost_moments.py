@@ -1,12 +1,20 @@
 """Things the character nearly says, each of which a member hears once."""
 
 from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, Field
 
 from holistic.accounts.models import Member
 from holistic.text.words import run_together
-from memory.chat.response_fields import AlmostMomentUsed
 from memory.models import AlmostMoment, AlmostMomentUse, Character
 from memory.models.keys import normalize_key
+
+
+class AlmostMomentUsed(BaseModel):
+    feeling_id: Annotated[str, Field(max_length=100)]
+    stage: Annotated[str, Field(max_length=50)]
+    expression_used: Annotated[str, Field(min_length=1, max_length=1000)]
 
 
 def unused_moments(*, member: Member, character: Character) -> list[AlmostMoment]:

@@ -1,16 +1,18 @@
 """Character facts, and what they have in common with arcs and stories."""
 
-from typing import Any
+from typing import Any, Literal
 
 from django.db import transaction
 
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid
 from memory.models import Character, CharacterFact, Story, Telling
-from memory.models.backstory import Lore
+from memory.models.backstory import Backstory
 from memory.models.keys import names_something, normalize_key, snake_key
 
 MAX_KEY_LENGTH = 200
+
+CharacterCategory = Literal["quirk", "relationship", "experience", "preference", "detail", "other"]
 
 
 def checked_key(text: str, field: str) -> str:
@@ -50,7 +52,7 @@ def profile_of(character: Character) -> dict[str, str]:
 
 
 @transaction.atomic
-def promote(row: Lore) -> bool:
+def promote(row: Backstory) -> bool:
     """Share with every member what was made up for one. True if it replaced a shared row."""
     shared = type(row)._default_manager.filter(character=row.character, member=None, key=row.key)
     replaced = shared.exclude(pk=row.pk)

@@ -17,7 +17,7 @@ Status = Literal["untold", "too_soon", "may_retell"]
 
 
 @dataclass(frozen=True)
-class Heard:
+class TellingHistory:
     status: Status
     times_told: int
     last_told_at: datetime | None
@@ -29,12 +29,12 @@ def find_story(*, member: Member, character: Character, key: str) -> Story | Non
     return stories.order_by(F("member").asc(nulls_last=True)).first()
 
 
-def heard(story: Story, *, member: Member, now: datetime) -> Heard:
+def telling_history(story: Story, *, member: Member, now: datetime) -> TellingHistory:
     times = list(story.tellings.filter(member=member).values_list("told_at", flat=True))
     if not times:
-        return Heard("untold", 0, None)
+        return TellingHistory("untold", 0, None)
     status: Status = "may_retell" if now - times[-1] >= RETELL_AFTER else "too_soon"
-    return Heard(status, len(times), times[-1])
+    return TellingHistory(status, len(times), times[-1])
 
 
 def mark_told(story: Story, *, member: Member, now: datetime) -> None:

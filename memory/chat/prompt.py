@@ -15,8 +15,9 @@ from memory.character.facts import profile_of
 from memory.chat.saved_game import current_board
 from memory.chat.tic_tac_toe import CHARACTER, FREE, MEMBER
 from memory.facts.editing import current_facts
+from memory.messages.passages import passage
 from memory.models import Character, CharacterFact, Message, Relationship, Story
-from memory.recall.search import passage, recall
+from memory.recall.search import recall
 
 # In tokens. The persona and the member's new message are always sent whole.
 BUDGET = {"facts": 1500, "history": 2500, "passages": 1000, "list": 400, "profile": 1000}
@@ -53,11 +54,13 @@ def _history_before(message: Message) -> list[Message]:
     return list(dropwhile(lambda each: each.role == "assistant", reversed(kept)))
 
 
-def opening(
+def build_prompt(
     *, character: Character, message: Message, image: Media | None, now: datetime
 ) -> list[TranscriptItem]:
     history = _history_before(message)
-    prompt = _prompt(character, message, now, shown=[each.pk for each in [*history, message]])
+    prompt = _system_prompt(
+        character, message, now, shown=[each.pk for each in [*history, message]]
+    )
     return [
         System(text=prompt),
         *(Reply(text=m.text) if m.role == "assistant" else User(text=m.text) for m in history),
@@ -65,7 +68,7 @@ def opening(
     ]
 
 
-def _prompt(character: Character, message: Message, now: datetime, shown: list[int]) -> str:
+def _system_prompt(character: Character, message: Message, now: datetime, shown: list[int]) -> str:
     """Stable parts come first, so that a provider can cache them."""
     member = message.member
     facts = [f"({f.category}) {_line(f.key, f.value)}" for f in current_facts(member=member)]

@@ -8,7 +8,7 @@ from typing import Any
 
 from holistic.errors import Conflict, Forbidden, NotConfigured, Problem
 from holistic.llm.tool_loop import use_tool
-from holistic.llm.tools import ToolContext
+from holistic.llm.tools import ToolContext, ToolResult
 from memory.character.almost_moments import log_moments
 from memory.chat.allowed_links import is_under
 from memory.chat.news import fetch_headlines
@@ -21,10 +21,18 @@ from memory.models.keys import normalize_key
 
 
 @dataclass(frozen=True)
-class Scene:
+class TurnContext:
     turn: Turn
     character: Character
-    context: ToolContext
+    tool_context: ToolContext
+
+
+_field_tools: dict[str, Callable[..., ToolResult]] = {}
+
+
+def register_field_tool(field: str, tool: Callable[..., ToolResult]) -> None:
+    """Have `tool` carry out a response field. An app calls this from its `ready` method."""
+    _field_tools[field] = tool
 
 
 def fetch_news(result: TurnResult, character: Character) -> None:
@@ -40,38 +48,38 @@ def fetch_news(result: TurnResult, character: Character) -> None:
         result.refuse("news_action", NotConfigured(detail))
 
 
-def apply_actions(result: TurnResult, scene: Scene) -> None:
+def apply_actions(result: TurnResult, current: TurnContext) -> None:
     """Call this in the transaction that ends the turn, so that each action happens once."""
     for field, handler in HANDLERS.items():
         if getattr(result, field) is not None:
             try:
-                handler(result, scene)
+                handler(result, current)
             except Problem as problem:
                 result.refuse(field, problem)
-    _play(result, scene.context)
-    result.user_transcription = scene.turn.transcription or None
+    _play(result, current.tool_context)
+    result.user_transcription = current.turn.transcription or None
     result.almost_moment_used = log_moments(
-        member=scene.context.member,
-        character=scene.character,
+        member=current.tool_context.member,
+        character=current.character,
         text=result.text_response,
         reported=result.almost_moment_used,
-        now=scene.context.now,
+        now=current.tool_context.now,
     )
 
 
-def _video(result: TurnResult, scene: Scene) -> None:
-    allowed = {each.action_id for each in scene.character.video_actions.all()}
+def _video(result: TurnResult, current: TurnContext) -> None:
+    allowed = {each.action_id for each in current.character.video_actions.all()}
     if result.action_id not in allowed:
         raise Forbidden("That is not one of the character's video actions.", code="not_allowed")
 
 
-def _app(result: TurnResult, scene: Scene) -> None:
-    links = scene.character.app_links.all()
+def _app(result: TurnResult, current: TurnContext) -> None:
+    links = current.character.app_links.all()
     if not any(is_under(result.open_app or "", link.prefix) for link in links):
         raise Forbidden("That link is not one of the character's app links.", code="not_allowed")
 
 
-def _calendar(result: TurnResult, scene: Scene) -> None:
+def _calendar(result: TurnResult, current: TurnContext) -> None:
     assert result.calendar_action
     wanted = result.calendar_action.model_dump(exclude_none=True)
 
@@ -87,27 +95,30 @@ def _calendar(result: TurnResult, scene: Scene) -> None:
             wanted["action"] != "create" or _same_time(done.get("start"), wanted.get("start"))
         )
 
-    _use_once("calendar_action", wanted, same, result, scene.context)
+    _use_once("calendar_action", wanted, same, result, current.tool_context)
 
 
-def _self_info(result: TurnResult, scene: Scene) -> None:
+def _self_info(result: TurnResult, current: TurnContext) -> None:
     assert result.store_self_info
     wanted = result.store_self_info.model_dump()
 
     def same(done: dict[str, Any]) -> bool:
         return all(normalize_key(done[f]) == normalize_key(wanted[f]) for f in ("key", "value"))
 
-    _use_once("store_character_info", wanted, same, result, scene.context)
+    _use_once("store_self_info", wanted, same, result, current.tool_context)
 
 
-def _selfie(result: TurnResult, scene: Scene) -> None:
+def _selfie(result: TurnResult, current: TurnContext) -> None:
     assert result.selfie_action
     result.selfie_job_id = request_selfie(
-        result.selfie_action, turn=scene.turn, character=scene.character, actor=scene.context.actor
+        result.selfie_action,
+        turn=current.turn,
+        character=current.character,
+        actor=current.tool_context.actor,
     ).pk
 
 
-HANDLERS: dict[str, Callable[[TurnResult, Scene], None]] = {
+HANDLERS: dict[str, Callable[[TurnResult, TurnContext], None]] = {
     "action_id": _video,
     "open_app": _app,
     "calendar_action": _calendar,
@@ -132,12 +143,14 @@ def _play(result: TurnResult, context: ToolContext) -> None:
 
 
 def _use_once(
-    name: str,
+    field: str,
     arguments: dict[str, Any],
     same: Callable[[dict[str, Any]], bool],
     result: TurnResult,
     context: ToolContext,
 ) -> None:
+    """Call the field's tool, unless the model already made the same call in this turn."""
+    name = _field_tools[field].__name__
     if any(use.name == name and use.ok and same(use.arguments) for use in result.tool_calls):
         return
     use = use_tool(name, context, arguments)

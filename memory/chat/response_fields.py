@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from holistic.errors import Invalid, Problem
 from holistic.llm.tool_loop import ToolUse
+from memory.character.almost_moments import AlmostMomentUsed
+from memory.character.facts import CharacterCategory
 from memory.chat.news import Headline
 from memory.chat.tic_tac_toe import Status
 from memory.chat.whiteboard import Cell, WhiteboardAction
-
-CharacterCategory = Literal["quirk", "relationship", "experience", "preference", "detail", "other"]
 
 
 class CalendarAction(BaseModel):
@@ -38,12 +38,6 @@ class SelfieAction(BaseModel):
     scene: Annotated[str, Field(min_length=1, max_length=1000)]
     mood: Annotated[str, Field(max_length=200)] | None = None
     outfit_hint: Annotated[str, Field(max_length=200)] | None = None
-
-
-class AlmostMomentUsed(BaseModel):
-    feeling_id: Annotated[str, Field(max_length=100)]
-    stage: Annotated[str, Field(max_length=50)]
-    expression_used: Annotated[str, Field(min_length=1, max_length=1000)]
 
 
 class ResponseFields(BaseModel):

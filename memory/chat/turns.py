@@ -23,11 +23,12 @@ from holistic.llm.tool_loop import Progress, ToolLoop
 from holistic.llm.tools import ToolContext
 from holistic.llm.transcript import ToolDeclaration
 from memory.character.selection import character_for
-from memory.chat.prompt import opening
-from memory.chat.response_actions import Scene, apply_actions, fetch_news
+from memory.chat.prompt import build_prompt
+from memory.chat.response_actions import TurnContext, apply_actions, fetch_news
 from memory.chat.response_fields import ResponseFields, TurnResult, read_response
 from memory.facts.extraction_job import mark_for_extraction
-from memory.messages.editing import add_message, index_messages
+from memory.messages.editing import add_message
+from memory.messages.embeddings import embed_messages
 from memory.messages.redaction import without_forgotten
 from memory.models import Attachment, Turn
 from memory.models.messages import MAX_TEXT
@@ -90,20 +91,20 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     if job_context.job.upload_name:
         drop_upload(job_context.job.pk)
     context = ToolContext(job_context.member, timezone.now(), message_id=turn.message_id)
-    scene = Scene(turn, character_for(job_context.member), context)
+    current = TurnContext(turn, character_for(job_context.member), context)
     try:
-        result = _converse(job_context, scene, image=_image_of(turn))
+        result = _converse(job_context, current, image=_image_of(turn))
     except ModelFailure:
         mark_for_extraction(turn.message)
         raise
     if turn.transcription_error:
         result.warn("user_transcription", Problem(**turn.transcription_error))
-    fetch_news(result, scene.character)
+    fetch_news(result, current.character)
     with job_context.writing():
-        apply_actions(result, scene)
-        _end(scene, result, now=timezone.now())
+        apply_actions(result, current)
+        _end(current, result, now=timezone.now())
         reference = job_context.finish({"turn": turn.pk})
-    index_messages(job_context.member)
+    embed_messages(job_context.member)
     return reference
 
 
@@ -157,10 +158,12 @@ def _begin(job_context: JobContext, typed: str | None) -> Turn:
     return turn
 
 
-def _converse(job_context: JobContext, scene: Scene, image: media.Media | None) -> TurnResult:
-    turn = scene.turn
+def _converse(
+    job_context: JobContext, current: TurnContext, image: media.Media | None
+) -> TurnResult:
+    turn = current.turn
     loop = ToolLoop(
-        context=scene.context,
+        context=current.tool_context,
         purpose="chat",
         final_tool=RESPOND,
         text_field="text_response",
@@ -168,11 +171,11 @@ def _converse(job_context: JobContext, scene: Scene, image: media.Media | None) 
         writing=job_context.writing,
         save=lambda progress: _update(turn, progress=progress.model_dump(mode="json")),
     )
-    entries = opening(
-        character=scene.character, message=turn.message, image=image, now=scene.context.now
+    prompt = build_prompt(
+        character=current.character, message=turn.message, image=image, now=current.tool_context.now
     )
     try:
-        fields = loop.run(entries)
+        fields = loop.run(prompt)
         result = read_response(fields["text_response"].strip()[:MAX_TEXT], fields)
     except BadReply as bad:
         if not loop.progress.steps:
@@ -184,18 +187,18 @@ def _converse(job_context: JobContext, scene: Scene, image: media.Media | None) 
     return result
 
 
-def _end(scene: Scene, result: TurnResult, *, now: datetime) -> None:
+def _end(current: TurnContext, result: TurnResult, *, now: datetime) -> None:
     reply = add_message(
-        member=scene.context.member,
+        member=current.tool_context.member,
         role="assistant",
-        speaker=scene.character.name,
+        speaker=current.character.name,
         text=result.text_response,
         sent_at=now,
     )
     stored = result.model_dump(mode="json")
-    stored["tool_calls"] = without_forgotten(scene.context.member, stored["tool_calls"])
-    _update(scene.turn, reply=reply, result=stored, progress={})
-    mark_for_extraction(scene.turn.message)
+    stored["tool_calls"] = without_forgotten(current.tool_context.member, stored["tool_calls"])
+    _update(current.turn, reply=reply, result=stored, progress={})
+    mark_for_extraction(current.turn.message)
 
 
 def _update(turn: Turn, **fields: Any) -> None:

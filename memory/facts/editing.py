@@ -141,7 +141,7 @@ def forget_facts(
             raise NotFound(f"That is not a value of {key}: {'; '.join(values)}.", values=values)
         ids = {fact.pk for fact in erased}
         erased += [fact for fact in rows if fact.history_of_id in ids and fact.pk not in ids]
-        forgotten.note(
+        forgotten.record(
             member=member,
             key=key if value is None else None,
             values=[fact.value for fact in erased] or [value or ""],

@@ -14,11 +14,11 @@ from holistic.llm.transcript import Reply, User
 from holistic.text.lenient import lowered
 from memory.facts.editing import current_facts, store_fact
 from memory.facts.forgotten import was_forgotten
+from memory.messages.passages import passage
 from memory.models.facts import Category, Fact, key_match, value_match
 from memory.models.messages import MAX_TEXT, Message
 from memory.recall.ranking.terms import prefixes, topic_of
 from memory.recall.ranking.vocabulary import QUESTION_MARKS
-from memory.recall.search import passage
 
 KNOWN_FACTS_SHOWN = 40
 QUESTION_LENGTH = 200

@@ -29,7 +29,7 @@ QUIET = timedelta(seconds=45)
 RETRY_DELAYS = [timedelta(minutes=minutes) for minutes in (1, 10, 60, 360, 1_440)]
 
 
-class Extraction(BaseModel):
+class ExtractionRequest(BaseModel):
     """The job reads whatever waits, so it carries no one's words."""
 
 
@@ -51,11 +51,13 @@ def queue_extractions(now: datetime) -> None:
     busy = Job.objects.filter(kind=extract.name, member__isnull=False).unfinished()
     members = Member.objects.filter(pk__in=waiting.values("member"))
     for member in members.exclude(pk__in=busy.values("member")):
-        enqueue(extract, Extraction(), actor=SYSTEM, member=member, lane=f"facts:{member.pk}")
+        enqueue(
+            extract, ExtractionRequest(), actor=SYSTEM, member=member, lane=f"facts:{member.pk}"
+        )
 
 
 @job("memory.extract_facts")
-def extract(job_context: JobContext, request: Extraction) -> dict[str, int]:
+def extract(job_context: JobContext, request: ExtractionRequest) -> dict[str, int]:
     return {"facts": len(extract_facts(job_context.member, writing=job_context.writing))}
 
 

@@ -16,7 +16,7 @@ from memory.recall.ranking.terms import topic_of
 KEPT_AT_LEAST = timedelta(days=1)
 
 
-def note(*, member: Member, key: str | None, values: Iterable[str], now: datetime) -> None:
+def record(*, member: Member, key: str | None, values: Iterable[str], now: datetime) -> None:
     """Bar these values, and with `key`, any value of that key."""
     ForgottenFact.objects.bulk_create(
         ForgottenFact(

@@ -13,7 +13,7 @@ from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.text.lenient import Lenient, lowered
-from memory.messages.editing import EMBEDDING_BATCH, stored_embeddings
+from memory.messages.embeddings import EMBEDDING_BATCH, stored_embeddings
 from memory.models.messages import MAX_LABEL, MAX_TEXT, Message
 
 MAX_MESSAGES = 5_000
@@ -56,7 +56,7 @@ class MessageImport(BaseModel):
         return ContentFile(self.model_dump_json().encode(), name="messages.json")
 
 
-class FromUpload(BaseModel):
+class MessageImportRequest(BaseModel):
     """The messages are in the job's file."""
 
 
@@ -65,12 +65,12 @@ def queue_import(*, actor: Actor, member: Member, file: "File[Any]") -> Job:
     # One at a time for a member, so that each sees which ids the last one stored.
     lane = f"messages:{member.pk}"
     return enqueue(
-        import_messages, FromUpload(), actor=actor, member=member, lane=lane, upload=file
+        import_messages, MessageImportRequest(), actor=actor, member=member, lane=lane, upload=file
     )
 
 
 @job("memory.import_messages")
-def import_messages(job_context: JobContext, request: FromUpload) -> dict[str, int]:
+def import_messages(job_context: JobContext, request: MessageImportRequest) -> dict[str, int]:
     with job_context.upload() as file:
         given = MessageImport.model_validate_json(file.read()).messages
     new = _prepare(job_context.member, given, job_context.progress)

@@ -11,8 +11,8 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from holistic.accounts.models import Member
+from memory.messages.passages import passage
 from memory.models import Message, Turn
-from memory.recall.search import passage
 
 FORGOTTEN = "(forgotten)"
 DELETED = "(deleted)"

@@ -13,15 +13,15 @@ from holistic.accounts.models import Member
 from memory.models.character import Character
 from memory.models.keys import snake_key
 
-Row = TypeVar("Row", bound="Lore")
+Row = TypeVar("Row", bound="Backstory")
 
 
-class LoreQuerySet(models.QuerySet[Row]):
+class BackstoryQuerySet(models.QuerySet[Row]):
     def known_to(self, member: Member, character: Character) -> Self:
         return self.filter(Q(member=member) | Q(member=None), character=character)
 
 
-class Lore(models.Model):
+class Backstory(models.Model):
     character = models.ForeignKey(Character, models.CASCADE)
     member = models.ForeignKey(
         "accounts.Member",
@@ -56,7 +56,7 @@ class Lore(models.Model):
         super().clean_fields(exclude)
 
 
-class CharacterFact(Lore):
+class CharacterFact(Backstory):
     class Category(models.TextChoices):
         QUIRK = "quirk"
         RELATIONSHIP = "relationship"
@@ -68,10 +68,10 @@ class CharacterFact(Lore):
     category = models.CharField(max_length=20, choices=Category)
     value = models.CharField(max_length=1000)
 
-    objects = LoreQuerySet["CharacterFact"].as_manager()
+    objects = BackstoryQuerySet["CharacterFact"].as_manager()
 
 
-class Arc(Lore):
+class Arc(Backstory):
     """Something going on in the character's life."""
 
     class Status(models.TextChoices):
@@ -83,7 +83,7 @@ class Arc(Lore):
     status = models.CharField(max_length=20, choices=Status, default=Status.ONGOING)
     outcome = models.CharField(max_length=1000, blank=True)
 
-    objects = LoreQuerySet["Arc"].as_manager()
+    objects = BackstoryQuerySet["Arc"].as_manager()
 
 
 class ArcEvent(models.Model):
@@ -98,16 +98,16 @@ class ArcEvent(models.Model):
         return f"Event {self.pk}"
 
 
-class Story(Lore):
+class Story(Backstory):
     title = models.CharField(max_length=200)
     summary = models.TextField(max_length=2000)
     key_details = models.TextField(
         blank=True, help_text="What must be the same in every telling, one detail a line."
     )
 
-    objects = LoreQuerySet["Story"].as_manager()
+    objects = BackstoryQuerySet["Story"].as_manager()
 
-    class Meta(Lore.Meta):
+    class Meta(Backstory.Meta):
         verbose_name_plural = "stories"
 
 

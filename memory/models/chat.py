@@ -5,7 +5,6 @@ import uuid
 from django.db import models
 
 from holistic.accounts.actors import OwnedQuerySet
-from memory.chat.tic_tac_toe import Board
 from memory.models.character import Character
 
 
@@ -19,7 +18,7 @@ class Chat(models.Model):
         related_name="+",
         help_text="Leave empty for the default character.",
     )
-    board = models.CharField(max_length=9, default=Board().cells)
+    board = models.CharField(max_length=9, default="." * 9)
     last_mover = models.CharField(max_length=1, blank=True)
     moved_at = models.DateTimeField(null=True, blank=True)
 

@@ -13,9 +13,9 @@ import numpy as np
 from django.db.models import Count, Max, QuerySet
 
 from holistic.accounts.models import Member
-from memory.messages.editing import STORED_AS
+from memory.messages.embeddings import STORED_AS
 from memory.models.messages import Message
-from memory.recall.ranking.index import Entry, Floats, Index
+from memory.recall.ranking.index import Floats, Index, IndexedMessage
 
 MAX_CACHE_BYTES = 128 * 2**20
 # Python's own objects around an index's arrays.
@@ -102,13 +102,15 @@ def _catch_up(index: Index | None, messages: QuerySet[Message]) -> Index:
     """Read only the new messages, unless an older one has gone."""
     if index is None or messages.filter(pk__lte=index.last_id).count() != index.size:
         index = Index.empty()
-    return index.extended(_entries(messages.filter(pk__gt=index.last_id)))
+    return index.extended(_to_index(messages.filter(pk__gt=index.last_id)))
 
 
-def _entries(messages: QuerySet[Message]) -> Iterator[Entry]:
+def _to_index(messages: QuerySet[Message]) -> Iterator[IndexedMessage]:
     rows = messages.values_list("pk", "conversation", "speaker", "text", "sent_at", "embedding")
     for pk, conversation, speaker, text, sent_at, data in rows.iterator():
-        yield Entry(pk, conversation, speaker, text, sent_at, _vector(data) if data else None)
+        yield IndexedMessage(
+            pk, conversation, speaker, text, sent_at, _vector(data) if data else None
+        )
 
 
 def _vector(data: bytes | memoryview) -> Floats:

@@ -4,14 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.utils.text import Truncator
-
 from holistic.accounts.models import Member
 from holistic.llm import embeddings
 from memory.models.messages import Message
 
 MAX_QUERY = 2_000
-PASSAGE_LENGTH = 600
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Recalled:
+class RecallResult:
     hits: list[Hit]
     words_only: str | None = None
     """Why meaning played no part, if it played none."""
@@ -35,7 +32,7 @@ def recall(
     limit: int = 10,
     since: datetime | None = None,
     exclude: Collection[int] = (),
-) -> Recalled:
+) -> RecallResult:
     """The member's best messages for `query`, best first, leaving out the ids in `exclude`."""
     # These load numpy, which a process that never recalls can do without.
     from memory.recall import index_cache
@@ -45,7 +42,7 @@ def recall(
     query = query[:MAX_QUERY]
     index = index_cache.index_for(member)
     if not index.size:
-        return Recalled([])
+        return RecallResult([])
     words_only: str | None = "The embedding model reads only the Latin script."
     vector = None
     if reads_as_english(query):
@@ -67,11 +64,4 @@ def recall(
         for pk, score in ranked.items()
         if pk in found and found[pk].member_id == member.pk
     ]
-    return Recalled(hits, words_only)
-
-
-def passage(message: Message, member: Member, *, length: int = PASSAGE_LENGTH) -> str:
-    """One line for a prompt. Its own date lets a model work out what "last week" meant."""
-    day = message.sent_at.astimezone(member.zone)
-    line = f"{message.speaker or message.get_role_display()}: {message.text}"
-    return f"[{day:%A %Y-%m-%d}] {Truncator(' '.join(line.split())).chars(length)}"
+    return RecallResult(hits, words_only)

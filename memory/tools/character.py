@@ -7,10 +7,9 @@ from pydantic import Field
 from holistic.errors import Invalid
 from holistic.llm.tools import ToolContext, ToolResult, tool
 from memory.character.arcs import advance_arc, arc_to_change, end_arc, start_arc
-from memory.character.facts import store_character_fact
+from memory.character.facts import CharacterCategory, store_character_fact
 from memory.character.relationships import change_relationship
 from memory.character.selection import character_for
-from memory.chat.response_fields import CharacterCategory
 from memory.models import Arc
 
 Key = Annotated[str, Field(min_length=1, max_length=100, description="A short, lasting name.")]

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from holistic.llm.tools import ToolContext, ToolResult, tool
-from memory.recall.search import MAX_QUERY, passage, recall
+from memory.messages.passages import passage
+from memory.recall.search import MAX_QUERY, recall
 
 RECENT = timedelta(days=7)
 

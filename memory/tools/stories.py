@@ -5,7 +5,7 @@ from pydantic import BeforeValidator, Field
 from holistic.errors import Invalid, NotFound
 from holistic.llm.tools import ToolContext, ToolResult, tool
 from memory.character.selection import character_for
-from memory.character.stories import create_story, find_story, heard, mark_told
+from memory.character.stories import create_story, find_story, mark_told, telling_history
 from memory.models import Story
 from memory.tools.character import Key, Title
 
@@ -66,7 +66,7 @@ def manage_story_retelling(
 
 
 def _described(story: Story, context: ToolContext, done: str = "") -> ToolResult:
-    tellings = heard(story, member=context.member, now=context.now)
+    tellings = telling_history(story, member=context.member, now=context.now)
     return ToolResult(
         message=done + ADVICE[tellings.status],
         data={

@@ -31,7 +31,7 @@ _MESSAGE = np.dtype(
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexedMessage:
     id: int
     conversation: str
     speaker: str
@@ -82,15 +82,15 @@ class Index:
         parts = [*vars(self).values(), *vars(self.postings).values()]
         return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))
 
-    def extended(self, entries: Iterable[Entry]) -> "Index":
+    def extended(self, new: Iterable[IndexedMessage]) -> "Index":
         """A new index with these messages too. Only they are read; the rest is rearranged."""
         records, vectors = [], [self.vectors]
         hashes, rows, counts = [self.postings.hashes], [self.postings.rows], [self.postings.counts]
         blank = np.zeros(DIMENSIONS, np.float32)
-        for row, entry in enumerate(entries, self.size):
-            record, found = _describe(entry)
+        for row, message in enumerate(new, self.size):
+            record, found = _describe(message)
             records.append(record)
-            vectors.append((blank if entry.vector is None else entry.vector)[None])
+            vectors.append((blank if message.vector is None else message.vector)[None])
             hashes.append(np.fromiter(map(hash, found), np.int64))
             rows.append(np.full(len(found), row, np.int32))
             counts.append(np.fromiter(found.values(), np.float32))
@@ -127,20 +127,20 @@ def speaker_term(stem: str) -> str:
     return f"@{stem}"
 
 
-def _describe(entry: Entry) -> tuple[tuple[float, ...], Counter[str]]:
-    words = terms.words(entry.text)
+def _describe(message: IndexedMessage) -> tuple[tuple[float, ...], Counter[str]]:
+    words = terms.words(message.text)
     stems = terms.stems(words)
     found = Counter([*stems, *terms.prefixes(stems), *STOP_WORDS.intersection(words)])
     # One character of a Chinese name is an everyday word, so only its pairs name a speaker.
-    names = [name for name in terms.stems(terms.words(entry.speaker)) if len(name) > 1]
+    names = [name for name in terms.stems(terms.words(message.speaker)) if len(name) > 1]
     found.update(map(speaker_term, names))
     record = (
-        entry.id,
-        hash(entry.conversation),
-        int(entry.sent_at.timestamp()),
+        message.id,
+        hash(message.conversation),
+        int(message.sent_at.timestamp()),
         len(stems),
-        bool(_QUESTION_MARK.search(entry.text)),
+        bool(_QUESTION_MARK.search(message.text)),
         not TIME_WORDS.isdisjoint(words),
-        bool(_NAME_OR_TITLE.search(entry.text)),
+        bool(_NAME_OR_TITLE.search(message.text)),
     )
     return record, found

@@ -9,10 +9,10 @@ from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 from holistic.llm import embeddings
 from holistic.llm.tools import ToolContext, call_tool
-from memory.messages.editing import add_message, index_messages
+from memory.messages.editing import add_message
+from memory.messages.embeddings import embed_backlog, embed_messages
 from memory.models import Message
 from memory.recall import index_cache
-from memory.schedules import embed_backlog
 from tests.support.api import Api
 from tests.support.queries import queries_for
 
@@ -186,7 +186,7 @@ def test_vectors_that_come_late_reach_a_warm_index(api, ada, monkeypatch):
     embed_by_topic(monkeypatch)
     embed_backlog(timezone.now())
     assert found(api, "dog") == ["Rex is a beagle"]
-    assert index_messages(ada) == 0
+    assert embed_messages(ada) == 0
 
 
 def test_the_cache_drops_the_least_recently_used(ada, bob):

@@ -94,7 +94,7 @@ def test_gemini_declarations_keep_to_its_subset(api):
 
 
 def test_the_docs_table_is_current():
-    page = (Path(__file__).parents[2] / "docs" / "memory.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "memory.md").read_text()
     assert markdown_table(all_tools()) in page, "Paste in the output of `holistic tools`."
 
 
