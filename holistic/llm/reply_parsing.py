@@ -1,5 +1,6 @@
 """Reading a model's text, whose JSON may come after its thinking, in a fence or amid prose."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -7,27 +8,28 @@ from pydantic import BaseModel, ValidationError
 
 from holistic.errors import Invalid
 from holistic.llm.failures import BadReply
+from holistic.text.find_json import only_json_object
 from holistic.text.sanitize import loads_storable
 
 Value = TypeVar("Value", bound=BaseModel)
 Check = Callable[[Value], Sequence[str]]
 
+_THINKING_OPENS = re.compile(r"\s*<(think|thinking|thought)>")
+_THINKING_CLOSES = re.compile(r"</think>\r?\n")
+
 
 def without_thinking(text: str) -> str:
     """The reply without the thinking that some models write first."""
-    text = text.strip()
-    return text.partition("</think>")[2].strip() if text.startswith("<think>") else text
-
-
-def braced(text: str) -> str:
-    """From the first opening brace to the last closing one."""
-    return text[text.find("{") : text.rfind("}") + 1]
+    if opening := _THINKING_OPENS.match(text):
+        return text.partition(f"</{opening[1]}>")[2]
+    # Some servers put the opening tag in the prompt, so the reply has only the closing one.
+    return _THINKING_CLOSES.split(text, maxsplit=1)[-1]
 
 
 def read_value(kind: type[Value], text: str, check: Check[Value] | None = None) -> Value:
     """The validated value, or a `BadReply` that names its faults."""
     try:
-        value = kind.model_validate(loads_storable(braced(without_thinking(text))))
+        value = kind.model_validate(loads_storable(only_json_object(without_thinking(text))))
     except ValidationError as error:
         errors = Invalid.from_pydantic(error, most=12).errors
         faults = [f"{path}: {' '.join(messages)}" for path, messages in errors.items()]

@@ -16,10 +16,11 @@ from holistic.database.restarts import restartable
 from holistic.errors import Problem
 from holistic.llm import gateway, transcript
 from holistic.llm.failures import BadReply
-from holistic.llm.reply_parsing import braced, without_thinking
+from holistic.llm.reply_parsing import without_thinking
 from holistic.llm.tool_declarations import declaration
 from holistic.llm.tools import ToolContext, ToolResult, all_tools, call_tool, only_reads
 from holistic.llm.transcript import Reply, ToolCall, ToolDeclaration, TranscriptItem, User
+from holistic.text.find_json import only_json_object
 from holistic.text.sanitize import loads_storable
 
 MAX_ROUNDS = 6
@@ -143,8 +144,8 @@ class ToolLoop:
 
     def _read_text(self, reply: Reply) -> dict[str, Any] | None:
         """Some models write the final tool's arguments out, bare or in a fence."""
-        text = without_thinking(reply.text)
-        written = _parsed(braced(text))
+        text = without_thinking(reply.text).strip()
+        written = _parsed(only_json_object(text))
         is_fields = isinstance(written, dict) and self.text_field in written
         return self._with_text(written if is_fields else {self.text_field: text})
 

@@ -28,7 +28,7 @@ from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask,
 from routines.plans.model_mapping import block_state, task_state
 from routines.plans.schemas import block_document, task_document
 from routines.plans.state import PlanState
-from routines.timing.local_time import parse_time
+from routines.timing.parse_times import parse_time
 
 TIMES = {"start_time", "end_time"}
 

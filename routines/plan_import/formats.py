@@ -1,17 +1,19 @@
 """Reads a plan from text by code alone."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from itertools import islice
 from typing import Any
 
 from holistic.errors import TooLarge
+from holistic.llm.reply_parsing import without_thinking
+from holistic.text.find_json import BrokenJson, FoundJson, find_json
 from routines.plan_import.find_dates import Certainty, FoundDate
-from routines.plan_import.from_json import read_json
+from routines.plan_import.from_json import MAX_DEPTH, read_json
 from routines.plan_import.from_markdown import read_markdown
 from routines.plan_import.json_dates import dates_of_object
-from routines.plan_import.json_text import json_values, text_before_json, texts_in
 from routines.plan_import.parsed_plan import ParsedPlan, Unreadable
 from routines.plan_import.text_dates import dates_of_text
 
@@ -22,28 +24,28 @@ MAX_EMBEDDED_TEXTS = 5
 # Text pasted from a page or a terminal, where neither JSON nor Markdown sees the structure.
 _WIDE_SPACE = re.compile(r"[^\S\t-\r ]")
 _COLOUR_CODE = re.compile(r"(?:\x1b|\\{1,4}u001[bB])\[[\d;]*m")
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _MARKUP = re.compile(r"\s*<(?:[?!]\w|html|body|div|h\d|[uo]l|table|p>)", re.IGNORECASE)
 
 
 def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) -> ParsedPlan:
     """`day` chooses among the days of a file that has several."""
-    text = _WIDE_SPACE.sub(" ", _COLOUR_CODE.sub("", _THINKING.sub("", text)))
-    values = json_values(text)
+    text = _WIDE_SPACE.sub(" ", _COLOUR_CODE.sub("", without_thinking(text)))
+    found = _json_in(text)
+    values = [each.value for each in found]
     if plans := [plan for value in values if (plan := read_json(value, day))]:
-        plan = max(plans, key=lambda plan: sum(len(block.tasks) for block in plan.blocks))
+        plan = max(plans, key=lambda plan: len(plan.tasks))
         if len(plans) > 1:
             plan.warnings.append(f"The text holds {len(plans)} plans. The fullest was imported.")
-        plan.dates += _dates_around(text, values, has_one_plan=len(plans) == 1)
+        plan.dates += _dates_around(text, found, has_one_plan=len(plans) == 1)
         return plan
     if not is_embedded:
-        longest_first = sorted(texts_in(values), key=len, reverse=True)
+        longest_first = sorted(_texts_in(values), key=len, reverse=True)
         for inner in islice(longest_first, MAX_EMBEDDED_TEXTS):
             try:
                 plan = read_plan(inner, day, is_embedded=True)
             except Unreadable:
                 continue
-            plan.dates += _dates_around(text, values, has_one_plan=len(values) == 1)
+            plan.dates += _dates_around(text, found, has_one_plan=len(values) == 1)
             return plan
     if values and text.lstrip().startswith(("{", "[")):
         raise Unreadable("its JSON has no time blocks with tasks")
@@ -60,14 +62,36 @@ def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) 
         raise Unreadable("its Markdown is nested too deeply") from None
 
 
-def _dates_around(text: str, values: list[Any], *, has_one_plan: bool) -> list[FoundDate]:
-    """In the words that lead up to the JSON, and in the objects around the plan."""
-    found = dates_of_text(text_before_json(text)[:MAX_MARKDOWN_CHARACTERS])
-    found += [each for value in values for each in dates_of_object(value)]
-    # Beside several plans, they may belong to one that was left out.
-    return (
-        found if has_one_plan else [replace(each, certainty=Certainty.MENTIONED) for each in found]
-    )
+def _json_in(text: str) -> list[FoundJson]:
+    found = []
+    try:
+        for each in find_json(text):
+            if each.value:
+                found.append(each)
+    except BrokenJson as error:
+        # A broken line that follows whole JSON is only a remark about it.
+        if not (found and error.is_on_first_line):
+            raise Unreadable(f"its JSON {error}") from None
+    return found
+
+
+def _texts_in(value: Any, depth: int = 0) -> Iterator[str]:
+    """Strings that could hold a whole plan, as a stored model reply does."""
+    if isinstance(value, str) and ("\n" in value or value.startswith("{")):
+        yield value
+    elif isinstance(value, dict | list) and depth < MAX_DEPTH:
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(inner, depth + 1)
+
+
+def _dates_around(text: str, found: list[FoundJson], *, has_one_plan: bool) -> list[FoundDate]:
+    """The dates in the words that lead up to the JSON, and in the objects around the plan."""
+    dates = dates_of_text(text[: min(found[0].start, MAX_MARKDOWN_CHARACTERS)])
+    dates += [day for each in found for day in dates_of_object(each.value)]
+    if has_one_plan:
+        return dates
+    # When there are several plans, a date may belong to one that was left out.
+    return [replace(each, certainty=Certainty.MENTIONED) for each in dates]
 
 
 def _unfenced(text: str) -> str:

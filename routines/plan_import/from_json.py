@@ -8,11 +8,12 @@ from typing import Any
 from routines.plan_import import labels
 from routines.plan_import.find_dates import Certainty, FoundDate, dates_in, is_on
 from routines.plan_import.json_dates import dates_of_object
-from routines.plan_import.json_text import MAX_DEPTH
 from routines.plan_import.lines import LONGEST_LABEL, split_line
 from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, check_size
 from routines.plan_import.text_dates import heading_dates
-from routines.timing.parse_times import DAY, TimeRange, range_at, range_in
+from routines.timing.parse_times import TimeRange, range_at, range_in
+
+MAX_DEPTH = 20
 
 _NOT_FIELDS = {None, "title", "task", "tasks", "blocks", "time", "start", "end"}
 
@@ -206,10 +207,7 @@ def _grouped(block: ParsedItem) -> list[ParsedItem]:
 
 
 def _starts_within(task: TimeRange | None, block: TimeRange | None) -> bool:
-    if not task or not block:
-        return False
-    start = block.starts()[0]
-    return any((each - start) % DAY < (block.length(start) or 0) for each in task.starts())
+    return bool(task and block and block.holds_start_of(task))
 
 
 def _name_of(key: str) -> str:

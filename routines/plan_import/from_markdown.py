@@ -12,7 +12,6 @@ from routines.plan_import.markdown_outline import outline_of
 from routines.plan_import.markdown_topics import Topic, topic_of
 from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, Unreadable
 from routines.plan_import.text_dates import dates_of_text, heading_dates
-from routines.timing.parse_times import DAY, TimeRange
 
 SHORTEST_BLOCK = 60
 """Minutes. A shorter range with bullets below it is taken for a task with details."""
@@ -193,8 +192,7 @@ def _belongs(topic: Topic, host: Topic) -> bool:
     if topic.lists_tasks or (_timed(topic.children) and span):
         return False
     if span and hours:
-        start = hours.starts()[0]
-        return any((each - start) % DAY < _length(hours) for each in span.starts()) or (
+        return hours.holds_start_of(span) or (
             not span.end and bool(host.children) and span.start == hours.end
         )
     if span:
@@ -252,11 +250,7 @@ def _is_named(topic: Topic) -> bool:
 def _is_long(topic: Topic) -> bool:
     span = topic.item.span
     shortest = SHORTEST_BLOCK // 2 if _is_named(topic) else SHORTEST_BLOCK
-    return span is not None and _length(span) >= shortest
-
-
-def _length(span: TimeRange) -> int:
-    return span.length(span.starts()[0]) or 0
+    return span is not None and span.minutes >= shortest
 
 
 def _timed(topics: list[Topic]) -> list[Topic]:

@@ -37,7 +37,7 @@ def import_plan(job_context: JobContext, request: PlanUpload) -> dict[str, Any]:
     day, warnings = day_for(plan, named=request.date, today=today)
     state = state_from(plan, day=day, tz=tz, raw_reply=reply)
     state.warnings += warnings
-    whose = "the date in the file" if plan.dates else "today, since the file gives no date"
+    whose = "the date in the file" if plan.all_dates() else "today, since the file gives no date"
     refusal = None if request.date or request.replace else _plan_exists(day, whose)
     return _store(job_context, day, state, refusal)
 

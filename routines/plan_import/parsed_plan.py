@@ -1,8 +1,9 @@
 """A plan as its text gives it, which is what every reader returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from holistic.errors import TooLarge
+from holistic.text.sanitize import printable
 from routines.plan_import.find_dates import Certainty, FoundDate, labelled_dates
 from routines.timing.parse_times import TimeRange
 
@@ -16,7 +17,7 @@ class Unreadable(Exception):
 
 @dataclass
 class ParsedItem:
-    """A block or a task. `fields` is keyed by the roles in `vocabulary`."""
+    """A block or a task. `fields` is keyed by the roles in `labels`."""
 
     title: str
     span: TimeRange | None = None
@@ -35,10 +36,20 @@ class ParsedPlan:
     warnings: list[str] = field(default_factory=list)
     dates: list[FoundDate] = field(default_factory=list)
 
-    def dates_of_parts(self) -> list[FoundDate]:
-        parts = [part for block in self.blocks for part in (block, *block.tasks)]
-        texts = (part.fields.get("date", "") for part in parts)
-        return [found for text in texts for found in labelled_dates(text, Certainty.OF_A_PART)]
+    def __post_init__(self) -> None:
+        check_size(blocks=len(self.blocks), tasks=len(self.tasks))
+
+    @property
+    def tasks(self) -> list[ParsedItem]:
+        return [task for block in self.blocks for task in block.tasks]
+
+    def all_dates(self) -> list[FoundDate]:
+        """The plan's dates, followed by those that its blocks and tasks give."""
+        dates = list(self.dates)
+        for block in self.blocks:
+            for item in (block, *block.tasks):
+                dates += labelled_dates(item.fields.get("date", ""), Certainty.OF_A_PART)
+        return [replace(each, text=printable(each.text).strip()) for each in dates]
 
 
 def check_size(*, blocks: int = 0, tasks: int = 0) -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from routines.plan_import.labels import names_late_hours, names_morning
 from routines.plan_import.parsed_plan import ParsedItem
-from routines.timing.parse_times import DAY, HALF_DAY, TimeRange, minutes_in
+from routines.timing.local_time import DAY_MINUTES
+from routines.timing.parse_times import HALF_DAY, TimeRange, minutes_in
 
 ASSUMED_MINUTES = 15
 """The length of a task that has a start and nothing after it to end it."""
@@ -49,16 +50,16 @@ class _Day:
         self.previous: MinuteRange | None = None
 
     def read(self, block: ParsedItem) -> BlockTimes:
-        slot = self._next(block.span, block.title) if block.span else None
+        placed = self._next(block.span, block.title) if block.span else None
         tasks: list[MinuteRange | None] = []
         for task in block.tasks:
             if task.span is None:
                 tasks.append(None)
-            elif slot:
-                tasks.append(self._near(task.span, slot))
+            elif placed:
+                tasks.append(self._near(task.span, placed))
             else:
                 tasks.append(self._next(task.span, block.title))
-        return BlockTimes(slot, tasks)
+        return BlockTimes(placed, tasks)
 
     def _next(self, span: TimeRange, block_name: str) -> MinuteRange:
         """The reading that suits the block's name and follows what came before."""
@@ -71,54 +72,56 @@ class _Day:
         else:
             since, until = self.previous.start, self.previous.end or self.previous.start
             later = [start for start in starts if start >= since]
-            later += [s + DAY for s in starts if since <= s + DAY <= until + LONGEST_PAUSE]
+            later += [
+                s + DAY_MINUTES for s in starts if since <= s + DAY_MINUTES <= until + LONGEST_PAUSE
+            ]
             if is_early and since >= 13 * 60:
-                later = [start for start in later if start % DAY < HALF_DAY]
+                later = [start for start in later if start % DAY_MINUTES < HALF_DAY]
             if is_late and since < HALF_DAY:
                 later = [start for start in later if start >= HALF_DAY] or later
-        self.previous = self._slot(span, min(later or starts))
+        self.previous = self._range(span, min(later or starts))
         return self.previous
 
     def _near(self, span: TimeRange, block: MinuteRange) -> MinuteRange:
         """The reading that lies in the block, or closest to it."""
         starts = span.starts(on_24_hours=self.on_24_hours)
         end = block.end or block.start
-        options = starts + [start + DAY for start in starts]
-        return self._slot(span, min(options, key=lambda s: max(block.start - s, s - end, 0)))
+        options = starts + [start + DAY_MINUTES for start in starts]
+        return self._range(span, min(options, key=lambda s: max(block.start - s, s - end, 0)))
 
-    def _slot(self, span: TimeRange, start: int) -> MinuteRange:
+    def _range(self, span: TimeRange, start: int) -> MinuteRange:
         length = span.length(start, on_24_hours=self.on_24_hours)
         return MinuteRange(start, start + length if length else None)
 
 
 def _close_tasks(block: ParsedItem, times: BlockTimes) -> int:
-    edges = [slot.start for slot in times.tasks if slot]
+    edges = [placed.start for placed in times.tasks if placed]
     edges += [times.block.end] if times.block and times.block.end else []
     open_ended = 0
-    for task, slot in zip(block.tasks, times.tasks, strict=True):
-        if slot is None or (slot.end is not None and slot.end - slot.start <= LONGEST_TASK):
+    for task, placed in zip(block.tasks, times.tasks, strict=True):
+        if placed is None or (placed.end is not None and placed.end - placed.start <= LONGEST_TASK):
             continue
         if stated := _stated_minutes(task):
-            slot.end = slot.start + stated
+            placed.end = placed.start + stated
             continue
         open_ended += 1
-        room = min((edge - slot.start for edge in edges if edge > slot.start), default=None)
+        room = min((edge - placed.start for edge in edges if edge > placed.start), default=None)
         titled = minutes_in(task.title)
-        slot.end = slot.start + min(filter(None, (room, titled)), default=ASSUMED_MINUTES)
+        placed.end = placed.start + min(filter(None, (room, titled)), default=ASSUMED_MINUTES)
     return open_ended
 
 
 def _close_block(times: BlockTimes) -> None:
     """A block with no times of its own spans its tasks."""
-    tasks = [slot for slot in times.tasks if slot]
+    tasks = [placed for placed in times.tasks if placed]
     if times.block is None and tasks:
-        times.block = MinuteRange(min(slot.start for slot in tasks), None)
+        times.block = MinuteRange(min(placed.start for placed in tasks), None)
     if times.block and times.block.end is None:
-        ends = [slot.end for slot in tasks if slot.end and slot.end > times.block.start]
+        ends = [placed.end for placed in tasks if placed.end and placed.end > times.block.start]
         times.block.end = max(ends, default=times.block.start + ASSUMED_MINUTES)
 
 
 def _stated_minutes(task: ParsedItem) -> int | None:
     text = task.fields.get("minutes", "")[:40]
     minutes = minutes_in(text) or minutes_in(f"{text} min")
-    return minutes if minutes and minutes < DAY else None
+    return minutes if minutes and minutes < DAY_MINUTES else None

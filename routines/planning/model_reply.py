@@ -11,7 +11,7 @@ from routines.catalog.planner import BlockContent
 from routines.common.field_types import AnyPriority, AnyTaskType, Text, Title
 from routines.common.limits import MIN_TASK_MINUTES
 from routines.planning.open_blocks import MOST_TASKS, OpenBlock
-from routines.timing.local_time import parse_time
+from routines.timing.parse_times import parse_time
 from routines.timing.task_placement import ProposedTask
 
 Sentence = Annotated[Text, Field(min_length=1)]

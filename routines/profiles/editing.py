@@ -22,7 +22,7 @@ from routines.common.field_types import AnyZone, FreeForm, Name
 from routines.models import Layout, LayoutBlock, Profile
 from routines.profiles.archetypes import find_archetype
 from routines.timing.layouts import BlockSpec, check_layout, check_waking_hours
-from routines.timing.local_time import ClockTime
+from routines.timing.parse_times import ClockTime
 
 
 class LayoutPart(BaseModel):

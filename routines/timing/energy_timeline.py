@@ -9,7 +9,8 @@ from typing import Annotated
 from pydantic import BaseModel, Field, field_validator
 
 from routines.timing.layouts import Hours
-from routines.timing.local_time import DAY_MINUTES, QUARTER, ClockTime, clock_offset, minute_of_day
+from routines.timing.local_time import DAY_MINUTES, QUARTER, clock_offset, minute_of_day
+from routines.timing.parse_times import ClockTime
 
 MAX_SLOTS = 2 * DAY_MINUTES
 MAINTENANCE_LEVEL = 50

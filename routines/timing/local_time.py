@@ -1,48 +1,14 @@
 """Wall-clock times, and the instants that they name across midnight and clock changes."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Annotated
 from zoneinfo import ZoneInfo
-
-from pydantic import BeforeValidator, WithJsonSchema
 
 MINUTE = timedelta(minutes=1)
 DAY_MINUTES = 24 * 60
 QUARTER = 15
 # Outside these, a year is a slip.
 YEARS = range(1970, 2200)
-
-_NAMED = {"noon": time(12), "midday": time(12), "midnight": time(0), "24:00": time(0)}
-_TIME = re.compile(
-    r"(?P<hour>\d{1,2})(?:[:.](?P<minute>[0-5]\d)(?::[0-5]\d(?:\.\d+)?)?)?"
-    r"\s*(?:(?P<half>[ap])\.?\s?m\.?)?"
-)
-
-
-def parse_time(text: str) -> time:
-    """Read a 12- or 24-hour time, to the minute. A bare "7" is refused as ambiguous."""
-    cleaned = text.strip().lower()
-    if cleaned in _NAMED:
-        return _NAMED[cleaned]
-    if match := _TIME.fullmatch(cleaned):
-        hour, minute = int(match["hour"]), int(match["minute"] or 0)
-        if match["half"] and 1 <= hour <= 12:
-            return time(hour % 12 + (12 if match["half"] == "p" else 0), minute)
-        # "13:00 PM" and "00:30 AM" are redundant, but have only one reading.
-        if match["minute"] and hour < 24 and match["half"] in (None, "p" if hour else "a"):
-            return time(hour, minute)
-    raise ValueError(f"{text[:40]!r} is not a time of day. Write it as 18:30 or 06:30 PM.")
-
-
-def _read_time(value: object) -> time:
-    return value if isinstance(value, time) else parse_time(str(value))
-
-
-# JSON Schema's own `time` format needs seconds and an offset.
-_CLOCK_SCHEMA = WithJsonSchema({"type": "string", "examples": ["18:30", "06:30 PM"]})
-ClockTime = Annotated[time, BeforeValidator(_read_time), _CLOCK_SCHEMA]
 
 
 def format_time(at: time) -> str:

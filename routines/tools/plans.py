@@ -22,7 +22,8 @@ from routines.plans.editing.requests import CheckInChange, NewTask, TaskChange
 from routines.plans.editing.undo_and_restore import undo
 from routines.plans.fact_quotes import spelled_out
 from routines.plans.state import TaskState
-from routines.timing.local_time import next_five_minutes, parse_time
+from routines.timing.local_time import next_five_minutes
+from routines.timing.parse_times import parse_time
 from routines.timing.task_placement import free_spans
 from routines.tools.find_task import plan_named, task_named, task_summary
 

@@ -16,7 +16,7 @@ from routines.common.field_types import (
     Title,
 )
 from routines.common.limits import MIN_TASK_MINUTES
-from routines.timing.local_time import ClockTime
+from routines.timing.parse_times import ClockTime
 
 # A client may send back a whole task or block as it read it.
 READ_ONLY = frozenset(

@@ -7,7 +7,6 @@ from holistic.errors import Invalid
 from holistic.text.sanitize import UNSTORABLE
 from routines.plan_import.formats import read_plan
 from routines.plan_import.importing import day_for
-from routines.plan_import.normalize import normalize
 
 TODAY, DAY = date(2026, 12, 29), date(2026, 12, 19)
 TASKS = "## Morning (7:00-9:00 AM)\n- 7:00-7:30 Walk\n- 8:00-8:15 Tea\n"
@@ -18,7 +17,7 @@ SWIM = {"time_blocks": [{"name": "Morning", "tasks": ["7:00-8:00 Swim"]}]}
 
 
 def read(content, named=None):
-    plan = normalize(read_plan(content if isinstance(content, str) else json.dumps(content), named))
+    plan = read_plan(content if isinstance(content, str) else json.dumps(content), named)
     day, warnings = day_for(plan, named=named, today=TODAY)
     return day, [task.title for block in plan.blocks for task in block.tasks], warnings
 

@@ -5,36 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from routines.plan_import.formats import read_plan
-from routines.plan_import.normalize import Block, Task, normalize
 from routines.plan_import.parsed_plan import Unreadable
-from routines.timing.parse_times import range_in
+from routines.plans.state import BlockState, TaskState
+from tests.routines.plan_import.reading import minutes, read_state
 
 
 def read(text, day=None):
-    return normalize(read_plan(text if isinstance(text, str) else json.dumps(text), day))
-
-
-@pytest.mark.parametrize(
-    ("text", "start", "minutes"),
-    [
-        ("3:00-3:15 PM", 900, 15),
-        ("11:30-12:15 PM", 690, 45),
-        ("11:00 AM to 1:00", 660, 120),
-        ("11:30 – 12:30 a.m.", 1410, 60),
-        ("9am until noon", 540, 180),
-        ("22:00–24:00", 1320, 120),
-        ("07h30", 450, None),
-    ],
-)
-def test_a_range_shares_its_half_of_the_day(text, start, minutes):
-    span = range_in(text)
-    assert (span.starts(), span.length(start)) == ([start], minutes)
-
-
-@pytest.mark.parametrize("text", ["5-10 minutes", "1.25 litres", "25:00", "2 amounts", "7"])
-def test_quantities_are_not_times(text):
-    assert range_in(text) is None
+    return read_state(text if isinstance(text, str) else json.dumps(text), day)
 
 
 def test_keeps_what_is_said_about_blocks_and_tasks():
@@ -47,21 +24,28 @@ def test_keeps_what_is_said_about_blocks_and_tasks():
     - Priority: High
 - **Why it matters:** It is due on Friday.
 """)
-    description = "Close the inbox.\nMornings are quiet."
-    task = Task("Draft the report", description, "wellness", "high", (540, 600))
+    [block] = plan.blocks
     assert plan.archetype == "Peak Performer"
-    assert plan.blocks == [
-        Block(
-            "Focus time",
-            "peak",
-            "Hard things first",
-            "It is due on Friday.",
-            "",
-            "",
-            (540, 660),
-            [task],
-        )
-    ]
+    assert block == BlockState(
+        id=block.id,
+        name="Focus time",
+        zone_type="peak",
+        purpose="Hard things first",
+        why_it_matters="It is due on Friday.",
+        starts_at="2027-01-11T09:00Z",
+        ends_at="2027-01-11T11:00Z",
+        tasks=[
+            TaskState(
+                id=block.tasks[0].id,
+                title="Draft the report",
+                description="Close the inbox.\nMornings are quiet.",
+                task_type="wellness",
+                priority="high",
+                starts_at="2027-01-11T09:00Z",
+                ends_at="2027-01-11T10:00Z",
+            )
+        ],
+    )
 
 
 def test_lists_what_departs_from_the_format():
@@ -89,7 +73,7 @@ def test_lists_what_departs_from_the_format():
 
 def test_a_task_that_ends_before_it_starts_does_not_last_a_day():
     plan = read("## Morning (6-8 AM)\n- 6:30 AM - 6:00 AM: Walk\n- 7:00-7:15 AM: Tea")
-    assert plan.blocks[0].tasks[0].times == (390, 420)
+    assert minutes(plan.blocks[0].tasks[0]) == (390, 420)
     assert any("No usable end is given for 1" in warning for warning in plan.warnings)
 
 
@@ -144,7 +128,7 @@ def test_what_is_not_a_whole_plan_is_not_read_as_one(text, cause):
 def test_colour_codes_that_json_escaped_are_dropped():
     task = {"title": "\x1b[32mWalk\x1b[0m", "time": "\x1b[1m7:00-7:30 AM"}
     [block] = read({"time_blocks": [{"name": "Morning", "tasks": [task]}]}).blocks
-    assert [(each.title, each.times) for each in block.tasks] == [("Walk", (420, 450))]
+    assert [(each.title, minutes(each)) for each in block.tasks] == [("Walk", (420, 450))]
 
 
 PIECES = st.sampled_from(
@@ -171,4 +155,4 @@ def test_any_text_gives_a_sound_plan_or_a_refusal(text):
     for block in plan.blocks:
         assert block.name
         assert all(task.title for task in block.tasks)
-        assert all(each.times[0] < each.times[1] for each in (block, *block.tasks) if each.times)
+        assert all(each.starts_at < each.ends_at for each in (block, *block.tasks) if each.span)

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from routines.plan_import.formats import read_plan
-from routines.plan_import.normalize import normalize
+from tests.routines.plan_import.reading import minutes, read_state
 
 
 def hours(times):
@@ -14,9 +13,9 @@ def hours(times):
 
 def outline(text):
     return [
-        f"{block.name}{hours(block.times)}: "
-        + ", ".join(task.title + hours(task.times) for task in block.tasks)
-        for block in normalize(read_plan(text)).blocks
+        f"{block.name}{hours(minutes(block))}: "
+        + ", ".join(task.title + hours(minutes(task)) for task in block.tasks)
+        for block in read_state(text).blocks
     ]
 
 

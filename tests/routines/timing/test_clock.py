@@ -3,51 +3,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from routines.timing.local_time import (
-    Span,
-    format_time,
-    instant_near,
-    local_instant,
-    parse_time,
-    span_of,
-)
+from routines.timing.local_time import Span, instant_near, local_instant, span_of
 
 NEW_YORK = ZoneInfo("America/New_York")
 
 
 def local(instant):
     return instant.astimezone(NEW_YORK).isoformat(timespec="minutes")
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("06:30 AM", time(6, 30)),
-        (" 6:30p.m. ", time(18, 30)),
-        ("6:30\u202fPM", time(18, 30)),
-        ("6pm", time(18)),
-        ("12:15 AM", time(0, 15)),
-        ("12:15 PM", time(12, 15)),
-        ("18:30:45", time(18, 30)),
-        ("13:00 PM", time(13)),
-        ("24:00", time(0)),
-        ("Noon", time(12)),
-    ],
-)
-def test_reads_12_and_24_hour_times(text, expected):
-    assert parse_time(text) == expected
-
-
-@pytest.mark.parametrize("text", ["", "7", "25:00", "10:60", "13:00 AM", "0:30 PM", "soon"])
-def test_refuses_what_is_not_one_time(text):
-    with pytest.raises(ValueError, match="is not a time of day"):
-        parse_time(text)
-
-
-def test_every_written_time_reads_back():
-    times = [time(hour, 5) for hour in range(24)]
-    assert [parse_time(format_time(at)) for at in times] == times
-    assert [format_time(at) for at in times[::12]] == ["12:05 AM", "12:05 PM"]
 
 
 @pytest.mark.parametrize(("day", "hours"), [(date(2027, 3, 13), 7), (date(2027, 11, 6), 9)])

@@ -1,0 +1,19 @@
+from datetime import UTC, date
+from zoneinfo import ZoneInfo
+
+from routines.plan_import.formats import read_plan
+from routines.plan_import.normalize import normalize
+from routines.timing.local_time import MINUTE, zoned
+
+DAY = date(2027, 1, 11)
+
+
+def read_state(text, day=None):
+    return normalize(read_plan(text, day), DAY, ZoneInfo("UTC"))
+
+
+def minutes(part):
+    """The start and end of a block or a task, counted from the day's midnight."""
+    if part.span is None:
+        return None
+    return tuple((at - zoned(DAY, UTC)) // MINUTE for at in (part.starts_at, part.ends_at))
