@@ -55,8 +55,7 @@ def _networks(name: str, default: str) -> list[str]:
     if given == ["*"]:
         return ["*"]
     with suppress(ValueError):
-        if networks := [str(ip_network(each, strict=False)) for each in given]:
-            return networks
+        return [str(ip_network(each, strict=False)) for each in given]
     raise _refuse(name, "addresses or networks, such as 127.0.0.1, 10.0.0.0/8")
 
 
@@ -83,7 +82,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += env.str("HOLISTIC_ALLOWED_HOSTS", "").replace(",", " ").split()
 
 HOLISTIC_HTTPS = _switch("HOLISTIC_HTTPS")
-HOLISTIC_TRUSTED_PROXY = _networks("HOLISTIC_TRUSTED_PROXY", "127.0.0.1")
+HOLISTIC_TRUSTED_PROXY = _networks("HOLISTIC_TRUSTED_PROXY", "127.0.0.1" if HOLISTIC_HTTPS else "")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HOLISTIC_HTTPS
 # They ask for HSTS's `includeSubDomains` and `preload`, which bind the operator's other sites.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]

@@ -25,9 +25,10 @@ from holistic.errors import Conflict
 from holistic.jobs.models import Job, Status
 from holistic.staff.models import Submission
 from holistic.staff.views import View, staff_page
+from holistic.web.database_errors import answer_to
 
 SHOWING = ("_showing", "csrfmiddlewaretoken")
-WAIT_SECONDS = 60.0
+WAIT_SECONDS = 20.0
 POLL_SECONDS = 0.1
 ALREADY_SENT = "This form had already been sent, so nothing was done twice."
 UNKNOWN = (
@@ -55,7 +56,15 @@ class OnceOnly(MiddlewareMixin):
             return None
         if not (showing := next(filter(None, map(request.POST.get, SHOWING)), None)):
             return None
-        return _once(request, _secret(request, showing), partial(view, request, *args, **kwargs))
+        try:
+            return _once(
+                request, _secret(request, showing), partial(view, request, *args, **kwargs)
+            )
+        except Exception as error:
+            # Django offers other middleware only the errors of views that it called itself.
+            if (answer := answer_to(request, error)) is None:
+                raise
+            return answer
 
 
 def _once(

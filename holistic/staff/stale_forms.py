@@ -117,7 +117,7 @@ class Merging(forms.BaseForm):
 
     def clash(self, field: SeenField) -> str:
         return (
-            f"Someone else changed this while the page was open. It is now {field.stored_words()}. "
+            f"This was changed after the page was first opened. It is now {field.stored_words()}. "
             "Nothing was saved. Save again to replace their change with yours."
         )
 

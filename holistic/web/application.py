@@ -5,7 +5,7 @@ and a database connection until its last byte is sent. So Django is called throu
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
@@ -25,6 +25,8 @@ from holistic.web.waiting import Watcher
 from holistic.web.wsgi_bridge import Answer, Scope, environ_of
 
 MAX_HEADER_BYTES = 256 * 1024
+# The caller's further requests wait their turn, and leave the other threads to everyone else.
+THREADS_FOR_ONE_CALLER = 2
 
 Result = TypeVar("Result")
 
@@ -39,7 +41,7 @@ class Application:
         self._downloads = ThreadPoolExecutor(1, "download")
         self._polls = ThreadPoolExecutor(1, "poll")
         self._after_waits = ThreadPoolExecutor(2, "after-wait")
-        self._turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         client = Client(scope, receive, send)
@@ -80,15 +82,16 @@ class Application:
             ended.cancel()
             left.cancel()
         get = {"method": "GET", "raw_path": f"/api/jobs/{job_id}".encode(), "query_string": b""}
-        # One job's callers go one at a time, so a crowd of them can't keep another job's waiting.
-        async with self._turns.setdefault(job_id, asyncio.Lock()):
-            exchange = Exchange(is_repeat=True, has_waited=True)
-            return await self._ask(self._after_waits, {**scope, **get}, exchange)
+        exchange = Exchange(is_repeat=True, has_waited=True)
+        return await self._ask(self._after_waits, {**scope, **get}, exchange)
 
     async def _ask(
         self, threads: Executor, scope: Scope, exchange: Exchange, body: IO[bytes] | None = None
     ) -> Answer:
-        return await _on(threads, lambda: Answer(self._django, environ_of(scope, exchange, body)))
+        environ = environ_of(scope, exchange, body)
+        turns = asyncio.Semaphore(THREADS_FOR_ONE_CALLER)
+        async with self._turns.setdefault((threads, _caller(scope)), turns):
+            return await _on(threads, lambda: Answer(self._django, environ))
 
     async def _deliver(self, answer: Answer, client: Client) -> None:
         await client.start(answer.status, answer.headers)
@@ -112,6 +115,13 @@ class Application:
 
 async def _on(threads: Executor, work: Callable[[], Result]) -> Result:
     return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+
+def _caller(scope: Scope) -> Hashable:
+    """A key or a browser, and the member, job or plan in the path, since one key serves many."""
+    headers = dict(scope["headers"])
+    credentials = map(headers.get, (b"authorization", b"x-api-key", b"cookie"))
+    return *credentials, *scope["raw_path"].split(b"/")[:4]
 
 
 def _check_headers(scope: Scope) -> None:

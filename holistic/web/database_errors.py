@@ -32,6 +32,8 @@ logger = logging.getLogger(__name__)
 
 
 def problem_behind(error: Exception) -> Problem | None:
+    if isinstance(error, Problem):
+        return error
     if isinstance(error, ObjectDoesNotExist):
         return GONE
     if isinstance(error, OSError):
@@ -53,7 +55,8 @@ def answer_to(request: HttpRequest, error: Exception) -> HttpResponse | None:
     problem = problem_behind(error)
     if problem is None:
         return None
-    logger.warning(problem.detail, exc_info=error)
+    if problem is not error:
+        logger.warning(problem.detail, exc_info=error)
     if problem is NO_ROOM:
         note_failed_write()
     response = refusal(request, problem)

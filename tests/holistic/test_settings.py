@@ -97,6 +97,11 @@ def test_trusted_proxies_are_addresses_or_networks(load, given, networks):
     assert load(HOLISTIC_TRUSTED_PROXY=given)["HOLISTIC_TRUSTED_PROXY"] == networks
 
 
+def test_no_proxy_is_trusted_unless_https_is_on_or_one_is_named(load):
+    trusted = [load(HOLISTIC_HTTPS=on)["HOLISTIC_TRUSTED_PROXY"] for on in ("off", "on")]
+    assert trusted == [[], ["127.0.0.1/32"]]
+
+
 def test_hsts_binds_this_host_alone(load):
     hsts = {name: value for name, value in load(HOLISTIC_HTTPS="on").items() if "HSTS" in name}
     assert hsts == {"SECURE_HSTS_SECONDS": 31_536_000}

@@ -8,8 +8,9 @@ import pytest
 from django.utils import timezone
 
 from holistic.accounts.keys import revoke_key
+from holistic.api.members import MemberView
 from holistic.jobs.models import Job
-from holistic.web import server
+from holistic.web import idle_connections, server
 from memory.models import Message
 from routines.models import Archetype
 from tests.support.api import run_jobs
@@ -85,6 +86,37 @@ def test_head_has_the_length_of_get_and_no_body(connect, key, ada):
 def test_an_id_keeps_its_accents_and_percent_signs(connect, key):
     answer = ask(connect(), "PATCH", "/api/user/zo%C3%AB%2541", key, "{}")
     assert json.load(answer)["user_id"] == "zoë%41"
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET /healthz HTTP/1.1\r\nHo"])
+def test_a_connection_with_no_request_is_closed_and_a_waiting_one_is_not(
+    connect, api, key, monkeypatch, sent
+):
+    location, waiting, silent = api.post(GENERATE)["Location"], connect(), connect()
+    ask(waiting, "GET", location, key).read()
+    waiting.request("GET", location, headers=key | {"Prefer": "wait=60"})
+    silent.send(sent)
+    ask(connect(), "GET", location, key).read()
+    monkeypatch.setattr(idle_connections, "IDLE_SECONDS", 0)
+    assert silent.sock.recv(1) == b""
+    api.post(f"{location}/cancel")
+    assert waiting.getresponse().status == 200
+
+
+def test_one_members_slow_requests_leave_threads_for_another(connect, key, ada, bob, monkeypatch):
+    release, get = threading.Event(), MemberView.get
+
+    def slow_for_ada(view, request, user_id):
+        assert user_id != "ada" or release.wait(30)
+        return get(view, request, user_id)
+
+    monkeypatch.setattr(MemberView, "get", slow_for_ada)
+    slow = [connect() for _ in range(12)]
+    for link in slow:
+        link.request("GET", "/api/user/ada", headers=key)
+    assert ask(connect(), "GET", "/api/user/bob", key).status == 200
+    release.set()
+    assert {link.getresponse().status for link in slow} == {200}
 
 
 def test_connections_past_the_limit_are_refused(start_server, monkeypatch):
