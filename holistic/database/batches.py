@@ -42,13 +42,45 @@ def write_in_batches(
             time.sleep(min(held * PAUSE_PER_SECOND_HELD, LONGEST_PAUSE_SECONDS))
 
 
+def change_in_batches(
+    rows: QuerySet[Any],
+    change: Callable[[QuerySet[Any]], object],
+    *,
+    size: int,
+    writing: Writing = transaction.atomic,
+) -> None:
+    """Each batch is chosen inside its transaction, so a row that has stopped matching is spared.
+
+    `change` must make its rows stop matching.
+    """
+
+    def change_some(_: object) -> None:
+        pks = list(rows.order_by().values_list("pk", flat=True)[:size])
+        change(rows.model._base_manager.filter(pk__in=pks))
+
+    write_in_batches(iter(rows.exists, False), change_some, size=1, writing=writing)
+
+
+def change_by_key(
+    rows: QuerySet[Any],
+    change: Callable[[QuerySet[Any]], object],
+    *,
+    size: int,
+    writing: Writing = transaction.atomic,
+) -> None:
+    """For rows that nothing else is changing. They are found once, which saves a scan a batch."""
+    table = rows.model._base_manager
+    pks = list(rows.values_list("pk", flat=True))
+    write_in_batches(
+        pks, lambda some: change(table.filter(pk__in=some)), size=size, writing=writing
+    )
+
+
+def delete_rows(rows: QuerySet[Any]) -> None:
+    rows.only("pk").delete()
+
+
 def delete_in_batches(
     rows: QuerySet[Any], *, size: int, writing: Writing = transaction.atomic
 ) -> None:
-    """Each batch is chosen inside its transaction, so a row that has stopped matching is kept."""
-
-    def delete_some(_: object) -> None:
-        pks = list(rows.order_by().values_list("pk", flat=True)[:size])
-        rows.model._base_manager.filter(pk__in=pks).only("pk").delete()
-
-    write_in_batches(iter(rows.exists, False), delete_some, size=1, writing=writing)
+    change_in_batches(rows, delete_rows, size=size, writing=writing)
