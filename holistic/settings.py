@@ -241,6 +241,15 @@ AXES_ENABLE_ADMIN = False
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    # It has one entry for each API key. A full cache forgets counts, and the default size is 300.
+    "rate_limit": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": "rate_limit",
+        "OPTIONS": {"MAX_ENTRIES": 1_000_000},
+    },
+}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["holistic.api.authentication.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["holistic.api.authentication.KeyPermission"],

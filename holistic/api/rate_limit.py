@@ -1,39 +1,31 @@
-"""The rate limit: a count for each key, in fixed windows, in each web process."""
+"""The rate limit, which each web process applies to each key."""
 
 import threading
-import time
+from typing import Any
 
 from django.conf import settings
+from django.core.cache import caches
 from rest_framework.request import Request
-from rest_framework.throttling import BaseThrottle
+from rest_framework.throttling import SimpleRateThrottle
 
 from holistic.accounts.models import ApiKey
 from holistic.web.exchange import exchange_of
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_counting = threading.Lock()
 
 
-class KeyThrottle(BaseThrottle):
-    """DRF's own throttle copies one timestamp per earlier request on every request."""
+class KeyThrottle(SimpleRateThrottle):
+    cache = caches["rate_limit"]
 
-    _lock = threading.Lock()
-    _windows: dict[str, tuple[float, int]] = {}
-    _wait = 0.0
+    def get_rate(self) -> str | None:
+        return None if settings.HOLISTIC_RATE_LIMIT == "off" else str(settings.HOLISTIC_RATE_LIMIT)
 
-    def allow_request(self, request: Request, view: object) -> bool:
-        if settings.HOLISTIC_RATE_LIMIT == "off" or not isinstance(request.auth, ApiKey):
-            return True
-        if exchange_of(request).is_repeat:
-            return True
-        most, _, period = settings.HOLISTIC_RATE_LIMIT.partition("/")
-        now = time.monotonic()
-        with self._lock:
-            ends, used = self._windows.get(request.auth.digest, (0.0, 0))
-            if now >= ends:
-                ends, used = now + _SECONDS[period[0]], 0
-            self._windows[request.auth.digest] = (ends, used + 1)
-        self._wait = ends - now
-        return used < int(most)
+    def get_cache_key(self, request: Request, view: Any) -> str | None:
+        if isinstance(request.auth, ApiKey) and not exchange_of(request).is_repeat:
+            return request.auth.digest
+        return None
 
-    def wait(self) -> float:
-        return self._wait
+    def allow_request(self, request: Request, view: Any) -> bool:
+        # DRF reads the count and then writes it, so two threads at once would lose a request.
+        with _counting:
+            return super().allow_request(request, view)
