@@ -52,10 +52,7 @@ def once(request: Request, api_key: ApiKey, asked: str, act: Callable[[], Respon
 def _replay(request: Request, record: IdempotencyRecord) -> Response:
     if record.job:
         return JobResponse(record.job, status=record.status)
-    body = record.body
-    # An earlier release stored the answer itself, which is never a string.
-    if isinstance(body, str):
-        body = json.loads(_cipher(request).decrypt(body))
+    body = json.loads(_cipher(request).decrypt(record.body))
     return Response(body, status=record.status, headers=record.headers)
 
 

@@ -1,6 +1,5 @@
 from django.db import models
 from django.utils import timezone
-from rest_framework.utils.encoders import JSONEncoder
 
 from holistic.accounts.models import ApiKey, Member
 from holistic.jobs.models import Job
@@ -14,7 +13,7 @@ class IdempotencyRecord(models.Model):
     fingerprint = models.CharField(max_length=64)
     status = models.PositiveSmallIntegerField(default=0)
     headers = models.JSONField(default=dict)
-    body = models.JSONField(null=True, encoder=JSONEncoder)
+    body = models.JSONField(null=True, help_text="Encrypted. Null when the answer is a job.")
     job = models.ForeignKey(Job, on_delete=models.CASCADE, null=True, related_name="+")
     member = models.ForeignKey(Member, on_delete=models.CASCADE, null=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -203,13 +203,6 @@ def test_a_secret_that_is_shown_once_is_replayed_but_not_stored(api):
     assert APIClient().get(url).status_code == 200
 
 
-def test_an_answer_that_an_earlier_release_stored_is_replayed(api):
-    once = {"Idempotency-Key": "k"}
-    first = api.post("/api/members", HELLO, headers=once).json()
-    IdempotencyRecord.objects.update(body=first)
-    assert api.post("/api/members", HELLO, headers=once).json() == first
-
-
 def test_a_refused_post_does_not_use_up_its_key(api):
     once = {"Idempotency-Key": "k"}
     assert [api.post(SHOUT, body, headers=once).status_code for body in ({}, HELLO)] == [400, 202]
