@@ -258,9 +258,8 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "holistic.api.paging.CursorPaging",
-    "DEFAULT_SCHEMA_CLASS": "holistic.api.openapi.Schema",
+    "DEFAULT_SCHEMA_CLASS": "holistic.api.openapi.RouteSchema",
     "EXCEPTION_HANDLER": "holistic.api.problems.handle",
-    "COERCE_DECIMAL_TO_STRING": False,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {

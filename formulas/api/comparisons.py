@@ -1,91 +1,97 @@
-from typing import Any, Literal
+from typing import Annotated, Any
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
-from rest_framework import serializers
+from drf_spectacular.utils import extend_schema
+from pydantic import (
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from formulas.api.job_kinds import COMPARISON_JOB
-from formulas.api.runs import BudgetSerializer, DatasetField, RunSerializer
+from formulas.api.runs import BudgetRequest, ReadyDataset, RunSchema
 from formulas.api.seeds import FormulasView
 from formulas.models import Comparison, Seed, Verdict
 from formulas.runs.comparisons import CHANGES, compared, count_changes, start_comparison
+from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
+from holistic.api.schemas import (
+    Date,
+    Integer,
+    Omittable,
+    Schema,
+    Source,
+    Timestamp,
+    one_of,
+)
 from holistic.errors import Invalid
 
-
-class NewComparisonSerializer(BudgetSerializer):
-    dataset = DatasetField()
-    before = serializers.IntegerField(default=None, help_text="Or the version before `after`.")
-    after = serializers.IntegerField(default=None, help_text="Or the latest version.")
-    as_of = serializers.DateField(default=timezone.localdate, help_text="Or today.")
+Change = Annotated[str, one_of(CHANGES)]
 
 
-class ComparisonSerializer(serializers.ModelSerializer[Comparison]):
-    before = RunSerializer()
-    after = RunSerializer()
-    subjects = serializers.SerializerMethodField(help_text="By change. Null until it is finished.")
-
-    class Meta:
-        model = Comparison
-        fields = ["id", "before", "after", "subjects", "created_at"]
-
-    def get_subjects(self, comparison: Comparison) -> dict[str, int] | None:
-        return count_changes(comparison) if comparison.is_finished else None
+class NewComparisonRequest(BudgetRequest):
+    dataset: ReadyDataset
+    before: Omittable[Integer] = Field(None, description="Or the version before `after`.")
+    after: Omittable[Integer] = Field(None, description="Or the latest version.")
+    as_of: Date = Field(default_factory=lambda: timezone.localdate(), description="Or today.")
 
 
-class ChangeSerializer(serializers.Serializer[Any]):
-    subject = serializers.CharField()
-    change = serializers.ChoiceField(CHANGES)
-    before = serializers.JSONField(source="before_output")
-    after = serializers.JSONField(source="output")
+class ComparisonSchema(Schema):
+    id: int
+    before: RunSchema
+    after: RunSchema
+    subjects: dict[str, int] | None = Field(description="By change. Null until it is finished.")
+    created_at: Timestamp
 
 
-class ChangeQuery(BaseModel):
-    change: Literal["changed", "unknown", "same"] | None = None
+class ChangeSchema(Schema):
+    subject: str
+    change: Change
+    before: Annotated[Any, Source("before_output")]
+    after: Annotated[Any, Source("output")]
+
+
+class ChangeQuery(Schema):
+    change: Omittable[Change] = None
 
 
 class SeedComparisonsView(FormulasView):
-    @job_route(NewComparisonSerializer, COMPARISON_JOB)
+    @job_route(NewComparisonRequest, COMPARISON_JOB)
     def post(self, request: Request, pk: int) -> Response:
         """Run two versions on a dataset, and count the verdicts that change."""
-        seed, body = get_object_or_404(Seed, pk=pk), self.validated(NewComparisonSerializer)
-        after = seed.version(body["after"])
-        if body["before"] is None and after.number == 1:
+        seed, body = get_object_or_404(Seed, pk=pk), self.parse(NewComparisonRequest)
+        after = seed.version(body.after)
+        if body.before is None and after.number == 1:
             raise Invalid({"before": "There is no earlier version to compare with."})
         _, job = start_comparison(
             actor=self.actor,
-            before=seed.version(after.number - 1 if body["before"] is None else body["before"]),
+            before=seed.version(after.number - 1 if body.before is None else body.before),
             after=after,
-            dataset=body["dataset"],
-            as_of=body["as_of"],
-            max_calls=body["max_calls"],
+            dataset=body.dataset,
+            as_of=body.as_of,
+            max_calls=body.max_calls,
         )
         return JobResponse(job)
 
 
 class ComparisonView(FormulasView):
-    serializer_class = ComparisonSerializer
-
+    @extend_schema(responses=ComparisonSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A comparison's two runs, and how many verdicts change."""
-        return Response(ComparisonSerializer(get_object_or_404(Comparison, pk=pk)).data)
+        comparison = get_object_or_404(Comparison, pk=pk)
+        subjects = count_changes(comparison) if comparison.is_finished else None
+        return Response(ComparisonSchema.dump(comparison, subjects=subjects))
 
 
-class ChangesView(FormulasView):
-    serializer_class = ChangeSerializer
+class ChangesView(ListView, FormulasView):
     ordering = ("subject",)
     queryset = Verdict.objects.none()
 
-    @extend_schema(
-        parameters=[OpenApiParameter("change", enum=CHANGES)], responses=ChangeSerializer(many=True)
-    )
+    @extend_schema(parameters=[ChangeQuery], responses=ChangeSchema)
     def get(self, request: Request, pk: int) -> Response:
         """Each subject's output under both versions."""
         rows = compared(get_object_or_404(Comparison, pk=pk))
         change = self.parse_query(ChangeQuery).change
-        return self.page(rows.filter(change=change) if change else rows)
+        return self.page(rows.filter(change=change) if change else rows, ChangeSchema.dump_many)

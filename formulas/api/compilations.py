@@ -1,84 +1,87 @@
-from typing import Any
+from typing import Annotated
+from uuid import UUID
 
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from pydantic import (
+    BeforeValidator,
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from formulas.api.job_kinds import COMPILE_JOB
-from formulas.api.seeds import FindingSerializer, FormulasView
+from formulas.api.seeds import FindingSchema, FormulasView
 from formulas.compiling import Approach
-from formulas.models import Compilation, CompilationStep
+from formulas.models import Compilation
 from formulas.seeds.compile_job import start_compile
+from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
+from holistic.api.schemas import (
+    Schema,
+    Source,
+    Timestamp,
+    one_of,
+)
+
+AnyApproach = Annotated[
+    str, one_of(Approach), BeforeValidator(lambda name: str(name).strip().lower())
+]
 
 
-class ApproachField(serializers.ChoiceField):
-    def to_internal_value(self, data: Any) -> Any:
-        return super().to_internal_value(str(data).strip().lower())
-
-
-class CompileSerializer(serializers.Serializer[Any]):
-    # Line numbers in refusals count from the text as it was sent.
-    agenda = serializers.CharField(trim_whitespace=False, allow_blank=True)
-    approach = ApproachField(
-        [approach.value for approach in Approach],
-        required=False,
-        allow_null=True,
-        help_text="By default plan_and_act, or outline if no model is set.",
+class CompileRequest(Schema):
+    # It is not trimmed, because line numbers in refusals count from the text as it was sent.
+    agenda: str
+    approach: AnyApproach | None = Field(
+        None, description="By default plan_and_act, or outline if no model is set."
     )
 
 
-class CompilationStepSerializer(serializers.ModelSerializer[CompilationStep]):
-    problems = FindingSerializer(many=True)
-
-    class Meta:
-        model = CompilationStep
-        fields = ["position", "kind", "prompt", "content", "problems", "error", "created_at"]
-
-
-class CompilationSerializer(serializers.ModelSerializer[Compilation]):
-    status = serializers.CharField(help_text="running, compiled, failed or stopped")
-    seed_id = serializers.IntegerField(source="version.seed_id", allow_null=True)
-    problems = FindingSerializer(many=True)
-
-    class Meta:
-        model = Compilation
-        fields = ["id", "approach", "status", "job", "seed_id", "error", "problems", "created_at"]
+class CompilationStepSchema(Schema):
+    position: int
+    kind: str
+    prompt: str
+    content: str = Field(description="The model's reply, or the seed checked.")
+    problems: list[FindingSchema]
+    error: str
+    created_at: Timestamp
 
 
-class CompilationDetailSerializer(CompilationSerializer):
-    steps = CompilationStepSerializer(many=True)
+class CompilationSchema(Schema):
+    id: int
+    approach: str
+    status: str = Field(description="running, compiled, failed or stopped")
+    job: Annotated[UUID | None, Source("job_id")]
+    seed_id: Annotated[int | None, Source(lambda row: row.version and row.version.seed_id)]
+    error: str
+    problems: list[FindingSchema]
+    created_at: Timestamp
 
-    class Meta(CompilationSerializer.Meta):
-        fields = [*CompilationSerializer.Meta.fields, "agenda", "steps"]
+
+class CompilationDetailSchema(CompilationSchema):
+    agenda: str
+    steps: Annotated[list[CompilationStepSchema], Source(lambda row: list(row.steps.all()))]
 
 
 class CompileView(FormulasView):
-    @job_route(CompileSerializer, COMPILE_JOB)
+    @job_route(CompileRequest, COMPILE_JOB)
     def post(self, request: Request) -> JobResponse:
         """Turn an agenda into a seed that has been checked against it."""
-        return JobResponse(start_compile(actor=self.actor, **self.validated(CompileSerializer)))
+        return JobResponse(start_compile(actor=self.actor, **dict(self.parse(CompileRequest))))
 
 
-class CompilationsView(FormulasView):
-    serializer_class = CompilationSerializer
+class CompilationsView(ListView, FormulasView):
+    queryset = Compilation.objects.select_related("job", "version")
 
-    def get_queryset(self) -> QuerySet[Compilation]:
-        return Compilation.objects.select_related("job", "version")
-
-    @extend_schema(operation_id="compilations_list", responses=CompilationSerializer(many=True))
+    @extend_schema(responses=CompilationSchema)
     def get(self, request: Request) -> Response:
         """Attempts to compile an agenda, newest first."""
-        return self.page(self.get_queryset())
+        return self.page(self.get_queryset(), CompilationSchema.dump_many)
 
 
 class CompilationView(FormulasView):
-    serializer_class = CompilationDetailSerializer
-
+    @extend_schema(responses=CompilationDetailSchema)
     def get(self, request: Request, pk: int) -> Response:
         """One attempt, with every prompt, reply and check."""
-        return Response(CompilationDetailSerializer(get_object_or_404(Compilation, pk=pk)).data)
+        return Response(CompilationDetailSchema.dump(get_object_or_404(Compilation, pk=pk)))

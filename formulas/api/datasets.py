@@ -1,9 +1,13 @@
-from typing import Any, get_args
+import datetime as dt
+from typing import Annotated, Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, Field
-from rest_framework import serializers
+from pydantic import (
+    BaseModel,
+    Field,
+    WithJsonSchema,
+)
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,81 +18,98 @@ from formulas.datasets.delete_documents import delete_documents, delete_subject
 from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.datasets.importing import MAX_FILE_BYTES
 from formulas.datasets.saving import delete_dataset
-from formulas.models import Dataset, Document, Label, Seed
+from formulas.models import Dataset, Document, Seed
 from formulas.runs.staff_labels import label_document
+from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
+from holistic.api.schemas import (
+    FormSchema,
+    Omittable,
+    Schema,
+    Source,
+    Timestamp,
+    trimmed,
+)
+from holistic.errors import Invalid
 from holistic.jobs.queue import enqueue
 from holistic.tables import DateOrder
 
-
-class DatasetUploadSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField(help_text="CSV, XLSX, JSON or JSON Lines.")
-    name = serializers.CharField(max_length=200, required=False)
-    text_column = serializers.CharField(max_length=200, required=False)
-    subject_column = serializers.CharField(max_length=200, required=False)
-    date_column = serializers.CharField(max_length=200, required=False)
-    date_order = serializers.ChoiceField(get_args(DateOrder), required=False)
+Name = Annotated[str, trimmed(200)]
 
 
-class DatasetSerializer(serializers.ModelSerializer[Dataset]):
-    documents = serializers.IntegerField(source="document_count")
-    subjects = serializers.IntegerField(source="subject_count")
-
-    class Meta:
-        model = Dataset
-        fields = ["id", "name", "documents", "subjects", "columns", "created_at"]
-
-
-class DocumentSerializer(serializers.ModelSerializer[Document]):
-    class Meta:
-        model = Document
-        fields = ["id", "dataset", "row", "subject", "date", "text", "attributes"]
+class DatasetUploadRequest(FormSchema):
+    file: Annotated[Any, WithJsonSchema({"type": "string", "format": "binary"})] = Field(
+        description="CSV, XLSX, JSON or JSON Lines."
+    )
+    name: Omittable[Name] = None
+    text_column: Omittable[Name] = None
+    subject_column: Omittable[Name] = None
+    date_column: Omittable[Name] = None
+    date_order: Omittable[DateOrder] = None
 
 
-class LabelSerializer(serializers.ModelSerializer[Label]):
-    class Meta:
-        model = Label
-        fields = ["document", "seed", "relevant", "fields", "author", "updated_at"]
-        read_only_fields = ["document", "seed", "author"]
+class DatasetSchema(Schema):
+    id: int
+    name: str
+    documents: Annotated[int, Source("document_count")]
+    subjects: Annotated[int, Source("subject_count")]
+    columns: Any = Field(description="The attributes' names.")
+    created_at: Timestamp
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # An all-null label would settle the document as harmless.
-        if attrs.get("relevant", True) and "fields" not in attrs:
-            message = 'Send {"fields": {"NAME": value}}, or {"relevant": false}.'
-            raise serializers.ValidationError({"fields": message})
-        return attrs
+
+class DocumentSchema(Schema):
+    id: int
+    dataset: Annotated[int, Source("dataset_id")]
+    row: int = Field(description="Where it stood in the file.")
+    subject: str
+    date: dt.date | None
+    text: str
+    attributes: Any
+
+
+class LabelRequest(Schema):
+    relevant: bool = True
+    fields: Any = Field(None, description="Null for a field left empty.")
+
+
+class LabelSchema(Schema):
+    document: Annotated[int, Source("document_id")]
+    seed: Annotated[int, Source("seed_id")]
+    relevant: bool
+    fields: Any = Field(description="Null for a field left empty.")
+    author: str
+    updated_at: Timestamp
 
 
 class OneSubject(BaseModel):
     subject: str = Field(min_length=1)
 
 
-class DatasetsView(FormulasView):
-    serializer_class = DatasetSerializer
+class DatasetsView(ListView, FormulasView):
     queryset = Dataset.objects.none()
     parser_classes = [MultiPartParser]
     max_file_bytes = MAX_FILE_BYTES
 
-    @extend_schema(operation_id="datasets_list", responses=DatasetSerializer(many=True))
+    @extend_schema(responses=DatasetSchema)
     def get(self, request: Request) -> Response:
         """Datasets, newest first."""
-        return self.page(Dataset.objects.ready())
+        return self.page(Dataset.objects.ready(), DatasetSchema.dump_many)
 
-    @job_route(DatasetUploadSerializer, DATASET_JOB)
+    @job_route(DatasetUploadRequest, DATASET_JOB)
     def post(self, request: Request) -> Response:
         """Import a table of documents as a dataset."""
         file = self.upload()
-        wanted = DatasetImport(**{"name": file.name, **self.validated(DatasetUploadSerializer)})
+        form = self.parse(DatasetUploadRequest, file=file)
+        wanted = DatasetImport(**{"name": file.name, **form.sent()})
         return JobResponse(enqueue(import_dataset_job, wanted, actor=self.actor, upload=file))
 
 
 class DatasetView(FormulasView):
-    serializer_class = DatasetSerializer
-
+    @extend_schema(responses=DatasetSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A dataset."""
-        return Response(DatasetSerializer(get_object_or_404(Dataset.objects.ready(), pk=pk)).data)
+        return Response(DatasetSchema.dump(get_object_or_404(Dataset.objects.ready(), pk=pk)))
 
     def delete(self, request: Request, pk: int) -> Response:
         """Delete a dataset, with its labels and runs."""
@@ -96,19 +117,18 @@ class DatasetView(FormulasView):
         return Response(status=204)
 
 
-class DocumentsView(FormulasView):
-    serializer_class = DocumentSerializer
+class DocumentsView(ListView, FormulasView):
     queryset = Document.objects.defer("embedding")
     filterset_fields = ["subject"]
     ordering = ("row",)
 
-    @extend_schema(responses=DocumentSerializer(many=True))
+    @extend_schema(responses=DocumentSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A dataset's documents, in file order."""
         dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
-        return self.page(self.get_queryset().filter(dataset=dataset))
+        return self.page(self.get_queryset().filter(dataset=dataset), DocumentSchema.dump_many)
 
-    @extend_schema(parameters=[OpenApiParameter("subject", required=True)], responses={204: None})
+    @extend_schema(parameters=[OpenApiParameter("subject", required=True)])
     def delete(self, request: Request, pk: int) -> Response:
         """Delete one subject: its documents, labels and verdicts, and the model's answers."""
         dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
@@ -117,12 +137,11 @@ class DocumentsView(FormulasView):
 
 
 class DocumentView(FormulasView):
-    serializer_class = DocumentSerializer
-
+    @extend_schema(responses=DocumentSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A document. A quote's offsets count the Unicode code points of its `text`."""
         document = get_object_or_404(Document, pk=pk, dataset__is_ready=True)
-        return Response(DocumentSerializer(document).data)
+        return Response(DocumentSchema.dump(document))
 
     def delete(self, request: Request, pk: int) -> Response:
         """Delete a document. The verdicts that rested on it are worked out again without it."""
@@ -132,13 +151,15 @@ class DocumentView(FormulasView):
 
 
 class LabelView(FormulasView):
-    serializer_class = LabelSerializer
-
+    @extend_schema(request=LabelRequest, responses=LabelSchema)
     def put(self, request: Request, pk: int, document: int) -> Response:
         """Label a document by the seed's latest fields. Its verdicts are settled again at once."""
         version = get_object_or_404(Seed, pk=pk).latest
         found = get_object_or_404(Document, pk=document, dataset__is_ready=True)
-        body = self.validated(LabelSerializer)
-        fields = body["fields"] if body.get("relevant", True) else None
+        body = self.parse(LabelRequest)
+        # A label with no values would settle the document as harmless.
+        if body.fields is None and (body.relevant or "fields" in body.sent()):
+            raise Invalid({"fields": 'Send {"fields": {"NAME": value}}, or {"relevant": false}.'})
+        fields = body.fields if body.relevant else None
         label = label_document(actor=self.actor, version=version, document=found, fields=fields)
-        return Response(LabelSerializer(label).data)
+        return Response(LabelSchema.dump(label))

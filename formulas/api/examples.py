@@ -1,79 +1,92 @@
-from typing import Any
+from datetime import date
+from typing import Annotated, Any
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from pydantic import (
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from formulas.api.seeds import FormulasView
-from formulas.language import Formula
 from formulas.models import Example, Seed
 from formulas.seeds.examples import failure_of, save_example
+from holistic.api.base import ListView
+from holistic.api.schemas import (
+    Date,
+    Schema,
+    Source,
+    Timestamp,
+    for_patch,
+    trimmed,
+)
 
 
-class ExampleBodySerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(max_length=200)
-    rows = serializers.ListField(child=serializers.DictField())
-    verdict = serializers.CharField(max_length=200)
-    as_of = serializers.DateField(default=timezone.localdate, help_text="Or today.")
-
-    def get_fields(self) -> dict[str, Any]:
-        # As an attribute, this name would hide the serializer's own `context`.
-        return super().get_fields() | {"context": serializers.DictField(default=dict)}
+class ExampleBodyRequest(Schema):
+    name: Annotated[str, trimmed(200)]
+    rows: list[dict[str, Any]]
+    verdict: Annotated[str, trimmed(200)]
+    as_of: Date = Field(default_factory=lambda: timezone.localdate(), description="Or today.")
+    context: dict[str, Any] = Field(default_factory=dict)
 
 
-class ExampleSerializer(serializers.ModelSerializer[Example]):
-    failure = serializers.SerializerMethodField(help_text="Null if the latest version passes.")
-    _formula: Formula | None = None
-
-    class Meta:
-        model = Example
-        fields = [
-            *("id", "seed", "name", "rows", "context", "as_of", "verdict"),
-            *("failure", "author", "created_at"),
-        ]
-
-    def get_failure(self, example: Example) -> str | None:
-        # A list's examples are all of one seed, so its latest version is loaded once.
-        self._formula = self._formula or example.seed.latest.formula
-        return failure_of(example, self._formula)
+ExampleChanges = for_patch(ExampleBodyRequest)
 
 
-class SeedExamplesView(FormulasView):
-    serializer_class = ExampleSerializer
+class ExampleSchema(Schema):
+    id: int
+    seed: Annotated[int, Source("seed_id")]
+    name: str
+    rows: Any = Field(description='One object a document: [{"FIELD": "value"}].')
+    context: Any = Field(description="The subject's attributes.")
+    as_of: date = Field(description="The day on which the rows' ages are taken.")
+    verdict: str
+    failure: str | None = Field(description="Null if the latest version passes.")
+    author: str
+    created_at: Timestamp
+
+
+def _tried(examples: list[Example]) -> list[dict[str, Any]]:
+    """Examples of one seed, each tried on its latest version, which is loaded once."""
+    if not examples:
+        return []
+    formula = examples[0].seed.latest.formula
+    return [ExampleSchema.dump(each, failure=failure_of(each, formula)) for each in examples]
+
+
+class SeedExamplesView(ListView, FormulasView):
     ordering = ("pk",)
     queryset = Example.objects.none()
 
-    @extend_schema(responses=ExampleSerializer(many=True))
+    @extend_schema(responses=ExampleSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A seed's saved examples, each tried on its latest version."""
-        return self.page(get_object_or_404(Seed, pk=pk).examples.all())
+        return self.page(get_object_or_404(Seed, pk=pk).examples.all(), _tried)
 
-    @extend_schema(request=ExampleBodySerializer, responses={201: ExampleSerializer})
+    @extend_schema(request=ExampleBodyRequest, responses={201: ExampleSchema})
     def post(self, request: Request, pk: int) -> Response:
         """Save rows with their expected verdict. Every new version must give it."""
-        seed, body = get_object_or_404(Seed, pk=pk), self.validated(ExampleBodySerializer)
-        example = save_example(actor=self.actor, example=Example(seed=seed, **body))
+        seed, body = get_object_or_404(Seed, pk=pk), self.parse(ExampleBodyRequest)
+        example = save_example(actor=self.actor, example=Example(seed=seed, **dict(body)))
         location = {"Location": f"/api/examples/{example.pk}"}
-        return Response(ExampleSerializer(example).data, status=201, headers=location)
+        return Response(_tried([example])[0], status=201, headers=location)
 
 
 class ExampleView(FormulasView):
-    serializer_class = ExampleSerializer
-
+    @extend_schema(responses=ExampleSchema)
     def get(self, request: Request, pk: int) -> Response:
         """An example, tried on its seed's latest version."""
-        return Response(ExampleSerializer(get_object_or_404(Example, pk=pk)).data)
+        return Response(_tried([get_object_or_404(Example, pk=pk)])[0])
 
-    @extend_schema(request=ExampleBodySerializer)
+    @extend_schema(request=ExampleChanges, responses=ExampleSchema)
     def patch(self, request: Request, pk: int) -> Response:
         """Change an example, when the policy has changed."""
         example = get_object_or_404(Example.objects.select_for_update(), pk=pk)
-        for name, value in self.validated(ExampleBodySerializer, partial=True).items():
+        for name, value in self.parse(ExampleChanges).sent().items():
             setattr(example, name, value)
-        return Response(ExampleSerializer(save_example(actor=self.actor, example=example)).data)
+        return Response(_tried([save_example(actor=self.actor, example=example)])[0])
 
     def delete(self, request: Request, pk: int) -> Response:
         """Stop holding new versions to an example."""

@@ -1,10 +1,10 @@
 """The schemas of this app's jobs."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
-from rest_framework.serializers import IntegerField
 
+from formulas.api.seeds import FindingSchema
 from holistic.api.openapi import job_with
 
 
@@ -15,11 +15,8 @@ class DatasetImported(BaseModel):
     skipped: int
 
 
-class SeedProblem(BaseModel):
-    severity: Literal["error", "warning"]
-    code: str
-    path: str
-    message: str
+class SeedProblem(FindingSchema):
+    pass
 
 
 class SeedCompiled(BaseModel):
@@ -68,6 +65,6 @@ class SuggestedKeywords(BaseModel):
 DATASET_JOB = job_with("DatasetJob", DatasetImported)
 COMPILE_JOB = job_with("CompileJob", SeedCompiled)
 ESTIMATE_JOB = job_with("EstimateJob", RunEstimate)
-RUN_JOB = job_with("RunJob", RunOutcome, run_id=IntegerField())
-COMPARISON_JOB = job_with("ComparisonJob", ComparisonOutcome, comparison_id=IntegerField())
+RUN_JOB = job_with("RunJob", RunOutcome, run_id=int)
+COMPARISON_JOB = job_with("ComparisonJob", ComparisonOutcome, comparison_id=int)
 KEYWORDS_JOB = job_with("KeywordsJob", SuggestedKeywords)

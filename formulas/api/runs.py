@@ -1,9 +1,13 @@
-from typing import Any
+from datetime import date
+from typing import Annotated, Any
+from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from pydantic import (
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,95 +16,101 @@ from formulas.api.seeds import FormulasView
 from formulas.models import Dataset, EarlyStop, Run, Seed
 from formulas.runs.cost_estimate import SeedOnDataset, estimate_job
 from formulas.runs.run_job import resume_run, start_run
+from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
+from holistic.api.schemas import (
+    NOT_BOOLEAN,
+    Date,
+    Integer,
+    Schema,
+    Source,
+    Timestamp,
+    id_in,
+    one_of,
+)
 from holistic.jobs.queue import enqueue
 
-MOST = 2**31 - 1
+ReadyDataset = Annotated[Dataset, id_in(Dataset.objects.ready())]
 
 
-class DatasetField(serializers.PrimaryKeyRelatedField[Dataset]):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(
-            queryset=Dataset.objects.ready(), pk_field=serializers.IntegerField(), **options
-        )
+class SeedOnDatasetRequest(Schema):
+    dataset: ReadyDataset
+    version: Integer | None = Field(None, description="Or the latest.")
 
 
-class SeedOnDatasetSerializer(serializers.Serializer[Any]):
-    dataset = DatasetField()
-    version = serializers.IntegerField(default=None, allow_null=True, help_text="Or the latest.")
+class BudgetRequest(Schema):
+    max_calls: Annotated[int, Field(ge=0, le=2**31 - 1), NOT_BOOLEAN] | None = None
 
 
-class BudgetSerializer(serializers.Serializer[Any]):
-    max_calls = serializers.IntegerField(default=None, allow_null=True, min_value=0, max_value=MOST)
+class NewRunRequest(BudgetRequest, SeedOnDatasetRequest):
+    as_of: Date | None = Field(None, description="Or today.")
+    early_stop: Annotated[str, one_of(EarlyStop.values)] | None = None
+    use_filter: bool = True
 
 
-class NewRunSerializer(SeedOnDatasetSerializer, BudgetSerializer):
-    as_of = serializers.DateField(default=None, allow_null=True, help_text="Or today.")
-    early_stop = serializers.ChoiceField(EarlyStop.values, default=None, allow_null=True)
-    use_filter = serializers.BooleanField(default=True)
+class RunSchema(Schema):
+    id: int
+    seed: Annotated[int, Source("version.seed_id")]
+    version: Annotated[int, Source("version.number")]
+    dataset: Annotated[int, Source("dataset_id")]
+    as_of: date = Field(description="The day on which documents' ages are taken.")
+    early_stop: Annotated[str, one_of(EarlyStop.values)]
+    use_filter: bool
+    max_calls: int | None
+    status: str
+    job: Annotated[UUID | None, Source("job_id")]
+    model_calls: int
+    warnings: Any
+    created_at: Timestamp
+    finished_at: Timestamp | None
 
 
-class RunSerializer(serializers.ModelSerializer[Run]):
-    seed = serializers.IntegerField(source="version.seed_id")
-    version = serializers.IntegerField(source="version.number")
-    status = serializers.CharField()
-
-    class Meta:
-        model = Run
-        fields = [
-            *("id", "seed", "version", "dataset", "as_of", "early_stop", "use_filter", "max_calls"),
-            *("status", "job", "model_calls", "warnings", "created_at", "finished_at"),
-        ]
-
-
-class SeedRunsView(FormulasView):
-    serializer_class = RunSerializer
+class SeedRunsView(ListView, FormulasView):
     queryset = Run.objects.none()
 
-    @extend_schema(responses=RunSerializer(many=True))
+    @extend_schema(responses=RunSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A seed's runs, newest first."""
         runs = Run.objects.filter(version__seed=get_object_or_404(Seed, pk=pk))
-        return self.page(runs.select_related("version", "job"))
+        return self.page(runs.select_related("version", "job"), RunSchema.dump_many)
 
-    @job_route(NewRunSerializer, RUN_JOB)
+    @job_route(NewRunRequest, RUN_JOB)
     def post(self, request: Request, pk: int) -> Response:
         """Judge a dataset."""
-        seed, body = get_object_or_404(Seed, pk=pk), self.validated(NewRunSerializer)
+        seed, body = get_object_or_404(Seed, pk=pk), self.parse(NewRunRequest)
         job = start_run(
             actor=self.actor,
-            version=seed.version(body["version"]),
-            dataset=body["dataset"],
-            as_of=body["as_of"] or timezone.localdate(),
-            early_stop=body["early_stop"] or EarlyStop.PROVEN,
-            max_calls=body["max_calls"],
-            use_filter=body["use_filter"],
+            version=seed.version(body.version),
+            dataset=body.dataset,
+            as_of=body.as_of or timezone.localdate(),
+            early_stop=body.early_stop or EarlyStop.PROVEN,
+            max_calls=body.max_calls,
+            use_filter=body.use_filter,
         )
         return JobResponse(job)
 
 
 class EstimateView(FormulasView):
-    @job_route(SeedOnDatasetSerializer, ESTIMATE_JOB)
+    @job_route(SeedOnDatasetRequest, ESTIMATE_JOB)
     def post(self, request: Request, pk: int) -> Response:
         """Count the model calls that a run would make at most."""
-        seed, body = get_object_or_404(Seed, pk=pk), self.validated(SeedOnDatasetSerializer)
-        wanted = SeedOnDataset(version=seed.version(body["version"]).pk, dataset=body["dataset"].pk)
+        seed, body = get_object_or_404(Seed, pk=pk), self.parse(SeedOnDatasetRequest)
+        wanted = SeedOnDataset(version=seed.version(body.version).pk, dataset=body.dataset.pk)
         return JobResponse(enqueue(estimate_job, wanted, actor=self.actor))
 
 
 class RunView(FormulasView):
-    serializer_class = RunSerializer
-
+    @extend_schema(responses=RunSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A run."""
-        return Response(RunSerializer(get_object_or_404(Run, pk=pk)).data)
+        return Response(RunSchema.dump(get_object_or_404(Run, pk=pk)))
 
 
 class ResumeView(FormulasView):
-    @job_route(BudgetSerializer, RUN_JOB)
+    @job_route(BudgetRequest, RUN_JOB)
     def post(self, request: Request, pk: int) -> Response:
         """Go on with a run that has ended. Without `max_calls`, it keeps its limit."""
         run = get_object_or_404(Run, pk=pk)
-        limit = self.validated(BudgetSerializer, partial=True).get("max_calls", run.max_calls)
+        limit = self.parse(BudgetRequest).sent().get("max_calls", run.max_calls)
         return JobResponse(resume_run(actor=self.actor, run=run, max_calls=limit))

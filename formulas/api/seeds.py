@@ -1,13 +1,15 @@
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from pydantic import (
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,54 +22,52 @@ from formulas.seeds.versions import (
     check_version,
     store_version,
 )
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
+from holistic.api.schemas import (
+    Schema,
+    Source,
+    Timestamp,
+)
 from holistic.errors import Problem
 from holistic.web.body_limits import MB
 
 
-class FindingSerializer(serializers.Serializer[Any]):
-    severity = serializers.ChoiceField(["error", "warning"])
-    code = serializers.CharField()
-    path = serializers.CharField()
-    message = serializers.CharField()
+class FindingSchema(Schema):
+    severity: Literal["error", "warning"]
+    code: str
+    path: str
+    message: str
 
 
-class SeedBodySerializer(serializers.Serializer[Any]):
-    seed = serializers.JSONField(allow_null=True, help_text="See /api/seeds/schema.")
-    agenda = serializers.CharField(
-        required=False,
-        allow_blank=True,
-        allow_null=True,
-        trim_whitespace=False,
+class SeedBodyRequest(Schema):
+    seed: Any = Field(description="See /api/seeds/schema.")
+    agenda: str | None = Field(
+        None,
         max_length=MAX_AGENDA_CHARS,
-        help_text="The written policy that the seed must follow.",
+        description="The written policy that the seed must follow.",
     )
 
 
-class CheckSerializer(serializers.Serializer[Any]):
-    valid = serializers.BooleanField()
-    problems = FindingSerializer(many=True)
+class CheckSchema(Schema):
+    valid: bool
+    problems: list[FindingSchema]
 
 
-class SeedSerializer(serializers.ModelSerializer[SeedVersion]):
-    id = serializers.IntegerField(source="seed_id")
-    name = serializers.CharField(source="seed.name")
-    version = serializers.IntegerField(source="number")
-    seed = serializers.JSONField(source="definition")
-    problems = FindingSerializer(many=True)
-    assumptions = serializers.ListField(child=serializers.CharField())
-
-    class Meta:
-        model = SeedVersion
-        fields = [
-            *("id", "name", "version", "seed", "agenda"),
-            *("problems", "assumptions", "author", "created_at"),
-        ]
+class SeedSchema(Schema):
+    id: Annotated[int, Source("seed_id")]
+    name: Annotated[str, Source("seed.name")]
+    version: Annotated[int, Source("number")]
+    seed: Annotated[Any, Source("definition")]
+    agenda: str = Field(description="The written policy that it must follow.")
+    problems: list[FindingSchema]
+    assumptions: list[str]
+    author: str
+    created_at: Timestamp
 
 
 def created(version: SeedVersion) -> Response:
     location = f"/api/seeds/{version.seed_id}/versions/{version.number}"
-    return Response(SeedSerializer(version).data, status=201, headers={"Location": location})
+    return Response(SeedSchema.dump(version), status=201, headers={"Location": location})
 
 
 class FormulasView(ApiView):
@@ -84,8 +84,8 @@ class VersionWriter(FormulasView):
 
     def prepare(self) -> None:
         if self.request.data:
-            # The handler meets a refusal again, unless the request is only replayed.
-            with suppress(Problem, Http404, serializers.ValidationError):
+            # A refusal is left to the handler, which does not run for a replayed request.
+            with suppress(Problem, Http404):
                 self.checked = self.check()
 
     @cached_property
@@ -103,17 +103,16 @@ class SchemaView(FormulasView):
 class CheckView(FormulasView):
     writes = False
 
-    @extend_schema(request=SeedBodySerializer, responses=CheckSerializer)
+    @extend_schema(request=SeedBodyRequest, responses=CheckSchema)
     def post(self, request: Request) -> Response:
         """Check a seed, and against its agenda if one is given. Nothing is stored."""
-        body = self.validated(SeedBodySerializer)
-        findings = check_seed(body["seed"], agenda=body.get("agenda") or "")
+        body = self.parse(SeedBodyRequest)
+        findings = check_seed(body.seed, agenda=body.agenda or "")
         valid = all(finding.severity != "error" for finding in findings)
-        return Response(CheckSerializer({"valid": valid, "problems": findings}).data)
+        return Response({"valid": valid, "problems": FindingSchema.dump_many(findings)})
 
 
-class SeedsView(VersionWriter):
-    serializer_class = SeedSerializer
+class SeedsView(ListView, VersionWriter):
     ordering = ("-seed_id",)
 
     def get_queryset(self) -> QuerySet[SeedVersion]:
@@ -121,45 +120,43 @@ class SeedsView(VersionWriter):
         latest = SeedVersion.objects.filter(number=Subquery(newest.values("number")[:1]))
         return latest.select_related("seed")
 
-    @extend_schema(operation_id="seeds_list", responses=SeedSerializer(many=True))
+    @extend_schema(responses=SeedSchema)
     def get(self, request: Request) -> Response:
         """Each seed's latest version."""
-        return self.page(self.get_queryset())
+        return self.page(self.get_queryset(), SeedSchema.dump_many)
 
-    @extend_schema(request=SeedBodySerializer, responses={201: SeedSerializer})
+    @extend_schema(request=SeedBodyRequest, responses={201: SeedSchema})
     def post(self, request: Request) -> Response:
         """Store a seed. A faulty one is 400, with `problems`."""
         return created(store_version(actor=self.actor, checked=self.checked))
 
     def check(self) -> Checked:
-        body = self.validated(SeedBodySerializer)
-        return check_version(body["seed"], agenda=body.get("agenda"))
+        body = self.parse(SeedBodyRequest)
+        return check_version(body.seed, agenda=body.agenda)
 
 
 class SeedView(FormulasView):
-    serializer_class = SeedSerializer
-
+    @extend_schema(responses=SeedSchema)
     def get(self, request: Request, pk: int, number: int | None = None) -> Response:
         """One version of a seed: the latest, unless the route gives a number."""
-        return Response(SeedSerializer(get_object_or_404(Seed, pk=pk).version(number)).data)
+        return Response(SeedSchema.dump(get_object_or_404(Seed, pk=pk).version(number)))
 
 
-class VersionsView(VersionWriter):
-    serializer_class = SeedSerializer
+class VersionsView(ListView, VersionWriter):
     queryset = SeedVersion.objects.none()
     ordering = ("-number",)
 
-    @extend_schema(operation_id="seeds_versions_list", responses=SeedSerializer(many=True))
+    @extend_schema(responses=SeedSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A seed's versions, newest first."""
-        return self.page(get_object_or_404(Seed, pk=pk).versions.all())
+        return self.page(get_object_or_404(Seed, pk=pk).versions.all(), SeedSchema.dump_many)
 
-    @extend_schema(request=SeedBodySerializer, responses={201: SeedSerializer})
+    @extend_schema(request=SeedBodyRequest, responses={201: SeedSchema})
     def post(self, request: Request, pk: int) -> Response:
         """Add a version. It is held to the last one's agenda, unless `agenda` replaces that."""
         return created(store_version(actor=self.actor, checked=self.checked))
 
     def check(self) -> Checked:
         seed = get_object_or_404(Seed, pk=self.kwargs["pk"])
-        body = self.validated(SeedBodySerializer)
-        return check_version(body["seed"], seed=seed, agenda=body.get("agenda"))
+        body = self.parse(SeedBodyRequest)
+        return check_version(body.seed, seed=seed, agenda=body.agenda)

@@ -2,6 +2,7 @@
 
 import re
 
+from django.http import HttpResponseBase, HttpResponseNotModified
 from django.utils.http import parse_etags
 from rest_framework.request import Request
 
@@ -12,11 +13,12 @@ def etag(identity: object, revision: int) -> str:
     return f'"{identity}.{revision}"'
 
 
-def is_cached(request: Request, tag: str) -> bool:
-    """`If-None-Match` compares weakly: a proxy that compresses an answer weakens its tag."""
-    return not {"*", tag, f"W/{tag}"}.isdisjoint(
-        parse_etags(request.headers.get("If-None-Match", ""))
-    )
+def unless_cached(request: Request, response: HttpResponseBase) -> HttpResponseBase:
+    """304 if `If-None-Match` has the answer's tag, even as weakened by a compressing proxy."""
+    tag, cached = response.get("ETag"), parse_etags(request.headers.get("If-None-Match", ""))
+    if tag and not {"*", tag, f"W/{tag}"}.isdisjoint(cached):
+        return HttpResponseNotModified(headers={"ETag": tag})
+    return response
 
 
 def seen_revision(request: Request, identity: object) -> int | None:

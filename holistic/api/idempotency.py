@@ -21,8 +21,14 @@ from holistic.errors import Problem
 HEADER = "Idempotency-Key"
 
 
-def once(request: Request, api_key: ApiKey, asked: str, act: Callable[[], Response]) -> Response:
-    """Call this in the transaction of the change. A twin request waits for that, then replays.
+def is_asked_for(request: Request) -> bool:
+    return request.method == "POST" and bool(request.headers.get(HEADER))
+
+
+def once(
+    request: Request, api_key: ApiKey, asked: str, respond: Callable[[], Response]
+) -> Response:
+    """Call this in the change's transaction, so that a simultaneous repeat waits for its answer.
 
     A refusal rolls the record back, so the caller may correct the request and keep the key.
     """
@@ -36,7 +42,7 @@ def once(request: Request, api_key: ApiKey, asked: str, act: Callable[[], Respon
         raise Problem(detail, code="idempotency_key_reused", status=422)
     if not new:
         return _replay(request, record)
-    response = act()
+    response = respond()
     record.status = response.status_code
     if isinstance(response, JobResponse):
         record.job, record.member_id = response.job, response.job.member_id
@@ -57,13 +63,13 @@ def _replay(request: Request, record: IdempotencyRecord) -> Response:
 
 
 def _cipher(request: Request) -> Fernet:
-    """An answer may hold a secret, so its key comes from two that only the caller has."""
+    """An answer may hold a secret, so it is encrypted with two that only the caller has."""
     key = salted_hmac(HEADER, request.headers[HEADER], sent_secret(request), algorithm="sha256")
     return Fernet(urlsafe_b64encode(key.digest()))
 
 
 def _member_concerned(request: Request, response: Response) -> Member | None:
-    """Whose erasure must take this answer with it: the `user_id` of the route or of the answer."""
+    """The member whose erasure deletes this answer: the `user_id` in the route or the answer."""
     body = response.data if isinstance(response.data, dict) else {}
     user_id = (request.parser_context or {})["kwargs"].get("user_id") or body.get("user_id")
     return Member.objects.filter(user_id=user_id).first() if user_id else None

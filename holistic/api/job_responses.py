@@ -1,73 +1,66 @@
 """Answering with a job, and waiting for it when the caller prefers."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
+from uuid import UUID
 
-from drf_spectacular.utils import extend_schema_field
-from rest_framework import serializers
+from pydantic import (
+    Field,
+    SkipValidation,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.jobs.models import Job
+from holistic.api.schemas import (
+    Omittable,
+    Schema,
+    Source,
+    Timestamp,
+    one_of,
+)
+from holistic.jobs.models import Job, Status
 from holistic.web.exchange import exchange_of
 
 MAX_WAIT_SECONDS = 60
 
 
-class ProblemSerializer(serializers.Serializer[Any]):
-    type = serializers.CharField()
-    title = serializers.CharField()
-    status = serializers.IntegerField()
-    code = serializers.CharField(help_text="Stable, for programs.")
-    detail = serializers.CharField(help_text="For people.")
-    errors = serializers.DictField(  # type: ignore[assignment]
-        child=serializers.ListField(child=serializers.CharField()), required=False
-    )
-    problems = serializers.ListField(
-        child=serializers.DictField(), required=False, help_text="What is wrong with a seed."
+class ProblemSchema(Schema):
+    type: str
+    title: str
+    status: int
+    code: str = Field(description="Stable, for programs.")
+    detail: str = Field(description="For people.")
+    errors: Omittable[dict[str, list[str]]] = None
+    problems: Omittable[list[dict[str, Any]]] = Field(
+        None, description="What is wrong with a seed."
     )
 
 
-class ProgressSerializer(serializers.Serializer[Any]):
-    done = serializers.IntegerField()
-    total = serializers.IntegerField()
+class ProgressSchema(Schema):
+    done: int
+    total: int
 
 
-class JobSerializer(serializers.ModelSerializer[Job]):
-    progress = ProgressSerializer(source="*")
-    result = serializers.JSONField(read_only=True, allow_null=True)
-    error = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Job
-        fields = [
-            "id",
-            "kind",
-            "status",
-            "progress",
-            "result",
-            "error",
-            "created_at",
-            "finished_at",
-        ]
-        read_only_fields = fields
-
-    @extend_schema_field(ProblemSerializer(allow_null=True))
-    def get_error(self, job: Job) -> Any:
-        return job.error
-
-    def to_representation(self, job: Job) -> dict[str, Any]:
-        body = super().to_representation(job)
-        result = body["result"] if isinstance(body["result"], dict) else {}
-        return body | {name: result.get(name, value) for name, value in job.extra.items()}
+class JobSchema(Schema):
+    id: UUID
+    kind: str
+    status: Annotated[str, one_of(Status.values)]
+    progress: Annotated[ProgressSchema, Source(lambda job: job)]
+    result: Any
+    error: SkipValidation[ProblemSchema | None]
+    created_at: Timestamp
+    finished_at: Timestamp | None
 
 
 class JobResponse(Response):
     """What a view returns for a job. The web server does the waiting, after the commit."""
 
     def __init__(self, job: Job, status: int = 202) -> None:
-        headers = {"Location": f"/api/jobs/{job.pk}"}
-        super().__init__(JobSerializer(job).data, status=status, headers=headers)
+        body = JobSchema.dump(job)
+        # A job has its extra fields from the start. Its result may then correct them.
+        result = body["result"] if isinstance(body["result"], dict) else {}
+        body |= {name: result.get(name, value) for name, value in job.extra.items()}
+        super().__init__(body, status=status, headers={"Location": f"/api/jobs/{job.pk}"})
         self.job = job
 
 

@@ -5,7 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 
 from holistic.api.base import ApiView
-from holistic.api.job_responses import JobResponse, JobSerializer
+from holistic.api.job_responses import JobResponse, JobSchema
 from holistic.api.openapi import job_route
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
@@ -20,7 +20,7 @@ class JobView(ApiView):
 
 
 class CancelJobView(ApiView):
-    @extend_schema(request=None, responses=JobSerializer)
+    @extend_schema(responses=JobSchema)
     def post(self, request: Request, pk: UUID) -> JobResponse:
         """Stop a job. One that has ended is returned as it is."""
         job = get_object_or_404(Job.objects.for_actor(self.actor), pk=pk)

@@ -1,37 +1,50 @@
+from typing import Annotated
+
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from pydantic import (
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.accounts.members import update_member
-from holistic.accounts.models import Member
 from holistic.api.base import ApiView
+from holistic.api.schemas import (
+    Schema,
+    for_patch,
+    trimmed,
+)
 from holistic.privacy.erasure import erase_member
 from holistic.privacy.export import export_response
 
 
-class MemberSerializer(serializers.ModelSerializer[Member]):
-    class Meta:
-        model = Member
-        fields = ["user_id", "name", "timezone"]
-        read_only_fields = ["user_id"]
+class MemberSchema(Schema):
+    user_id: str = Field(description="The id that your own programs use for this person.")
+    name: str
+    timezone: str = Field(description="An IANA name, such as Europe/Paris.")
+
+
+@for_patch
+class MemberRequest(Schema):
+    name: Annotated[str, trimmed(200, allow_blank=True)]
+    timezone: Annotated[str, trimmed(64)] = Field(description="An IANA name, such as Europe/Paris.")
 
 
 @extend_schema(tags=["members"])
 class MemberView(ApiView):
-    serializer_class = MemberSerializer
-
+    @extend_schema(responses=MemberSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """A member."""
-        return Response(MemberSerializer(self.member).data)
+        return Response(MemberSchema.dump(self.member))
 
+    @extend_schema(request=MemberRequest, responses=MemberSchema)
     def patch(self, request: Request, user_id: str) -> Response:
         """Change a member, creating one who is new."""
-        changes = self.validated(MemberSerializer, partial=True)
-        return Response(MemberSerializer(update_member(member=self.member, **changes)).data)
+        changes = self.parse(MemberRequest).sent()
+        return Response(MemberSchema.dump(update_member(member=self.member, **changes)))
 
     def delete(self, request: Request, user_id: str) -> Response:
         """Erase a member and everything stored about them. It can't be undone."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from copy import deepcopy
 from typing import Any, TypeVar
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -11,13 +10,10 @@ from drf_spectacular.utils import (
     OpenApiParameter,
     OpenApiResponse,
     extend_schema,
-    extend_schema_field,
-    extend_schema_serializer,
 )
-from pydantic import BaseModel
-from rest_framework import serializers
+from pydantic import BaseModel, create_model
 
-from holistic.api.job_responses import JobSerializer, ProblemSerializer
+from holistic.api.job_responses import JobSchema, ProblemSchema
 from holistic.api.problems import CONTENT_TYPE
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -43,24 +39,13 @@ _LOCATION = OpenApiParameter(
 )
 
 
-def job_with(name: str, result: type[BaseModel], **extra: Any) -> type[JobSerializer]:
-    """The schema of one kind of job: its result, and the `extra` fields that it has at once."""
-
-    # Its types leave out pydantic models, which it reads through an extension.
-    @extend_schema_field(result)  # type: ignore[arg-type]
-    class Result(serializers.JSONField):
-        pass
-
-    @extend_schema_serializer(component_name=name)
-    class Kind(JobSerializer):
-        def get_fields(self) -> dict[str, Any]:
-            return {**super().get_fields(), "result": Result(allow_null=True), **deepcopy(extra)}
-
-    return Kind
+def job_with(name: str, result: type[BaseModel], **extra: Any) -> type[JobSchema]:
+    """The schema of one kind of job: its result, and the types of its extra fields."""
+    return create_model(name, __base__=JobSchema, result=result | None, **extra)
 
 
 def job_route(
-    request: Any = None, job: type[JobSerializer] = JobSerializer, **options: Any
+    request: Any = None, job: type[JobSchema] = JobSchema, **options: Any
 ) -> Callable[[Handler], Handler]:
     """`extend_schema` for a route that answers with a job."""
     responses = {
@@ -86,7 +71,15 @@ def upload_body(**fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-class Schema(AutoSchema):
+class RouteSchema(AutoSchema):
+    """What a route has in the schema, unless `extend_schema` says otherwise."""
+
+    def get_request_serializer(self) -> None:
+        return None
+
+    def get_response_serializers(self) -> Any:
+        return {204: None} if self.method == "DELETE" else None
+
     def get_operation_id(self) -> str:
         """An identifier, also for a route that ends in `.ics`."""
         return re.sub(r"_?\.", "_", super().get_operation_id())
@@ -101,7 +94,7 @@ class Schema(AutoSchema):
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         operation = super().get_operation(*args, **kwargs)
         if operation:
-            problem = self.resolve_serializer(ProblemSerializer(), "response").ref
+            problem = self.resolve_serializer(ProblemSchema, "response").ref
             operation["responses"]["default"] = {
                 "description": "A problem, in the form of RFC 9457.",
                 "content": {CONTENT_TYPE: {"schema": problem}},

@@ -1,6 +1,5 @@
 """Every error as an RFC 9457 problem."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
@@ -9,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from rest_framework import exceptions
 
-from holistic.errors import WHOLE_INPUT, Forbidden, Invalid, NotFound, Problem, TooLarge
+from holistic.errors import Forbidden, Invalid, NotFound, Problem, TooLarge
 
 CONTENT_TYPE = "application/problem+json"
 
@@ -35,11 +34,9 @@ def _as_problem(error: Exception) -> Problem | None:
     match error:
         case Problem():
             return error
-        case exceptions.ValidationError():
-            errors: dict[str, list[str]] = {}
-            for path, message in _flatten(error.detail, ()):
-                errors.setdefault(path, []).append(message)
-            return Invalid(errors)
+        case exceptions.ValidationError(detail=dict() as by_parameter):
+            # django-filter refuses a list's parameters in this way.
+            return Invalid(by_parameter)
         case exceptions.APIException():
             return Problem(str(error.detail), code=error.default_code, status=error.status_code)
         case Http404():
@@ -56,17 +53,6 @@ def _as_problem(error: Exception) -> Problem | None:
             most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
             return Problem(f"A request may have at most {most} files.")
     return None
-
-
-def _flatten(detail: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    if isinstance(detail, dict):
-        for key, inner in detail.items():
-            yield from _flatten(inner, path if key == WHOLE_INPUT else (*path, str(key)))
-    elif isinstance(detail, list):
-        for index, inner in enumerate(detail):
-            yield from _flatten(inner, path if isinstance(inner, str) else (*path, str(index)))
-    else:
-        yield ".".join(path) or WHOLE_INPUT, str(detail)
 
 
 def _for_api(request: HttpRequest) -> bool:

@@ -51,7 +51,6 @@ class BoardView(ApiView):
         board = current_board(member=self.member, now=timezone.now())
         return Response(board_state(board).model_dump())
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, user_id: str) -> Response:
         """Give up the game in progress."""
         save_board(Board(), member=self.member, now=timezone.now())

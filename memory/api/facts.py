@@ -1,63 +1,83 @@
+from typing import Annotated
+
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils import timezone
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
-from rest_framework import serializers
+from drf_spectacular.utils import extend_schema
+from pydantic import (
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
+from holistic.api.schemas import (
+    Schema,
+    Source,
+    Timestamp,
+    for_patch,
+    trimmed,
+)
 from memory.facts.editing import correct_fact, forget_fact
 from memory.models import Fact
+from memory.models.facts import MAX_KEY, MAX_VALUE, Category
 
 
-class FactSerializer(serializers.ModelSerializer[Fact]):
-    source_message = serializers.IntegerField(source="source_id", read_only=True, allow_null=True)
+@for_patch
+class FactRequest(Schema):
+    category: Category = Field(
+        description="A constraint is something to respect: an allergy, an injury, a diet."
+    )
+    key: Annotated[str, trimmed(MAX_KEY)] = Field(
+        description="What it is about, such as “allergy”."
+    )
+    value: Annotated[str, trimmed(MAX_VALUE)] = Field(description="Such as “peanuts”.")
 
-    class Meta:
-        model = Fact
-        fields = ["id", "category", "key", "value", "source_message", "stated_at", "replaced_at"]
-        read_only_fields = ["stated_at", "replaced_at"]
+
+class FactSchema(Schema):
+    id: int
+    category: Category
+    key: str
+    value: str
+    source_message: Annotated[int | None, Source("source_id")]
+    stated_at: Timestamp
+    replaced_at: Timestamp | None
 
 
-class FactsQuery(BaseModel):
-    history: bool = False
+class FactsQuery(Schema):
+    history: bool = Field(False, description="Add the replaced facts.")
 
 
 @extend_schema(tags=["memory"])
-class FactsView(ApiView):
+class FactsView(ListView):
     queryset = Fact.objects.none()
-    serializer_class = FactSerializer
     filterset_fields = ["category"]
     ordering = ("pk",)
 
-    @extend_schema(
-        parameters=[OpenApiParameter("history", bool, description="Add the replaced facts.")],
-        responses=FactSerializer(many=True),
-    )
+    @extend_schema(parameters=[FactsQuery], responses=FactSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """A member's current facts."""
         facts = self.member.facts
-        return self.page(facts.all() if self.parse_query(FactsQuery).history else facts.current())
+        rows = facts.all() if self.parse_query(FactsQuery).history else facts.current()
+        return self.page(rows, FactSchema.dump_many)
 
 
 @extend_schema(tags=["memory"])
 class FactView(ApiView):
-    serializer_class = FactSerializer
-
     def get_object(self) -> Fact:
         return get_object_or_404(Fact.objects.for_actor(self.actor), pk=self.kwargs["id"])
 
+    @extend_schema(responses=FactSchema)
     def get(self, request: Request, **path: int) -> Response:
         """A fact."""
-        return Response(FactSerializer(self.get_object()).data)
+        return Response(FactSchema.dump(self.get_object()))
 
+    @extend_schema(request=FactRequest, responses=FactSchema)
     def patch(self, request: Request, **path: int) -> Response:
         """Correct a current fact. It keeps its id and its member; the old value becomes history."""
         fact = self.get_object()
-        changes = self.validated(FactSerializer, partial=True)
-        return Response(FactSerializer(correct_fact(fact=fact, now=timezone.now(), **changes)).data)
+        changes = self.parse(FactRequest).sent()
+        return Response(FactSchema.dump(correct_fact(fact=fact, now=timezone.now(), **changes)))
 
     def delete(self, request: Request, **path: int) -> Response:
         """Forget a fact, with its history."""

@@ -1,28 +1,37 @@
-from typing import Any
+from typing import Annotated, Any
 
 from django.core.files import File
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel
-from rest_framework import serializers
+from pydantic import (
+    BaseModel,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with
+from holistic.api.schemas import (
+    Schema,
+    Timestamp,
+    one_of,
+)
 from holistic.web.body_limits import MB
 from memory.messages.editing import delete_message
 from memory.messages.importing import MessageImport, queue_import
 from memory.models import Message
 
 
-class MessageSerializer(serializers.ModelSerializer[Message]):
-    class Meta:
-        model = Message
-        fields = ["id", "external_id", "conversation", "speaker", "role", "text", "sent_at"]
-        read_only_fields = fields
+class MessageSchema(Schema):
+    id: int
+    external_id: str
+    conversation: str
+    speaker: str
+    role: Annotated[str, one_of(Message.Role.values)]
+    text: str
+    sent_at: Timestamp
 
 
 class MessagesImported(BaseModel):
@@ -31,9 +40,8 @@ class MessagesImported(BaseModel):
 
 
 @extend_schema(tags=["memory"])
-class MessagesView(ApiView):
+class MessagesView(ListView):
     queryset = Message.objects.none()
-    serializer_class = MessageSerializer
     filterset_fields = ["conversation", "external_id", "role"]
     ordering = ("sent_at", "pk")
     max_body_bytes = 32 * MB
@@ -41,10 +49,10 @@ class MessagesView(ApiView):
     def prepare(self) -> "File[Any]":
         return self.parse(MessageImport).as_file()
 
-    @extend_schema(responses=MessageSerializer(many=True))
+    @extend_schema(responses=MessageSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """A member's messages, imported and from chat, oldest first."""
-        return self.page(self.member.messages.defer("embedding"))
+        return self.page(self.member.messages.defer("embedding"), MessageSchema.dump_many)
 
     @job_route(MessageImport, job_with("MessageImportJob", MessagesImported))
     def post(self, request: Request, user_id: str) -> Response:
@@ -54,14 +62,13 @@ class MessagesView(ApiView):
 
 @extend_schema(tags=["memory"])
 class MessageView(ApiView):
-    serializer_class = MessageSerializer
-
     def get_object(self) -> Message:
         return get_object_or_404(Message.objects.for_actor(self.actor), pk=self.kwargs["id"])
 
+    @extend_schema(responses=MessageSchema)
     def get(self, request: Request, **path: int) -> Response:
         """A message."""
-        return Response(MessageSerializer(self.get_object()).data)
+        return Response(MessageSchema.dump(self.get_object()))
 
     def delete(self, request: Request, **path: int) -> Response:
         """Delete a message. Facts learned from it stay."""

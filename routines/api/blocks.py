@@ -7,11 +7,11 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH, etag_route
 from routines.api.filters import BlockFilter
-from routines.api.plan_responses import DocumentList, tagged
+from routines.api.plan_responses import tagged
 from routines.models import TimeBlock
 from routines.plans.editing.operations import change_block
 from routines.plans.editing.requests import BlockChange
@@ -19,7 +19,7 @@ from routines.plans.schemas import BlockDetail, block_details
 
 
 @extend_schema(tags=["plans"])
-class BlockList(DocumentList):
+class BlockList(ListView):
     queryset = TimeBlock.objects.none()
     filterset_class = BlockFilter
     ordering = ["planned_at", "plan_id", "block_order"]
@@ -28,7 +28,7 @@ class BlockList(DocumentList):
     def get(self, request: Request) -> Response:
         """Blocks with their tasks, plan by plan."""
         blocks = TimeBlock.objects.for_actor(self.actor).annotate(planned_at=F("plan__created_at"))
-        return self.documents(blocks.prefetch_related("plan__member", "tasks"), block_details)
+        return self.page(blocks.prefetch_related("plan__member", "tasks"), block_details)
 
 
 @extend_schema(tags=["plans"])

@@ -58,7 +58,7 @@ class EventListView(ApiView):
 
 
 class EventView(ApiView):
-    @extend_schema(tags=["calendar"], responses={204: None})
+    @extend_schema(tags=["calendar"])
     def delete(self, request: Request, user_id: str, pk: UUID) -> Response:
         """Delete an event, or a whole series."""
         delete_events(member=self.member, ids=[pk])

@@ -54,13 +54,12 @@ class SecretFeedView(ApiView):
 
 @extend_schema(tags=["calendar"])
 class FeedAddressView(ApiView):
-    @extend_schema(request=None, responses={201: FeedAddress})
+    @extend_schema(responses={201: FeedAddress})
     def post(self, request: Request, user_id: str) -> Response:
         """Issue the feed's secret address. An earlier one stops working."""
         address = reverse("secret-feed", args=[issue_secret(member=self.member)])
         return Response({"url": request.build_absolute_uri(address)}, status=201)
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request, user_id: str) -> Response:
         """Revoke the feed's secret address."""
         revoke_secret(member=self.member)

@@ -6,17 +6,16 @@ from django.urls import path, re_path
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, RootModel
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
 from holistic.api.etags import seen_revision
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import IF_MATCH, etag_route, job_route, job_with
 from holistic.errors import Invalid, NotFound
 from routines.api.filters import PlanFilter
-from routines.api.plan_responses import DocumentList, plan_response
+from routines.api.plan_responses import plan_response
 from routines.models import Plan
 from routines.planning.jobs import request_plan_for, request_replan
 from routines.planning.requests import PlanOrder, Replan
@@ -33,7 +32,7 @@ class Planned(RootModel[PlanDocument | PlannedDays]):
     """A plan, or several when `days` is above 1."""
 
 
-PLAN_JOB = job_with("PlanJob", Planned, analysis_id=serializers.UUIDField())
+PLAN_JOB = job_with("PlanJob", Planned, analysis_id=UUID)
 
 
 @extend_schema(tags=["plans"])
@@ -72,7 +71,7 @@ class LatestView(ApiView):
 
 
 @extend_schema(tags=["plans"])
-class PlanList(DocumentList):
+class PlanList(ListView):
     queryset = Plan.objects.none()
     filterset_class = PlanFilter
     ordering = ["-created_at", "id"]
@@ -81,7 +80,7 @@ class PlanList(DocumentList):
     def get(self, request: Request) -> Response:
         """Plans, the most recently created first."""
         plans = Plan.objects.for_actor(self.actor).select_related("member")
-        return self.documents(plans.prefetch_related("blocks", "tasks"), serialize_plans)
+        return self.page(plans.prefetch_related("blocks", "tasks"), serialize_plans)
 
 
 @extend_schema(tags=["plans"])
@@ -98,7 +97,7 @@ class PlanView(OnePlanView):
         """A plan."""
         return plan_response(self.get_object())
 
-    @extend_schema(responses={204: None}, parameters=[IF_MATCH])
+    @extend_schema(parameters=[IF_MATCH])
     def delete(self, request: Request, pk: UUID) -> Response:
         """Delete a plan, with its check-ins and revisions."""
         delete_plan(plan=self.get_object(), seen_revision=seen_revision(request, pk))

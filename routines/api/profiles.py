@@ -1,103 +1,110 @@
-from typing import Any
+from datetime import time
+from typing import Annotated, Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_field
-from rest_framework import serializers
-from rest_framework.mixins import ListModelMixin
+from drf_spectacular.utils import extend_schema
+from pydantic import (
+    Field,
+    PlainSerializer,
+    WithJsonSchema,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
-from routines.models import Archetype, Layout, LayoutBlock, Profile
+from holistic.api.base import ApiView, ListView
+from holistic.api.schemas import (
+    Schema,
+    Source,
+    one_of,
+)
+from routines.common.choices import Zone
+from routines.models import Archetype, Layout, Profile
 from routines.profiles.archetypes import archetype_for
 from routines.profiles.editing import ProfileChange, change_profile, profile_of
 
-
-@extend_schema_field({"type": "string", "examples": ["07:00"]})
-class ClockField(serializers.TimeField):
-    format = "%H:%M"
-
-
-class ArchetypeSerializer(serializers.ModelSerializer[Archetype]):
-    class Meta:
-        model = Archetype
-        fields = ["name", "focus", "guidance", "is_default"]
-
-
-class LayoutBlockSerializer(serializers.ModelSerializer[LayoutBlock]):
-    block_name = serializers.CharField(source="name")
-    start_time = ClockField(allow_null=True)
-    end_time = ClockField(allow_null=True)
-
-    class Meta:
-        model = LayoutBlock
-        fields = ["block_name", "zone_type", "start_time", "end_time"]
+Clock = Annotated[
+    time,
+    PlainSerializer(lambda at: f"{at:%H:%M}"),
+    WithJsonSchema({"type": "string", "examples": ["07:00"]}),
+]
+NameOrBlocks = Annotated[
+    str | list[dict[str, Any]] | None,
+    WithJsonSchema({"type": ["string", "array", "null"], "items": {"type": "object"}}),
+]
 
 
-class LayoutSerializer(serializers.ModelSerializer[Layout]):
-    blocks = LayoutBlockSerializer(many=True)
+class ArchetypeSchema(Schema):
+    name: str
+    focus: str = Field(description="What it is about, in a few words.")
+    guidance: str = Field(description="How to plan for this kind of person. The model reads this.")
+    is_default: bool = Field(description="Used when neither the request nor the profile names one.")
 
-    class Meta:
-        model = Layout
-        fields = ["name", "blocks"]
+
+class LayoutBlockSchema(Schema):
+    block_name: Annotated[str, Source("name")]
+    zone_type: Annotated[str, one_of(Zone)]
+    start_time: Clock | None
+    end_time: Clock | None
 
 
-class ProfileSerializer(serializers.ModelSerializer[Profile]):
-    archetype = serializers.SerializerMethodField()
-    wake_time = ClockField(allow_null=True)
-    bed_time = ClockField(allow_null=True)
-    layout = serializers.SerializerMethodField()
+class LayoutSchema(Schema):
+    name: str
+    blocks: Annotated[list[LayoutBlockSchema], Source(lambda layout: list(layout.blocks.all()))]
 
-    class Meta:
-        model = Profile
-        fields = ["archetype", "wake_time", "bed_time", "layout", "preferences", "prepare_tomorrow"]
 
-    def get_archetype(self, profile: Profile) -> str:
-        return archetype_for(profile.member).name
+def _layout(profile: Profile) -> NameOrBlocks:
+    if profile.layout is None:
+        return None
+    if profile.layout.member_id:
+        return LayoutBlockSchema.dump_many(profile.layout.blocks.all())
+    return profile.layout.name
 
-    @extend_schema_field({"type": ["string", "array", "null"], "items": {"type": "object"}})
-    def get_layout(self, profile: Profile) -> Any:
-        """A shared layout's name, or the member's own blocks."""
-        if profile.layout and profile.layout.member_id:
-            return LayoutSerializer(profile.layout).data["blocks"]
-        return profile.layout and profile.layout.name
+
+class ProfileSchema(Schema):
+    archetype: Annotated[str, Source(lambda profile: archetype_for(profile.member).name)]
+    wake_time: Clock | None
+    bed_time: Clock | None
+    layout: Annotated[NameOrBlocks, Source(_layout)] = Field(
+        description="A shared layout's name, or the member's own blocks."
+    )
+    preferences: Any = Field(description="Used for every plan. A request's own come first.")
+    prepare_tomorrow: bool = Field(description="Plan each day twelve hours before they wake.")
 
 
 @extend_schema(tags=["profiles"])
 class ProfileView(ApiView):
-    serializer_class = ProfileSerializer
-
+    @extend_schema(responses=ProfileSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """How this member's days are planned."""
-        return Response(ProfileSerializer(profile_of(self.member)).data)
+        return Response(ProfileSchema.dump(profile_of(self.member)))
 
-    @extend_schema(request=ProfileChange)
+    @extend_schema(request=ProfileChange, responses=ProfileSchema)
     def patch(self, request: Request, user_id: str) -> Response:
         """Change how this member's days are planned. Plans already made stay as they are."""
         profile = change_profile(member=self.member, change=self.parse(ProfileChange))
-        return Response(ProfileSerializer(profile).data)
+        return Response(ProfileSchema.dump(profile))
 
 
 @extend_schema(tags=["profiles"])
-class ArchetypeList(ListModelMixin, ApiView):
+class ArchetypeList(ListView):
     queryset = Archetype.objects.all()
-    serializer_class = ArchetypeSerializer
     ordering = ["id"]
 
+    @extend_schema(responses=ArchetypeSchema)
     def get(self, request: Request) -> Response:
         """The archetypes that a request or a profile may name."""
-        return self.list(request)
+        return self.page(self.get_queryset(), ArchetypeSchema.dump_many)
 
 
 @extend_schema(tags=["profiles"])
-class LayoutList(ListModelMixin, ApiView):
+class LayoutList(ListView):
     queryset = Layout.objects.filter(member=None).prefetch_related("blocks")
-    serializer_class = LayoutSerializer
     ordering = ["id"]
 
+    @extend_schema(responses=LayoutSchema)
     def get(self, request: Request) -> Response:
         """The shared layouts that a profile may name."""
-        return self.list(request)
+        return self.page(self.get_queryset(), LayoutSchema.dump_many)
 
 
 urlpatterns = [

@@ -1,18 +1,32 @@
 import datetime as dt
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.urls import path
 from django.utils import timezone
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
-from rest_framework import serializers
-from rest_framework.mixins import ListModelMixin
+from drf_spectacular.utils import extend_schema
+from pydantic import (
+    BaseModel,
+    Field,
+)
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from formulas.models import Seed
+from holistic.api.base import ApiView, ListView
+from holistic.api.schemas import (
+    NOT_BOOLEAN,
+    Omittable,
+    Schema,
+    Source,
+    for_patch,
+    id_in,
+    one_of,
+    trimmed,
+)
+from routines.common.choices import Readiness
 from routines.models import Assessment, ReadinessRule
+from routines.models.readiness import MAX_DAYS
 from routines.readiness.rule_outcomes import (
     RuleOutcome,
     assessments,
@@ -23,47 +37,74 @@ from routines.readiness.rule_outcomes import (
 )
 from routines.readiness.rules import save_rule
 
+Mode = Annotated[str, one_of([*Readiness, ""])]
 
-class ReadinessRuleSerializer(serializers.ModelSerializer[ReadinessRule]):
-    class Meta:
-        model = ReadinessRule
-        fields = ["id", "seed", "verdict", "days", "readiness_mode", "flag", "is_active"]
-        # `save_rule` decides uniqueness, once the verdict has the seed's own spelling.
-        validators: list[Any] = []
+
+class ReadinessRuleRequest(Schema):
+    seed: Annotated[Seed, id_in(Seed.objects.all())] = Field(
+        description="Its latest version is used."
+    )
+    verdict: Annotated[str, trimmed(200)] = Field(
+        description="One of the seed's, such as “High Risk”."
+    )
+    days: Omittable[Annotated[int, Field(ge=1, le=MAX_DAYS), NOT_BOOLEAN]] = Field(
+        None, description="How far back their messages and check-in notes are read."
+    )
+    readiness_mode: Omittable[Mode] = Field(
+        None, description="For plans made while the verdict stands. Empty: flag only."
+    )
+    flag: Omittable[bool] = Field(None, description="Show the member on the home page.")
+    is_active: Omittable[bool] = None
+
+
+RuleChanges = for_patch(ReadinessRuleRequest)
+
+
+class ReadinessRuleSchema(Schema):
+    id: int
+    seed: Annotated[int, Source("seed_id")]
+    verdict: str
+    days: int
+    readiness_mode: Mode
+    flag: bool
+    is_active: bool
 
 
 @extend_schema(tags=["readiness"])
 class RulesView(ApiView):
     staff_only = True
     queryset = ReadinessRule.objects.all()
-    serializer_class = ReadinessRuleSerializer
+
+
+class RuleList(ListView, RulesView):
     ordering = ["pk"]
 
-
-class RuleList(ListModelMixin, RulesView):
+    @extend_schema(responses=ReadinessRuleSchema)
     def get(self, request: Request) -> Response:
         """Readiness rules."""
-        return self.page(self.get_queryset())
+        return self.page(self.get_queryset(), ReadinessRuleSchema.dump_many)
 
-    @extend_schema(responses={201: ReadinessRuleSerializer})
+    @extend_schema(request=ReadinessRuleRequest, responses={201: ReadinessRuleSchema})
     def post(self, request: Request) -> Response:
         """Tie a seed's verdict over each member's recent notes to a mode, a flag, or both."""
-        rule = save_rule(ReadinessRule(**self.validated(ReadinessRuleSerializer)))
+        rule = save_rule(ReadinessRule(**self.parse(ReadinessRuleRequest).sent()))
         where = {"Location": f"/api/readiness-rules/{rule.pk}"}
-        return Response(ReadinessRuleSerializer(rule).data, status=201, headers=where)
+        return Response(ReadinessRuleSchema.dump(rule), status=201, headers=where)
 
 
 class RuleView(RulesView):
+    @extend_schema(responses=ReadinessRuleSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A readiness rule."""
-        return Response(ReadinessRuleSerializer(self.get_object()).data)
+        return Response(ReadinessRuleSchema.dump(self.get_object()))
 
+    @extend_schema(request=RuleChanges, responses=ReadinessRuleSchema)
     def patch(self, request: Request, pk: int) -> Response:
         """Change a rule. Plans that exist stay as they are."""
         rule = self.get_object()
-        for name, value in self.validated(ReadinessRuleSerializer, partial=True).items():
+        for name, value in self.parse(RuleChanges).sent().items():
             setattr(rule, name, value)
-        return Response(ReadinessRuleSerializer(save_rule(rule)).data)
+        return Response(ReadinessRuleSchema.dump(save_rule(rule)))
 
     def delete(self, request: Request, pk: int) -> Response:
         """Delete a rule."""
@@ -115,8 +156,8 @@ def assessment_document(outcome: RuleOutcome) -> dict[str, Any]:
     ).model_dump(mode="json")
 
 
-class AssessmentQuery(BaseModel):
-    user_id: str | None = None
+class AssessmentQuery(Schema):
+    user_id: Omittable[str] = None
     needs_attention: bool = False
 
 
@@ -132,18 +173,16 @@ class AssessmentsView(ApiView):
         return Response(assessment_document(outcomes([self.get_object()])[0]))
 
 
-class AssessmentList(ListModelMixin, AssessmentsView):
-    @extend_schema(
-        responses=AssessmentDocument,
-        parameters=[OpenApiParameter("user_id", str), OpenApiParameter("needs_attention", bool)],
-    )
+class AssessmentList(ListView, AssessmentsView):
+    @extend_schema(responses=AssessmentDocument, parameters=[AssessmentQuery])
     def get(self, request: Request) -> Response:
         """Members' verdicts, with quotes. `needs_attention` gives what admin's home page shows."""
         query, rows = self.parse_query(AssessmentQuery), self.get_queryset()
         if query.user_id is not None:
             rows = rows.filter(member__user_id=query.user_id)
-        page = self.paginate_queryset(needing_attention(rows) if query.needs_attention else rows)
-        return self.get_paginated_response(list(map(assessment_document, outcomes(page or []))))
+        if query.needs_attention:
+            rows = needing_attention(rows)
+        return self.page(rows, lambda page: list(map(assessment_document, outcomes(page))))
 
 
 class AssessmentView(AssessmentsView):
@@ -154,7 +193,7 @@ class AssessmentView(AssessmentsView):
 
 
 class SeenView(AssessmentsView):
-    @extend_schema(request=None, responses=AssessmentDocument)
+    @extend_schema(responses=AssessmentDocument)
     def post(self, request: Request, pk: int) -> Response:
         """Take a verdict off the home page until it changes or a new note bears on it."""
         row = self.get_object()

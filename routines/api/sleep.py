@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -6,15 +6,23 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, BeforeValidator, Field
-from rest_framework import serializers
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    WithJsonSchema,
+)
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
+from holistic.api.schemas import (
+    Schema,
+    Source,
+)
 from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.tables import has_time_of_day
 from routines.common.uploads import queue_upload
@@ -38,18 +46,22 @@ class NewSleep(BaseModel):
     score: int | None = Field(None, ge=0, le=100, description="A wearable's readiness score.")
 
 
-class SleepSerializer(serializers.ModelSerializer[Sleep]):
-    start = serializers.DateTimeField(source="starts_at")
-    end = serializers.DateTimeField(source="ends_at")
+LocalTime = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
 
-    class Meta:
-        model = Sleep
-        fields = ["id", "start", "end", "is_nap", "day", "minutes_asleep", "score", "source"]
 
-    def to_representation(self, sleep: Sleep) -> dict[str, Any]:
-        times = {"start": sleep.starts_at, "end": sleep.ends_at}
-        local = {name: at.astimezone(sleep.member.zone).isoformat() for name, at in times.items()}
-        return super().to_representation(sleep) | local | {"id": str(sleep.public_id)}
+class SleepSchema(Schema):
+    id: Annotated[UUID, Source("public_id")]
+    start: Annotated[LocalTime, Source(lambda sleep: _in_members_zone(sleep, sleep.starts_at))]
+    end: Annotated[LocalTime, Source(lambda sleep: _in_members_zone(sleep, sleep.ends_at))]
+    is_nap: bool
+    day: date = Field(description="The local date on which it ends.")
+    minutes_asleep: int | None
+    score: int | None
+    source: str
+
+
+def _in_members_zone(sleep: Sleep, at: datetime) -> str:
+    return at.astimezone(sleep.member.zone).isoformat()
 
 
 class SleepFilter(filters.FilterSet):  # type: ignore[misc]
@@ -58,27 +70,26 @@ class SleepFilter(filters.FilterSet):  # type: ignore[misc]
 
 
 @extend_schema(tags=["sleep"])
-class SleepListView(ApiView):
+class SleepListView(ListView):
     queryset = Sleep.objects.none()
-    serializer_class = SleepSerializer
     filterset_class = SleepFilter
     ordering = ["starts_at"]
 
-    @extend_schema(responses=SleepSerializer(many=True))
+    @extend_schema(responses=SleepSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """Nights and naps, oldest first."""
-        return self.page(self.member.sleeps.all())
+        return self.page(self.member.sleeps.all(), SleepSchema.dump_many)
 
-    @extend_schema(request=NewSleep, responses={201: SleepSerializer})
+    @extend_schema(request=NewSleep, responses={201: SleepSchema})
     def post(self, request: Request, user_id: str) -> Response:
         """Record a sleep. The answer is the night or nap that it became part of."""
         new = self.parse(NewSleep)
         sleep = add_sleep(member=self.member, start=new.start, end=new.end, score=new.score)
-        return Response(SleepSerializer(sleep).data, status=201)
+        return Response(SleepSchema.dump(sleep), status=201)
 
 
 class SleepView(ApiView):
-    @extend_schema(tags=["sleep"], responses={204: None})
+    @extend_schema(tags=["sleep"])
     def delete(self, request: Request, user_id: str, pk: UUID) -> Response:
         """Delete a night or a nap."""
         delete_sleep(sleep=get_object_or_404(self.member.sleeps.all(), known_as(pk)))

@@ -10,12 +10,12 @@ from pydantic import model_validator
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH, etag_route
 from holistic.errors import Invalid
 from routines.api.filters import TaskFilter
-from routines.api.plan_responses import DocumentList, tagged
+from routines.api.plan_responses import tagged
 from routines.models import Plan, PlanItem
 from routines.plans.editing.operations import add_task, change_task, check_in, delete_task
 from routines.plans.editing.requests import CheckInChange, NewTask, TaskChange
@@ -39,7 +39,7 @@ class CheckInReport(CheckInChange):
 
 
 @extend_schema(tags=["tasks"])
-class TaskList(DocumentList):
+class TaskList(ListView):
     queryset = PlanItem.objects.none()
     filterset_class = TaskFilter
     ordering = ["planned_at", "plan_id", "block__block_order", "task_order_in_block"]
@@ -49,7 +49,7 @@ class TaskList(DocumentList):
         """Tasks, plan by plan, each plan's in the order of its day."""
         tasks = PlanItem.objects.for_actor(self.actor).annotate(planned_at=F("plan__created_at"))
         tasks = tasks.prefetch_related("plan__member")
-        return self.documents(tasks, lambda page: list(map(task_detail, page)))
+        return self.page(tasks, lambda page: list(map(task_detail, page)))
 
     @extend_schema(request=TaskToAdd, responses={201: TaskDetail}, parameters=[IF_MATCH])
     def post(self, request: Request) -> Response:
@@ -96,7 +96,7 @@ class TaskView(OneTaskView):
         )
         return tagged(task.plan, task_detail(task))
 
-    @extend_schema(responses={204: None}, parameters=[IF_MATCH])
+    @extend_schema(parameters=[IF_MATCH])
     def delete(self, request: Request, pk: UUID) -> Response:
         """Delete a task."""
         task = self.get_object()

@@ -4,10 +4,11 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from django.core.files import File
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
+from holistic.api.schemas import FormSchema
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import Input, JobKind
@@ -15,13 +16,7 @@ from holistic.timezones import zone_name
 from routines.common.job_lane import lane_of
 
 
-class Upload(BaseModel):
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, fields: Any) -> Any:
-        """A form sends a field that was left empty as an empty string."""
-        return {name: value for name, value in fields.items() if value != ""}
-
+class Upload(FormSchema):
     @classmethod
     def form_fields(cls) -> dict[str, Any]:
         """Their JSON schemas, for the API's description."""

@@ -9,7 +9,7 @@ from django.utils import timezone
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from formulas.api.verdicts import VerdictSerializer
+from formulas.api.verdicts import VerdictSchema
 from formulas.compiling import Approach
 from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
@@ -109,7 +109,7 @@ class Command(HolisticCommand):
             self.warn(warning)
         verdicts = verdicts_with_evidence(run).iterator(chunk_size=200)
         if as_json:
-            results = [VerdictSerializer(verdict).data for verdict in verdicts]
+            results = VerdictSchema.dump_many(verdicts)
             self.stdout.write(json.dumps(result | {"results": results}, indent=2))
         else:
             Console(file=self.stdout._out).print(verdict_table(run, verdicts))

@@ -15,10 +15,10 @@ from rest_framework.test import APIClient
 from holistic import urls
 from holistic.accounts.keys import revoke_key
 from holistic.accounts.models import Member
-from holistic.api.base import ApiView
+from holistic.api.base import ApiView, ListView
 from holistic.api.etags import etag, seen_revision
 from holistic.api.job_responses import JobResponse
-from holistic.api.members import MemberSerializer
+from holistic.api.members import MemberSchema
 from holistic.api.models import IdempotencyRecord
 from holistic.api.parsers import BoundedJSONParser
 from holistic.jobs.models import Job
@@ -50,13 +50,12 @@ class ShoutView(ApiView):
         )
 
 
-class MembersView(ApiView):
+class MembersView(ListView):
     staff_only = True
     ordering = ["user_id"]
-    serializer_class = MemberSerializer
 
     def get(self, request):
-        response = self.page(Member.objects.all())
+        response = self.page(Member.objects.all(), MemberSchema.dump_many)
         response["ETag"] = etag("members", 7)
         return response
 

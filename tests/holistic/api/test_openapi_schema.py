@@ -1,5 +1,7 @@
 """What the OpenAPI schema tells a reader or a generated client."""
 
+import re
+
 import pytest
 from drf_spectacular.generators import SchemaGenerator
 
@@ -31,3 +33,20 @@ def test_a_route_that_starts_a_job_describes_its_result(schema):
 
 def test_no_clock_time_claims_the_format_that_needs_an_offset(schema):
     assert "'format': 'time'" not in str(schema)
+
+
+def test_bounds_have_the_names_that_json_schema_gives_them(schema):
+    assert not re.search(r"'[gl][et]':", str(schema))
+
+
+def test_components_are_named_without_the_suffix_of_their_class(schema):
+    components = schema["components"]["schemas"]
+    assert {"Run", "PaginatedRunList", "NewRunRequest", "PatchedMemberRequest"} <= components.keys()
+    assert not [name for name in components if re.search("Schema|RequestRequest", name)]
+    assert "title" not in components["NewRunRequest"]
+
+
+def test_a_generated_client_sends_no_default_in_a_patch(schema):
+    changes = schema["components"]["schemas"]["PatchedReadinessRuleRequest"]
+    assert "required" not in changes
+    assert not [name for name, field in changes["properties"].items() if "default" in field]
