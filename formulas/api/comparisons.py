@@ -3,9 +3,7 @@ from typing import Annotated, Any
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,16 +14,8 @@ from formulas.models import Comparison, Seed, Verdict
 from formulas.runs.comparisons import CHANGES, compared, count_changes, start_comparison
 from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
-from holistic.api.openapi import job_route
-from holistic.api.schemas import (
-    Date,
-    Integer,
-    Omittable,
-    Schema,
-    Source,
-    Timestamp,
-    one_of,
-)
+from holistic.api.openapi import job_route, query
+from holistic.api.schemas import Date, Integer, Omittable, Schema, Source, Timestamp, one_of
 from holistic.errors import Invalid
 
 Change = Annotated[str, one_of(CHANGES)]
@@ -35,7 +25,7 @@ class NewComparisonRequest(BudgetRequest):
     dataset: ReadyDataset
     before: Omittable[Integer] = Field(None, description="Or the version before `after`.")
     after: Omittable[Integer] = Field(None, description="Or the latest version.")
-    as_of: Date = Field(default_factory=lambda: timezone.localdate(), description="Or today.")
+    as_of: Date = Field(default_factory=timezone.localdate, description="Or today.")
 
 
 class ComparisonSchema(Schema):
@@ -89,7 +79,7 @@ class ChangesView(ListView, FormulasView):
     ordering = ("subject",)
     queryset = Verdict.objects.none()
 
-    @extend_schema(parameters=[ChangeQuery], responses=ChangeSchema)
+    @extend_schema(parameters=query(ChangeQuery), responses=ChangeSchema)
     def get(self, request: Request, pk: int) -> Response:
         """Each subject's output under both versions."""
         rows = compared(get_object_or_404(Comparison, pk=pk))

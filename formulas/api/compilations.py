@@ -3,10 +3,7 @@ from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    BeforeValidator,
-    Field,
-)
+from pydantic import BeforeValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -18,12 +15,7 @@ from formulas.seeds.compile_job import start_compile
 from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
-from holistic.api.schemas import (
-    Schema,
-    Source,
-    Timestamp,
-    one_of,
-)
+from holistic.api.schemas import Schema, Source, Timestamp, one_of
 
 AnyApproach = Annotated[
     str, one_of(Approach), BeforeValidator(lambda name: str(name).strip().lower())

@@ -3,11 +3,7 @@ from typing import Annotated, Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import (
-    BaseModel,
-    Field,
-    WithJsonSchema,
-)
+from pydantic import BaseModel, Field, WithJsonSchema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,14 +19,7 @@ from formulas.runs.staff_labels import label_document
 from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
-from holistic.api.schemas import (
-    FormSchema,
-    Omittable,
-    Schema,
-    Source,
-    Timestamp,
-    trimmed,
-)
+from holistic.api.schemas import FormSchema, Omittable, Schema, Source, Timestamp, trimmed
 from holistic.errors import Invalid
 from holistic.jobs.queue import enqueue
 from holistic.tables import DateOrder

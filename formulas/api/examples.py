@@ -4,9 +4,7 @@ from typing import Annotated, Any
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,21 +12,14 @@ from formulas.api.seeds import FormulasView
 from formulas.models import Example, Seed
 from formulas.seeds.examples import failure_of, save_example
 from holistic.api.base import ListView
-from holistic.api.schemas import (
-    Date,
-    Schema,
-    Source,
-    Timestamp,
-    for_patch,
-    trimmed,
-)
+from holistic.api.schemas import Date, Schema, Source, Timestamp, for_patch, trimmed
 
 
 class ExampleBodyRequest(Schema):
     name: Annotated[str, trimmed(200)]
     rows: list[dict[str, Any]]
     verdict: Annotated[str, trimmed(200)]
-    as_of: Date = Field(default_factory=lambda: timezone.localdate(), description="Or today.")
+    as_of: Date = Field(default_factory=timezone.localdate, description="Or today.")
     context: dict[str, Any] = Field(default_factory=dict)
 
 

@@ -2,10 +2,7 @@ from typing import Annotated
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    BeforeValidator,
-    field_validator,
-)
+from pydantic import BeforeValidator, field_validator
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,10 +20,7 @@ from formulas.runs.keyword_suggestions import (
 from formulas.seeds.versions import Checked
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
-from holistic.api.schemas import (
-    Schema,
-    trimmed,
-)
+from holistic.api.schemas import Schema, trimmed
 from holistic.jobs.queue import enqueue
 
 

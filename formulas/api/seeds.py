@@ -7,9 +7,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,11 +21,7 @@ from formulas.seeds.versions import (
     store_version,
 )
 from holistic.api.base import ApiView, ListView
-from holistic.api.schemas import (
-    Schema,
-    Source,
-    Timestamp,
-)
+from holistic.api.schemas import Schema, Source, Timestamp
 from holistic.errors import Problem
 from holistic.web.body_limits import MB
 

@@ -3,9 +3,7 @@ from typing import Annotated, Any, Literal
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,11 +13,8 @@ from formulas.models import Reading, Run, Verdict
 from formulas.runs.csv_export import csv_download
 from formulas.runs.evidence import evidence, verdicts_with_evidence
 from holistic.api.base import ListView
-from holistic.api.schemas import (
-    Schema,
-    Source,
-    one_of,
-)
+from holistic.api.openapi import query
+from holistic.api.schemas import Schema, Source, one_of
 
 
 class QuoteSchema(Schema):
@@ -61,7 +56,7 @@ class VerdictsView(ListView, FormulasView):
     ordering = ("subject",)
 
     @extend_schema(
-        parameters=[Format],
+        parameters=query(Format),
         responses={(200, "application/json"): VerdictSchema, (200, "text/csv"): str},
     )
     def get(self, request: Request, pk: int) -> HttpResponseBase:

@@ -17,7 +17,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.accounts.actors import Actor
+from holistic.accounts.actors import Actor, OwnedQuerySet
 from holistic.accounts.members import ensure_member, find_member, lock_member, lock_member_if_known
 from holistic.accounts.models import ApiKey, Member
 from holistic.api import idempotency
@@ -143,9 +143,14 @@ class ApiView(GenericAPIView[Any]):
         look_up = ensure_member if creates else find_member
         return look_up(actor=self.actor, user_id=self.kwargs["user_id"])
 
+    def get_queryset(self) -> "QuerySet[Any]":
+        """The view's `queryset`. Rows that belong to members are narrowed to the caller's."""
+        rows = super().get_queryset()
+        return rows.for_actor(self.actor) if isinstance(rows, OwnedQuerySet) else rows
+
     def parse(self, kind: type[Body], **given: Any) -> Body:
         """The body, or a form's fields, as a pydantic type."""
-        data = self.request.data
+        data: Any = self.request.data
         fields = self.request.POST.dict() if isinstance(data, QueryDict) else data
         with as_invalid():
             return kind.model_validate({**fields, **given})

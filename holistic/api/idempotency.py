@@ -58,7 +58,7 @@ def once(
 def _replay(request: Request, record: IdempotencyRecord) -> Response:
     if record.job:
         return JobResponse(record.job, status=record.status)
-    body = json.loads(_cipher(request).decrypt(record.body))
+    body = json.loads(_cipher(request).decrypt(str(record.body)))
     return Response(body, status=record.status, headers=record.headers)
 
 

@@ -4,20 +4,11 @@ import re
 from typing import Annotated, Any
 from uuid import UUID
 
-from pydantic import (
-    Field,
-    SkipValidation,
-)
+from pydantic import Field, SkipValidation
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.api.schemas import (
-    Omittable,
-    Schema,
-    Source,
-    Timestamp,
-    one_of,
-)
+from holistic.api.schemas import Omittable, Schema, Source, Timestamp, one_of
 from holistic.jobs.models import Job, Status
 from holistic.web.exchange import exchange_of
 

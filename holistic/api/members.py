@@ -4,19 +4,13 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.accounts.members import update_member
 from holistic.api.base import ApiView
-from holistic.api.schemas import (
-    Schema,
-    for_patch,
-    trimmed,
-)
+from holistic.api.schemas import Schema, for_patch, trimmed
 from holistic.privacy.erasure import erase_member
 from holistic.privacy.export import export_response
 

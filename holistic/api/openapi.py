@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from drf_spectacular.contrib.pydantic import PydanticExtension
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import (
-    OpenApiParameter,
-    OpenApiResponse,
-    extend_schema,
-)
-from pydantic import BaseModel, create_model
+from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from pydantic import create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core.core_schema import ModelSchema
 
 from holistic.api.job_responses import JobSchema, ProblemSchema
 from holistic.api.problems import CONTENT_TYPE
+from holistic.api.schemas import Schema
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -39,7 +40,7 @@ _LOCATION = OpenApiParameter(
 )
 
 
-def job_with(name: str, result: type[BaseModel], **extra: Any) -> type[JobSchema]:
+def job_with(name: str, result: Any, **extra: Any) -> type[JobSchema]:
     """The schema of one kind of job: its result, and the types of its extra fields."""
     return create_model(name, __base__=JobSchema, result=result | None, **extra)
 
@@ -61,6 +62,11 @@ def etag_route(answer: Any, *parameters: Any, **options: Any) -> Callable[[Handl
     responses = {200: answer, 304: OpenApiResponse(description="Nothing has changed.")}
     headers = [_IF_NONE_MATCH, _ETAG]
     return extend_schema(responses=responses, parameters=[*headers, *parameters], **options)
+
+
+def query(schema: type[Schema]) -> list[Any]:
+    """The `parameters` of a route that reads its query with this schema."""
+    return [schema]
 
 
 def upload_body(**fields: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +100,7 @@ class RouteSchema(AutoSchema):
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         operation = super().get_operation(*args, **kwargs)
         if operation:
-            problem = self.resolve_serializer(ProblemSchema, "response").ref
+            problem = self.resolve_serializer(cast(Any, ProblemSchema), "response").ref
             operation["responses"]["default"] = {
                 "description": "A problem, in the form of RFC 9457.",
                 "content": {CONTENT_TYPE: {"schema": problem}},
@@ -114,3 +120,52 @@ class KeyScheme(OpenApiAuthenticationExtension):
             {"type": "http", "scheme": "bearer"},
             {"type": "apiKey", "in": "header", "name": "X-API-Key"},
         ]
+
+
+class SchemaComponents(PydanticExtension):
+    """How pydantic types are named and described among the components."""
+
+    priority = 1
+
+    def get_name(self, auto_schema: AutoSchema, direction: str) -> str:
+        """drf-spectacular adds "Request" to the name of a request's body."""
+        name: str = super().get_name(auto_schema, direction)  # type: ignore[no-untyped-call]
+        return name.removesuffix("Request" if direction == "request" else "Schema")
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
+        described: dict[str, Any] = self.target.model_json_schema(
+            ref_template="#/components/schemas/{model}",
+            schema_generator=_Generator,
+            mode="serialization",
+        )
+        for name, nested in described.pop("$defs", {}).items():
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, nested, name)
+            auto_schema.registry.register_on_missing(component)
+        return described
+
+
+class _Generator(GenerateJsonSchema):
+    def normalize_name(self, name: str) -> str:
+        return super().normalize_name(name).removesuffix("Schema")
+
+    def model_schema(self, schema: ModelSchema) -> JsonSchemaValue:
+        described = super().model_schema(schema)
+        if issubclass(schema["cls"], Schema):
+            # A client generator would name its class after the title, and not the component.
+            del described["title"]
+            for field in described["properties"].values():
+                _simplify(field)
+        return described
+
+
+def _simplify(field: JsonSchemaValue) -> None:
+    """Leave out a null default, which a generated client would send. Write null as a type."""
+    field.pop("title", None)
+    if "default" in field and field["default"] is None:
+        del field["default"]
+    match field.get("anyOf"):
+        case [{"type": kind} as value, {"type": "null"}]:
+            del field["anyOf"]
+            field |= value | {"type": [kind, "null"]}
+            if "enum" in value:
+                field["enum"] = [*value["enum"], None]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from operator import attrgetter
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -16,11 +16,9 @@ from pydantic import (
     ConfigDict,
     Field,
     GetPydanticSchema,
-    StringConstraints,
     create_model,
     model_validator,
 )
-from pydantic_core import core_schema
 
 Value = TypeVar("Value")
 
@@ -94,6 +92,10 @@ def _refuse_boolean(value: object) -> object:
     return value
 
 
+def _strip(value: object) -> object:
+    return value.strip() if isinstance(value, str) else value
+
+
 def _read_date(value: object) -> date:
     """pydantic's own type would also read a number, as seconds since 1970."""
     if isinstance(value, str) and (day := parse_date(value)):
@@ -105,21 +107,21 @@ NOT_BOOLEAN = BeforeValidator(_refuse_boolean)
 """pydantic would read `true` as 1. Put this after any bounds, so that OpenAPI shows them."""
 Integer = Annotated[int, NOT_BOOLEAN]
 Date = Annotated[date, BeforeValidator(_read_date)]
-Timestamp = Annotated[datetime, AfterValidator(lambda at: timezone.localtime(at))]
+Timestamp = Annotated[datetime, AfterValidator(timezone.localtime)]
 """It is written in HOLISTIC_TIME_ZONE."""
 Omittable = Annotated[Value | None, GetPydanticSchema(lambda kind, build: build(kind)["schema"])]
 """A field that is None when it is left out, but that may not be sent as null."""
 
 
-def trimmed(max_length: int, *, allow_blank: bool = False) -> StringConstraints:
-    min_length = None if allow_blank else 1
-    return StringConstraints(strip_whitespace=True, min_length=min_length, max_length=max_length)
+def trimmed(max_length: int, *, allow_blank: bool = False) -> GetPydanticSchema:
+    """Text that is measured after `str.strip()`, which removes more than pydantic's option does."""
+    text = Annotated[str, Field(min_length=None if allow_blank else 1, max_length=max_length)]
+    return _as(Annotated[text, BeforeValidator(_strip)])
 
 
 def one_of(choices: Iterable[str]) -> GetPydanticSchema:
     """Like `Literal`, for choices that are listed elsewhere."""
-    values = [str(choice) for choice in choices]
-    return GetPydanticSchema(lambda kind, build: core_schema.literal_schema(values))
+    return _as(Literal[tuple(map(str, choices))])
 
 
 def id_in(rows: "QuerySet[Any]") -> GetPydanticSchema:
@@ -130,8 +132,9 @@ def id_in(rows: "QuerySet[Any]") -> GetPydanticSchema:
             return row
         raise ValueError(f"There is no {rows.model._meta.verbose_name} {pk}")
 
-    return GetPydanticSchema(
-        lambda kind, build: core_schema.no_info_after_validator_function(
-            find, build.generate_schema(Integer)
-        )
-    )
+    return _as(Annotated[Integer, AfterValidator(find)])
+
+
+def _as(kind: object) -> GetPydanticSchema:
+    """Validate a field as a type that is made at run time, and so can't be its annotation."""
+    return GetPydanticSchema(lambda _, build: build.generate_schema(kind))

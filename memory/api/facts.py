@@ -1,23 +1,15 @@
 from typing import Annotated
 
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView, ListView
-from holistic.api.schemas import (
-    Schema,
-    Source,
-    Timestamp,
-    for_patch,
-    trimmed,
-)
+from holistic.api.openapi import query
+from holistic.api.schemas import Schema, Source, Timestamp, for_patch, trimmed
 from memory.facts.editing import correct_fact, forget_fact
 from memory.models import Fact
 from memory.models.facts import MAX_KEY, MAX_VALUE, Category
@@ -54,7 +46,7 @@ class FactsView(ListView):
     filterset_fields = ["category"]
     ordering = ("pk",)
 
-    @extend_schema(parameters=[FactsQuery], responses=FactSchema)
+    @extend_schema(parameters=query(FactsQuery), responses=FactSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """A member's current facts."""
         facts = self.member.facts
@@ -64,22 +56,21 @@ class FactsView(ListView):
 
 @extend_schema(tags=["memory"])
 class FactView(ApiView):
-    def get_object(self) -> Fact:
-        return get_object_or_404(Fact.objects.for_actor(self.actor), pk=self.kwargs["id"])
+    queryset = Fact.objects.all()
 
     @extend_schema(responses=FactSchema)
-    def get(self, request: Request, **path: int) -> Response:
+    def get(self, request: Request, pk: int) -> Response:
         """A fact."""
         return Response(FactSchema.dump(self.get_object()))
 
     @extend_schema(request=FactRequest, responses=FactSchema)
-    def patch(self, request: Request, **path: int) -> Response:
+    def patch(self, request: Request, pk: int) -> Response:
         """Correct a current fact. It keeps its id and its member; the old value becomes history."""
         fact = self.get_object()
         changes = self.parse(FactRequest).sent()
         return Response(FactSchema.dump(correct_fact(fact=fact, now=timezone.now(), **changes)))
 
-    def delete(self, request: Request, **path: int) -> Response:
+    def delete(self, request: Request, pk: int) -> Response:
         """Forget a fact, with its history."""
         forget_fact(fact=self.get_object(), now=timezone.now())
         return Response(status=204)
@@ -87,5 +78,5 @@ class FactView(ApiView):
 
 urlpatterns = [
     path("user/<str:user_id>/facts", FactsView.as_view()),
-    path("facts/<int:id>", FactView.as_view()),
+    path("facts/<int:pk>", FactView.as_view()),
 ]

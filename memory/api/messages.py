@@ -1,23 +1,16 @@
 from typing import Annotated, Any
 
 from django.core.files import File
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    BaseModel,
-)
+from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with
-from holistic.api.schemas import (
-    Schema,
-    Timestamp,
-    one_of,
-)
+from holistic.api.schemas import Schema, Timestamp, one_of
 from holistic.web.body_limits import MB
 from memory.messages.editing import delete_message
 from memory.messages.importing import MessageImport, queue_import
@@ -62,15 +55,14 @@ class MessagesView(ListView):
 
 @extend_schema(tags=["memory"])
 class MessageView(ApiView):
-    def get_object(self) -> Message:
-        return get_object_or_404(Message.objects.for_actor(self.actor), pk=self.kwargs["id"])
+    queryset = Message.objects.all()
 
     @extend_schema(responses=MessageSchema)
-    def get(self, request: Request, **path: int) -> Response:
+    def get(self, request: Request, pk: int) -> Response:
         """A message."""
         return Response(MessageSchema.dump(self.get_object()))
 
-    def delete(self, request: Request, **path: int) -> Response:
+    def delete(self, request: Request, pk: int) -> Response:
         """Delete a message. Facts learned from it stay."""
         delete_message(message=self.get_object())
         return Response(status=204)
@@ -78,5 +70,5 @@ class MessageView(ApiView):
 
 urlpatterns = [
     path("user/<str:user_id>/messages", MessagesView.as_view()),
-    path("messages/<int:id>", MessageView.as_view()),
+    path("messages/<int:pk>", MessageView.as_view()),
 ]

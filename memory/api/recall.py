@@ -3,21 +3,14 @@ from typing import Annotated
 from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView
+from holistic.api.openapi import query
 from holistic.api.paging import CursorPaging
-from holistic.api.schemas import (
-    FormSchema,
-    Schema,
-    Source,
-    Timestamp,
-    trimmed,
-)
+from holistic.api.schemas import FormSchema, Schema, Source, Timestamp, trimmed
 from memory.recall.search import MAX_QUERY, recall
 
 
@@ -42,7 +35,7 @@ class RecalledSchema(Schema):
 
 
 class RecallView(ApiView):
-    @extend_schema(tags=["memory"], parameters=[RecallQuery], responses=RecalledSchema)
+    @extend_schema(tags=["memory"], parameters=query(RecallQuery), responses=RecalledSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """Search a member's messages by words and meaning, best first."""
         asked = self.parse_query(RecallQuery)

@@ -3,18 +3,14 @@ from typing import Annotated, Any
 from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    BaseModel,
-)
+from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.accounts.members import ensure_member, find_member
 from holistic.api.base import ApiView
-from holistic.api.schemas import (
-    Schema,
-    one_of,
-)
+from holistic.api.openapi import query
+from holistic.api.schemas import Schema, one_of
 from holistic.llm.tool_declarations import PROVIDERS
 from holistic.llm.tools import ToolContext, ToolResult, all_tools, get_tool, only_reads
 
@@ -29,7 +25,7 @@ class ToolList(BaseModel):
 
 @extend_schema(tags=["tools"])
 class ToolListView(ApiView):
-    @extend_schema(parameters=[ToolsQuery], responses=ToolList)
+    @extend_schema(parameters=query(ToolsQuery), responses=ToolList)
     def get(self, request: Request) -> Response:
         """Every tool, declared as a provider wants it."""
         declare = PROVIDERS[self.parse_query(ToolsQuery).provider]

@@ -1,6 +1,6 @@
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
@@ -33,10 +33,7 @@ class BlockList(ListView):
 
 @extend_schema(tags=["plans"])
 class BlockView(ApiView):
-    queryset = TimeBlock.objects.none()
-
-    def get_queryset(self) -> QuerySet[TimeBlock]:
-        return TimeBlock.objects.for_actor(self.actor).select_related("plan__member")
+    queryset = TimeBlock.objects.select_related("plan__member")
 
     @etag_route(BlockDetail)
     def get(self, request: Request, pk: UUID) -> Response:

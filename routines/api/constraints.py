@@ -2,16 +2,16 @@ from typing import Any
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ListView
+from holistic.api.schemas import Schema
 from routines.constraints.queries import checker_of
 from routines.models import MemberConstraint
 
 
-class ConstraintDocument(BaseModel):
+class ConstraintDocument(Schema):
     id: int
     key: str
     value: str
@@ -22,13 +22,9 @@ class ConstraintDocument(BaseModel):
 def _documents(facts: list[MemberConstraint]) -> list[dict[str, Any]]:
     checker = checker_of(facts)
     return [
-        ConstraintDocument(
-            id=int(each.id),
-            key=each.key,
-            value=each.value,
-            groups=list(checker.groups_of(each)),
-            own_words=list(checker.words_of(each)),
-        ).model_dump()
+        ConstraintDocument.dump(
+            each, groups=checker.groups_of(each), own_words=checker.words_of(each)
+        )
         for each in checker.constraints
     ]
 

@@ -1,7 +1,6 @@
 import datetime as dt
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.urls import path, re_path
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -72,23 +71,19 @@ class LatestView(ApiView):
 
 @extend_schema(tags=["plans"])
 class PlanList(ListView):
-    queryset = Plan.objects.none()
+    queryset = Plan.objects.select_related("member").prefetch_related("blocks", "tasks")
     filterset_class = PlanFilter
     ordering = ["-created_at", "id"]
 
     @extend_schema(responses=PlanDocument)
     def get(self, request: Request) -> Response:
         """Plans, the most recently created first."""
-        plans = Plan.objects.for_actor(self.actor).select_related("member")
-        return self.page(plans.prefetch_related("blocks", "tasks"), serialize_plans)
+        return self.page(self.get_queryset(), serialize_plans)
 
 
 @extend_schema(tags=["plans"])
 class OnePlanView(ApiView):
-    queryset = Plan.objects.none()
-
-    def get_queryset(self) -> QuerySet[Plan]:
-        return Plan.objects.for_actor(self.actor).select_related("member")
+    queryset = Plan.objects.select_related("member")
 
 
 class PlanView(OnePlanView):

@@ -3,20 +3,12 @@ from typing import Annotated, Any
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    Field,
-    PlainSerializer,
-    WithJsonSchema,
-)
+from pydantic import Field, PlainSerializer, WithJsonSchema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView, ListView
-from holistic.api.schemas import (
-    Schema,
-    Source,
-    one_of,
-)
+from holistic.api.schemas import Schema, Source, one_of
 from routines.common.choices import Zone
 from routines.models import Archetype, Layout, Profile
 from routines.profiles.archetypes import archetype_for

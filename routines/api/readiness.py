@@ -1,19 +1,16 @@
 import datetime as dt
-from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    BaseModel,
-    Field,
-)
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from formulas.models import Seed
 from holistic.api.base import ApiView, ListView
+from holistic.api.openapi import query
 from holistic.api.schemas import (
     NOT_BOOLEAN,
     Omittable,
@@ -28,7 +25,6 @@ from routines.common.choices import Readiness
 from routines.models import Assessment, ReadinessRule
 from routines.models.readiness import MAX_DAYS
 from routines.readiness.rule_outcomes import (
-    RuleOutcome,
     assessments,
     mark_seen,
     needing_attention,
@@ -37,13 +33,12 @@ from routines.readiness.rule_outcomes import (
 )
 from routines.readiness.rules import save_rule
 
+SEED_BY_ID = id_in(Seed.objects.all())
 Mode = Annotated[str, one_of([*Readiness, ""])]
 
 
 class ReadinessRuleRequest(Schema):
-    seed: Annotated[Seed, id_in(Seed.objects.all())] = Field(
-        description="Its latest version is used."
-    )
+    seed: Annotated[Seed, SEED_BY_ID] = Field(description="Its latest version is used.")
     verdict: Annotated[str, trimmed(200)] = Field(
         description="One of the seed's, such as “High Risk”."
     )
@@ -112,48 +107,28 @@ class RuleView(RulesView):
         return Response(status=204)
 
 
-class NoteQuote(BaseModel):
+class NoteQuote(Schema):
     quote: str
     date: dt.date | None
     source: Literal["message", "check_in"]
     source_id: str
 
 
-class AssessmentDocument(BaseModel):
-    id: int
-    user_id: str
-    seed: int
-    seed_name: str
-    days: int
-    is_decided: bool
-    verdict: str | None
+class AssessmentDocument(Schema):
+    id: Annotated[int, Source("assessment.pk")]
+    user_id: Annotated[str, Source("assessment.member.user_id")]
+    seed: Annotated[int, Source("assessment.seed_id")]
+    seed_name: Annotated[str, Source("assessment.seed.name")]
+    days: Annotated[int, Source("assessment.days")]
+    is_decided: Annotated[bool, Source(lambda outcome: bool(outcome.verdict))]
+    verdict: Annotated[str | None, Source(lambda outcome: outcome.verdict or None)]
     possible_verdicts: list[str]
-    doubt: str | None
-    readiness_mode: str | None
+    doubt: Annotated[str | None, Source(lambda outcome: outcome.doubt or None)]
+    readiness_mode: Annotated[str | None, Source("mode")]
     is_flagged: bool
-    evidence: list[NoteQuote]
-    judged_at: dt.datetime | None
-    seen_at: dt.datetime | None
-
-
-def assessment_document(outcome: RuleOutcome) -> dict[str, Any]:
-    row = outcome.assessment
-    return AssessmentDocument(
-        id=row.pk,
-        user_id=row.member.user_id,
-        seed=row.seed_id,
-        seed_name=row.seed.name,
-        days=row.days,
-        is_decided=bool(outcome.verdict),
-        verdict=outcome.verdict or None,
-        possible_verdicts=outcome.possible_verdicts,
-        doubt=outcome.doubt or None,
-        readiness_mode=outcome.mode,
-        is_flagged=outcome.is_flagged,
-        evidence=[NoteQuote(**asdict(quote)) for quote in outcome.quotes],
-        judged_at=row.judged_at,
-        seen_at=row.seen_at,
-    ).model_dump(mode="json")
+    evidence: Annotated[list[NoteQuote], Source("quotes")]
+    judged_at: Annotated[dt.datetime | None, Source("assessment.judged_at")]
+    seen_at: Annotated[dt.datetime | None, Source("assessment.seen_at")]
 
 
 class AssessmentQuery(Schema):
@@ -170,19 +145,19 @@ class AssessmentsView(ApiView):
         return with_quotes(assessments())
 
     def answer(self) -> Response:
-        return Response(assessment_document(outcomes([self.get_object()])[0]))
+        return Response(AssessmentDocument.dump(outcomes([self.get_object()])[0]))
 
 
 class AssessmentList(ListView, AssessmentsView):
-    @extend_schema(responses=AssessmentDocument, parameters=[AssessmentQuery])
+    @extend_schema(responses=AssessmentDocument, parameters=query(AssessmentQuery))
     def get(self, request: Request) -> Response:
         """Members' verdicts, with quotes. `needs_attention` gives what admin's home page shows."""
-        query, rows = self.parse_query(AssessmentQuery), self.get_queryset()
-        if query.user_id is not None:
-            rows = rows.filter(member__user_id=query.user_id)
-        if query.needs_attention:
+        asked, rows = self.parse_query(AssessmentQuery), self.get_queryset()
+        if asked.user_id is not None:
+            rows = rows.filter(member__user_id=asked.user_id)
+        if asked.needs_attention:
             rows = needing_attention(rows)
-        return self.page(rows, lambda page: list(map(assessment_document, outcomes(page))))
+        return self.page(rows, lambda page: AssessmentDocument.dump_many(outcomes(page)))
 
 
 class AssessmentView(AssessmentsView):

@@ -3,20 +3,14 @@ from uuid import UUID
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    BaseModel,
-)
+from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ListView
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH
-from holistic.api.schemas import (
-    Schema,
-    Source,
-    Timestamp,
-)
+from holistic.api.schemas import Schema, Source, Timestamp
 from routines.api.plan_responses import plan_response, tagged
 from routines.api.plans import OnePlanView
 from routines.plans.editing.undo_and_restore import (

@@ -6,12 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    Field,
-    WithJsonSchema,
-)
+from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -19,10 +14,7 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
-from holistic.api.schemas import (
-    Schema,
-    Source,
-)
+from holistic.api.schemas import Schema, Source
 from holistic.jobs.uploads import MAX_UPLOAD_BYTES
 from holistic.tables import has_time_of_day
 from routines.common.uploads import queue_upload

@@ -1,7 +1,7 @@
 from typing import Self
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils import timezone
@@ -70,10 +70,7 @@ class TaskList(ListView):
 
 @extend_schema(tags=["tasks"])
 class OneTaskView(ApiView):
-    queryset = PlanItem.objects.none()
-
-    def get_queryset(self) -> QuerySet[PlanItem]:
-        return PlanItem.objects.for_actor(self.actor).select_related("plan__member")
+    queryset = PlanItem.objects.select_related("plan__member")
 
 
 class TaskView(OneTaskView):

@@ -46,7 +46,7 @@ def read(schema, **fields):
 @pytest.mark.parametrize(
     ("field", "sent", "value"),
     [
-        ("name", " abc\n", "abc"),
+        ("name", "\x1c abc\n", "abc"),
         ("name", 12, "12"),
         ("count", "7", 7),
         ("day", "2027-1-5", date(2027, 1, 5)),
