@@ -1,3 +1,5 @@
+from django.urls import path, re_path
+
 from routines.api import (
     blocks,
     calendars,
@@ -13,15 +15,40 @@ from routines.api import (
 )
 
 urlpatterns = [
-    *plan_import.urlpatterns,
-    *sleep.urlpatterns,
-    *calendars.urlpatterns,
-    *feeds.urlpatterns,
-    *plans.urlpatterns,
-    *revisions.urlpatterns,
-    *blocks.urlpatterns,
-    *tasks.urlpatterns,
-    *profiles.urlpatterns,
-    *constraints.urlpatterns,
-    *readiness.urlpatterns,
+    path("user/<str:user_id>/routine/import", plan_import.PlanImportView.as_view()),
+    path("user/<str:user_id>/sleep", sleep.SleepListView.as_view()),
+    path("user/<str:user_id>/sleep/import", sleep.SleepImportView.as_view()),
+    path("user/<str:user_id>/sleep/<uuid:pk>", sleep.SleepView.as_view()),
+    path("user/<str:user_id>/calendar/events", calendars.EventListView.as_view()),
+    path("user/<str:user_id>/calendar/events/<uuid:pk>", calendars.EventView.as_view()),
+    path("user/<str:user_id>/calendar/import", calendars.CalendarImportView.as_view()),
+    path("user/<str:user_id>/routine.ics", feeds.FeedView.as_view()),
+    path("user/<str:user_id>/calendar/feed", feeds.FeedAddressView.as_view()),
+    path("feeds/<slug:secret>.ics", feeds.SecretFeedView.as_view(), name="secret-feed"),
+    path("user/<str:user_id>/routine/generate", plans.GenerateView.as_view()),
+    path("user/<str:user_id>/routine/latest", plans.LatestView.as_view()),
+    re_path(
+        r"^user/(?P<user_id>[^/]+)/routine/(?P<date>\d{4}-\d\d-\d\d)$", plans.DayView.as_view()
+    ),
+    path("plans", plans.PlanList.as_view()),
+    path("plans/<uuid:pk>", plans.PlanView.as_view()),
+    path("plans/<uuid:pk>/regenerate", plans.RegenerateView.as_view()),
+    path("plans/<uuid:pk>/revisions", revisions.RevisionList.as_view()),
+    path("plans/<uuid:pk>/revisions/<int:number>", revisions.RevisionView.as_view()),
+    path("plans/<uuid:pk>/revisions/<int:number>/restore", revisions.RestoreView.as_view()),
+    path("plans/<uuid:pk>/undo", revisions.UndoView.as_view()),
+    path("time-blocks", blocks.BlockList.as_view()),
+    path("time-blocks/<uuid:pk>", blocks.BlockView.as_view()),
+    path("plan-items", tasks.TaskList.as_view()),
+    path("plan-items/<uuid:pk>", tasks.TaskView.as_view()),
+    path("plan-items/<uuid:pk>/check-in", tasks.CheckInView.as_view()),
+    path("user/<str:user_id>/routine/profile", profiles.ProfileView.as_view()),
+    path("archetypes", profiles.ArchetypeList.as_view()),
+    path("layouts", profiles.LayoutList.as_view()),
+    path("user/<str:user_id>/constraints", constraints.ConstraintList.as_view()),
+    path("readiness-rules", readiness.RuleList.as_view()),
+    path("readiness-rules/<int:pk>", readiness.RuleView.as_view()),
+    path("assessments", readiness.AssessmentList.as_view()),
+    path("assessments/<int:pk>", readiness.AssessmentView.as_view()),
+    path("assessments/<int:pk>/seen", readiness.SeenView.as_view()),
 ]

@@ -2,7 +2,6 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
@@ -64,10 +63,3 @@ class AttachmentView(ApiView):
         """A picture or recording from a turn."""
         attachment = get_object_or_404(Attachment.objects.for_actor(self.actor), pk=pk)
         return HttpResponse(bytes(attachment.content), content_type=attachment.content_type)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/chat", ChatView.as_view()),
-    path("user/<str:user_id>/chat/board", BoardView.as_view()),
-    path("attachments/<uuid:pk>", AttachmentView.as_view(), name="attachment"),
-]

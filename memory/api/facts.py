@@ -1,6 +1,5 @@
 from typing import Annotated
 
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
@@ -74,9 +73,3 @@ class FactView(ApiView):
         """Forget a fact, with its history."""
         forget_fact(fact=self.get_object(), now=timezone.now())
         return Response(status=204)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/facts", FactsView.as_view()),
-    path("facts/<int:pk>", FactView.as_view()),
-]

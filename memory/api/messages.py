@@ -1,7 +1,6 @@
 from typing import Annotated, Any
 
 from django.core.files import File
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.request import Request
@@ -66,9 +65,3 @@ class MessageView(ApiView):
         """Delete a message. Facts learned from it stay."""
         delete_message(message=self.get_object())
         return Response(status=204)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/messages", MessagesView.as_view()),
-    path("messages/<int:pk>", MessageView.as_view()),
-]

@@ -1,6 +1,5 @@
 from typing import Annotated
 
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
@@ -46,6 +45,3 @@ class RecallView(ApiView):
             now=timezone.now(),
         )
         return Response(RecalledSchema.dump(recalled))
-
-
-urlpatterns = [path("user/<str:user_id>/recall", RecallView.as_view())]

@@ -1,6 +1,5 @@
 from typing import Annotated, Any
 
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
@@ -51,9 +50,3 @@ class ToolView(ApiView):
         member = look_up(actor=self.actor, user_id=user_id)
         result = tool.run(ToolContext(member, timezone.now(), caller=self.actor), arguments)
         return Response(result.model_dump(mode="json"))
-
-
-urlpatterns = [
-    path("tools", ToolListView.as_view()),
-    path("user/<str:user_id>/tools/<str:name>", ToolView.as_view()),
-]

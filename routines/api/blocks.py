@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.db.models import F
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -53,9 +52,3 @@ class BlockView(ApiView):
             seen_revision=seen_revision(request, block.plan_id),
         )
         return tagged(block.plan, block_details([block])[0])
-
-
-urlpatterns = [
-    path("time-blocks", BlockList.as_view()),
-    path("time-blocks/<uuid:pk>", BlockView.as_view()),
-]

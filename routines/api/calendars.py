@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
@@ -86,10 +85,3 @@ class CalendarImportView(ApiView):
         file, fields = self.upload(), self.parse(CalendarUpload)
         job = queue_upload(import_calendar, fields, file, actor=self.actor, member=self.member)
         return JobResponse(job)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/calendar/events", EventListView.as_view()),
-    path("user/<str:user_id>/calendar/events/<uuid:pk>", EventView.as_view()),
-    path("user/<str:user_id>/calendar/import", CalendarImportView.as_view()),
-]

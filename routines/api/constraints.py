@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -37,6 +36,3 @@ class ConstraintList(ListView):
     def get(self, request: Request, user_id: str) -> Response:
         """A member's constraints, and how each is checked: by words. It is not medical advice."""
         return self.page(MemberConstraint.objects.filter(member=self.member), _documents)
-
-
-urlpatterns = [path("user/<str:user_id>/constraints", ConstraintList.as_view())]

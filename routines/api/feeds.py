@@ -1,7 +1,7 @@
 from datetime import date
 
 from django.http import HttpResponse
-from django.urls import path, reverse
+from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
@@ -64,10 +64,3 @@ class FeedAddressView(ApiView):
         """Revoke the feed's secret address."""
         revoke_secret(member=self.member)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/routine.ics", FeedView.as_view()),
-    path("user/<str:user_id>/calendar/feed", FeedAddressView.as_view()),
-    path("feeds/<slug:secret>.ics", SecretFeedView.as_view(), name="secret-feed"),
-]

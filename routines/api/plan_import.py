@@ -1,4 +1,3 @@
-from django.urls import path
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -26,6 +25,3 @@ class PlanImportView(ApiView):
         file, fields = self.upload(), self.parse(PlanUpload)
         job = queue_upload(import_plan, fields, file, actor=self.actor, member=self.member)
         return JobResponse(job)
-
-
-urlpatterns = [path("user/<str:user_id>/routine/import", PlanImportView.as_view())]

@@ -1,7 +1,6 @@
 import datetime as dt
 from uuid import UUID
 
-from django.urls import path, re_path
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, RootModel
@@ -111,13 +110,3 @@ class RegenerateView(OnePlanView):
             seen_revision=seen_revision(request, pk),
         )
         return JobResponse(job)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/routine/generate", GenerateView.as_view()),
-    path("user/<str:user_id>/routine/latest", LatestView.as_view()),
-    re_path(r"^user/(?P<user_id>[^/]+)/routine/(?P<date>\d{4}-\d\d-\d\d)$", DayView.as_view()),
-    path("plans", PlanList.as_view()),
-    path("plans/<uuid:pk>", PlanView.as_view()),
-    path("plans/<uuid:pk>/regenerate", RegenerateView.as_view()),
-]

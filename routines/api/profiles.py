@@ -1,7 +1,6 @@
 from datetime import time
 from typing import Annotated, Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from pydantic import Field, PlainSerializer, WithJsonSchema
 from rest_framework.request import Request
@@ -97,10 +96,3 @@ class LayoutList(ListView):
     def get(self, request: Request) -> Response:
         """The shared layouts that a profile may name."""
         return self.page(self.get_queryset(), LayoutSchema.dump_many)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/routine/profile", ProfileView.as_view()),
-    path("archetypes", ArchetypeList.as_view()),
-    path("layouts", LayoutList.as_view()),
-]

@@ -1,7 +1,6 @@
 import datetime as dt
 from typing import Annotated, Any, Literal
 
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
@@ -33,12 +32,12 @@ from routines.readiness.rule_outcomes import (
 )
 from routines.readiness.rules import save_rule
 
-SEED_BY_ID = id_in(Seed.objects.all())
+SeedById = Annotated[Seed, id_in(Seed.objects.all())]
 Mode = Annotated[str, one_of([*Readiness, ""])]
 
 
 class ReadinessRuleRequest(Schema):
-    seed: Annotated[Seed, SEED_BY_ID] = Field(description="Its latest version is used.")
+    seed: SeedById = Field(description="Its latest version is used.")
     verdict: Annotated[str, trimmed(200)] = Field(
         description="One of the seed's, such as “High Risk”."
     )
@@ -174,12 +173,3 @@ class SeenView(AssessmentsView):
         row = self.get_object()
         mark_seen(actor=self.actor, assessment=row, verdict_id=row.verdict_id, now=timezone.now())
         return self.answer()
-
-
-urlpatterns = [
-    path("readiness-rules", RuleList.as_view()),
-    path("readiness-rules/<int:pk>", RuleView.as_view()),
-    path("assessments", AssessmentList.as_view()),
-    path("assessments/<int:pk>", AssessmentView.as_view()),
-    path("assessments/<int:pk>/seen", SeenView.as_view()),
-]

@@ -1,7 +1,6 @@
 from typing import Annotated
 from uuid import UUID
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.request import Request
@@ -90,11 +89,3 @@ class UndoView(OnePlanView):
         seen = seen_revision(request, pk)
         plan, change = undo(actor=self.actor, plan=self.get_object(), seen_revision=seen)
         return tagged(plan, serialize_plan(plan) | {"undone": RevisionSchema.dump(change)})
-
-
-urlpatterns = [
-    path("plans/<uuid:pk>/revisions", RevisionList.as_view()),
-    path("plans/<uuid:pk>/revisions/<int:number>", RevisionView.as_view()),
-    path("plans/<uuid:pk>/revisions/<int:number>/restore", RestoreView.as_view()),
-    path("plans/<uuid:pk>/undo", UndoView.as_view()),
-]

@@ -3,7 +3,6 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
@@ -110,10 +109,3 @@ class SleepImportView(ApiView):
         file, fields = self.upload(), self.parse(SleepUpload)
         job = queue_upload(import_sleep, fields, file, actor=self.actor, member=self.member)
         return JobResponse(job)
-
-
-urlpatterns = [
-    path("user/<str:user_id>/sleep", SleepListView.as_view()),
-    path("user/<str:user_id>/sleep/import", SleepImportView.as_view()),
-    path("user/<str:user_id>/sleep/<uuid:pk>", SleepView.as_view()),
-]

@@ -3,7 +3,6 @@ from uuid import UUID
 
 from django.db.models import F
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from pydantic import model_validator
@@ -115,10 +114,3 @@ class CheckInView(OneTaskView):
             seen_revision=seen_revision(request, task.plan_id),
         )
         return tagged(task.plan, task_detail(task))
-
-
-urlpatterns = [
-    path("plan-items", TaskList.as_view()),
-    path("plan-items/<uuid:pk>", TaskView.as_view()),
-    path("plan-items/<uuid:pk>/check-in", CheckInView.as_view()),
-]
