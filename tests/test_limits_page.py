@@ -1,20 +1,19 @@
-"""docs/limits.md says what the benchmark tries."""
+"""docs/limits.md gives the same limits that the benchmark tries against a real server."""
 
+import re
 from pathlib import Path
 
 from benchmarks.limits.__main__ import TRIALS
 
 PAGE = Path(__file__).parents[1] / "docs" / "limits.md"
-TRIED_APART = {"A page", "Recall results", "`Prefer: wait`", "Requests for each key"}
+# The benchmark checks these in its own way, because passing them is not refused.
+CAPPED = {"A page": 200, "Recall results": 200, "`Prefer: wait`": 60}
 
 
 def test_the_page_and_the_benchmark_agree():
-    rows = [
-        [cell.strip() for cell in line.split("|")[1:-1]] for line in PAGE.read_text().splitlines()
-    ]
-    tried = {row[0]: row for row in rows if row[3:] in (["Yes"], ["`--all`"])}
-    assert {row[3] for row in rows if row[3:]} == {"Tried", "---", "", "Yes", "`--all`", "Test"}
-    assert tried.keys() == {trial.name for trial in TRIALS} | TRIED_APART
-    for trial in TRIALS:
-        _, value, _, how = tried[trial.name]
-        assert (f"{trial.limit:,}" in value, how) == (True, trial.tried), trial.name
+    rows = [line.split("|")[1:3] for line in PAGE.read_text().splitlines() if line.startswith("|")]
+    limits = [(trial.name, trial.limit) for trial in TRIALS] + list(CAPPED.items())
+    for name, limit in limits:
+        values = [value for title, value in rows if title.strip() == name]
+        assert len(values) == 1, f"The page should have one row for: {name}"
+        assert f"{limit:,}" in re.findall(r"\d+(?:,\d{3})*", values[0]), name
