@@ -4,17 +4,23 @@ from collections.abc import Sequence
 from datetime import date
 
 from holistic.errors import Invalid
-from routines.plan_import.find_dates import Certainty, FoundDate
+from routines.plan_import.find_dates import NEAR, Certainty, FoundDate
 from routines.timing.local_time import YEARS
 
 
 def day_in_file(dates: Sequence[FoundDate], today: date) -> tuple[date | None, list[str]]:
-    """The day, with warnings. It is None only if the file has no date at all."""
+    """The day, with warnings. It is None if the file has no date that could be the plan's."""
     own = _surest(dates)
     if not own:
         return None, []
     first = own[0]
-    if first.certainty is Certainty.MENTIONED:
+    if first.certainty is Certainty.OF_ANOTHER_OBJECT:
+        # A date far from today, such as a birthday, is unlikely to be the plan's.
+        near = [each for each in own[:20] if any(abs(d - today) <= NEAR for d in each.days(today))]
+        if not near:
+            return None, [f"The file's “{first.text}” was not taken as the date of the plan."]
+        first = near[0]
+    if first.certainty <= Certainty.MENTIONED:
         raise _refusal(f"The file mentions “{first.text}”, but gives no date as the plan's own.")
     with_year = next((each for each in own if each.has_year), None)
     # A date that is found in full settles a shorter form of it elsewhere in the file.
@@ -32,7 +38,7 @@ def day_in_file(dates: Sequence[FoundDate], today: date) -> tuple[date | None, l
 
 def other_days_warning(dates: Sequence[FoundDate], day: date) -> list[str]:
     """For a day that the caller named: the tasks of several days may have been run together."""
-    own = [each for each in _surest(dates) if each.certainty is not Certainty.MENTIONED]
+    own = [each for each in _surest(dates) if each.certainty > Certainty.MENTIONED]
     shared: set[date] = set()
     for days in filter(None, (each.days(day) for each in own)):
         if not (shared := shared & days if shared else days):

@@ -63,6 +63,7 @@ _NO_DATE = {"", "today", "none", "null", "n/a", "-"}
 class Certainty(IntEnum):
     """How surely a date is the plan's own. Only the surest in a file count."""
 
+    OF_ANOTHER_OBJECT = 0
     MENTIONED = 1
     OF_A_PART = 2
     STATED = 3
@@ -147,7 +148,8 @@ def is_on(dates: list[FoundDate], day: date | None) -> bool:
         return False
     # Parsing is slow, and a file may hold thousands of days.
     figures = re.compile(rf"(?<!\d)0?{day.day}(?!\d)|\d{{8}}")
-    return any(figures.search(each.core) and day in each.readings(day) for each in dates)
+    own = (each for each in dates if each.certainty is not Certainty.OF_ANOTHER_OBJECT)
+    return any(figures.search(each.core) and day in each.readings(day) for each in own)
 
 
 def _mark_in(core: str) -> str:

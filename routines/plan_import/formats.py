@@ -91,7 +91,7 @@ def _dates_around(text: str, found: list[FoundJson], *, has_one_plan: bool) -> l
     if has_one_plan:
         return dates
     # When there are several plans, a date may belong to one that was left out.
-    return [replace(each, certainty=Certainty.MENTIONED) for each in dates]
+    return [replace(each, certainty=min(each.certainty, Certainty.MENTIONED)) for each in dates]
 
 
 def _unfenced(text: str) -> str:

@@ -11,6 +11,7 @@ from holistic.jobs.registry import job
 from routines.common.field_types import PlanDate
 from routines.common.uploads import ZonedUpload
 from routines.plan_import.choose_date import in_words
+from routines.plan_import.find_dates import Certainty
 from routines.plan_import.importing import day_for, read_upload, state_from
 from routines.plans.job_results import plans_made, reference_to
 from routines.plans.saving import lock_day, store_plan
@@ -37,7 +38,8 @@ def import_plan(job_context: JobContext, request: PlanUpload) -> dict[str, Any]:
     day, warnings = day_for(plan, named=request.date, today=today)
     state = state_from(plan, day=day, tz=tz, raw_reply=reply)
     state.warnings += warnings
-    whose = "the date in the file" if plan.all_dates() else "today, since the file gives no date"
+    is_dated = any(each.certainty > Certainty.MENTIONED for each in plan.all_dates())
+    whose = "the date in the file" if is_dated else "today, since the file gives no date"
     refusal = None if request.date or request.replace else _plan_exists(day, whose)
     return _store(job_context, day, state, refusal)
 

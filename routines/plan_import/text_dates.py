@@ -32,8 +32,10 @@ _ANNOUNCED = re.compile(
     re.IGNORECASE,
 )
 _OF_SOMETHING_ELSE = re.compile(
-    r"\b(?:by|until|since|before|after|from|due|deadline|week|next|last|born|birth|dob|review\w*"
-    r"|created|updated|generated|exported|printed|written|revised)"
+    r"\b(?:by|until|since|before|after|from|due|deadline|next|last|born|birth|dob|review\w*"
+    r"|created|updated|generated|exported|printed|written|revised"
+    # In "Recovery week - 19 December", the word only ends a title.
+    r"|(?<![a-z] )week|(?:next|last|this|the|for) week|week(?= (?:of|comm|start|begin|end)))"
     r"(?: (?:on|at|of|date|commencing|starting|beginning|ending))?\W{0,3}(?:the )?$",
     re.IGNORECASE,
 )

@@ -1,4 +1,4 @@
-"""What a member did is a record: a plan that replaces theirs is fitted around it."""
+"""A checked-in task is a record of what a member did, so a new plan is fitted around it."""
 
 from collections.abc import Callable, Collection
 from datetime import timedelta
@@ -15,23 +15,21 @@ BusySpans = Callable[[], list[Span]]
 def keep_check_ins(
     old: PlanState, new: PlanState, *, released: Collection[UUID], busy: BusySpans
 ) -> None:
-    """Give `new` each checked-in task of `old`, apart from the `released` ones."""
+    """Give `new` each checked-in task of `old` as it stands, apart from the `released` ones."""
     records = {task.id: task for task in old.tasks() if task.check_in and task.id not in released}
-    present = {task.id: task for task in new.tasks()}
+    missing = []
     for record in records.values():
-        if record.id not in present and (twin := _twin(record, old, new)):
-            twin.id = record.id
-            present[twin.id] = twin
-        if record.id in present:
-            present[record.id].check_in = _filled(record.check_in, present[record.id].check_in)
-    missing = [record for record in records.values() if record.id not in present]
-    # A record in the way of another goes back to its present time, and may meet a third there.
+        kept = record.model_copy()
+        if other := new.task(record.id) or _twin(record, old, new):
+            kept.check_in = _filled(record.check_in, other.check_in)
+            tasks = new.block_of(other.id).tasks
+            if (other.starts_at, other.ends_at) == (record.starts_at, record.ends_at):
+                tasks[tasks.index(other)] = kept
+                continue
+            tasks.remove(other)
+        missing.append(kept)
     for record in missing:
-        for task in [task for task in new.tasks() if task.id in records and _meet(task, record)]:
-            new.block_of(task.id).tasks.remove(task)
-            missing.append(records[task.id].model_copy(update={"check_in": task.check_in}))
-    for record in missing:
-        _insert(new, record.model_copy(), old.block_of(record.id))
+        _insert(new, record, old.block_of(record.id))
     for task in list(new.tasks()) if missing else ():
         blocking = next((record for record in missing if _meet(task, record)), None)
         if blocking and task.id not in records:
@@ -57,13 +55,16 @@ def _filled(now: CheckIn | None, then: CheckIn | None) -> CheckIn | None:
 
 
 def _twin(record: TaskState, old: PlanState, new: PlanState) -> TaskState | None:
-    """The same task under another id, as when a file is imported again."""
-    title, known = record.title.casefold(), {task.id for task in old.tasks()}
-    namesakes = [t for t in new.tasks() if t.title.casefold() == title and t.id not in known]
-    free = [task for task in namesakes if not task.check_in]
-    same_time = [t for t in free if t.starts_at == record.starts_at or _meet(t, record)]
-    is_only = len(namesakes) == sum(task.title.casefold() == title for task in old.tasks()) == 1
-    return next(iter(same_time or (free if is_only else ())), None)
+    """The same task at the same time under another id, as when a file is imported again."""
+    twins = (
+        task
+        for task in new.tasks()
+        if task.title.casefold() == record.title.casefold()
+        and (task.starts_at == record.starts_at or _meet(task, record))
+        and not task.check_in
+        and not old.task(task.id)
+    )
+    return next(twins, None)
 
 
 def _meet(one: TaskState, other: TaskState) -> bool:

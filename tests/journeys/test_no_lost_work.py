@@ -189,12 +189,12 @@ def test_undo_names_and_takes_back_ones_own_change(open_day):
     expect(amy.locator("#undo")).to_contain_text("Moved “Workout”")
     bea.reload()
     expect(bea.locator("#undo")).to_have_attribute("aria-disabled", "true")
-    bea.get_by_label("Completed: Workout").click()
-    expect(bea.locator("#undo")).to_contain_text("Marked “Workout” completed")
+    bea.get_by_label("Completed: Lunch").click()
+    expect(bea.locator("#undo")).to_contain_text("Marked “Lunch” completed")
 
     amy.locator("#undo").click()
     said(amy, "Undid revision 2: Moved “Workout”")
-    assert (stored("Workout")[0], check_in("Workout")[0]) == ("07:00", "completed")
+    assert (stored("Workout")[0], check_in("Lunch")[0]) == ("07:00", "completed")
     expect(amy.locator("#undo")).to_have_attribute("aria-disabled", "true")
 
 

@@ -34,7 +34,7 @@ class Editor:
     read_calendar: Callable[[], list[Busy]]
     now: datetime
     released: set[UUID] = field(default_factory=set)
-    """The tasks whose check-ins were changed or deleted on purpose."""
+    """The tasks that the author named, which may change even if they are checked in."""
     _moved_tasks: dict[UUID, UUID | None] = field(default_factory=dict)
     _moved_blocks: set[UUID] = field(default_factory=set)
 
@@ -69,6 +69,7 @@ class Editor:
     def change_task(self, task_id: UUID, change: TaskChange) -> None:
         block, task = self._task(task_id)
         before = task.model_copy()
+        self.released.add(task_id)
         _assign(task, change.model_dump(include={"title", "description", "task_type", "priority"}))
         if task.title != before.title:
             task.activity = ""
@@ -117,7 +118,7 @@ class Editor:
         if start or end:
             self._move_edges(block, start, end)
 
-    def settle(self) -> None:
+    def check_moves(self) -> None:
         """Check everything that moved, and put each task in the block that now holds it."""
         for block in self.state.blocks:
             if block.id in self._moved_blocks:

@@ -37,7 +37,7 @@ def editing(
         editor = open_editor(plan, now)
         before = editor.state.model_copy(deep=True)
         yield editor
-        editor.settle()
+        editor.check_moves()
         store_plan(
             member=plan.member,
             day=plan.date,

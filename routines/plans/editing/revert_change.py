@@ -89,6 +89,8 @@ def _reverted_tasks(before: PlanState, after: PlanState, state: PlanState) -> li
 
 
 def _revert_task(was: TaskState, then: TaskState, now: TaskState) -> None:
+    if now.check_in and not then.check_in and not _is_same(was, then, [TIMES, ("title",)]):
+        raise Clash(f"“{now.title}” has been checked in since")
     # A later edit pins the task too, so it keeps the pin.
     if _is_same(then, now, TASK_GROUPS):
         _revert(was, then, now, [("is_pinned",)])

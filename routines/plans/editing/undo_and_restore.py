@@ -129,11 +129,7 @@ def undo(*, actor: Actor, plan: Plan, seen_revision: int | None = None) -> Undon
         state=state,
         author=actor,
         summary=f"Undid revision {change.number}: {change.summary}",
-        released=[
-            task.id
-            for task in before.tasks()
-            if (then := after.task(task.id)) and then.check_in != task.check_in
-        ],
+        released=[task.id for task in before.tasks() if after.task(task.id) not in (None, task)],
         undo_to=earlier.undo_to if earlier else 0,
     )
     return Undone(stored, change)

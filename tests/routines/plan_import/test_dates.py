@@ -109,6 +109,24 @@ def test_a_date_under_an_unknown_key_is_not_passed_over():
         read({"fecha": "2026-12-16", **BLOCKS})
 
 
+@pytest.mark.parametrize("user", [{"date": "2026-12-16"}, {"visit": {"date": "2026-12-16"}}])
+def test_a_recent_date_in_another_object_is_not_passed_over(user):
+    with pytest.raises(Invalid, match="mentions “2026-12-16”"):
+        read({"user": user, **BLOCKS})
+    assert read({"user": user, "date": "2026-12-19", **BLOCKS}) == (DAY, ["Walk", "Tea"], [])
+
+
+def test_a_distant_date_in_another_object_is_a_warning():
+    day, _, warnings = read({"user": {"date": "1990-01-01"}, **BLOCKS})
+    assert day == TODAY
+    assert warnings == ["The file's “1990-01-01” was not taken as the date of the plan."]
+
+
+@pytest.mark.parametrize("title", ["Recovery week - ", "Ada's deload week: ", "Rest week, "])
+def test_a_title_may_end_in_the_word_week(title):
+    assert read(f"# {title}19 December 2026\n{TASKS}")[0] == DAY
+
+
 def test_a_refusal_quotes_only_what_can_be_stored():
     with pytest.raises(Invalid, match="not a whole date") as refusal:
         read({"date": "so\0on\ud83d", **BLOCKS})
@@ -146,6 +164,9 @@ def test_an_assumed_year_is_a_warning():
         ("# Decmber 19, 2026", "mentions “Decmber 19, 2026”"),
         ("# The nineteenth of December", "mentions “nineteenth of December”"),
         ("# Monday 21", "mentions “Monday 21”"),
+        ("# Week: 19 December 2026", "mentions “19 December 2026”"),
+        ("# Next week - 19 December 2026", "mentions “19 December 2026”"),
+        ("# Recovery week of 19 December 2026", "mentions “19 December 2026”"),
         ("Generated on 2026-12-18", "mentions “2026-12-18”"),
     ],
 )

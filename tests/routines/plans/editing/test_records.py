@@ -177,3 +177,29 @@ def test_any_plan_fits_around_the_records_of_any_other(seed):
         for parts in ([task for task in new.tasks() if task.span], new.blocks):
             assert not any(a.span.overlaps(b.span) for a, b in combinations(parts, 2))
         assert all(b.span.contains(t.span) for b in new.blocks for t in b.tasks if t.span)
+
+
+def test_a_done_task_keeps_its_title_and_time_through_undo_and_restore(api, plan, at):
+    api.patch(at(7), {"title": "Rest on sofa", "start_time": "10:30"})
+    done = Api().post(f"{at(7)}/check-in", SAID).json()
+    refusal = api.post(f"/api/plans/{plan['analysis_id']}/undo").json()
+    assert refusal["code"] == "undo_conflict"
+    assert "“Rest on sofa” has been checked in since" in refusal["detail"]
+    assert_sound(restore(api, plan, 1))
+    assert api.get(at(7)).json() == done
+
+
+def test_a_done_task_can_be_corrected_by_name_and_the_correction_undone(api, plan, at):
+    done = api.post(f"{at(7)}/check-in", SAID).json()
+    changed = api.patch(at(7), {"title": "Swim", "start_time": "10:30"}).json()
+    assert (changed["title"], changed["start_time"], said(changed)) == ("Swim", "10:30 AM", SAID)
+    api.post(f"/api/plans/{plan['analysis_id']}/undo")
+    assert api.get(at(7)).json() == done
+
+
+def test_an_imported_namesake_at_another_time_takes_no_check_in(api, at):
+    api.post(f"{at(7)}/check-in", SAID)
+    file = SimpleUploadedFile("plan.md", b"## Day (06:00-20:00)\n- 18:00-18:30 At 7")
+    job = api.job("/api/user/ada/routine/import", {"file": file, "date": DAY}, format="multipart")
+    found = [(t["start_time"], t["is_completed"]) for t in tasks_of(job["result"])]
+    assert found == [("07:00 AM", True), ("06:00 PM", False)]

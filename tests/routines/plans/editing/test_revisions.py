@@ -45,4 +45,4 @@ def test_restoring_keeps_what_the_member_has_done_since(api, at, url):
     api.patch(at(7), {"title": "Swim", "is_completed": True})
     api.post(f"{url}/revisions/1/restore")
     restored = api.get(at(7)).json()
-    assert (restored["title"], restored["is_completed"]) == ("At 7", True)
+    assert (restored["title"], restored["is_completed"]) == ("Swim", True)

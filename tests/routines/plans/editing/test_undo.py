@@ -30,12 +30,13 @@ def test_undo_walks_back_one_change_at_a_time_and_says_which(api, plan, at, undo
 
 
 def test_undo_leaves_what_others_have_changed_since(api, other, at, undo):
-    api.patch(at(7), {"title": "Swim"})
+    description = api.get(at(7)).json()["description"]
+    api.patch(at(7), {"description": "In the lake."})
     assert other.post(undo).json()["code"] == "nothing_to_undo"
     other.patch(at(7), {"start_time": "10:30"})
     theirs = other.post(f"{at(7)}/check-in", {"status": "completed", "notes": "Cold."}).json()
     api.post(undo)
-    assert api.get(at(7)).json() == theirs | {"title": "At 7"}
+    assert api.get(at(7)).json() == theirs | {"description": description}
 
 
 def test_undoing_a_tick_keeps_the_notes_and_a_rating_spares_them(api, other, at, undo):
