@@ -1,4 +1,4 @@
-"""Members' days on the home page. The database does the sifting, however many members there are."""
+"""The home page's panel of members' days. It filters in the database, to suit many members."""
 
 from collections import defaultdict
 from datetime import date, datetime, timedelta

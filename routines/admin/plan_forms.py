@@ -1,4 +1,4 @@
-"""The plan page's forms. They only collect changes: the rules are `routines.plans.editing`'s."""
+"""The plan page's forms. They collect changes, which `routines.plans.editing` then checks."""
 
 from typing import Any
 from uuid import uuid4
@@ -34,7 +34,7 @@ class NewPlanForm(forms.ModelForm[Plan]):
         fields = ["member", "date"]
 
     def clean(self) -> None:
-        super().clean()
+        """Edits merge with other people's. A restore does not, so its page must be up to date."""
         if not self.errors:
             data = self.cleaned_data
             order = {

@@ -1,4 +1,4 @@
-"""The plan page's blocks and tasks. A save carries only what was changed on the page."""
+"""The block and task forms on the plan page. A save sends only what was changed there."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -82,7 +82,7 @@ def _uuid(text: str | None) -> UUID:
 
 
 class RowForm(forms.ModelForm[Any]):
-    """A block or a task. `row` is how it stands in the plan now, if it is there."""
+    """The form of a block or a task. `row` is its stored row, unless that has been deleted."""
 
     def __init__(
         self,
@@ -113,7 +113,7 @@ class RowForm(forms.ModelForm[Any]):
         )
 
     def ask_before_replacing(self, names: Iterable[str]) -> None:
-        """Where someone else changed the same field, show their value. The next save stands."""
+        """If someone else changed the same field, show their value. Saving again replaces it."""
         for name in names if self.row else ():
             theirs = self.stored[name] or ""
             mine = self.cleaned_data.get(name)
@@ -125,7 +125,7 @@ class RowForm(forms.ModelForm[Any]):
                 send_next_time(self, self[name].html_initial_name, theirs)
 
     def ask_once(self, question: str) -> None:
-        """The row's `id` gains a hidden twin, by which the next save shows that it was asked."""
+        """Add a hidden field, so that the next save shows that the question has been asked."""
         self.fields["id"].show_hidden_initial = True
         asked = self["id"].html_initial_name
         if not self.data.get(asked):
@@ -222,7 +222,7 @@ class TaskForm(RowForm):
 
 
 def _plain(name: str, value: Any) -> time | str:
-    """For comparing, since a browser changes line breaks and a time can be written many ways."""
+    """A value in a form that can be compared, whatever its line breaks or way of writing a time."""
     text = " ".join(str(value or "").split())
     with suppress(ValueError):
         return parse_time(text) if name in TIMES else text
@@ -230,7 +230,7 @@ def _plain(name: str, value: Any) -> time | str:
 
 
 def _changed(form: forms.BaseForm) -> dict[str, Any]:
-    """An emptied time or choice is left as it was. Only these can be cleared."""
+    """The changed fields. A time or a choice that was emptied keeps its old value."""
     clearable = {"description", "purpose", "why_it_matters", "status"}
     return {
         name: form.cleaned_data[name]

@@ -18,7 +18,7 @@ from routines.plans.saving import lock_plan
 def replan_once(
     *, actor: Actor, plan: Plan, replan: Replan, now: datetime, shown_revision: int | None = None
 ) -> Job:
-    """A repeat gets the job that is under way, or is refused until its plan has been seen."""
+    """A repeated request gets the running job, or is refused until the new plan has been seen."""
     plan = lock_plan(plan)
     own = Job.objects.filter(
         member=plan.member,

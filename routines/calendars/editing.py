@@ -52,7 +52,7 @@ def add_event(
 
 @transaction.atomic
 def delete_events(*, member: Member, ids: Collection[UUID]) -> list[CalendarEvent]:
-    """All of them, or none if one is not the member's. A series goes as a whole."""
+    """Delete all of these, or none if one is not the member's. A series is deleted whole."""
     lock_member(member)
     events = CalendarEvent.objects.filter(member=member, id__in=ids)
     found = sorted(events, key=lambda event: event.starts_at)

@@ -9,7 +9,7 @@ Moment = TypeVar("Moment", bound=date)
 
 
 def within_reach(moment: Moment) -> Moment:
-    """On `LAST_DAY` at the latest, so that it can be read in one zone and shown in another."""
+    """Move a date back to `LAST_DAY` if it is later, so that any time zone can show it."""
     if moment.toordinal() > LAST_DAY.toordinal():
         return moment.replace(day=LAST_DAY.day)
     return moment

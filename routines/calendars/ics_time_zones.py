@@ -1,4 +1,4 @@
-"""The named zone behind a calendar's own TZID, so that stored events follow the zone database."""
+"""Matches a time zone that a calendar file defines for itself to one in the zone database."""
 
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta

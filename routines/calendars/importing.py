@@ -74,9 +74,9 @@ def _compare(
 def _write_ahead(
     member: Member, number: int, events: list[CalendarEvent], removed: list[str], writing: Writing
 ) -> None:
-    """By UID, so it holds even if an event was added or deleted since the comparison."""
+    """Write the hidden rows and marks. Matching by UID allows for edits since the comparison."""
     with writing():
-        # Should this import stop, what it has written is then cleared without being asked for.
+        # If this import stops midway, the maintenance job will clear what it has written.
         Calendar.objects.update_or_create(member=member, defaults={"tidy_at": timezone.now()})
     earlier = CalendarEvent.all_rows.filter(member=member, added_in__lt=number)
 

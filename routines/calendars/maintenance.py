@@ -1,6 +1,6 @@
-"""Clearing what imports leave behind, and storing the days around today ahead of need.
+"""The job that deletes what imports leave behind and expands series for the coming days.
 
-It runs in the member's lane, so never beside an import of theirs.
+It runs in the member's lane, so it never overlaps one of their imports.
 """
 
 from datetime import date, datetime, timedelta
@@ -86,7 +86,7 @@ def maintain_calendar(job_context: JobContext, request: Maintenance) -> dict[str
 
 
 def clear_leftovers(member: Member, writing: Writing) -> None:
-    """Rows that an import replaced, and the rows and marks of one that never took effect."""
+    """Delete the rows that an import replaced, and undo any import that never took effect."""
     imports, rows = calendar_state(member).imports, CalendarEvent.all_rows
     dead = rows.filter(Q(added_in__gt=imports) | Q(removed_in__lte=imports), member=member)
     marked = rows.filter(member=member, removed_in__gt=imports)
@@ -123,7 +123,7 @@ def _store_days(job_context: JobContext, state: CalendarState, first: date, last
     ]
 
     def store(batch: list[CalendarDay]) -> None:
-        # Whoever changed a series meanwhile has asked for another job.
+        # If a series has changed meanwhile, these days are stale and another job is queued.
         if calendar_state(member) == state:
             CalendarDay.objects.bulk_create(batch)
 

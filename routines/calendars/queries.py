@@ -39,7 +39,7 @@ class Occurrence:
 def busy_times(
     member: Member, start: datetime, end: datetime, tz: ZoneInfo | None = None
 ) -> list[Occurrence]:
-    """In order. They may overlap each other and reach outside the span."""
+    """The busy events in order. They may overlap each other and reach outside the span."""
     return only_busy(events_between(member, start, end, tz))
 
 
@@ -63,14 +63,14 @@ def events_between(
 
 
 class CalendarReader:
-    """For many questions about a member's time. It works out each day's series only once."""
+    """Answers many questions about a member's calendar, expanding each day's series once."""
 
     def __init__(self, member: Member) -> None:
         self.member, self.state = member, calendar_state(member)
         self._days: Days = {}
 
     def catch_up(self) -> bool:
-        """Forget what it has read, if a series may have changed since. Says whether it did."""
+        """Drop the expanded days if a series may have changed, and return whether it did so."""
         earlier, self.state = self.state, calendar_state(self.member)
         if self.state != earlier:
             self._days = {}

@@ -19,7 +19,7 @@ from routines.calendars.recurrence_dates import dates_between, until_of
 from routines.calendars.recurrence_limits import MAX_REPEATS
 from routines.timing.local_time import zoned
 
-# More than lies between the clocks of any two zones.
+# No two time zones are this far apart.
 _MARGIN = timedelta(days=2)
 # From the first year that an event may start in, this reaches past the last that can be planned.
 _LONGEST_REPEAT = timedelta(days=700 * 366)
@@ -79,7 +79,7 @@ def _ruled_dates(
 
 
 def _origin(event: Any) -> datetime:
-    """Its start. As in the library, a floating series takes the zone of any exception with one."""
+    """The series' start. As in the library, a floating series takes the zone of its exceptions."""
     moments = [event.start, *event.exdates, *(start for start, _ in event.rdates)]
     zone = next(filter(None, (getattr(each, "tzinfo", None) for each in moments)), None)
     return wall_time(event.start).replace(tzinfo=zone)

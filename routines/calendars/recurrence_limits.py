@@ -18,7 +18,7 @@ MAX_INTERVAL = 1_000
 MAX_POSITIONS = 12
 MAX_TIMES_A_DAY = 48
 
-_DAYS_AS_DEAR_AS_A_REPEAT = {"WEEKLY": 7, "MONTHLY": 30, "YEARLY": 50}
+_DAYS_SEARCHED_PER_REPEAT = {"WEEKLY": 7, "MONTHLY": 30, "YEARLY": 50}
 
 
 class RuleChecker:
@@ -51,7 +51,7 @@ class RuleChecker:
                 raise _too_often()
         days_searched = (each - start).days
         self._spend(
-            max(repeats, days_searched // _DAYS_AS_DEAR_AS_A_REPEAT.get(rule["FREQ"][0], 1))
+            max(repeats, days_searched // _DAYS_SEARCHED_PER_REPEAT.get(rule["FREQ"][0], 1))
         )
         return each if has_ended else None
 

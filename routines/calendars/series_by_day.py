@@ -1,4 +1,4 @@
-"""The dates of a member's series, day by day: as stored, or else worked out with no lock held."""
+"""The dates of a member's repeating events by day, read from storage or expanded on demand."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -59,7 +59,7 @@ def check_count(events: int, days: int) -> None:
 
 
 def series_of(member: Member, state: CalendarState, since: date) -> QuerySet[CalendarEvent]:
-    """Those that may not be over."""
+    """The member's repeating events that may still have dates on or after `since`."""
     return CalendarEvent.all_rows.filter(
         in_effect_after(state.imports),
         Q(repeats_until=None) | Q(repeats_until__gt=zoned(since, UTC)),

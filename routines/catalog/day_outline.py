@@ -98,7 +98,7 @@ def outline(shape: DayShape, marks: Landmarks, readiness: Readiness) -> list[Rol
 
 
 def _block(shape: DayShape, zone: Zone) -> tuple[int, int] | None:
-    """The zone's most marked block. A recovery block at either end of the day is not the dip."""
+    """The block that best represents a zone. A first or last block is never the afternoon dip."""
     peak = zone == Zone.PEAK
     blocks = [b for b in (shape.blocks if peak else shape.blocks[1:-1]) if b.zone == zone]
     if not blocks:

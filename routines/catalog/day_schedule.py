@@ -1,4 +1,4 @@
-"""A day as it fills up: where an activity may go, and what has been booked."""
+"""The catalogue planner's day as it fills up: what is booked, and where an activity may go."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""Plans written before this product: JSON, JSON inside prose, and Markdown."""
+"""Imports a plan that was written elsewhere, as JSON, Markdown or prose."""

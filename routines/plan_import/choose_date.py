@@ -1,4 +1,4 @@
-"""Settles which day a plan is for, from the dates that its file gives, or says why it can't."""
+"""Decides which day a plan is for from the dates in its file, or says why it cannot."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -23,7 +23,7 @@ def day_in_file(dates: Sequence[FoundDate], today: date) -> tuple[date | None, l
     if first.certainty <= Certainty.MENTIONED:
         raise _refusal(f"The file mentions “{first.text}”, but gives no date as the plan's own.")
     with_year = next((each for each in own if each.has_year), None)
-    # A date that is found in full settles a shorter form of it elsewhere in the file.
+    # A date that is written in full decides a shorter form of it elsewhere in the file.
     around = min(with_year.readings(today), default=today) if with_year else today
     days = _readings(first, around)
     for other in own[1:]:
@@ -37,7 +37,7 @@ def day_in_file(dates: Sequence[FoundDate], today: date) -> tuple[date | None, l
 
 
 def other_days_warning(dates: Sequence[FoundDate], day: date) -> list[str]:
-    """For a day that the caller named: the tasks of several days may have been run together."""
+    """Warn if the file gives several dates, since their tasks all go to the day that was named."""
     own = [each for each in _surest(dates) if each.certainty > Certainty.MENTIONED]
     shared: set[date] = set()
     for days in filter(None, (each.days(day) for each in own)):
@@ -56,7 +56,7 @@ def _surest(dates: Sequence[FoundDate]) -> list[FoundDate]:
 
 
 def _order_is_open(found: FoundDate, today: date) -> bool:
-    """That only one reading of 1/6 is near today does not show which was meant."""
+    """Whether day and month could be swapped, as in 1/6. Being near today does not decide it."""
     figures = {(day.month, day.day) for day in found.days(today)}
     return found.weekday is None and len(figures) > 1
 

@@ -61,7 +61,7 @@ _NO_DATE = {"", "today", "none", "null", "n/a", "-"}
 
 
 class Certainty(IntEnum):
-    """How surely a date is the plan's own. Only the surest in a file count."""
+    """How certain it is that a date is the plan's own. Only the most certain in a file count."""
 
     OF_ANOTHER_OBJECT = 0
     MENTIONED = 1
@@ -82,7 +82,7 @@ class FoundDate:
         return bool(_HAS_YEAR.search(self.core))
 
     def days(self, around: date) -> set[date]:
-        """Those that its figures can mean, whatever its weekday says."""
+        """The days that its figures can mean, ignoring its weekday."""
         texts = [self.core]
         if self.core and not self.has_year:
             mark = _mark_in(self.core)
@@ -95,7 +95,7 @@ class FoundDate:
         return {day for day in days if day.year in YEARS}
 
     def readings(self, around: date) -> set[date]:
-        """Its weekday chooses among them, and with no year they must be close to `around`."""
+        """The days that also match its weekday and, if it has no year, are close to `around`."""
         near = NEAR if self.weekday is None else _NEAR_WITH_WEEKDAY
         return {
             day
@@ -110,7 +110,7 @@ def dates_in(text: str, certainty: Certainty = Certainty.STATED) -> list[FoundDa
 
 
 def placed_dates(line: str, certainty: Certainty) -> Iterator[tuple[int, FoundDate]]:
-    """Each with where it starts."""
+    """Each date in the line, with the position at which it starts."""
     for match in _DATE.finditer(line):
         start, end = match.span()
         before = _RANGE_BEFORE.search(line, max(start - 10, 0), start)
@@ -130,7 +130,7 @@ def placed_dates(line: str, certainty: Certainty) -> Iterator[tuple[int, FoundDa
 
 
 def traces_in(title: str) -> list[FoundDate]:
-    """For a title in which no date was found, so that one is not passed over in silence."""
+    """Find what looks like a garbled date in a title, so that it is not silently ignored."""
     return [FoundDate(trace[0], Certainty.MENTIONED) for trace in _TRACE.finditer(title)]
 
 

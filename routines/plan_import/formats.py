@@ -1,4 +1,4 @@
-"""Reads a plan from text by code alone."""
+"""Detects whether a plan's text is JSON or Markdown, and parses it without the model."""
 
 import re
 from collections.abc import Iterator

@@ -167,7 +167,7 @@ def _task(topic: Topic) -> ParsedItem:
 
 
 def _gathered(topics: list[Topic]) -> list[Topic]:
-    """Nests what only time nests: `Morning (6-8 AM)`, then `6:00 Tea` on the same level."""
+    """Nest lines by their times: `6:00 Tea` goes under a `Morning (6-8 AM)` on the same level."""
     gathered: list[Topic] = []
     host: Topic | None = None
     for topic in topics:

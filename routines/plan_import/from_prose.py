@@ -1,4 +1,4 @@
-"""The model reads what code could not, and code keeps only what the text bears out."""
+"""Asks the model to extract a plan from prose, and keeps only what the text supports."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""From an uploaded file to the state of a member's day."""
+"""The steps of importing a plan: read the file, choose its day, and build its state."""
 
 from datetime import date
 from typing import IO

@@ -1,4 +1,4 @@
-"""An outline without its scaffolding: labels such as `Reasoning:` become fields of their topic."""
+"""Simplifies an outline, so that a line such as `Reasoning:` becomes a field of its topic."""
 
 from dataclasses import dataclass, field
 

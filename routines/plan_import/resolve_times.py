@@ -1,4 +1,4 @@
-"""Settles written times into minutes after the midnight that begins the plan's day."""
+"""Resolves a plan's times, which may lack AM or PM or an end, into minutes after midnight."""
 
 from dataclasses import dataclass
 

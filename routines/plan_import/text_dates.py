@@ -1,4 +1,4 @@
-"""Which dates in Markdown or prose are the plan's own, by where they stand."""
+"""Decides from their position which dates in Markdown or prose are the plan's own."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ _OF_SOMETHING_ELSE = re.compile(
 
 
 def dates_of_text(text: str) -> list[FoundDate]:
-    """Those in tasks and their details are left out: they are about something else."""
+    """Dates inside tasks and their details are left out, since they are about something else."""
     lines = [line for line in text.splitlines() if line.strip()]
     found = []
     has_begun = False
@@ -57,7 +57,7 @@ def dates_of_text(text: str) -> list[FoundDate]:
 
 
 def heading_dates(heading: str) -> list[FoundDate]:
-    """Those that a heading or a title gives to what is below it."""
+    """The dates that a heading or a title gives to what is below it."""
     stated = _placed(_words(heading), is_title=True)
     return [found for found in stated if found.certainty is Certainty.STATED]
 

@@ -1,1 +1,1 @@
-"""Making plans: gather a brief, get its content from the model or the catalogue, compose, store."""
+"""Making a plan: gather its inputs, get tasks from the model or the catalogue, and store it."""

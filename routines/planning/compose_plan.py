@@ -1,4 +1,4 @@
-"""Put content into a frame. Whatever was written, the result is a valid plan."""
+"""Places the generated tasks in the day's open blocks. The result is always a valid plan."""
 
 from collections.abc import Iterator
 from uuid import UUID

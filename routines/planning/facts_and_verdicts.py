@@ -70,7 +70,7 @@ def knowledge_of(member: Member) -> Knowledge:
 
 
 def as_it_stands(known: Knowledge, member: Member) -> Knowledge:
-    """With the constraints of this moment, and without the facts forgotten since."""
+    """Refresh the constraints, and drop the facts that have been forgotten since they were read."""
     ids = [fact.id for fact in known.facts]
     kept = set(member.facts.filter(pk__in=ids).values_list("pk", flat=True))
     facts = [fact for fact in known.facts if fact.id in kept]

@@ -41,7 +41,7 @@ def generate(job_context: JobContext, job: PlanJob, clock: Clock) -> dict[str, A
     member = job_context.member
     days = [job.first_day + timedelta(days=n) for n in range(job.order.days)]
     plans = Plan.objects.filter(member=member, date__in=days).order_by("date")
-    # An attempt that was cut short has left word of the days that it stored.
+    # An earlier attempt that was cut short has recorded which days it stored.
     stored: list[str] = (job_context.job.reference or {}).get("stored", [])
     done = set(map(date.fromisoformat, stored))
     if not job.order.force_new:

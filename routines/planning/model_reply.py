@@ -105,7 +105,7 @@ def _proposal(task: TaskReply) -> ProposedTask:
 
 
 def _time(text: str | None) -> time | None:
-    """A start that is no time, such as "after lunch", is only a wish not made."""
+    """A start that is not a time, such as "after lunch", is treated as no preference."""
     try:
         return parse_time(text or "")
     except ValueError:

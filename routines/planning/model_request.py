@@ -44,7 +44,7 @@ MEALS = {"breakfast": 0.04, "lunch": 0.4, "dinner": 0.78}
 
 
 def from_model(brief: Brief, frame: Frame, on_call: Callable[[], None] | None = None) -> Content:
-    """A task that breaks a limit is sent back. If that fails, `screening` takes it out."""
+    """The model is asked to replace a forbidden task. `replace_unsafe_tasks` handles any left."""
     usable: list[BaseModel] = []
 
     def check(reply: BaseModel) -> list[str]:

@@ -84,7 +84,7 @@ def frame_day(brief: Brief, current: PlanState | None, now: datetime) -> Frame:
 def _keeps_its_blocks(brief: Brief, old: list[BlockState]) -> bool:
     if brief.job.replan.scope != "day":
         return True
-    # DayBlock times that a person set hold until the day is given another layout or zone.
+    # Block times that a person set hold until the day is given another layout or zone.
     same_zone = brief.current is not None and brief.current.tz == brief.tz
     pinned = any(block.has_pinned_times for block in old) and all(block.span for block in old)
     return pinned and same_zone and len(old) == len(brief.shape.blocks)

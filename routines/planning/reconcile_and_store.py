@@ -1,4 +1,4 @@
-"""Fitting a day's content to things as they stand, so that what changed meanwhile holds."""
+"""Adjusts a generated day to any changes made while the model was writing, and stores it."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -39,7 +39,7 @@ class GeneratedDay:
 
 @dataclass(frozen=True)
 class ReconciledDay:
-    """`state` suits `plan` and `brief`. There is none for a day that is to keep its plan."""
+    """`state` is the new plan, which suits `plan` and `brief`. It is None if the plan stays."""
 
     generated: GeneratedDay
     plan: Plan | None

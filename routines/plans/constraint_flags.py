@@ -6,7 +6,7 @@ from routines.plans.state import Flag, PlanState
 
 
 def flag_tasks(state: PlanState, checker: Checker) -> None:
-    """Set every task's flags. One that is checked in is over, and has none."""
+    """Set the flags of every task. A checked-in task is over, so it gets none."""
     slugs = {task.activity for task in state.tasks() if task.activity and checker.constraints}
     tags = dict(Activity.objects.filter(slug__in=slugs).values_list("slug", "tags"))
     for task in state.tasks():

@@ -1,4 +1,4 @@
-"""The export has plans whole: words in place of pointers, and a snapshot for each revision."""
+"""Prepares plans for a member's export, with facts in words and every revision whole."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -16,7 +16,7 @@ from routines.plans.state import Influence, PlanState
 
 FORGOTTEN = "(since forgotten)"
 FACT_KINDS = ("constraint", "fact")
-# Between control characters, which no text from a person or a model keeps.
+# A pointer lies between control characters, which are removed from all other text.
 POINTER = re.compile("\x02quote (\\d{1,18})\x03")
 
 
@@ -60,7 +60,7 @@ def _pointer(quote: Quote) -> str:
 
 
 def _quotes_for(influences: list[Influence], member_id: int) -> dict[tuple[int, str, str], Quote]:
-    """One for each wording of each fact that still exists. The member's plans share them."""
+    """One `Quote` for each wording of each existing fact. A member's plans share them."""
     wanted = dict.fromkeys(map(_wording, influences))
     facts = Fact.objects.filter(member=member_id, pk__in={pk for pk, _, _ in wanted})
     stored = Quote.objects.filter(fact__in=facts, plan=None)
@@ -76,7 +76,7 @@ def _quotes_for(influences: list[Influence], member_id: int) -> dict[tuple[int, 
 def _cited_warnings(
     warnings: list[str], cited: dict[str, Quote | None], plan_id: UUID
 ) -> list[str]:
-    """A warning says what broke a constraint, which gives it away. So all of it is quoted."""
+    """A warning about a constraint reveals the constraint, so the whole warning is quoted."""
     if not cited:
         return warnings
     mention = re.compile("|".join(map(re.escape, cited)))
@@ -112,7 +112,7 @@ class Quotes:
         self._quotes = own.in_bulk(set(map(int, POINTER.findall(texts))))
 
     def spell_out(self, dumped: dict[str, Any]) -> dict[str, Any]:
-        """With words for its pointers, and without what has been forgotten."""
+        """Replace each pointer with its words, and leave out the facts that have been forgotten."""
         spelled = dict(dumped)
         if "influences" in dumped:
             spelled["influences"] = list(filter(None, map(self._influence, dumped["influences"])))
@@ -143,7 +143,7 @@ class Quotes:
 
 
 def spelled_out(member_ids: Iterable[int], states: list[PlanState]) -> list[PlanState]:
-    """Copies to show. They must not be stored."""
+    """Copies of the states with words in place of pointers. Show them, but never store them."""
     explained: Any = {
         "influences": True,
         "warnings": True,

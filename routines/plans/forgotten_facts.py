@@ -1,4 +1,4 @@
-"""What plans must do when a fact is forgotten. Its quotes have gone with it already."""
+"""Updates plans when a fact is forgotten or corrected."""
 
 import json
 
@@ -48,9 +48,9 @@ def _repeats(field: str, values: set[str]) -> Q:
 
 
 def follow_correction(change: FactChange) -> None:
-    """A corrected fact keeps its id. Its old words pass to its history, and go when that does."""
+    """Move a corrected fact's quotes to its history, so that they are deleted with that."""
     values = {fact.pk: fact.value_match for fact in change.added}
     for old in change.removed:
         if values.get(old.pk, old.value_match) != old.value_match:
-            entry = old.history.filter(value_match=old.value_match).latest("pk")
-            Quote.objects.filter(fact=old).update(fact=entry)
+            earlier = old.history.filter(value_match=old.value_match).latest("pk")
+            Quote.objects.filter(fact=old).update(fact=earlier)

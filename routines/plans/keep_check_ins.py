@@ -39,7 +39,7 @@ def keep_check_ins(
 
 
 def put_back(state: PlanState, task: TaskState, was_in: BlockState, busy: BusySpans) -> None:
-    """Return a removed task to its time. What took its place gives way, unless it is a record."""
+    """Return a removed task to its time. A task in its way moves, unless it is checked in."""
     _insert(state, task, was_in)
     others = [other for other in state.tasks() if _meet(other, task)]
     for each in [task] if any(other.check_in for other in others) else others:
@@ -47,7 +47,7 @@ def put_back(state: PlanState, task: TaskState, was_in: BlockState, busy: BusySp
 
 
 def _filled(now: CheckIn | None, then: CheckIn | None) -> CheckIn | None:
-    """What is recorded now stands. An earlier check-in only gives back what has been cleared."""
+    """The current check-in wins. An earlier one only supplies the fields cleared since."""
     if now is None or then is None:
         return now or then
     fields = ("status", "rating", "notes")
@@ -84,7 +84,7 @@ def _insert(state: PlanState, task: TaskState, was_in: BlockState) -> None:
 
 
 def _widened(blocks: list[tuple[BlockState, Span]], span: Span) -> BlockState:
-    """The block with most of `span`, or the nearest. Its edges give way so that it has it all."""
+    """The block that holds most of `span`, or the nearest one, widened to hold all of it."""
 
     def shared(other: Span) -> timedelta:
         return min(other.end, span.end) - max(other.start, span.start)
@@ -103,7 +103,7 @@ def _widened(blocks: list[tuple[BlockState, Span]], span: Span) -> BlockState:
 
 
 def _step_aside(state: PlanState, task: TaskState, busy: BusySpans) -> None:
-    """To the nearest free time in its block. With none, it waits for someone to give it one."""
+    """Move a task to the nearest free time in its block, or leave it with no time."""
     block, span = state.block_of(task.id), task.span
     task.starts_at = task.ends_at = None
     if block.span is None or span is None:

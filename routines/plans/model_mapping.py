@@ -1,4 +1,4 @@
-"""States to table rows and back. The columns that repeat other columns are derived here alone."""
+"""Converts plan states to table rows and back, and derives the columns that repeat others."""
 
 from routines.common.choices import CheckInStatus
 from routines.models import Plan, PlanItem, TimeBlock

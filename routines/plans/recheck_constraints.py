@@ -1,4 +1,4 @@
-"""Keeping current plans' flags true as constraints and term groups change."""
+"""Updates the flags on current plans when a constraint or a term group changes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -76,7 +76,7 @@ def _plans_ahead(member: Member) -> QuerySet[Plan, UUID]:
 
 
 def _unflag(tasks: QuerySet[PlanItem], fact_ids: list[int]) -> None:
-    """For the other days, which may be years' worth. Revisions hold no flags to change."""
+    """Remove ended constraints' flags in bulk. Revisions hold no flags, so none is added."""
     tasks.filter(flags__1__isnull=True, flags__0__fact_id__in=fact_ids).update(flags=[])
     changed = []
     for task in tasks.filter(flags__1__isnull=False).only("flags"):

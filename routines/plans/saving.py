@@ -110,7 +110,7 @@ def _same(old: PlanState, new: PlanState) -> bool:
 
 
 def _write_rows(plan: Plan, old: PlanState | None, state: PlanState) -> None:
-    """Only those that differ."""
+    """Write only the rows that differ from the old state."""
     old_blocks, old_tasks = _rows(plan, old) if old else ([], [])
     values = state.model_dump(mode="json", include=set(PLAN_FIELDS))
     values["parent_routine_id"] = state.parent_routine_id
@@ -120,8 +120,8 @@ def _write_rows(plan: Plan, old: PlanState | None, state: PlanState) -> None:
     plan.revision += 1
     plan.save(update_fields=[*changed, "revision", "updated_at"] if old else None)
     blocks, tasks = _rows(plan, state)
-    gone_blocks = _upsert(TimeBlock, "block_order", old_blocks, blocks)
-    gone_tasks = _upsert(PlanItem, "task_order_in_block", old_tasks, tasks)
+    gone_blocks = _write_changed(TimeBlock, "block_order", old_blocks, blocks)
+    gone_tasks = _write_changed(PlanItem, "task_order_in_block", old_tasks, tasks)
     plan.tasks.filter(pk__in=gone_tasks).delete()
     plan.blocks.filter(pk__in=gone_blocks).delete()
 
@@ -136,8 +136,10 @@ def _rows(plan: Plan, state: PlanState) -> tuple[list[TimeBlock], list[PlanItem]
     return blocks, tasks
 
 
-def _upsert(table: type[Row], position: str, old: Sequence[Row], new: Sequence[Row]) -> set[UUID]:
-    """Returns the ids of the old rows that are left over."""
+def _write_changed(
+    table: type[Row], position: str, old: Sequence[Row], new: Sequence[Row]
+) -> set[UUID]:
+    """Write the new and changed rows, and return the ids of the old ones that must go."""
     fields = [f for f in table._meta.fields if f.name not in {"id", "created_at"}]
     values = attrgetter(*(field.attname for field in fields))
     stored = {row.id: values(row) for row in old}

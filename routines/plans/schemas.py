@@ -120,7 +120,7 @@ def serialize_state(plan: Plan, state: PlanState, revision: int) -> dict[str, An
 
 
 def serialize_states(states: Sequence[tuple[Plan, PlanState, int]]) -> list[dict[str, Any]]:
-    """The facts that they point to are read together."""
+    """The facts that the plans quote are read together, in one query."""
     quoted = spelled_out((plan.member_id for plan, _, _ in states), [s for _, s, _ in states])
     return [
         _document(plan, state, revision)

@@ -1,4 +1,4 @@
-"""How revisions hold a plan: now and then whole, and otherwise as what changed since the last."""
+"""How a revision stores a plan: sometimes whole, and usually as the changes since the last."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +19,7 @@ Parts = dict[str, dict[str, Any]]
 
 
 def contents_for(plan_id: UUID, number: int, state: PlanState) -> dict[str, Any]:
-    """The fields with which the plan's next revision holds `state`."""
+    """The field values with which the plan's next revision stores `state`."""
     snapshot = state.model_dump(mode="json")
     if (number - 1) % WHOLE_EVERY:
         [(_, last)] = replay(plan_id, number - 1, number - 1)

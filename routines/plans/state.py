@@ -1,8 +1,8 @@
-"""A whole plan as plain values.
+"""A plan's whole state as plain values, apart from its table rows.
 
-Every change is made to a state, which `storing` then writes. Revisions hold dumped states, so a
-field added here needs a default, and none may be renamed. A stored state has pointers in place of
-the words of facts: see `quotes`.
+Every change is made to a state, which `saving.store_plan` then writes. Revisions hold dumped
+states, so a new field needs a default, and no field may be renamed. A stored state has pointers in
+place of the words of facts: see `fact_quotes`.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Bringing a member's assessments up to date. Readings are cached, so only new text costs calls."""
+"""Judges a member's recent notes by the readiness rules. Only new text costs model calls."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -75,7 +75,7 @@ def assess(
                 run = Run(
                     version=question.version,
                     as_of=member.local_date(now),
-                    # So that the quotes are complete, and no old note costs a call later.
+                    # Reading every note gives complete quotes, and saves calls later.
                     early_stop=EarlyStop.OFF,
                     max_calls=max_calls,
                 )
@@ -106,7 +106,7 @@ def _judge(
     check: Callable[[], None],
 ) -> None:
     member, run.dataset = assessment.member, assessment.dataset
-    label, grounds = _standing(assessment.verdict)
+    label, grounds = _label_and_notes(assessment.verdict)
     copy_notes(run.dataset, member.user_id, recent_notes(member, question.days, now), writing)
     with writing():
         run.save()
@@ -117,7 +117,7 @@ def _judge(
         error = fault.detail
     with writing():
         verdict = run.verdicts.first()
-        new_label, new_grounds = _standing(verdict)
+        new_label, new_grounds = _label_and_notes(verdict)
         is_news = new_label != label or not new_grounds <= grounds or error != assessment.error
         Assessment.objects.filter(pk=assessment.pk).update(
             verdict=verdict,
@@ -129,8 +129,8 @@ def _judge(
     delete_runs(run.dataset.runs.exclude(pk=run.pk), writing)
 
 
-def _standing(verdict: Verdict | None) -> tuple[str, set[int]]:
-    """The verdict, and the notes that bear on it or might."""
+def _label_and_notes(verdict: Verdict | None) -> tuple[str, set[int]]:
+    """The verdict's label, and the ids of the notes that were scored or could not be read."""
     if verdict is None:
         return "", set()
     bearing = verdict.readings.filter(Q(fields__isnull=False) | Q(source=Reading.Source.UNREAD))

@@ -30,7 +30,7 @@ def _since(days: int, now: datetime) -> datetime:
 
 
 def _messages(days: int, now: datetime) -> QuerySet[Message]:
-    """What staff type to try the character is nobody's note."""
+    """Members' own messages. Those that staff type to try a character are left out."""
     said = Message.objects.filter(role=Message.Role.USER, sent_at__gte=_since(days, now))
     return said.exclude(member__user_id__startswith=PRACTICE)
 
@@ -59,11 +59,11 @@ def recent_notes(member: Member, days: int, now: datetime) -> dict[Note, date]:
     """Oldest first. A note dated ahead of the clock counts as today's."""
     messages = _messages(days, now).filter(member=member).values_list("pk", "text", "sent_at")
     check_ins = _check_ins(days, now).filter(plan__member=member)
-    written = [(at, Note(f"message {pk}", text)) for pk, text, at in messages] + [
+    dated = [(at, Note(f"message {pk}", text)) for pk, text, at in messages] + [
         (at or now, Note(f"check_in {pk}", text))
         for pk, text, at in check_ins.values_list("pk", "check_in_notes", "checked_in_at")
     ]
-    return {note: member.local_date(min(at, now)) for at, note in sorted(written)}
+    return {note: member.local_date(min(at, now)) for at, note in sorted(dated)}
 
 
 def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date], writing: Writing) -> None:
@@ -100,7 +100,7 @@ def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date], writing:
 
 
 def delete_runs(runs: QuerySet[Run], writing: Writing) -> None:
-    """A run has a reading for each note."""
+    """Delete the readings in batches first, since a run has one for each note."""
     write_in_batches(
         list(Reading.objects.filter(verdict__run__in=runs).values_list("pk", flat=True)),
         lambda keys: Reading.objects.filter(pk__in=keys).delete(),

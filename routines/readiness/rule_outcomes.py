@@ -1,4 +1,4 @@
-"""What an assessment means under the active rules. Undecided never reads as all is well."""
+"""What an assessment means under the active rules. An undecided one is never read as safe."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class RuleOutcome:
 
     @property
     def doubt(self) -> str:
-        """Why the rules can't be relied on, or nothing."""
+        """Why the rules cannot be relied on. It is empty if they can."""
         verdict = self.assessment.verdict
         if error := self.assessment.error or (verdict and verdict.error):
             return error
@@ -57,7 +57,7 @@ class RuleOutcome:
 
     @property
     def mode(self) -> Readiness | None:
-        """While undecided, Recovery if every verdict that is still possible gives it."""
+        """The rule's mode. An undecided verdict gives Recovery only if every possible one does."""
         rules = [self.rules.get(label) for label in self.possible_verdicts]
         modes = {rule.readiness_mode if rule else "" for rule in rules}
         if modes == {Readiness.RECOVERY}:
@@ -92,7 +92,7 @@ def _rules_of_row() -> QuerySet[ReadinessRule]:
 
 
 def assessments() -> QuerySet[Assessment]:
-    """Those that an active rule asks for."""
+    """The assessments that an active rule asks for."""
     rows = Assessment.objects.filter(Exists(_rules_of_row()))
     return rows.select_related("member", "seed", "verdict").order_by("pk")
 
@@ -104,7 +104,7 @@ def with_quotes(rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
 
 
 def needing_attention(rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
-    """Flagged or in doubt, and not yet seen. The flagged come first."""
+    """The unseen assessments that are flagged or in doubt, with the flagged ones first."""
     flagged = Exists(_rules_of_row().filter(flag=True, verdict=OuterRef("verdict__label")))
     in_doubt = Q(verdict=None) | Q(verdict__status=Verdict.Status.UNDECIDED) | ~Q(error="")
     unseen = rows.annotate(flagged=flagged).filter(Q(flagged=True) | in_doubt, seen_at=None)
@@ -131,7 +131,7 @@ def deciding(found: Iterable[RuleOutcome]) -> tuple[Readiness, RuleOutcome] | No
 def mark_seen(
     *, actor: Actor, assessment: Assessment, verdict_id: int | None, now: datetime
 ) -> None:
-    """Take it off the home page until there is news. `verdict_id` is the one that was shown."""
+    """Hide it from the home page until it changes. `verdict_id` is the verdict that was shown."""
     shown = Assessment.objects.filter(pk=assessment.pk, verdict=verdict_id)
     if not shown.update(seen_at=now, seen_by=str(actor)):
         raise Conflict("Their notes were judged again meanwhile. Please look once more.")

@@ -1,4 +1,4 @@
-"""What new records change among a member's stored sleeps. Nothing here writes."""
+"""Works out what new records would change among a member's stored sleeps. It writes nothing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class SleepChanges:
 def changes_from(
     member: Member, records: Sequence[Record], *, around: Span, check: Check = lambda: None
 ) -> SleepChanges:
-    """Merge records that lie within `around`, and settle again which sleeps there are nights."""
+    """Merge records that lie within `around`, and decide again which sleeps there are nights."""
     stored = _stored_near(member, around, check)
     known = [sleep.record for _, sleep in stored]
     changes = SleepChanges()

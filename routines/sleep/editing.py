@@ -13,7 +13,7 @@ from routines.timing.local_time import Span
 
 
 def add_sleep(*, member: Member, start: datetime, end: datetime, score: int | None = None) -> Sleep:
-    """The night or nap that it becomes part of. Times with no offset are the member's."""
+    """Return the night or nap that it becomes part of. Times with no offset are the member's."""
     try:
         span = sleep_span(start, end, member.zone)
     except ValueError as error:

@@ -1,7 +1,8 @@
 """Stores any number of sleeps in short transactions, and makes them take effect in one.
 
-New rows are written hidden, and the rows that they replace are marked. Changing the import's
-state to done then shows the first and hides the second. Tidying changes nothing that is seen.
+New rows are written hidden, and the rows that they replace are marked. Setting the import's state
+to done then shows the first and hides the second. The clean-up that follows changes nothing that a
+reader sees.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -74,7 +75,7 @@ def clean_up_imports(now: datetime) -> None:
 
 @contextmanager
 def _attempt(member: Member, writing: Writing) -> Iterator[SleepImport]:
-    """A row has room for one import's marks, so those of earlier imports are cleared first."""
+    """Start an import. A row holds only one import's marks, so earlier ones are cleared."""
     with writing():
         abandon_imports(member)
         earlier = list(member.sleep_imports.all())
@@ -128,7 +129,7 @@ def _write_hidden(
 
 
 def _clean_up(ended: SleepImport, writing: Writing) -> None:
-    """It may stop at any point, and two processes may do it at once."""
+    """Remove an ended import's marks. It is safe to stop midway, or to run twice at once."""
     added = Sleep.with_hidden.filter(added_by=ended)
     removed = Sleep.with_hidden.filter(removed_by=ended)
     if ended.state == State.DONE:

@@ -1,4 +1,4 @@
-"""What every sleep reader returns, and how records become nights and naps."""
+"""Merges the overlapping records of a sleep file into nights and naps."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -44,7 +44,7 @@ def sleep_span(start: datetime, end: datetime, tz: ZoneInfo) -> Span:
 def merge(
     records: Iterable[Record], tz: ZoneInfo, check: Check = lambda: None
 ) -> list[MergedSleep]:
-    """One entry a sleep. Where records disagree on a figure, the later one in `records` wins."""
+    """Make one result for each sleep. Where records disagree, the later one in `records` wins."""
     records = list(records)
     sleeps = group_sleeps((record.span for record in records), tz, check)
     starts = [sleep.span.start for sleep in sleeps]

@@ -1,4 +1,4 @@
-"""A day's blocks, from whatever is known of the member."""
+"""Works out when a day's blocks start and end, from the member's layout, energy and sleep."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -88,7 +88,7 @@ def _reservoir_on_waking(wake: datetime, slept: Sequence[Span], peak: datetime) 
 
 
 def _scaled(effectiveness: Sequence[float]) -> list[float]:
-    """Stretch the day's narrow range. Short sleep lowers the top, so it still shows."""
+    """Stretch the day's narrow range of levels. Short sleep lowers the top, so that it shows."""
     low, high = min(effectiveness), max(effectiveness)
     top = max(RESTED_TOP_LEVEL - 2 * max(RESTED - high, 0), TIRED_TOP_LEVEL)
     return [

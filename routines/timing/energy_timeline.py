@@ -1,4 +1,4 @@
-"""An energy timeline from a request: its levels round the clock, and the night in them."""
+"""Reads a request's energy timeline into levels, and finds the waking hours that it implies."""
 
 from collections import defaultdict
 from collections.abc import Sequence

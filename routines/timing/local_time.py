@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 MINUTE = timedelta(minutes=1)
 DAY_MINUTES = 24 * 60
 QUARTER = 15
-# Outside these, a year is a slip.
+# A year outside this range is taken to be a typing mistake.
 YEARS = range(1970, 2200)
 
 

@@ -1,4 +1,4 @@
-"""Give a block's tasks their times: in order, around what is taken, with room to breathe."""
+"""Gives a block's tasks their times, in order and around the time that is already taken."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

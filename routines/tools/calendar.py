@@ -1,4 +1,4 @@
-"""The chat's way into the calendar."""
+"""The companion's tool for listing, adding and deleting calendar events."""
 
 from typing import Annotated, Literal
 from uuid import UUID

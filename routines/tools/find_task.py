@@ -1,4 +1,4 @@
-"""From a chat's loose words to one day and one task, or to a refusal that says why not."""
+"""Finds the day and the task that a chat message means, or says why it cannot."""
 
 from datetime import date, timedelta
 from typing import Any
@@ -42,7 +42,7 @@ def plan_named(context: ToolContext, text: str | None) -> Plan:
 
 
 def task_named(state: PlanState, name: str) -> TaskState:
-    """By its id, its whole title, words of its title, as "workout", or by its description too."""
+    """Find a task by its id, its whole title, words in its title, or words in its description."""
     tasks, whole = list(state.tasks()), stems(name)
     words = {word for word in whole if word.isalnum()} - _FILLER
     found = [t for t in tasks if name.casefold() in (str(t.id), t.title.casefold())]

@@ -153,7 +153,7 @@ def replan_rest_of_day(
 
 
 def _companion(context: ToolContext) -> Actor:
-    """A program that calls a tool itself is named too."""
+    """The author of a tool's change. It also names the program, if one called the tool directly."""
     through = "" if context.caller.kind == "companion" else f", through {context.caller}"
     name, ref = f"{COMPANION}{through}", context.caller.identity
     return replace(context.actor, kind="companion", name=name, ref=ref)

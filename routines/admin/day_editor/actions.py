@@ -1,4 +1,4 @@
-"""The views that write. The rules are `routines.plans.editing`'s, as they are for the API."""
+"""The day editor's views that change a plan. They call the same functions as the API."""
 
 from datetime import date
 from typing import Annotated, Literal

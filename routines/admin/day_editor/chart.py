@@ -1,4 +1,4 @@
-"""A day laid out for drawing. Places are real minutes from the chart's origin."""
+"""Lays a day out for drawing. A position is the real minutes since the top of the chart."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class DayChart:
 
     @cached_property
     def span(self) -> Span | None:
-        """Whole quarter hours around the plan. None if an imported plan has no times at all."""
+        """The plan's hours, widened to whole quarters. None if an imported plan has no times."""
         if (day := self.state.span) is None:
             return None
         ends = [span.end for span in map(_drawn_span, self.state.tasks()) if span]
@@ -86,7 +86,7 @@ class DayChart:
 
     @cached_property
     def _boxes(self) -> tuple[list[Box[TaskState]], list[Box[Occurrence]]]:
-        """Tasks and events together, since they share the chart's width."""
+        """Tasks and events are laid out together, because they share the chart's width."""
         if (span := self.span) is None:
             return [], []
         tasks = [self._place(t, drawn) for t in self.state.tasks() if (drawn := _drawn_span(t))]
@@ -145,7 +145,7 @@ def _drawn_span(task: TaskState) -> Span | None:
 
 
 def _share_lanes(parts: Sequence[Box[TaskState] | Box[Occurrence]]) -> None:
-    """Set side by side what overlaps, as events and imported tasks can."""
+    """Put overlapping boxes side by side. Events and imported tasks can overlap."""
     cluster: list[Box[TaskState] | Box[Occurrence]] = []
     ends: list[int] = []
     for part in sorted(parts, key=lambda each: each.start):

@@ -1,4 +1,4 @@
-"""What the editor's script holds: the page's regions as HTML, and each form's values as text."""
+"""The data that the day editor's script receives: regions of HTML, and each form's values."""
 
 from collections.abc import Iterator
 from datetime import datetime

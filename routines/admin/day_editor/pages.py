@@ -1,4 +1,4 @@
-"""The views that only read."""
+"""The day editor, the week view and the print page, and what their script polls for."""
 
 from datetime import date, timedelta
 from typing import Any

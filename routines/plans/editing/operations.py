@@ -22,7 +22,7 @@ from routines.plans.saving import lock_plan, store_plan
 
 
 def open_editor(plan: Plan, now: datetime) -> Editor:
-    """For trying changes out. Nothing is stored."""
+    """An editor for trying changes out. It stores nothing."""
     state = plan_state(plan)
     return Editor(state, plan.date, partial(busy_around, plan.member, plan.date, state.tz), now)
 
@@ -104,5 +104,5 @@ def change_block(
 
 @transaction.atomic
 def delete_plan(*, plan: Plan, seen_revision: int | None = None) -> None:
-    """Its revisions go with it."""
+    """Delete the plan and its revisions."""
     lock_plan(plan, seen_revision).delete()

@@ -15,7 +15,7 @@ TIMES = ("starts_at", "ends_at")
 TASK_GROUPS = [TIMES, ("title", "activity"), ("description",), ("task_type",), ("priority",)]
 BLOCK_GROUPS = [TIMES, ("name",), ("zone_type",), ("purpose",), ("why_it_matters",)]
 CHECK_IN_GROUPS = [("status",), ("rating",), ("notes",)]
-# Nobody types these, so a later value just stands.
+# The planner writes these, so a later value is kept and is not a clash.
 BLOCK_NOTES = [("connection_to_insights",), ("health_data_integration",)]
 BLOCK_PINS = {
     "has_pinned_times": TIMES,
@@ -51,7 +51,7 @@ def reverted(before: PlanState, after: PlanState, current: PlanState) -> PlanSta
 def _revert(
     was: BaseModel, then: BaseModel, now: BaseModel, groups: Sequence[Sequence[str]]
 ) -> bool:
-    """Set back each group that changed. False if one has been changed again."""
+    """Set back each group of fields that changed. Return False if one has changed again."""
     is_clean = True
     for group in groups:
         old, new, present = (_values(each, group) for each in (was, then, now))
@@ -112,7 +112,7 @@ def _revert_task(was: TaskState, then: TaskState, now: TaskState) -> None:
 
 
 def _reverted_blocks(before: PlanState, after: PlanState, state: PlanState) -> list[BlockState]:
-    """Without their tasks."""
+    """The blocks with the change taken out. The caller puts their tasks back in."""
     old, new, blocks = ({block.id: block for block in p.blocks} for p in (before, after, state))
     for key, then in new.items():
         was, now = old.get(key), blocks.get(key)
@@ -148,7 +148,7 @@ def _home(state: PlanState, task: TaskState, wanted: UUID) -> BlockState:
 
 
 def _faults(state: PlanState) -> Iterator[tuple[frozenset[UUID], str]]:
-    """An imported plan may have some from the start."""
+    """Overlaps and tasks outside their blocks. An imported plan may have some from the start."""
     tasks = [(task.id, f"“{task.title}”", task.span) for task in state.tasks() if task.span]
     blocks = [(block.id, block.name, block.span) for block in state.blocks if block.span]
     for parts in (tasks, blocks):

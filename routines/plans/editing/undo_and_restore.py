@@ -1,4 +1,4 @@
-"""Going back. History is never rewritten: restoring and undoing each append a revision."""
+"""Undo, restore and history. Undoing and restoring each append a revision and rewrite none."""
 
 from itertools import pairwise
 from typing import NamedTuple

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.routines.plan_import.reading import minutes, read_state
+from tests.routines.plan_import.read_state import minutes, read_state
 
 
 def hours(times):

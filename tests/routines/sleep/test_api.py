@@ -4,7 +4,7 @@ import pytest
 
 from routines.models import Sleep
 from routines.sleep.queries import recent_sleep, wearable_score
-from tests.routines.sleep.test_reading import APPLE_ZIP, EXPECTED, FITBIT, OURA, PLAIN
+from tests.routines.sleep.test_formats import APPLE_ZIP, EXPECTED, FITBIT, OURA, PLAIN
 from tests.routines.uploading import upload
 from tests.support.api import Api
 from tests.support.queries import queries_for

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from routines.plan_import.parsed_plan import Unreadable
 from routines.plans.state import BlockState, TaskState
-from tests.routines.plan_import.reading import minutes, read_state
+from tests.routines.plan_import.read_state import minutes, read_state
 
 
 def read(text, day=None):
