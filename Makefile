@@ -1,6 +1,9 @@
 PYTHON ?= python3
 PORT ?= 8004
+PROCESSES ?= auto
 BIN := .venv/bin
+# The tests start many processes, which would each compile the code again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run install test test-live lint schema
 
@@ -11,7 +14,7 @@ run: install
 install: .venv/.installed
 
 test: .venv/.installed-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(PROCESSES) --dist loadfile $(ARGS)
 
 test-live: .venv/.installed-test
 	$(BIN)/pytest -m live -s $(ARGS)

@@ -36,7 +36,12 @@ def worker(transactional_db):
 
     def work():
         while not over.wait(0.05):
-            run_jobs()
+            # Plain SQL, since building the queue's own query this often would slow every journey.
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT 1 FROM jobs_job WHERE status = 'queued' LIMIT 1")
+                has_work = cursor.fetchone()
+            if has_work:
+                run_jobs()
         connection.close()
 
     thread = threading.Thread(target=work)
