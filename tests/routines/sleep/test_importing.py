@@ -53,7 +53,7 @@ def store(member, spans, before_write=lambda number: None):
 
     records = [Record(hours(*span), "file") for span in spans]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(importing, "holding", writing)
+        patch.setattr(importing, "member_transaction", writing)
         with importing_sleep(member, records, writing=writing) as changes:
             return changes
 
