@@ -11,11 +11,12 @@ from formulas.dataset_lock import dataset_transaction, now_or_after_commit
 from formulas.models import Dataset, Document, Extraction, KeywordSuggestion, Verdict
 from formulas.models.datasets import ONE_SUBJECT
 from formulas.runs.extraction.reader import cache_key
-from formulas.runs.filter.keywords import Keywords, stems
+from formulas.runs.filter.keywords import Keywords
 from formulas.runs.recompute_verdicts import mark_outdated, recompute_outdated
 from holistic.database.batches import write_in_batches
 from holistic.errors import Conflict, NotFound
 from holistic.jobs.models import Job, Status
+from holistic.text.words import stems
 
 BATCH = 50
 ONLY_A_COPY = (

@@ -13,7 +13,7 @@ from formulas.dataset_lock import dataset_transaction, size_of
 from formulas.language import Formula, fold
 from formulas.models import Dataset, KeywordSuggestion, Seed, SeedVersion
 from formulas.runs.cost_estimate import SeedOnDataset
-from formulas.runs.filter.keywords import Keywords, stems, words
+from formulas.runs.filter.keywords import Keywords
 from formulas.seeds.versions import Checked, check_version, store_version
 from holistic.accounts.actors import Actor
 from holistic.database.batches import Writing
@@ -23,6 +23,7 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
 from holistic.llm import gateway
 from holistic.llm.prompts import render
+from holistic.text.words import stems, words
 
 MAX_SUGGESTIONS = 20
 MAX_KEYWORD_CHARS = 100

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from formulas.language import InvalidRow
 from formulas.models import Dataset, Document, Extraction, Label, Reading, Run
 from formulas.runs.extraction.reader import Reader, cache_key
-from formulas.runs.filter.keywords import Keywords, stems
+from formulas.runs.filter.keywords import Keywords
 from formulas.runs.known_labels import Labeller
 from formulas.runs.subject_attributes import read_contexts
 from formulas.runs.subjects_to_read import Candidate, Subject
 from holistic.errors import Invalid
 from holistic.llm import embeddings
 from holistic.tables import column_key
+from holistic.text.words import stems
 
 RECENT = datetime.timedelta(days=365)
 BATCH = 500

@@ -1,4 +1,7 @@
-"""Words in any script, for matching them as people mean them. Imports no Django."""
+"""The tokenizer: text in any script as words and stems, for matching them as people mean them.
+
+Forgotten facts are stored as hashes of these stems, so a change here can let one come back.
+"""
 
 import functools
 import re
@@ -13,7 +16,8 @@ _UNSPACED = (
 )
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs.
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+|[{_EMOJI}])")
+_TOKEN = rf"(?:[^\W_]|[{_UNSPACED}{_INDIC}])+|[{_EMOJI}]"
+_BY_SCRIPT = re.compile(rf"([{_UNSPACED}]+)|([^{_UNSPACED}]+)")
 # The soft hyphen, accents, Hebrew and Arabic vowel points, and the Arabic stretching stroke.
 _OPTIONAL_MARKS = re.compile(
     "[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]"
@@ -24,23 +28,46 @@ _STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "ARABIC": "arabic", "GRE
 
 def fold(text: str) -> str:
     """Without the differences of case, width and accent that people type at random."""
+    if text.isascii():
+        return text.lower()
     # The breve is part of a letter that the Russian stemmer needs.
     pieces = unicodedata.normalize("NFKC", text).casefold().split("й")
     bare = (_OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", piece)) for piece in pieces)
     return unicodedata.normalize("NFC", "й".join(bare))
 
 
-def runs(text: str) -> list[tuple[str, str]]:
-    """Folded pairs, in which one part is empty: a stretch of an unspaced script, or a word."""
-    return _RUN.findall(fold(text))
+def tokens(text: str, *, punctuation: str | None = None) -> list[str]:
+    """Each folded run of letters and digits, each emoji, and each match of `punctuation`."""
+    return re.findall(f"{_TOKEN}|{punctuation}" if punctuation else _TOKEN, fold(text))
 
 
-def stem(word: str) -> str:
-    """The stem of a folded word, by the main language of its script."""
-    language = _STEMMERS.get(unicodedata.name(word[0], "").partition(" ")[0])
-    if language is None:
-        return word
-    return str(_stemmer(language).stem_word(_ARABIC_ARTICLE.sub("", word)))
+def words(text: str, *, pairs: bool = False) -> list[str]:
+    """The tokens, but in a script that is written without spaces each character is a word.
+
+    With `pairs`, each two neighbouring characters of such a script are a word too.
+    """
+    found: list[str] = []
+    for token in tokens(text):
+        for unspaced, word in _BY_SCRIPT.findall(token):
+            found.extend(unspaced or [word])
+            if pairs:
+                found.extend(unspaced[at : at + 2] for at in range(len(unspaced) - 1))
+    return found
+
+
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(map(_cached_stem, words(text)))
+
+
+def stem(word: str, language: str | None = None) -> str:
+    """The stem of a folded word, in `language` or else in the main language of its script."""
+    language = language or _STEMMERS.get(unicodedata.name(word[0], "").partition(" ")[0])
+    if language == "arabic":
+        word = _ARABIC_ARTICLE.sub("", word)
+    return str(_stemmer(language).stem_word(word)) if language else word
+
+
+_cached_stem = functools.lru_cache(maxsize=50_000)(stem)
 
 
 @functools.cache

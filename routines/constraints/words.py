@@ -7,14 +7,16 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from py_rust_stemmers import SnowballStemmer
+from holistic.text import words as tokenizer
 
 T = TypeVar("T")
 
-_STEMMER = SnowballStemmer("english")
-_TOKEN = re.compile(r"[^\W_]+|[,.;:!?()\n/&\u2013\u2014]|(?<=\s)-(?=\s)")
+_PUNCTUATION = r"[,.;:!?()\n/&\u2013\u2014]|(?<=\s)-(?=\s)"
 # Accents, apostrophes and invisible joiners, none of which divide a word.
 _SILENT = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d]|['\u2019](?:s\b)?")
+# An emoji must not break up a phrase. Dividing words at the vowel signs of scripts such as Hindi
+# and Thai lets a constraint match their other forms, for which there is no stemmer.
+_SIGNS = re.compile(r"[^\w\s\x00-\x7f\u2013\u2014]")
 _SHARED_FREE = re.compile(r"(?<=\w)-(?=(?:,| and| or) [\w ,-]{1,40}-free\b)")
 
 
@@ -22,11 +24,12 @@ def split(text: str) -> list[str]:
     """Lower-case words, and the punctuation that ends a phrase."""
     plain = _SILENT.sub("", unicodedata.normalize("NFKD", text).casefold())
     # "nut- and dairy-free" is "nut-free and dairy-free".
-    return _TOKEN.findall(_SHARED_FREE.sub("-free", plain) if "-free" in plain else plain)
+    plain = _SHARED_FREE.sub("-free", plain) if "-free" in plain else plain
+    return tokenizer.tokens(_SIGNS.sub("_", plain), punctuation=_PUNCTUATION)
 
 
 def stem(words: list[str]) -> tuple[str, ...]:
-    return tuple(_STEMMER.stem_words(words))
+    return tuple(tokenizer.stem(word, "english") for word in words)
 
 
 def stems(text: str) -> tuple[str, ...]:

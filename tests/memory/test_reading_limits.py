@@ -10,7 +10,7 @@ from memory.facts import extraction_job
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from memory.models import ChecklistItem
-from memory.recall.ranking.terms import words
+from memory.recall.ranking.terms import search_words
 from tests.support.chat import chat, respond, use
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")
@@ -88,7 +88,7 @@ def test_the_last_word_of_the_longest_message_is_found(api, ada):
 
 
 def test_a_word_is_matched_by_its_start():
-    assert [words("x" * length) for length in (40, 400)] == [["x" * 40]] * 2
+    assert [search_words("x" * length) for length in (40, 400)] == [["x" * 40]] * 2
 
 
 def test_the_length_of_a_link():

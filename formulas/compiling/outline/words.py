@@ -4,8 +4,10 @@ import re
 import unicodedata
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 
-from py_rust_stemmers import SnowballStemmer
+from holistic.text.sentences import sentence_ends
+from holistic.text.words import stem, tokens
 
 NUMBER = r"(?:\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,9})?|\.\d{1,9})"
 SIGNED = rf"[+-]?{NUMBER}"
@@ -17,18 +19,18 @@ _WORTH = (
     | {word: 10 * n for n, word in enumerate(_TENS.split("|"), start=2)}
     | {"a": 1, "dozen": 12, "hundred": 100}
 )
+_BEFORE_A_CAPITAL = re.compile(r"(?<=[.!?]) [A-Z]")
 _SPELLED = re.compile(
     rf"\b((?:{_TENS})(?:[- ](?:{_UNITS}))?|{_TEENS}|{_UNITS}|zero|a(?= dozen\b| hundred\b))"
     r"(?: (dozen|hundred))?\b(?!-)",
     re.I | re.ASCII,
 )
-_STEMMER = SnowballStemmer("english")
 
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     # "Severity" names a field and "severe" one of its values: they must stay apart.
-    return word if word.endswith("ity") else str(_STEMMER.stem_word(word))
+    return word if word.endswith("ity") else stem(word, "english")
 
 
 def _unaccented(text: str) -> str:
@@ -41,7 +43,7 @@ def stems(text: str) -> list[str]:
     """Every word's stem, in order, whatever its case, accents or separators."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", _unaccented(text)).casefold()
     text = re.sub(r"(first|second|third)[-_ ]hand", r"\1hand", text).replace("n't", " not")
-    return [_stem(word) for word in re.findall(r"[^\W_]+", text.replace("'s", ""))]
+    return [_stem(word) for word in tokens(text.replace("'s", "")) if word[0].isalnum()]
 
 
 SMALL_WORDS = frozenset(
@@ -87,7 +89,9 @@ def bare(label: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z])", text)
+    """In an agenda, "approx. 5" ends no sentence, and "tier A." does."""
+    ends = [at for at in sentence_ends(text, initials=False) if _BEFORE_A_CAPITAL.match(text, at)]
+    return [text[space + 1 : end] for space, end in pairwise([-1, *ends, len(text)])]
 
 
 def with_digits(text: str) -> str:

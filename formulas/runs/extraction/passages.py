@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from holistic.text.sentences import sentence_ends
+
 Span = tuple[int, int]
 
 MAX_PASSAGE_CHARS = 400
 
-_END = re.compile(r"""[.!?…]["'\u201d\u2019)]*(?=\s)|[\u3002\uff01\uff1f\n\r]""")
-_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|vs|e\.g|i\.e)\.$")
 _PIECE = re.compile(
     rf"\S(?:.{{0,{MAX_PASSAGE_CHARS - 2}}}\S)?(?=\s|$)|\S{{1,{MAX_PASSAGE_CHARS}}}", re.DOTALL
 )
@@ -16,11 +16,7 @@ _PIECE = re.compile(
 
 def split(text: str) -> list[Span]:
     """Sentences and lines, long ones broken between words. Only white space is left out."""
-    ends = [
-        found.end()
-        for found in _END.finditer(text)
-        if not _ABBREVIATION.search(text, max(0, found.end() - 5), found.end())
-    ]
+    ends = sentence_ends(text)
     return [
         piece.span()
         for start, end in zip([0, *ends], [*ends, len(text)], strict=True)

@@ -2,20 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 
-from holistic.text.words import runs, stem
-
-_stem = lru_cache(maxsize=50_000)(stem)
-
-
-def words(text: str) -> list[str]:
-    """A script written without spaces counts each character as a word."""
-    return [word for unspaced, spaced in runs(text) for word in unspaced or [spaced]]
-
-
-def stems(text: str) -> tuple[str, ...]:
-    return tuple(map(_stem, words(text)))
+from holistic.text.words import stems
 
 
 class Keywords:

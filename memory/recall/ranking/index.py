@@ -128,11 +128,13 @@ def speaker_term(stem: str) -> str:
 
 
 def _describe(message: IndexedMessage) -> tuple[tuple[float, ...], Counter[str]]:
-    words = terms.words(message.text)
-    stems = terms.stems(words)
+    words = terms.search_words(message.text)
+    stems = terms.topic_stems(words)
     found = Counter([*stems, *terms.prefixes(stems), *STOP_WORDS.intersection(words)])
     # One character of a Chinese name is an everyday word, so only its pairs name a speaker.
-    names = [name for name in terms.stems(terms.words(message.speaker)) if len(name) > 1]
+    names = [
+        name for name in terms.topic_stems(terms.search_words(message.speaker)) if len(name) > 1
+    ]
     found.update(map(speaker_term, names))
     record = (
         message.id,

@@ -24,8 +24,8 @@ class Query:
 
 def read_query(text: str, index: Index, now: datetime) -> Query:
     """Days are reckoned in the time zone of `now`."""
-    folded, words = fold(text), terms.words(text)
-    stems = list(dict.fromkeys(terms.stems(words)))
+    folded, words = fold(text), terms.search_words(text)
+    stems = list(dict.fromkeys(terms.topic_stems(words)))
     spoken = {stem: index.postings.find(speaker_term(stem))[0] for stem in stems}
     # People say each other's names, so as a word a name finds the wrong person's messages.
     topic = [stem for stem in stems if not len(spoken[stem])] or stems

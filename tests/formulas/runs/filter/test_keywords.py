@@ -1,6 +1,7 @@
 import pytest
 
-from formulas.runs.filter.keywords import Keywords, stems
+from formulas.runs.filter.keywords import Keywords
+from holistic.text.words import stems
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from memory.recall.ranking.dates import named_periods
-from memory.recall.ranking.terms import topic_of, words
+from memory.recall.ranking.terms import search_words, topic_of
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_forms_of_a_word_meet(one, other):
     ],
 )
 def test_words(text, expected):
-    assert words(text) == expected
+    assert search_words(text) == expected
 
 
 @pytest.mark.parametrize(
