@@ -29,7 +29,7 @@ from memory.chat.response_fields import ResponseFields, TurnResult, read_respons
 from memory.facts.extraction_job import mark_for_extraction
 from memory.messages.editing import add_message
 from memory.messages.embeddings import embed_messages
-from memory.messages.redaction import without_forgotten
+from memory.messages.redaction import fact_values, redact_forgotten_since
 from memory.models import Attachment, Turn
 from memory.models.messages import MAX_TEXT
 
@@ -92,10 +92,15 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
         drop_upload(job_context.job.pk)
     context = ToolContext(job_context.member, timezone.now(), message_id=turn.message_id)
     current = TurnContext(turn, character_for(job_context.member), context)
+    known = fact_values(job_context.member)
     try:
         result = _converse(job_context, current, image=_image_of(turn))
     except ModelFailure:
         mark_for_extraction(turn.message)
+        with job_context.writing():
+            saved = Turn.objects.filter(pk=turn.pk).values_list("progress", flat=True).first()
+            calls = Progress.model_validate(saved or {}).uses
+            redact_forgotten_since(job_context.member, known, calls)
         raise
     if turn.transcription_error:
         result.warn("user_transcription", Problem(**turn.transcription_error))
@@ -103,6 +108,7 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     with job_context.writing():
         apply_actions(result, current)
         _end(current, result, now=timezone.now())
+        redact_forgotten_since(job_context.member, known, result.tool_calls)
         reference = job_context.finish({"turn": turn.pk})
     embed_messages(job_context.member)
     return reference
@@ -195,9 +201,7 @@ def _end(current: TurnContext, result: TurnResult, *, now: datetime) -> None:
         text=result.text_response,
         sent_at=now,
     )
-    stored = result.model_dump(mode="json")
-    stored["tool_calls"] = without_forgotten(current.tool_context.member, stored["tool_calls"])
-    _update(current.turn, reply=reply, result=stored, progress={})
+    _update(current.turn, reply=reply, result=result.model_dump(mode="json"), progress={})
     mark_for_extraction(current.turn.message)
 
 

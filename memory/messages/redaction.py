@@ -11,24 +11,27 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from holistic.accounts.models import Member
+from holistic.llm.tool_loop import ToolUse
 from memory.messages.passages import passage
 from memory.models import Message, Turn
 
 FORGOTTEN = "(forgotten)"
 DELETED = "(deleted)"
 FACT_TOOLS = {"store_user_info", "recall_user_info", "forget_user_info"}
-# What code reads, as opposed to what someone wrote.
+# Code reads the values of these keys, so they are never masked.
 _STRUCTURE = {"role", "id", "call_id", "name", "category", "mode", "pending"}
 _NEEDLE_CHARS = 40
 _MOST_NEEDLES = 100
+_SHORTEST_CUT = 80
 
 Mask = Callable[[str], str]
 
 
 def redact_facts(member: Member, values: Collection[str]) -> None:
+    """Any tool may have repeated a fact, as a plan's warning or a refusal does."""
     if values:
         mask = _mask(values, FORGOTTEN)
-        _rewrite(member, values, mask, partial(_without_facts, mask=mask))
+        _rewrite(member, values, mask, partial(_masked, mask=mask))
 
 
 def redact_message(message: Message) -> None:
@@ -42,27 +45,24 @@ def redact_message(message: Message) -> None:
     _rewrite(message.member, [line], mask, without_it)
 
 
-def without_forgotten(member: Member, calls: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """For a turn that is ending, since it may have read a fact that was then forgotten."""
-    read = [
-        (fact["id"], fact["value"])
-        for call in calls
-        if call["name"] in FACT_TOOLS
-        for fact in call["data"].get("facts", [call["data"]])
-        if "id" in fact
-    ]
-    kept = set(member.facts.filter(pk__in=[pk for pk, _ in read]).values_list("pk", flat=True))
-    gone = {value for pk, value in read if pk not in kept}
+def fact_values(member: Member) -> set[str]:
+    """The values of all the member's facts, with their history."""
+    return set(member.facts.values_list("value", flat=True))
+
+
+def redact_forgotten_since(member: Member, known: set[str], calls: Iterable[ToolUse]) -> None:
+    """Call it when a turn has saved its `calls`, with the `fact_values` from when it began.
+
+    A running turn holds its calls in memory, where forgetting a fact can't reach them.
+    """
+    seen = set(known)
     for call in calls:
-        if call["name"] == "forget_user_info" and call["data"].get("forgotten"):
-            gone.update(filter(None, [str(call["arguments"].get("value") or "").strip()]))
-    return [_without_facts(call, _mask(gone, FORGOTTEN)) for call in calls] if gone else calls
-
-
-def _without_facts(call: dict[str, Any], mask: Mask) -> Any:
-    if call["name"] in FACT_TOOLS:
-        return _masked(call, mask)
-    return _masked(call, mask, under="shaped_by")
+        if call.name in FACT_TOOLS:
+            facts = call.data.get("facts", [call.data])
+            seen.update(fact["value"] for fact in facts if "id" in fact)
+        if call.name == "forget_user_info" and call.data.get("forgotten"):
+            seen.add(str(call.arguments.get("value") or "").strip())
+    redact_facts(member, seen - fact_values(member) - {"", FORGOTTEN})
 
 
 def _rewrite(
@@ -101,18 +101,25 @@ def _spellings(texts: Iterable[str]) -> set[str]:
 
 
 def _mask(texts: Iterable[str], stand_in: str) -> Mask:
-    choices = "|".join(map(re.escape, sorted(_spellings(texts), key=len, reverse=True)))
-    whole_words = re.compile(rf"(?<![a-z0-9])(?:{choices})(?![a-z0-9])", re.IGNORECASE)
+    choices = "|".join(map(_pattern, sorted(_spellings(texts), key=len, reverse=True)))
+    whole_words = re.compile(rf"(?<![a-z0-9])(?:{choices})", re.IGNORECASE)
     return partial(whole_words.sub, stand_in)
 
 
-def _masked(value: Any, mask: Mask, under: str | None = None) -> Any:
-    """Each string in `value`, or only those inside a key named `under`."""
+def _pattern(text: str) -> str:
+    """A long text is also found where it was cut short, as plans do when they quote a fact."""
+    if len(text) <= _SHORTEST_CUT:
+        return f"{re.escape(text)}(?![a-z0-9])"
+    start, rest = text[:_SHORTEST_CUT], text[_SHORTEST_CUT:]
+    return re.escape(start) + "".join(f"{re.escape(letter)}?" for letter in rest)
+
+
+def _masked(value: Any, mask: Mask) -> Any:
+    """`value`, with the mask applied to each string in it."""
     if isinstance(value, list):
-        return [_masked(each, mask, under) for each in value]
+        return [_masked(each, mask) for each in value]
     if isinstance(value, dict):
         return {
-            key: each if key in _STRUCTURE else _masked(each, mask, None if key == under else under)
-            for key, each in value.items()
+            key: each if key in _STRUCTURE else _masked(each, mask) for key, each in value.items()
         }
-    return mask(value) if isinstance(value, str) and under is None else value
+    return mask(value) if isinstance(value, str) else value

@@ -1,12 +1,14 @@
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from benchmarks.harness.replies import Call, Http
 from memory.facts.editing import add_fact
 from memory.messages.editing import add_message
-from memory.models import Turn
+from memory.models import Fact, Turn
 from tests.support.chat import calls, respond
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")
@@ -55,3 +57,50 @@ def test_a_deleted_message_leaves_the_passages_that_other_turns_found(api, model
     assert "zqclub" in stored()
     assert api.delete(f"/api/messages/{said[0].pk}").status_code == 204
     assert ("zqclub" in stored(), "a choir" in stored()) == (False, True)
+
+
+DAY = "2027-01-05"
+PLAN_CALLS = [
+    Call("read_plan", {"date": DAY}),
+    Call("add_plan_task", {"title": "More satay", "date": DAY}),
+]
+
+
+@pytest.fixture
+def allergy(api, ada, request):
+    """It shaped a plan, and a task breaks it. List it before `model`, which would be asked."""
+    now, value = timezone.now(), "peanuts, zqpox" + getattr(request, "param", "")
+    fact = add_fact(member=ada, category="constraint", key="allergy", value=value, now=now)
+    order = {"date": DAY, "preferences": {"goal": "calm"}}
+    plan = api.job("/api/user/ada/routine/generate", order)["result"]
+    tasks = api.get(f"/api/plan-items?analysis_id={plan['analysis_id']}").json()["results"]
+    api.patch(f"/api/plan-items/{tasks[0]['id']}", {"title": "Eat satay"})
+    return fact
+
+
+@pytest.mark.parametrize("allergy", ["", " and so on" * 40], indirect=True, ids=["short", "long"])
+def test_a_forgotten_constraint_leaves_flags_and_refusals(api, allergy, model):
+    chat(api, model, calls(*PLAN_CALLS), respond("Hi"))
+    assert stored().count("zqpox") == 3
+    api.delete(f"/api/facts/{allergy.pk}")
+    assert (stored().count("zqpox"), stored().count("allergy: (forgotten)")) == (0, 3)
+
+
+@pytest.mark.parametrize("ending", [respond("Done"), Http(401)], ids=["answered", "failed"])
+def test_a_turn_that_reads_a_plan_and_then_forgets_keeps_nothing(api, allergy, model, ending):
+    forget = Call("forget_user_info", {"category": "constraint", "key": "allergy"})
+    chat(api, model, calls(*PLAN_CALLS), calls(forget), ending)
+    assert ("zqpox" in stored(), "allergy: (forgotten)" in stored()) == (False, True)
+
+
+def test_the_migration_masks_only_facts_that_are_gone(api, allergy, model, fact):
+    migration = import_module("memory.migrations.0003_mask_forgotten_facts")
+    chat(api, model, calls(*PLAN_CALLS), respond("Hi"))
+    chat(api, model, calls(RECALL), Http(401))
+    before = stored()
+    migration.mask_forgotten_facts(apps, None)
+    assert stored() == before
+    Fact.objects.filter(pk__in=[allergy.pk, fact.pk]).delete()
+    migration.mask_forgotten_facts(apps, None)
+    found = [word in stored() for word in ("zqpox", "zqclub", "baker", "goal: calm")]
+    assert found == [False, False, True, True]
