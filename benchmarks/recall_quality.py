@@ -35,8 +35,8 @@ class Conversation:
     index: Index
     answers: list[set[int]]
     recalled: list[list[int]]
-    evidence: list[scores.Evidence]
-    evidence_by_words: list[scores.Evidence]
+    relevance: list[scores.Relevance]
+    relevance_by_words: list[scores.Relevance]
 
     def shares(self, results: list[list[int]]) -> list[float]:
         pairs = zip(self.answers, results, strict=True)
@@ -45,11 +45,18 @@ class Conversation:
     def shares_by(self, scored: list[Floats]) -> list[float]:
         return self.shares([list(dict(scores.best(self.index, each, TOP))) for each in scored])
 
-    def sample(self, evidence: list[scores.Evidence]) -> Sample:
-        ids = self.index.messages["id"]
+    def samples(self) -> list[Sample]:
+        """Each question with embeddings and without, since one set of weights serves both."""
+        ids, blank = self.index.messages["id"], np.zeros(self.index.size)
         answers = [np.isin(ids, list(wanted)) / len(wanted) for wanted in self.answers]
-        signals = [np.stack(list(each.signals.values()), axis=1) for each in evidence]
-        return Sample(np.array(signals, np.float32), np.array(answers, np.float32))
+        samples = []
+        for questions in (self.relevance, self.relevance_by_words):
+            rows = [
+                [each.signals.get(name, blank) for name in scores.WEIGHTS] for each in questions
+            ]
+            signals = np.ascontiguousarray(np.swapaxes(rows, 1, 2), np.float32)
+            samples.append(Sample(signals, np.array(answers, np.float32)))
+        return samples
 
 
 def load(path: Path) -> Conversation:
@@ -81,23 +88,23 @@ def load(path: Path) -> Conversation:
     )
 
 
-def fitted(conversations: list[Conversation], *, meaning: bool) -> dict[str, float]:
-    evidence = [each.evidence if meaning else each.evidence_by_words for each in conversations]
-    weights = fit(list(map(Conversation.sample, conversations, evidence)))
-    names = evidence[0][0].signals
-    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+def fitted(conversations: list[Conversation]) -> dict[str, float]:
+    weights = fit([sample for each in conversations for sample in each.samples()])
+    return {name: round(float(w), 2) for name, w in zip(scores.WEIGHTS, weights, strict=True)}
 
 
 def measure(one: Conversation, others: list[Conversation]) -> dict[str, list[float]]:
     shares = {
-        "Embeddings alone": one.shares_by([each.signals["meaning"] for each in one.evidence]),
-        "BM25 alone": one.shares_by([each.signals["words"] for each in one.evidence]),
-        "Recall, with no embeddings": one.shares_by(list(map(scores.weigh, one.evidence_by_words))),
+        "Embeddings alone": one.shares_by([each.signals["meaning"] for each in one.relevance]),
+        "BM25 alone": one.shares_by([each.signals["words"] for each in one.relevance]),
+        "Recall, with no embeddings": one.shares_by(
+            list(map(scores.weigh, one.relevance_by_words))
+        ),
         PRODUCT: one.shares(one.recalled),
     }
     if others:
-        weights = fitted(others, meaning=True)
-        shares[HELD_OUT] = one.shares_by([scores.weigh(each, weights) for each in one.evidence])
+        weights = fitted(others)
+        shares[HELD_OUT] = one.shares_by([scores.weigh(each, weights) for each in one.relevance])
     return shares
 
 
@@ -121,7 +128,7 @@ def main() -> None:
     for name, figure in overall.items():
         print(f"{name:<42} {figure:.3f}  ", *(f"{mean(result[name]):.3f}" for result in results))
     if options.fit:
-        print(fitted(talks, meaning=True), fitted(talks, meaning=False), sep="\n")
+        print(fitted(talks))
     if missed := [name for name, least in TARGETS.items() if overall.get(name, 1) < least]:
         sys.exit(f"Below target: {', '.join(missed)}")
 

@@ -51,10 +51,10 @@ def recall(
     if not words_only and not index.has_vectors:
         words_only = "This member's messages have not been embedded yet."
     local_now = now.astimezone(member.zone)
-    evidence = scores.gather(
+    relevance = scores.gather(
         index, query, vector=vector, now=local_now, since=since, exclude=exclude
     )
-    ranked = dict(scores.best(index, scores.weigh(evidence), limit))
+    ranked = dict(scores.best(index, scores.weigh(relevance), limit))
     # Text comes from the database, never the cache, so a deleted message can't be served.
     found = {message.pk: message for message in Message.objects.filter(pk__in=ranked)}
     if len(found) < len(ranked):

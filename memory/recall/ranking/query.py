@@ -26,15 +26,15 @@ def read_query(text: str, index: Index, now: datetime) -> Query:
     """Days are reckoned in the time zone of `now`."""
     folded, words = fold(text), terms.search_words(text)
     stems = list(dict.fromkeys(terms.topic_stems(words)))
-    spoken = {stem: index.postings.find(speaker_term(stem))[0] for stem in stems}
+    by_speaker = {stem: index.postings.find(speaker_term(stem))[0] for stem in stems}
     # People say each other's names, so as a word a name finds the wrong person's messages.
-    topic = [stem for stem in stems if not len(spoken[stem])] or stems
+    topic = [stem for stem in stems if not len(by_speaker[stem])] or stems
     times = index.messages["time"]
     first, last = (datetime.fromtimestamp(int(at), UTC).year for at in (times.min(), times.max()))
     periods = named_periods(folded, years=range(first, last + 1), today=now.date())
     return Query(
         terms=list(dict.fromkeys([*topic, *terms.prefixes(topic)] or words)),
-        speakers=[rows for rows in spoken.values() if len(rows)],
+        speakers=[rows for rows in by_speaker.values() if len(rows)],
         periods=[
             (_midnight(start, now.tzinfo), _midnight(end, now.tzinfo))
             for start, end in periods[:MAX_PERIODS]

@@ -1,4 +1,4 @@
-"""The evidence that a message answers a query: one named array a signal, one value a message."""
+"""Signs that a message answers a query. Each signal is an array with a value for each message."""
 
 import numpy as np
 
@@ -40,13 +40,7 @@ def word_signals(index: Index, query: Query, allowed: Mask) -> dict[str, Floats]
 def meaning_signals(index: Index, cosines: Floats) -> dict[str, Floats]:
     # A quarter of the z-score, which puts the best match near 1, as with words.
     meaning = (cosines - cosines.mean()) / (4 * max(cosines.std(), LEAST_SPREAD))
-    return {
-        "meaning": meaning,
-        "meaning_in_question": _from_earlier(index, meaning * index.messages["asks"], 1),
-        "meaning_two_before": _from_earlier(index, meaning, 2),
-        "meaning_in_reply": _from_reply(index, meaning),
-        "meaning_in_sitting": _best_in_sitting(index, meaning),
-    }
+    return {"meaning": meaning, "meaning_two_before": _from_earlier(index, meaning, 2)}
 
 
 def circumstance_signals(index: Index, query: Query) -> dict[str, Floats]:
@@ -70,13 +64,11 @@ def circumstance_signals(index: Index, query: Query) -> dict[str, Floats]:
 
 
 def prior_signals(index: Index) -> dict[str, Floats]:
-    """Marks of a message that tells something, whatever the query."""
+    """Signs that a message is informative, whatever the query is."""
     return {
         "new_words": np.log1p(index.new_terms, dtype=np.float32),
         "has_name": index.messages["has_name"],
-        "tells_time": index.messages["tells_time"],
         "asks": index.messages["asks"],
-        "opens_sitting": (index.position < 2).astype(np.float32),
     }
 
 
@@ -93,12 +85,6 @@ def _best_nearby(index: Index, rows: Rows, scores: Floats) -> Floats:
 def _from_earlier(index: Index, values: Floats, steps: int) -> Floats:
     moved = np.zeros_like(values)
     moved[steps:] = values[:-steps] * (index.position[steps:] >= steps)
-    return moved
-
-
-def _from_reply(index: Index, values: Floats) -> Floats:
-    moved = np.zeros_like(values)
-    moved[:-1] = values[1:] * (index.position[1:] > 0)
     return moved
 
 

@@ -20,8 +20,8 @@ def message(number, text, *, day=0, speaker="Ana", conversation="", vector=None)
 
 def ranked(messages, query, *, vector=None, now=NOW, **narrowing):
     index = Index.empty().extended(messages)
-    evidence = scores.gather(index, query, vector=vector, now=now, **narrowing)
-    return [number for number, _ in scores.best(index, scores.weigh(evidence), 10)]
+    relevance = scores.gather(index, query, vector=vector, now=now, **narrowing)
+    return [number for number, _ in scores.best(index, scores.weigh(relevance), 10)]
 
 
 def test_an_answer_is_found_through_its_question():
