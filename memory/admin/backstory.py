@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from unfold.admin import TabularInline
 
 from holistic.staff.pages import EditAdmin
-from memory.character.facts import promote
+from memory.character.backstory import promote
 from memory.models import (
     Arc,
     ArcEvent,

@@ -53,7 +53,7 @@ def _newer_than(member: Member, pk: str) -> int:
 
 
 def _files(messages: list[Message]) -> dict[int, list[dict[str, Any]]]:
-    """By message: a selfie goes with the reply, and the rest with what the member sent."""
+    """Each message's files. A selfie belongs to the reply, and others to the member's message."""
     files = defaultdict(list)
     rows = Attachment.objects.filter(Q(turn__message__in=messages) | Q(turn__reply__in=messages))
     for row in rows.values("pk", "kind", "turn__message", "turn__reply"):

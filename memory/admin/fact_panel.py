@@ -12,12 +12,13 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from pydantic import BaseModel
 
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.staff.paging import paged
 from holistic.staff.panels import MEMBER
 from holistic.staff.stale_forms import Merging
 from holistic.staff.views import staff_path, submitted
-from memory.facts.editing import add_fact, changing_facts, correct_fact, forget_fact
+from memory.facts.editing import add_fact, correct_fact, forget_fact
 from memory.models.facts import CATEGORIES, Fact
 
 SHOWN = 20
@@ -30,7 +31,7 @@ class NewFact(BaseModel):
 
 
 class CorrectionForm(Merging, forms.Form):
-    """It only merges. `correct_fact` checks the words."""
+    """This form only merges edits that were made at the same time. `correct_fact` validates."""
 
     category = forms.CharField(required=False)
     key = forms.CharField(required=False)
@@ -65,7 +66,7 @@ def _store(request: HttpRequest, member_id: int) -> JsonResponse:
 
 
 def _correct(request: HttpRequest, pk: int) -> JsonResponse:
-    with changing_facts(get_object_or_404(Member, facts=pk)):
+    with member_transaction(get_object_or_404(Member, facts=pk)):
         fact = get_object_or_404(Fact, pk=pk)
         correct_fact(fact=fact, now=timezone.now(), **CorrectionForm(fact, request.POST).merged())
     admin.site.get_model_admin(Fact).log_change(request, fact, "Corrected.")

@@ -57,7 +57,7 @@ def log_moments(
 def _meant(
     reported: AlmostMomentUsed, moments: list[AlmostMoment], unused: list[AlmostMoment]
 ) -> AlmostMoment | None:
-    """By its words or, when the model reworded it, by its feeling and stage."""
+    """Find the moment by its words or, when the model reworded it, by its feeling and stage."""
     label = normalize_key(f"{reported.feeling_id} {reported.stage}")
     matches = [moment for moment in moments if _says(reported.expression_used, moment)] or [
         moment for moment in unused if normalize_key(f"{moment.feeling_id} {moment.stage}") == label

@@ -6,12 +6,12 @@ from django.db.models import F
 
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, NotFound
-from memory.character.facts import checked_key
+from memory.character.backstory import checked_key
 from memory.models import Arc, ArcEvent, Character
 
 
 def ongoing_arcs(*, member: Member, character: Character) -> list[Arc]:
-    """Latest first. A member's own version of an arc hides the shared one."""
+    """The latest comes first. A member's own version of an arc hides the shared one."""
     own = Arc.objects.filter(member=member, character=character)
     return list(
         Arc.objects.known_to(member, character)

@@ -1,25 +1,14 @@
-"""Character facts, and what they have in common with arcs and stories."""
+"""Facts about the character: its profile, and what it has told each member about itself."""
 
 from typing import Any, Literal
 
-from django.db import transaction
-
 from holistic.accounts.models import Member
-from holistic.errors import Conflict, Invalid
-from memory.models import Character, CharacterFact, Story, Telling
-from memory.models.backstory import Backstory
-from memory.models.keys import names_something, normalize_key, snake_key
-
-MAX_KEY_LENGTH = 200
+from holistic.errors import Conflict
+from memory.character.backstory import checked_key
+from memory.models import Character, CharacterFact
+from memory.models.keys import normalize_key, snake_key
 
 CharacterCategory = Literal["quirk", "relationship", "experience", "preference", "detail", "other"]
-
-
-def checked_key(text: str, field: str) -> str:
-    key = snake_key(text)
-    if len(key) > MAX_KEY_LENGTH or not names_something(key):
-        raise Invalid({field: "Give a short key with a letter or digit in it."})
-    return key
 
 
 def store_character_fact(
@@ -49,16 +38,3 @@ def profile_of(character: Character) -> dict[str, str]:
         **dict(shared.values_list("key", "value")),
         "name": character.name,
     }
-
-
-@transaction.atomic
-def promote(row: Backstory) -> bool:
-    """Share with every member what was made up for one. True if it replaced a shared row."""
-    shared = type(row)._default_manager.filter(character=row.character, member=None, key=row.key)
-    replaced = shared.exclude(pk=row.pk)
-    if isinstance(row, Story):
-        Telling.objects.filter(story__in=replaced).update(story=row)
-    deleted, _ = replaced.delete()
-    row.member = None
-    row.save()
-    return deleted > 0

@@ -4,7 +4,7 @@ from datetime import datetime
 from django.db import transaction
 
 from holistic.accounts.models import Member
-from memory.character.facts import checked_key
+from memory.character.backstory import checked_key
 from memory.models import Character, Relationship
 from memory.models.relationships import RANGES
 

@@ -8,7 +8,7 @@ from django.db.models import F
 
 from holistic.accounts.models import Member
 from holistic.errors import Conflict
-from memory.character.facts import checked_key
+from memory.character.backstory import checked_key
 from memory.models import Character, Story, Telling
 
 RETELL_AFTER = timedelta(days=30)

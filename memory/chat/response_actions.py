@@ -36,7 +36,7 @@ def register_field_tool(field: str, tool: Callable[..., ToolResult]) -> None:
 
 
 def fetch_news(result: TurnResult, character: Character) -> None:
-    """Apart from the rest because it waits on the network, which no transaction may do."""
+    """This is not among the handlers, because it waits on the network and they may not."""
     if not result.news_action:
         return
     if feeds := list(character.news_feeds.all()):

@@ -1,14 +1,11 @@
 """What is known about a member. Every change to it goes through here."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from django.db import transaction
-
-from holistic.accounts.members import lock_member
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Conflict, Invalid, NotFound
@@ -28,7 +25,7 @@ class FactChange:
     member: Member
     added: list[Fact]
     removed: list[Fact]
-    """What was current and no longer is: replaced, corrected or forgotten."""
+    """The facts that were current, and are now replaced, corrected or forgotten."""
     forgotten: list[Fact] = field(default_factory=list)
     """Every row that was erased, history included. Each still has its id."""
 
@@ -44,7 +41,7 @@ def on_change(listener: Listener) -> Listener:
 
 
 def current_facts(member: Member, category: str | None = None) -> list[Fact]:
-    """Constraints, then identity, then the newest first: a prompt can drop from the end."""
+    """Constraints come first, then identity, then the newest, so a prompt can drop the last."""
     facts = member.facts.current().order_by("-stated_at", "-pk")
     return sorted(
         facts.filter(category=category) if category else facts,
@@ -64,11 +61,11 @@ def store_fact(
 ) -> Fact:
     """Replace the key's values, keeping them as history. A constraint adds to them by default."""
     new = checked(Fact(member=member, category=category, key=key, value=value, stated_at=now))
-    with changing_facts(member):
-        standing = list(member.facts.current().under(category, new.key))
-        same = next((fact for fact in standing if fact.value_match == value_match(new.value)), None)
+    with member_transaction(member):
+        current = list(member.facts.current().under(category, new.key))
+        same = next((fact for fact in current if fact.value_match == value_match(new.value)), None)
         adds = mode == "add" or (mode is None and category == "constraint")
-        outdated = [] if adds else [fact for fact in standing if fact != same]
+        outdated = [] if adds else [fact for fact in current if fact != same]
         if same is None:
             if not outdated and member.facts.current().count() >= MAX_CURRENT_FACTS:
                 raise Conflict(
@@ -81,12 +78,12 @@ def store_fact(
             old.history.update(history_of=same or new)
             old.replaced_at, old.history_of = now, same or new
             old.save()
-        _announce(member, added=[] if same else [new], removed=outdated)
+        _after_change(member, added=[] if same else [new], removed=outdated)
     return same or new
 
 
 def add_fact(*, member: Member, category: str, key: str, value: str, now: datetime) -> Fact:
-    """What staff mean by adding: the key's other values stay."""
+    """Add a value to a key, and keep its other values."""
     return store_fact(member=member, category=category, key=key, value=value, now=now, mode="add")
 
 
@@ -100,7 +97,7 @@ def correct_fact(
 ) -> Fact:
     """Change one fact, which keeps its id. Its old value goes into history."""
     member = fact.member
-    with changing_facts(member):
+    with member_transaction(member):
         old = member.facts.current().filter(pk=fact.pk).first()
         if old is None:
             raise Conflict("This fact was replaced or forgotten, so it can't be changed.")
@@ -125,7 +122,7 @@ def correct_fact(
             )
         new.save()
         new.history.update(category=new.category, key=new.key, key_match=new.key_match)
-        _announce(member, added=[new], removed=[old])
+        _after_change(member, added=[new], removed=[old])
     return new
 
 
@@ -133,7 +130,7 @@ def forget_facts(
     *, member: Member, category: str, key: str, now: datetime, value: str | None = None
 ) -> list[Fact]:
     """Erase one value of a key, or all of them, each with its history."""
-    with changing_facts(member):
+    with member_transaction(member):
         rows = list(member.facts.under(category, key))
         erased = [fact for fact in rows if value is None or fact.value_match == value_match(value)]
         if rows and not erased:
@@ -149,16 +146,16 @@ def forget_facts(
         )
         member.facts.filter(pk__in=ids).delete()
         removed = [fact for fact in erased if not fact.replaced_at]
-        _announce(member, added=[], removed=removed, forgotten=erased)
+        _after_change(member, added=[], removed=removed, forgotten=erased)
     return erased
 
 
 def forget_fact(*, fact: Fact, now: datetime) -> None:
     """Erase a current fact with its history, or one entry of the history alone."""
     if fact.replaced_at:
-        with changing_facts(fact.member):
+        with member_transaction(fact.member):
             Fact.objects.filter(pk=fact.pk).delete()
-            _announce(fact.member, added=[], removed=[], forgotten=[fact])
+            _after_change(fact.member, added=[], removed=[], forgotten=[fact])
     else:
         forget_facts(
             member=fact.member, category=fact.category, key=fact.key, value=fact.value, now=now
@@ -175,15 +172,7 @@ def checked(fact: Fact) -> Fact:
     return fact
 
 
-@contextmanager
-def changing_facts(member: Member) -> Iterator[None]:
-    """A transaction in which nobody else changes this member's facts."""
-    with transaction.atomic():
-        lock_member(member)
-        yield
-
-
-def _announce(
+def _after_change(
     member: Member, *, added: list[Fact], removed: list[Fact], forgotten: Sequence[Fact] = ()
 ) -> None:
     redact_facts(member, {fact.value for fact in forgotten})

@@ -40,7 +40,7 @@ class FoundFacts(BaseModel):
 
 
 def find_facts(member: Member, messages: list[Message]) -> list[tuple[Message, FoundFact]]:
-    """One call. Each fact comes with its message, in the order in which they were said."""
+    """Ask the model once. Each fact comes with its message, in the order they were sent."""
     questions = {message: _question_before(message) for message in messages}
     lines = [(passage(said, member, length=MAX_TEXT), asked) for said, asked in questions.items()]
     known = current_facts(member)[:KNOWN_FACTS_SHOWN]
@@ -63,7 +63,7 @@ def find_facts(member: Member, messages: list[Message]) -> list[tuple[Message, F
 
 
 def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[Fact]:
-    """Call it inside `changing_facts`. It returns the facts that are new."""
+    """Call it inside `member_transaction`. It returns the facts that are new."""
     before = list(member.facts.all())
     stored, written = [], set()
     for source, fact in found:
@@ -74,8 +74,8 @@ def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[
         # "I like figs and pears" gives one key two values, and neither replaces the other.
         slot = (source.pk, fact.category, key_match(fact.key))
         # Nor does repeating one of a key's values withdraw the rest.
-        standing = member.facts.current().under(fact.category, fact.key)
-        adds = slot in written or standing.filter(value_match=value_match(fact.value)).exists()
+        current = member.facts.current().under(fact.category, fact.key)
+        adds = slot in written or current.filter(value_match=value_match(fact.value)).exists()
         # An empty or overlong fact, or one past the member's limit, must not cost the others.
         with suppress(Invalid, Conflict):
             stored.append(
@@ -94,7 +94,7 @@ def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[
 
 
 def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool:
-    """Whether a tool or staff have spoken on it since the message was sent."""
+    """Whether a tool or staff have changed this fact since the message was sent."""
     key, value = key_match(fact.key), value_match(fact.value)
     for old in existing:
         same_key = (old.category, old.key_match) == (fact.category, key)
@@ -108,15 +108,15 @@ def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool
 
 
 def _source_of(fact: FoundFact, messages: list[Message], others: set[str]) -> Message | None:
-    """The message whose words bear the fact out. Small models miscount, and make things up."""
+    """Find the message that supports the fact, since small models miscount and make things up."""
     words = _roots(f"{fact.key} {fact.value}")
     shared = {message: len(words & _roots(message.text)) for message in messages}
     named = dict(enumerate(messages, 1)).get(fact.message)
     source = named if named and shared[named] else max(messages, key=shared.__getitem__)
-    return source if _bears_out(source.text, fact, others) else None
+    return source if _supports(source.text, fact, others) else None
 
 
-def _bears_out(text: str, fact: FoundFact, others: set[str]) -> bool:
+def _supports(text: str, fact: FoundFact, others: set[str]) -> bool:
     """`others` are words in the prompt that are not the member's: the coach's and the example's."""
     if fact.value.rstrip().endswith(tuple(QUESTION_MARKS)):
         return False
@@ -129,12 +129,12 @@ def _bears_out(text: str, fact: FoundFact, others: set[str]) -> bool:
 
 
 def _roots(text: str) -> set[str]:
-    """Looser than stems, so that "allergy" is borne out by "allergic"."""
+    """Looser than stems, so that "allergy" is supported by "allergic"."""
     return set(prefixes(topic_of(text)))
 
 
 def _question_before(message: Message) -> str:
-    """What a bare "Yes, both knees" answers. A longer message speaks for itself."""
+    """The coach's question, if the message is a short answer such as "Yes, both knees"."""
     if len(message.text) > BARE_ANSWER_LENGTH:
         return ""
     earlier = Message.objects.filter(

@@ -9,6 +9,7 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.database.batches import Writing
 from holistic.jobs.context import JobContext
@@ -17,7 +18,6 @@ from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
-from memory.facts.editing import changing_facts
 from memory.facts.extraction import find_facts, store_found
 from memory.models.facts import Fact
 from memory.models.messages import Message
@@ -30,7 +30,7 @@ RETRY_DELAYS = [timedelta(minutes=minutes) for minutes in (1, 10, 60, 360, 1_440
 
 
 class ExtractionRequest(BaseModel):
-    """The job reads whatever waits, so it carries no one's words."""
+    """It is empty, because the job reads whichever messages are waiting when it runs."""
 
 
 def mark_for_extraction(message: Message) -> None:
@@ -62,7 +62,7 @@ def extract(job_context: JobContext, request: ExtractionRequest) -> dict[str, in
 
 
 def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> list[Fact]:
-    """Read all that waits, oldest first, and return the new facts. It may raise `ModelFailure`."""
+    """Read the waiting messages, oldest first, and return the new facts. A model call may fail."""
     new: list[Fact] = []
     while batch := _next_batch(member):
         unread = Message.objects.unread().filter(pk__in=[message.pk for message in batch])
@@ -70,9 +70,9 @@ def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> l
             found = find_facts(member, batch)
         except ModelFailure:
             with writing():
-                _put_off(unread, timezone.now())
+                _retry_later(unread, timezone.now())
             raise
-        with writing(), changing_facts(member):
+        with writing(), member_transaction(member):
             # During the call, a message may have been deleted, or read by another process.
             still = set(unread.values_list("pk", flat=True))
             new += store_found(member, [pair for pair in found if pair[0].pk in still])
@@ -88,7 +88,7 @@ def _next_batch(member: Member) -> list[Message]:
     return oldest[: max(1, sum(size <= CHARACTERS_A_CALL for size in sizes))]
 
 
-def _put_off(messages: QuerySet[Message], now: datetime) -> None:
+def _retry_later(messages: QuerySet[Message], now: datetime) -> None:
     """After the last delay a message is given up, so that it can't block later ones for ever."""
     for message in messages:
         delays = RETRY_DELAYS[message.extraction_failures :]

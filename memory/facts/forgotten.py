@@ -17,12 +17,12 @@ KEPT_AT_LEAST = timedelta(days=1)
 
 
 def record(*, member: Member, key: str | None, values: Iterable[str], now: datetime) -> None:
-    """Bar these values, and with `key`, any value of that key."""
+    """Stop extraction from storing these values again or, with `key`, any value of that key."""
     ForgottenFact.objects.bulk_create(
         ForgottenFact(
             member=member,
-            key_mark=_mark(normalize_key(key)) if key else "",
-            value_marks=sorted(map(_mark, topic_of(value))),
+            key_mark=_hashed(normalize_key(key)) if key else "",
+            value_marks=sorted(map(_hashed, topic_of(value))),
             forgotten_at=now,
         )
         for value in set(values)
@@ -35,14 +35,14 @@ def was_forgotten(*, key: str, value: str, source: Message) -> bool:
     A model words a fact differently each time, so it is enough that the key is the same, or
     that either wording has all the words of the other's value.
     """
-    value_marks = set(map(_mark, topic_of(value)))
-    all_marks = value_marks | set(map(_mark, topic_of(key)))
+    value_marks = set(map(_hashed, topic_of(value)))
+    all_marks = value_marks | set(map(_hashed, topic_of(key)))
     told_here = not topic_of(value).isdisjoint(topic_of(source.text))
     for forgotten in ForgottenFact.objects.filter(member=source.member_id):
         if told_here and source.sent_at > forgotten.forgotten_at:
             continue
         barred = set(forgotten.value_marks)
-        if forgotten.key_mark == _mark(normalize_key(key)):
+        if forgotten.key_mark == _hashed(normalize_key(key)):
             return True
         if barred and value_marks and (barred <= all_marks or value_marks <= barred):
             return True
@@ -56,5 +56,5 @@ def prune(now: datetime) -> None:
     ForgottenFact.objects.filter(~Exists(unread), forgotten_at__lt=now - KEPT_AT_LEAST).delete()
 
 
-def _mark(text: str) -> str:
+def _hashed(text: str) -> str:
     return salted_hmac("memory.forgetting", text, algorithm="sha256").hexdigest()[:16]

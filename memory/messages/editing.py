@@ -18,7 +18,7 @@ def add_message(
     speaker: str = "",
     conversation: str = "chat",
 ) -> Message:
-    """It can be found by its words at once, and by its meaning after `embed_messages`."""
+    """Recall finds it by its words at once, and by its meaning after `embed_messages`."""
     return Message.objects.create(
         member=member,
         role=role,

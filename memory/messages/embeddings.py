@@ -16,7 +16,7 @@ BACKLOG_BATCHES = 20
 
 
 def stored_embeddings(texts: Sequence[str]) -> Sequence[bytes | None]:
-    """It may wait for the model's first download."""
+    """Each text's embedding as it is stored, or None. It may wait for the model to download."""
     vectors = None if embeddings.await_model() else embeddings.embed(texts)
     if vectors is None:
         return [None] * len(texts)

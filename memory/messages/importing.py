@@ -17,7 +17,7 @@ from memory.messages.embeddings import EMBEDDING_BATCH, stored_embeddings
 from memory.models.messages import MAX_LABEL, MAX_TEXT, Message
 
 MAX_MESSAGES = 5_000
-# Outside these, a date is a slip, such as a bare year read as seconds since 1970.
+# A date outside these years is a mistake, such as a bare year read as seconds since 1970.
 YEARS = range(1971, 2200)
 
 Label = Annotated[str, Field(max_length=MAX_LABEL)]

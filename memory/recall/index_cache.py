@@ -18,17 +18,17 @@ from memory.models.messages import Message
 from memory.recall.ranking.index import Floats, Index, IndexedMessage
 
 MAX_CACHE_BYTES = 128 * 2**20
-# Python's own objects around an index's arrays.
+# This allows for the Python objects around an index's arrays.
 _OVERHEAD_BYTES = 4_096
 
 Key = tuple[int, datetime]
 
 
 class IndexCache:
-    """The least recently used go first.
+    """When the cache is full, the indexes that were used least recently are dropped.
 
-    The last index that alone passed the cap is kept apart: each search needs it in memory anyway,
-    and it would take seconds to build again.
+    The latest index that is too large for the whole cache is kept separately, because each search
+    needs it in memory anyway and it would take seconds to build again.
     """
 
     def __init__(self, max_bytes: int) -> None:

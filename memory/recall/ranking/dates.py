@@ -12,7 +12,7 @@ Period = tuple[date, date]
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MONTH = rf"(?P<month>{'|'.join(f'{name}|{name[:3]}' for name in MONTHS)}|sept)\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
-# Most exact first. A month alone needs a preposition, as "may" and "march" are also verbs.
+# The most exact form is first. A month alone needs a preposition, as "may" and "march" are also verbs.
 _FORMS = [
     re.compile(form)
     for form in (
@@ -28,7 +28,7 @@ _DAYS_BACK = {"today": (0, 0), "yesterday": (1, 1), "last week": (13, 1), "last 
 
 
 def named_periods(folded: str, *, years: range, today: date) -> list[Period]:
-    """First and last days. A date with no year stands for that date in each of `years`."""
+    """Each period's first and last day. A date with no year is looked for in each of `years`."""
     periods: list[Period] = []
     for form in _FORMS:
         for match in form.finditer(folded):

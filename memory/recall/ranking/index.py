@@ -55,7 +55,7 @@ class Postings:
 
 
 class Index:
-    """Rows run in order of time within each conversation. Never changed, so threads share it."""
+    """Rows run in order of time within each conversation. It never changes: threads share it."""
 
     def __init__(self, messages: NDArray[np.void], vectors: Floats, postings: Postings) -> None:
         self.messages, self.vectors, self.postings = messages, vectors, postings

@@ -23,5 +23,5 @@ def topic_of(text: str) -> set[str]:
 
 
 def prefixes(stemmed: Iterable[str]) -> list[str]:
-    """A looser match, for short forms, slips and the languages that have no stemmer here."""
+    """Prefixes also match short forms, typing mistakes and languages that have no stemmer here."""
     return [f"{term[:PREFIX_LENGTH]}*" for term in stemmed]

@@ -7,7 +7,7 @@ from django.db import connection
 
 from holistic.errors import Invalid
 from memory.character.arcs import ongoing_arcs
-from memory.character.facts import promote
+from memory.character.backstory import promote
 from memory.character.selection import assign_character, default_character
 from memory.models import Arc, Character, CharacterFact, ChecklistItem, Relationship, Story
 from tests.support.chat import use
