@@ -12,7 +12,7 @@ Period = tuple[date, date]
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MONTH = rf"(?P<month>{'|'.join(f'{name}|{name[:3]}' for name in MONTHS)}|sept)\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
-# The most exact form is first. A month alone needs a preposition, as "may" and "march" are also verbs.
+# The most exact form is first. A month alone needs a preposition: "may" and "march" are also verbs.
 _FORMS = [
     re.compile(form)
     for form in (
