@@ -4,6 +4,7 @@ It runs in the member's lane, so it never overlaps one of their imports.
 """
 
 from datetime import date, datetime, timedelta
+from functools import partial
 
 from django.db.models import F, Q
 from django.utils import timezone
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
-from holistic.database.batches import Writing, write_in_batches
+from holistic.database.batches import Writing, change_by_key, delete_rows, write_in_batches
 from holistic.errors import TooLarge
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import Status
@@ -90,19 +91,9 @@ def clear_leftovers(member: Member, writing: Writing) -> None:
     imports, rows = calendar_state(member).imports, CalendarEvent.all_rows
     dead = rows.filter(Q(added_in__gt=imports) | Q(removed_in__lte=imports), member=member)
     marked = rows.filter(member=member, removed_in__gt=imports)
-    # By key alone, since SQLite would otherwise go through all of the member's rows each time.
-    write_in_batches(
-        list(dead.values_list("pk", flat=True)),
-        lambda keys: rows.filter(pk__in=keys).delete(),
-        size=ROWS_AT_ONCE,
-        writing=writing,
-    )
-    write_in_batches(
-        list(marked.values_list("pk", flat=True)),
-        lambda keys: rows.filter(pk__in=keys).update(removed_in=None),
-        size=ROWS_AT_ONCE,
-        writing=writing,
-    )
+    by_key = partial(change_by_key, size=ROWS_AT_ONCE, writing=writing)
+    by_key(dead, delete_rows)
+    by_key(marked, lambda some: some.update(removed_in=None))
 
 
 def _store_days(job_context: JobContext, state: CalendarState, first: date, last: date) -> None:

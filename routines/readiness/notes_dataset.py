@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 from formulas.models import Dataset, Document, Reading, Run
 from holistic.accounts.models import Member
 from holistic.accounts.practice_members import PREFIX as PRACTICE
-from holistic.database.batches import Writing, write_in_batches
+from holistic.database.batches import Writing, change_by_key, delete_rows, write_in_batches
 from memory.models import Message
 from routines.models import Assessment, PlanItem
 
@@ -101,11 +101,7 @@ def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date], writing:
 
 def delete_runs(runs: QuerySet[Run], writing: Writing) -> None:
     """Delete the readings in batches first, since a run has one for each note."""
-    write_in_batches(
-        list(Reading.objects.filter(verdict__run__in=runs).values_list("pk", flat=True)),
-        lambda keys: Reading.objects.filter(pk__in=keys).delete(),
-        size=5 * NOTES_AT_ONCE,
-        writing=writing,
-    )
+    readings = Reading.objects.filter(verdict__run__in=runs)
+    change_by_key(readings, delete_rows, size=5 * NOTES_AT_ONCE, writing=writing)
     with writing():
         runs.delete()

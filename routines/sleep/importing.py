@@ -5,7 +5,7 @@ to done then shows the first and hides the second. The clean-up that follows cha
 reader sees.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -16,7 +16,7 @@ from django.db.models.functions import Coalesce
 
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
-from holistic.database.batches import Writing, write_in_batches
+from holistic.database.batches import Writing, change_in_batches, delete_rows, write_in_batches
 from holistic.errors import Conflict, NotFound
 from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep, SleepImport
@@ -132,21 +132,13 @@ def _clean_up(ended: SleepImport, writing: Writing) -> None:
     """Remove an ended import's marks. It is safe to stop midway, or to run twice at once."""
     added = Sleep.with_hidden.filter(added_by=ended)
     removed = Sleep.with_hidden.filter(removed_by=ended)
+    in_batches = partial(change_in_batches, size=MARKS_AT_ONCE, writing=writing)
     if ended.state == State.DONE:
-        _drain(removed, QuerySet.delete, writing)
+        in_batches(removed, delete_rows)
         plain = {"id": Coalesce("replaces", "id"), "replaces": None, "added_by": None}
-        _drain(added, lambda rows: rows.update(**plain), writing)
+        in_batches(added, lambda rows: rows.update(**plain))
     else:
-        _drain(added, QuerySet.delete, writing)
-        _drain(removed, lambda rows: rows.update(removed_by=None), writing)
+        in_batches(added, delete_rows)
+        in_batches(removed, lambda rows: rows.update(removed_by=None))
     with writing():
         SleepImport.objects.filter(pk=ended.pk).delete()
-
-
-def _drain(
-    rows: QuerySet[Sleep], change: Callable[[QuerySet[Sleep]], object], writing: Writing
-) -> None:
-    """`change` takes its rows out of `rows`, so each transaction finds the next ones at once."""
-    batch = Sleep.with_hidden.filter(pk__in=rows.values("pk")[:MARKS_AT_ONCE])
-    turns = range(0, rows.count(), MARKS_AT_ONCE)
-    write_in_batches(turns, lambda _: change(batch), size=1, writing=writing)

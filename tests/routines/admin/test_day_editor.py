@@ -12,6 +12,8 @@ from memory.facts.editing import store_fact
 from routines.admin.day_editor.chart import DayChart
 from routines.calendars.editing import add_event
 from routines.models import Activity, Plan, PlanItem
+from routines.plans.editing.operations import change_task, editing
+from routines.plans.editing.requests import NewTask, TaskChange
 from routines.plans.saving import store_plan
 from routines.plans.state import BlockState, PlanState, TaskState
 from tests.support.api import run_jobs
@@ -76,9 +78,11 @@ def test_a_repeated_add_or_replan_changes_nothing(admin_client, api, url, plan, 
     assert (replan(2).status_code, replan(3).status_code) == (409, 202)
 
 
-def test_history_comes_in_pages_that_miss_nothing(admin_client, url, edit, first):
+def test_history_comes_in_pages_that_miss_nothing(admin_client, url, first):
+    task = PlanItem.objects.get(pk=first)
     for n in range(20):
-        edit("task", id=first, change={"title": f"Title {n}"})
+        change = TaskChange(title=f"Title {n}")
+        change_task(actor=SYSTEM, task=task, change=change, now=timezone.now())
     pages = [admin_client.get(f"{url}history/{query}") for query in ("", "?revision=1")]
     steps = [step for page in pages for step in page.context["steps"]]
     assert [step.revision.number for step in steps] == list(range(21, 0, -1))
@@ -157,11 +161,17 @@ def test_odd_addresses_are_refused(admin_client, url):
     assert admin_client.get(f"{url}history/?revision=x").status_code == 400
 
 
-def test_pages_cost_the_same_however_much_there_is(admin_client, api, ada, url, edit):
+def test_pages_cost_the_same_however_much_there_is(admin_client, api, ada, url, plan):
     before = [queries_for(admin_client, url + page) for page in PAGES]
-    for hour in range(6, 21):
-        for minute in (30, 40):
-            edit("add", change={"title": "More", "start_time": f"{hour}:{minute}", "minutes": 5})
+    more = [
+        NewTask(title="More", start_time=f"{h}:{m}", minutes=5)
+        for h in range(6, 21)
+        for m in (30, 40)
+    ]
+    for first in range(0, len(more), 10):
+        with editing(actor=SYSTEM, plan=Plan.objects.get(), now=timezone.now()) as editor:
+            for new in more[first : first + 10]:
+                editor.add_task(new)
     api.job("/api/user/ada/routine/generate", {"date": DAY, "days": 4})
     assert PlanItem.objects.filter(plan__date=DAY).count() == 45
     assert [queries_for(admin_client, url + page) for page in PAGES] == before

@@ -172,8 +172,12 @@ def test_code_mends_a_careless_reply_with_no_second_call(api, model):
 
 
 def test_a_crash_while_writing_stores_nothing(api, monkeypatch):
-    upsert = saving._upsert
-    monkeypatch.setattr(saving, "_upsert", lambda t, rows: upsert(t, rows if t is TimeBlock else 1))
+    write = saving._write_changed
+
+    def crash_after_the_blocks(table, *rest):
+        return write(table, *rest) if table is TimeBlock else 1 / 0
+
+    monkeypatch.setattr(saving, "_write_changed", crash_after_the_blocks)
     assert generate_job(api)["error"]["code"] == "internal_error"
     assert (Plan.objects.count(), TimeBlock.objects.count(), PlanItem.objects.count()) == (0, 0, 0)
 

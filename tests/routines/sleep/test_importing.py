@@ -159,7 +159,7 @@ def test_a_change_reads_only_the_days_around_it(ada, monkeypatch):
     store(ada, [(24 * day, 24 * day + 6) for day in range(100)])
     sizes = []
     monkeypatch.setattr(
-        "routines.sleep.changes.merge",
+        "routines.sleep.compare_with_stored.merge",
         lambda records, *rest: sizes.append(len(records)) or merge(records, *rest),
     )
     add(ada, 24 * 50 + 12, 24 * 50 + 13)
