@@ -43,7 +43,6 @@ def model(settings):
         settings.HOLISTIC_LLM_API = "chat"
         yield scripted
     gateway._schemas_refused.clear()
-    gateway._schemas_ignored.clear()
 
 
 @pytest.fixture(params=["chat", "responses"])

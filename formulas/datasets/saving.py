@@ -9,9 +9,9 @@ from django.db.models import F
 
 from formulas.dataset_lock import now_or_after_commit
 from formulas.models import Dataset, Document, Verdict
-from formulas.runs.delete_runs import delete_for_good, delete_verdicts
+from formulas.runs.delete_runs import delete_verdicts
 from holistic.accounts.models import Member
-from holistic.database.batches import Writing, write_in_batches
+from holistic.database.batches import Writing, delete_in_batches, write_in_batches
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
 
@@ -91,7 +91,7 @@ def delete_dataset(dataset: Dataset) -> None:
 
 def _delete(dataset: int) -> None:
     delete_verdicts(Verdict.stored.filter(run__dataset=dataset))
-    delete_for_good(Document.objects.filter(dataset=dataset), size=BATCH)
+    delete_in_batches(Document.objects.filter(dataset=dataset), size=BATCH)
     Dataset.objects.filter(pk=dataset).delete()
 
 

@@ -3,7 +3,7 @@
 from formulas.language.evaluation import Contribution, Result, Step
 from formulas.language.findings import EvaluationError, Finding, InvalidRow, InvalidSeed
 from formulas.language.formula import Formula, check, load
-from formulas.language.running_totals import Outlook, RunningTotals, SeedStop
+from formulas.language.running_totals import Outlook, SeedStop, Tally
 from formulas.language.schema import Seed, SeedField, json_schema
 from formulas.language.values import AGE_YEARS, REVIEW_DATE, fold
 
@@ -18,11 +18,11 @@ __all__ = [
     "InvalidSeed",
     "Outlook",
     "Result",
-    "RunningTotals",
     "Seed",
     "SeedField",
     "SeedStop",
     "Step",
+    "Tally",
     "check",
     "fold",
     "json_schema",

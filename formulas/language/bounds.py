@@ -1,6 +1,6 @@
 """Sets of values that an expression might take, and arithmetic on them.
 
-An estimate may hold values that can't occur. It must never lack one that can.
+Bounds may hold values that can't occur, but they must never lack one that can.
 """
 
 import math

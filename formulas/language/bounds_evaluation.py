@@ -1,4 +1,4 @@
-"""Evaluates a tree whose names are known only as estimates."""
+"""Evaluates a tree whose names are known only by their bounds."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

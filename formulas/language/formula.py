@@ -1,28 +1,24 @@
 """A checked seed, ready to judge rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from formulas.language import lint
 from formulas.language.evaluation import Result, Step, read_context, run
-from formulas.language.findings import EvaluationError, Finding, InvalidSeed, choices, shown
+from formulas.language.findings import Finding, InvalidSeed, choices, shown
 from formulas.language.limits import MAX_FINDINGS
 from formulas.language.program import Program
-from formulas.language.row_reader import IRREGULAR, Row
-from formulas.language.running_totals import RunningTotals
+from formulas.language.row_reader import Row
+from formulas.language.running_totals import Tally
 from formulas.language.schema import Seed
 from formulas.language.schema_check import read_seed
 from formulas.language.search_strategy import Strategy
 from formulas.language.steps import StepCompiler
-from formulas.language.table import read_table
 from formulas.language.tree import Apply, Constant, Type, walk
-from formulas.language.values import AGE_YEARS, CONTEXT, REVIEW_DATE, Number, fold, plain, to_number
-
-MANY_ROWS = 200
+from formulas.language.values import AGE_YEARS, REVIEW_DATE, Number, fold, plain, to_number
 
 
 def load(data: object) -> "Formula":
@@ -49,19 +45,13 @@ class Formula:
             raise InvalidSeed(errors[:MAX_FINDINGS])
         self.seed = seed
         self.fields = seed.extract.fields
-        self._program = Program(self.fields, compiler.steps)
-        self._steps = {fold(step.name): step for step in compiler.steps}
-        self._outputs = [self._steps[fold(name)] for name in seed.output]
-        self.output_names = [step.name for step in self._outputs]
-
-        texts = (step for step in self._outputs if step.tree.type is Type.TEXT)
-        verdict = self._steps.get("verdict") or next(texts, self._outputs[0])
-        self.verdict_name = verdict.name
-        self.verdicts = [plain(label) for label in verdict.labels or ()]
+        self._program = program = Program(seed, compiler.steps)
+        self.output_names = program.output_names
+        self.verdict_name = program.verdict.name
+        self.verdicts = program.verdicts
+        self.attributes = program.attributes
         self.used_fields = self._program.reader.used - {REVIEW_DATE, AGE_YEARS}
         self.needs_dates = self.used_fields != self._program.reader.used
-        names = {name for step in compiler.steps for name in step.uses}
-        self.attributes = {n.removeprefix(CONTEXT) for n in names if n.startswith(CONTEXT)}
 
     @cached_property
     def warnings(self) -> list[Finding]:
@@ -88,7 +78,7 @@ class Formula:
 
     def depends_on(self, name: str) -> set[str]:
         """The fields, attributes and earlier values behind a computed value."""
-        found = set(self._steps[fold(name)].uses)
+        found = set(self._program.by_name[fold(name)].uses)
         for step in reversed(self._program.steps):
             if step.name in found:
                 found.update(step.uses)
@@ -108,42 +98,21 @@ class Formula:
         path: str = "rows",
     ) -> Result:
         """One subject's values. Raises `InvalidRow` or `EvaluationError`, citing `path`."""
-        with suppress(*IRREGULAR):  # The general way, below, has a form or a place for anything.
-            if len(rows) >= MANY_ROWS and self._program.reader.has_measures(rows[::50]):
-                return self._in_batches(rows, context, as_of, trace)
         groups = self._program.reader.group(rows, as_of, path)
         known = read_context(context, self.attributes)
         steps: list[Step] = []
         values = run(self._program.steps, known, groups, path, steps if trace else None)
-        return self._result(values, steps)
+        return self._program.result(values, steps)
 
-    def _in_batches(
-        self,
-        rows: Sequence[Row],
-        context: Mapping[str, Any] | None,
-        as_of: date | None,
-        trace: bool,
-    ) -> Result:
-        from formulas.language.batches import (  # numpy is too heavy to load at start-up.
-            read_batches,
-            run_batches,
-        )
-
-        batches = read_table(rows, partial(read_batches, self._program.reader, as_of=as_of))
-        known = read_context(context, self.attributes)
-        steps: list[Step] = []
-        values = run_batches(self._program.steps, known, batches, steps if trace else None)
-        return self._result(values, steps)
-
-    def running_totals(
+    def tally(
         self,
         unread: Iterable[date | None],
         *,
         context: Mapping[str, Any] | None = None,
         as_of: date | None = None,
-    ) -> RunningTotals:
+    ) -> Tally:
         """Start judging one subject, given the date of each document that is to be read."""
-        return RunningTotals(self, unread, context, as_of)
+        return Tally(self._program, self._strategy, unread, context, as_of)
 
     def priority(
         self,
@@ -165,15 +134,6 @@ class Formula:
     def wants_embeddings(self, *, keyword_matched: int, total_reviews: int) -> bool:
         scope = {"keyword_matched": range(keyword_matched), "total_reviews": total_reviews}
         return bool(self._strategy.value("use_embeddings_when", scope))
-
-    def _result(self, scope: Mapping[str, Any], trace: list[Step]) -> Result:
-        exact = {step.name: scope[step.name] for step in self._program.steps}
-        if exact[self.verdict_name] is None:
-            message = f"{self.verdict_name} is null, which is no verdict. Is an ELSE missing?"
-            raise EvaluationError({self._steps[fold(self.verdict_name)].path: message})
-        values = {name: plain(value) for name, value in exact.items()}
-        output = {step.name: values[step.name] for step in self._outputs}
-        return Result(output, values, exact, values[self.verdict_name], trace)
 
 
 def _output_errors(seed: Seed) -> Iterable[Finding]:

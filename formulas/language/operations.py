@@ -1,7 +1,4 @@
-"""What each operation does to values. The evaluator and the bounds both use this table.
-
-A number may also be a `Series`, which has the operators of one.
-"""
+"""What each operation does to values. The evaluator and the bounds both use this table."""
 
 import math
 import operator

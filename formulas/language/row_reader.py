@@ -1,17 +1,16 @@
-"""Reads rows: one at a time, or a great many by grouping those that are equal."""
+"""Checks rows against a seed's fields, and groups those that the seed treats alike."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, partial
+from itertools import repeat
 from typing import Any
 
 from formulas.language.findings import Fault, InvalidRow, choices, shown
 from formulas.language.schema import SeedField
 from formulas.language.steps import Computation
-from formulas.language.table import Table, read_table
-from formulas.language.tree import cut_points
+from formulas.language.tree import cut_points, position_among
 from formulas.language.values import (
     AGE_YEARS,
     REVIEW_DATE,
@@ -27,9 +26,6 @@ from formulas.language.values import (
 Row = Mapping[str, Any]
 Reader = Callable[[Any], Any]
 
-# What a fast way of reading raises for rows that are faulty, or that it has no form for.
-IRREGULAR = (Fault, TypeError, ValueError, OverflowError)
-
 
 @dataclass(frozen=True)
 class Groups:
@@ -41,20 +37,22 @@ class Groups:
     keys: Callable[[], Iterable[Any]]
 
 
+@dataclass
+class Column:
+    """One field's cells as they were given, and the value that each distinct cell stands for."""
+
+    cells: list[Any]
+    values: dict[Any, Any]
+
+
 class RowReader:
     def __init__(self, fields: Sequence[SeedField], steps: Sequence[Computation]) -> None:
         self._readers = {field.name: _reader(field) for field in fields}
         self._readers |= {REVIEW_DATE: to_date, AGE_YEARS: to_number}
         self._names = {fold(name): name for name in self._readers}
-        self.numeric = {f.name for f in fields if f.type in ("int", "float")} | {AGE_YEARS}
-        self.whole = {field.name for field in fields if field.type == "int"}
-        self._free_text = {field.name for field in fields if field.type == "string"}
         self.used = {name for step in steps for name in step.uses if name in self._readers}
-        self.cuts = {
-            name: cut_points((step.tree for step in steps if name in step.uses), name)
-            for name in (*self.numeric, REVIEW_DATE)
-        }
-        self.age_cuts = self.cuts[AGE_YEARS]
+        self.age_cuts = cut_points((s.tree for s in steps if AGE_YEARS in s.uses), AGE_YEARS)
+        self._needed = self.used | {REVIEW_DATE} if AGE_YEARS in self.used else self.used
         self._blank = dict.fromkeys(self.used)
 
     def read(self, raw: Row, path: str) -> dict[str, Any]:
@@ -80,52 +78,52 @@ class RowReader:
         return scope
 
     def group(self, rows: Sequence[Row], as_of: date | None, path: str) -> Groups:
-        grouped = partial(self._group, as_of=as_of)
+        """Raises `InvalidRow` for the first faulty row."""
         try:
-            return read_table(rows, grouped)
-        except IRREGULAR:
-            # Row by row, a fault gets its place.
-            clean = [self.read(row, f"{path}[{index}]") for index, row in enumerate(rows)]
-            return read_table(clean, grouped)
+            columns = self._columns(rows)
+        except (Fault, TypeError):
+            # Reading row by row names a fault's place, and gives untidy rows one spelling.
+            tidy = [self.read(row, f"{path}[{index}]") for index, row in enumerate(rows)]
+            columns = self._columns(tidy)
+        if REVIEW_DATE in columns and as_of:
+            self._merge_like_ages(columns[REVIEW_DATE], as_of)
 
-    def _group(self, table: Table, as_of: date | None) -> Groups:
-        names = self.spellings(table)
-        for key, name in names.items():
-            if name in self.numeric and bool in map(type, table.column(key)):
-                raise TypeError("True would be grouped with 1.")
-        keys = self.telling(table, names)
-        told = [names[key] for key in keys]
-        counts, read = Counter(table.tuples(keys)), cache(self._value)
-        scopes = {
-            values: self.scope(dict(zip(told, map(read, told, values), strict=True)), as_of)
-            for values in counts
-        }
-        return Groups(scopes, counts, partial(table.tuples, keys))
+        def keys() -> Iterable[tuple[Any, ...]]:
+            cells = [column.cells for column in columns.values()]
+            return zip(*cells, strict=True) if cells else repeat((), len(rows))
 
-    def spellings(self, table: Table) -> dict[str, str]:
-        """The field that each of the table's keys names."""
-        names = {key: name for key in table.keys if (name := self._name(key))}
-        if len(set(names.values())) < len(names):
-            raise TypeError("A field is spelt in two ways.")
-        table.confirm(table.keys - names.keys())
-        return names
+        counts, scopes = Counter(keys()), {}
+        for key in counts:
+            row = {name: columns[name].values[c] for name, c in zip(columns, key, strict=True)}
+            scopes[key] = self.scope(row, as_of)
+        return Groups(scopes, counts, keys)
 
-    def telling(self, table: Table, names: Mapping[str, str]) -> list[str]:
-        """The keys whose values the steps can tell apart. The others are only checked."""
-        told = self.used | {REVIEW_DATE} if AGE_YEARS in self.used else self.used
-        for key, name in names.items():
-            if name in told:
-                continue
-            if name in self._free_text and {*map(type, table.column(key))} <= {str, type(None)}:
-                continue
-            for value in set(table.column(key)):
-                self._value(name, value)
-        return [key for key, name in names.items() if name in told]
+    def _columns(self, rows: Sequence[Any]) -> dict[str, Column]:
+        """Checks each distinct cell once, and returns the columns that the steps need."""
+        if {*map(type, rows)} - {dict}:
+            raise TypeError("A row is not a dict.")
+        columns: dict[str, Column] = {}
+        for key in set().union(*rows):
+            if name := self._name(key):
+                cells = list(map(dict.get, rows, repeat(key)))
+                values = {cell: self._value(name, cell) for cell in set(cells)}
+                if name in columns:
+                    raise TypeError("A field is spelt in two ways.")
+                if (0 in values or 1 in values) and _mixes_flags_and_numbers(cells):
+                    raise TypeError("Python would take True for 1.")
+                columns[name] = Column(cells, values)
+        return {name: column for name, column in columns.items() if name in self._needed}
 
-    def has_measures(self, sample: Sequence[Row]) -> bool:
-        """Whether these rows have numbers or dates, which may make every row differ."""
-        names = {self._name(key) for key in set().union(*sample)}
-        return not names.isdisjoint(self.cuts)
+    def _merge_like_ages(self, dates: Column, as_of: date) -> None:
+        """If ages are only compared with constants, one date can stand for each range of ages."""
+        if self.age_cuts is None or REVIEW_DATE in self.used:
+            return
+        first: dict[object, Any] = {}
+        stand_in = {}
+        for cell, day in dates.values.items():
+            age_range = day and position_among(self.age_cuts, age_in_years(day, as_of))
+            stand_in[cell] = first.setdefault(age_range, cell)
+        dates.cells = [stand_in[cell] for cell in dates.cells]
 
     def _name(self, key: object) -> str | None:
         name = self._names.get(fold(str(key)))
@@ -144,6 +142,11 @@ def required(as_of: date | None) -> date:
     if as_of is None:
         raise InvalidRow({"as_of": "AGE_YEARS needs a date to count from."})
     return as_of
+
+
+def _mixes_flags_and_numbers(cells: list[Any]) -> bool:
+    types = set(map(type, cells))
+    return bool in types and not types <= {bool, str, type(None)}
 
 
 def _reader(field: SeedField) -> Reader:

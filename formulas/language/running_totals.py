@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date as Date  # noqa: N812 (`date` is an argument's name)
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from formulas.language.bounds import ANY_NUMBER, Bounds, Linear, between, exactly, weighted
 from formulas.language.bounds_evaluation import BoundsEvaluator
 from formulas.language.evaluation import Result, failure, read_context, run, term_of
 from formulas.language.findings import EvaluationError, Fault
+from formulas.language.program import Program
 from formulas.language.row_reader import Groups, Row
+from formulas.language.search_strategy import Strategy
 from formulas.language.values import AGE_YEARS, REVIEW_DATE, Number, fold, plain
-
-if TYPE_CHECKING:
-    from formulas.language.formula import Formula
 
 
 @dataclass(frozen=True)
@@ -32,23 +31,24 @@ class SeedStop:
     verdict: Any
 
 
-class RunningTotals:
+class Tally:
     def __init__(
         self,
-        formula: "Formula",
+        program: Program,
+        strategy: Strategy,
         unread: Iterable[Date | None],
         context: Mapping[str, Any] | None,
         as_of: Date | None,
     ) -> None:
-        self._formula = formula
-        self._program = program = formula._program
+        self._strategy = strategy
+        self._program = program
         self._as_of = as_of
         self._unread = Counter(program.unread_bounds.band(day, as_of) for day in unread)
         self.unread = self._unread.total()
         self._relevant = 0
         self._totals: dict[str, Number] = {step.name: 0 for step in program.sums}
         self._rows: Counter[tuple[tuple[str, Any], ...]] = Counter()
-        self._fixed = run(program.fixed, read_context(context, formula.attributes), self._groups())
+        self._fixed = run(program.fixed, read_context(context, program.attributes), self._groups())
         self._shared = {name: self._fixed[name] for name in program.shared_names}
         self._known = tuple((name, exactly(value)) for name, value in self._shared.items())
 
@@ -81,7 +81,7 @@ class RunningTotals:
 
     def result(self) -> Result:
         """The values if no other document is relevant."""
-        return self._formula._result(self._values(), [])
+        return self._program.result(self._values(), [])
 
     def outlook(self) -> Outlook:
         if not self.unread:
@@ -92,18 +92,18 @@ class RunningTotals:
         for step in self._program.steps:
             if step.name not in scope:
                 scope[step.name] = ANY_NUMBER if step.per_row else evaluator.bounds(step.tree)
-        possible = evaluator.resolved(scope[self._formula.verdict_name])
+        possible = evaluator.resolved(scope[self._program.verdict.name])
         if not isinstance(possible, frozenset):
             return Outlook(False, [])
         values = {plain(value) for value in possible - {None}}
-        verdicts = [label for label in self._formula.verdicts if label in values]
+        verdicts = [label for label in self._program.verdicts if label in values]
         verdicts += sorted(values.difference(verdicts), key=str)
         # A lone verdict is no proof if the rest could still fall into a gap or divide by zero.
         may_fail = evaluator.may_fail or None in possible or bool(self._program.late_sums)
         return Outlook(len(verdicts) == 1 and not may_fail, verdicts)
 
     def seed_stop(self) -> SeedStop | None:
-        strategy = self._formula._strategy
+        strategy = self._strategy
         try:
             values = self._values()
         except EvaluationError:
@@ -116,7 +116,7 @@ class RunningTotals:
         verdict = plain(strategy.value("early_verdict_expr", scope))
         if verdict is None and "stopping_condition" not in strategy:
             return None
-        labels = {fold(str(label)): label for label in self._formula.verdicts}
+        labels = {fold(str(label)): label for label in self._program.verdicts}
         return SeedStop(labels.get(fold(verdict), verdict) if isinstance(verdict, str) else verdict)
 
     def _values(self) -> dict[str, Any]:

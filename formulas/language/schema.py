@@ -1,4 +1,4 @@
-"""The shape of a seed. What its expressions mean is checked in `steps` and `binding`."""
+"""The shape of a seed. What its expressions mean is checked in `steps` and `type_check`."""
 
 import re
 import unicodedata

@@ -1,5 +1,6 @@
-"""The tree that both syntaxes parse into. Parsers leave types open; `binding` fills them in."""
+"""The tree that both syntaxes parse into. Parsers leave types open; `type_check` fills them in."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -111,3 +112,8 @@ def cut_points(roots: Iterable[Node], name: str) -> list[Any] | None:
             ):
                 cuts.append(cut)
     return sorted(set(cuts)) if len(cuts) == mentions else None
+
+
+def position_among(cuts: Sequence[Any], value: Any) -> tuple[int, bool]:
+    """Two values with the same position compare alike with every cut point."""
+    return bisect_left(cuts, value), value in cuts

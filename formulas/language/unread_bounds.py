@@ -1,14 +1,12 @@
 """How far one unread document could move a seed's sums."""
 
 import math
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
-from typing import Any
 
 from formulas.language.bounds import (
     ANYTHING,
@@ -23,7 +21,7 @@ from formulas.language.bounds_evaluation import BoundsEvaluator
 from formulas.language.row_reader import RowReader, required
 from formulas.language.schema import SeedField
 from formulas.language.steps import Computation
-from formulas.language.tree import cut_points, names_in
+from formulas.language.tree import cut_points, names_in, position_among
 from formulas.language.values import AGE_YEARS, REVIEW_DATE, Number, age_in_years
 
 MAX_ROW_KINDS = 256
@@ -66,7 +64,7 @@ class UnreadBounds:
         return split
 
     def _band(self, day: date | None, as_of: date | None) -> Hashable:
-        """A key shared by the dates that have the same reach."""
+        """A key shared by the dates that could move the sums equally far."""
         if day is None:
             key: Hashable = None
             age = when = exactly(None)
@@ -74,7 +72,7 @@ class UnreadBounds:
             age_key, age = self._age_band(day, as_of)
             cuts = self._date_cuts
             when = ANYTHING if cuts is None else exactly(day)
-            key = age_key, None if cuts is None else _position(day, cuts)
+            key = age_key, None if cuts is None else position_among(cuts, day)
         self._stand_ins.setdefault(key, ((AGE_YEARS, age), (REVIEW_DATE, when)))
         return key
 
@@ -83,7 +81,7 @@ class UnreadBounds:
             return None, ANYTHING
         age = age_in_years(day, required(as_of))
         if self._reader.age_cuts is not None:
-            return _position(age, self._reader.age_cuts), exactly(age)
+            return position_among(self._reader.age_cuts, age), exactly(age)
         part = math.floor(age * AGE_SLICES_A_YEAR)
         return part, Interval(
             Fraction(part, AGE_SLICES_A_YEAR), Fraction(part + 1, AGE_SLICES_A_YEAR)
@@ -97,7 +95,7 @@ class UnreadBounds:
             weighted((weight, kind[name]) for name, weight in weights)
             for kind in self._row_kinds(band, known)
         ]
-        # Zero is always in reach: the document may be irrelevant.
+        # The document may be irrelevant, so it can always add zero.
         return Interval(min(0, *(s.low for s in intervals)), max(0, *(s.high for s in intervals)))
 
     def _list_row_kinds(self, band: Hashable, known: Known) -> list[Mapping[str, Interval]]:
@@ -108,7 +106,3 @@ class UnreadBounds:
             kinds.add(tuple(interval_of(evaluator.bounds(step.tree)) for step in self._sums))
         names = [step.name for step in self._sums]
         return [dict(zip(names, kind, strict=True)) for kind in kinds]
-
-
-def _position(value: date | Number, cuts: Sequence[Any]) -> tuple[int, bool]:
-    return bisect_left(cuts, value), value in cuts

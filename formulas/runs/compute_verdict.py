@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from typing import Any
 
-from formulas.language import REVIEW_DATE, Formula, RunningTotals
+from formulas.language import REVIEW_DATE, Formula, Tally
 from formulas.models import EarlyStop, Reading, Verdict
 from holistic.errors import Invalid
 
@@ -48,9 +48,9 @@ def _decide(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> No
         verdict.status, verdict.label, verdict.proven = Verdict.Status.DECIDED, str(label), proven
 
 
-def _totals(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> RunningTotals:
+def _totals(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> Tally:
     days = [day for _, day in readings]
-    totals = formula.running_totals(days, context=verdict.context, as_of=verdict.run.as_of)
+    totals = formula.tally(days, context=verdict.context, as_of=verdict.run.as_of)
     for reading, day in readings:
         if reading.source != Reading.Source.UNREAD:
             totals.add(reading.fields, day)

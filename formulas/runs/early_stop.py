@@ -17,9 +17,7 @@ class SubjectProgress:
         self._stopped: bool | None = None
         days = [candidate.date for candidate in subject.candidates]
         try:
-            self._totals = run.version.formula.running_totals(
-                days, context=subject.context, as_of=run.as_of
-            )
+            self._totals = run.version.formula.tally(days, context=subject.context, as_of=run.as_of)
         except Invalid:  # A faulty attribute: no call could help, and the verdict reports it.
             return
         for candidate in subject.candidates:

@@ -1,11 +1,10 @@
 """Asking a model: a pydantic type goes in; a validated value or a typed failure comes out."""
 
 import json
-import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.conf import settings
 from pydantic import BaseModel
@@ -20,12 +19,10 @@ from holistic.llm.transcript import Reply, Request, System, ToolDeclaration, Tra
 Result = TypeVar("Result")
 OnCall = Callable[[], None]
 
-logger = logging.getLogger(__name__)
 
 _JSON_MODE = {"type": "json_object"}
 _ABOUT_SCHEMAS = re.compile(r"schema|(response|text).format|grammar|structured", re.IGNORECASE)
 _schemas_refused: set[tuple[str, str, str]] = set()
-_schemas_ignored: set[tuple[str, str]] = set()
 
 
 @dataclass(frozen=True)
@@ -58,52 +55,35 @@ def answer(
     examples: Sequence[TranscriptItem] = (),
     check: Check[Value] | None = None,
     repairs: int = 2,
-    show_schema: bool | Literal["if_needed"] = True,
+    show_schema: bool = True,
     on_call: OnCall | None = None,
 ) -> Answer[Value]:
     """Ask for a value of this type. A faulty reply goes back with its faults, `repairs` times.
 
     `check` names faults that the type can't. `on_call` runs before each request, and may raise
     to stop it. Turn `show_schema` off only for a prompt that describes the reply itself.
-    `if_needed` shows it in repairs, and to a server that has sent a reply of the wrong shape. It
-    suits a type with no lengths or patterns, since no server enforces those.
     """
     shape = json.dumps(prompt_schema(kind), ensure_ascii=False, separators=(",", ":"))
     told = f"Reply with one JSON object that fits this schema, with every field:\n{shape}"
-    server = (settings.OPENAI_BASE_URL, settings.HOLISTIC_LLM_MODEL)
 
     def read(reply: Reply) -> Answer[Value]:
         return Answer(read_value(kind, reply.text, check), reply.text)
 
     def call(json_format: dict[str, Any]) -> Answer[Value]:
-        needed = bool(repair) or server in _schemas_ignored
-        wanted = needed if show_schema == "if_needed" else show_schema
-        shown = wanted or json_format is _JSON_MODE
+        shown = show_schema or json_format is _JSON_MODE
         opening = System(text=f"{system}\n\n{told}" if shown else system)
         request = Request([opening, *examples, User(text=user), *repair], json_format=json_format)
         return _call(request, purpose, read, on_call)
 
-    def watch_shape(value: Value | None) -> None:
-        # The schema requires every key, even those that the type can do without.
-        fits = value is not None and value.model_fields_set >= kind.model_fields.keys()
-        if not fits and show_schema == "if_needed" and server not in _schemas_ignored:
-            logger.warning("The model ignored a schema, so %s will now show it.", purpose)
-            _schemas_ignored.add(server)
-
     repair: list[TranscriptItem] = []
     while True:
         try:
-            given = _in_best_format(kind, call)
+            return _in_best_format(kind, call)
         except BadReply as bad:
-            if bad.code == "model_invalid_reply":
-                watch_shape(bad.value)
             if repairs <= 0:
                 raise
             repairs -= 1
             repair = _repair_request(bad)
-        else:
-            watch_shape(given.value)
-            return given
 
 
 def converse(

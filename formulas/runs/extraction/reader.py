@@ -1,4 +1,4 @@
-"""One document, one call."""
+"""Reads one document with one model call, and names the key that its answer is kept under."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from formulas.language import Formula
 from formulas.models import Extraction
 from formulas.runs.extraction import passages
-from formulas.runs.extraction.prompt import question, system_prompt
+from formulas.runs.extraction.prompt import QUESTION, system_prompt
 from formulas.runs.extraction.reply_format import FaultyReply, ReplyFormat
 from holistic.accounts.models import Member
 from holistic.llm import gateway
@@ -32,9 +32,8 @@ class Reader:
         self._member = member
         self._form = ReplyFormat(formula)
         self._prompt = system_prompt(formula, self._form)
-        self._question = question(self._form)
         # A member's answers are theirs alone, so that erasing them erases those too.
-        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, self._question]
+        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, QUESTION]
         self.identity = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
     def key(self, text: str) -> str:
@@ -55,11 +54,10 @@ class Reader:
             self._form.wire_type,
             purpose="formulas.extract",
             system=self._prompt,
-            user=f"Document:\n{passages.numbered(text, spans)}\n\n{self._question}",
+            user=f"Document:\n{passages.numbered(text, spans)}\n\n{QUESTION}",
             check=faults,
             repairs=REPAIRS,
-            # The prompt for a lone field leaves it to the schema to describe the reply.
-            show_schema="if_needed" if self._form.topic else False,
+            show_schema=False,
             on_call=on_call,
         )
         answer = self._form.read(reply, passages=len(spans))

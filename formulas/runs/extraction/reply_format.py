@@ -1,4 +1,4 @@
-"""The shape of the model's answer, built from a seed's fields."""
+"""The format of the model's reply, which is built from a seed's fields."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -33,26 +33,15 @@ class ExtractedRow:
 
 
 class ReplyFormat:
-    """`{relevance, FIELD…, evidence}`. The seed reads the values: " Severe " is Severe.
+    """A reply says whether the document is relevant, then each field, then the passages used.
 
-    Relevance comes first: after a negative value, a small model goes on to say no. A question
-    that names a topic is repeated before its answer, which keeps such a model on it.
+    Relevance comes first, because after a negative value a small model goes on to say no.
     """
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
         taken = {fold(field.name) for field in formula.fields}
-        self.topic = _topic(formula)
-        spellings = [f"{self.topic or 'topic'}_mentioned", "relevant"]
-        opening: dict[str, Any] = {}
-        if self.topic:
-            self.question = f"Does the document mention {self.topic.replace('_', ' ')}?"
-            opening["question"] = _repeated(self.question, _free_name("first_question", taken))
-            # After a key named `answer`, a small model tries to end the reply.
-            spellings.insert(0, "relevance")
-        else:
-            self.question = "Does the document mention any of the topics defined above?"
-        keys = [_free_name(spelling, taken) for spelling in spellings]
+        keys = [_free_name(spelling, taken) for spelling in ("topic_mentioned", "relevant")]
         self.relevant_key = keys[0]
         self.evidence_key = _free_name("evidence", taken)
         evidence: Any = Field(
@@ -66,8 +55,7 @@ class ReplyFormat:
         self.wire_type: type[BaseModel] = create_model(
             "Extraction",
             __config__=ConfigDict(extra="ignore"),
-            **opening,
-            relevant=_yes_or_no(keys, ["Yes", "No"] if self.topic else ["yes", "no"]),
+            relevant=_yes_or_no(keys),
             **fields,
             evidence=(list[int], evidence),
         )
@@ -90,20 +78,9 @@ class ReplyFormat:
         return ExtractedRow(row, numbers)
 
 
-def _topic(formula: Formula) -> str | None:
-    """A lone field names what is asked about. A flag's name, such as IS_LATE, is no topic."""
-    fields = formula.fields
-    return fields[0].name.lower() if len(fields) == 1 and fields[0].type != "bool" else None
-
-
-def _repeated(question: str, key: str) -> tuple[Any, Any]:
-    schema: dict[str, Any] = {"type": "string", "enum": [question]}
-    return Any, Field(None, alias=key, json_schema_extra=schema, exclude=True)
-
-
-def _yes_or_no(keys: list[str], words: list[str]) -> tuple[Any, Any]:
+def _yes_or_no(keys: list[str]) -> tuple[Any, Any]:
     """Asked for a boolean, a small model says false far too often. pydantic reads both."""
-    schema = WithJsonSchema({"type": "string", "enum": words})
+    schema = WithJsonSchema({"type": "string", "enum": ["yes", "no"]})
     names = AliasChoices(*keys)
     field = Field(validation_alias=names, serialization_alias=keys[0], description=_RELEVANCE)
     return Annotated[bool, BeforeValidator(lowered), schema], field

@@ -11,7 +11,7 @@ WORN_OUT = {"STRAIN": "Worn out", "VOICE": "Own"}
 
 
 def after(data, rows, *, unread, **options):
-    totals = load(data).running_totals([None] * (len(rows) + unread), **options)
+    totals = load(data).tally([None] * (len(rows) + unread), **options)
     for row in rows:
         totals.add(row)
     return totals
@@ -48,10 +48,8 @@ def test_one_document_cannot_add_to_two_sums_that_exclude_each_other():
 
 def test_old_documents_can_add_less():
     formula = load(scored(f"{POINTS} * CASE WHEN AGE_YEARS < 1 THEN 1 ELSE 0.25 END"))
-    assert formula.running_totals([date(2020, 1, 1)] * 3, as_of=TODAY).outlook() == Outlook(
-        True, ["Low"]
-    )
-    assert not formula.running_totals([TODAY], as_of=TODAY).outlook().decided
+    assert formula.tally([date(2020, 1, 1)] * 3, as_of=TODAY).outlook() == Outlook(True, ["Low"])
+    assert not formula.tally([TODAY], as_of=TODAY).outlook().decided
 
 
 def test_a_gap_in_reach_is_no_proof():
@@ -167,7 +165,7 @@ def test_a_proven_stop_gives_the_verdict_of_reading_everything():
                 whole = formula.evaluate(rows, **options)
             except EvaluationError:
                 whole = None
-            totals = formula.running_totals([day for _, day in documents], **options)
+            totals = formula.tally([day for _, day in documents], **options)
             stopped = False
             for row, day in documents:
                 outlook = totals.outlook()

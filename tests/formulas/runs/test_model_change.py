@@ -1,12 +1,15 @@
-"""A run that is resumed under another model keeps what it has paid for."""
+"""A run that is resumed under another model or prompt keeps what it has paid for."""
 
+from formulas.language import load
+from formulas.models import Extraction, Run
 from formulas.runs.evidence import evidence
+from formulas.runs.extraction.reader import Reader, cache_key
 from formulas.runs.run_job import resume_run
 from holistic.accounts.actors import SYSTEM
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
 from holistic.jobs.runner import run_next
-from tests.formulas.judging import dataset_of, outcomes, run_of, seed_with
+from tests.formulas.judging import SEED, dataset_of, outcomes, run_of, seed_with
 from tests.support.api import run_jobs
 
 NOTES = [("ada", "Ran far. Severe pain."), ("ben", "Just an ache."), ("cy", "Mild pain.")]
@@ -61,3 +64,22 @@ def test_what_the_new_model_told_another_run_changes_no_verdict(model, settings)
 
     resume(run)
     assert outcomes(run) == RIGHT
+
+
+def test_answers_that_were_paid_for_under_the_prompt_for_one_field_are_kept(model):
+    released = "defbaf23aa43cfe7d4725cc52505fe95f5e75d9723190767d01a4c64d330555b"
+    seed = seed_with(extract={"fields": SEED["extract"]["fields"][:1]})
+    run = run_of(dataset_of(*NOTES), seed, max_calls=2)
+    Run.objects.update(readers=[released])
+    for key, text in list(Extraction.objects.values_list("key", "document__text")):
+        Extraction.objects.filter(key=key).update(key=cache_key(released, text))
+
+    resume(run)
+    assert (outcomes(run), len(model.requests)) == (RIGHT, 3)
+    assert [each.quote for each in evidence(run.verdicts.get(subject="ada"))] == ["Severe pain."]
+
+
+def test_the_prompt_still_finds_the_answers_that_users_have_paid_for(settings):
+    settings.HOLISTIC_LLM_MODEL = "pinned"
+    released = "f6b8dc55f36a64db6804595b4c206e99d0eedebfdddf05377d5a39c6e81191a6"
+    assert Reader(load(SEED), None).identity == released

@@ -200,19 +200,10 @@ def shown(model):
     return ['"enum":["small","large"]' in seen.prompt for seen in model.requests]
 
 
-@pytest.mark.parametrize("misshapen", ["A pear.", {"snack": "Pear"}])
-def test_a_schema_is_shown_from_the_first_reply_that_ignores_it(each_wire, misshapen):
-    each_wire.script(GOOD, misshapen, GOOD, GOOD, GOOD)
-    for show_schema in ("if_needed", "if_needed", "if_needed", False):
-        assert ask(show_schema=show_schema) == Snack(**GOOD)
-    assert shown(each_wire) == [False, False, True, True, False]
-
-
-def test_other_faults_show_the_schema_in_their_repairs_alone(model):
-    model.script("", {**GOOD, "title": "Almonds"}, GOOD, GOOD)
-    ask(show_schema="if_needed", check=lambda snack: ["No nuts."] * (snack.title == "Almonds"))
-    ask(show_schema="if_needed")
-    assert shown(model) == [False, True, True, False]
+def test_a_prompt_that_describes_the_reply_itself_is_not_given_the_schema(each_wire):
+    each_wire.script(GOOD, "A pear.", GOOD)
+    assert [ask(), ask(show_schema=False)] == [Snack(**GOOD)] * 2
+    assert shown(each_wire) == [True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Many rows are evaluated in batches. The answers and the errors are those of a few rows."""
+"""Many rows are grouped before they are evaluated. That changes no value and no error."""
 
 import math
 import random
@@ -7,8 +7,9 @@ from fractions import Fraction
 
 import pytest
 
-from formulas.language import EvaluationError, InvalidRow, batches, formula, load
-from tests.formulas.language.seeds import POINTS, count, seed, total
+from formulas.language import EvaluationError, InvalidRow, load
+from formulas.language.values import plain
+from tests.formulas.language.seeds import POINTS, count, expr, seed, total
 
 TODAY = date(2028, 2, 29)
 HOURS = [-7.25, -0.0, 0.1, 0.30000000000000004, 1 / 3, math.nextafter(1 / 3, 1), 2, 2.5, 1e-30]
@@ -31,17 +32,14 @@ def made_up_rows(*, nulls=False):
     return [row() for _ in range(120)]
 
 
-@pytest.fixture
-def both_ways(monkeypatch):
-    def evaluate(data, rows):
-        policy = load(data)
-        expected = policy.evaluate(rows, as_of=TODAY, trace=True)
-        monkeypatch.setattr(formula, "MANY_ROWS", 1)
-        monkeypatch.setattr(batches, "LEAST_AVERAGE_BATCH", 1)
-        monkeypatch.delattr("formulas.language.row_reader.RowReader.group")
-        return policy.evaluate(rows, as_of=TODAY, trace=True), expected
-
-    return evaluate
+def assert_same_as_row_by_row(text, rows):
+    """A row that is evaluated alone is grouped with nothing. N is the number of rows."""
+    found = load(seed(count(None, "N"), total(text))).evaluate(rows, as_of=TODAY, trace=True)
+    alone = load(seed(expr(str(len(rows)), "N"), total(text)))
+    terms = [alone.evaluate([row], as_of=TODAY).exact["X"] for row in rows]
+    assert found.exact == {"N": len(rows), "X": sum(terms)}
+    added = [(each.row, each.adds) for each in found.trace[1].rows]
+    assert added == [(index, plain(term)) for index, term in enumerate(terms) if term]
 
 
 @pytest.mark.parametrize(
@@ -66,15 +64,19 @@ def both_ways(monkeypatch):
         "NIGHTS / N",
     ],
 )
-def test_batches_give_the_same_values_and_trace(both_ways, text):
-    found, expected = both_ways(seed(count(None, "N"), total(text)), made_up_rows())
-    assert found == expected
+def test_grouping_keeps_the_values_and_the_trace(text):
+    assert_same_as_row_by_row(text, made_up_rows())
 
 
-def test_batches_keep_nulls_apart(both_ways):
-    text = "coalesce(HOURS, NIGHTS, 9) + (HOURS < 1) + (AGE_YEARS != 0) + (REVIEW_DATE is None)"
-    found, expected = both_ways(seed(total(text)), made_up_rows(nulls=True))
-    assert found == expected
+@pytest.mark.parametrize("more", ["0", "(REVIEW_DATE is None)"])
+def test_grouping_keeps_nulls_apart(more):
+    text = f"coalesce(HOURS, NIGHTS, 9) + (HOURS < 1) + (AGE_YEARS != 0) + {more}"
+    assert_same_as_row_by_row(text, made_up_rows(nulls=True))
+
+
+def test_true_is_not_grouped_with_one():
+    rows = [{"REMARK": 1}, {"REMARK": True}, {"REMARK": 1.0}]
+    assert load(seed(count("REMARK = 'true'"))).evaluate(rows).verdict == 1
 
 
 def test_rows_of_one_length_may_have_other_keys():
@@ -84,7 +86,7 @@ def test_rows_of_one_length_may_have_other_keys():
     assert policy.evaluate(rows * 500).verdict == 2500
 
 
-def test_what_a_batch_cannot_compute_is_computed_row_by_row():
+def test_numbers_in_text_and_division_by_a_field_stay_exact():
     rows = [{"NIGHTS": 1 + n % 2, "HOURS": "0.5"} for n in range(1000)]
     assert load(seed(total("HOURS"))).evaluate(rows).verdict == 500
     rows = [{"NIGHTS": 1 + n % 3} for n in range(1002)]
