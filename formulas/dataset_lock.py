@@ -1,4 +1,4 @@
-"""Taking turns at a dataset, and keeping each turn short."""
+"""The lock that lets one writer at a time change a dataset or its runs."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ def dataset_transaction(dataset: Dataset, writing: Writing = transaction.atomic)
 
 
 def size_of(dataset: Dataset, *, lock: bool = False) -> int:
-    """An uploaded dataset only ever loses documents, so this shows any change to them."""
+    """Count the documents. An uploaded dataset only loses them, so any change alters the count."""
     rows = Dataset.objects.select_for_update(no_key=True) if lock else Dataset.objects.all()
     size = rows.filter(pk=dataset.pk).values_list("document_count", flat=True).first()
     if size is None:
@@ -31,7 +31,7 @@ def size_of(dataset: Dataset, *, lock: bool = False) -> int:
 
 
 def now_or_after_commit(work: Callable[[], object], *, rows: int) -> None:
-    """Work on many rows waits for the caller's transaction to end, so it can take short turns."""
+    """Work on many rows waits for the caller's transaction to end, so it can commit in batches."""
     if rows <= FEW_ROWS:
         work()
     else:

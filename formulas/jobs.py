@@ -28,6 +28,6 @@ def drop_abandoned_imports(now: datetime) -> None:
 
 @periodic("formulas.finish_changes", minutes=1)
 def finish_changes(now: datetime) -> None:
-    """What a label, a deletion or an erasure could not finish at the time."""
+    """Finish the work that a label, a deletion or an erasure had to leave for later."""
     drop_files_of_the_erased()
     recompute_outdated(Verdict.objects.filter(change_pending__isnull=False))

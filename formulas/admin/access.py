@@ -1,4 +1,4 @@
-"""A dataset of one member's own words, and all that is made from it, is read as messages are."""
+"""Seeing a dataset of one member's own words, or its runs, takes the permission for messages."""
 
 from typing import TypeVar
 

@@ -21,7 +21,7 @@ class Working:
     value: str
     lead: str
     branches: list[tuple[str, bool]]
-    """Each with whether it was taken."""
+    """Each branch is paired with whether it was taken."""
     uses: list[tuple[str, str]]
     parts: list[dict[str, Any]]
     """The rows that added most, each with `adds` in words."""
@@ -31,7 +31,7 @@ class Working:
 def workings(
     formula: Formula, trace: Sequence[Mapping[str, Any]], context: Mapping[str, Any], verdict: str
 ) -> list[Working]:
-    """The verdict first. `verdict` is empty while it is undecided, whatever the trace has."""
+    """List the steps, starting with the verdict. `verdict` is empty while it is undecided."""
     computed = {step["name"]: step["value"] for step in trace}
     values = computed | {CONTEXT + fold(name): value for name, value in context.items()}
     wordings = describe_steps(formula, values)

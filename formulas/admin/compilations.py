@@ -119,7 +119,7 @@ class CompilationAdmin(PageAdmin):
         )
 
     def page(self, request: HttpRequest, row: Compilation) -> HttpResponse:
-        """Progress, or the failure beside the agenda to mend. A success is its seed's page."""
+        """Show progress, or the failure beside the agenda. A success leads to the seed's page."""
         if row.version:
             return redirect(page_url(row.version))
         asked = row.job.input if row.job else {}

@@ -22,7 +22,7 @@ def subject_deletion_url(dataset: int, subject: str) -> str:
 
 
 def log_deletion(request: HttpRequest, dataset: Dataset, what: str) -> None:
-    """Under the dataset, so that the log does not keep the subject's name."""
+    """Log the deletion under the dataset, so that the log does not keep the subject's name."""
     admin.site.get_model_admin(Dataset).log_change(request, dataset, f"Deleted {what}.")
 
 

@@ -16,7 +16,7 @@ SHOWN = 5
 
 @HOME.add("formulas/home_panel.html", permission="formulas.view_verdict", order=30)
 def verdicts(request: HttpRequest, now: datetime) -> dict[str, Any]:
-    """From runs that no later one has replaced. Runs over one member's notes are on their page."""
+    """Use only the latest runs. Runs over one member's notes are shown on that member's page."""
     later = Run.objects.filter(
         version__seed=OuterRef("version__seed"),
         dataset=OuterRef("dataset"),

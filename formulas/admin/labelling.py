@@ -24,7 +24,7 @@ ONE_RUN = "verdict__run"
 
 
 class LabelForm(forms.Form):
-    # A seed may name a field anything, even as the page names its own.
+    # A seed's field may have the same name as one of the page's own inputs.
     prefix = "field"
 
     def __init__(self, formula: Formula, **options: Any) -> None:
@@ -45,7 +45,7 @@ def _input(field: SeedField) -> forms.Field:
 
 
 def _following(queue: QuerySet[Reading], reading: Reading) -> Reading | None:
-    """The next in the queue, going round to the start."""
+    """Find the next document in the queue, returning to the start after the last."""
     others = queue.exclude(pk=reading.pk).order_by("verdict", "pk")
     later = Q(verdict__gt=reading.verdict_id) | Q(verdict=reading.verdict_id, pk__gt=reading.pk)
     return others.filter(later).first() or others.first()

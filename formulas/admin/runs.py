@@ -43,7 +43,7 @@ def _resume(request: HttpRequest, pk: int) -> HttpResponse:
         resume_run(actor=Actor.staff(request), run=run, max_calls=data["max_calls"])
         return page_url(run)
 
-    # Offered again, a limit that has been reached would let the run read nothing.
+    # A limit that has been reached is not offered again, since the run could read nothing.
     is_spent = run.model_calls >= (run.max_calls or 0)
     form = BudgetForm(**bound(request), initial={"max_calls": None if is_spent else run.max_calls})
     lead = (

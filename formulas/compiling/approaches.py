@@ -1,4 +1,4 @@
-"""Chooses an approach, and holds whatever it wrote to the checker."""
+"""Chooses an approach to compiling, and checks the seed that it writes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What every model approach works with: the model, the checker, a record and three fixes."""
+"""The model calls of one compile. Each is recorded, and only three may be spent on fixes."""
 
 import json
 from collections.abc import Callable, Sequence

@@ -39,7 +39,7 @@ def delete_subject(*, dataset: Dataset, subject: str) -> None:
 
 
 def delete_documents(*, dataset: Dataset, documents: QuerySet[Document]) -> None:
-    """A verdict that rested on them is worked out again, or goes with its subject's last one."""
+    """Verdicts that used them are recomputed, or deleted if the subject has no document left."""
     if dataset.member_id is not None:
         raise Conflict(ONLY_A_COPY)
     rows = documents.count() * (1 + dataset.runs.count())
@@ -47,7 +47,7 @@ def delete_documents(*, dataset: Dataset, documents: QuerySet[Document]) -> None
 
 
 def delete_now(dataset: Dataset, documents: QuerySet[Document]) -> None:
-    """Each batch leaves the dataset sound. In a caller's transaction, it is all or nothing."""
+    """Each batch leaves the dataset consistent. Inside a transaction, it is all or nothing."""
     pks = list(documents.filter(dataset=dataset).values_list("pk", flat=True))
     _drop_suggestions(dataset, pks)
     writing = partial(dataset_transaction, dataset)
@@ -73,7 +73,7 @@ def _delete(dataset: Dataset, batch: list[DocumentToDelete]) -> None:
     pks = [each.pk for each in batch]
     documents = Document.objects.filter(pk__in=pks)
     subjects = set(documents.values_list("subject", flat=True))
-    # An answer that was first read for another document, which still stands, is that one's.
+    # An answer is kept if it was first read for another document that still exists.
     keys = [key for each in batch for key in each.answer_keys]
     Extraction.objects.filter(Q(document__in=pks) | Q(document=None, key__in=keys)).delete()
     _, deleted = documents.only("pk", "dataset").delete()

@@ -104,7 +104,7 @@ def import_dataset(
 
 
 def _typed(cell: str) -> str:
-    """As it would be typed, so that names which look the same are the same."""
+    """Normalise a cell, so that names which look the same are equal."""
     composed = normalize("NFC", cell) if len(cell) <= MOST_NORMALIZED_CHARS else cell
     return composed.replace("\xa0", " ").replace("\u202f", " ")
 

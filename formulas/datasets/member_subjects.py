@@ -22,7 +22,7 @@ IMPORT = "formulas.import_dataset"
 
 
 def _names(member: Member) -> list[str]:
-    """A file with no subject column is one subject, which is nobody."""
+    """The member's subject name, if any. The lone subject of a file with no subjects is nobody."""
     is_nobody = member.user_id == ONE_SUBJECT or member.user_id.startswith(PRACTICE)
     return [] if is_nobody else [member.user_id]
 
@@ -74,7 +74,7 @@ def left_out_of(job: Job) -> Callable[[str], bool]:
 
 
 def drop_files_of_the_erased() -> None:
-    """Those of imports that were under way during an erasure, and then failed or were cancelled."""
+    """Delete the files of imports that overlapped an erasure and then failed or were cancelled."""
     for job in _imports().exclude(status__in=UNFINISHED).only("input"):
         if job.input.get("left_out"):
             drop_upload(job.pk)

@@ -43,7 +43,7 @@ class EvaluationError(Invalid):
 
 
 class Fault(Exception):
-    """Trouble met by code that may not know its place; `located` supplies the path."""
+    """An error from code that does not know where in the seed it is. `located` adds the path."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)

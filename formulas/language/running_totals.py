@@ -107,7 +107,7 @@ class Tally:
         try:
             values = self._values()
         except EvaluationError:
-            return None  # An average of no rows, say: there is nothing to judge yet.
+            return None  # For example an average of no rows, which can't be judged yet.
         score = next((value for name, value in values.items() if fold(name) == "score"), 0)
         scope = {"score": score, "extractions": range(self._relevant), "remaining": self.unread}
         scope |= values

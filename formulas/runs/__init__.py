@@ -1,1 +1,1 @@
-"""Running a seed over a dataset: select, read, settle."""
+"""Running a seed over a dataset: selecting documents, reading them and computing verdicts."""

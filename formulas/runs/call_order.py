@@ -1,4 +1,4 @@
-"""Keeping every call slot busy while wasting as few calls as possible."""
+"""Chooses the next document to read, so that no call slot is idle and few calls are wasted."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator

@@ -30,7 +30,7 @@ def delete_verdicts(verdicts: QuerySet[Verdict], writing: Writing = transaction.
 
 
 def delete_run(run: Run) -> None:
-    """It stops reading first. The answers that it paid for stay."""
+    """Cancel the run's job and delete the run. The model's answers stay in the cache."""
 
     def delete() -> None:
         delete_verdicts(Verdict.stored.filter(run=run.pk))

@@ -23,7 +23,7 @@ class SubjectProgress:
         for candidate in subject.candidates:
             if (label := candidate.label) and label.complete:
                 self._count(candidate, label.source, label.fields, [[0, candidate.length]])
-            # What is free comes first, except that a seed's own rule depends on the order.
+            # Stored answers are counted first, unless the seed's stopping rule depends on order.
             elif candidate.key in cache and self._mode != EarlyStop.SEED:
                 self.take(candidate, cache[candidate.key])
             else:
@@ -68,5 +68,5 @@ class SubjectProgress:
             if self._mode == EarlyStop.SEED:
                 return self._totals.seed_stop() is not None
             return self._mode == EarlyStop.PROVEN and self._totals.outlook().decided
-        except Invalid:  # An average of no rows yet, say. If it lasts, the verdict reports it.
+        except Invalid:  # For example an average of no rows. The verdict reports a lasting fault.
             return False

@@ -36,7 +36,7 @@ def seed_topic(formula: Formula) -> Vectors:
 
 
 def document_vectors(pks: Sequence[int], check: Callable[[], None]) -> Vectors:
-    """One row a document, of zeros for one that has gone. Each is embedded once, for all runs."""
+    """A vector for each document, or zeros if it was deleted. Vectors are stored for later runs."""
     vectors = np.zeros((len(pks), DIMENSIONS), dtype=np.float32)
     store = partial(Document.objects.bulk_update, fields=["embedding"])
     for start in range(0, len(pks), BATCH):

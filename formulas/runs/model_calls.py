@@ -154,7 +154,7 @@ class ModelCalls:
             self._run.model_calls += 1
 
     def _save_count(self) -> None:
-        """Adds, since a cancelled attempt may still be counting when the next has begun."""
+        """Add to the stored count, since a cancelled attempt may still be counting too."""
         if unsaved := self._run.model_calls - self._saved_calls:
             Run.objects.filter(pk=self._run.pk).update(model_calls=F("model_calls") + unsaved)
             self._saved_calls += unsaved

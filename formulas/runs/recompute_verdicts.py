@@ -18,7 +18,7 @@ _COMPUTED = (
 
 
 def mark_outdated(verdicts: QuerySet[Verdict]) -> None:
-    """Call it in the transaction of the change. Until `resettle`, they say nothing out of date."""
+    """Blank the verdicts until they are recomputed. Call it in the change's own transaction."""
     verdicts.update(
         change_pending=uuid4(),
         status=Verdict.Status.UNDECIDED,
@@ -33,7 +33,7 @@ def mark_outdated(verdicts: QuerySet[Verdict]) -> None:
 
 
 def recompute_outdated(verdicts: QuerySet[Verdict]) -> None:
-    """Those of them that wait for it. Large ones are computed with no lock held."""
+    """Recompute the verdicts that are marked as outdated. Large ones wait until no lock is held."""
     if waiting := list(verdicts.filter(change_pending__isnull=False).values_list("pk", flat=True)):
         rows = Reading.objects.filter(verdict__in=verdicts).count()
         now_or_after_commit(partial(_recompute, waiting), rows=rows)
@@ -51,7 +51,7 @@ def _recompute(pks: list[int]) -> None:
         verdict.filtered_out = max(0, documents.count() - len(lean))
         verdict.context = read_contexts(run.version.formula, documents).of_subject[verdict.subject]
         compute_verdict(verdict, [(reading, reading.document.date) for reading in lean])
-        # After a later change, whoever made that one settles it.
+        # If there has been a later change, the code that made it recomputes the verdict.
         waiting.filter(change_pending=verdict.change_pending).update(
             change_pending=None, **{name: getattr(verdict, name) for name in _COMPUTED}
         )

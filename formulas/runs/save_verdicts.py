@@ -22,7 +22,7 @@ class DocumentsDeleted(Exception):
 
 
 def save_verdicts(run: Run, subjects: Sequence[Subject], *, size: int, writing: Writing) -> None:
-    """`size` is the dataset's when the subjects were chosen. What has gone since is left out."""
+    """`size` is how many documents there were at the start. Any deleted since are left out."""
     for group in _groups(subjects):
         while True:
             now = size_of(run.dataset)
@@ -34,7 +34,7 @@ def save_verdicts(run: Run, subjects: Sequence[Subject], *, size: int, writing: 
 
 
 def _groups(subjects: Sequence[Subject]) -> Iterator[list[Subject]]:
-    """Each fits in one batch, or is one subject."""
+    """Split the subjects into groups that fit in one batch. A larger subject is a group by itself."""
     group: list[Subject] = []
     rows = 0
     for subject in subjects:

@@ -61,7 +61,7 @@ def select(run: Run, reader: Reader, check: Callable[[], None] = lambda: None) -
 
 
 def _documents(run: Run, reader: Reader) -> Iterator[tuple[Document, str]]:
-    """In file order, by pages: an open cursor would pin SQLite to an old snapshot."""
+    """Read in file order by pages, because an open cursor would pin SQLite to an old snapshot."""
     documents, after = run.dataset.documents.defer("embedding").order_by("row"), -1
     while batch := list(documents.filter(row__gt=after)[:BATCH]):
         yield from zip(batch, _cache_keys(run, reader, batch), strict=True)
@@ -160,7 +160,7 @@ def _add_context(run: Run, selection: Selection) -> None:
         if (key := column_key(name)) not in run.dataset.columns:
             selection.warnings.append(f"The seed reads context.{name}; no column has that name.")
         elif rows := contexts.varying.get(key):
-            # By its row, since a subject's name would outlive its erasure here.
+            # The warning names a row, because a subject's name would survive an erasure here.
             selection.warnings.append(
                 f"The column {key} varies within {len(rows)} subject(s), such as that of row "
                 f"{min(rows.values())}. Each one's newest value was used."

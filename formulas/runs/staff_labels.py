@@ -33,7 +33,7 @@ def label_document(
 
 
 def inherit_labels(seed: Seed, dataset: Dataset) -> int:
-    """Give a new dataset the newest staff labels of the same rows in its namesakes."""
+    """Copy to a new dataset the newest staff labels of equal rows in datasets of the same name."""
     earlier = Label.objects.filter(
         seed=seed, document__dataset__name=dataset.name, document__dataset__member=dataset.member
     )
@@ -56,7 +56,7 @@ def inherit_labels(seed: Seed, dataset: Dataset) -> int:
 
 
 def apply_label(label: Label) -> None:
-    """Settle the document's subject again, in every run of the seed. Call it in `changing`."""
+    """Update the subject's verdict in every run of the seed. Call it in `dataset_transaction`."""
     verdicts = Verdict.objects.filter(
         run__version__seed=label.seed_id,
         run__dataset=label.document.dataset_id,

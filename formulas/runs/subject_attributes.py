@@ -1,4 +1,4 @@
-"""A subject's attributes. Each is that of its newest document that has one."""
+"""A subject's attributes. Each value comes from the newest document that has one."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A run's working set. It holds no document's text, so a large dataset fits in memory."""
+"""The subjects and documents that a run will read. They hold no text, so many fit in memory."""
 
 import datetime
 from dataclasses import dataclass, field

@@ -21,7 +21,7 @@ MAX_AGENDA_CHARS = 200_000
 
 @dataclass(frozen=True)
 class Checked:
-    """A version, sound or not, before it is stored. Checking is slow, so it holds no lock."""
+    """A version and its findings before it is stored. Checking is slow, so it holds no lock."""
 
     name: str
     definition: Any
@@ -29,7 +29,7 @@ class Checked:
     assumptions: Sequence[str]
     findings: Sequence[Finding]
     follows: SeedVersion | None
-    # For when another version gets in first.
+    # This is called if another version is stored first.
     check_again: Callable[[], "Checked"]
 
 

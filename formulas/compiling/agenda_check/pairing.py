@@ -8,7 +8,7 @@ from formulas.compiling.agenda_check.similarity import (
     SAME,
     ValueWords,
     as_flag,
-    likeness,
+    similarity,
     wordings,
 )
 from formulas.compiling.outline.policy import CountTest, Fact, Is, Policy, Value
@@ -96,13 +96,13 @@ class Pairing:
         near = {o.fact: o for word in words for o in self._index.get(word, ())} if not same else {}
         # A condition's flag is a whole sentence, which shares a few words with almost anything.
         least = CLOSE if own.is_flag and own.fact not in self._awarded else LOOSE
-        scored = [(self._likeness(own, offered), offered) for offered in same or near.values()]
+        scored = [(self._similarity(own, offered), offered) for offered in same or near.values()]
         return [(score, offered) for score, offered in scored if score >= least]
 
-    def _likeness(self, own: ValueWords, offered: ValueWords) -> float:
+    def _similarity(self, own: ValueWords, offered: ValueWords) -> float:
         if own.is_flag and not offered.is_flag and own.fact not in self._awarded:
-            return likeness(own, offered) if offered.own == offered.field else 0
-        return max(likeness(own, offered), as_flag(own, offered) if self._only_yes(own) else 0)
+            return similarity(own, offered) if offered.own == offered.field else 0
+        return max(similarity(own, offered), as_flag(own, offered) if self._only_yes(own) else 0)
 
     def _only_yes(self, own: ValueWords) -> bool:
         return own.fact[1] == self._policy.terms[own.fact[0]].affirming
@@ -114,7 +114,7 @@ class Pairing:
             return True
         if own.is_flag:
             return field not in self._owners
-        if own.is_blank and term not in self._homes and likeness(own, offered) < SAME + 1.5:
+        if own.is_blank and term not in self._homes and similarity(own, offered) < SAME + 1.5:
             return False
         return self._owners.get(field, term) == term and self._homes.get(term, field) == field
 
@@ -135,7 +135,7 @@ class Pairing:
                 if own.is_flag and offered.fact[0] in options[0]:
                     listed = not self._contrasts(own) and offered.own <= own.detail - own.own
                     options += [self._claim(own, offered)] if listed else []
-                elif not own.is_flag and offered.is_flag and likeness(own, offered) >= CLOSE:
+                elif not own.is_flag and offered.is_flag and similarity(own, offered) >= CLOSE:
                     options[0] |= self._claim(own, offered)
 
     def _contrasts(self, own: ValueWords) -> bool:

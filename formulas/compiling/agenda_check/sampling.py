@@ -24,7 +24,7 @@ def spread(items: Sequence[Item], most: int = FEW) -> list[Item]:
 
 
 def sample(awards: Sequence[Award]) -> list[Award]:
-    """Every modifier, since they can be pooled, and a spread of the values that can't."""
+    """Every modifier, since they can share one row, and a spread of the values that can't."""
     values = spread([award for award in awards if not award.is_modifier])
     return values + [award for award in awards if award.is_modifier]
 
@@ -38,7 +38,9 @@ def overlay(cases: Sequence[Sequence[Row]]) -> list[Row]:
     ]
 
 
-def pools(runner: ProbeRunner, cases: Sequence[Sequence[Row]], shared: set[str]) -> list[list[int]]:
+def combinable_groups(
+    runner: ProbeRunner, cases: Sequence[Sequence[Row]], shared: set[str]
+) -> list[list[int]]:
     """The places of cases that can be overlaid: alike in the `shared` terms, apart in the rest."""
     if len(cases) <= FEW:
         return [[place] for place in range(len(cases))]
@@ -48,20 +50,20 @@ def pools(runner: ProbeRunner, cases: Sequence[Sequence[Row]], shared: set[str])
         own: dict[str, Value] = {term: value for term, value in facts if term not in shared}
         fields = {*own, *(runner.settings(Row(own)) or ())}
         key = frozenset(fact for fact in facts if fact[0] in shared), frozenset(r.age for r in rows)
-        open_pools = found.setdefault(key, [])
-        pool = next((pool for pool in open_pools if pool[0].isdisjoint(fields)), None)
-        if pool is None:
-            open_pools.append(pool := (set(), []))
-        pool[0].update(fields)
-        pool[1].append(place)
-    return [places for open_pools in found.values() for _, places in open_pools]
+        open_groups = found.setdefault(key, [])
+        group = next((group for group in open_groups if group[0].isdisjoint(fields)), None)
+        if group is None:
+            open_groups.append(group := (set(), []))
+        group[0].update(fields)
+        group[1].append(place)
+    return [places for open_groups in found.values() for _, places in open_groups]
 
 
 def suspects(runner: ProbeRunner, rows: Sequence[Row], *, halving: bool = False) -> list[Row]:
     """The rows that must be tried alone, because they weren't seen to score right together."""
     shared = runner.gates | {a.fact[0] for a in runner.policy.awards if not a.is_modifier}
     doubted: list[int] = []
-    for places in pools(runner, [[row] for row in rows], shared):
+    for places in combinable_groups(runner, [[row] for row in rows], shared):
         # Two modifiers with each other's points add up right, but not in every half.
         halves = [
             [place for at, place in enumerate(places) if at >> bit & 1]

@@ -65,7 +65,7 @@ def wordings(source: Term | SeedField) -> list[ValueWords]:
     return found
 
 
-def likeness(wanted: ValueWords, offered: ValueWords) -> float:
+def similarity(wanted: ValueWords, offered: ValueWords) -> float:
     kinship = _overlap(wanted.field, offered.field) + _overlap(wanted.detail, offered.detail)
     if wanted.own == offered.own or (
         wanted.label == offered.label and not offered.own == offered.field != wanted.field

@@ -11,7 +11,7 @@ from formulas.compiling.agenda_check.probe_runner import (
     unverified,
 )
 from formulas.compiling.agenda_check.probes import Probe, Probes
-from formulas.compiling.agenda_check.sampling import overlay, pools
+from formulas.compiling.agenda_check.sampling import combinable_groups, overlay
 from formulas.compiling.agenda_check.totals import MAX_ROWS
 from formulas.compiling.outline.policy import CountTest, Test
 from formulas.compiling.outline.words import show
@@ -55,7 +55,7 @@ def _undismissed(runner: ProbeRunner, probes: list[Probe]) -> list[Probe]:
         return probes
     quiet = [p for p in probes if not p.option and (p.misses or len(p.rows) not in p.test.span)]
     dismissed = set()
-    for places in pools(runner, [probe.rows for probe in quiet], runner.gates):
+    for places in combinable_groups(runner, [probe.rows for probe in quiet], runner.gates):
         rows = overlay([quiet[place].rows for place in places])
         if len(places) > 1 and policy.judge(rows)[1] is policy.default:
             found = runner.run(rows)

@@ -83,7 +83,7 @@ class Command(HolisticCommand):
         self.report(self.follow(job, "Reading"), as_json=options["json"])
 
     def seed_version(self, path: Path, approach: str | None) -> SeedVersion:
-        """The same policy again is the stored one: it costs no call, and keeps its staff labels."""
+        """Reuse a stored seed for the same policy, which saves calls and keeps its staff labels."""
         text = _policy_text(path)
         if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
             definition = parse_seed(text)
