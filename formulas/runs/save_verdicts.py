@@ -34,7 +34,7 @@ def save_verdicts(run: Run, subjects: Sequence[Subject], *, size: int, writing: 
 
 
 def _groups(subjects: Sequence[Subject]) -> Iterator[list[Subject]]:
-    """Split the subjects into groups that fit in one batch. A larger subject is a group by itself."""
+    """Group the subjects so that each group fits in one batch, or is a single subject."""
     group: list[Subject] = []
     rows = 0
     for subject in subjects:

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from jsonschema import Draft202012Validator
 
-from benchmarks import fuzz_expressions
 from formulas.language import InvalidSeed, check, json_schema, load
+from tests.formulas.language import fuzz_expressions
 from tests.formulas.language.seeds import FIELDS, case, count, expr, scored, seed, total
 
 

@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from benchmarks import agenda_length, mutants
+from benchmarks import mutants
 from formulas.compiling.agenda_check import check_against_agenda
 from formulas.compiling.outline import compile_outline
 from formulas.language import load
+from tests.formulas.compiling.agenda_check import long_agendas
 from tests.formulas.compiling.outline.samples import AGENDAS, NAMES
 
 AGENDA = """# Parcel trouble
@@ -221,13 +222,13 @@ def test_a_contradictory_agenda_is_an_error_of_its_own():
 @pytest.mark.parametrize("name", ["manual", "suppliers"])
 def test_mutants_of_a_compiled_seed_are_refused(name, monkeypatch):
     monkeypatch.setattr(mutants, "CASES", 40)
-    outcomes = list(mutants.runner(compile_outline(AGENDAS[name]).seed, AGENDAS[name], most=20))
+    outcomes = list(mutants.trial(compile_outline(AGENDAS[name]).seed, AGENDAS[name], most=20))
     assert {outcome for _, outcome in outcomes} == {"error"}
     assert "correct seed" not in dict(outcomes)
 
 
 def test_pooled_probes_still_find_one_fault_among_many_steps():
-    agenda = agenda_length.scoring(4)
+    agenda = long_agendas.scoring(4)
     seed = compile_outline(agenda).seed
     first, second = seed["compute"][9:11]
     first["expr"], second["expr"] = second["expr"], first["expr"]
@@ -236,7 +237,7 @@ def test_pooled_probes_still_find_one_fault_among_many_steps():
     seed["compute"][14] = compile_outline(agenda).seed["compute"][14]
     assert [path for _, _, path in summary(seed, agenda)] == ["compute[9]", "compute[10]"]
 
-    agenda = agenda_length.counting(4)
+    agenda = long_agendas.counting(4)
     seed = compile_outline(agenda).seed
     del seed["compute"][7]["where"]["SOURCE"]
     assert [code for _, code, _ in summary(seed, agenda)] == ["excluded_rows_count"]

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given, settings
 
-from benchmarks import fuzz_outlines
 from formulas.compiling.outline import OutlineError, compile_outline, refuse_unusable
+from tests.formulas.compiling.outline import fuzz_outlines
 
 POINTS = "# Stock\n## Points\n- Late: 2 points\n- Broken: 5 points\n"
 RULES = POINTS + "## Verdicts\n"
