@@ -27,7 +27,7 @@ _SLOW_OR_WRONG = (
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     subject: str
     state: Literal["ok", "warning", "failed"]
     detail: str
@@ -38,7 +38,7 @@ class Colour(BaseModel):
     name: str
 
 
-def examine() -> Iterator[Finding]:
+def examine() -> Iterator[CheckResult]:
     # Each later check needs the tables.
     for check in (_database, _migrations):
         yield (finding := check())
@@ -48,14 +48,14 @@ def examine() -> Iterator[Finding]:
     yield _embeddings()
     if not gateway.configured():
         detail = "None is set. Plans come from the catalogue, outlines compile, and chat is off."
-        yield Finding("model", "warning", detail, "Set HOLISTIC_LLM_MODEL; see docs/models.md.")
+        yield CheckResult("model", "warning", detail, "Set HOLISTIC_LLM_MODEL; see docs/models.md.")
         return
     yield (structured := _structured_output())
     if structured.state == "ok":
         yield _tools()
 
 
-def _database() -> Finding:
+def _database() -> CheckResult:
     try:
         connection.ensure_connection()
     except DatabaseError as error:
@@ -64,20 +64,20 @@ def _database() -> Finding:
             if connection.vendor == "sqlite"
             else "Start PostgreSQL, create the database, and check DATABASE_URL."
         )
-        return Finding("database", "failed", str(error).partition("\n")[0], fix)
-    return Finding(
+        return CheckResult("database", "failed", str(error).partition("\n")[0], fix)
+    return CheckResult(
         "database", "ok", f"{connection.display_name}, {connection.settings_dict['NAME']}"
     )
 
 
-def _migrations() -> Finding:
+def _migrations() -> CheckResult:
     if pending := pending_migrations():
         fix = "Run `holistic migrate`, or start `holistic serve`."
-        return Finding("migrations", "failed", f"Not applied: {pending}.", fix)
-    return Finding("migrations", "ok", "All are applied.")
+        return CheckResult("migrations", "failed", f"Not applied: {pending}.", fix)
+    return CheckResult("migrations", "ok", "All are applied.")
 
 
-def _workers(queue: Queue) -> Finding:
+def _workers(queue: Queue) -> CheckResult:
     subject = f"{queue} workers"
     ping = Job.objects.filter(pk=enqueue(PINGS[queue], Ping(), actor=SYSTEM).pk)
     deadline = time.monotonic() + PING_SECONDS
@@ -86,21 +86,21 @@ def _workers(queue: Queue) -> Finding:
     answered = ping.filter(status=Status.SUCCEEDED).exists()
     ping.delete()
     if answered:
-        return Finding(subject, "ok", "One took a test job.")
+        return CheckResult(subject, "ok", "One took a test job.")
     if running := Job.objects.filter(queue=queue, status=Status.RUNNING).count():
         setting = "HOLISTIC_CHAT_WORKERS" if queue == "chat" else "HOLISTIC_WORKERS"
         fix = f"If this lasts, raise {setting} or run `holistic worker` on another machine."
-        return Finding(subject, "warning", f"All are busy, with {running} jobs running.", fix)
+        return CheckResult(subject, "warning", f"All are busy, with {running} jobs running.", fix)
     fix = "Start `holistic serve` or `holistic worker`, with this database and this secret key."
-    return Finding(subject, "failed", f"None took a test job in {PING_SECONDS:g} seconds.", fix)
+    return CheckResult(subject, "failed", f"None took a test job in {PING_SECONDS:g} seconds.", fix)
 
 
-def _embeddings() -> Finding:
+def _embeddings() -> CheckResult:
     """It waits for the download, so a success also serves this user's running processes."""
     folder, loader = embedding_files.cache_folder(), embeddings.loader
     if (reason := embeddings.await_model()) is None:
         model = f"{embedding_files.MODEL} at {embedding_files.REVISION[:7]}"
-        return Finding("embeddings", "ok", f"{model} is loaded from {folder}.")
+        return CheckResult("embeddings", "ok", f"{model} is loaded from {folder}.")
     if embeddings.is_off():
         fix = "Unset HOLISTIC_EMBEDDINGS to search by meaning too."
     elif loader.error:
@@ -113,22 +113,22 @@ def _embeddings() -> Finding:
             f"Let this machine reach huggingface.co and write to {folder}, or copy that folder "
             "from another machine. Running processes need no restart."
         )
-    return Finding("embeddings", "warning", f"{reason} Search is by words alone.", fix)
+    return CheckResult("embeddings", "warning", f"{reason} Search is by words alone.", fix)
 
 
-def _structured_output() -> Finding:
+def _structured_output() -> CheckResult:
     subject = "structured output"
     try:
         gateway.ask(Colour, purpose="doctor", system="Answer briefly.", user="Name one colour.")
     except BadReply as failure:
-        return Finding(subject, "failed", failure.detail, "Choose a model that can write JSON.")
+        return CheckResult(subject, "failed", failure.detail, "Choose a model that can write JSON.")
     except ModelFailure as failure:
-        return Finding(subject, "failed", failure.detail, _SLOW_OR_WRONG)
+        return CheckResult(subject, "failed", failure.detail, _SLOW_OR_WRONG)
     model = f"{settings.HOLISTIC_LLM_MODEL}, on the {settings.HOLISTIC_LLM_API} API,"
-    return Finding(subject, "ok", f"{model} gave a valid reply.")
+    return CheckResult(subject, "ok", f"{model} gave a valid reply.")
 
 
-def _tools() -> Finding:
+def _tools() -> CheckResult:
     tool: ToolDeclaration = {
         "name": "paint",
         "description": "Paint the wall.",
@@ -139,8 +139,8 @@ def _tools() -> Finding:
         reply = gateway.converse(request, purpose="doctor", tools=[tool])
     except ModelFailure as failure:
         fix = "Choose a model with tool calling. OpenAI's need HOLISTIC_LLM_API=responses."
-        return Finding("tools", "failed", failure.detail, fix)
+        return CheckResult("tools", "failed", failure.detail, fix)
     if any(call.name == "paint" for call in reply.tool_calls):
-        return Finding("tools", "ok", "The model called the test tool.")
+        return CheckResult("tools", "ok", "The model called the test tool.")
     detail = "The model called no tool. The companion can talk and remember, but not act."
-    return Finding("tools", "warning", detail, "Choose a model with tool calling.")
+    return CheckResult("tools", "warning", detail, "Choose a model with tool calling.")

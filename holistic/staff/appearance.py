@@ -9,7 +9,7 @@ APPEARANCE: dict[str, Any] = {
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "href": "/static/holistic/icon.svg"}],
     "STYLES": ["/static/holistic/admin.css"],
-    "SCRIPTS": ["/static/holistic/submissions.js"],
+    "SCRIPTS": ["/static/holistic/repeated_forms.js"],
     "DASHBOARD_CALLBACK": "holistic.staff.home.home_page",
     "SIDEBAR": {"navigation": "holistic.staff.sidebar.navigation", "show_all_applications": True},
     "COLORS": {

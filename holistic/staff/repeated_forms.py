@@ -1,7 +1,7 @@
 """An admin form that is sent twice takes effect once, and the repeat gets the first answer.
 
 A repeat is the same content from the same showing of a page. The form's CSRF token names the
-showing, as Django masks it anew each time. `submissions.js` sends a name that also survives Back.
+showing, as Django masks it anew each time. `repeated_forms.js` sends a name that survives Back.
 """
 
 import hashlib

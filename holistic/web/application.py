@@ -22,7 +22,7 @@ from holistic.web.client import Client, Gone, Receive, Send
 from holistic.web.database_errors import problem_behind
 from holistic.web.exchange import Exchange
 from holistic.web.waiting import Watcher
-from holistic.web.wsgi_bridge import Answer, Scope, environ_of
+from holistic.web.wsgi_bridge import DjangoResponse, Scope, environ_of
 
 MAX_HEADER_BYTES = 256 * 1024
 # The caller's further requests wait their turn, and leave the other threads to everyone else.
@@ -53,7 +53,7 @@ class Application:
             else:
                 await self._deliver(answer, client)
 
-    async def _answer(self, scope: Scope, client: Client) -> Answer:
+    async def _answer(self, scope: Scope, client: Client) -> DjangoResponse:
         _check_headers(scope)
         exchange = Exchange(body_bytes=client.declared_bytes, is_body_unread=client.is_sending)
         is_poll = scope["method"] == "GET" and b"prefer" in dict(scope["headers"])
@@ -70,7 +70,7 @@ class Application:
 
     async def _after_waiting(
         self, scope: Scope, client: Client, job_id: UUID, seconds: int
-    ) -> Answer:
+    ) -> DjangoResponse:
         """The job as the caller's own GET finds it, so a key revoked meanwhile sees nothing."""
         ended = asyncio.create_task(self._watcher.ended(job_id))
         left = asyncio.create_task(client.left())
@@ -87,20 +87,20 @@ class Application:
 
     async def _ask(
         self, threads: Executor, scope: Scope, exchange: Exchange, body: IO[bytes] | None = None
-    ) -> Answer:
+    ) -> DjangoResponse:
         environ = environ_of(scope, exchange, body)
         turns = asyncio.Semaphore(THREADS_FOR_ONE_CALLER)
         async with self._turns.setdefault((threads, _caller(scope)), turns):
-            return await _on(threads, lambda: Answer(self._django, environ))
+            return await _on(threads, lambda: DjangoResponse(self._django, environ))
 
-    async def _deliver(self, answer: Answer, client: Client) -> None:
+    async def _deliver(self, answer: DjangoResponse, client: Client) -> None:
         await client.start(answer.status, answer.headers)
         await client.write(answer.piece)
         if answer.has_more:
             await self._stream(answer, client)
         await client.finish()
 
-    async def _stream(self, answer: Answer, client: Client) -> None:
+    async def _stream(self, answer: DjangoResponse, client: Client) -> None:
         """Writing waits while the client is behind, so a download is made as fast as it is read."""
         left = asyncio.create_task(client.left())
         try:

@@ -23,17 +23,17 @@ FAILED_WRITE_SECONDS = 10
 
 
 @dataclass
-class Readiness:
+class LastProbe:
     is_ready: bool = False
     known_until: float = 0
     probing: threading.Lock = field(default_factory=threading.Lock)
 
 
-_readiness = Readiness()
+_last_probe = LastProbe()
 
 
 def note_failed_write() -> None:
-    _readiness.is_ready, _readiness.known_until = False, time.monotonic() + FAILED_WRITE_SECONDS
+    _last_probe.is_ready, _last_probe.known_until = False, time.monotonic() + FAILED_WRITE_SECONDS
 
 
 @require_safe
@@ -46,7 +46,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 def _is_ready() -> bool:
     """While one caller probes, the others get the last answer, if there has been one."""
-    state = _readiness
+    state = _last_probe
     if state.probing.acquire(blocking=not state.known_until):
         try:
             if time.monotonic() >= state.known_until:

@@ -47,7 +47,7 @@ def environ_of(scope: Scope, exchange: Exchange, body: IO[bytes] | None = None) 
     }
 
 
-class Answer:
+class DjangoResponse:
     """Django's response. Any thread may take its next piece, so a stream keeps no cursor open."""
 
     def __init__(self, django: WSGIHandler, environ: dict[str, Any]) -> None:

@@ -10,17 +10,19 @@ from django.db.migrations.executor import MigrationExecutor
 from django_test_migrations.sql import drop_models_tables, flush_django_migrations_table
 from rest_framework.test import APIClient
 
+from benchmarks.harness.workload import any_reply
 from formulas.models import Extraction, Run
 from formulas.runs.evidence import evidence
 from formulas.runs.execution import execute
 from tests.formulas.judging import SEED, dataset_of, outcomes, reader, run_of, seed_with
 from tests.releases import snapshots
+from tests.support.api import run_jobs
 
 RELEASES = sorted(snapshots.FOLDER.glob("*.json.gz"))
 # Columns that a migration has rewritten. The recorded answers show that they still read the same.
 REWRITTEN = {
     "api_idempotencyrecord": {"body", "fingerprint"},
-    "jobs_job": {"result", "input"},
+    "jobs_job": {"result", "input", "upload_name"},
     "routines_planrevision": {"snapshot"},
     "holistic_analysis_results": {"influences", "warnings"},
     "time_blocks": {"connection_to_insights"},
@@ -54,7 +56,7 @@ def test_a_release_is_recorded():
 
 
 @pytest.mark.parametrize("path", RELEASES, ids=lambda path: path.name)
-def test_everything_is_read_back(empty_database, path):
+def test_everything_is_read_back_and_queued_jobs_finish(empty_database, path, model, no_embeddings):
     release = snapshots.read(path)
     snapshots.replace_rows(
         migrate([tuple(node) for node in release["migrations"]]), release["rows"]
@@ -71,6 +73,11 @@ def test_everything_is_read_back(empty_database, path):
     with time_machine.travel(release["recorded_at"]):
         for route, then in release["answers"].items():
             assert known_part(json.loads(client.get(route).getvalue()), then) == then, route
+        model.default = any_reply
+        run_jobs()
+        for pk in release.get("queued", []):
+            job = client.get(f"/api/jobs/{pk}").json()
+            assert (job["status"], bool(job["result"])) == ("succeeded", True), job
 
 
 def test_a_run_of_a_lone_field_keeps_its_answers_across_the_change_of_prompt(

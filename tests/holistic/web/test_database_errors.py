@@ -29,7 +29,7 @@ def test_an_admin_form_says_what_happened(admin_client, monkeypatch, token, erro
     def fail(**arguments):
         raise error
 
-    monkeypatch.setattr(health, "_readiness", health.Readiness())
+    monkeypatch.setattr(health, "_last_probe", health.LastProbe())
     monkeypatch.setattr(admin, "update_member", fail)
     form = {"user_id": "ada", "timezone": "UTC", **token}
     answer = admin_client.post(

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.fixture(autouse=True)
 def _fresh(monkeypatch):
-    monkeypatch.setattr(health, "_readiness", health.Readiness())
+    monkeypatch.setattr(health, "_last_probe", health.LastProbe())
     monkeypatch.setattr(health, "REUSE_SECONDS", 0)
 
 
