@@ -1,6 +1,7 @@
 """Each release's made-up data, loaded at that release's migrations, opens whole at the newest."""
 
 import json
+import re
 
 import pytest
 import time_machine
@@ -27,6 +28,8 @@ REWRITTEN = {
     "holistic_analysis_results": {"influences", "warnings"},
     "time_blocks": {"connection_to_insights"},
 }
+# A migration gave the demo's subjects their members' ids.
+DEMO_SUBJECT = re.compile(r'"subject": "(Ada|Ben|Chen|Dara) \(made-up\)"')
 
 
 def known_part(now, then):
@@ -63,6 +66,10 @@ def test_everything_is_read_back_and_queued_jobs_finish(empty_database, path, mo
     )
     migrate()
 
+    renamed = DEMO_SUBJECT.sub(
+        lambda name: f'"subject": "demo-{name[1].lower()}"', json.dumps(release)
+    )
+    release = json.loads(renamed)
     for table, rows in snapshots.rows_of(apps).items():
         stored = [
             {name: value for name, value in row.items() if name not in REWRITTEN.get(table, ())}
@@ -70,10 +77,11 @@ def test_everything_is_read_back_and_queued_jobs_finish(empty_database, path, mo
         ]
         assert known_part(rows[: len(stored)], stored) == stored, table
     client = APIClient(headers={"X-API-Key": release["key"]})
-    with time_machine.travel(release["recorded_at"]):
+    with time_machine.travel(release["recorded_at"]) as clock:
         for route, then in release["answers"].items():
             assert known_part(json.loads(client.get(route).getvalue()), then) == then, route
         model.default = any_reply
+        clock.shift(3600)
         run_jobs()
         for pk in release.get("queued", []):
             job = client.get(f"/api/jobs/{pk}").json()
