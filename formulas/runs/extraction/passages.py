@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from holistic.text.sentences import sentence_ends
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 MAX_PASSAGE_CHARS = 400
 
@@ -14,7 +14,7 @@ _PIECE = re.compile(
 )
 
 
-def split(text: str) -> list[Span]:
+def split(text: str) -> list[Offsets]:
     """Sentences and lines, long ones broken between words. Only white space is left out."""
     ends = sentence_ends(text)
     return [
@@ -24,17 +24,17 @@ def split(text: str) -> list[Span]:
     ]
 
 
-def numbered(text: str, passages: Sequence[Span]) -> str:
+def numbered(text: str, passages: Sequence[Offsets]) -> str:
     return "\n".join(
         f"[{number}] {' '.join(text[start:end].splitlines())}"
         for number, (start, end) in enumerate(passages, start=1)
     )
 
 
-def cited(passages: Sequence[Span], numbers: Iterable[int]) -> list[Span]:
+def cited(passages: Sequence[Offsets], numbers: Iterable[int]) -> list[Offsets]:
     """The spans of these passages in reading order, with neighbours joined."""
     chosen = set(numbers)
-    spans: list[Span] = []
+    spans: list[Offsets] = []
     for number in sorted(chosen):
         start, end = passages[number - 1]
         if number - 1 in chosen:

@@ -17,7 +17,7 @@ from holistic.accounts.models import Member
 from holistic.database import sqlite_checkpoints
 from holistic.privacy import compaction
 from holistic.privacy.erasure import erase_member
-from memory.character.facts import promote
+from memory.character.backstory import promote
 from memory.models import Fact, Message, Story, Telling
 from memory.recall import index_cache
 from routines.models import MemberConstraint
