@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from holistic.accounts.models import Member
 from holistic.api.base import ApiView
-from routines.calendars.feed_address import feed_of, issue_secret, member_with_secret, revoke_secret
+from routines.calendars.feed_address import issue_secret, member_with_secret, revoke_secret
 
 _feed_route = extend_schema(
     tags=["calendar"],
@@ -28,6 +28,8 @@ class FeedAddress(BaseModel):
 
 
 def _feed(member: Member, dates: Dates) -> HttpResponse:
+    from routines.calendars.feed import feed_of  # icalendar is slow to load.
+
     return HttpResponse(
         feed_of(member, first=dates.start, last=dates.end),
         content_type="text/calendar; charset=utf-8",

@@ -1,31 +1,18 @@
-"""Tasks as iCalendar."""
+"""A member's plans as an iCalendar feed."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from uuid import UUID
+from datetime import date, timedelta
 
 from icalendar import Calendar, Event, vDuration, vText
 
+from holistic.accounts.models import Member
 from holistic.text.sanitize import printable
+from routines.models import Plan, PlanItem
 
+MAX_FEED_DAYS = 120
 UID_SUFFIX = "@tasks.holistic"
 PRIORITIES = {"high": 1, "medium": 5, "low": 9}
 REFRESH = timedelta(hours=1)
-
-
-@dataclass(frozen=True)
-class FeedTask:
-    id: UUID
-    title: str
-    description: str
-    task_type: str
-    priority: str
-    starts_at: datetime
-    ends_at: datetime
-    revision: int
-    changed_at: datetime
 
 
 class _Text(vText):
@@ -35,28 +22,32 @@ class _Text(vText):
         return re.sub(r"([\\,;])", r"\\\1", self).replace("\n", "\\n").encode()
 
 
-def write_feed(name: str, tasks: Iterable[FeedTask]) -> bytes:
-    """Times are in UTC, which every calendar app shows at the right local hour."""
+def feed_of(member: Member, *, first: date = date.min, last: date = date.max) -> bytes:
+    """The timed tasks of the latest plans between two dates, with their times in UTC."""
+    dated = Plan.objects.filter(member=member, date__range=(first, last)).order_by("-date")
+    plans = {plan.pk: plan for plan in dated.only("revision", "updated_at")[:MAX_FEED_DAYS]}
+    timed = PlanItem.objects.filter(plan__in=plans, starts_at__isnull=False, ends_at__isnull=False)
     calendar = Calendar()
     calendar.add("VERSION", "2.0")
     calendar.add("PRODID", "-//Holistic//Routines//EN")
-    calendar.add("NAME", " ".join(printable(name).split()))
+    calendar.add("NAME", " ".join(printable(f"Routine for {member}").split()))
     calendar.add("X-WR-CALNAME", calendar["NAME"])
     calendar.add("REFRESH-INTERVAL", vDuration(REFRESH), {"VALUE": "DURATION"})
-    calendar.subcomponents.extend(map(_event, tasks))
+    for task in timed.order_by("starts_at", "pk"):
+        calendar.add_component(_event(task, plans[task.plan_id]))
     return bytes(calendar.to_ical())
 
 
-def _event(task: FeedTask) -> Event:
+def _event(task: PlanItem, plan: Plan) -> Event:
     event = Event()
     event.add("UID", f"{task.id}{UID_SUFFIX}")
-    event.add("SEQUENCE", task.revision)
-    event.add("DTSTAMP", task.changed_at.astimezone(UTC))
-    event.add("DTSTART", task.starts_at.astimezone(UTC))
-    event.add("DTEND", task.ends_at.astimezone(UTC))
-    event.add("SUMMARY", _Text(printable(task.title)))
-    if task.description:
-        event.add("DESCRIPTION", _Text(printable(task.description)))
+    event.add("SEQUENCE", plan.revision)
+    event.add("DTSTAMP", plan.updated_at)
+    event.add("DTSTART", task.starts_at)
+    event.add("DTEND", task.ends_at)
+    event.add("SUMMARY", _Text(printable(task.task_title)))
+    if task.task_description:
+        event.add("DESCRIPTION", _Text(printable(task.task_description)))
     event.add("CATEGORIES", [printable(task.task_type)])
-    event.add("PRIORITY", PRIORITIES.get(task.priority, 0))
+    event.add("PRIORITY", PRIORITIES.get(task.priority_level, 0))
     return event

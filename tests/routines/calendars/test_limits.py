@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, Problem
-from routines.calendars import feed_address, ics_file, ics_scanner, ics_time_zones
+from routines.calendars import feed, ics_file, ics_scanner, ics_time_zones
 from routines.calendars.editing import event_span
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
 from tests.routines.calendars.test_ics_file import read, repeating
@@ -62,8 +62,8 @@ def test_a_span_of_events_is_a_year_at_most():
 
 @pytest.mark.django_db
 def test_the_feed_keeps_the_latest_plans(api, ada, monkeypatch):
-    monkeypatch.setattr(feed_address, "MAX_FEED_DAYS", 1)
+    monkeypatch.setattr(feed, "MAX_FEED_DAYS", 1)
     _, latest = generate(api, days=2)["days"]
-    feed = feed_address.feed_of(ada).decode()
-    assert feed.count("BEGIN:VEVENT") == len(tasks_of(latest))
-    assert all(task["id"] in feed for task in tasks_of(latest))
+    text = feed.feed_of(ada).decode()
+    assert text.count("BEGIN:VEVENT") == len(tasks_of(latest))
+    assert all(task["id"] in text for task in tasks_of(latest))
