@@ -3,14 +3,12 @@
 BENCHMARKS := .venv/bin/python -m benchmarks --data ../shared/data
 ON_DATA := agendas mutants recall_quality filter_recall seed_cases older_plans sleep_files timelines
 
-all: sqlite postgresql faults installs lint limits api_fuzz backups $(ON_DATA)
+all: postgresql faults installs lint limits api_fuzz backups $(ON_DATA)
 
-sqlite:
-	$(MAKE) test ARGS="-q"
-
-# The journeys and the query counts are slow, and have run above.
+# The journeys, the query counts and the tour of admin's pages are slow, and have run on SQLite.
 postgresql:
-	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test ARGS="-q -m 'database and not live' --ignore tests/journeys \
+	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test PROCESSES=0 ARGS="-q --durations 15 -m 'database and not live' --ignore tests/journeys \
+		--ignore tests/holistic/staff/test_every_view.py \
 		-k 'not (same_queries or cost_the_same or queries_do_not_grow)'"
 
 lint:

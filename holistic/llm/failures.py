@@ -1,7 +1,6 @@
 """The ways in which a model call fails."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from holistic.errors import Problem
 
@@ -24,12 +23,9 @@ class ProviderError(ModelFailure):
 
 
 class BadReply(ModelFailure):
-    """The model replied, but not usably. `value` is set if only the caller's check refused it."""
+    """The model replied, but not usably."""
 
-    def __init__(
-        self, faults: Sequence[str], *, code: str, text: str = "", value: Any = None
-    ) -> None:
+    def __init__(self, faults: Sequence[str], *, code: str, text: str = "") -> None:
         super().__init__(f"The model's reply could not be used. {' '.join(faults)}", code=code)
         self.faults = list(faults)
         self.text = text
-        self.value = value

@@ -39,5 +39,5 @@ def read_value(kind: type[Value], text: str, check: Check[Value] | None = None) 
             ["It is not a JSON object."], code="model_invalid_reply", text=text
         ) from None
     if check and (refused := check(value)):
-        raise BadReply(refused, code="model_invalid_reply", text=text, value=value)
+        raise BadReply(refused, code="model_invalid_reply", text=text)
     return value
