@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from formulas import dataset_lock
+from formulas.datasets import saving
 from formulas.datasets.saving import delete_dataset
 from formulas.demo import load
 from formulas.jobs import finish_changes
@@ -201,8 +202,8 @@ def upload(api, file):
 
 
 def test_an_import_in_flight_leaves_the_erased_member_out(api, member, monkeypatch):
-    monkeypatch.setattr(save_verdicts, "BATCH", 1)
-    batches = save_verdicts._batches
+    monkeypatch.setattr(saving, "BATCH", 1)
+    batches = saving._batches
 
     def interrupted(documents):
         for at, batch in enumerate(batches(documents)):
@@ -210,7 +211,7 @@ def test_an_import_in_flight_leaves_the_erased_member_out(api, member, monkeypat
                 erase_member(member=member)
             yield batch
 
-    monkeypatch.setattr(save_verdicts, "_batches", interrupted)
+    monkeypatch.setattr(saving, "_batches", interrupted)
     for _ in ("running", "queued"):
         upload(api, table(*ROWS))
     run_jobs()
