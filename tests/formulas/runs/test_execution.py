@@ -8,9 +8,8 @@ from django.utils import timezone
 from benchmarks.harness.replies import Http
 from formulas.datasets.saving import store_dataset
 from formulas.models import Document, Extraction, Reading, Run
-from formulas.runs.cost_estimate import estimate
+from formulas.runs.cost_estimate import CostEstimate, estimate
 from formulas.runs.evidence import evidence
-from formulas.runs.execution import Estimate
 from formulas.runs.extraction.reader import MAX_DOCUMENT_CHARS
 from formulas.runs.extraction.reply_format import ReplyFormat
 from formulas.runs.model_calls import MAX_SILENT_DOCUMENTS
@@ -158,7 +157,7 @@ def test_the_estimate_leaves_out_what_is_free(model):
     run_of(dataset_of(*mild(1)))
     rows = [*((*row, "") for row in mild(3)), ("ada", "Fine.", ""), ("ada", "Ouch.", "Mild")]
     notes = dataset_of(*rows, header=("subject", "text", "severity"))
-    assert estimate(Run(version=version_of(), dataset=notes, as_of=TODAY)) == Estimate(
+    assert estimate(Run(version=version_of(), dataset=notes, as_of=TODAY)) == CostEstimate(
         documents=5, filtered_out=1, labelled=1, cached=1, most_calls=2
     )
 
