@@ -181,11 +181,11 @@ def test_the_faults_go_back_to_the_model(each_wire):
     assert "No nuts." in third.messages[-1]["content"]
 
 
-def test_a_value_that_only_the_check_refuses_is_kept_on_the_failure(model):
+def test_with_no_repairs_the_checks_refusal_is_the_failure(model):
     model.default = GOOD
     with pytest.raises(BadReply) as failure:
         ask(check=lambda _: ["Never."], repairs=0)
-    assert (failure.value.value, len(model.requests)) == (Snack(**GOOD), 1)
+    assert (failure.value.faults, len(model.requests)) == (["Never."], 1)
 
 
 def test_a_server_that_rejects_schemas_gets_json_mode_from_then_on(each_wire):
