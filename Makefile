@@ -14,7 +14,7 @@ run: install
 install: .venv/.installed
 
 test: .venv/.installed-test
-	$(BIN)/pytest --numprocesses $(PROCESSES) --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses $(PROCESSES) $(ARGS)
 
 test-live: .venv/.installed-test
 	$(BIN)/pytest -m live -s $(ARGS)

@@ -17,3 +17,8 @@ def test_the_page_and_the_benchmark_agree():
         values = [value for title, value in rows if title.strip() == name]
         assert len(values) == 1, f"The page should have one row for: {name}"
         assert f"{limit:,}" in re.findall(r"\d+(?:,\d{3})*", values[0]), name
+    assert "Requests for each key" in [title.strip() for title, _ in rows]
+
+
+def test_no_trial_is_dropped_unnoticed():
+    assert len({trial.name for trial in TRIALS}) == len(TRIALS) == 92

@@ -10,6 +10,7 @@ MOST_TRIES = 200
 LONGEST_EXAMPLE = 82
 
 _OPENING = re.compile(r"\{\s*[\"}]|\[\s*\{")
+_LIKE_AN_OBJECT = re.compile(r"""\{\s*+["']?\w++["']?\s*+:""")
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|(?<!\S)//.*")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
@@ -66,7 +67,11 @@ def only_json_object(text: str) -> str:
         return ""
     if not found or any(each.value != found[0].value for each in found):
         return ""
-    _, source, value = found[0]
+    start, source, value = found[0]
+    before, after = text[:start], text[found[-1].start + len(found[-1].text) :]
+    # The real answer may be a broken one that encloses this object, or that follows an example.
+    if before.count("{") > before.count("}") or _LIKE_AN_OBJECT.search(after):
+        return ""
     if isinstance(value, list):
         return source[1:-1] if len(value) == 1 else ""
     return source

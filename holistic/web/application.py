@@ -39,7 +39,7 @@ class Application:
         self._requests = ThreadPoolExecutor(8, "request")
         self._large_bodies = ThreadPoolExecutor(4, "large-body")
         self._downloads = ThreadPoolExecutor(1, "download")
-        self._polls = ThreadPoolExecutor(1, "poll")
+        self._polls = ThreadPoolExecutor(2, "poll")
         self._after_waits = ThreadPoolExecutor(2, "after-wait")
         self._turns: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
@@ -56,7 +56,9 @@ class Application:
     async def _answer(self, scope: Scope, client: Client) -> DjangoResponse:
         _check_headers(scope)
         exchange = Exchange(body_bytes=client.declared_bytes, is_body_unread=client.is_sending)
-        is_poll = scope["method"] == "GET" and b"prefer" in dict(scope["headers"])
+        is_poll = scope["raw_path"].startswith(b"/api/jobs/") and b"prefer" in dict(
+            scope["headers"]
+        )
         answer = await self._ask(self._polls if is_poll else self._requests, scope, exchange)
         if (most := exchange.read_up_to) is not None:
             with SpooledTemporaryFile(MB) as body:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable
 from functools import partial, reduce
+from itertools import takewhile
 from operator import or_
 from typing import Any
 
@@ -23,6 +24,9 @@ _STRUCTURE = {"role", "id", "call_id", "name", "category", "mode", "pending"}
 _NEEDLE_CHARS = 40
 _MOST_NEEDLES = 100
 _SHORTEST_CUT = 80
+# A number inside a date or a time is not a word of its own.
+_WORD_STARTS = r"(?<![a-z0-9])(?!(?<=\d[-:./])\d)"
+_WORD_ENDS = r"(?![a-z0-9])(?!(?<=\d)[-:./]\d)"
 
 Mask = Callable[[str], str]
 
@@ -101,17 +105,31 @@ def _spellings(texts: Iterable[str]) -> set[str]:
 
 
 def _mask(texts: Iterable[str], stand_in: str) -> Mask:
-    choices = "|".join(map(_pattern, sorted(_spellings(texts), key=len, reverse=True)))
-    whole_words = re.compile(rf"(?<![a-z0-9])(?:{choices})", re.IGNORECASE)
-    return partial(whole_words.sub, stand_in)
-
-
-def _pattern(text: str) -> str:
     """A long text is also found where it was cut short, as plans do when they quote a fact."""
-    if len(text) <= _SHORTEST_CUT:
-        return f"{re.escape(text)}(?![a-z0-9])"
-    start, rest = text[:_SHORTEST_CUT], text[_SHORTEST_CUT:]
-    return re.escape(start) + "".join(f"{re.escape(letter)}?" for letter in rest)
+    spellings = sorted(_spellings(texts), key=len, reverse=True)
+    choices = "|".join(
+        re.escape(each[:_SHORTEST_CUT]) + (_WORD_ENDS if len(each) <= _SHORTEST_CUT else "")
+        for each in spellings
+    )
+    starts = re.compile(f"{_WORD_STARTS}(?:{choices})", re.IGNORECASE)
+
+    def mask(text: str) -> str:
+        kept, position = [], 0
+        while found := starts.search(text, position):
+            kept.append(text[position : found.start()])
+            # Several spellings can share their start, so the one that goes on furthest is taken.
+            lengths = [_shared(each, text[found.start() :]) for each in spellings]
+            furthest = max((length for length in lengths if length >= _SHORTEST_CUT), default=0)
+            position = max(found.end(), found.start() + furthest)
+        return stand_in.join([*kept, text[position:]])
+
+    return mask
+
+
+def _shared(one: str, other: str) -> int:
+    """How many characters two texts share at their start, whatever their case."""
+    pairs = zip(one, other, strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0].lower() == pair[1].lower(), pairs))
 
 
 def _masked(value: Any, mask: Mask) -> Any:

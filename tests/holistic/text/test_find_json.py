@@ -37,6 +37,10 @@ def test_json_that_needs_no_repair_is_left_as_it_is(source):
         f'Here: {{"outer": oops, "inner": {ANSWER}',
         f'Here: {{"outer": oops, "inner": {ANSWER}}}',
         f"[{ANSWER}, {ANSWER}]",
+        'For example {"relevant": "no"}. Answer: {"relevant": yes}',
+        """The format is {"relevant": "no"}. My answer: {'relevant': 'yes'}""",
+        'Maybe {"relevant": "no"}? No.</think> Answer: {relevant: "yes"}',
+        '{answer: {"relevant": "no"}, relevant: "yes"}',
     ],
 )
 def test_nothing_is_guessed_from_broken_json_or_from_several_objects(text):

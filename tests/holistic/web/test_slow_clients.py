@@ -111,6 +111,7 @@ def test_one_members_slow_requests_leave_threads_for_another(connect, key, ada, 
         return get(view, request, user_id)
 
     monkeypatch.setattr(MemberView, "get", slow_for_ada)
+    key |= {"Prefer": "wait=60"}
     slow = [connect() for _ in range(12)]
     for link in slow:
         link.request("GET", "/api/user/ada", headers=key)

@@ -59,6 +59,28 @@ def test_a_deleted_message_leaves_the_passages_that_other_turns_found(api, model
     assert ("zqclub" in stored(), "a choir" in stored()) == (False, True)
 
 
+LONG = "She has been told to rest for most of the day and to keep off her feet entirely since "
+
+
+@pytest.mark.parametrize("end", ["she’s zqill", "the café\nzqill", "May zqill"])
+def test_the_whole_of_a_long_value_goes(api, model, ada, end):
+    now = timezone.now()
+    for value in (f"{LONG}the spring of last year", LONG + end):
+        add_fact(member=ada, category="context", key="health", value=value, now=now)
+    chat(api, model, calls(RECALL), respond("Hi"))
+    api.post("/api/user/ada/tools/forget_user_info", {"category": "context", "key": "health"})
+    facts = Turn.objects.get().result["tool_calls"][0]["data"]["facts"]
+    assert [fact["value"] for fact in facts] == ["(forgotten)"] * 2
+
+
+def test_a_forgotten_number_leaves_dates_and_times_alone(api, model, ada):
+    age = add_fact(member=ada, category="identity", key="age", value="30", now=timezone.now())
+    to_do = Call("task_action", {"action": "create", "task_text": "Go at 07:30 on 2027-03-30"})
+    chat(api, model, calls(RECALL, to_do), respond("Hi"))
+    api.delete(f"/api/facts/{age.pk}")
+    assert (stored().count("(forgotten)"), "07:30 on 2027-03-30" in stored()) == (1, True)
+
+
 DAY = "2027-01-05"
 PLAN_CALLS = [
     Call("read_plan", {"date": DAY}),
