@@ -5,10 +5,11 @@ ON_DATA := agendas mutants recall_quality filter_recall seed_cases older_plans s
 
 all: postgresql faults installs lint limits api_fuzz backups $(ON_DATA)
 
-# The journeys, the query counts and the tour of admin's pages are slow, and have run on SQLite.
+# Every test has run on SQLite. Pages, query counts and model handling are slow, and are not repeated.
 postgresql:
-	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test PROCESSES=0 ARGS="-q --durations 15 -m 'database and not live' --ignore tests/journeys \
-		--ignore tests/holistic/staff/test_every_view.py \
+	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test PROCESSES=0 ARGS="-q -m 'database and not live' \
+		--ignore-glob '*/admin/*' --ignore tests/journeys --ignore tests/evaluation \
+		--ignore tests/holistic/staff --ignore tests/holistic/llm --ignore tests/formulas/compiling \
 		-k 'not (same_queries or cost_the_same or queries_do_not_grow)'"
 
 lint:

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from formulas.compiling import Approach, compile_agenda
+from formulas.compiling.approaches import Approach, compile_agenda
 from formulas.language import load
 from formulas.runs.extraction.reader import Reader
 from holistic.accounts.actors import SYSTEM

@@ -19,7 +19,7 @@ from formulas.admin.pages import (
     require,
     row_page,
 )
-from formulas.compiling import Approach
+from formulas.compiling.approaches import Approach
 from formulas.demo import EXAMPLES
 from formulas.models import Compilation, CompilationStep, Seed
 from formulas.seeds.compile_job import start_compile

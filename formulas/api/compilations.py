@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from formulas.api.job_kinds import COMPILE_JOB
 from formulas.api.seeds import FindingSchema, FormulasView
-from formulas.compiling import Approach
+from formulas.compiling.approaches import Approach
 from formulas.models import Compilation
 from formulas.seeds.compile_job import start_compile
 from holistic.api.base import ListView

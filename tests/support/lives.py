@@ -34,7 +34,11 @@ def live_fully(model, marker):
     _plan(api, model, user, marker)
     _talk(api, model, member, marker)
     _be_assessed(model, member, marker)
-    log_in_admin(member, PlanItem.objects.filter(plan__member=member).first(), member.plans.get())
+    log_in_admin(
+        member,
+        PlanItem.objects.filter(plan__member=member).earliest("starts_at"),
+        member.plans.get(),
+    )
     return member
 
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from formulas.api.verdicts import VerdictSchema
-from formulas.compiling import Approach
+from formulas.compiling.approaches import Approach
 from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.evidence import verdicts_with_evidence

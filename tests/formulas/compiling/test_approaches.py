@@ -1,7 +1,8 @@
 import pytest
 
 from benchmarks.harness.replies import Http, Say
-from formulas.compiling import CompileFailed, compile_agenda
+from formulas.compiling.approaches import compile_agenda
+from formulas.compiling.model_session import CompileFailed
 from holistic.llm.failures import ProviderError
 from tests.formulas.compiling.tickets import AGENDA, FIELD, OBSERVED, PLANNED, SEED, compute, draft
 
