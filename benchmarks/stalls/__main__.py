@@ -130,7 +130,8 @@ def read_beside_waiting(server: Server, meter: Meter, model: ScriptedModel) -> b
         threads = server.process.num_threads()
     server.http.delete("/api/user/noisy")
     peak = meter.peak_megabytes()
-    report(f"{WAITING:,} clients arrive: a read", idle, arriving, peak)
+    ratio = median(arriving) / median(idle)
+    print(f"While they all arrived, a read took {ratio:.1f} x, and {max(arriving):.0f} ms at most.")
     return report(f"{WAITING:,} clients wait ({threads} threads): a read", idle, busy, peak)
 
 

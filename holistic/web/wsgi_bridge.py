@@ -12,6 +12,7 @@ from django.db import close_old_connections
 from django.http import HttpResponseBase
 
 from holistic.web.exchange import KEY, Exchange
+from holistic.web.giving_way import serving_a_request
 
 PIECE_BYTES = 256 * 1024
 
@@ -55,7 +56,8 @@ class DjangoResponse:
         self.headers: Headers = []
         self.piece = b""
         self.has_more = True
-        self._response: HttpResponseBase = django(environ, self._start)
+        with serving_a_request():
+            self._response: HttpResponseBase = django(environ, self._start)
         is_wanted = environ["REQUEST_METHOD"] != "HEAD"
         self._chunks: Iterator[bytes] = iter(self._response if is_wanted else ())
         # A download of unknown length is made as it goes, which is not this thread's work.

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from holistic.accounts.models import Member
 from holistic.database.restarts import outside_transaction
 from holistic.errors import TooLarge
+from holistic.web.giving_way import giving_way
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent, in_effect_after
 from routines.timing.local_time import zoned
 
@@ -89,7 +90,7 @@ def expand_days(
     """A date of a series is listed under each day that it touches."""
     days: Days = {day: [] for day in days_from(first, last)}
     count = 0
-    for event in series_of(member, state, first).iterator(100):
+    for event in giving_way(series_of(member, state, first).iterator(100)):
         check()
         for start, end, repeat in _repeats(event, first, last):
             for day in days_from(max(start, first), min(max(start, end), last)):
