@@ -10,6 +10,8 @@ PERSONAL_DATA = [
     PersonalData("layouts", models.Layout),
     PersonalData("layout_blocks", models.LayoutBlock, "layout__member", order=["position"]),
     PersonalData("profiles", models.Profile, add=["archetype__name", "layout__name"]),
+    PersonalData("commitments", models.Commitment, order=["created_at"]),
+    PersonalData("trips", models.Trip, order=["start"]),
     PersonalData("plans", models.Plan, order=["date"], batch=20, complete=spell_out_plans),
     PersonalData(
         "time_blocks",

@@ -43,6 +43,22 @@ class CheckInStatus(StrEnum):
     SKIPPED = "skipped"
 
 
+class Meal(StrEnum):
+    BREAKFAST = "breakfast"
+    LUNCH = "lunch"
+    DINNER = "dinner"
+
+
+class Anchor(StrEnum):
+    """A moment of the member's own day that a commitment follows."""
+
+    WAKING = "waking"
+    BREAKFAST = "breakfast"
+    LUNCH = "lunch"
+    DINNER = "dinner"
+    BED = "bed"
+
+
 class Role(StrEnum):
     """The place in a day's outline that an activity can fill."""
 

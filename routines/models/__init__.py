@@ -1,12 +1,14 @@
 from routines.models.activities import Activity
 from routines.models.archetypes import Archetype
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent, CalendarFeed
+from routines.models.commitments import Commitment
 from routines.models.constraints import MemberConstraint
 from routines.models.plans import Plan, PlanItem, PlanRevision, Quote, TimeBlock
 from routines.models.profiles import Layout, LayoutBlock, Profile
 from routines.models.readiness import Assessment, ReadinessRule
 from routines.models.sleep import Sleep, SleepImport
 from routines.models.term_groups import TermGroup
+from routines.models.trips import Trip
 
 __all__ = [
     "Activity",
@@ -16,6 +18,7 @@ __all__ = [
     "CalendarDay",
     "CalendarEvent",
     "CalendarFeed",
+    "Commitment",
     "Layout",
     "LayoutBlock",
     "MemberConstraint",
@@ -29,4 +32,5 @@ __all__ = [
     "SleepImport",
     "TermGroup",
     "TimeBlock",
+    "Trip",
 ]

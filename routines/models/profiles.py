@@ -65,6 +65,17 @@ class Profile(models.Model):
     bed_time = models.TimeField(
         null=True, blank=True, help_text="May be after midnight, or the next noon on a night shift."
     )
+    weekly_hours = models.JSONField(
+        default=dict, blank=True, help_text="Other hours for some days of the week."
+    )
+    sleep_hours = models.FloatField(null=True, blank=True, help_text="Empty: 8 hours.")
+    commute_minutes = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="Each way, before and after work."
+    )
+    meals = models.JSONField(null=True, blank=True, help_text="Empty: all three.")
+    tasks_per_day = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="Suggestions are added until a day has this many tasks."
+    )
     layout = models.ForeignKey(
         Layout, models.SET_NULL, null=True, blank=True, help_text="Empty: the standard five blocks."
     )

@@ -1,7 +1,7 @@
 """A member who has used every feature, with a marker in everything that they wrote."""
 
 import json
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 from django.contrib.admin.models import CHANGE, LogEntry
@@ -85,6 +85,10 @@ def _plan(api, model, user, marker):
     _post(api, f"/api/plan-items/{tasks_of(plan)[0]['id']}/check-in", report)
     layout = [{"name": f"{n} {marker}", "zone": "maintenance"} for n in "ABC"]
     assert api.patch(f"/api/user/{user}/routine/profile", {"layout": layout}).status_code == 200
+    routine = {"title": f"habit {marker}", "at": "07:00", "start": date(2099, 1, 1)}
+    Member.objects.get(user_id=user).commitments.create(minutes=10, **routine)
+    away = {"start": "2020-03-01T10:00:00Z", "end": "2020-03-08T10:00:00Z"}
+    Member.objects.get(user_id=user).trips.create(timezone="Asia/Tokyo", **away)
     night = {"start": "2020-01-01T23:00:00Z", "end": "2020-01-02T07:00:00Z"}
     _post(api, f"/api/user/{user}/sleep", night)
     Member.objects.get(user_id=user).sleep_imports.create(state="abandoned")

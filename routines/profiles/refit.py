@@ -1,0 +1,24 @@
+"""Telling the planner that a member's life has changed, without importing it."""
+
+from collections.abc import Callable
+
+from holistic.accounts.models import Member
+
+Listener = Callable[[Member, str], object]
+
+_listeners: list[Listener] = []
+
+
+def on_refit_request(listener: Listener) -> None:
+    if listener not in _listeners:
+        _listeners.append(listener)
+
+
+def request_refit(member: Member, reason: str) -> None:
+    """Ask for today's and later plans to be refitted. Call it in the change's transaction.
+
+    `reason`, such as "a trip was added", goes into plans' histories. Those outlast what was
+    changed, so it must not quote the member.
+    """
+    for listener in _listeners:
+        listener(member, reason)
