@@ -112,6 +112,18 @@ except (TypeError, ValueError):
     raise _refuse("HOLISTIC_LLM_OPTIONS", 'a JSON object such as {"temperature": 0}') from None
 HOLISTIC_CATALOG_FALLBACK = _switch("HOLISTIC_CATALOG_FALLBACK")
 
+HOLISTIC_PUBLIC_URL = env.str("HOLISTIC_PUBLIC_URL", "").rstrip("/")
+EMAIL_HOST = env.str("EMAIL_HOST", "")
+EMAIL_PORT = _count("EMAIL_PORT", 25)
+EMAIL_HOST_USER = env.str("EMAIL_HOST_USER", "")
+EMAIL_HOST_PASSWORD = env.str("EMAIL_HOST_PASSWORD", "")
+EMAIL_USE_TLS = _switch("EMAIL_USE_TLS")
+EMAIL_USE_SSL = _switch("EMAIL_USE_SSL")
+if EMAIL_USE_TLS and EMAIL_USE_SSL:
+    raise _refuse("EMAIL_USE_SSL", "off while EMAIL_USE_TLS is on")
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("DEFAULT_FROM_EMAIL", "holistic@localhost")
+
 HOLISTIC_WORKERS = _count("HOLISTIC_WORKERS", 4)
 HOLISTIC_CHAT_WORKERS = _count("HOLISTIC_CHAT_WORKERS", 4)
 HOLISTIC_KEEP_DAYS = _count("HOLISTIC_KEEP_DAYS", 30)
@@ -174,6 +186,7 @@ INSTALLED_APPS = [
     "holistic.jobs",
     "holistic.llm",
     "holistic.api",
+    "holistic.alerts",
     "routines",
     "formulas",
     "memory",

@@ -10,6 +10,7 @@ urlpatterns = [
     path("healthz", healthz),
     path("admin/", admin.site.urls),
     path("api/", include("holistic.api.urls")),
+    path("api/", include("holistic.alerts.urls")),
     path("api/", include("routines.urls")),
     path("api/", include("formulas.urls")),
     path("api/", include("memory.urls")),

@@ -35,9 +35,14 @@ class UserAdmin(auth_admin.UserAdmin[User], EditAdmin):
     form = UserChangeForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
+    fieldsets = (
+        *(auth_admin.UserAdmin.fieldsets or ()),
+        ("Alerts", {"fields": ["gets_alert_emails"]}),
+    )
     add_fieldsets = (
         *auth_admin.UserAdmin.add_fieldsets,
         ("Role", {"fields": ["is_staff", "groups"]}),
+        ("Alerts", {"fields": ["email", "gets_alert_emails"]}),
     )
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:

@@ -14,6 +14,12 @@ from holistic.timezones import zone_name
 class User(AbstractUser):
     """Someone who signs in to admin. Members are not users."""
 
+    gets_alert_emails = models.BooleanField(
+        "email them about alerts",
+        default=True,
+        help_text="It needs an email address, and a role that can resolve alerts.",
+    )
+
     class Meta:
         verbose_name = "staff user"
 

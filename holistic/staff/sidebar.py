@@ -19,6 +19,7 @@ def _list(title: str, icon: str, app: str, model: str) -> Link:
 
 SECTIONS = {
     "Coaching": [
+        _list("Alerts", "notifications", "alerts", "alert"),
         _list("Members", "group", "accounts", "member"),
         _list("Plans", "calendar_today", "routines", "plan"),
         _list("Activities", "directions_walk", "routines", "activity"),

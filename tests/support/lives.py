@@ -14,6 +14,8 @@ from formulas.models import Comparison, Document, Label, Run, Seed
 from formulas.seeds.versions import create_seed
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member, User
+from holistic.alerts.models import Gravity, Kind
+from holistic.alerts.raising import raise_alert
 from memory.models import AlmostMomentUse
 from routines.models import PlanItem, ReadinessRule
 from routines.readiness.jobs import queue_assessments
@@ -34,6 +36,7 @@ def live_fully(model, marker):
     _plan(api, model, user, marker)
     _talk(api, model, member, marker)
     _be_assessed(model, member, marker)
+    raise_alert(member=member, kind=Kind.CLASH, key="day", summary="A clash.", gravity=Gravity.LOW)
     log_in_admin(
         member,
         PlanItem.objects.filter(plan__member=member).earliest("starts_at"),

@@ -1,0 +1,1 @@
+"""One list of the members who need a person, and why."""

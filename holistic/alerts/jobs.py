@@ -1,0 +1,72 @@
+"""Emailing staff about alerts. A message says how many there are, and names nobody."""
+
+from collections import Counter
+from datetime import datetime
+
+from django.conf import settings
+from django.core.mail import send_mass_mail
+from django.template.loader import render_to_string
+from django.urls import reverse
+from pydantic import BaseModel
+
+from holistic.accounts.actors import SYSTEM
+from holistic.accounts.models import User
+from holistic.alerts.models import Alert, Kind
+from holistic.errors import Problem
+from holistic.jobs.context import JobContext
+from holistic.jobs.models import Job, Status
+from holistic.jobs.periodic import periodic
+from holistic.jobs.queue import enqueue
+from holistic.jobs.registry import job
+
+LANE = "alerts:email"
+
+
+class EmailAlerts(BaseModel):
+    """The job sends whatever is waiting."""
+
+
+def recipients() -> list[str]:
+    staff = User.objects.with_perm(
+        "alerts.change_alert", backend="django.contrib.auth.backends.ModelBackend"
+    )
+    wanting = staff.filter(is_staff=True, gets_alert_emails=True).exclude(email="")
+    return sorted(set(wanting.values_list("email", flat=True)))
+
+
+# It is on the chat queue, where it waits behind no import or run.
+@job("alerts.email", queue="chat")
+def email_alerts(job_context: JobContext, request: EmailAlerts) -> dict[str, int]:
+    waiting = list(Alert.objects.open().filter(needs_email=True).gravest_first()[:500])
+    if waiting:
+        _send(waiting)
+    with job_context.writing():
+        for alert in waiting:
+            Alert.objects.filter(pk=alert.pk, revision=alert.revision).update(needs_email=False)
+        return job_context.finish({"alerts": len(waiting)})
+
+
+def _send(alerts: list[Alert]) -> None:
+    counts = Counter(alert.get_kind_display() for alert in alerts)
+    is_crisis = any(alert.kind == Kind.CRISIS for alert in alerts)
+    subject = "Urgent: a member may be in crisis" if is_crisis else "Members need your attention"
+    home = settings.HOLISTIC_PUBLIC_URL and settings.HOLISTIC_PUBLIC_URL + reverse("admin:index")
+    body = render_to_string("alerts/email.txt", {"counts": counts.items(), "home": home})
+    try:
+        send_mass_mail([(subject, body, None, [address]) for address in recipients()])
+    except OSError as error:
+        detail = f"The mail server did not take the alerts ({type(error).__name__})."
+        raise Problem(detail, code="email_failed", status=502) from error
+
+
+def email_at_once() -> None:
+    is_queued = Job.objects.filter(kind=email_alerts.name, status=Status.QUEUED)
+    if settings.EMAIL_HOST and not is_queued.exists():
+        enqueue(email_alerts, EmailAlerts(), actor=SYSTEM, lane=LANE)
+
+
+@periodic("alerts.queue_email", minutes=10)
+def queue_email(now: datetime) -> None:
+    """Gathers the alerts that are not crises, and tries again after a failure."""
+    if Alert.objects.open().filter(needs_email=True).exists():
+        email_at_once()

@@ -1,0 +1,84 @@
+"""Opening and closing alerts."""
+
+from collections.abc import Callable, Iterable
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from holistic.accounts.actors import Actor
+from holistic.accounts.members import member_transaction
+from holistic.accounts.models import Member
+from holistic.accounts.practice_members import PREFIX as PRACTICE
+from holistic.alerts.jobs import email_at_once
+from holistic.alerts.models import Alert, Gravity, Kind
+from holistic.errors import Conflict
+
+MOST_EVIDENCE = 1000
+
+Listener = Callable[[Alert], None]
+_ON_RESOLVE: list[Listener] = []
+
+
+def on_resolve(listener: Listener) -> None:
+    """Have `listener(alert)` called, in the same transaction, when a person resolves an alert."""
+    _ON_RESOLVE.append(listener)
+
+
+def raise_alert(
+    *,
+    member: Member,
+    kind: Kind,
+    key: str,
+    summary: str,
+    gravity: Gravity,
+    evidence: Iterable[object] = (),
+    source: str = "",
+    source_id: object = "",
+) -> None:
+    """Open the alert for one cause, or bring it up to date. `summary` quotes nobody.
+
+    One that a person has resolved opens again only if it is worse: graver, or with new `evidence`.
+    """
+    if member.user_id.startswith(PRACTICE):
+        return
+    marks = list(map(str, evidence))
+    with member_transaction(member):
+        alert = member.alerts.filter(kind=kind, key=key).first()
+        alert = alert or Alert(member=member, kind=kind, key=key, gravity=gravity)
+        is_graver = gravity > alert.gravity
+        is_worse = is_graver or not set(marks) <= set(alert.evidence)
+        if alert.resolved_by and not is_worse:
+            return
+        # A milder message must not hide a crisis that nobody has seen yet.
+        if not (alert.is_open and kind == Kind.CRISIS and gravity < alert.gravity):
+            alert.summary, alert.gravity = summary, gravity
+            alert.source, alert.source_id = source, str(source_id)
+        if alert.pk and (is_worse or not alert.is_open):
+            alert.revision += 1
+        alert.needs_email |= is_graver or not alert.is_open
+        if not alert.is_open:
+            alert.opened_at, alert.resolved_at, alert.resolved_by = timezone.now(), None, ""
+        alert.evidence = list(dict.fromkeys([*alert.evidence, *marks]))[-MOST_EVIDENCE:]
+        alert.save()
+        if alert.needs_email and kind == Kind.CRISIS:
+            email_at_once()
+
+
+def clear_alerts(alerts: QuerySet[Alert]) -> None:
+    """Close alerts whose cause has gone. If it comes back, they open again."""
+    alerts.filter(resolved_at=None).update(resolved_at=timezone.now())
+
+
+def resolve_alert(*, actor: Actor, alert: Alert, seen_revision: int | None = None) -> Alert:
+    """A person has dealt with it. Refuses if it has got worse since they saw `seen_revision`."""
+    with member_transaction(alert.member):
+        alert.refresh_from_db()
+        if not alert.is_open:
+            return alert
+        if seen_revision not in (None, alert.revision):
+            raise Conflict("This alert has got worse since you loaded it. Please look once more.")
+        alert.resolved_at, alert.resolved_by = timezone.now(), str(actor)
+        alert.save(update_fields=["resolved_at", "resolved_by"])
+        for listener in _ON_RESOLVE:
+            listener(alert)
+    return alert
