@@ -105,6 +105,14 @@ class OpenHours(StrEnum):
     SOCIABLE = "sociable"
 
 
+class EventKind(StrEnum):
+    WORK = "work"
+    MEAL = "meal"
+    EXERCISE = "exercise"
+    TRAVEL = "travel"
+    OTHER = "other"
+
+
 def choices(words: type[StrEnum]) -> list[tuple[str, str]]:
     """An enum as a model field's `choices`."""
     return [(word.value, word.value.capitalize()) for word in words]
