@@ -37,6 +37,16 @@ class Source(StrEnum):
     IMPORT = "import"
 
 
+class Origin(StrEnum):
+    """Why a task is in its plan."""
+
+    COMMITMENT = "commitment"
+    MEAL = "meal"
+    SUGGESTION = "suggestion"
+    ADDED = "added"
+    IMPORT = "import"
+
+
 class CheckInStatus(StrEnum):
     COMPLETED = "completed"
     PARTIAL = "partial"
@@ -92,6 +102,7 @@ class PartOfDay(StrEnum):
 
 
 class Effort(StrEnum):
+    NONE = "none"
     LIGHT = "light"
     MODERATE = "moderate"
     HARD = "hard"

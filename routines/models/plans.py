@@ -8,7 +8,16 @@ from django.utils import timezone as clock
 
 from holistic.accounts.actors import OwnedQuerySet, Row
 from holistic.accounts.models import Member
-from routines.common.choices import CheckInStatus, Priority, Readiness, Source, Zone, choices
+from routines.common.choices import (
+    CheckInStatus,
+    Effort,
+    Origin,
+    Priority,
+    Readiness,
+    Source,
+    Zone,
+    choices,
+)
 
 
 class PlanPartQuerySet(OwnedQuerySet[Row]):
@@ -35,6 +44,11 @@ class Plan(models.Model):
     behavior_analysis = models.JSONField(default=dict)
     influences = models.JSONField(default=list)
     warnings = models.JSONField(default=list)
+    sleep = models.JSONField(default=list, help_text="Before and after the day, and any nap.")
+    events = models.JSONField(default=list, help_text="Those that the day was fitted around.")
+    commutes = models.JSONField(default=list)
+    removed = models.JSONField(default=list, help_text="Tasks that must not be planned again.")
+    overrides = models.JSONField(default=dict, help_text="What the request set for this day only.")
     raw_reply = models.TextField(blank=True)
     parent_routine_id = models.UUIDField(null=True, blank=True, db_index=True)
     revision = models.PositiveIntegerField(default=0)
@@ -113,6 +127,14 @@ class PlanItem(models.Model):
     estimated_duration_minutes = models.IntegerField(null=True, blank=True)
     task_order_in_block = models.IntegerField()
     activity = models.CharField(max_length=100, blank=True, help_text="Its catalogue slug, if any.")
+    origin = models.CharField(max_length=20, choices=choices(Origin), default=Origin.ADDED.value)
+    role = models.CharField(max_length=20, blank=True, help_text="Its place in the day's outline.")
+    # Not a foreign key: a task and its revisions outlive the commitment.
+    commitment_id = models.UUIDField(null=True, blank=True)
+    is_medication = models.BooleanField(default=False)
+    effort = models.CharField(max_length=20, choices=choices(Effort), null=True, blank=True)  # noqa: DJ001
+    ingredients = models.JSONField(null=True, blank=True, help_text="Null if they are not known.")
+    strains = models.JSONField(default=list, blank=True)
     is_pinned = models.BooleanField(default=False, help_text="Regenerating leaves it alone.")
     flags = models.JSONField(default=list, blank=True, help_text="The constraints that it breaks.")
     is_completed = models.BooleanField(default=False)
@@ -158,6 +180,9 @@ class PlanRevision(models.Model):
     snapshot = models.JSONField(null=True, help_text="The whole plan, unless it has changes.")
     raw_reply = models.TextField(blank=True, help_text="The snapshot's.")
     changes = models.JSONField(null=True, help_text="What differs from the revision before.")
+    move_id = models.UUIDField(
+        null=True, blank=True, help_text="Shared by the two revisions of a move between days."
+    )
     undo_to = models.PositiveIntegerField(
         help_text="The revision before the one that its author would undo next, or 0."
     )

@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from holistic.text.sanitize import printable
-from routines.common.choices import Source
+from routines.common.choices import Origin, Source
 from routines.common.limits import MAX_TITLE
 from routines.plan_import.categories import PRIORITIES, TASK_TYPES, ZONES, category_of
 from routines.plan_import.format_warnings import assumptions, departures
@@ -58,6 +58,7 @@ def _task(task: ParsedItem, times: MinuteRange | None, day: date, tz: ZoneInfo) 
     details += [task.fields.get(role, "") for role in _DETAILS]
     stated_type = category_of(task.fields.get("task_type", ""), TASK_TYPES)
     return TaskState(
+        origin=Origin.IMPORT.value,
         title=title or "Untitled task",
         description=_clean("\n".join(filter(None, details))),
         task_type=stated_type or category_of(title, TASK_TYPES) or "wellness",

@@ -75,6 +75,7 @@ def _fill(brief: Brief, frame: Frame, opening: OpenBlock, generated: BlockConten
             task_type=placed.proposal.task_type,
             priority=placed.proposal.priority,
             activity=placed.proposal.activity,
+            origin="suggestion",
             starts_at=placed.span.start,
             ends_at=placed.span.end,
         )

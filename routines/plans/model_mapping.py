@@ -7,6 +7,11 @@ from routines.timing.local_time import clock_text, wall
 
 PLAN_FIELDS = [name for name in PlanState.model_fields if name != "blocks"]
 BLOCK_FIELDS = [name for name in BlockState.model_fields if name != "tasks"]
+# The fields of a task whose columns have the same names.
+TASK_FIELDS = [
+    *("id", "task_type", "starts_at", "ends_at", "activity", "is_pinned", "origin", "role"),
+    *("commitment_id", "is_medication", "effort", "ingredients", "strains"),
+]
 
 
 def plan_state(plan: Plan) -> PlanState:
@@ -35,15 +40,10 @@ def task_state(task: PlanItem) -> TaskState:
             at=task.checked_in_at,
         )
     return TaskState(
-        id=task.id,
+        **{name: getattr(task, name) for name in TASK_FIELDS},
         title=task.task_title,
         description=task.task_description,
-        task_type=task.task_type,
         priority=task.priority_level,
-        starts_at=task.starts_at,
-        ends_at=task.ends_at,
-        activity=task.activity,
-        is_pinned=task.is_pinned,
         check_in=check_in,
         flags=task.flags,
     )
@@ -67,21 +67,16 @@ def task_row(
     plan: Plan, state: PlanState, block: BlockState, task: TaskState, order: int
 ) -> PlanItem:
     row = PlanItem(
-        id=task.id,
+        **{name: getattr(task, name) for name in TASK_FIELDS},
         plan=plan,
         block_id=block.id,
         task_title=task.title,
         task_description=task.description,
-        task_type=task.task_type,
         priority_level=task.priority,
-        starts_at=task.starts_at,
-        ends_at=task.ends_at,
         scheduled_time=wall(task.starts_at, state.tz) if task.starts_at else None,
         scheduled_end_time=wall(task.ends_at, state.tz) if task.ends_at else None,
         estimated_duration_minutes=task.span.minutes if task.span else None,
         task_order_in_block=order,
-        activity=task.activity,
-        is_pinned=task.is_pinned,
         flags=[flag.model_dump() for flag in task.flags],
         parent_routine_id=state.parent_routine_id,
     )

@@ -84,6 +84,7 @@ def store_plan(
     if old:
         busy = cache(lambda: [event.span for event in busy_around(member, day, state.tz)])
         keep_check_ins(old, state, released=released, busy=busy)
+    state.removed = [each for each in state.removed if not state.task(each.id)]
     state = cite_facts(state, member.pk, plan.id)
     flag_tasks(state, checker or checker_for(member))
     # An undo with nothing left to do is noted too, or the next would try the same change.

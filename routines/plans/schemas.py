@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from routines.common.choices import CheckInStatus
+from routines.common.choices import CheckInStatus, Effort, Origin
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.plans.fact_quotes import Quotes, spelled_out
 from routines.plans.model_mapping import block_state, plan_state, task_state
-from routines.plans.state import BlockState, Flag, Influence, PlanState, TaskState, Timed
+from routines.plans.state import BlockState, Flag, Influence, Period, PlanState, TaskState, Timed
 from routines.timing.local_time import clock_text
 
 
@@ -46,6 +46,11 @@ class TaskDocument(BaseModel):
     is_completed: bool
     is_pinned: bool
     activity: str
+    origin: Origin
+    commitment_id: UUID | None
+    is_medication: bool
+    effort: Effort | None
+    ingredients: list[str] | None
     check_in: CheckInDocument | None
     kept_check_in: KeptCheckIn | None
     flags: list[Flag]
@@ -84,6 +89,23 @@ class EnergyDocument(BaseModel):
     energy_level: int
 
 
+class PeriodDocument(BaseModel):
+    starts_at: str
+    ends_at: str
+
+
+class SleepDocument(PeriodDocument):
+    is_nap: bool
+
+
+class PlannedEventDocument(PeriodDocument):
+    id: str
+    summary: str
+    kind: str
+    is_all_day: bool
+    is_busy: bool
+
+
 class PlanDocument(BaseModel):
     analysis_id: UUID
     user_id: str
@@ -97,6 +119,9 @@ class PlanDocument(BaseModel):
     revision: int
     warnings: list[str]
     time_blocks: list[BlockDocument]
+    sleep: list[SleepDocument]
+    events: list[PlannedEventDocument]
+    commutes: list[PeriodDocument]
     timing_source: str
     energy_source: str | None
     energy_curve: list[EnergyDocument]
@@ -130,8 +155,20 @@ def serialize_states(states: Sequence[tuple[Plan, PlanState, int]]) -> list[dict
 
 def _document(plan: Plan, state: PlanState, revision: int) -> dict[str, Any]:
     tz = state.tz
+    rewritten = {
+        "blocks",
+        "energy_curve",
+        "energy_source",
+        "warnings",
+        "sleep",
+        "events",
+        "commutes",
+    }
     return PlanDocument(
-        **state.model_dump(exclude={"blocks", "energy_curve", "energy_source", "warnings"}),
+        **state.model_dump(exclude=rewritten),
+        sleep=[SleepDocument(**_local(each, tz)) for each in state.sleep],
+        events=[PlannedEventDocument(**_local(each, tz)) for each in state.events],
+        commutes=[PeriodDocument(**_local(each, tz)) for each in state.commutes],
         warnings=[*state.warnings, *(flag.message for t in state.tasks() for flag in t.flags)],
         analysis_id=plan.id,
         user_id=plan.member.user_id,
@@ -209,6 +246,11 @@ def _times(part: Timed, tz: ZoneInfo) -> dict[str, Any]:
         "starts_at": part.starts_at and _iso(part.starts_at, tz),
         "ends_at": part.ends_at and _iso(part.ends_at, tz),
     }
+
+
+def _local(period: Period, tz: ZoneInfo) -> dict[str, Any]:
+    times = {"starts_at": _iso(period.starts_at, tz), "ends_at": _iso(period.ends_at, tz)}
+    return dict(period) | times
 
 
 def _iso(at: dt.datetime, tz: ZoneInfo) -> str:

@@ -11,9 +11,9 @@ from typing import Annotated, Any, Self
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, model_validator
 
-from routines.common.choices import CheckInStatus, Priority, Readiness, TaskType
+from routines.common.choices import CheckInStatus, Origin, Priority, Readiness, Source, TaskType
 from routines.timing.local_time import Span
 
 # Python compares and subtracts times in one zone by the wall clock; in UTC that is real time.
@@ -55,11 +55,20 @@ class Flag(BaseModel):
 
 
 class TaskState(Timed):
+    """`role` is its place in the day's outline. A null `effort` or `ingredients` is unknown."""
+
     title: str
     description: str = ""
     task_type: str = TaskType.WELLNESS.value
     priority: str = Priority.MEDIUM.value
     activity: str = ""
+    origin: str = Origin.ADDED.value
+    role: str = ""
+    commitment_id: UUID | None = None
+    is_medication: bool = False
+    effort: str | None = None
+    ingredients: list[str] | None = None
+    strains: list[str] = []
     is_pinned: bool = False
     check_in: CheckIn | None = None
     # Worked out afresh at every write, so revisions don't hold them.
@@ -111,6 +120,47 @@ class CurvePoint(BaseModel):
     level: int
 
 
+class Period(BaseModel):
+    starts_at: Instant
+    ends_at: Instant
+
+    @property
+    def span(self) -> Span:
+        return Span(self.starts_at, self.ends_at)
+
+
+class PlannedSleep(Period):
+    is_nap: bool = False
+
+
+class PlannedEvent(Period):
+    """A calendar event as it stood when the day was last fitted around it."""
+
+    id: str = ""
+    summary: str
+    kind: str
+    is_all_day: bool = False
+    is_busy: bool = True
+
+
+class RemovedTask(BaseModel):
+    """What is needed to keep a task that a person took out of the day from coming back."""
+
+    id: UUID
+    title: str
+    activity: str = ""
+    origin: str
+    role: str = ""
+    commitment_id: UUID | None = None
+
+
+class Override(BaseModel):
+    """A request's own value for a setting. It holds until the member's setting changes."""
+
+    value: str
+    instead_of: str
+
+
 class PlanState(BaseModel):
     timezone: str
     source: str
@@ -128,7 +178,28 @@ class PlanState(BaseModel):
     warnings: list[str] = []
     raw_reply: str = ""
     parent_routine_id: UUID | None = None
+    sleep: list[PlannedSleep] = []
+    events: list[PlannedEvent] = []
+    commutes: list[Period] = []
+    removed: list[RemovedTask] = []
+    overrides: dict[str, Override] = {}
     blocks: list[BlockState] = []
+
+    @model_validator(mode="after")
+    def _give_origins(self) -> Self:
+        """Revisions from before tasks had an origin get the one that their rows were given."""
+        for task in self.tasks():
+            if "origin" not in task.model_fields_set:
+                task.origin = self._likely_origin(task).value
+        return self
+
+    def _likely_origin(self, task: TaskState) -> Origin:
+        if self.source == Source.IMPORT:
+            return Origin.IMPORT
+        if task.is_pinned and not task.activity and task.title not in self.raw_reply:
+            return Origin.ADDED
+        is_meal = any(meal in task.title.lower() for meal in ("breakfast", "lunch", "dinner"))
+        return Origin.MEAL if is_meal and task.task_type == "nutrition" else Origin.SUGGESTION
 
     @property
     def tz(self) -> ZoneInfo:
@@ -147,6 +218,11 @@ class PlanState(BaseModel):
 
     def task(self, task_id: UUID) -> TaskState | None:
         return next((task for task in self.tasks() if task.id == task_id), None)
+
+    def remove_task(self, task: TaskState) -> None:
+        """Take a task out for a person, so that no replan or refit brings it back."""
+        self.block_of(task.id).tasks.remove(task)
+        self.removed = [*(r for r in self.removed if r.id != task.id), RemovedTask(**dict(task))]
 
     def block_of(self, task_id: UUID) -> BlockState:
         return next(b for b in self.blocks if any(task.id == task_id for task in b.tasks))

@@ -11,7 +11,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from holistic.errors import Invalid, NotFound
-from routines.common.choices import CheckInStatus
+from routines.common.choices import CheckInStatus, Origin
 from routines.plans.editing.overlap_checks import Busy, check_block, home_of
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.editing.times import new_times
@@ -49,7 +49,13 @@ class Editor:
         self._need_room()
         if not (new.time_block_id or new.start_time or new.starts_at):
             raise Invalid({"start_time": "Give a start time, or a time_block_id."})
-        task = TaskState(id=task_id or uuid4(), title=new.title, activity=activity, is_pinned=True)
+        task = TaskState(
+            id=task_id or uuid4(),
+            title=new.title,
+            activity=activity,
+            origin=Origin.ADDED.value,
+            is_pinned=True,
+        )
         block = self._chosen(new.time_block_id) if new.time_block_id else self.state.blocks[0]
         block.tasks.append(task)
         self.change_task(task.id, new)
@@ -84,8 +90,7 @@ class Editor:
             self.check_in(task_id, CheckInChange(status=status))
 
     def delete_task(self, task_id: UUID) -> None:
-        block, task = self._task(task_id)
-        block.tasks.remove(task)
+        self.state.remove_task(self._task(task_id)[1])
         self._moved_tasks.pop(task_id, None)
         self.released.add(task_id)
 

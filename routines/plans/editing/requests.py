@@ -22,6 +22,7 @@ from routines.timing.parse_times import ClockTime
 READ_ONLY = frozenset(
     {"id", "analysis_id", "activity", "check_in", "block_order", "tasks", "user_id", "date"}
     | {"connection_to_insights", "health_data_integration", "flags", "kept_check_in"}
+    | {"origin", "commitment_id", "is_medication", "effort", "ingredients"}
 )
 
 
