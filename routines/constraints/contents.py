@@ -1,0 +1,129 @@
+"""What a task or an activity holds, by its own lists and by its words."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Protocol
+
+from routines.common.choices import Effort, TaskType
+from routines.constraints.table import (
+    EATING,
+    HARD_EXERCISE,
+    MODERATE_EXERCISE,
+    Kind,
+    Mention,
+    Table,
+    split,
+    stems,
+)
+
+_DENIALS = frozenset({"no", "non", "without", "avoid", "sin", "sans", "ohne"})
+
+
+class Doable(Protocol):
+    """It may also have `effort`, `ingredients`, `strains` and `is_medication`."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def task_type(self) -> str: ...
+
+
+@dataclass
+class Contents:
+    """`foods` and `strains` lead from each name that it counts as to the words that show it."""
+
+    task_type: str
+    effort: str | None = None
+    foods: dict[str, str] = field(default_factory=dict)
+    strains: dict[str, str] = field(default_factory=dict)
+    unknown_words: list[str] = field(default_factory=list)
+    has_unknown_ingredient: bool = False
+    lists_ingredients: bool = False
+    mentions_food: bool = False
+    mentions_movement: bool = False
+    stems: tuple[str, ...] = ()
+
+    @property
+    def is_food(self) -> bool:
+        return self.task_type == TaskType.NUTRITION or self.lists_ingredients
+
+    @property
+    def is_exercise(self) -> bool:
+        return self.task_type == TaskType.EXERCISE or self.effort not in (None, Effort.NONE)
+
+    @property
+    def names_a_food(self) -> bool:
+        return bool(self.foods.keys() - {EATING})
+
+    def says(self, name: str) -> bool:
+        """For a name that the table lacks."""
+        phrase = stems(split(name))
+        return any(self.stems[at : at + len(phrase)] == phrase for at in range(len(self.stems)))
+
+
+def contents_of(thing: Doable, table: Table) -> Contents:
+    return read_contents(
+        table,
+        f"{thing.title}\n{thing.description}",
+        thing.task_type,
+        getattr(thing, "effort", None) or None,
+        tuple(getattr(thing, "ingredients", None) or ()),
+        tuple(getattr(thing, "strains", None) or ()),
+    )
+
+
+@lru_cache(maxsize=2_000)
+def read_contents(
+    table: Table,
+    text: str,
+    task_type: str = "",
+    effort: str | None = None,
+    ingredients: tuple[str, ...] = (),
+    strains: tuple[str, ...] = (),
+) -> Contents:
+    """The result is shared, so don't change it."""
+    words = split(text)
+    contents = Contents(task_type, effort, lists_ingredients=bool(ingredients))
+    contents.stems = stems([*words, *split("\n".join(["", *ingredients, *strains]))])
+    for ingredient in ingredients:
+        terms = table.foods.named(ingredient)
+        contents.has_unknown_ingredient |= not terms
+        # "Smoked almonds" may be unknown, but it is no less an almond.
+        for term in terms or [t for m in table.foods.read(split(ingredient)) for t in m.terms]:
+            contents.foods |= dict.fromkeys(table.counts_as(term.name), ingredient)
+    for strain in strains:
+        contents.strains |= dict.fromkeys(table.counts_as(strain.casefold()), strain)
+    _add_mentions(contents, list(table.in_tasks.read(words)), table)
+    if effort is None and contents.mentions_movement:
+        by_words = {HARD_EXERCISE: Effort.HARD, MODERATE_EXERCISE: Effort.MODERATE}
+        shown = (each for name, each in by_words.items() if name in contents.strains)
+        contents.effort = next(shown, Effort.LIGHT)
+    return contents
+
+
+def _add_mentions(contents: Contents, mentions: list[Mention], table: Table) -> None:
+    """Note that "no nuts" and "nut-free" hold no nuts, and "gluten-free toast" holds no gluten."""
+    texts = ["", *(mention.text for mention in mentions), "", ""]
+    excused: frozenset[str] = frozenset()
+    for at, mention in enumerate(mentions):
+        if not mention.terms and mention.text.isalnum() and not mention.text.isdigit():
+            contents.unknown_words.append(mention.text)
+        is_free = texts[at + 2] == "free" and texts[at + 3] not in ("range", "of", "from")
+        for term in mention.terms:
+            if term.kind == Kind.HARMLESS:
+                continue
+            is_food = term.kind == Kind.FOOD
+            contents.mentions_food |= is_food
+            contents.mentions_movement |= not is_food
+            if not is_free and texts[at] not in _DENIALS:
+                names = table.counts_as(term.name)
+                found = contents.foods if is_food else contents.strains
+                for name in names:
+                    if excused.isdisjoint(table.counts_as(name)):
+                        found.setdefault(name, mention.text)
+        if is_free:
+            excused = frozenset(term.name for term in mention.terms)
+        elif mention.text != "free":
+            excused = frozenset()
