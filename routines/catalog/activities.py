@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from routines.common.choices import Effort, OpenHours, PartOfDay
+from routines.common.choices import Days, Effort, OpenHours, PartOfDay
 
 
 @dataclass(frozen=True)
@@ -18,3 +18,12 @@ class CatalogActivity:
     parts_of_day: tuple[str, ...] = tuple(PartOfDay)
     archetypes: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    ingredients: tuple[str, ...] | None = None
+    strains: tuple[str, ...] | None = None
+    goals: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    days: str = Days.ANY
+    is_demanding: bool = False
+    is_portable: bool = False
+    is_habit: bool = False
+    grows_to: int | None = None

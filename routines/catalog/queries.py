@@ -16,6 +16,15 @@ def active_activities() -> list[CatalogActivity]:
             parts_of_day=tuple(row.parts_of_day),
             archetypes=tuple(row.archetypes),
             tags=tuple(row.tags),
+            ingredients=None if row.ingredients is None else tuple(row.ingredients),
+            strains=None if row.strains is None else tuple(row.strains),
+            goals=tuple(row.goals),
+            topics=tuple(row.topics),
+            days=row.days,
+            is_demanding=row.is_demanding,
+            is_portable=row.is_portable,
+            is_habit=row.is_habit,
+            grows_to=row.grows_to,
         )
         for row in Activity.objects.filter(is_active=True)
     ]

@@ -116,6 +116,32 @@ class OpenHours(StrEnum):
     SOCIABLE = "sociable"
 
 
+class Days(StrEnum):
+    """The kind of day that an activity suits."""
+
+    ANY = "any"
+    WORK = "work"
+    OFF = "off"
+
+
+class Goal(StrEnum):
+    """What an activity helps with."""
+
+    SLEEP = "sleep"
+    STRENGTH = "strength"
+    FITNESS = "fitness"
+    RUNNING = "running"
+    FLEXIBILITY = "flexibility"
+    WEIGHT = "weight"
+    EATING = "eating"
+    ENERGY = "energy"
+    STRESS = "stress"
+    MOOD = "mood"
+    FOCUS = "focus"
+    LEARNING = "learning"
+    COMPANY = "company"
+
+
 class EventKind(StrEnum):
     WORK = "work"
     MEAL = "meal"
