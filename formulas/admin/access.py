@@ -25,3 +25,9 @@ def readable(request: HttpRequest, rows: QuerySet[Row]) -> QuerySet[Row]:
     if request.user.has_perm(MAY_READ_NOTES):
         return rows
     return rows.filter(**{_MEMBER_OF[rows.model]: None})
+
+
+def may_label(request: HttpRequest, dataset: Dataset) -> bool:
+    """Whoever resolves alerts may label a member's own notes, which is how one is settled."""
+    is_coach = dataset.member_id is not None and request.user.has_perm("alerts.change_alert")
+    return is_coach or request.user.has_perm("formulas.add_label")

@@ -2,13 +2,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from formulas.admin.access import readable
+from formulas.admin.access import may_label, readable
 from formulas.admin.pages import PartAdmin, bound, form_page, page_url, require
 from formulas.admin.seed_display import title_of
 from formulas.language import Formula, SeedField
@@ -97,11 +99,13 @@ class LabellingAdmin(PartAdmin):
     def change_view(
         self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any
     ) -> HttpResponse:
-        require(request, "add_label" if request.method == "POST" else "view_reading")
+        require(request, "view_reading")
         readings = readable(request, Reading.objects.all())
         reading = get_object_or_404(readings, pk=object_id if object_id.isdecimal() else 0)
         verdict, document = reading.verdict, reading.document
-        version = verdict.run.version
+        version, dataset = verdict.run.version, verdict.run.dataset
+        if request.method == "POST" and not may_label(request, dataset):
+            raise PermissionDenied
         queue = Reading.objects.to_label().filter(verdict__run=verdict.run_id)
         queued = queue.filter(pk=reading.pk).exists()
 
@@ -119,7 +123,10 @@ class LabellingAdmin(PartAdmin):
             label_document(actor=actor, version=version, document=document, fields=fields)
             verdict.refresh_from_db()
             _announce(request, verdict)
-            return page_url((queued and _following(queue, reading)) or verdict)
+            following = _following(queue, reading) if queued else None
+            if dataset.member_id and not following:
+                return reverse("admin:member", args=[dataset.member_id])
+            return page_url(following or verdict)
 
         known = {name: value for name, value in (reading.fields or {}).items() if value is not None}
         return form_page(
@@ -129,6 +136,7 @@ class LabellingAdmin(PartAdmin):
             title=f"Label {document}",
             template="label",
             seen=seen,
+            may_label=may_label(request, dataset),
             reading=reading,
             verdict=verdict,
             pieces=highlighted(reading),

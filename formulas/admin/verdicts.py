@@ -10,7 +10,7 @@ from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from unfold.decorators import display
 
-from formulas.admin.access import readable
+from formulas.admin.access import may_label, readable
 from formulas.admin.arithmetic import Working, figures, signed, workings
 from formulas.admin.delete_subject import subject_deletion_url
 from formulas.admin.pages import PageAdmin, PartAdmin, row_page
@@ -56,6 +56,7 @@ class VerdictAdmin(PageAdmin, PartAdmin):
             workings=steps,
             page=page,
             documents=[_shown(readings[pk]) | {"added": added[pk]} for pk in page],
+            may_label=may_label(request, row.run.dataset),
             first_waiting=row.readings.to_label().order_by("pk").first(),
         )
 

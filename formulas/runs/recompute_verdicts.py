@@ -1,5 +1,6 @@
 """Working a stored verdict out again, after a label or a deletion."""
 
+from collections.abc import Callable
 from functools import partial
 from uuid import uuid4
 
@@ -15,6 +16,12 @@ _COMPUTED = (
     *("status", "label", "proven", "output", "trace", "possible_verdicts", "error"),
     *("context", "filtered_out", "unread", "partial"),
 )
+_ON_RECOMPUTE: list[Callable[[Verdict], None]] = []
+
+
+def on_recompute(listener: Callable[[Verdict], None]) -> None:
+    """Have `listener(verdict)` called when a stored verdict has been worked out again."""
+    _ON_RECOMPUTE.append(listener)
 
 
 def mark_outdated(verdicts: QuerySet[Verdict]) -> None:
@@ -55,3 +62,5 @@ def _recompute(pks: list[int]) -> None:
         waiting.filter(change_pending=verdict.change_pending).update(
             change_pending=None, **{name: getattr(verdict, name) for name in _COMPUTED}
         )
+        for listener in _ON_RECOMPUTE:
+            listener(verdict)

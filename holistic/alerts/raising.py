@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from holistic.accounts.actors import Actor
@@ -13,7 +14,7 @@ from holistic.alerts.jobs import email_at_once
 from holistic.alerts.models import Alert, Gravity, Kind
 from holistic.errors import Conflict
 
-MOST_EVIDENCE = 1000
+EARLIER_EVIDENCE_KEPT = 1000
 
 Listener = Callable[[Alert], None]
 _ON_RESOLVE: list[Listener] = []
@@ -41,7 +42,8 @@ def raise_alert(
     """
     if member.user_id.startswith(PRACTICE):
         return
-    marks = list(map(str, evidence))
+    # The key counts as evidence, so that a cause that comes back is news.
+    marks = [*map(str, evidence), key]
     with member_transaction(member):
         alert = member.alerts.filter(kind=kind, key=key).first()
         alert = alert or Alert(member=member, kind=kind, key=key, gravity=gravity)
@@ -58,7 +60,9 @@ def raise_alert(
         alert.needs_email |= is_graver or not alert.is_open
         if not alert.is_open:
             alert.opened_at, alert.resolved_at, alert.resolved_by = timezone.now(), None, ""
-        alert.evidence = list(dict.fromkeys([*alert.evidence, *marks]))[-MOST_EVIDENCE:]
+        alert.evidence = list(dict.fromkeys([*marks, *alert.evidence]))[
+            : len(marks) + EARLIER_EVIDENCE_KEPT
+        ]
         alert.save()
         if alert.needs_email and kind == Kind.CRISIS:
             email_at_once()
@@ -66,7 +70,9 @@ def raise_alert(
 
 def clear_alerts(alerts: QuerySet[Alert]) -> None:
     """Close alerts whose cause has gone. If it comes back, they open again."""
-    alerts.filter(resolved_at=None).update(resolved_at=timezone.now())
+    alerts.exclude(evidence=[]).update(
+        evidence=[], resolved_at=Coalesce("resolved_at", Value(timezone.now()))
+    )
 
 
 def resolve_alert(*, actor: Actor, alert: Alert, seen_revision: int | None = None) -> Alert:

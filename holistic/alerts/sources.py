@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from django.http import HttpRequest
+from django.utils.text import Truncator
 
 from holistic.alerts.models import Alert
+
+LONGEST_QUOTE = 400
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,10 @@ class Details:
     url: str = ""
     settles: bool = False
     """Whether the action closes the alert itself, so that no Resolve button is needed."""
+
+    @property
+    def short_quote(self) -> str:
+        return Truncator(self.quote).chars(LONGEST_QUOTE)
 
 
 Describe = Callable[[HttpRequest, list[Alert]], Mapping[str, Details]]

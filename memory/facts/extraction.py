@@ -17,7 +17,6 @@ from memory.facts.forgotten import was_forgotten
 from memory.messages.passages import passage
 from memory.models.facts import Category, Fact, key_match, value_match
 from memory.models.messages import MAX_TEXT, Message
-from memory.recall.ranking.terms import prefixes, topic_of
 from memory.recall.ranking.vocabulary import QUESTION_MARKS
 
 KNOWN_FACTS_SHOWN = 40
@@ -45,20 +44,31 @@ def find_facts(member: Member, messages: list[Message]) -> list[tuple[Message, F
     lines = [(passage(said, member, length=MAX_TEXT), asked) for said, asked in questions.items()]
     known = current_facts(member)[:KNOWN_FACTS_SHOWN]
     example = render("memory", "extract_facts_example.json")
+
+    def uncited(found: FoundFacts) -> list[str]:
+        """Another fact with no citation is left out, but a constraint is too costly to lose."""
+        return [
+            f"“{fact.key}” cites message {fact.message}, but they go from 1 to {len(messages)}."
+            for fact in found.facts
+            if fact.category == "constraint" and not 1 <= fact.message <= len(messages)
+        ]
+
     reply = gateway.ask(
         FoundFacts,
         purpose="memory.extract_facts",
         system=render("memory", "extract_facts.txt"),
         user=render("memory", "extract_facts_messages.txt", known=known, messages=lines),
         examples=[User(text=render("memory", "extract_facts_example.txt")), Reply(text=example)],
+        check=uncited,
         show_schema=False,
         repairs=1,
     )
-    shown = [fact.value for fact in FoundFacts.model_validate_json(example).facts]
-    others = _roots(" ".join([*questions.values(), *shown]))
-    sourced = [(_source_of(fact, messages, others), fact) for fact in reply.facts]
+    shown = {fact.value.casefold() for fact in FoundFacts.model_validate_json(example).facts}
     return [
-        (message, fact) for message in messages for source, fact in sourced if source == message
+        (message, fact)
+        for number, message in enumerate(messages, 1)
+        for fact in reply.facts
+        if fact.message == number and _is_stated(fact, message, shown)
     ]
 
 
@@ -107,30 +117,18 @@ def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool
     return False
 
 
-def _source_of(fact: FoundFact, messages: list[Message], others: set[str]) -> Message | None:
-    """Find the message that supports the fact, since small models miscount and make things up."""
-    words = _roots(f"{fact.key} {fact.value}")
-    shared = {message: len(words & _roots(message.text)) for message in messages}
-    named = dict(enumerate(messages, 1)).get(fact.message)
-    source = named if named and shared[named] else max(messages, key=shared.__getitem__)
-    return source if _supports(source.text, fact, others) else None
+def _is_stated(fact: FoundFact, message: Message, example: set[str]) -> bool:
+    """Leave out what small models copy: the prompt's example, and things only asked about.
 
-
-def _supports(text: str, fact: FoundFact, others: set[str]) -> bool:
-    """`others` are words in the prompt that are not the member's: the coach's and the example's."""
-    if fact.value.rstrip().endswith(tuple(QUESTION_MARKS)):
+    The fact's words need not be the message's, which may be in another language.
+    """
+    value, text = fact.value.strip().casefold(), message.text.casefold()
+    if value.endswith(tuple(QUESTION_MARKS)) or (value in example and value not in text):
         return False
-    if fact.category == "preference":
-        # Asking about a thing is not liking it, though a question may well tell of an allergy.
-        text = " ".join(clause[0] for clause in _CLAUSE.finditer(text) if not clause[1])
-    value, said = _roots(fact.value), _roots(text)
-    borrowed = len((value & others) - said) > len(value & said)
-    return not borrowed and not said.isdisjoint(value | _roots(fact.key))
-
-
-def _roots(text: str) -> set[str]:
-    """Looser than stems, so that "allergy" is supported by "allergic"."""
-    return set(prefixes(topic_of(text)))
+    # Asking about a thing is not liking it, though a question may well tell of an allergy.
+    holding = [clause for clause in _CLAUSE.finditer(text) if value in clause[0]]
+    is_only_asked = bool(holding) and all(clause[1] for clause in holding)
+    return not (fact.category == "preference" and is_only_asked)
 
 
 def _question_before(message: Message) -> str:

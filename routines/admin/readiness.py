@@ -2,32 +2,31 @@
 
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
+from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern
-from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.urls import URLPattern, reverse
 
-from holistic.accounts.actors import Actor
+from formulas.admin.access import MAY_READ_NOTES
+from formulas.models import Reading
 from holistic.accounts.models import Member
-from holistic.accounts.practice_members import real_members
-from holistic.errors import Conflict
+from holistic.alerts.models import Alert
+from holistic.alerts.sources import LONGEST_QUOTE, Details, alert_source
 from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
-from holistic.staff.panels import HOME, MEMBER
+from holistic.staff.panels import MEMBER
 from holistic.staff.views import staff_page, staff_path
 from routines.models import Assessment, ReadinessRule
+from routines.readiness.alerts import SOURCE
 from routines.readiness.rule_outcomes import (
     assessments,
-    mark_seen,
     needing_attention,
     outcomes,
     with_quotes,
 )
 from routines.readiness.rules import save_rule
 
-MOST_ON_HOME = 10
 VIEW = "routines.view_assessment"
 
 
@@ -42,7 +41,7 @@ class ReadinessRuleAdmin(EditAdmin):
             {
                 "description": (
                     "The seed judges each member's recent messages and check-in notes. Each new "
-                    "note that passes its filter costs a model call. A verdict is no diagnosis."
+                    "note costs a model call, whatever its keywords. A verdict is no diagnosis."
                 ),
                 "fields": ["seed", "verdict", "days", "readiness_mode", "flag", "is_active"],
             },
@@ -58,7 +57,7 @@ class AttentionFilter(admin.SimpleListFilter):
     parameter_name = "attention"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("needed", "Flagged or undecided, and not seen")]
+        return [("needed", "With an open alert")]
 
     def queryset(self, request: HttpRequest, rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
         return needing_attention(rows) if self.value() else rows
@@ -66,7 +65,7 @@ class AttentionFilter(admin.SimpleListFilter):
 
 @admin.register(Assessment)
 class AssessmentAdmin(ReadOnlyAdmin):
-    list_display = ["member", "seed", "outcome", "days", "judged_at", "seen_by"]
+    list_display = ["member", "seed", "outcome", "days", "judged_at"]
     list_filter = [AttentionFilter]
     search_fields = ["=member__user_id", "member__name"]
 
@@ -81,10 +80,10 @@ class AssessmentAdmin(ReadOnlyAdmin):
         return (row.verdict and row.verdict.label) or "Undecided"
 
     def get_urls(self) -> list[URLPattern]:
-        change = [VIEW, "routines.change_assessment"]
         return [
-            staff_path("<int:pk>/seen/", self.seen, name="routines_assessment_seen", post=change),
             staff_path("<int:pk>/change/", self.page, name="routines_assessment_page", get=[VIEW]),
+            staff_path("<int:pk>/label/", _label, name="routines_assessment_label", get=[VIEW]),
+            staff_path("<int:pk>/score/", _score, name="routines_assessment_score", get=[VIEW]),
             *super().get_urls(),
         ]
 
@@ -93,30 +92,41 @@ class AssessmentAdmin(ReadOnlyAdmin):
         context = {"outcomes": found, "opts": self.opts}
         return staff_page(request, "routines/assessment.html", "Assessment", context)
 
-    def seen(self, request: HttpRequest, pk: int) -> HttpResponse:
-        row, shown = get_object_or_404(Assessment, pk=pk), request.POST.get("verdict", "")
-        verdict_id = int(shown) if shown.isdecimal() and len(shown) < 19 else None
-        try:
-            mark_seen(
-                actor=Actor.staff(request),
-                assessment=row,
-                verdict_id=verdict_id,
-                now=timezone.now(),
-            )
-        except Conflict as problem:
-            messages.warning(request, problem.detail)
-        back = request.POST.get("next", "")
-        is_local = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-        return redirect(back if is_local else "admin:index")
+
+def _label(request: HttpRequest, pk: int) -> HttpResponse:
+    """Links lead here, since each judging replaces the verdict and its readings."""
+    row = get_object_or_404(Assessment, pk=pk)
+    unread = Reading.objects.to_label().filter(verdict=row.verdict_id or 0).order_by("pk").first()
+    if unread is None:
+        return redirect("admin:routines_assessment_page", pk)
+    return redirect("admin:formulas_reading_change", unread.pk)
 
 
-@HOME.add("routines/panels/flagged.html", permission=VIEW, order=10)
-def flagged_panel(request: HttpRequest, **_: Any) -> dict[str, Any] | None:
-    if not ReadinessRule.objects.filter(is_active=True).exists():
-        return None
-    rows = needing_attention(assessments().filter(member__in=real_members()))
-    found = outcomes(with_quotes(rows)[:MOST_ON_HOME])
-    return {"outcomes": found, "more": rows.count() - len(found)}
+def _score(request: HttpRequest, pk: int) -> HttpResponse:
+    row = get_object_or_404(Assessment, pk=pk)
+    if row.verdict_id is None:
+        return redirect("admin:routines_assessment_page", pk)
+    return redirect("admin:formulas_verdict_change", row.verdict_id)
+
+
+@alert_source(SOURCE, permission=VIEW)
+def alert_details(request: HttpRequest, alerts: list[Alert]) -> dict[str, Details]:
+    found = outcomes(with_quotes(assessments().filter(alert__in=alerts)))
+    verdicts = [outcome.assessment.verdict_id for outcome in found]
+    waiting = Reading.objects.to_label().filter(verdict__in=verdicts).order_by("document__row")
+    newest_unread = dict(waiting.values_list("verdict", Left("document__text", LONGEST_QUOTE + 1)))
+    details = {}
+    for outcome in found:
+        row = outcome.assessment
+        unread = None if outcome.verdict else newest_unread.get(row.verdict_id or 0)
+        if unread and request.user.has_perms([MAY_READ_NOTES, "alerts.change_alert"]):
+            address = reverse("admin:routines_assessment_label", args=[row.pk])
+            details[str(row.pk)] = Details(unread, "Read and label", address)
+        else:
+            quote = next((each.quote for each in outcome.quotes), "")
+            address = reverse("admin:routines_assessment_page", args=[row.pk])
+            details[str(row.pk)] = Details(quote, "See the evidence", address)
+    return details
 
 
 @MEMBER.add("routines/panels/readiness.html", permission=VIEW, order=15)

@@ -1,13 +1,13 @@
 import datetime as dt
 from typing import Annotated, Any, Literal
 
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from formulas.models import Seed
+from holistic.alerts.raising import resolve_alert
 from holistic.api.base import ApiView, ListView
 from holistic.api.openapi import query
 from holistic.api.schemas import (
@@ -25,7 +25,6 @@ from routines.models import Assessment, ReadinessRule
 from routines.models.readiness import MAX_DAYS
 from routines.readiness.rule_outcomes import (
     assessments,
-    mark_seen,
     needing_attention,
     outcomes,
     with_quotes,
@@ -47,7 +46,7 @@ class ReadinessRuleRequest(Schema):
     readiness_mode: Omittable[Mode] = Field(
         None, description="For plans made while the verdict stands. Empty: flag only."
     )
-    flag: Omittable[bool] = Field(None, description="Show the member on the home page.")
+    flag: Omittable[bool] = Field(None, description="Raise an alert for staff.")
     is_active: Omittable[bool] = None
 
 
@@ -127,7 +126,8 @@ class AssessmentDocument(Schema):
     is_flagged: bool
     evidence: Annotated[list[NoteQuote], Source("quotes")]
     judged_at: Annotated[dt.datetime | None, Source("assessment.judged_at")]
-    seen_at: Annotated[dt.datetime | None, Source("assessment.seen_at")]
+    seen_at: dt.datetime | None
+    alert_id: Annotated[int | None, Source("assessment.alert_id")]
 
 
 class AssessmentQuery(Schema):
@@ -150,7 +150,7 @@ class AssessmentsView(ApiView):
 class AssessmentList(ListView, AssessmentsView):
     @extend_schema(responses=AssessmentDocument, parameters=query(AssessmentQuery))
     def get(self, request: Request) -> Response:
-        """Members' verdicts, with quotes. `needs_attention` gives what admin's home page shows."""
+        """Members' verdicts, with quotes. `needs_attention` gives those with an open alert."""
         asked, rows = self.parse_query(AssessmentQuery), self.get_queryset()
         if asked.user_id is not None:
             rows = rows.filter(member__user_id=asked.user_id)
@@ -169,7 +169,7 @@ class AssessmentView(AssessmentsView):
 class SeenView(AssessmentsView):
     @extend_schema(responses=AssessmentDocument)
     def post(self, request: Request, pk: int) -> Response:
-        """Take a verdict off the home page until it changes or a new note bears on it."""
-        row = self.get_object()
-        mark_seen(actor=self.actor, assessment=row, verdict_id=row.verdict_id, now=timezone.now())
+        """Resolve a verdict's alert, until the verdict changes or a new note bears on it."""
+        if alert := self.get_object().alert:
+            resolve_alert(actor=self.actor, alert=alert)
         return self.answer()

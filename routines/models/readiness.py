@@ -6,6 +6,7 @@ from django.db.models import Q
 from formulas.language import fold
 from formulas.models import Dataset, Seed, Verdict
 from holistic.accounts.models import Member
+from holistic.alerts.models import Alert
 from routines.common.choices import Readiness, choices
 
 MAX_DAYS = 90
@@ -31,7 +32,7 @@ class ReadinessRule(models.Model):
         blank=True,
         help_text="For plans made while the verdict stands. Empty: flag only.",
     )
-    flag = models.BooleanField(default=True, help_text="Show the member on the home page.")
+    flag = models.BooleanField(default=True, help_text="Raise an alert for staff.")
     is_active = models.BooleanField("active", default=True)
 
     class Meta:
@@ -79,8 +80,7 @@ class Assessment(models.Model):
         max_length=64, blank=True, help_text="A digest of what was judged, to notice a change."
     )
     judged_at = models.DateTimeField(null=True, blank=True)
-    seen_at = models.DateTimeField(null=True, blank=True)
-    seen_by = models.CharField(max_length=255, blank=True)
+    alert = models.OneToOneField(Alert, models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         constraints = [

@@ -9,15 +9,16 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 
-from formulas.models import Dataset, EarlyStop, Reading, Run, SeedVersion, Verdict
+from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.execution import execute
 from holistic.accounts.models import Member
+from holistic.alerts.raising import clear_alerts
 from holistic.database.batches import Writing
 from holistic.errors import Invalid
 from holistic.llm import gateway
 from routines.models import Assessment, ReadinessRule
+from routines.readiness.alerts import update_alerts
 from routines.readiness.notes_dataset import copy_notes, delete_runs, recent_notes, tallies
 
 # A backlog, as after an import, is read over several turns, and is undecided meanwhile.
@@ -30,22 +31,23 @@ class Question:
 
     version: SeedVersion
     days: int
-    verdicts: list[str]
+    flags: dict[str, bool]
+    """Each verdict that a rule names, and whether it raises an alert."""
 
     @property
     def key(self) -> tuple[int, int]:
         return self.version.seed_id, self.days
 
     def basis(self, tally: list[Any], now: datetime) -> str:
-        parts = [self.version.pk, self.verdicts, settings.HOLISTIC_LLM_MODEL, now.date(), *tally]
+        parts = [self.version.pk, self.flags, settings.HOLISTIC_LLM_MODEL, now.date(), *tally]
         return sha256(repr(parts).encode()).hexdigest()
 
 
 def questions() -> list[Question]:
-    grouped = defaultdict(list)
+    grouped: dict[tuple[Seed, int], dict[str, bool]] = defaultdict(dict)
     for rule in ReadinessRule.objects.filter(is_active=True).select_related("seed"):
-        grouped[rule.seed, rule.days].append(rule.verdict)
-    return [Question(seed.latest, days, verdicts) for (seed, days), verdicts in grouped.items()]
+        grouped[rule.seed, rule.days][rule.verdict] = rule.flag
+    return [Question(seed.latest, days, flags) for (seed, days), flags in grouped.items()]
 
 
 def is_stale(assessment: Assessment | None, basis: str, *, retry_before: datetime) -> bool:
@@ -75,6 +77,8 @@ def assess(
                 run = Run(
                     version=question.version,
                     as_of=member.local_date(now),
+                    # Keywords must never make a person "Fine".
+                    use_filter=False,
                     # Reading every note gives complete quotes, and saves calls later.
                     early_stop=EarlyStop.OFF,
                     max_calls=max_calls,
@@ -86,6 +90,7 @@ def assess(
     for unasked in held.values():
         copy_notes(unasked.dataset, member.user_id, {}, writing)
         with writing():
+            clear_alerts(member.alerts.filter(pk=unasked.alert_id or 0))
             unasked.dataset.delete()
 
 
@@ -106,7 +111,6 @@ def _judge(
     check: Callable[[], None],
 ) -> None:
     member, run.dataset = assessment.member, assessment.dataset
-    label, grounds = _label_and_notes(assessment.verdict)
     copy_notes(run.dataset, member.user_id, recent_notes(member, question.days, now), writing)
     with writing():
         run.save()
@@ -116,31 +120,18 @@ def _judge(
     except Invalid as fault:
         error = fault.detail
     with writing():
-        verdict = run.verdicts.first()
-        new_label, new_grounds = _label_and_notes(verdict)
-        is_news = new_label != label or not new_grounds <= grounds or error != assessment.error
-        Assessment.objects.filter(pk=assessment.pk).update(
-            verdict=verdict,
-            error=error,
-            basis=assessment.basis,
-            judged_at=now,
-            **({"seen_at": None, "seen_by": ""} if is_news else {}),
+        judged = Assessment.objects.filter(pk=assessment.pk)
+        judged.update(
+            verdict=run.verdicts.first(), error=error, basis=assessment.basis, judged_at=now
         )
+        update_alerts(judged)
     delete_runs(run.dataset.runs.exclude(pk=run.pk), writing)
-
-
-def _label_and_notes(verdict: Verdict | None) -> tuple[str, set[int]]:
-    """The verdict's label, and the ids of the notes that were scored or could not be read."""
-    if verdict is None:
-        return "", set()
-    bearing = verdict.readings.filter(Q(fields__isnull=False) | Q(source=Reading.Source.UNREAD))
-    return verdict.label, set(bearing.values_list("document", flat=True))
 
 
 def _lost_verdicts(question: Question) -> str:
     known = set(map(str, question.version.formula.verdicts))
     return " ".join(
         f"The seed no longer gives “{verdict}”, so that rule can't apply."
-        for verdict in question.verdicts
+        for verdict in question.flags
         if verdict not in known
     )

@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
-from formulas.models import Reading, Verdict
+from formulas.models import Reading
 from formulas.runs.evidence import quotes
-from holistic.accounts.actors import Actor
-from holistic.errors import Conflict
 from routines.common.choices import Readiness
 from routines.models import Assessment, ReadinessRule
 from routines.readiness.notes_dataset import ORIGIN
@@ -70,6 +68,12 @@ class RuleOutcome:
         return self.verdict in self.rules and self.rules[self.verdict].flag
 
     @property
+    def seen_at(self) -> datetime | None:
+        """When a person resolved its alert."""
+        alert = self.assessment.alert
+        return alert.resolved_at if alert and alert.resolved_by else None
+
+    @property
     def quotes(self) -> list[QuotedNote]:
         """The passages that were scored, newest first."""
         verdict = self.assessment.verdict
@@ -94,7 +98,7 @@ def _rules_of_row() -> QuerySet[ReadinessRule]:
 def assessments() -> QuerySet[Assessment]:
     """The assessments that an active rule asks for."""
     rows = Assessment.objects.filter(Exists(_rules_of_row()))
-    return rows.select_related("member", "seed", "verdict").order_by("pk")
+    return rows.select_related("member", "seed", "verdict", "alert").order_by("pk")
 
 
 def with_quotes(rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
@@ -104,11 +108,7 @@ def with_quotes(rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
 
 
 def needing_attention(rows: QuerySet[Assessment]) -> QuerySet[Assessment]:
-    """The unseen assessments that are flagged or in doubt, with the flagged ones first."""
-    flagged = Exists(_rules_of_row().filter(flag=True, verdict=OuterRef("verdict__label")))
-    in_doubt = Q(verdict=None) | Q(verdict__status=Verdict.Status.UNDECIDED) | ~Q(error="")
-    unseen = rows.annotate(flagged=flagged).filter(Q(flagged=True) | in_doubt, seen_at=None)
-    return unseen.order_by("-flagged", "-pk")
+    return rows.filter(alert__isnull=False, alert__resolved_at=None)
 
 
 def outcomes(rows: Iterable[Assessment]) -> list[RuleOutcome]:
@@ -126,12 +126,3 @@ def deciding(found: Iterable[RuleOutcome]) -> tuple[Readiness, RuleOutcome] | No
     """Where rules disagree, the gentlest mode wins."""
     ruled = [(outcome.mode, outcome) for outcome in found if outcome.mode]
     return min(ruled, key=lambda pair: GENTLEST_FIRST.index(pair[0]), default=None)
-
-
-def mark_seen(
-    *, actor: Actor, assessment: Assessment, verdict_id: int | None, now: datetime
-) -> None:
-    """Hide it from the home page until it changes. `verdict_id` is the verdict that was shown."""
-    shown = Assessment.objects.filter(pk=assessment.pk, verdict=verdict_id)
-    if not shown.update(seen_at=now, seen_by=str(actor)):
-        raise Conflict("Their notes were judged again meanwhile. Please look once more.")

@@ -26,6 +26,7 @@ REWRITTEN = {
     "jobs_job": {"result", "input", "upload_name"},
     "routines_planrevision": {"snapshot"},
     "holistic_analysis_results": {"influences", "warnings"},
+    "routines_assessment": {"seen_at", "seen_by"},
     "time_blocks": {"connection_to_insights"},
 }
 # A migration gave the demo's subjects their members' ids.

@@ -42,8 +42,11 @@ def test_a_resolved_alert_reopens_only_when_it_gets_worse(ada, again, reopens):
     assert (alert.pk, alert.is_open) == (first.pk, reopens)
 
 
-def test_an_alert_reopens_when_its_cause_comes_back(ada):
-    alert_for(ada)
+@pytest.mark.parametrize("was_resolved", [False, True])
+def test_an_alert_reopens_when_its_cause_comes_back(ada, was_resolved):
+    alert = alert_for(ada)
+    if was_resolved:
+        resolve_alert(actor=COACH, alert=alert)
     clear_alerts(ada.alerts.all())
     assert not ada.alerts.get().is_open
     assert alert_for(ada).is_open

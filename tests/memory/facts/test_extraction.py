@@ -80,8 +80,8 @@ def test_a_sloppy_reply_keeps_what_is_sound(ada, model):
     model.script(
         reply(
             (1, "preference", "fruit", "figs"),
-            (0, "preference", "fruit", "pears"),
-            (1, "identity", "city", "Lyon"),
+            (1, "preference", "fruit", "pears"),
+            (2, "identity", "city", "Lyon"),
             (9, "identity", "job", "astronaut"),
             (2, "identity", "", "Lyon"),
         )
@@ -183,19 +183,32 @@ def test_repeating_one_known_value_keeps_the_others(ada, model):
 @pytest.mark.parametrize(
     "claimed",
     [
-        (1, "preference", "snack", "hummus and carrots"),
-        (2, "preference", "food", "hummus, with no peanuts, and carrots"),
-        (2, "constraint", "illness", "asthma"),
+        (3, "preference", "snack", "hummus and carrots"),
         (1, "context", "question", "Suggest a snack?"),
         (2, "constraint", "allergy", "dairy makes me ill"),
     ],
 )
-def test_the_coachs_words_and_made_up_ones_are_no_facts(ada, model, claimed):
+def test_an_uncited_fact_a_question_and_the_prompts_example_are_left_out(ada, model, claimed):
     turn(ada, "Suggest a snack")
     add_message(member=ada, role="assistant", text="Hummus and carrots?", sent_at=at(1))
     turn(ada, "I'm allergic to peanuts", 2)
     model.script(reply(claimed, (2, "constraint", "allergy", "peanut allergy")))
     assert [fact.value for fact in extract_facts(ada)] == ["peanut allergy"]
+
+
+@pytest.mark.parametrize("said", ["Soy alérgica a los cacahuetes", "我对花生过敏"])
+def test_a_fact_is_tied_to_its_message_by_citation_in_any_language(ada, model, said):
+    turn(ada, "Do peanuts grow on trees?"), turn(ada, said, 1)
+    model.script(reply((2, "constraint", "allergy", "peanuts")))
+    extract_facts(ada)
+    assert known(ada) == [("peanuts", said)]
+
+
+def test_a_constraint_that_cites_no_message_is_sent_back(ada, model):
+    turn(ada, "I'm allergic to peanuts")
+    model.script(*(reply((number, "constraint", "allergy", "peanuts")) for number in (0, 1)))
+    assert [fact.value for fact in extract_facts(ada)] == ["peanuts"]
+    assert "cites message 0" in model.requests[1].messages[-1]["content"]
 
 
 def test_only_a_bare_answer_comes_with_the_coachs_question(ada, model):

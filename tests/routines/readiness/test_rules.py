@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import groupby
 
 import pytest
-from django.contrib.auth.models import Permission
+from django.contrib.auth.models import Group
 from django.utils import timezone
 
 from benchmarks.harness.replies import Say
@@ -24,6 +24,8 @@ from tests.support.burnout import EXHAUSTED, SEED, is_reading, reader_and_coach
 from tests.support.plans import generate, reply, tasks_of
 
 RULES = "/api/readiness-rules"
+FIELDS = {"STRAIN": "Depleted", "ABOUT": "Self", "LOST_SLEEP": False, "TOOK_REST": False}
+NOT_RELEVANT = {"relevant": False, "evidence": [], **dict.fromkeys(FIELDS)}
 
 
 @pytest.fixture
@@ -42,7 +44,7 @@ def panel(rf, admin_user):
         request = rf.get("/admin/")
         request.user = user
         shown = panels.render(request, now=timezone.now(), **subject)
-        return "".join(p for p in shown if 'id="flagged"' in p or 'id="readiness"' in p)
+        return "".join(p for p in shown if 'id="alerts"' in p or 'id="readiness"' in p)
 
     return render
 
@@ -70,7 +72,6 @@ def test_a_verdict_sets_the_mode_and_only_new_text_costs_calls(api, ada, bob, ru
     say(ada, f"Nice weather. {EXHAUSTED}")
     say(ada, "You sound exhausted.", role="assistant")
     say(ada, "Long ago I was exhausted.", days_ago=16)
-    say(ada, "Bought a notebook.")
     plan = generate(api)
     assert readiness(plan) == ("Recovery", "rule")
     assert plan["readiness_reason"] == "Their recent notes gave Burnout risk: High Risk."
@@ -121,7 +122,9 @@ def test_the_gentlest_rule_wins(api, ada, rule):
     assert readiness(generate(api, force_new=True)) == ("Recovery", "rule")
 
 
-def test_a_flag_needs_no_plan_and_returns_only_with_news(api, ada, rule, panel, admin_client):
+def test_a_flag_needs_no_plan_and_returns_only_with_news(
+    api, ada, rule, model, panel, admin_client
+):
     say(ada, "<i>So</i> exhausted.")
     sweep()
     assert "&lt;i&gt;So&lt;/i&gt; exhausted." in panel()
@@ -133,12 +136,11 @@ def test_a_flag_needs_no_plan_and_returns_only_with_news(api, ada, rule, panel, 
     page = f"/admin/routines/assessment/{row.pk}"
     assert "exhausted." in admin_client.get(f"{page}/change/").text
     assert "High Risk" in admin_client.get("/admin/routines/assessment/?attention=needed").text
-    admin_client.post(f"{page}/seen/", {"verdict": row.verdict_id + 1})
-    assert attention(api) == [("ada", "High Risk")]
-    back = admin_client.post(f"{page}/seen/", {"verdict": row.verdict_id, "next": "//example.org"})
-    assert (back["Location"], attention(api)) == ("/admin/", [])
-    assert "Seen by admin" in panel(MEMBER, member=ada)
+    admin_client.post(f"/admin/alerts/alert/{row.alert_id}/resolve/", {"revision": 1})
+    assert attention(api) == []
+    assert "Resolved by admin" in panel(MEMBER, member=ada)
 
+    model.script(NOT_RELEVANT)
     say(ada, "Bought a notebook.")
     sweep()
     assert attention(api) == []
@@ -160,6 +162,7 @@ def test_copies_go_with_their_message_and_with_the_rule(api, ada, rule):
     assert api.get("/api/assessments").json()["results"] == []
     sweep()
     assert not Dataset.objects.exists()
+    assert not ada.alerts.open()
 
 
 def test_a_rule_that_its_seed_outgrew_says_so(api, ada, rule):
@@ -194,11 +197,38 @@ def test_flags_are_for_staff_with_the_permission(ada, rule, panel, client):
     assert {Api(member=ada).get(path).status_code for path in (RULES, "/api/assessments")} == {403}
     user = User.objects.create_user("viewer", is_staff=True)
     assert panel(user=user) == ""
-    user.user_permissions.add(Permission.objects.get(codename="view_assessment"))
-    assert "Mark as seen" not in panel(user=User.objects.get(pk=user.pk))
+    user.groups.add(Group.objects.get(name="Viewer"))
+    shown = panel(user=User.objects.get(pk=user.pk))
+    assert EXHAUSTED in shown
+    assert "Resolve" not in shown
     client.force_login(user)
+    assert client.post(f"/admin/alerts/alert/{ada.alerts.get().pk}/resolve/").status_code == 403
+
+
+def test_a_note_with_none_of_the_seeds_keywords_is_still_read(api, ada, rule, settings):
+    settings.HOLISTIC_LLM_MODEL = ""
+    say(ada, "I have been writing goodbye letters.")
+    sweep()
+    assert attention(api) == [("ada", None)]
+
+
+def test_a_coachs_label_reopens_an_alert_that_was_seen_while_undecided(
+    api, ada, rule, settings, client
+):
+    settings.HOLISTIC_LLM_MODEL = ""
+    say(ada, EXHAUSTED)
+    sweep()
     row = Assessment.objects.get()
-    assert client.post(f"/admin/routines/assessment/{row.pk}/seen/").status_code == 403
+    api.post(f"/api/assessments/{row.pk}/seen")
+    assert attention(api) == []
+    coach = User.objects.create_user("coach", is_staff=True)
+    coach.groups.add(Group.objects.get(name="Coach"))
+    client.force_login(coach)
+    form = client.get(f"/admin/routines/assessment/{row.pk}/label/")["Location"]
+    done = client.post(form, {f"field-{name}": value for name, value in FIELDS.items()})
+    assert done["Location"] == f"/admin/accounts/member/{ada.pk}/"
+    [alert] = api.get("/api/alerts?is_open=true").json()["results"]
+    assert (alert["summary"], alert["gravity"]) == ("Burnout risk: High Risk.", "high")
 
 
 def test_a_practice_chat_is_not_judged(api, rule, model):
