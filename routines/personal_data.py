@@ -41,7 +41,7 @@ PERSONAL_DATA = [
         "calendar_events",
         models.CalendarEvent,
         order=["starts_at"],
-        omit=["row_id", "kind", "added_in", "removed_in"],
+        omit=["row_id", "shape", "added_in", "removed_in"],
         exported=IN_EFFECT,
     ),
     PersonalData("calendar_days", models.CalendarDay, order=["date"], omit=["repeats"]),

@@ -2,7 +2,6 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -12,63 +11,76 @@ from django.urls import reverse
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.database.batches import write_in_batches
-from holistic.errors import Invalid
 from holistic.staff.pages import EditAdmin
-from routines.admin.local_time_fields import LocalTimesForm, local_text
-from routines.calendars.editing import add_event, delete_events, event_span
+from routines.admin.event_form import CORRECTED, EventForm
+from routines.admin.local_time_fields import local_text
+from routines.calendars.editing import add_event, change_event, delete_events
 from routines.calendars.feed_address import issue_secret
-from routines.calendars.queries import first_occurrence
+from routines.calendars.queries import Occurrence, first_occurrence
 from routines.models import CalendarEvent, CalendarFeed
 
 DELETED_AT_ONCE = 50
 
 
-class EventForm(LocalTimesForm):
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        if not self.errors:
-            try:
-                event_span(data["start"], data["end"], data["member"].zone)
-            except Invalid as problem:
-                raise forms.ValidationError(problem.errors) from None
-        return data
-
-
 @admin.register(CalendarEvent)
 class CalendarEventAdmin(EditAdmin):
-    """An imported event is changed in its own calendar and imported again."""
-
     form = EventForm
-    list_display = ["__str__", "member", "starts", "ends", "repeats", "is_busy", "source"]
-    list_filter = ["is_busy", "is_all_day", "source"]
+    list_display = ["__str__", "member", "starts", "ends", "kind", "repeats", "busy", "source"]
+    list_filter = ["is_all_day", "source"]
     list_select_related = ["member"]
     search_fields = ["summary", "member__user_id", "member__name"]
     autocomplete_fields = ["member"]
     ordering = ["-starts_at"]
 
     def get_fields(self, request: HttpRequest, obj: CalendarEvent | None = None) -> list[str]:
+        entered = ["member", "summary", "start", "end", "all_day", "rrule", *CORRECTED]
         if obj is None:
-            return ["member", "summary", "start", "end"]
-        shown = ["member", "summary", "starts", "ends", "is_all_day", "is_busy", "source"]
-        return [*shown, "recurrence"] if obj.recurrence else shown
+            return entered
+        if not self.has_change_permission(request, obj):
+            return self.get_readonly_fields(request, obj)
+        shown = self.get_readonly_fields(request, obj)
+        return [*entered, *shown[1:]] if obj.can_be_rewritten else [*shown, *CORRECTED]
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        if obj is None:
+            return []
+        if obj.can_be_rewritten and self.has_change_permission(request, obj):
+            return ["member", "read_as", "source"]
+        return ["member", "summary", "starts", "ends", "rule", "read_as", "source"]
 
     @admin.display(ordering="starts_at")
     def starts(self, event: CalendarEvent) -> str:
-        return local_text(first_occurrence(event, event.member.zone).start, event.member)
+        return local_text(_first(event).start, event.member)
 
     @admin.display(ordering="ends_at")
     def ends(self, event: CalendarEvent) -> str:
-        return local_text(first_occurrence(event, event.member.zone).end, event.member)
+        return local_text(_first(event).end, event.member)
+
+    def kind(self, event: CalendarEvent) -> str:
+        return _first(event).kind.capitalize()
 
     @admin.display(boolean=True)
     def repeats(self, event: CalendarEvent) -> bool:
         return bool(event.recurrence)
 
+    @admin.display(description="Repeats")
+    def rule(self, event: CalendarEvent) -> str:
+        return event.rrule or ("On listed dates" if event.recurrence else "No")
+
+    @admin.display(boolean=True)
+    def busy(self, event: CalendarEvent) -> bool:
+        return _first(event).is_busy
+
+    @admin.display(description="Planned as")
+    def read_as(self, event: CalendarEvent) -> str:
+        state = "busy" if self.busy(event) else "free"
+        return f"{self.kind(event)}, {state}, from {self.starts(event)}"
+
     def save_model(self, request: HttpRequest, obj: CalendarEvent, form: Any, change: bool) -> None:
-        obj.pk = add_event(**form.cleaned_data).pk
+        if change:
+            change_event(member=obj.member, event_id=obj.id, **form.entered())
+        else:
+            obj.pk = add_event(member=obj.member, **form.entered()).pk
 
     def delete_model(self, request: HttpRequest, obj: CalendarEvent) -> None:
         delete_events(member=obj.member, ids=[obj.id])
@@ -81,6 +93,10 @@ class CalendarEventAdmin(EditAdmin):
                 size=DELETED_AT_ONCE,
                 writing=partial(member_transaction, member),
             )
+
+
+def _first(event: CalendarEvent) -> Occurrence:
+    return first_occurrence(event, event.member.zone)
 
 
 def _delete_those_left(member: Member, ids: list[UUID]) -> None:

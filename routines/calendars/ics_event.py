@@ -9,9 +9,12 @@ from icalendar import Event
 from routines.calendars.far_dates import LAST_DAY, within_reach
 from routines.calendars.ics_scanner import IcsComponent
 from routines.calendars.ics_time_zones import Zones
+from routines.calendars.titles import says_away
 
 LONGEST_SUMMARY = 200
 YEARS = range(1600, 9000)
+MALFORMED = (TypeError, LookupError, AttributeError, ArithmeticError, AssertionError, OSError)
+"""What icalendar and dateutil raise for values of the wrong kind or out of range."""
 
 
 def listed(event: Any, name: str) -> list[Any]:
@@ -39,8 +42,8 @@ class EventNormaliser:
         source: Any = Event.from_ical(part.text)
         for name, message in source.errors:
             raise ValueError(f"its {name or 'text'} is malformed ({message})")
-        event = Event(uid="series", **_words(source))
         start, end = self._span(source)
+        event = Event(uid="series", **_words(source, is_all_day=not isinstance(start, datetime)))
         event.add("DTSTART", start)
         event.add("DTEND", end)
         zone = getattr(start, "tzinfo", None)
@@ -92,12 +95,15 @@ class EventNormaliser:
         return value
 
 
-def _words(source: Any) -> dict[str, Any]:
+def _words(source: Any, *, is_all_day: bool) -> dict[str, Any]:
     def text(name: str) -> str:
         return "".join(map(str, listed(source, name)[:1]))
 
-    is_free = text("TRANSP").upper() == "TRANSPARENT"
-    is_free |= text("X-MICROSOFT-CDO-BUSYSTATUS").upper() == "FREE"
+    marks = {text("TRANSP").upper(), text("X-MICROSOFT-CDO-BUSYSTATUS").upper()}
+    is_free = bool(marks & {"TRANSPARENT", "FREE"})
+    if is_all_day and not is_free:
+        is_free = not (marks & {"OPAQUE", "BUSY", "OOF"} or says_away(text("SUMMARY")))
+        is_free |= bool(marks & {"TENTATIVE", "WORKINGELSEWHERE"})
     return {
         "summary": text("SUMMARY")[:LONGEST_SUMMARY],
         "sequence": int(text("SEQUENCE") or 0),

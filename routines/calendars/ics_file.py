@@ -15,6 +15,7 @@ from holistic.errors import TooLarge
 from routines.calendars.feed import UID_SUFFIX
 from routines.calendars.ics_event import (
     LONGEST_SUMMARY,
+    MALFORMED,
     EventNormaliser,
     is_busy,
     listed,
@@ -86,7 +87,7 @@ def read_calendar(
                 cancelled.add(key)
                 continue
             with _blaming(parts[0]):
-                parsed[key] = _parsed_event(key, series, rules)
+                parsed[key] = parsed_event(key, series, rules)
     return ParsedCalendar(list(parsed.values()), cancelled)
 
 
@@ -99,8 +100,7 @@ def _blaming(part: IcsComponent) -> Iterator[None]:
     except ValueError as error:
         cause = str(error)[:200].rstrip(".")
         raise fault(part.line, f"This event cannot be read: {cause}.") from None
-    except (TypeError, LookupError, AttributeError, ArithmeticError, AssertionError, OSError):
-        # What icalendar and dateutil raise for values of the wrong kind or out of range.
+    except MALFORMED:
         raise fault(part.line, "This event's dates, zone or rule are malformed.") from None
 
 
@@ -130,7 +130,7 @@ def _short(uid: str) -> str:
     return uid if len(uid) <= LONGEST_UID else sha256(uid.encode()).hexdigest()
 
 
-def _parsed_event(uid: str, series: list[Event], rules: RuleChecker) -> ParsedEvent:
+def parsed_event(uid: str, series: list[Event], rules: RuleChecker) -> ParsedEvent:
     first = series[0]
     is_floating = getattr(first.start, "tzinfo", None) is None
     recurs = len(series) > 1 or "RRULE" in first or "RDATE" in first

@@ -11,11 +11,13 @@ from holistic.database.batches import Writing, write_in_batches
 from routines.calendars.maintenance import ROWS_AT_ONCE, clear_leftovers, series_changed
 from routines.calendars.series_by_day import calendar_state
 from routines.models.calendars import Calendar, CalendarEvent
+from routines.profiles.refit import request_refit
 
 if TYPE_CHECKING:
     from routines.calendars.ics_file import ParsedCalendar
 
 EVENTS_AT_ONCE = 25
+_CORRECTIONS = ("chosen_kind", "chosen_busy")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ def store_calendar(
         if has_changes:
             Calendar.objects.filter(member=member).update(imports=number)
             series_changed(member)
+            request_refit(member, "the calendar changed")
         finish(changes)
     return changes
 
@@ -67,7 +70,7 @@ def _compare(
             removed.append(old.uid)
     added = [CalendarEvent(**fields, **common) for fields in incoming.values()]
     for event in [*added, *updated]:
-        event.set_kind()
+        event.set_shape()
     return added, updated, removed
 
 
@@ -84,6 +87,10 @@ def _write_ahead(
         earlier.filter(uid__in=uids).update(removed_in=number)
 
     def add(batch: list[CalendarEvent]) -> None:
+        replaced = earlier.filter(id__in=[event.id for event in batch])
+        corrections = {row[0]: row[1:] for row in replaced.values_list("id", *_CORRECTIONS)}
+        for event in batch:
+            event.chosen_kind, event.chosen_busy = corrections.get(event.id, ("", None))
         mark([event.uid for event in batch])
         CalendarEvent.all_rows.bulk_create(batch)
 

@@ -16,6 +16,8 @@ from routines.calendars.series_by_day import (
     days_from,
     repeats_by_day,
 )
+from routines.calendars.titles import guess_kind
+from routines.common.choices import EventKind
 from routines.models.calendars import LONGEST_SHORT_EVENT, CalendarEvent, in_effect_after
 from routines.timing.local_time import Span
 
@@ -34,6 +36,7 @@ class Occurrence:
     is_busy: bool
     is_all_day: bool
     repeats: bool
+    kind: EventKind = EventKind.OTHER
 
 
 def busy_times(
@@ -96,8 +99,8 @@ class CalendarReader:
             starts_at__lt=end,
             ends_at__gt=start,
         )
-        short = near.filter(kind=CalendarEvent.Kind.SHORT, ends_at__lt=end + LONGEST_SHORT_EVENT)
-        events = short.union(near.filter(kind=CalendarEvent.Kind.LONG), all=True)
+        short = near.filter(shape=CalendarEvent.Shape.SHORT, ends_at__lt=end + LONGEST_SHORT_EVENT)
+        events = short.union(near.filter(shape=CalendarEvent.Shape.LONG), all=True)
         return [first_occurrence(event, tz) for event in events[: MAX_EVENTS_A_DAY * days + 1]]
 
     def _repeated(self, days: list[date], tz: ZoneInfo) -> Iterator[Occurrence]:
@@ -115,15 +118,26 @@ class CalendarReader:
                         each.is_busy,
                         each.is_all_day,
                         repeats=True,
+                        kind=_kind(each.chosen_kind, each.summary),
                     )
 
 
 def first_occurrence(event: CalendarEvent, tz: ZoneInfo) -> Occurrence:
     span = _span(event.starts_at, event.ends_at, tz if event.is_floating else None)
-    repeats = bool(event.recurrence)
     return Occurrence(
-        span.start, span.end, str(event), event.id, event.is_busy, event.is_all_day, repeats
+        span.start,
+        span.end,
+        str(event),
+        event.id,
+        event.counts_as_busy(event.is_busy),
+        event.is_all_day,
+        repeats=bool(event.recurrence),
+        kind=_kind(event.chosen_kind, event.summary),
     )
+
+
+def _kind(chosen: str, summary: str) -> EventKind:
+    return EventKind(chosen) if chosen else guess_kind(summary)
 
 
 def _span(start: datetime, end: datetime, floating_in: ZoneInfo | None) -> Span:

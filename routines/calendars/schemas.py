@@ -9,8 +9,10 @@ from pydantic import BaseModel, Field
 
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
-from routines.calendars.editing import event_span
-from routines.calendars.queries import Occurrence, events_between
+from routines.calendars.entries import event_span
+from routines.calendars.queries import Occurrence, events_between, first_occurrence
+from routines.common.choices import EventKind
+from routines.models.calendars import CalendarEvent
 from routines.timing.local_time import Span
 
 USUAL_DAYS_LISTED = 7
@@ -24,9 +26,16 @@ class EventDocument(BaseModel):
     is_busy: bool
     is_all_day: bool
     repeats: bool
+    rrule: str | None = Field(description="The rule of its series.")
+    kind: EventKind
 
 
-def serialize_event(event: Occurrence, tz: ZoneInfo) -> dict[str, object]:
+def serialize_event(event: CalendarEvent, tz: ZoneInfo) -> dict[str, object]:
+    """A series is shown by its first date."""
+    return _document(first_occurrence(event, tz), event.rrule, tz)
+
+
+def _document(event: Occurrence, rrule: str | None, tz: ZoneInfo) -> dict[str, object]:
     return EventDocument(
         id=event.event_id,
         summary=event.summary,
@@ -35,6 +44,8 @@ def serialize_event(event: Occurrence, tz: ZoneInfo) -> dict[str, object]:
         is_busy=event.is_busy,
         is_all_day=event.is_all_day,
         repeats=event.repeats,
+        rrule=rrule or None,
+        kind=event.kind,
     ).model_dump(mode="json")
 
 
@@ -54,4 +65,8 @@ def list_events(
     span = event_span(first, read_moment(end, "end") if end else None, tz)
     if not end:
         span = Span(span.start, span.start + timedelta(days=USUAL_DAYS_LISTED))
-    return [serialize_event(each, tz) for each in events_between(member, span.start, span.end, tz)]
+    found = events_between(member, span.start, span.end, tz)
+    ids = {each.event_id for each in found if each.repeats}
+    series = CalendarEvent.objects.filter(member=member, id__in=ids).only("id", "recurrence")
+    rules = {each.id: each.rrule for each in series}
+    return [_document(each, rules.get(each.event_id), tz) for each in found]

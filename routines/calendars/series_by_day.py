@@ -36,6 +36,7 @@ class Repeat(NamedTuple):
     summary: str
     event_id: str
     is_all_day: bool
+    chosen_kind: str
 
 
 Days = dict[date, list[Repeat]]
@@ -65,7 +66,7 @@ def series_of(member: Member, state: CalendarState, since: date) -> QuerySet[Cal
         in_effect_after(state.imports),
         Q(repeats_until=None) | Q(repeats_until__gt=zoned(since, UTC)),
         member=member,
-        kind=CalendarEvent.Kind.SERIES,
+        shape=CalendarEvent.Shape.SERIES,
     )
 
 
@@ -111,6 +112,7 @@ def _repeats(event: CalendarEvent, first: date, last: date) -> Iterator[tuple[da
         # An import tries a series out only at its start. One event must not stop all planning.
         logger.warning("Event %s cannot be expanded, so only its first date counts", event.id)
         dates = [(event.starts_at, event.ends_at, event.is_floating, event.is_busy, event.summary)]
-    for start, end, *rest in dates:
-        fields = [start.isoformat(), end.isoformat(), *rest, str(event.id), event.is_all_day]
-        yield start.date(), end.date(), Repeat._make(fields)
+    for start, end, is_floating, is_busy, summary in dates:
+        own = (start.isoformat(), end.isoformat(), is_floating, event.counts_as_busy(is_busy))
+        repeat = Repeat(*own, summary, str(event.id), event.is_all_day, event.chosen_kind)
+        yield start.date(), end.date(), repeat

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from typing import Any
 from uuid import uuid4
@@ -7,6 +8,7 @@ from django.db.models import F, Q
 
 from holistic.accounts.actors import OwnedQuerySet
 from holistic.accounts.models import Member
+from routines.common.choices import EventKind, choices
 
 LONGEST_SHORT_EVENT = timedelta(days=7)
 
@@ -50,7 +52,7 @@ class CalendarEvent(models.Model):
         CHAT = "chat"
         MANUAL = "manual"
 
-    class Kind(models.TextChoices):
+    class Shape(models.TextChoices):
         """Short events are kept apart so that an index can find a day's by their end alone."""
 
         SHORT = "short"
@@ -78,7 +80,16 @@ class CalendarEvent(models.Model):
     repeats_until = models.DateTimeField(
         null=True, blank=True, help_text="A time by which the series is over, if it ends."
     )
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.LONG, editable=False)
+    chosen_kind = models.CharField(
+        max_length=10,
+        choices=choices(EventKind),
+        blank=True,
+        help_text="When it is empty, the kind is guessed from the summary.",
+    )
+    chosen_busy = models.BooleanField(
+        null=True, blank=True, help_text="A person's word, which overrules the calendar's."
+    )
+    shape = models.CharField(max_length=10, choices=Shape, default=Shape.LONG, editable=False)
     added_in = models.PositiveIntegerField(default=0, editable=False)
     removed_in = models.PositiveIntegerField(null=True, editable=False)
 
@@ -87,7 +98,7 @@ class CalendarEvent(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["member", "kind", "ends_at"], name="events_by_end"),
+            models.Index(fields=["member", "shape", "ends_at"], name="events_by_end"),
             models.Index(fields=["member", "id"], name="events_by_id"),
         ]
         constraints = [
@@ -103,16 +114,31 @@ class CalendarEvent(models.Model):
         return self.summary or "Busy"
 
     def save(self, **options: Any) -> None:
-        self.set_kind()
+        self.set_shape()
         super().save(**options)
 
-    def set_kind(self) -> None:
+    @property
+    def rrule(self) -> str:
+        """The series' rule, such as FREQ=WEEKLY;BYDAY=MO, or nothing."""
+        found = re.search(r"^RRULE:(\S+)", re.sub(r"\r?\n ", "", self.recurrence), re.MULTILINE)
+        return found[1] if found else ""
+
+    @property
+    def can_be_rewritten(self) -> bool:
+        """A series from a file would lose its exceptions."""
+        return self.source != self.Source.IMPORT or not self.recurrence
+
+    def counts_as_busy(self, is_busy: bool) -> bool:
+        """For the event, or one date of it, that its calendar marks so."""
+        return is_busy if self.chosen_busy is None else self.chosen_busy
+
+    def set_shape(self) -> None:
         if self.recurrence:
-            self.kind = self.Kind.SERIES
+            self.shape = self.Shape.SERIES
         elif self.ends_at - self.starts_at > LONGEST_SHORT_EVENT:
-            self.kind = self.Kind.LONG
+            self.shape = self.Shape.LONG
         else:
-            self.kind = self.Kind.SHORT
+            self.shape = self.Shape.SHORT
 
 
 class CalendarDay(models.Model):

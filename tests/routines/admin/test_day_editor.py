@@ -125,7 +125,7 @@ def test_markup_stays_text_on_every_page(admin_client, ada, url, plan, edit, fir
     ada.name = MARKUP
     ada.save()
     Activity.objects.create(slug="a", title=MARKUP, description=MARKUP)
-    add_event(member=ada, summary=MARKUP, start=date.fromisoformat(DAY))
+    add_event(member=ada, summary=MARKUP, start=date.fromisoformat(DAY), is_busy=True)
     edit("task", id=first, change={"title": MARKUP, "description": MARKUP})
     edit("block", id=plan["time_blocks"][0]["id"], change={"block_name": MARKUP, "purpose": MARKUP})
     Plan.objects.update(influences=[{"kind": "fact", "text": MARKUP}], warnings=[MARKUP])

@@ -97,13 +97,18 @@ CASES = {
         [event(*MONDAYS), event(*paris("05T0800"))],
         [*mondays(4), "05 08:00-05 08:30"],
     ),
-    "all day": ([event("DTSTART;VALUE=DATE:20270106")], ["06 00:00-07 00:00"]),
-    "a birthday": (
-        [event("DTSTART;VALUE=DATE:19900106", "RRULE:FREQ=YEARLY")],
-        ["06 00:00-07 00:00"],
+    "all day": ([event("DTSTART;VALUE=DATE:20270106", "TRANSP:OPAQUE")], ["06 00:00-07 00:00"]),
+    "a birthday": ([event("DTSTART;VALUE=DATE:19900106", "RRULE:FREQ=YEARLY")], []),
+    "away, by its mark or its title": (
+        [
+            event("DTSTART;VALUE=DATE:20270106", "X-MICROSOFT-CDO-BUSYSTATUS:OOF", uid="a"),
+            event("DTSTART;VALUE=DATE:20270108", "SUMMARY:Out of office", uid="b"),
+            event("DTSTART;VALUE=DATE:20270110", "SUMMARY:Away", "TRANSP:TRANSPARENT", uid="c"),
+        ],
+        ["06 00:00-07 00:00", "08 00:00-09 00:00"],
     ),
     "begun before the span": (
-        [event("DTSTART;VALUE=DATE:20261230", "DTEND;VALUE=DATE:20270103")],
+        [event("DTSTART;VALUE=DATE:20261230", "DTEND;VALUE=DATE:20270103", "TRANSP:OPAQUE")],
         ["30 00:00-03 00:00"],
     ),
     "free, cancelled or of no length": (
@@ -126,7 +131,7 @@ def test_busy_time(ada, case):
 
 
 def test_an_all_day_event_follows_the_zone_of_the_plan(ada):
-    leave = event("DTSTART;VALUE=DATE:20270106")
+    leave = event("DTSTART;VALUE=DATE:20270106", "TRANSP:OPAQUE")
     tz = ZoneInfo("Pacific/Auckland")
     assert busy(ada, leave, start="2027-01-06", days=1, tz=tz) == ["06 00:00-07 00:00"]
 

@@ -5,7 +5,7 @@ import pytest
 
 from holistic.errors import Invalid, Problem
 from routines.calendars import feed, ics_file, ics_scanner, ics_time_zones
-from routines.calendars.editing import event_span
+from routines.calendars.entries import event_span
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
 from tests.routines.calendars.test_ics_file import read, repeating
 from tests.support.plans import generate, tasks_of

@@ -28,7 +28,7 @@ def test_released_events_keep_their_ids_and_their_days_get_stored(transactional_
     }
     migrate()
 
-    assert dict(CalendarEvent.objects.values_list("kind", "id")) == ids
+    assert dict(CalendarEvent.objects.values_list("shape", "id")) == ids
     listed = Api().get("/api/user/ada/calendar/events?start=2020-01-01&end=2020-01-01").json()
     assert {each["id"] for each in listed["results"]} == set(map(str, ids.values()))
     queue_maintenance(timezone.now())

@@ -124,7 +124,7 @@ def test_editing_across_a_clock_change(api, model):
 def test_a_wholly_busy_day_gives_a_plan_with_warnings(api, ada, request, with_model):
     if with_model:
         request.getfixturevalue("model").default = lambda seen: dict.fromkeys(reply(), block())
-    add_event(member=ada, summary="Conference", start=date.fromisoformat(DAY))
+    add_event(member=ada, summary="Conference", start=date.fromisoformat(DAY), is_busy=True)
     plan = generate(api)
     assert (len(plan["time_blocks"]), tasks_of(plan)) == (5, [])
     assert plan["warnings"][0] == (

@@ -76,3 +76,11 @@ def test_a_long_list_is_cut_and_says_so(ada, monkeypatch):
     result = act(ada, "list")
     assert result.message == "Events in that time: 3. The first 2 are shown."
     assert len(result.data["events"]) == 2
+
+
+def test_creates_a_series_and_corrects_it(ada):
+    rule = "FREQ=WEEKLY;BYDAY=TU,TH"
+    made = act(ada, "create", summary="Hawks", start="2027-01-12T18:00", rrule=rule).data
+    act(ada, "update", event_ids=[made["id"]], kind="exercise", is_busy=False)
+    shown = [(each["kind"], each["is_busy"]) for each in act(ada, "list").data["events"]]
+    assert (made["kind"], shown) == ("other", [("exercise", False)] * 2)
