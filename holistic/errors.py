@@ -7,6 +7,8 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
+from holistic.fault_messages import plain_message
+
 WHOLE_INPUT = "non_field_errors"
 
 
@@ -61,8 +63,7 @@ class Invalid(Problem):
         errors: dict[str, list[str]] = {}
         for fault in error.errors(include_input=False, include_url=False)[:most]:
             path = ".".join(map(str, fault["loc"])) or WHOLE_INPUT
-            message = fault["msg"].removeprefix("Value error, ").rstrip(".")
-            errors.setdefault(path, []).append(message if message.endswith("?") else f"{message}.")
+            errors.setdefault(path, []).append(plain_message(fault))
         return cls(errors)
 
 

@@ -7,10 +7,14 @@ class RoutinesConfig(AppConfig):
 
     def ready(self) -> None:
         from formulas.runs.recompute_verdicts import on_recompute
+        from holistic.accounts.members import on_zone_change
+        from holistic.accounts.travel import find_zones_with
         from memory.chat.response_actions import register_field_tool
         from memory.facts.editing import on_change
         from routines.plans.forgotten_facts import follow_correction, forget_in_plans
         from routines.plans.recheck_constraints import recheck_after
+        from routines.profiles.refit import refit_for_new_zone
+        from routines.profiles.trips import zones_on_trips
         from routines.readiness.alerts import follow_verdict
         from routines.tools.calendar import calendar_action
 
@@ -18,4 +22,6 @@ class RoutinesConfig(AppConfig):
         on_change(forget_in_plans)
         on_change(recheck_after)
         on_recompute(follow_verdict)
+        on_zone_change(refit_for_new_zone)
+        find_zones_with(zones_on_trips)
         register_field_tool("calendar_action", calendar_action)

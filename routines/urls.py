@@ -3,6 +3,7 @@ from django.urls import path, re_path
 from routines.api import (
     blocks,
     calendars,
+    commitments,
     constraints,
     feeds,
     plan_import,
@@ -12,6 +13,7 @@ from routines.api import (
     revisions,
     sleep,
     tasks,
+    trips,
 )
 
 urlpatterns = [
@@ -43,6 +45,10 @@ urlpatterns = [
     path("plan-items/<uuid:pk>", tasks.TaskView.as_view()),
     path("plan-items/<uuid:pk>/check-in", tasks.CheckInView.as_view()),
     path("user/<str:user_id>/routine/profile", profiles.ProfileView.as_view()),
+    path("user/<str:user_id>/commitments", commitments.CommitmentList.as_view()),
+    path("commitments/<uuid:pk>", commitments.CommitmentView.as_view()),
+    path("user/<str:user_id>/trips", trips.TripList.as_view()),
+    path("trips/<uuid:pk>", trips.TripView.as_view()),
     path("archetypes", profiles.ArchetypeList.as_view()),
     path("layouts", profiles.LayoutList.as_view()),
     path("user/<str:user_id>/constraints", constraints.ConstraintList.as_view()),

@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 from formulas.language.findings import Finding, InvalidSeed
 from formulas.language.limits import MAX_FINDINGS, MAX_SEED_CHARACTERS, MAX_SEED_DEPTH
 from formulas.language.schema import Seed
+from holistic.fault_messages import plain_message
 from holistic.text.sanitize import UNSTORABLE
 
 _BAD_OP = ("unknown_op", '"op" must be count, sum, expr, case or lookup.')
@@ -59,7 +60,7 @@ def _finding(error: ErrorDetails) -> Finding:
     if error["type"].startswith("union_tag"):
         place.append("op")
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
-    message = error["msg"].removeprefix("Value error, ") + "."
+    message = plain_message(error)
     code = "too_large" if error["type"] == "too_long" else "wrong_shape"
     code, message = _REWORDED.get(error["type"], (code, message))
     return Finding("error", code, path.lstrip(".") or "seed", message)

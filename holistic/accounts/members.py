@@ -1,6 +1,6 @@
 """Finding, creating and changing members."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -9,6 +9,14 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import NotFound
+
+_zone_listeners: list[Callable[[Member], object]] = []
+
+
+def on_zone_change(listener: Callable[[Member], object]) -> None:
+    """It is called inside the transaction that changes a member's home time zone."""
+    if listener not in _zone_listeners:
+        _zone_listeners.append(listener)
 
 
 def find_member(*, actor: Actor, user_id: str) -> Member:
@@ -56,9 +64,13 @@ def update_member(
 ) -> Member:
     changes = {"name": name, "timezone": timezone}
     fields = [field for field, value in changes.items() if value is not None]
+    old_zone = member.timezone
     for field in fields:
         setattr(member, field, changes[field])
     validate(member)
     with member_transaction(member):
         member.save(update_fields=fields)
+        if member.timezone != old_zone:
+            for listener in _zone_listeners:
+                listener(member)
     return member

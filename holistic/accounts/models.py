@@ -8,6 +8,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from holistic.accounts.actors import Actor, OwnedQuerySet
+from holistic.accounts.travel import ZoneAt, zones_of
 from holistic.timezones import zone_name
 
 
@@ -69,10 +70,18 @@ class Member(models.Model):
 
     @property
     def zone(self) -> ZoneInfo:
+        """At home. `zone_at` follows their trips."""
         return ZoneInfo(self.timezone)
 
+    def zones(self) -> ZoneAt:
+        """`zone_at` for many instants, with one query."""
+        return zones_of(self.pk, self.zone)
+
+    def zone_at(self, instant: datetime) -> ZoneInfo:
+        return self.zones()(instant)
+
     def local_date(self, now: datetime) -> date:
-        return now.astimezone(self.zone).date()
+        return now.astimezone(self.zone_at(now)).date()
 
 
 class ApiKey(models.Model):

@@ -44,13 +44,15 @@ class MemberAdmin(EditAdmin):
 
     def page(self, request: HttpRequest, pk: int) -> HttpResponse:
         member, now = get_object_or_404(Member, pk=pk), timezone.now()
-        with timezone.override(member.zone):
+        zone = member.zone_at(now)
+        with timezone.override(zone):
             panels = MEMBER.render(request, member=member, now=now)
         context = {
             "opts": self.opts,
             "member": member,
             "panels": panels,
             "now": now,
+            "zone": zone,
             "is_practice": member.user_id.startswith(PREFIX),
         }
         return staff_page(request, "staff/member.html", str(member), context)

@@ -76,7 +76,7 @@ def _system_prompt(character: Character, message: Message, now: datetime, shown:
     hits = recall(member=member, query=message.text, limit=PASSAGES, now=now, exclude=shown).hits
     passages = within(BUDGET["passages"], (passage(hit.message, member) for hit in hits))
     lists = _lists(member, character)
-    board = current_board(member=member, now=now)
+    board, zone = current_board(member=member, now=now), member.zone_at(now)
     marks = {"member": MEMBER, "character": CHARACTER, "free": FREE}
     return render(
         "memory",
@@ -91,7 +91,7 @@ def _system_prompt(character: Character, message: Message, now: datetime, shown:
         facts_left_out=len(facts) - len(kept),
         board=board.last_mover and {side: board.cells_of(mark) for side, mark in marks.items()},
         member_name=member.name and _quoted(member.name),
-        now=f"{now.astimezone(member.zone):%A %Y-%m-%d %H:%M} ({member.timezone})",
+        now=f"{now.astimezone(zone):%A %Y-%m-%d %H:%M} ({zone.key})",
     )
 
 

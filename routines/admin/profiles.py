@@ -1,17 +1,29 @@
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
-from pydantic import ValidationError
+from django.urls import reverse
+from django.utils.html import format_html
 from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
 from holistic.errors import Invalid
 from holistic.staff.pages import EditAdmin
+from routines.admin.local_time_fields import ClockField
+from routines.admin.plan_form_fields import validated
 from routines.models import Layout, LayoutBlock, Profile
-from routines.profiles.editing import ProfileChange, check_hours, set_blocks
+from routines.profiles.editing import (
+    ProfileChange,
+    change_profile,
+    delete_layout,
+    delete_profile,
+    set_blocks,
+    specs_of,
+)
+from routines.profiles.hours import check_hours
 from routines.timing.layouts import MAX_BLOCKS, BlockSpec, check_layout
 
 
@@ -34,6 +46,8 @@ class BlockFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
 class LayoutBlockForm(forms.ModelForm[LayoutBlock]):
     # Not the model's own field, whose unique rule would stop two blocks from swapping places.
     order = forms.IntegerField(widget=UnfoldAdminIntegerFieldWidget)
+    start_time = ClockField(help_text="Empty: follows their energy.")
+    end_time = ClockField()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -79,12 +93,22 @@ class LayoutAdmin(EditAdmin):
         formset.save(commit=False)
         set_blocks(layout=form.instance, specs=formset.specs)
 
+    def delete_model(self, request: HttpRequest, obj: Layout) -> None:
+        delete_layout(layout=obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Layout]) -> None:
+        for layout in queryset:
+            delete_layout(layout=layout)
+
     @admin.display(description="Blocks")
     def block_names(self, layout: Layout) -> str:
         return ", ".join(block.name for block in layout.blocks.all())
 
 
 class ProfileForm(forms.ModelForm[Profile]):
+    wake_time = ClockField()
+    bed_time = ClockField(help_text="May be after midnight, or the next noon on a night shift.")
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if isinstance(field := self.fields.get("layout"), forms.ModelChoiceField):
@@ -92,18 +116,20 @@ class ProfileForm(forms.ModelForm[Profile]):
                 Q(member=None) | Q(member=self.instance.member_id)
             )
 
-    def clean_preferences(self) -> dict[str, Any]:
-        try:
-            return ProfileChange(preferences=self.cleaned_data["preferences"]).preferences or {}
-        except ValidationError as error:
-            raise forms.ValidationError(Invalid.from_pydantic(error).detail) from None
-
     def clean(self) -> None:
         super().clean()
+        hours = {name: self.cleaned_data.get(name) for name in ("wake_time", "bed_time")}
         try:
-            check_hours(self.cleaned_data.get("wake_time"), self.cleaned_data.get("bed_time"))
+            check_hours(Profile(weekly_hours=self.instance.weekly_hours, **hours))
         except Invalid as problem:
-            self.add_error("bed_time", problem.errors["bed_time"][0])
+            self.add_error("bed_time", next(iter(problem.errors.values()))[0])
+        changed = self.cleaned_data.keys() & set(self.changed_data) - {"member"}
+        values = {name: self.cleaned_data[name] for name in changed}
+        if archetype := values.get("archetype"):
+            values["archetype"] = archetype.name
+        if layout := values.get("layout"):
+            values["layout"] = list(map(asdict, specs_of(layout))) if layout.member else layout.name
+        self.change = validated(self, ProfileChange, values)
 
 
 @admin.register(Profile)
@@ -115,5 +141,24 @@ class ProfileAdmin(EditAdmin):
     search_fields = ["member__user_id", "member__name"]
     autocomplete_fields = ["member"]
 
+    def get_fields(self, request: HttpRequest, obj: Profile | None = None) -> list[str]:
+        hours = ["wake_time", "bed_time", *(["other_hours"] if obj else [])]
+        return ["member", *hours, "archetype", "layout", "preferences", "prepare_tomorrow"]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Profile | None = None) -> list[str]:
-        return ["member"] if obj else []
+        return ["member", "other_hours"] if obj else []
+
+    @admin.display(description="Weekdays, sleep and meals")
+    def other_hours(self, profile: Profile) -> str:
+        address = reverse("admin:member", args=[profile.member_id])
+        return format_html('<a class="text-link" href="{}#hours">On their page</a>', address)
+
+    def save_model(self, request: HttpRequest, obj: Profile, form: Any, change: bool) -> None:
+        obj.pk = change_profile(member=obj.member, change=form.change).pk
+
+    def delete_model(self, request: HttpRequest, obj: Profile) -> None:
+        delete_profile(profile=obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Profile]) -> None:
+        for profile in queryset:
+            delete_profile(profile=profile)

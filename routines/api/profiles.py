@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView, ListView
 from holistic.api.schemas import Schema, Source, one_of
-from routines.common.choices import Zone
+from routines.common.choices import Meal, Zone
 from routines.models import Archetype, Layout, Profile
 from routines.profiles.archetypes import archetype_for
 from routines.profiles.editing import ProfileChange, change_profile, profile_of
@@ -55,6 +55,13 @@ class ProfileSchema(Schema):
     archetype: Annotated[str, Source(lambda profile: archetype_for(profile.member).name)]
     wake_time: Clock | None
     bed_time: Clock | None
+    weekly_hours: dict[str, dict[str, str]] = Field(
+        description="A `wake_time`, a `bed_time` or both, for some of mon to sun."
+    )
+    sleep_hours: float | None = Field(description="The sleep to protect each day. Null means 8.")
+    commute_minutes: int | None = Field(description="Each way, before and after work.")
+    meals: list[Annotated[str, one_of(Meal)]] | None = Field(description="Null means all three.")
+    tasks_per_day: int | None = Field(description="Suggestions fill a day up to this many tasks.")
     layout: Annotated[NameOrBlocks, Source(_layout)] = Field(
         description="A shared layout's name, or the member's own blocks."
     )
@@ -71,7 +78,7 @@ class ProfileView(ApiView):
 
     @extend_schema(request=ProfileChange, responses=ProfileSchema)
     def patch(self, request: Request, user_id: str) -> Response:
-        """Change how this member's days are planned. Plans already made stay as they are."""
+        """Change how this member's days are planned. Today's and later plans are refitted."""
         profile = change_profile(member=self.member, change=self.parse(ProfileChange))
         return Response(ProfileSchema.dump(profile))
 

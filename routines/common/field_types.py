@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from holistic.text.lenient import lowered
 from holistic.text.sanitize import printable
+from holistic.timezones import zone_name
 from routines.common import choices
 from routines.common.limits import MAX_TEXT, MAX_TITLE
 
@@ -37,6 +38,12 @@ def _not_a_number(value: object) -> object:
     raise ValueError("A number is no date. Write it like 2027-01-11")
 
 
+def _near_enough(moment: dt.datetime) -> dt.datetime:
+    if not 1970 <= moment.year < 2200:
+        raise ValueError("The year must be from 1970 to 2199")
+    return moment
+
+
 def _text(least: int, most: int) -> StringConstraints:
     return StringConstraints(strip_whitespace=True, min_length=least, max_length=most)
 
@@ -48,6 +55,8 @@ FreeForm = Annotated[dict[str, Any], AfterValidator(_small)]
 PlanDate = Annotated[
     dt.date, Field(ge=dt.date(1970, 1, 1), le=dt.date(2200, 1, 1)), BeforeValidator(_not_a_number)
 ]
+Moment = Annotated[dt.datetime, BeforeValidator(_not_a_number), AfterValidator(_near_enough)]
+ZoneName = Annotated[str, AfterValidator(zone_name)]
 
 AnyTaskType = Annotated[choices.TaskType, BeforeValidator(lowered)]
 AnyPriority = Annotated[choices.Priority, BeforeValidator(lowered)]

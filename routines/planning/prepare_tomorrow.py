@@ -24,9 +24,10 @@ def prepare_tomorrow(now: datetime) -> None:
 
 
 def _day_due(profile: Profile, now: datetime) -> date | None:
-    today = profile.member.local_date(now)
+    tz = profile.member.zone_at(now)
+    today = now.astimezone(tz).date()
     for day in (today, today + timedelta(days=1)):
-        if now < usual_day(profile, day, profile.member.zone).start <= now + AHEAD:
+        if now < usual_day(profile, day, tz).start <= now + AHEAD:
             return day
     return None
 

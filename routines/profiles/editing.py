@@ -1,27 +1,33 @@
 """A member's standing choices: archetype, hours and layout."""
 
 from collections.abc import Sequence
-from datetime import time
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.db import transaction
+from django.forms import model_to_dict
 from pydantic import (
     AfterValidator,
     AliasChoices,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     TypeAdapter,
     field_validator,
 )
 
+from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
+from holistic.api.schemas import NOT_BOOLEAN
 from holistic.errors import Invalid
-from routines.common.choices import Zone
+from holistic.text.lenient import lowered
+from routines.common.choices import Meal, Zone
 from routines.common.field_types import AnyZone, FreeForm, Name
 from routines.models import Layout, LayoutBlock, Profile
 from routines.profiles.archetypes import find_archetype
-from routines.timing.layouts import BlockSpec, check_layout, check_waking_hours
+from routines.profiles.hours import WeeklyHours, check_hours, stored_form
+from routines.profiles.refit import request_refit
+from routines.timing.layouts import BlockSpec, check_layout
 from routines.timing.parse_times import ClockTime
 
 
@@ -46,6 +52,11 @@ def _workable(parts: list[LayoutPart]) -> list[LayoutPart]:
 
 
 LayoutParts = Annotated[list[LayoutPart], AfterValidator(_workable)]
+Meals = Annotated[
+    list[Annotated[Meal, BeforeValidator(lowered)]],
+    AfterValidator(lambda meals: [meal.value for meal in Meal if meal in meals]),
+]
+PLAIN_FIELDS = {"wake_time", "bed_time", "sleep_hours", "commute_minutes", "meals", "tasks_per_day"}
 
 
 class ProfileChange(BaseModel):
@@ -56,6 +67,13 @@ class ProfileChange(BaseModel):
     archetype: str | None = None
     wake_time: ClockTime | None = None
     bed_time: ClockTime | None = None
+    weekly_hours: WeeklyHours | None = Field(
+        None, description="Other hours for some of mon to sun. It replaces those stored."
+    )
+    sleep_hours: Annotated[float, Field(ge=4, le=14), NOT_BOOLEAN] | None = None
+    commute_minutes: Annotated[int, Field(ge=0, le=240), NOT_BOOLEAN] | None = None
+    meals: Meals | None = None
+    tasks_per_day: Annotated[int, Field(ge=0, le=35), NOT_BOOLEAN] | None = None
     layout: str | LayoutParts | None = Field(
         None, description="A shared layout's name, or this member's own list of blocks."
     )
@@ -84,34 +102,59 @@ def specs_of(layout: Layout) -> list[BlockSpec]:
     ]
 
 
-@transaction.atomic
 def change_profile(*, member: Member, change: ProfileChange) -> Profile:
-    profile, _ = Profile.objects.select_for_update().get_or_create(member=member)
-    given = change.model_fields_set
-    for name in given & {"wake_time", "bed_time"}:
-        setattr(profile, name, getattr(change, name))
-    check_hours(profile.wake_time, profile.bed_time)
-    if "archetype" in given:
-        profile.archetype = find_archetype(change.archetype) if change.archetype else None
-    if "layout" in given:
-        profile.layout = _layout(member, change.layout)
-    if "preferences" in given:
-        profile.preferences = change.preferences or {}
-    if "prepare_tomorrow" in given:
-        profile.prepare_tomorrow = bool(change.prepare_tomorrow)
-    profile.save()
+    with member_transaction(member):
+        profile = profile_of(member)
+        before, given = _shape_of_days(profile), change.model_fields_set
+        for name in given & PLAIN_FIELDS:
+            setattr(profile, name, getattr(change, name))
+        if "weekly_hours" in given:
+            profile.weekly_hours = stored_form(change.weekly_hours or {})
+        check_hours(profile)
+        if "archetype" in given:
+            profile.archetype = find_archetype(change.archetype) if change.archetype else None
+        if "layout" in given:
+            profile.layout = _layout(member, change.layout)
+        if "preferences" in given:
+            profile.preferences = change.preferences or {}
+        if "prepare_tomorrow" in given:
+            profile.prepare_tomorrow = bool(change.prepare_tomorrow)
+        profile.save()
+        if _shape_of_days(profile) != before:
+            request_refit(member, "the profile was changed")
     return profile
 
 
-def check_hours(wake: time | None, bed: time | None) -> None:
-    try:
-        check_waking_hours(wake, bed)
-    except ValueError as error:
-        raise Invalid({"bed_time": str(error)}) from None
+def delete_profile(*, profile: Profile) -> None:
+    with member_transaction(profile.member):
+        profile.delete()
+        request_refit(profile.member, "the profile was deleted")
+
+
+def _shape_of_days(profile: Profile) -> dict[str, Any]:
+    fields = model_to_dict(profile, exclude=["id", "prepare_tomorrow"])
+    return fields | {"blocks": profile.layout and specs_of(profile.layout)}
 
 
 @transaction.atomic
 def set_blocks(*, layout: Layout, specs: Sequence[BlockSpec]) -> None:
+    if list(specs) != specs_of(layout):
+        _refit_users_of(layout)
+        _store_blocks(layout, specs)
+
+
+@transaction.atomic
+def delete_layout(*, layout: Layout) -> None:
+    _refit_users_of(layout)
+    layout.delete()
+
+
+def _refit_users_of(layout: Layout) -> None:
+    for member in Member.objects.filter(routine_profile__layout=layout).order_by("pk"):
+        request_refit(member, "the layout was changed")
+
+
+def _store_blocks(layout: Layout, specs: Sequence[BlockSpec]) -> None:
     check_layout(specs)
     layout.blocks.all().delete()
     LayoutBlock.objects.bulk_create(
@@ -132,7 +175,7 @@ def _layout(member: Member, choice: str | list[LayoutPart] | None) -> Layout | N
         return None
     if isinstance(choice, list):
         own, _ = Layout.objects.get_or_create(member=member, defaults={"name": "Own layout"})
-        set_blocks(layout=own, specs=[part.spec for part in choice])
+        _store_blocks(own, [part.spec for part in choice])
         return own
     shared = list(Layout.objects.filter(member=None))
     for layout in shared:

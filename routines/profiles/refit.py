@@ -22,3 +22,7 @@ def request_refit(member: Member, reason: str) -> None:
     """
     for listener in _listeners:
         listener(member, reason)
+
+
+def refit_for_new_zone(member: Member) -> None:
+    request_refit(member, "the time zone was changed")

@@ -63,7 +63,8 @@ def recent_notes(member: Member, days: int, now: datetime) -> dict[Note, date]:
         (at or now, Note(f"check_in {pk}", text))
         for pk, text, at in check_ins.values_list("pk", "check_in_notes", "checked_in_at")
     ]
-    return {note: member.local_date(min(at, now)) for at, note in sorted(dated)}
+    zone_at = member.zones()
+    return {note: min(at, now).astimezone(zone_at(at)).date() for at, note in sorted(dated)}
 
 
 def copy_notes(dataset: Dataset, subject: str, notes: dict[Note, date], writing: Writing) -> None:

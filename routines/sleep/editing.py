@@ -6,16 +6,17 @@ from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
 from routines.models.sleep import Sleep, known_as
+from routines.profiles.refit import request_refit
 from routines.sleep.compare_with_stored import FIELDS, changes_from, row_for
 from routines.sleep.importing import abandon_imports
 from routines.sleep.merge_records import Record, sleep_span
-from routines.timing.local_time import Span
+from routines.timing.local_time import Span, zoned
 
 
 def add_sleep(*, member: Member, start: datetime, end: datetime, score: int | None = None) -> Sleep:
     """Return the night or nap that it becomes part of. Times with no offset are the member's."""
     try:
-        span = sleep_span(start, end, member.zone)
+        span = sleep_span(start, end, member.zone_at(zoned(end, member.zone)))
     except ValueError as error:
         raise Invalid({"end": str(error)}) from None
     with member_transaction(member):
@@ -42,3 +43,4 @@ def _merge(member: Member, records: list[Record], *, around: Span) -> None:
     Sleep.with_hidden.bulk_create(
         rows, update_conflicts=True, unique_fields=["id"], update_fields=FIELDS
     )
+    request_refit(member, "sleep was recorded" if records else "a sleep was deleted")

@@ -20,6 +20,7 @@ from holistic.database.batches import Writing, change_in_batches, delete_rows, w
 from holistic.errors import Conflict, NotFound
 from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep, SleepImport
+from routines.profiles.refit import request_refit
 from routines.sleep.compare_with_stored import SleepChanges, changes_from, row_for
 from routines.sleep.merge_records import Record
 from routines.timing.local_time import Span
@@ -50,6 +51,8 @@ def importing_sleep(
             with _still_current(begun, writing):
                 begun.state = State.DONE
                 begun.save()
+                if changes.added or changes.updated or changes.absorbed:
+                    request_refit(member, "sleep was imported")
                 yield changes
             with suppress(NotFound):  # The member may have been erased since.
                 _clean_up(begun, partial(member_transaction, member))

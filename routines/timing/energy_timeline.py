@@ -32,7 +32,7 @@ class Slot(BaseModel):
     @classmethod
     def _refuse_booleans(cls, value: object) -> object:
         if isinstance(value, bool):
-            raise ValueError("Input should be a number from 0 to 100")
+            raise ValueError("Give a number from 0 to 100")
         return value
 
 

@@ -73,9 +73,13 @@ def last_day(parts: dict[str, str]) -> date | None:
 
 
 def needs_start(rrule: str) -> bool:
-    """Whether the rule counts from its first day, as "every other day" does."""
+    return "COUNT" in rule_parts(rrule) or start_decides_days(rrule)
+
+
+def start_decides_days(rrule: str) -> bool:
+    """As with "every other day", or "weekly" with no weekday."""
     parts = rule_parts(rrule)
-    if "COUNT" in parts or parts.get("INTERVAL", "1") != "1":
+    if parts.get("INTERVAL", "1") != "1":
         return True
     return parts["FREQ"] != "DAILY" and not parts.keys() & {"BYDAY", "BYMONTHDAY"}
 

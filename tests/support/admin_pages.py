@@ -52,6 +52,7 @@ def load_demo():
         import_module(module).load(now)
     ada = Member.objects.get(user_id="demo-ada")
     update_member(member=ada, name=f"Ada {MARKUP}")
+    ada.trips.create(timezone="Asia/Tokyo", start=now + timedelta(90), end=now + timedelta(97))
     said, reply = (
         add_message(member=ada, role=role, speaker=MARKUP, text=MARKUP, sent_at=now)
         for role in ("user", "assistant")

@@ -110,7 +110,7 @@ def test_a_members_key_reaches_no_one_else(api, ada, bob):
 
 
 def test_a_member_is_created_by_a_write_that_succeeds(api):
-    assert api.post(SHOUT, {}).json()["errors"] == {"text": ["Field required."]}
+    assert api.post(SHOUT, {}).json()["errors"] == {"text": ["This is required."]}
     assert problem(api.get("/api/user/ada")) == (404, "not_found")
     changed = api.patch("/api/user/ada", {"name": "Ada", "timezone": "europe/paris"})
     assert changed.json() == {"user_id": "ada", "name": "Ada", "timezone": "Europe/Paris"}

@@ -177,7 +177,7 @@ def test_the_faults_go_back_to_the_model(each_wire):
     each_wire.script({"title": "Pear"}, {**GOOD, "title": "Almonds"}, GOOD)
     ask(check=lambda snack: ["No nuts."] if snack.title == "Almonds" else [])
     _, second, third = each_wire.requests
-    assert "size: Field required." in second.messages[-1]["content"]
+    assert "size: This is required." in second.messages[-1]["content"]
     assert "No nuts." in third.messages[-1]["content"]
 
 

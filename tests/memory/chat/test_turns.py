@@ -62,10 +62,10 @@ def test_a_result_and_the_providers_signature_go_back_to_it(api, each_wire):
     [
         (Call("teleport"), "no tool named"),
         (Call("task_action", '{"action": '), "must be a JSON object"),
-        (Call("task_action", '{"action": NaN}'), "action: Field required"),
+        (Call("task_action", '{"action": NaN}'), "action: This is required"),
         (Call("task_action", "[" * 400 + "]" * 400), "must be a JSON object"),
-        (Call("task_action", {"action": "juggle"}), "action: Input should be"),
-        (Call("task_action", ADD | {"user_id": "bob"}), "user_id: Extra inputs"),
+        (Call("task_action", {"action": "juggle"}), "action: Choose"),
+        (Call("task_action", ADD | {"user_id": "bob"}), "user_id: There is no such field"),
         (Call("task_action", {"action": "delete", "task_text": "x"}), "Nothing on the checklist"),
         (Call("respond", {"text_response": " "}), "Not sent"),
     ],

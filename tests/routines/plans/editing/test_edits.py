@@ -79,7 +79,7 @@ def test_a_task_may_be_sent_back_as_it_was_read(api, at):
         ({"title": " "}, "title", "at least 1"),
         ({"title": None}, "title", "can't be null"),
         ({"task_type": "chores"}, "task_type", "exercise"),
-        ({"titel": "Walk"}, "titel", "not permitted"),
+        ({"titel": "Walk"}, "titel", "no such field"),
     ],
 )
 def test_a_refused_edit_names_the_field_and_changes_nothing(

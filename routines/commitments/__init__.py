@@ -1,0 +1,1 @@
+"""What members have decided to do again and again."""

@@ -1,0 +1,102 @@
+"""Adding, changing and deleting commitments. Each change has the member's plans refitted."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any
+
+from django.forms import model_to_dict
+
+from holistic.accounts.members import member_transaction
+from holistic.accounts.models import Member
+from holistic.errors import Conflict, Invalid, NotFound
+from routines.commitments.checks import REPEATS, TIMINGS, check_commitment, is_set
+from routines.commitments.requests import CommitmentChange, CommitmentFields, NewCommitment
+from routines.models import Commitment
+from routines.profiles.current_day import current_day
+from routines.profiles.refit import request_refit
+from routines.timing.repeats import needs_start, start_decides_days
+
+MAX_CURRENT = 100
+MAX_STORED = 1_000
+USUAL_MINUTES = 15
+MEDICATION_MINUTES = 5
+
+
+def add_commitment(*, member: Member, new: NewCommitment, now: datetime) -> Commitment:
+    return add_commitments(member=member, new=[new], now=now)[0]
+
+
+def add_commitments(
+    *, member: Member, new: Sequence[NewCommitment], now: datetime
+) -> list[Commitment]:
+    """All of them or none, with one refit."""
+    with member_transaction(member):
+        today = current_day(member, now)
+        added = [_filled(Commitment(member=member), _sent(each), today) for each in new]
+        Commitment.objects.bulk_create(added)
+        _check_count(member, today)
+        if added:
+            reason = "a commitment was added" if len(added) == 1 else "commitments were added"
+            request_refit(member, reason)
+    return added
+
+
+def change_commitment(
+    *, commitment: Commitment, change: CommitmentChange, now: datetime
+) -> Commitment:
+    member, sent = commitment.member, _sent(change)
+    with member_transaction(member):
+        stored = member.commitments.filter(pk=commitment.pk).first()
+        if stored is None:
+            raise NotFound("This commitment no longer exists.")
+        before, today = model_to_dict(stored), current_day(member, now)
+        _filled(stored, _replaced_by(sent) | sent, today)
+        if model_to_dict(stored) != before:
+            stored.save()
+            _check_count(member, today)
+            request_refit(member, "a commitment was changed")
+    return stored
+
+
+def delete_commitment(*, commitment: Commitment) -> None:
+    with member_transaction(commitment.member):
+        if Commitment.objects.filter(pk=commitment.pk).delete()[0]:
+            request_refit(commitment.member, "a commitment was deleted")
+
+
+def _sent(fields: CommitmentFields) -> dict[str, Any]:
+    return {name: getattr(fields, name) for name in fields.model_fields_set}
+
+
+def _replaced_by(sent: dict[str, Any]) -> dict[str, None]:
+    """The other kinds of time or of repeat, when a change gives one kind."""
+    cleared: dict[str, None] = {}
+    for kinds in (TIMINGS, REPEATS):
+        given = [kind for kind in kinds if any(is_set(sent.get(name)) for name in kind)]
+        if given:
+            cleared |= {name: None for kind in kinds if kind not in given for name in kind}
+    return cleared
+
+
+def _filled(commitment: Commitment, values: dict[str, Any], today: date) -> Commitment:
+    for name, value in values.items():
+        field: Any = Commitment._meta.get_field(name)
+        setattr(commitment, name, field.get_default() if value is None else value)
+    if not commitment.minutes:
+        commitment.minutes = MEDICATION_MINUTES if commitment.is_medication else USUAL_MINUTES
+    if commitment.start is None and commitment.rrule and needs_start(commitment.rrule):
+        if commitment.is_medication and start_decides_days(commitment.rrule):
+            message = "Give the day of the next dose. The later days are counted from it."
+            raise Invalid({"start": message})
+        commitment.start = today
+    check_commitment(commitment, today)
+    return commitment
+
+
+def _check_count(member: Member, today: date) -> None:
+    if member.commitments.exclude(end__lt=today).count() > MAX_CURRENT:
+        message = f"A member can have {MAX_CURRENT} commitments that have not ended."
+        raise Conflict(f"{message} Delete or end some first.", code="too_many")
+    if member.commitments.count() > MAX_STORED:
+        message = f"A member can have {MAX_STORED:,} commitments in all."
+        raise Conflict(f"{message} Delete some that have ended.", code="too_many")
