@@ -24,6 +24,11 @@ class Actor:
         return cls("staff", request.user.get_username(), ref=f"staff:{request.user.pk}")
 
     @property
+    def is_staff(self) -> bool:
+        """A key that is bound to no member acts as staff. The companion speaks for the member."""
+        return self.kind in {"staff", "key"} and self.member_id is None
+
+    @property
     def identity(self) -> str:
         """Equal for two changes by one author. Empty if a name is all that is known of them."""
         return self.ref or ("" if self.kind in {"staff", "key"} else f"{self.kind}:{self.name}")

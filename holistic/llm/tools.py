@@ -48,6 +48,12 @@ class ToolResult(BaseModel):
     data: dict[str, Any] = {}
 
 
+class Referral(ToolResult):
+    """A refusal that passed the request on to staff. Unlike any other, it is not rolled back."""
+
+    ok: bool = False
+
+
 class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
@@ -94,7 +100,7 @@ class Tool:
     def _write(self, context: ToolContext, arguments: Arguments) -> ToolResult:
         with member_transaction(context.member):
             result = self.function(context, **dict(arguments))
-            transaction.set_rollback(not result.ok)
+            transaction.set_rollback(not result.ok and not isinstance(result, Referral))
             return result
 
 

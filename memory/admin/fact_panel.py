@@ -18,7 +18,7 @@ from holistic.staff.paging import paged
 from holistic.staff.panels import MEMBER
 from holistic.staff.stale_forms import Merging
 from holistic.staff.views import staff_path, submitted
-from memory.facts.editing import add_fact, correct_fact, forget_fact
+from memory.facts.editing import correct_fact, forget_fact, store_fact
 from memory.models.facts import CATEGORIES, Fact
 
 SHOWN = 20
@@ -57,7 +57,9 @@ def facts(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
 
 def _store(request: HttpRequest, member_id: int) -> JsonResponse:
     member, given = get_object_or_404(Member, pk=member_id), submitted(request, NewFact)
-    fact = add_fact(member=member, now=timezone.now(), **given.model_dump())
+    fact = store_fact(
+        member=member, now=timezone.now(), mode="add", by_staff=True, **given.model_dump()
+    )
     admin.site.get_model_admin(Fact).log_addition(request, fact, "Added.")
     others = member.facts.current().under(fact.category, fact.key).exclude(pk=fact.pk)
     beside = Truncator("; ".join(other.value for other in others)).chars(200)
@@ -68,7 +70,8 @@ def _store(request: HttpRequest, member_id: int) -> JsonResponse:
 def _correct(request: HttpRequest, pk: int) -> JsonResponse:
     with member_transaction(get_object_or_404(Member, facts=pk)):
         fact = get_object_or_404(Fact, pk=pk)
-        correct_fact(fact=fact, now=timezone.now(), **CorrectionForm(fact, request.POST).merged())
+        changes = CorrectionForm(fact, request.POST).merged()
+        correct_fact(fact=fact, now=timezone.now(), by_staff=True, **changes)
     admin.site.get_model_admin(Fact).log_change(request, fact, "Corrected.")
     return JsonResponse({"message": "The fact is corrected."})
 
@@ -76,7 +79,7 @@ def _correct(request: HttpRequest, pk: int) -> JsonResponse:
 def _forget(request: HttpRequest, pk: int) -> JsonResponse:
     fact = get_object_or_404(Fact, pk=pk)
     admin.site.get_model_admin(Fact).log_deletions(request, Fact.objects.filter(pk=pk))
-    forget_fact(fact=fact, now=timezone.now())
+    forget_fact(fact=fact, now=timezone.now(), by_staff=True)
     return JsonResponse({"message": "The fact is forgotten, with its history."})
 
 

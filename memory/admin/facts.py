@@ -12,15 +12,15 @@ from django.utils.html import format_html, format_html_join
 from holistic.errors import Problem
 from holistic.staff.pages import EditAdmin
 from memory.admin import fact_panel
-from memory.facts.editing import add_fact, correct_fact, forget_fact
+from memory.facts.editing import correct_fact, forget_fact, store_fact
 from memory.models import Fact
 
 
 def _write(fact: Fact) -> Fact:
     fields: dict[str, Any] = {"category": fact.category, "key": fact.key, "value": fact.value}
     if fact.pk:
-        return correct_fact(fact=fact, now=timezone.now(), **fields)
-    return add_fact(member=fact.member, now=timezone.now(), **fields)
+        return correct_fact(fact=fact, now=timezone.now(), by_staff=True, **fields)
+    return store_fact(member=fact.member, now=timezone.now(), mode="add", by_staff=True, **fields)
 
 
 class FactForm(forms.ModelForm[Fact]):
@@ -100,8 +100,8 @@ class FactAdmin(EditAdmin):
         obj.pk = _write(obj).pk
 
     def delete_model(self, request: HttpRequest, obj: Fact) -> None:
-        forget_fact(fact=obj, now=timezone.now())
+        forget_fact(fact=obj, now=timezone.now(), by_staff=True)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Fact]) -> None:
         for fact in queryset:
-            forget_fact(fact=fact, now=timezone.now())
+            forget_fact(fact=fact, now=timezone.now(), by_staff=True)

@@ -8,8 +8,10 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView, ListView
 from holistic.api.openapi import query
+from holistic.api.problems import CONTENT_TYPE
 from holistic.api.schemas import Schema, Source, Timestamp, for_patch, trimmed
 from memory.facts.editing import correct_fact, forget_fact
+from memory.facts.protection import SetByStaff
 from memory.models import Fact
 from memory.models.facts import MAX_KEY, MAX_VALUE, Category
 
@@ -31,6 +33,7 @@ class FactSchema(Schema):
     key: str
     value: str
     source_message: Annotated[int | None, Source("source_id")]
+    set_by_staff: bool
     stated_at: Timestamp
     replaced_at: Timestamp | None
 
@@ -67,9 +70,23 @@ class FactView(ApiView):
         """Correct a current fact. It keeps its id and its member; the old value becomes history."""
         fact = self.get_object()
         changes = self.parse(FactRequest).sent()
-        return Response(FactSchema.dump(correct_fact(fact=fact, now=timezone.now(), **changes)))
+        try:
+            fact = correct_fact(
+                fact=fact, now=timezone.now(), by_staff=self.actor.is_staff, **changes
+            )
+        except SetByStaff as refusal:
+            return _referred(refusal)
+        return Response(FactSchema.dump(fact))
 
     def delete(self, request: Request, pk: int) -> Response:
-        """Forget a fact, with its history."""
-        forget_fact(fact=self.get_object(), now=timezone.now())
+        """Forget a fact, with its history. Only staff can forget a constraint that staff set."""
+        try:
+            forget_fact(fact=self.get_object(), now=timezone.now(), by_staff=self.actor.is_staff)
+        except SetByStaff as refusal:
+            return _referred(refusal)
         return Response(status=204)
+
+
+def _referred(refusal: SetByStaff) -> Response:
+    """Returned, since raising it would undo the alert."""
+    return Response(refusal.as_dict(), refusal.status, content_type=CONTENT_TYPE)

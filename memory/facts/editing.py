@@ -11,6 +11,7 @@ from holistic.accounts.validation import validate
 from holistic.errors import Conflict, Invalid, NotFound
 from holistic.text.sanitize import storable
 from memory.facts import forgotten
+from memory.facts.protection import SetByStaff, binds_plans, refer_to_staff
 from memory.messages.redaction import redact_facts
 from memory.models.facts import Fact, key_match, value_match
 from memory.models.keys import names_something
@@ -58,14 +59,19 @@ def store_fact(
     now: datetime,
     mode: Mode | None = None,
     source_id: int | None = None,
+    by_staff: bool = False,
+    is_health_matter: bool = False,
 ) -> Fact:
-    """Replace the key's values, keeping them as history. A constraint adds to them by default."""
+    """Replace the key's values, keeping them as history. By default, those that bind plans stay."""
     new = checked(Fact(member=member, category=category, key=key, value=value, stated_at=now))
     with member_transaction(member):
         current = list(member.facts.current().under(category, new.key))
         same = next((fact for fact in current if fact.value_match == value_match(new.value)), None)
-        adds = mode == "add" or (mode is None and category == "constraint")
-        outdated = [] if adds else [fact for fact in current if fact != same]
+        outdated = [] if mode == "add" else [fact for fact in current if fact != same]
+        if mode is None:
+            outdated = [fact for fact in outdated if not binds_plans(fact)]
+        held = [] if by_staff else refer_to_staff(outdated)
+        outdated = [fact for fact in outdated if fact not in held]
         if same is None:
             if not outdated and member.facts.current().count() >= MAX_CURRENT_FACTS:
                 raise Conflict(
@@ -73,18 +79,17 @@ def store_fact(
                     code="too_many_facts",
                 )
             new.source = member.messages.filter(pk=source_id).first() if source_id else None
-            new.save()
+        fact = same or new
+        is_news = same is None or is_health_matter > fact.is_health_matter
+        fact.set_by_staff |= by_staff
+        fact.is_health_matter |= is_health_matter
+        fact.save()
         for old in outdated:
-            old.history.update(history_of=same or new)
-            old.replaced_at, old.history_of = now, same or new
+            old.history.update(history_of=fact)
+            old.replaced_at, old.history_of = now, fact
             old.save()
-        _after_change(member, added=[] if same else [new], removed=outdated)
-    return same or new
-
-
-def add_fact(*, member: Member, category: str, key: str, value: str, now: datetime) -> Fact:
-    """Add a value to a key, and keep its other values."""
-    return store_fact(member=member, category=category, key=key, value=value, now=now, mode="add")
+        _after_change(member, added=[fact] if is_news else [], removed=outdated)
+    return fact
 
 
 def correct_fact(
@@ -94,6 +99,7 @@ def correct_fact(
     category: str | None = None,
     key: str | None = None,
     value: str | None = None,
+    by_staff: bool = False,
 ) -> Fact:
     """Change one fact, which keeps its id. Its old value goes into history."""
     member = fact.member
@@ -106,28 +112,44 @@ def correct_fact(
         new.key = old.key if key is None else key
         new.value = old.value if value is None else value
         checked(new)
-        others = member.facts.current().under(new.category, new.key).exclude(pk=new.pk)
-        if others.filter(value_match=value_match(new.value)).exists():
-            raise Conflict("The member already has this fact.", code="duplicate_fact")
-        if value_match(new.value) != old.value_match:
-            new.stated_at, new.source = now, None
-            new.history.create(
-                member=member,
-                category=old.category,
-                key=old.key,
-                value=old.value,
-                source_id=old.source_id,
-                stated_at=old.stated_at,
-                replaced_at=now,
-            )
-        new.save()
-        new.history.update(category=new.category, key=new.key, key_match=new.key_match)
-        _after_change(member, added=[new], removed=[old])
+        if (new.category, new.key, new.value) == (old.category, old.key, old.value):
+            return new
+        if by_staff or not refer_to_staff([old]):
+            new.set_by_staff = by_staff
+            return _save_correction(old, new, now)
+    raise SetByStaff
+
+
+def _save_correction(old: Fact, new: Fact, now: datetime) -> Fact:
+    member = old.member
+    others = member.facts.current().under(new.category, new.key).exclude(pk=new.pk)
+    if others.filter(value_match=value_match(new.value)).exists():
+        raise Conflict("The member already has this fact.", code="duplicate_fact")
+    if value_match(new.value) != old.value_match:
+        new.stated_at, new.source = now, None
+        new.history.create(
+            member=member,
+            category=old.category,
+            key=old.key,
+            value=old.value,
+            source_id=old.source_id,
+            stated_at=old.stated_at,
+            replaced_at=now,
+        )
+    new.save()
+    new.history.update(category=new.category, key=new.key, key_match=new.key_match)
+    _after_change(member, added=[new], removed=[old])
     return new
 
 
 def forget_facts(
-    *, member: Member, category: str, key: str, now: datetime, value: str | None = None
+    *,
+    member: Member,
+    category: str,
+    key: str,
+    now: datetime,
+    value: str | None = None,
+    by_staff: bool = False,
 ) -> list[Fact]:
     """Erase one value of a key, or all of them, each with its history."""
     with member_transaction(member):
@@ -136,21 +158,23 @@ def forget_facts(
         if rows and not erased:
             values = [fact.value for fact in rows if not fact.replaced_at]
             raise NotFound(f"That is not a value of {key}: {'; '.join(values)}.", values=values)
-        ids = {fact.pk for fact in erased}
-        erased += [fact for fact in rows if fact.history_of_id in ids and fact.pk not in ids]
-        forgotten.record(
-            member=member,
-            key=key if value is None else None,
-            values=[fact.value for fact in erased] or [value or ""],
-            now=now,
-        )
-        member.facts.filter(pk__in=ids).delete()
-        removed = [fact for fact in erased if not fact.replaced_at]
-        _after_change(member, added=[], removed=removed, forgotten=erased)
-    return erased
+        if by_staff or not refer_to_staff(erased):
+            ids = {fact.pk for fact in erased}
+            erased += [fact for fact in rows if fact.history_of_id in ids and fact.pk not in ids]
+            forgotten.record(
+                member=member,
+                key=key if value is None else None,
+                values=[fact.value for fact in erased] or [value or ""],
+                now=now,
+            )
+            member.facts.filter(pk__in=ids).delete()
+            removed = [fact for fact in erased if not fact.replaced_at]
+            _after_change(member, added=[], removed=removed, forgotten=erased)
+            return erased
+    raise SetByStaff
 
 
-def forget_fact(*, fact: Fact, now: datetime) -> None:
+def forget_fact(*, fact: Fact, now: datetime, by_staff: bool = False) -> None:
     """Erase a current fact with its history, or one entry of the history alone."""
     if fact.replaced_at:
         with member_transaction(fact.member):
@@ -158,7 +182,12 @@ def forget_fact(*, fact: Fact, now: datetime) -> None:
             _after_change(fact.member, added=[], removed=[], forgotten=[fact])
     else:
         forget_facts(
-            member=fact.member, category=fact.category, key=fact.key, value=fact.value, now=now
+            member=fact.member,
+            category=fact.category,
+            key=fact.key,
+            value=fact.value,
+            now=now,
+            by_staff=by_staff,
         )
 
 

@@ -58,6 +58,12 @@ class Fact(models.Model):
         related_name="facts",
         verbose_name="source message",
     )
+    set_by_staff = models.BooleanField(
+        default=False, editable=False, help_text="If it binds plans, only staff may remove it."
+    )
+    is_health_matter = models.BooleanField(
+        default=False, editable=False, help_text="A model said so, and it binds plans."
+    )
     stated_at = models.DateTimeField()
     replaced_at = models.DateTimeField(null=True, blank=True)
     history_of = models.ForeignKey(

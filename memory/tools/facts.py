@@ -2,8 +2,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from holistic.llm.tools import ToolContext, ToolResult, tool
+from holistic.llm.tools import Referral, ToolContext, ToolResult, tool
 from memory.facts.editing import Mode, current_facts, forget_facts, store_fact
+from memory.facts.protection import SetByStaff
 from memory.models.facts import MAX_KEY, MAX_VALUE, Category, Fact, key_match
 
 Key = Annotated[
@@ -58,9 +59,12 @@ def store_user_info(
         mode=mode,
         now=context.now,
         source_id=context.message_id,
+        by_staff=context.caller.is_staff,
     )
     standing = set(context.member.facts.current().under(category, key))
     message = f"Stored {fact.key}: {fact.value}"
+    if mode == "replace" and standing != {fact}:
+        message += ". What staff set under this key stays, and they have been asked to change it"
     if not (replaced := [old.value for old in before if old not in standing]):
         return ToolResult(message=message, data=_as_data(fact))
     return ToolResult(
@@ -82,9 +86,20 @@ def forget_user_info(
 ) -> ToolResult:
     """Erase a fact about the member, with its history, when they ask you to forget it."""
     member = context.member
-    erased = forget_facts(
-        member=member, category=category, key=key, value=value or None, now=context.now
-    )
+    try:
+        erased = forget_facts(
+            member=member,
+            category=category,
+            key=key,
+            value=value or None,
+            now=context.now,
+            by_staff=context.caller.is_staff,
+        )
+    except SetByStaff as refusal:
+        return Referral(
+            message=f"Nothing was forgotten. {refusal.detail}",
+            data={"forgotten": 0, "code": refusal.code},
+        )
     if erased:
         return ToolResult(message=f"Forgot {key}.", data={"forgotten": len(erased)})
     keys = sorted({f"{fact.category}/{fact.key}" for fact in current_facts(member)})

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from formulas.admin import compilations
 from formulas.demo import EXAMPLES
 from formulas.models import Compilation, Seed
-from memory.facts.editing import add_fact
+from memory.facts.editing import store_fact
 from memory.models import Message
 from tests.support.admin_pages import staff
 from tests.support.chat import respond
@@ -63,7 +63,7 @@ def test_a_double_click_makes_one_seed_and_a_stale_agenda_undoes_nothing(visit, 
 
 
 def test_two_coaches_correct_one_fact(visit, ada):
-    fact = add_fact(member=ada, category="context", key="job", value="baker", now=timezone.now())
+    fact = store_fact(member=ada, category="context", key="job", value="baker", now=timezone.now())
     address = f"/admin/accounts/member/{ada.pk}/"
     pages = visit(address), visit(address, user=staff("Coach"))
     mine, theirs = (page.locator(f"#correct-{fact.pk}") for page in pages)

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from benchmarks.harness.replies import Call, Http
-from memory.facts.editing import add_fact
+from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from memory.models import Fact, Turn
 from tests.support.chat import calls, respond
@@ -29,8 +29,8 @@ def chat(api, model, *replies):
 @pytest.fixture
 def fact(ada):
     now = timezone.now()
-    add_fact(member=ada, category="context", key="job", value="baker", now=now)
-    return add_fact(member=ada, category="context", key="club", value=SECRET, now=now)
+    store_fact(mode="add", member=ada, category="context", key="job", value="baker", now=now)
+    return store_fact(mode="add", member=ada, category="context", key="club", value=SECRET, now=now)
 
 
 def test_a_forgotten_fact_leaves_the_tool_calls_of_ended_and_failed_turns(api, model, fact):
@@ -66,7 +66,7 @@ LONG = "She has been told to rest for most of the day and to keep off her feet e
 def test_the_whole_of_a_long_value_goes(api, model, ada, end):
     now = timezone.now()
     for value in (f"{LONG}the spring of last year", LONG + end):
-        add_fact(member=ada, category="context", key="health", value=value, now=now)
+        store_fact(mode="add", member=ada, category="context", key="health", value=value, now=now)
     chat(api, model, calls(RECALL), respond("Hi"))
     api.post("/api/user/ada/tools/forget_user_info", {"category": "context", "key": "health"})
     facts = Turn.objects.get().result["tool_calls"][0]["data"]["facts"]
@@ -74,7 +74,9 @@ def test_the_whole_of_a_long_value_goes(api, model, ada, end):
 
 
 def test_a_forgotten_number_leaves_dates_and_times_alone(api, model, ada):
-    age = add_fact(member=ada, category="identity", key="age", value="30", now=timezone.now())
+    age = store_fact(
+        mode="add", member=ada, category="identity", key="age", value="30", now=timezone.now()
+    )
     to_do = Call("task_action", {"action": "create", "task_text": "Go at 07:30 on 2027-03-30"})
     chat(api, model, calls(RECALL, to_do), respond("Hi"))
     api.delete(f"/api/facts/{age.pk}")
@@ -92,7 +94,9 @@ PLAN_CALLS = [
 def allergy(api, ada, request):
     """It shaped a plan, and a task breaks it. List it before `model`, which would be asked."""
     now, value = timezone.now(), "peanuts, zqpox" + getattr(request, "param", "")
-    fact = add_fact(member=ada, category="constraint", key="allergy", value=value, now=now)
+    fact = store_fact(
+        mode="add", member=ada, category="constraint", key="allergy", value=value, now=now
+    )
     order = {"date": DAY, "preferences": {"goal": "calm"}}
     plan = api.job("/api/user/ada/routine/generate", order)["result"]
     tasks = api.get(f"/api/plan-items?analysis_id={plan['analysis_id']}").json()["results"]
