@@ -87,14 +87,13 @@ def _allowed(
     recovering = readiness == Readiness.RECOVERY
     for activity in activities:
         exercise = activity.task_type == TaskType.EXERCISE
-        if activity.effort == Effort.HARD:
+        if activity.effort == Effort.HARD or activity.is_demanding:
             fits = (
                 _suits(activity, archetype)
                 and not recovering
                 and not (exercise and trained_yesterday)
             )
         else:
-            demanding = activity.task_type in (TaskType.FOCUS, TaskType.WORK)
-            fits = activity.effort == Effort.LIGHT or demanding or not recovering
+            fits = activity.effort != Effort.MODERATE or not recovering
         if fits and not history.gives_way(activity.slug):
             yield activity

@@ -7,7 +7,7 @@ MAX_MINUTES = 240
 
 
 class Activity(models.Model):
-    """Something worth doing, from which days are planned when no model is set."""
+    """Something worth doing, which a plan can suggest."""
 
     slug = models.SlugField(
         max_length=80, unique=True, help_text="Check-ins follow an activity by this name."
@@ -84,3 +84,7 @@ class Activity(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def is_listed(self) -> bool:
+        return self.ingredients is not None and self.strains is not None

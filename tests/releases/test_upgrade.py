@@ -24,6 +24,7 @@ RELEASES = sorted(snapshots.FOLDER.glob("*.json.gz"))
 REWRITTEN = {
     "api_idempotencyrecord": {"body", "fingerprint"},
     "jobs_job": {"result", "input", "upload_name"},
+    "routines_activity": {"title", "description", "minutes", "effort", "parts_of_day", "tags"},
     "routines_planrevision": {"snapshot"},
     "holistic_analysis_results": {"influences", "warnings"},
     "routines_assessment": {"seen_at", "seen_by"},

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
@@ -7,15 +8,16 @@ from django.apps import apps
 from routines.catalog.activities import CatalogActivity
 from routines.catalog.archetypes import retag_archetype
 from routines.catalog.queries import active_activities
-from routines.catalog.shipped import activities_v1, load_activities_v1
+from routines.catalog.shipped import activities_v1, activities_v2, load_activities_v1
 from routines.constraints.queries import active_groups
 from routines.constraints.shipped import load_term_groups_v1, term_groups_v1
 from routines.models import Activity, TermGroup
+from tests.support.catalogue import store_shipped
 
 
 @pytest.fixture
 def shipped(db):
-    load_activities_v1(apps)
+    store_shipped()
     load_term_groups_v1(apps)
 
 
@@ -27,7 +29,9 @@ def test_what_migrations_load_never_changes():
 def test_every_shipped_activity_is_valid_and_reads_back(shipped):
     for activity in Activity.objects.all():
         activity.clean_fields()
-    assert set(active_activities()) == {CatalogActivity(**row) for row in activities_v1()}
+    assert {replace(each, tags=()) for each in active_activities()} == {
+        CatalogActivity(**row) for row in activities_v2()
+    }
 
 
 def test_loading_again_keeps_staff_edits(shipped):
@@ -56,14 +60,15 @@ def test_staff_add_an_activity(admin_client):
         "effort": "light",
         "hours": "sociable",
         "parts_of_day": ["evening"],
-        "tags": "Heat,  dry air\nheat",
+        "days": "any",
+        "topics": "Heat,  dry air\nheat",
     }
     refused = admin_client.post("/admin/routines/activity/add/", form | {"minutes": 2})
     assert "An activity lasts 5 to 240 minutes." in refused.text
     admin_client.post("/admin/routines/activity/add/", form | {"minutes": 30})
     saved = Activity.objects.get(slug="sauna")
     assert (saved.parts_of_day, saved.archetypes) == (["evening"], [])
-    assert saved.tags == ["heat", "dry air"]
+    assert saved.topics == ["heat", "dry air"]
 
 
 def test_staff_edit_a_term_group_as_plain_text(admin_client):
