@@ -22,7 +22,7 @@ LONGEST_OTHER = 24 * 60
 
 REMOTE = re.compile(
     r"\b(remote(ly)?|wfh|(from|at) home|home[ -]?(office|working)|telework\w*|online|virtual"
-    r"|zoom|(ms|microsoft) teams|google meet|webinar|(?<!on[ -])call)\b",
+    r"|zoom|(ms|microsoft) teams|google meet|webinar|(video|phone|conference) call|call with)\b",
     re.IGNORECASE,
 )
 
