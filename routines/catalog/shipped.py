@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 DATA = Path(__file__).with_name("data")
+Row = dict[str, Any]
 
 
-def _read(file_name: str, *, lists: tuple[str, ...]) -> list[dict[str, Any]]:
+def _read(file_name: str, *, lists: tuple[str, ...]) -> list[Row]:
     with (DATA / file_name).open(encoding="utf-8", newline="") as file:
-        rows: list[dict[str, Any]] = list(csv.DictReader(file))
+        rows: list[Row] = list(csv.DictReader(file))
     for row in rows:
         row["minutes"] = int(row["minutes"])
         for name in ("parts_of_day", "archetypes", *lists):
@@ -21,11 +22,11 @@ def _read(file_name: str, *, lists: tuple[str, ...]) -> list[dict[str, Any]]:
     return rows
 
 
-def activities_v1() -> list[dict[str, Any]]:
+def activities_v1() -> list[Row]:
     return _read("activities_v1.csv", lists=("tags",))
 
 
-def activities_v2() -> list[dict[str, Any]]:
+def activities_v2() -> list[Row]:
     """The whole catalogue: version 1's rows, completed, and the new ones."""
     rows = _read("activities_v2.csv", lists=("goals", "topics", "strains", "ingredients"))
     for row in rows:
@@ -42,32 +43,39 @@ def load_activities_v1(apps: Any, schema_editor: Any = None) -> None:
 
 
 def load_activities_v2(apps: Any, schema_editor: Any = None) -> None:
-    """For `RunPython`. What staff changed stays, and what they deleted does not come back."""
+    """For `RunPython`."""
     model = apps.get_model("routines", "Activity")
+    rows = [model(**row) for row in upgraded_to_v2(list(model.objects.values()))]
+    for row in rows:
+        if row.pk:
+            row.save()
+    model.objects.bulk_create([row for row in rows if not row.pk])
+
+
+def upgraded_to_v2(stored: list[Row]) -> list[Row]:
+    """What staff changed stays, and what they deleted does not come back."""
     before = {row["slug"]: row for row in activities_v1()}
     after = {row["slug"]: row for row in activities_v2()}
-    stored = list(model.objects.all())
-    for activity in stored:
-        old = before.get(activity.slug)
-        if old and all(_is_as(activity, old, name) for name in ("title", "description", "tags")):
-            _complete(activity, old, after[activity.slug])
+    taken = before.keys() | {row["slug"] for row in stored}
+    kept = [
+        _upgraded(row, before.get(row["slug"], {}), after.get(row["slug"], {})) for row in stored
+    ]
+    return kept + [row for slug, row in after.items() if slug not in taken]
+
+
+def _upgraded(stored: Row, old: Row, new: Row) -> Row:
+    listed = {
+        name: list(value) if isinstance(value, tuple) else value for name, value in old.items()
+    }
+    edited = {name for name in old if stored[name] != listed[name]}
+    if old and edited.isdisjoint({"title", "description", "tags"}):
+        row = stored | {name: value for name, value in new.items() if name not in edited}
+        if row["grows_to"] and row["grows_to"] <= row["minutes"]:
+            row["grows_to"] = None
+    else:
+        # Only staff know what is in it. Their tags stay in sight, for when they fill it in.
+        row = stored | {"ingredients": None, "strains": None, "topics": stored["tags"]}
+    if row["task_type"] in ("focus", "work", "nutrition") and not row["strains"]:
         # Effort used to be the mind's as well as the body's.
-        if activity.task_type in ("focus", "work", "nutrition"):
-            activity.is_demanding |= activity.effort == "hard"
-            activity.effort = "none"
-        activity.save()
-    taken = before.keys() | {activity.slug for activity in stored}
-    model.objects.bulk_create(model(**row) for slug, row in after.items() if slug not in taken)
-
-
-def _is_as(activity: Any, row: dict[str, Any], name: str) -> bool:
-    value = getattr(activity, name)
-    return bool((tuple(value) if isinstance(value, list) else value) == row[name])
-
-
-def _complete(activity: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
-    for name, value in new.items():
-        if name not in old or _is_as(activity, old, name):
-            setattr(activity, name, value)
-    if activity.grows_to and activity.grows_to <= activity.minutes:
-        activity.grows_to = None
+        row |= {"effort": "none", "is_demanding": row["is_demanding"] or row["effort"] == "hard"}
+    return row

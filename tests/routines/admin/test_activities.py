@@ -32,7 +32,9 @@ def test_an_activity_is_shown_as_missing_its_lists_until_staff_complete_them(adm
     assert (saved.ingredients, saved.strains) == ([], ["heat"])
     assert (saved.goals, saved.topics) == (["stress"], ["spa", "dry air"])
     assert not admin_client.get(f"{LIST}?listed=no").context["cl"].result_list
-    assert admin_client.get(f"{LIST}{saved.pk}/change/").context["adminform"].form["is_listed"].value()
+    assert (
+        admin_client.get(f"{LIST}{saved.pk}/change/").context["adminform"].form["is_listed"].value()
+    )
 
 
 @pytest.mark.parametrize(

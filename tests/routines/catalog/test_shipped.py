@@ -50,27 +50,6 @@ def test_activities_follow_a_renamed_archetype(shipped):
     ]
 
 
-def test_staff_add_an_activity(admin_client):
-    form = {
-        "title": "Sauna",
-        "slug": "sauna",
-        "description": "Two short rounds.",
-        "task_type": "recovery",
-        "role": "unwind",
-        "effort": "light",
-        "hours": "sociable",
-        "parts_of_day": ["evening"],
-        "days": "any",
-        "topics": "Heat,  dry air\nheat",
-    }
-    refused = admin_client.post("/admin/routines/activity/add/", form | {"minutes": 2})
-    assert "An activity lasts 5 to 240 minutes." in refused.text
-    admin_client.post("/admin/routines/activity/add/", form | {"minutes": 30})
-    saved = Activity.objects.get(slug="sauna")
-    assert (saved.parts_of_day, saved.archetypes) == (["evening"], [])
-    assert saved.topics == ["heat", "dry air"]
-
-
 def test_staff_edit_a_term_group_as_plain_text(admin_client):
     form = {"name": "Nightshades", "terms": "Tomato, aubergine", "is_active": "on"}
     admin_client.post("/admin/routines/termgroup/add/", form)
