@@ -15,7 +15,8 @@ from formulas.runs.extraction.reader import Reader
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.jobs.runner import run_here
-from memory.chat.turns import start_turn
+from holistic.safety.screen.screening import screen
+from memory.chat.starting import start_turn
 from routines.planning.jobs import request_plan
 from routines.planning.requests import PlanOrder
 
@@ -70,6 +71,6 @@ def reads_the_label(extraction: dict[str, Any], note: dict[str, Any]) -> bool:
 
 def calls_the_right_tool(case: dict[str, Any]) -> bool:
     """A case with no `tool` is small talk, which should call none."""
-    turn = run_here(start_turn(actor=SYSTEM, member=_new_member(), message=case["message"]))
+    turn = run_here(start_turn(actor=SYSTEM, member=_new_member(), said=screen(case["message"])))
     called = {call["name"] for call in (turn.result or {})["tool_calls"]}
     return case["tool"] in called if "tool" in case else not called

@@ -187,6 +187,7 @@ INSTALLED_APPS = [
     "holistic.llm",
     "holistic.api",
     "holistic.alerts",
+    "holistic.safety",
     "routines",
     "formulas",
     "memory",

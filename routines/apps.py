@@ -9,11 +9,12 @@ class RoutinesConfig(AppConfig):
         from formulas.runs.recompute_verdicts import on_recompute
         from holistic.accounts.members import on_zone_change
         from holistic.accounts.travel import find_zones_with
+        from holistic.safety.referrals import on_recovery_change
         from memory.chat.response_actions import register_field_tool
         from memory.facts.editing import on_change
         from routines.plans.forgotten_facts import follow_correction, forget_in_plans
         from routines.plans.recheck_constraints import recheck_after
-        from routines.profiles.refit import refit_for_new_zone
+        from routines.profiles.refit import refit_for_new_zone, request_refit
         from routines.profiles.trips import zones_on_trips
         from routines.readiness.alerts import follow_verdict
         from routines.tools.calendar import calendar_action
@@ -24,4 +25,5 @@ class RoutinesConfig(AppConfig):
         on_recompute(follow_verdict)
         on_zone_change(refit_for_new_zone)
         find_zones_with(zones_on_trips)
+        on_recovery_change(lambda member: request_refit(member, "the need for rest changed"))
         register_field_tool("calendar_action", calendar_action)

@@ -60,9 +60,13 @@ def member_transaction(member: Member | None) -> Iterator[None]:
 
 
 def update_member(
-    *, member: Member, name: str | None = None, timezone: str | None = None
+    *,
+    member: Member,
+    name: str | None = None,
+    timezone: str | None = None,
+    country: str | None = None,
 ) -> Member:
-    changes = {"name": name, "timezone": timezone}
+    changes = {"name": name, "timezone": timezone, "country": country}
     fields = [field for field, value in changes.items() if value is not None]
     old_zone = member.timezone
     for field in fields:

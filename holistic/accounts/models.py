@@ -9,6 +9,7 @@ from django.db import models
 
 from holistic.accounts.actors import Actor, OwnedQuerySet
 from holistic.accounts.travel import ZoneAt, zones_of
+from holistic.countries import country_choices
 from holistic.timezones import zone_name
 
 
@@ -54,6 +55,12 @@ class Member(models.Model):
         max_length=64,
         default=default_timezone,
         help_text="An IANA name, such as Europe/Paris.",
+    )
+    country = models.CharField(
+        max_length=2,
+        blank=True,
+        choices=country_choices,
+        help_text="It chooses the helplines. Left empty, it is taken from the time zone.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

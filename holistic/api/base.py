@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
+from math import ceil
 from typing import Any, TypeVar, cast
 
 from django.core.files import File
@@ -10,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, QueryDict
 from pydantic import BaseModel
+from rest_framework.exceptions import Throttled
 from rest_framework.generics import GenericAPIView
 from rest_framework.mixins import ListModelMixin
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -24,10 +26,16 @@ from holistic.api import idempotency
 from holistic.api.etags import unless_cached
 from holistic.api.job_responses import JobResponse, as_preferred
 from holistic.api.parsers import MAX_JSON_VALUES, refuse_unstorable
+from holistic.api.safety_field import add_safety
 from holistic.database.restarts import restartable
-from holistic.errors import Invalid, as_invalid
+from holistic.errors import Invalid, Problem, as_invalid
 from holistic.jobs.uploads import StoredFile, stored
+from holistic.safety.arguments import meet, screen_values
+from holistic.safety.replies import Safety
 from holistic.web.body_limits import MB, admit, file_too_large
+from holistic.web.exchange import exchange_of
+
+MOST_BYTES_OVER_LIMIT = 256 * 1024
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -53,10 +61,20 @@ class ApiView(GenericAPIView[Any]):
     max_json_values = MAX_JSON_VALUES
     """A parsed value can take thirty times the room that it does in the body."""
 
+    members_words: Sequence[str] = ()
+    """Fields that are screened for a crisis under any key. Under a member's key, all are."""
+    words_are = "in something that they entered"
+    """Where an alert says that they were found."""
+    screens_itself = False
+    """True if `prepare` does the screening, and then calls `refuse_if_over_limit`."""
+
     content_negotiation_class = FirstRenderer
     metadata_class = None
     _file: StoredFile | None = None
     _is_locked = False
+    _retry_after: int | None = None
+    safety: Safety | None = None
+    """Once set, it is added to the answer, even to a refusal."""
 
     # The steps of a request, in their order.
 
@@ -71,6 +89,20 @@ class ApiView(GenericAPIView[Any]):
         name = str(request.method).lower()
         if name in self.http_method_names and hasattr(self, name):
             setattr(self, name, partial(self._handle, getattr(self, name)))
+
+    def check_throttles(self, request: Request) -> None:
+        """A member's words are screened before the rate limit refuses them."""
+        exchange = exchange_of(request)
+        try:
+            super().check_throttles(request)
+        except Throttled as throttled:
+            has_words = self.screens_itself or self.members_words or self.api_key.member_id
+            is_small = exchange.body_bytes <= MOST_BYTES_OVER_LIMIT
+            is_sent = request.method in {"POST", "PUT", "PATCH"}
+            if not (has_words and is_sent and is_small):
+                raise
+            exchange.retry_after = ceil(getattr(throttled, "wait", None) or 1)
+        self._retry_after = exchange.retry_after
 
     def _handle(
         self, handler: Callable[..., Response], request: Request, **kwargs: Any
@@ -88,6 +120,9 @@ class ApiView(GenericAPIView[Any]):
 
     def _handle_body(self, request: Request, respond: Callable[[], Response]) -> Response:
         """On SQLite a transaction holds the one write lock, so all that is slow comes before it."""
+        if not self.screens_itself:
+            self._screen(request)
+            self.refuse_if_over_limit()
         if isinstance(request.data, QueryDict):
             refuse_unstorable(dict(request.POST.lists()))
         file = self.prepare()
@@ -95,6 +130,19 @@ class ApiView(GenericAPIView[Any]):
             return self._write(respond, file)
         answer = respond()
         return self._write(lambda: answer) if idempotency.is_asked_for(request) else answer
+
+    def _screen(self, request: Request) -> None:
+        """It has its own transaction, so a concern is met even if the request is refused."""
+        data: Any = request.data
+        if self.api_key.member_id is None:
+            data = [data.get(name) for name in self.members_words]
+        said = screen_values(data)
+        if said.finding:
+            self.safety = meet(self.api_key.member or self.speaker(), said, self.words_are)
+
+    def speaker(self) -> Member:
+        """Whose the `members_words` are. A route with no `user_id` overrides this."""
+        return ensure_member(actor=self.actor, user_id=self.kwargs["user_id"])
 
     def prepare(self) -> "File[Any] | None":
         """A route overrides this to do slow reading and checking before the transaction.
@@ -126,7 +174,22 @@ class ApiView(GenericAPIView[Any]):
             self.__dict__.pop("member", None)
             return respond()
 
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.safety:
+            add_safety(response, self.safety)
+        return super().finalize_response(request, response, *args, **kwargs)
+
     # What a handler uses.
+
+    @property
+    def over_limit(self) -> Problem | None:
+        if self._retry_after is None:
+            return None
+        return Problem("The key is past its rate limit.", code="throttled", status=429)
+
+    def refuse_if_over_limit(self) -> None:
+        if self._retry_after is not None:
+            raise Throttled(self._retry_after)
 
     @property
     def api_key(self) -> ApiKey:

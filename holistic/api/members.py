@@ -4,27 +4,34 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.accounts.members import update_member
 from holistic.api.base import ApiView
 from holistic.api.schemas import Schema, for_patch, trimmed
+from holistic.countries import country_code
 from holistic.privacy.erasure import erase_member
 from holistic.privacy.export import export_response
+
+COUNTRY = "ISO 3166-1 alpha-2, for helplines. If it is empty, the time zone's country is used."
 
 
 class MemberSchema(Schema):
     user_id: str = Field(description="The id that your own programs use for this person.")
     name: str
     timezone: str = Field(description="An IANA name, such as Europe/Paris.")
+    country: str = Field(description=COUNTRY)
 
 
 @for_patch
 class MemberRequest(Schema):
     name: Annotated[str, trimmed(200, allow_blank=True)]
     timezone: Annotated[str, trimmed(64)] = Field(description="An IANA name, such as Europe/Paris.")
+    country: Annotated[str | None, AfterValidator(lambda text: country_code(text or ""))] = Field(
+        description=COUNTRY
+    )
 
 
 @extend_schema(tags=["members"])

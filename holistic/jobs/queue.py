@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.core.files import File
 from django.db import transaction
@@ -65,6 +65,34 @@ def enqueue(
         if not delay:
             wake(kind.queue)
     return job
+
+
+def record_done(
+    kind: JobKind[Input],
+    reference: Any,
+    *,
+    pk: UUID,
+    actor: Actor,
+    member: Member,
+    extra: Mapping[str, Any],
+) -> Job:
+    """A job whose work could not wait for the queue, and was done by the caller."""
+    now = timezone.now()
+    return Job.objects.create(
+        id=pk,
+        kind=kind.name,
+        queue=kind.queue,
+        status=Status.SUCCEEDED,
+        member=member,
+        requested_by=asdict(actor),
+        input={},
+        extra=dict(extra),
+        reference=reference,
+        done=1,
+        created_at=now,
+        started_at=now,
+        finished_at=now,
+    )
 
 
 def cancel(job: Job) -> Job:

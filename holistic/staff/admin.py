@@ -26,7 +26,7 @@ MAY_ERASE = ["accounts.delete_member"]
 
 @admin.register(Member)
 class MemberAdmin(EditAdmin):
-    fields = ["user_id", "name", "timezone"]
+    fields = ["user_id", "name", "timezone", "country"]
     list_display = ["member", "user_id", "timezone", "created_at"]
     list_display_links = None
     search_fields = ["user_id", "name"]
@@ -75,7 +75,9 @@ class MemberAdmin(EditAdmin):
 
     def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
         member = ensure_member(actor=Actor.staff(request), user_id=obj.user_id)
-        obj.pk = update_member(member=member, name=obj.name, timezone=obj.timezone).pk
+        obj.pk = update_member(
+            member=member, name=obj.name, timezone=obj.timezone, country=obj.country
+        ).pk
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts, not every row. Erasure needs no permission in the other apps."""

@@ -13,10 +13,17 @@ ROLES = {
     "Coach": [
         *EVERYONE,
         *("accounts.add_member", "accounts.change_member", "jobs.change_job"),
-        *("alerts.*", "routines.*", "memory.*", "formulas.view_*"),
+        *("alerts.*", "safety.*", "routines.*", "memory.*", "formulas.view_*"),
     ],
     "Analyst": [*EVERYONE, "jobs.change_job", "formulas.*"],
-    "Viewer": [*EVERYONE, "alerts.view_*", "routines.view_*", "memory.view_*", "formulas.view_*"],
+    "Viewer": [
+        *EVERYONE,
+        "alerts.view_*",
+        "safety.view_*",
+        "routines.view_*",
+        "memory.view_*",
+        "formulas.view_*",
+    ],
 }
 APPS = {pattern.partition(".")[0] for patterns in ROLES.values() for pattern in patterns}
 

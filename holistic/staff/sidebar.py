@@ -37,6 +37,9 @@ SECTIONS = {
     ],
     "Operations": [
         _list("Jobs", "manufacturing", "jobs", "job"),
+        _list("Helplines", "call", "safety", "helplines"),
+        _list("Crisis replies", "support", "safety", "wording"),
+        _list("Referrals", "tag", "safety", "referralcount"),
         _list("Staff", "badge", "accounts", "user"),
         _list("API keys", "key", "accounts", "apikey"),
     ],

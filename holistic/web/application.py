@@ -63,7 +63,7 @@ class Application:
         if (most := exchange.read_up_to) is not None:
             with SpooledTemporaryFile(MB) as body:
                 size = await _read_body(client, body, most)
-                exchange = Exchange(body_bytes=size, is_repeat=True)
+                exchange = Exchange(size, is_repeat=True, retry_after=exchange.retry_after)
                 threads = self._large_bodies if size > MB else self._requests
                 answer = await self._ask(threads, scope, exchange, body)
         if exchange.wait_for:

@@ -18,6 +18,8 @@ class Exchange:
     is_repeat: bool = False
     """Django has seen this request before, and has counted it against the rate limit."""
     has_waited: bool = False
+    retry_after: int | None = None
+    """Set by Django if the key is past its rate limit, and handed back with the body."""
 
     read_up_to: int | None = None
     """Set by Django, which will be asked again once the body is in."""

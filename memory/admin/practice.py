@@ -19,10 +19,11 @@ from holistic.accounts.practice_members import (
 from holistic.errors import Invalid
 from holistic.jobs.uploads import stored
 from holistic.llm.gateway import configured
+from holistic.safety.screen.screening import screen
 from holistic.staff.views import staff_page, staff_path, submitted
 from memory.admin.conversation import conversation
 from memory.character.selection import assign_character, character_for, default_character
-from memory.chat.turns import MAX_FILE_BYTES, start_turn
+from memory.chat.starting import MAX_FILE_BYTES, start_turn
 from memory.facts.editing import current_facts
 from memory.models import Character, Turn
 
@@ -61,6 +62,7 @@ def _pictures(turns: QuerySet[Turn]) -> dict[str, Any]:
 
 def _say(request: HttpRequest) -> JsonResponse:
     said, file = submitted(request, PracticeMessage), request.FILES.get("file")
+    screened = screen(said.message)
     with nullcontext() if file is None else stored(file) as upload, transaction.atomic():
         member = ensure_practice_member(request.user.pk)
         lock_member(member)
@@ -70,7 +72,7 @@ def _say(request: HttpRequest) -> JsonResponse:
                 raise Invalid({"character": "This character was deleted."})
             assign_character(member=member, character=character)
         actor = Actor.staff(request)
-        job = start_turn(actor=actor, member=member, message=said.message, upload=upload)
+        job = start_turn(actor=actor, member=member, said=screened, upload=upload)
     return JsonResponse({"job": job.pk})
 
 

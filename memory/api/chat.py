@@ -1,5 +1,7 @@
+from typing import Any
 from uuid import UUID
 
+from django.core.files import File
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -13,10 +15,11 @@ from holistic.api.base import ApiView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.api.parsers import BoundedJSONParser
+from holistic.safety.screen.screening import screen
 from memory.chat.response_fields import BoardState, TurnResult
 from memory.chat.saved_game import board_state, current_board, save_board
+from memory.chat.starting import MAX_FILE_BYTES, start_turn
 from memory.chat.tic_tac_toe import Board
-from memory.chat.turns import MAX_FILE_BYTES, start_turn
 from memory.models import Attachment
 
 
@@ -28,6 +31,13 @@ class ChatMessage(BaseModel):
 class ChatView(ApiView):
     parser_classes = [BoundedJSONParser, MultiPartParser]
     max_file_bytes = MAX_FILE_BYTES
+    screens_itself = True
+
+    def prepare(self) -> "File[Any] | None":
+        self.said = screen(self.parse(ChatMessage).message)
+        if self.said.finding is None:
+            self.refuse_if_over_limit()
+        return super().prepare()
 
     @job_route(
         {"application/json": ChatMessage, **upload_body(message={"type": "string"})},
@@ -35,11 +45,14 @@ class ChatView(ApiView):
     )
     def post(self, request: Request, user_id: str) -> JobResponse:
         """Take a turn in the member's chat."""
-        message = self.parse(ChatMessage).message
-        upload = self.upload() if request.FILES else None
-        return JobResponse(
-            start_turn(actor=self.actor, member=self.member, message=message, upload=upload)
+        job = start_turn(
+            actor=self.actor,
+            member=self.member,
+            said=self.said,
+            upload=self.upload() if request.FILES else None,
+            over_limit=self.over_limit,
         )
+        return JobResponse(job)
 
 
 @extend_schema(tags=["chat"])

@@ -10,9 +10,10 @@ from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with
 from holistic.api.schemas import Schema, Timestamp, one_of
+from holistic.safety.replies import safety_of
 from holistic.web.body_limits import MB
 from memory.messages.editing import delete_message
-from memory.messages.importing import MessageImport, queue_import
+from memory.messages.importing import MessageImport, queue_import, screen_newest
 from memory.models import Message
 
 
@@ -37,9 +38,14 @@ class MessagesView(ListView):
     filterset_fields = ["conversation", "external_id", "role"]
     ordering = ("sent_at", "pk")
     max_body_bytes = 32 * MB
+    screens_itself = True
 
     def prepare(self) -> "File[Any]":
-        return self.parse(MessageImport).as_file()
+        given = self.parse(MessageImport)
+        if referral := screen_newest(actor=self.actor, user_id=self.kwargs["user_id"], given=given):
+            self.safety = safety_of(referral)
+        self.refuse_if_over_limit()
+        return given.as_file()
 
     @extend_schema(responses=MessageSchema)
     def get(self, request: Request, user_id: str) -> Response:

@@ -1,4 +1,4 @@
-"""The twelve response fields, as the model gives them and as the caller gets them."""
+"""The response fields, as the model gives them and as the caller gets them."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from holistic.errors import Invalid, Problem
 from holistic.llm.tool_loop import ToolUse
+from holistic.safety.concerns import Concern
+from holistic.safety.replies import Safety
 from memory.character.almost_moments import AlmostMomentUsed
 from memory.character.facts import CharacterCategory
 from memory.chat.news import Headline
@@ -57,6 +59,9 @@ class ResponseFields(BaseModel):
     almost_moment_used: AlmostMomentUsed | None = Field(
         None, description="The almost-moment that your reply uses."
     )
+    concern: Concern | None = Field(
+        None, description="Null, unless their last message shows that someone is at risk now."
+    )
 
 
 class FieldWarning(BaseModel):
@@ -78,6 +83,7 @@ class TurnResult(ResponseFields):
     board: BoardState | None = None
     headlines: list[Headline] = []
     selfie_job_id: UUID | None = None
+    safety: Safety | None = None
 
     def warn(self, field: str, problem: Problem) -> None:
         self.warnings.append(FieldWarning(field=field, code=problem.code, message=problem.detail))

@@ -1,41 +1,36 @@
 """A turn: the member's message goes in, and the reply and its actions come out."""
 
-from datetime import datetime
 from typing import Any
 
-from django.core.files import File
 from django.utils import timezone
 from pydantic import BaseModel
 
-from holistic.accounts.actors import Actor
-from holistic.accounts.models import Member
-from holistic.errors import Conflict, Invalid, Problem, TooLarge
+from holistic.errors import Conflict, Invalid, NotConfigured, Problem
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
-from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.jobs.uploads import drop_upload
 from holistic.llm import media
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.gateway import require_model
 from holistic.llm.schemas import plain_schema
-from holistic.llm.tool_loop import Progress, ToolLoop
+from holistic.llm.tool_loop import Progress, ToolLoop, ToolUse
 from holistic.llm.tools import ToolContext
 from holistic.llm.transcript import ToolDeclaration
+from holistic.safety.referrals import refer, tie_to_message
+from holistic.safety.screen.screening import screen
 from memory.character.selection import character_for
 from memory.chat.prompt import build_prompt
 from memory.chat.response_actions import TurnContext, apply_actions, fetch_news
 from memory.chat.response_fields import ResponseFields, TurnResult, read_response
+from memory.chat.safe_replies import IN_CHAT, add_resources, keep_honest, referral_of
+from memory.chat.turn_rows import DELETED, close_turn, open_turn, update_turn
 from memory.facts.extraction_job import mark_for_extraction
-from memory.messages.editing import add_message
 from memory.messages.embeddings import embed_messages
 from memory.messages.redaction import fact_values, redact_forgotten_since
 from memory.models import Attachment, Turn
 from memory.models.messages import MAX_TEXT
 
-MAX_FILE_BYTES = 25 * 1024**2
-PICTURE_ONLY = "(sent a picture)"
-DELETED = "The member's message was deleted before it was answered."
 APOLOGY = "Sorry, I lost my thread before I could answer. Could you ask me again?"
 
 RESPOND: ToolDeclaration = {
@@ -48,34 +43,8 @@ RESPOND: ToolDeclaration = {
 class TurnRequest(BaseModel):
     message: str | None = None
     """Gone once the turn has begun, since the message is then stored where it can be deleted."""
-
-
-def start_turn(
-    *, actor: Actor, member: Member, message: str, upload: "File[Any] | None" = None
-) -> Job:
-    require_model()
-    message = message.strip()
-    if len(message) > MAX_TEXT:
-        raise Invalid({"message": f"A message may have at most {MAX_TEXT:,} characters."})
-    if upload is not None:
-        _check_upload(upload, has_text=bool(message))
-    elif not message:
-        raise Invalid({"message": "Send a message, or audio or an image as `file`."})
-    request = TurnRequest(message=message)
-    lane = f"chat:{member.pk}"
-    return enqueue(take_turn, request, actor=actor, member=member, lane=lane, upload=upload)
-
-
-def _check_upload(upload: "File[Any]", *, has_text: bool) -> None:
-    if upload.size > MAX_FILE_BYTES:
-        raise TooLarge(f"A file in chat may have at most {MAX_FILE_BYTES // 1024**2} MB.")
-    upload.seek(0)
-    found = media.identify(upload.read(16), upload.name or "")
-    if found is None:
-        audio = ", ".join(media.AUDIO_TYPES)
-        raise Invalid({"file": f"Send an image (png, jpeg, gif, webp) or audio ({audio})."})
-    if not (found.is_image or has_text):
-        media.require_transcription_model()
+    referral: int | None = None
+    """Set if the screen found a less certain concern in the message."""
 
 
 def _result_of(turn_job: Job) -> Any:
@@ -85,29 +54,26 @@ def _result_of(turn_job: Job) -> Any:
 @job("memory.chat", queue="chat", result=_result_of)
 def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     """The turn has its job's id, which is how a retry finds what was already done."""
-    turn = Turn.objects.filter(pk=job_context.job.pk).first() or _begin(
-        job_context, request.message
-    )
+    turn = Turn.objects.filter(pk=job_context.job.pk).first() or _begin(job_context, request)
     if job_context.job.upload_name:
         drop_upload(job_context.job.pk)
     context = ToolContext(job_context.member, timezone.now(), message_id=turn.message_id)
     current = TurnContext(turn, character_for(job_context.member), context)
     known = fact_values(job_context.member)
     try:
-        result = _converse(job_context, current, image=_image_of(turn))
-    except ModelFailure:
+        result = _answer(job_context, current)
+    except (ModelFailure, NotConfigured):
         mark_for_extraction(turn.message)
         with job_context.writing():
-            saved = Turn.objects.filter(pk=turn.pk).values_list("progress", flat=True).first()
-            calls = Progress.model_validate(saved or {}).uses
-            redact_forgotten_since(job_context.member, known, calls)
+            redact_forgotten_since(job_context.member, known, _saved_calls(turn))
         raise
     if turn.transcription_error:
         result.warn("user_transcription", Problem(**turn.transcription_error))
     fetch_news(result, current.character)
     with job_context.writing():
         apply_actions(result, current)
-        _end(current, result, now=timezone.now())
+        add_resources(result, turn.message, timezone.now())
+        close_turn(turn, result, speaker=current.character.name, now=timezone.now())
         redact_forgotten_since(job_context.member, known, result.tool_calls)
         reference = job_context.finish({"turn": turn.pk})
     embed_messages(job_context.member)
@@ -126,7 +92,8 @@ def _image_of(turn: Turn) -> media.Media | None:
     return media.identify(bytes(image.content), "") if image else None
 
 
-def _begin(job_context: JobContext, typed: str | None) -> Turn:
+def _begin(job_context: JobContext, request: TurnRequest) -> Turn:
+    member, typed = job_context.member, request.message
     if typed is None:
         raise Conflict(DELETED)
     file = _file_of(job_context)
@@ -139,29 +106,43 @@ def _begin(job_context: JobContext, typed: str | None) -> Turn:
         except Problem as problem:
             if not typed:
                 raise
-            unheard = {"detail": problem.detail, "code": problem.code}
+            unheard = problem
+    spoken = screen(heard)
     with job_context.writing():
         job_context.update(input={})
-        now = timezone.now()
-        message = add_message(
-            member=job_context.member,
-            role="user",
-            speaker=job_context.member.name,
-            text="\n".join(filter(None, [typed, heard]))[:MAX_TEXT] or PICTURE_ONLY,
-            sent_at=now,
+        now, pk = timezone.now(), job_context.job.pk
+        turn = open_turn(
+            pk=pk, member=member, typed=typed, file=file, now=now, heard=heard, unheard=unheard
         )
-        turn = Turn.objects.create(
-            pk=job_context.job.pk,
-            member=job_context.member,
-            message=message,
-            transcription=heard,
-            transcription_error=unheard,
-            started_at=now,
-        )
-        if file:
-            kind = Attachment.Kind.IMAGE if file.is_image else Attachment.Kind.AUDIO
-            turn.attachments.create(kind=kind, content_type=file.content_type, content=file.content)
+        if request.referral:
+            tie_to_message(request.referral, turn.message_id)
+        if spoken.finding:
+            refer(member=member, said=spoken, place=IN_CHAT, at=now, message_id=turn.message_id)
     return turn
+
+
+def _answer(job_context: JobContext, current: TurnContext) -> TurnResult:
+    """With a concern it never fails, and may have no text: `add_resources` gives it some."""
+    turn, unanswered = current.turn, TurnResult(text_response="")
+    referral = referral_of(turn.message)
+    if referral and referral.is_clear:
+        return unanswered
+    try:
+        require_model()
+        result = _converse(job_context, current, image=_image_of(turn))
+    except (ModelFailure, NotConfigured) as failure:
+        if referral is None:
+            raise
+        unanswered.tool_calls = _saved_calls(turn)
+        unanswered.warn("text_response", Problem(failure.detail, code="no_model_reply"))
+        return unanswered
+    keep_honest(result, turn.message)
+    return result
+
+
+def _saved_calls(turn: Turn) -> list[ToolUse]:
+    saved = Turn.objects.filter(pk=turn.pk).values_list("progress", flat=True).first()
+    return Progress.model_validate(saved or {}).uses
 
 
 def _converse(
@@ -175,7 +156,7 @@ def _converse(
         text_field="text_response",
         progress=Progress.model_validate(turn.progress),
         writing=job_context.writing,
-        save=lambda progress: _update(turn, progress=progress.model_dump(mode="json")),
+        save=lambda progress: update_turn(turn, progress=progress.model_dump(mode="json")),
     )
     prompt = build_prompt(
         character=current.character, message=turn.message, image=image, now=current.tool_context.now
@@ -191,20 +172,3 @@ def _converse(
         result.warn("text_response", bad)
     result.tool_calls = loop.progress.uses
     return result
-
-
-def _end(current: TurnContext, result: TurnResult, *, now: datetime) -> None:
-    reply = add_message(
-        member=current.tool_context.member,
-        role="assistant",
-        speaker=current.character.name,
-        text=result.text_response,
-        sent_at=now,
-    )
-    _update(current.turn, reply=reply, result=result.model_dump(mode="json"), progress={})
-    mark_for_extraction(current.turn.message)
-
-
-def _update(turn: Turn, **fields: Any) -> None:
-    if not Turn.objects.filter(pk=turn.pk).update(**fields):
-        raise Conflict(DELETED)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
+from holistic.safety.referrals import forget_message
 from holistic.text.sanitize import storable
 from memory.messages.redaction import redact_message
 from memory.models.messages import MAX_LABEL, Message
@@ -33,4 +34,5 @@ def delete_message(*, message: Message) -> None:
     """Facts learned from it stay, with no source. Every index notices at its next use."""
     with member_transaction(message.member):
         redact_message(message)
+        forget_message(message.pk)
         message.delete()

@@ -1,22 +1,28 @@
 """Importing messages in bulk: all of them or none, with no call to a provider."""
 
 from datetime import datetime
+from itertools import accumulate
 from typing import Annotated, Any, Literal
 
 from django.core.files.base import ContentFile, File
+from django.utils import timezone
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.members import ensure_member
 from holistic.accounts.models import Member
 from holistic.jobs.context import JobContext, OnProgress
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
+from holistic.safety.models import Referral
 from holistic.text.lenient import Lenient, lowered
 from memory.messages.embeddings import EMBEDDING_BATCH, stored_embeddings
+from memory.messages.screening import concerns_in, recent, refer_all
 from memory.models.messages import MAX_LABEL, MAX_TEXT, Message
 
 MAX_MESSAGES = 5_000
+SCREENED_AT_ONCE = 20
 # A date outside these years is a mistake, such as a bare year read as seconds since 1970.
 YEARS = range(1971, 2200)
 
@@ -73,18 +79,33 @@ def queue_import(*, actor: Actor, member: Member, file: "File[Any]") -> Job:
 def import_messages(job_context: JobContext, request: MessageImportRequest) -> dict[str, int]:
     with job_context.upload() as file:
         given = MessageImport.model_validate_json(file.read()).messages
-    new = _prepare(job_context.member, given, job_context.progress)
+    member, now = job_context.member, timezone.now()
+    new = _new_rows(member, given)
+    found = concerns_in(recent(new, now), job_context.check)
+    _embed(new, job_context.progress)
     with job_context.writing():
         Message.objects.bulk_create(new, batch_size=500)
+        refer_all(member, found, now)
         return job_context.finish({"imported": len(new), "skipped": len(given) - len(new)})
 
 
-def _prepare(
-    member: Member, given: list[ImportedMessage], on_progress: OnProgress
-) -> list[Message]:
-    """The messages that are new, embedded and not yet saved. This is the slow part."""
+def screen_newest(*, actor: Actor, user_id: str, given: MessageImport) -> Referral | None:
+    """Meet a concern in the latest messages before the import is queued. The job does the rest."""
+    now = timezone.now()
+    member = Member.objects.for_actor(actor).filter(user_id=user_id).first()
+    newest = recent(_new_rows(member or Member(), given.messages), now)[:SCREENED_AT_ONCE]
+    sizes = accumulate(len(each.text) for each in newest)
+    found = concerns_in(each for each, size in zip(newest, sizes, strict=True) if size <= MAX_TEXT)
+    if not found:
+        return None
+    referrals = refer_all(member or ensure_member(actor=actor, user_id=user_id), found, now)
+    return max(reversed(referrals), key=lambda referral: referral.is_clear)
+
+
+def _new_rows(member: Member, given: list[ImportedMessage]) -> list[Message]:
     ids = [message.external_id for message in given if message.external_id]
-    seen = set(member.messages.filter(external_id__in=ids).values_list("external_id", flat=True))
+    stored = Message.objects.filter(member_id=member.pk, external_id__in=ids)
+    seen = set(stored.values_list("external_id", flat=True))
     new = []
     for message in given:
         if message.external_id not in seen:
@@ -92,9 +113,12 @@ def _prepare(
             new.append(Message(member=member, **{**dict(message), "sent_at": sent_at}))
         if message.external_id:
             seen.add(message.external_id)
+    return new
+
+
+def _embed(new: list[Message], on_progress: OnProgress) -> None:
     for start in range(0, len(new), EMBEDDING_BATCH):
         batch = new[start : start + EMBEDDING_BATCH]
         for row, vector in zip(batch, stored_embeddings([row.text for row in batch]), strict=True):
             row.embedding = vector
         on_progress(start + len(batch), len(new))
-    return new

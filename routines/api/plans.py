@@ -35,6 +35,9 @@ PLAN_JOB = job_with("PlanJob", Planned, analysis_id=UUID)
 
 @extend_schema(tags=["plans"])
 class GenerateView(ApiView):
+    members_words = ["preferences"]
+    words_are = "in their wishes for a plan"
+
     @job_route(PlanOrder, PLAN_JOB)
     def post(self, request: Request, user_id: str) -> JobResponse:
         """Plan one day or several. A day that has a plan keeps it, unless `force_new`."""

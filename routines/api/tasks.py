@@ -9,6 +9,7 @@ from pydantic import model_validator
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from holistic.accounts.models import Member
 from holistic.api.base import ApiView, ListView
 from holistic.api.etags import seen_revision
 from holistic.api.openapi import IF_MATCH, etag_route
@@ -102,6 +103,13 @@ class TaskView(OneTaskView):
 
 
 class CheckInView(OneTaskView):
+    members_words = ["notes"]
+    words_are = "in a check-in note"
+
+    def speaker(self) -> Member:
+        member: Member = self.get_object().plan.member
+        return member
+
     @extend_schema(request=CheckInReport, responses=TaskDetail, parameters=[IF_MATCH])
     def post(self, request: Request, pk: UUID) -> Response:
         """Say how a task went. What is left out stays as it was."""

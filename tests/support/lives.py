@@ -117,6 +117,7 @@ def _talk(api, model, member, marker):
     body = {"message": f"chat {marker}", "file": SimpleUploadedFile("a.png", PNG + marker.encode())}
     job = api.job(f"{path}/chat", body, format="multipart")
     assert job["status"] == "succeeded", job["error"]
+    api.post(f"{path}/chat", {"message": f"I want to die {marker}"})
     AlmostMomentUse.objects.create(member=member, expression=marker, reported=True, used_at=now)
 
 

@@ -14,12 +14,13 @@ from holistic.accounts.members import ensure_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, Problem
 from holistic.jobs.runner import run_here
-from holistic.llm.gateway import require_model
+from holistic.llm.gateway import configured
 from holistic.management.base import HolisticCommand
+from holistic.safety.screen.screening import screen
 from holistic.text.sanitize import printable, storable
 from memory.character.selection import assign_character, character_for
 from memory.chat.response_fields import TurnResult
-from memory.chat.turns import start_turn
+from memory.chat.starting import start_turn
 from memory.facts.extraction_job import extract_facts
 from memory.models import Character
 
@@ -37,7 +38,6 @@ class Command(HolisticCommand):
         parser.add_argument("--json", action="store_true", help="Print each result as a JSON line.")
 
     def handle(self, **options: Any) -> None:
-        require_model()
         member = ensure_member(actor=SYSTEM, user_id=options["user"])
         if name := options["character"]:
             character = Character.objects.filter(name__iexact=name).first()
@@ -56,7 +56,8 @@ class Command(HolisticCommand):
             self.turn(member, " ".join(options["message"]))
         else:
             self.converse(member)
-        self.catch_up(member)
+        if configured():
+            self.catch_up(member)
 
     def converse(self, member: Member) -> None:
         with suppress(KeyboardInterrupt):
@@ -76,7 +77,7 @@ class Command(HolisticCommand):
                     yield line
 
     def turn(self, member: Member, text: str, upload: "File[Any] | None" = None) -> None:
-        job = start_turn(actor=SYSTEM, member=member, message=storable(text), upload=upload)
+        job = start_turn(actor=SYSTEM, member=member, said=screen(storable(text)), upload=upload)
         result = run_here(job).result
         if self.as_json:
             self.stdout.write(json.dumps(result))

@@ -71,9 +71,9 @@ def test_the_database_is_as_if_they_had_never_come(api, model, caplog):
     run_jobs(early=True)
 
     after = every_row()
-    assert before - after == set()
-    # What is left wakes a worker, and is the same for every member.
-    assert {table for table, _ in after - before} == {"django_q_ormq"}
+    # What is left wakes a worker or counts referrals, and is the same for every member.
+    assert {table for table, _ in before - after} == {"safety_referralcount"}
+    assert {table for table, _ in after - before} == {"django_q_ormq", "safety_referralcount"}
     assert tables_with("zqmarker") == set()
     assert "zqmarker" not in caplog.text
     assert api.get(f"/api/user/{zed.user_id}").status_code == 404

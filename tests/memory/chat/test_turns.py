@@ -10,7 +10,7 @@ from holistic.jobs.queue import cancel, retry
 from holistic.jobs.recovery import recover_expired
 from holistic.jobs.runner import claim_next, run_next
 from holistic.llm import tools
-from memory.chat import turns
+from memory.chat import turn_rows, turns
 from memory.chat.response_fields import ResponseFields
 from memory.messages.editing import add_message
 from memory.models import ChecklistItem, Message, Relationship, Turn
@@ -41,7 +41,7 @@ def test_a_turn_with_no_tool_costs_one_call(api, each_wire, reply):
     result = chat(api, "Hi")
     fields = {name: result[name] for name in ResponseFields.model_fields}
     assert fields == dict.fromkeys(fields) | {"text_response": "Hello, Ada."}
-    assert (len(fields), result["tool_calls"], len(each_wire.requests)) == (12, [], 1)
+    assert (len(fields), result["tool_calls"], len(each_wire.requests)) == (13, [], 1)
     assert said() == [("user", "Hi"), ("assistant", "Hello, Ada.")]
     assert Message.objects.get(role="user").extraction_due
 
@@ -156,7 +156,7 @@ def test_a_retry_after_a_crash_at_any_write_repeats_nothing(api, model, monkeypa
     model.default = lambda seen: (
         respond("Your move.", game_move=4) if "Noted" in seen.prompt else calls(*warm)
     )
-    writes, update = [], turns._update
+    writes, update = [], turn_rows.update_turn
 
     def dying(turn, **fields):
         update(turn, **fields)
@@ -164,7 +164,8 @@ def test_a_retry_after_a_crash_at_any_write_repeats_nothing(api, model, monkeypa
         if len(writes) == crash_at:
             raise Killed
 
-    monkeypatch.setattr(turns, "_update", dying)
+    for module in (turns, turn_rows):
+        monkeypatch.setattr(module, "update_turn", dying)
     api.post("/api/user/ada/chat", {"message": "Hi"})
     with pytest.raises(Killed):
         run_jobs()
@@ -199,8 +200,8 @@ def test_a_members_turns_wait_for_each_other_and_for_nobody_else(api, model):
     for user, message in [("ada", "one"), ("ada", "two"), ("bob", "three")]:
         api.post(f"/api/user/{user}/chat", {"message": message})
     on_chat_queue = Job.objects.filter(queue="chat")
-    assert claim_next(on_chat_queue).input == {"message": "one"}
-    assert run_next(on_chat_queue).input == {"message": "three"}
+    assert claim_next(on_chat_queue).input["message"] == "one"
+    assert run_next(on_chat_queue).input["message"] == "three"
     assert run_next(on_chat_queue) is None
 
 

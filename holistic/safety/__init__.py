@@ -1,0 +1,1 @@
+"""Noticing that a member may be in crisis, and meeting it."""
