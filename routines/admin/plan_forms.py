@@ -1,5 +1,6 @@
 """The plan page's forms. They collect changes, which `routines.plans.editing` then checks."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
@@ -18,7 +19,11 @@ MOST_REVISIONS_OFFERED = 50
 
 class NewPlanForm(forms.ModelForm[Plan]):
     days = forms.IntegerField(
-        initial=1, min_value=1, max_value=MAX_DAYS, widget=widgets.UnfoldAdminIntegerFieldWidget
+        initial=1,
+        min_value=1,
+        max_value=MAX_DAYS,
+        widget=widgets.UnfoldAdminIntegerFieldWidget,
+        help_text="A day that has a plan already is left as it is.",
     )
     style = forms.ModelChoiceField(
         Archetype.objects.all(),
@@ -34,7 +39,6 @@ class NewPlanForm(forms.ModelForm[Plan]):
         fields = ["member", "date"]
 
     def clean(self) -> None:
-        """Edits merge with other people's. A restore does not, so its page must be up to date."""
         if not self.errors:
             data = self.cleaned_data
             order = {
@@ -44,6 +48,14 @@ class NewPlanForm(forms.ModelForm[Plan]):
                 "readiness_mode": data["readiness"] or None,
             }
             self.order = validated(self, PlanOrder, order)
+            last = data["date"] + timedelta(days=data["days"] - 1)
+            if data["member"].plans.filter(date__range=(data["date"], last)).count() == data["days"]:
+                which = "That day has" if data["days"] == 1 else "Each of those days has"
+                raise forms.ValidationError(f"{which} a plan already. Open it to plan it again.")
+
+    def _get_validation_exclusions(self) -> set[str]:
+        """The form orders days and stores no row, so "one plan a day" is not its rule."""
+        return {field.name for field in Plan._meta.fields}
 
 
 class PlanForm(forms.ModelForm[Plan]):

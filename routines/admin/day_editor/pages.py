@@ -1,4 +1,4 @@
-"""The day editor, the week view and the print page, and what their script polls for."""
+"""The day editor and the print page, and what the editor's script polls for."""
 
 from datetime import date, timedelta
 from typing import Any
@@ -14,7 +14,7 @@ from holistic.errors import as_invalid
 from holistic.jobs.models import Job
 from holistic.staff.views import staff_page
 from holistic.text.sanitize import printable
-from routines.admin.day_editor.days import read_day, read_days
+from routines.admin.day_editor.days import read_day
 from routines.admin.day_editor.page_data import page_of
 from routines.common.choices import CheckInStatus, Priority, TaskType, Zone, choices
 from routines.common.limits import MAX_TEXT, MAX_TITLE
@@ -46,23 +46,15 @@ def editor(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
     member = get_object_or_404(Member, pk=member_id)
     shown = read_day(member, day)
     state, regions = page_of(request, shown, shown.revision)
-    jobs = Job.objects.unfinished().filter(member=member)
     context = {
         "day": shown,
         "regions": regions,
         "state": state,
-        "job": jobs.filter(extra__analysis_id=str(plan_id(member, day))).only("id").first(),
-        **_around(member, day, timedelta(days=1)),
+        "job": planning_job(member, [day]),
+        **dates_around(member, day, timedelta(days=1)),
         **FORM_CONTEXT,
     }
     return staff_page(request, "routines/day/editor.html", f"Day plan for {member}", context)
-
-
-def week(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
-    member = get_object_or_404(Member, pk=member_id)
-    days = read_days(member, day - timedelta(days=day.weekday()), 7)
-    context = {"days": days, **_around(member, day, timedelta(days=7))}
-    return staff_page(request, "routines/day/week.html", f"Week for {member}", context)
 
 
 def printout(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
@@ -109,7 +101,14 @@ def catalogue(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
     return render(request, "routines/day/catalogue.html", context)
 
 
-def _around(member: Member, day: date, step: timedelta) -> dict[str, Any]:
+def planning_job(member: Member, days: list[date]) -> Job | None:
+    """The unfinished job that is planning from one of these days, if there is one."""
+    ids = [str(plan_id(member, day)) for day in days]
+    jobs = Job.objects.unfinished().filter(member=member, extra__analysis_id__in=ids)
+    return jobs.only("id").first()
+
+
+def dates_around(member: Member, day: date, step: timedelta) -> dict[str, Any]:
     today = current_day(member, timezone.now())
     return {"member": member, "date": day, "today": today, "back": day - step, "on": day + step}
 

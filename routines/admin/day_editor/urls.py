@@ -5,7 +5,7 @@ from datetime import date
 from django.urls import register_converter
 
 from holistic.staff.views import staff_path
-from routines.admin.day_editor import actions, pages
+from routines.admin.day_editor import actions, pages, week
 
 VIEW = ["routines.view_plan"]
 ADD = [*VIEW, "routines.add_plan"]
@@ -30,7 +30,10 @@ register_converter(DateConverter, "plan_date")
 
 urlpatterns = [
     staff_path(DAY, pages.editor, name="routines_day", get=VIEW),
-    staff_path(f"{DAY}week/", pages.week, name="routines_week", get=VIEW),
+    staff_path(f"{DAY}week/", week.page, name="routines_week", get=VIEW),
+    staff_path(f"{DAY}week/state/", week.state, name="routines_week_state", get=VIEW),
+    staff_path(f"{DAY}week/plan/", week.plan, name="routines_week_plan", post=ADD),
+    staff_path(f"{DAY}week/move/", week.move, name="routines_week_move", post=CHANGE),
     staff_path(f"{DAY}print/", pages.printout, name="routines_print", get=VIEW),
     staff_path(f"{DAY}state/", pages.state, name="routines_day_state", get=VIEW),
     staff_path(f"{DAY}history/", pages.history, name="routines_day_history", get=VIEW),

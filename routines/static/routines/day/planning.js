@@ -1,11 +1,10 @@
 // Planning and replanning are jobs. Editing carries on while one runs.
 
-import { followJob, post } from "../../holistic/requests.js";
+import { post } from "../../holistic/requests.js";
 import { refuse } from "./messages.js";
 import { refresh, root, state, url } from "./plan.js";
+import { showJob } from "./progress.js";
 
-const progress = document.getElementById("progress");
-const WORDS = { queued: "Waiting for a worker…", running: "Planning. Your edits will be kept." };
 let running = null;
 
 function markBlocks() {
@@ -15,30 +14,14 @@ function markBlocks() {
   }
 }
 
-function report({ status }) {
-  const words = progress.querySelector("[role=status]");
-  if (WORDS[status] && words.textContent !== WORDS[status]) words.textContent = WORDS[status];
-  const seconds = Math.round((Date.now() - running.since) / 1000);
-  progress.querySelector(".elapsed").textContent = seconds > 2 ? `${seconds} s` : "";
-}
-
 async function follow(start, order = {}) {
   if (running) return;
-  running = { ...order, since: Date.now() };
-  progress.hidden = false;
-  report({ status: "queued" });
+  running = order;
   markBlocks();
-  try {
-    await followJob((await start()).job, report);
-    await refresh();
-  } catch (error) {
-    refuse(error);
-    await refresh().catch(() => {});
-  } finally {
-    running = null;
-    progress.hidden = true;
-    markBlocks();
-  }
+  await showJob(start).catch(refuse);
+  await refresh().catch(() => {});
+  running = null;
+  markBlocks();
 }
 
 export const plan = () => follow(() => post(url("plan/")));
