@@ -1,11 +1,13 @@
+import datetime as dt
 from typing import Self
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django.db.models import F
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from pydantic import model_validator
+from pydantic import Field, model_validator
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,16 +18,49 @@ from holistic.api.openapi import IF_MATCH, etag_route
 from holistic.errors import Invalid
 from routines.api.filters import TaskFilter
 from routines.api.plan_responses import tagged
+from routines.common.field_types import PlanDate
 from routines.models import Plan, PlanItem
-from routines.plans.editing.operations import add_task, change_task, check_in, delete_task
+from routines.planning.move_task import move_task
+from routines.plans.editing.operations import add_task, check_in, delete_task
 from routines.plans.editing.requests import CheckInChange, NewTask, TaskChange
 from routines.plans.schemas import TaskDetail, task_detail
+from routines.timing.local_time import zoned
 
 
 class TaskToAdd(NewTask):
     """Name a block, or a plan and a start. With no start, it takes the block's first free time."""
 
     analysis_id: UUID | None = None
+
+
+class TaskUpdate(TaskChange):
+    """A new start alone moves the task and keeps its length. A `date` moves it to that day."""
+
+    date: PlanDate | None = None
+    analysis_id: UUID | None = Field(None, description="Another plan of the member's to move to.")
+
+    def day_for(self, task: PlanItem) -> dt.date:
+        """The day that it names, by a date, a plan, a block or a full start time."""
+        own, plans = task.plan.date, task.plan.member.plans.values_list("date", flat=True)
+        if self.date not in (None, own):
+            return self.date or own
+        if self.analysis_id not in (None, task.plan_id):
+            if (day := plans.filter(pk=self.analysis_id).first()) is None:
+                raise Invalid({"analysis_id": "This member has no such plan."})
+            return day
+        if self.time_block_id not in (None, task.block_id):
+            return plans.filter(blocks=self.time_block_id).first() or own
+        if self.starts_at not in (None, task.starts_at) and self.starts_at:
+            start = zoned(self.starts_at, ZoneInfo(task.plan.timezone))
+            days = list(plans.filter(blocks__starts_at__lte=start, blocks__ends_at__gt=start))
+            return own if own in days or not days else days[0]
+        return own
+
+    def for_another_day(self, task: PlanItem) -> TaskChange:
+        """Without the place that it has now, which a client may send back as it read it."""
+        place = {"starts_at": task.starts_at, "ends_at": task.ends_at, "time_block_id": task.block_id}
+        place |= {"is_pinned": task.is_pinned}
+        return self.model_copy(update={n: None for n, v in place.items() if getattr(self, n) == v})
 
 
 class CheckInReport(CheckInChange):
@@ -80,14 +115,16 @@ class TaskView(OneTaskView):
         task = self.get_object()
         return tagged(task.plan, task_detail(task))
 
-    @extend_schema(request=TaskChange, responses=TaskDetail, parameters=[IF_MATCH])
+    @extend_schema(request=TaskUpdate, responses=TaskDetail, parameters=[IF_MATCH])
     def patch(self, request: Request, pk: UUID) -> Response:
-        """Edit, move or resize a task."""
-        task = self.get_object()
-        task = change_task(
+        """Edit, move or resize a task, or move it to another day."""
+        task, update = self.get_object(), self.parse(TaskUpdate)
+        day = update.day_for(task)
+        task = move_task(
             actor=self.actor,
             task=task,
-            change=self.parse(TaskChange),
+            day=day,
+            change=update if day == task.plan.date else update.for_another_day(task),
             now=timezone.now(),
             seen_revision=seen_revision(request, task.plan_id),
         )

@@ -16,7 +16,7 @@ from routines.planning.facts_and_verdicts import Knowledge, constraint_influence
 from routines.planning.habits import Habits, habits_of
 from routines.planning.requests import PlanJob, PlanOrder
 from routines.planning.task_restrictions import Limits, effort_checker
-from routines.plans.editing.overlap_checks import Busy
+from routines.plans.making_room import Busy
 from routines.plans.model_mapping import plan_state
 from routines.plans.state import Influence, PlanState
 from routines.profiles.archetypes import archetype_for, find_archetype

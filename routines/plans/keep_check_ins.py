@@ -1,9 +1,9 @@
 """A checked-in task is a record of what a member did, so a new plan is fitted around it."""
 
 from collections.abc import Callable, Collection
-from datetime import timedelta
 from uuid import UUID
 
+from routines.plans.making_room import meet, widen_block
 from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
 from routines.timing.local_time import Span
 from routines.timing.task_placement import free_spans
@@ -31,8 +31,8 @@ def keep_check_ins(
     for record in missing:
         _insert(new, record, old.block_of(record.id))
     for task in list(new.tasks()) if missing else ():
-        blocking = next((record for record in missing if _meet(task, record)), None)
-        if blocking and task.id not in records:
+        blocking = next((record for record in missing if meet(task, record)), None)
+        if blocking and task.id not in records and not (task.is_medication or blocking.is_medication):
             _step_aside(new, task, busy)
             where = f"is now at {task.span.label(new.tz)}" if task.span else "has no set time"
             new.warnings.append(f"“{task.title}” {where}, since “{blocking.title}” is checked in.")
@@ -41,9 +41,11 @@ def keep_check_ins(
 def put_back(state: PlanState, task: TaskState, was_in: BlockState, busy: BusySpans) -> None:
     """Return a removed task to its time. A task in its way moves, unless it is checked in."""
     _insert(state, task, was_in)
-    others = [other for other in state.tasks() if _meet(other, task)]
-    for each in [task] if any(other.check_in for other in others) else others:
-        _step_aside(state, each, busy)
+    others = [other for other in state.tasks() if meet(other, task)]
+    is_blocked = any(other.check_in or other.is_medication for other in others)
+    for each in [task] if is_blocked else others:
+        if not each.is_medication:
+            _step_aside(state, each, busy)
 
 
 def _filled(now: CheckIn | None, then: CheckIn | None) -> CheckIn | None:
@@ -60,46 +62,20 @@ def _twin(record: TaskState, old: PlanState, new: PlanState) -> TaskState | None
         task
         for task in new.tasks()
         if task.title.casefold() == record.title.casefold()
-        and (task.starts_at == record.starts_at or _meet(task, record))
+        and (task.starts_at == record.starts_at or meet(task, record))
         and not task.check_in
         and not old.task(task.id)
     )
     return next(twins, None)
 
 
-def _meet(one: TaskState, other: TaskState) -> bool:
-    return bool(one.id != other.id and one.span and other.span and one.span.overlaps(other.span))
-
-
 def _insert(state: PlanState, task: TaskState, was_in: BlockState) -> None:
     if not state.blocks:
         state.blocks.append(was_in.model_copy(update={"tasks": []}))
-    timed = [(block, block.span) for block in state.blocks if block.span]
-    if task.span and timed:
-        home = _widened(timed, task.span)
-    else:
-        home = max(state.blocks, key=lambda b: (b.id == was_in.id, b.name == was_in.name))
+    home = widen_block(state, task.span) if task.span else None
+    home = home or max(state.blocks, key=lambda b: (b.id == was_in.id, b.name == was_in.name))
     home.tasks.append(task)
     home.sort_tasks()
-
-
-def _widened(blocks: list[tuple[BlockState, Span]], span: Span) -> BlockState:
-    """The block that holds most of `span`, or the nearest one, widened to hold all of it."""
-
-    def shared(other: Span) -> timedelta:
-        return min(other.end, span.end) - max(other.start, span.start)
-
-    home, was = max(blocks, key=lambda each: shared(each[1]))
-    cut = [(block, at) for block, at in blocks if block is not home and at.overlaps(span)]
-    if was.contains(span) or any(span.contains(at) for _, at in cut):
-        return home
-    home.starts_at, home.ends_at = min(was.start, span.start), max(was.end, span.end)
-    for block, at in cut:
-        if at.start < span.start:
-            block.ends_at = span.start
-        else:
-            block.starts_at = span.end
-    return home
 
 
 def _step_aside(state: PlanState, task: TaskState, busy: BusySpans) -> None:
@@ -110,6 +86,7 @@ def _step_aside(state: PlanState, task: TaskState, busy: BusySpans) -> None:
         return
     length = span.end - span.start
     taken = [other.span for other in state.tasks() if other.span] + busy()
+    taken += [each.span for each in (*state.sleep, *state.commutes)]
     starts = [
         min(max(span.start, gap.start), gap.end - length)
         for gap in free_spans(block.span, taken)

@@ -4,6 +4,7 @@ from datetime import date
 from typing import Annotated, Literal
 from uuid import UUID, uuid4
 
+from django.db.models import F
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -45,8 +46,9 @@ class AddTask(Seen):
         if any(table.objects.filter(pk=self.id).exists() for table in (PlanItem, TimeBlock)):
             raise Invalid({"id": "That id is taken."})
         # Check-ins follow a catalogue activity by its slug.
-        slugs = Activity.objects.filter(title=self.change.title).values_list("slug", flat=True)
-        editor.add_task(self.change, activity=slugs.first() or "", task_id=self.id)
+        activities = Activity.objects.filter(title=self.change.title)
+        details = activities.values("effort", "ingredients", "strains", activity=F("slug")).first()
+        editor.add_task(self.change, details=details, task_id=self.id)
         editor.check_in(self.id, self.check_in)
 
 
@@ -113,7 +115,7 @@ def _apply(asked: AnyEdit, actor: Actor, plan: Plan) -> None:
     seen = asked.seen_revision
     match asked:
         case Undo():
-            undo(actor=actor, plan=plan, seen_revision=seen)
+            undo(actor=actor, plan=plan, now=timezone.now(), seen_revision=seen)
         case Restore():
             restore_revision(actor=actor, plan=plan, number=asked.number, seen_revision=seen)
         case _:

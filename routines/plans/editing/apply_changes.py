@@ -3,22 +3,24 @@
 Times are checked once all changes are in, so one form can swap two tasks.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID, uuid4
+from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, NotFound
 from routines.common.choices import CheckInStatus, Origin
-from routines.plans.editing.overlap_checks import Busy, check_block, home_of
+from routines.plans.editing.free_time import first_free_time, take_nearest_time
+from routines.plans.editing.overlap_checks import check_block, check_free, check_room_was_made, home_of
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.editing.times import new_times
 from routines.plans.keep_check_ins import put_back
+from routines.plans.making_room import Surroundings, push_aside, rehome
 from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
-from routines.timing.local_time import Span, span_of
-from routines.timing.task_placement import free_spans
+from routines.plans.task_words import names_medication
+from routines.timing.local_time import Span, instant_near, span_of, wall
 
 MAX_TASKS = 200
 TASK_GONE = "This task is no longer in the plan."
@@ -27,33 +29,34 @@ USUAL_LENGTH = timedelta(minutes=15)
 UNTIMED_DAY_STARTS = time(4)
 
 
+class Moved(NamedTuple):
+    was: Span | None
+    to_block: UUID | None
+
+
 @dataclass
 class Editor:
     state: PlanState
     day: date
-    read_calendar: Callable[[], list[Busy]]
-    now: datetime
+    around: Surroundings
     released: set[UUID] = field(default_factory=set)
     """The tasks that the author named, which may change even if they are checked in."""
-    _moved_tasks: dict[UUID, UUID | None] = field(default_factory=dict)
+    _moved_tasks: dict[UUID, Moved] = field(default_factory=dict)
     _moved_blocks: set[UUID] = field(default_factory=set)
 
-    @cached_property
-    def busy(self) -> list[Busy]:
-        """Read only when something is given a time."""
-        return self.read_calendar()
-
     def add_task(
-        self, new: NewTask, *, activity: str = "", task_id: UUID | None = None
+        self, new: NewTask, *, details: Mapping[str, Any] | None = None, task_id: UUID | None = None
     ) -> TaskState:
+        """`details` are what the catalogue knows of it, such as its `activity` and `effort`."""
         self._need_room()
         if not (new.time_block_id or new.start_time or new.starts_at):
             raise Invalid({"start_time": "Give a start time, or a time_block_id."})
         task = TaskState(
+            **(details or {}),
             id=task_id or uuid4(),
             title=new.title,
-            activity=activity,
             origin=Origin.ADDED.value,
+            is_medication=names_medication(new.title),
             is_pinned=True,
         )
         block = self._chosen(new.time_block_id) if new.time_block_id else self.state.blocks[0]
@@ -63,6 +66,25 @@ class Editor:
             self._take_free_time(task, block, timedelta(minutes=new.minutes or 0) or USUAL_LENGTH)
         return task
 
+    def take_in(self, task: TaskState, change: TaskChange, was_in: ZoneInfo) -> None:
+        """Add a task of another day. Unless told where, it keeps its time if that is free."""
+        self._need_room()
+        task.is_pinned = True
+        self.state.blocks[0].tasks.append(task)
+        length = task.span.end - task.span.start if task.span else USUAL_LENGTH
+        if task.starts_at:
+            task.starts_at = instant_near(self._near, wall(task.starts_at, was_in), self.state.tz)
+            task.ends_at = task.starts_at + length
+            self._moved_tasks[task.id] = Moved(None, None)
+        self.change_task(task.id, change)
+        if change.start_time or change.starts_at or not task.span:
+            return
+        if change.time_block_id:
+            length = task.span.end - task.span.start
+            self._take_free_time(task, self._chosen(change.time_block_id), length)
+        elif not task.is_medication and self.state.blocks[0].span:
+            take_nearest_time(self.state, task, self.day, self.around)
+
     def bring_back(self, task_id: UUID, earlier: PlanState) -> None:
         """Return a task that was removed, as `earlier` has it."""
         task = earlier.task(task_id)
@@ -70,7 +92,7 @@ class Editor:
             raise NotFound(TASK_GONE)
         self._need_room()
         task.is_pinned = True
-        put_back(self.state, task, earlier.block_of(task_id), lambda: [b.span for b in self.busy])
+        put_back(self.state, task, earlier.block_of(task_id), lambda: [b.span for b in self.around.busy])
 
     def change_task(self, task_id: UUID, change: TaskChange) -> None:
         block, task = self._task(task_id)
@@ -78,7 +100,9 @@ class Editor:
         self.released.add(task_id)
         _assign(task, change.model_dump(include={"title", "description", "task_type", "priority"}))
         if task.title != before.title:
-            task.activity = ""
+            task.activity, task.effort, task.ingredients, task.strains = "", None, None, []
+        if change.is_medication not in (None, task.is_medication):
+            task.is_medication = not task.is_medication
         self._retime(task, block, change)
         if task != before or task not in block.tasks:
             task.is_pinned = True
@@ -100,9 +124,9 @@ class Editor:
         said = change.model_dump(exclude_unset=True)
         if "notes" in said:
             said["notes"] = change.notes or ""
-        old = task.check_in or CheckIn(at=self.now)
+        old = task.check_in or CheckIn(at=self.around.now)
         if any(getattr(old, name) != value for name, value in said.items()):
-            task.check_in = CheckIn(**dict(old) | said | {"at": self.now}).unless_empty()
+            task.check_in = CheckIn(**dict(old) | said | {"at": self.around.now}).unless_empty()
             self.released.add(task_id)
 
     def change_block(self, block_id: UUID, change: BlockChange) -> None:
@@ -124,17 +148,25 @@ class Editor:
             self._move_edges(block, start, end)
 
     def check_moves(self) -> None:
-        """Check everything that moved, and put each task in the block that now holds it."""
+        """Check everything that moved, make room for it, and put each task in its block."""
         for block in self.state.blocks:
             if block.id in self._moved_blocks:
                 check_block(self.state, block)
         for block in self.state.blocks:
             for task in list(block.tasks):
-                if task.id in self._moved_tasks:
-                    wanted = self._block(self._moved_tasks[task.id])
-                    _move(task, block, home_of(self.state, task, block, wanted, self.busy))
-                elif block.id in self._moved_blocks:
+                if block.id in self._moved_blocks and task.id not in self._moved_tasks:
                     _move(task, block, self._home_after_edge_moved(task, block))
+        moved = [task for task in self.state.tasks() if task.id in self._moved_tasks]
+        for task in moved:
+            block, (was, wanted) = self.state.block_of(task.id), self._moved_tasks[task.id]
+            check_free(self.state, task, was, self.around.busy)
+            _move(task, block, home_of(self.state, task, block, self._block(wanted)))
+        for task in moved:
+            if self.state.task(task.id):
+                push_aside(self.state, task, self.around)
+                check_room_was_made(self.state, task)
+        if moved:
+            rehome(self.state)
         for block in self.state.blocks:
             block.sort_tasks()
 
@@ -161,20 +193,18 @@ class Editor:
         elif start or end or resized:
             # An end that was sent unchanged is meant to stay: the task is resized, not moved.
             stays = (change.end_time or change.ends_at) and not resized and task.ends_at
+            self._moved_tasks[task.id] = Moved(task.span, None if target is block else target.id)
             task.starts_at, task.ends_at = begins, end or stays or begins + length
-            self._moved_tasks[task.id] = None if target is block else target.id
 
     def _take_free_time(self, task: TaskState, block: BlockState, length: timedelta) -> None:
         if block.span is None:
             return
-        taken = [other.span for other in self.state.tasks() if other is not task and other.span]
-        for gap in free_spans(block.span, taken + [busy.span for busy in self.busy]):
-            if gap.end - gap.start >= length:
-                task.starts_at, task.ends_at = gap.start, gap.start + length
-                self._moved_tasks[task.id] = block.id
-                return
-        minutes = length // timedelta(minutes=1)
-        raise Invalid({"time_block_id": f"{block.name} has no free {minutes} minutes."})
+        span = first_free_time(self.state, task, [block], length, self.around)
+        if span is None:
+            minutes = length // timedelta(minutes=1)
+            raise Invalid({"time_block_id": f"{block.name} has no free {minutes} minutes."})
+        task.starts_at, task.ends_at = span.start, span.end
+        self._moved_tasks[task.id] = Moved(None, block.id)
 
     def _move_edges(self, block: BlockState, start: datetime | None, end: datetime | None) -> None:
         block.starts_at, block.ends_at = start or block.starts_at, end or block.ends_at

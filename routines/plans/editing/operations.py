@@ -7,24 +7,25 @@ the change is refused with `StaleRevision`.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import partial
 
 from django.db import transaction
 
 from holistic.accounts.actors import Actor
+from holistic.errors import Conflict
 from routines.models import Plan, PlanItem, TimeBlock
-from routines.plans.busy_time import busy_around
+from routines.plans.busy_time import surroundings
 from routines.plans.editing.apply_changes import Editor
 from routines.plans.editing.describe_changes import summarise
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.model_mapping import plan_state
 from routines.plans.saving import lock_plan, store_plan
+from routines.plans.state import PlanState
 
 
 def open_editor(plan: Plan, now: datetime) -> Editor:
     """An editor for trying changes out. It stores nothing."""
     state = plan_state(plan)
-    return Editor(state, plan.date, partial(busy_around, plan.member, plan.date, state.tz), now)
+    return Editor(state, plan.date, surroundings(plan.member, plan.date, state.tz, now))
 
 
 @contextmanager
@@ -38,14 +39,27 @@ def editing(
         before = editor.state.model_copy(deep=True)
         yield editor
         editor.check_moves()
-        store_plan(
-            member=plan.member,
-            day=plan.date,
-            state=editor.state,
-            author=actor,
-            released=editor.released,
-            summary=summarise(before, editor.state),
-        )
+        for task in moved_away(plan, before, editor.state):
+            raise Conflict(f"“{task}” has been moved to {task.plan.date}.", code="moved_away")
+        store_edits(actor=actor, plan=plan, editor=editor, summary=summarise(before, editor.state))
+
+
+def store_edits(*, actor: Actor, plan: Plan, editor: Editor, summary: str) -> Plan:
+    """Call it under the plan's lock, once the editor has checked its moves."""
+    return store_plan(
+        member=plan.member,
+        day=plan.date,
+        state=editor.state,
+        author=actor,
+        released=editor.released,
+        summary=summary,
+    )
+
+
+def moved_away(plan: Plan, current: PlanState, new: PlanState) -> list[PlanItem]:
+    """The tasks that `new` would bring back, though they are now part of another day."""
+    ids = {task.id for task in new.tasks()} - {task.id for task in current.tasks()}
+    return list(PlanItem.objects.filter(pk__in=ids).exclude(plan=plan).select_related("plan"))
 
 
 def add_task(

@@ -1,39 +1,58 @@
 """Where a task or a block may lie. A refusal's `subject` is the id of the one at fault."""
 
 from datetime import timedelta
-from typing import NamedTuple
 
 from holistic.errors import Invalid
 from routines.common.limits import MIN_TASK_MINUTES
+from routines.plans.making_room import Busy, gives_way, meet, widen_block
 from routines.plans.state import BlockState, PlanState, TaskState, Timed
 from routines.timing.layouts import MIN_BLOCK_MINUTES
 from routines.timing.local_time import Span
+from routines.timing.task_placement import free_spans
 
 LONGEST_DAY = timedelta(hours=25)
 
 
-class Busy(NamedTuple):
-    span: Span
-    summary: str
+def check_free(state: PlanState, task: TaskState, was: Span | None, busy: list[Busy]) -> None:
+    """Refuse a task's new time if something that does not give way has it.
+
+    A medication may lie anywhere, and a task that lay around one before may go on doing so.
+    """
+    span = _span(task, f"“{task.title}”", MIN_TASK_MINUTES)
+    if task.is_medication:
+        return
+    others = [
+        (other.span, f"“{other.title}”")
+        for other in state.tasks()
+        if other is not task and other.span and not gives_way(other, task)
+        if not (other.is_medication and was and was.overlaps(other.span))
+    ]
+    others += [(e.span, f"the calendar event “{e.summary}”") for e in busy if not e.admits(task)]
+    others += [(each.span, "a planned nap") for each in state.sleep if each.is_nap]
+    for taken, name in others:
+        if taken.overlaps(span):
+            raise _overlap(state, task, span, taken, name)
+
+
+def check_room_was_made(state: PlanState, task: TaskState) -> None:
+    """A meal is never dropped, so one with nowhere to go keeps its time."""
+    for other in () if task.is_medication else state.tasks():
+        if task.span and other.span and meet(other, task) and gives_way(other, task):
+            raise _overlap(state, task, task.span, other.span, f"“{other.title}”")
+
+
+def _overlap(state: PlanState, task: TaskState, span: Span, taken: Span, name: str) -> Invalid:
+    field = "start_time" if taken.start <= span.start else "end_time"
+    it = f"“{task.title}” ({span.label(state.tz)})"
+    return _refusal(task, field, f"{it} would overlap {name} ({taken.label(state.tz)}).", "overlap")
 
 
 def home_of(
-    state: PlanState,
-    task: TaskState,
-    current: BlockState,
-    wanted: BlockState | None,
-    busy: list[Busy],
+    state: PlanState, task: TaskState, current: BlockState, wanted: BlockState | None
 ) -> BlockState:
-    """The block that holds a task at its new time, if that time is free."""
+    """The block that holds a task at its new time. An edge that would cut the task moves."""
     span = _span(task, f"“{task.title}”", MIN_TASK_MINUTES)
     it = f"“{task.title}” ({span.label(state.tz)})"
-    others = [Busy(t.span, f"“{t.title}”") for t in state.tasks() if t is not task and t.span]
-    events = [Busy(event.span, f"the calendar event “{event.summary}”") for event in busy]
-    for other in others + events:
-        if other.span.overlaps(span):
-            field = "start_time" if other.span.start <= span.start else "end_time"
-            message = f"{it} would overlap {other.summary} ({other.span.label(state.tz)})."
-            raise _refusal(task, field, message, code="overlap")
     candidates = [wanted] if wanted else [current, *state.blocks]
     for block in candidates:
         if block.span and block.span.contains(span):
@@ -41,6 +60,12 @@ def home_of(
     if candidates[0].span is None:
         _check_day_length(state, task)
         return candidates[0]
+    is_in_the_day = not free_spans(span, [block.span for block in state.blocks if block.span])
+    is_where_asked = not (wanted and wanted.span) or wanted.span.overlaps(span)
+    if (is_in_the_day or task.is_medication) and is_where_asked:
+        _check_day_length(state, task)
+        if home := widen_block(state, span, MIN_BLOCK_MINUTES):
+            return home
     for block in candidates:
         if block.span and block.span.start <= span.start < block.span.end:
             message = f"{it} would run past the end of {block.name} ({block.span.label(state.tz)})."

@@ -22,7 +22,7 @@ from routines.timing.parse_times import ClockTime
 READ_ONLY = frozenset(
     {"id", "analysis_id", "activity", "check_in", "block_order", "tasks", "user_id", "date"}
     | {"connection_to_insights", "health_data_integration", "flags", "kept_check_in"}
-    | {"origin", "commitment_id", "is_medication", "effort", "ingredients"}
+    | {"origin", "commitment_id", "effort", "ingredients"}
 )
 
 
@@ -65,6 +65,7 @@ class TaskChange(Retiming):
     time_block_id: UUID | None = None
     is_completed: bool | None = None
     is_pinned: bool | None = None
+    is_medication: bool | None = Field(None, description="A new task's default goes by its title.")
 
     @field_validator("title", "description", "task_type", "priority", "is_completed")
     @classmethod

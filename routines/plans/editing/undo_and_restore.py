@@ -1,5 +1,6 @@
 """Undo, restore and history. Undoing and restoring each append a revision and rewrite none."""
 
+from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 from uuid import UUID
@@ -7,15 +8,18 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet, Subquery
 
-from holistic.accounts.actors import Actor
+from holistic.accounts.actors import SYSTEM, Actor
 from holistic.errors import Conflict, NotFound
 from routines.models import Plan, PlanRevision
+from routines.plans.busy_time import surroundings
 from routines.plans.editing.describe_changes import differences, rewordings, summarise
+from routines.plans.editing.operations import moved_away
 from routines.plans.editing.revert_change import Clash, reverted
 from routines.plans.model_mapping import plan_state
 from routines.plans.saving import lock_plan, store_plan
 from routines.plans.snapshots import replay, snapshot_at
 from routines.plans.state import PlanState
+from routines.profiles.refit import request_refit
 
 
 class HistoryStep(NamedTuple):
@@ -82,15 +86,21 @@ def history_of(plan: Plan, newest: int, count: int) -> list[HistoryStep]:
 def restore_revision(
     *, actor: Actor, plan: Plan, number: int, seen_revision: int | None = None
 ) -> Plan:
-    """Bring back an earlier plan, around the tasks that have been checked in."""
+    """Bring back an earlier plan, around what has been checked in or moved to another day."""
     plan = lock_plan(plan, seen_revision)
-    return store_plan(
-        member=plan.member,
-        day=plan.date,
-        state=state_at(revision_of(plan, number)),
-        author=actor,
-        summary=f"Restored revision {number}",
-    )
+    state = state_at(revision_of(plan, number))
+    elsewhere = {row.id for row in moved_away(plan, plan_state(plan), state)}
+    for task in [task for task in state.tasks() if task.id in elsewhere]:
+        state.remove_task(task)
+    _refit_if_outdated(plan, number, "a revision was restored")
+    summary = f"Restored revision {number}"
+    return store_plan(member=plan.member, day=plan.date, state=state, author=actor, summary=summary)
+
+
+def _refit_if_outdated(plan: Plan, number: int, reason: str) -> None:
+    """What comes back from before a refit may no longer suit the member's life."""
+    if _revisions_by(SYSTEM, plan).filter(number__gt=number).exists():
+        request_refit(plan.member, reason)
 
 
 def next_to_undo(actor: Actor, plan: Plan) -> PlanRevision | None:
@@ -112,18 +122,40 @@ def _revisions_by(actor: Actor, plan: Plan) -> QuerySet[PlanRevision]:
 
 
 @transaction.atomic
-def undo(*, actor: Actor, plan: Plan, seen_revision: int | None = None) -> Undone:
-    """Take back the actor's own last change, and leave what others have changed since."""
+def undo(*, actor: Actor, plan: Plan, now: datetime, seen_revision: int | None = None) -> Undone:
+    """Take back the actor's own last change, and leave what others have changed since.
+
+    A move between days is taken back in both plans.
+    """
     plan = lock_plan(plan, seen_revision)
     change = must_undo(actor, plan)
-    (_, before), (_, after) = _states(plan.id, change.number - 1, change.number)
+    halves = [change]
+    if change.move_id:
+        move = PlanRevision.objects.filter(plan__member=plan.member, move_id=change.move_id)
+        # The day that took the task was stored last, and has to let go of it first.
+        halves = list(move.select_related("plan__member").order_by("-pk"))
+        move.update(move_id=None)
     try:
-        state = reverted(before, after, plan_state(plan))
+        stored = {half.plan_id: _take_back(actor, half, now) for half in halves}
     except Clash as clash:
         message = f"Your last change ({change.summary}) can't be undone: {clash}."
         raise Conflict(message, code="undo_conflict", revision=change.number) from None
-    earlier = _revisions_by(actor, plan).filter(number__lt=change.number).first()
-    stored = store_plan(
+    return Undone(stored[plan.id], change)
+
+
+def _take_back(actor: Actor, change: PlanRevision, now: datetime) -> Plan:
+    plan = change.plan
+    (_, before), (_, after) = _states(plan.id, change.number - 1, change.number)
+    current = plan_state(plan)
+    state = reverted(before, after, current, surroundings(plan.member, plan.date, current.tz, now))
+    for task in moved_away(plan, current, state):
+        raise Clash(f"“{task}” has been moved to {task.plan.date} since")
+    own = _revisions_by(actor, plan)
+    # The other half of a move may not be the last change in its plan, which then stays the last.
+    is_last = next_to_undo(actor, plan) == change
+    earlier = (own.filter(number__lt=change.number) if is_last else own).first()
+    _refit_if_outdated(plan, change.number, "a change was undone")
+    return store_plan(
         member=plan.member,
         day=plan.date,
         state=state,
@@ -132,4 +164,3 @@ def undo(*, actor: Actor, plan: Plan, seen_revision: int | None = None) -> Undon
         released=[task.id for task in before.tasks() if after.task(task.id) not in (None, task)],
         undo_to=earlier.undo_to if earlier else 0,
     )
-    return Undone(stored, change)

@@ -9,7 +9,7 @@ const WORDS = { queued: "Waiting for a worker…", running: "Planning. Your edit
 /** `start()` resolves to `{job}`. Resolves when that job succeeds. */
 export async function showJob(start) {
   const since = Date.now();
-  function report({ status, done, total }) {
+  function report({ status, progress: { done, total } = {} }) {
     const counted = status === "running" && total > 1;
     const text = counted ? `Planning. ${done} of ${total} days are ready.` : WORDS[status];
     if (text && words.textContent !== text) words.textContent = text;
