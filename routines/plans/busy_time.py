@@ -1,12 +1,13 @@
 """The calendar events that a day's tasks must keep clear of."""
 
 from datetime import date, datetime, time, timedelta
-from functools import partial
+from functools import cache, partial
 from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
 from routines.calendars.queries import busy_times
 from routines.common.choices import EventKind
+from routines.constraints.queries import limits_for
 from routines.plans.making_room import Busy, Surroundings
 from routines.timing.local_time import Span, local_instant
 
@@ -14,13 +15,23 @@ WITH_MEALS = {EventKind.WORK, EventKind.TRAVEL}
 
 
 def surroundings(member: Member, day: date, tz: ZoneInfo, now: datetime) -> Surroundings:
-    return Surroundings(now, partial(busy_around, member, day, tz))
+    limits = cache(partial(limits_for, member))
+    return Surroundings(
+        now,
+        partial(busy_around, member, day, tz),
+        lambda task: limits().closed_spans(task, _around(day, tz), tz),
+    )
 
 
 def busy_around(member: Member, day: date, tz: ZoneInfo) -> list[Busy]:
-    midnight = local_instant(day, time(0), tz)
-    events = busy_times(member, midnight - timedelta(hours=12), midnight + timedelta(days=2), tz)
+    span = _around(day, tz)
+    events = busy_times(member, span.start, span.end, tz)
     return [
         Busy(Span(each.start, each.end), each.summary, each.is_all_day or each.kind in WITH_MEALS)
         for each in events
     ]
+
+
+def _around(day: date, tz: ZoneInfo) -> Span:
+    midnight = local_instant(day, time(0), tz)
+    return Span(midnight - timedelta(hours=12), midnight + timedelta(days=2))

@@ -7,7 +7,9 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from routines.timing.local_time import clock_text
+from routines.admin.day_editor.agenda import Fixed
+from routines.plans.state import TaskState
+from routines.timing.local_time import Span, clock_text
 
 register = template.Library()
 
@@ -20,6 +22,8 @@ TYPE_ICONS = {
     "wellness": "spa",
     "social": "group",
 }
+OWN_WORDS = {"commitment": "Commitment", "added": "Added"}
+OWN_ICONS = {"Medication": "pill", "Commitment": "event_repeat", "Added": "person"}
 
 
 @register.filter
@@ -30,6 +34,40 @@ def clock(at: datetime | None, tz: ZoneInfo) -> str:
 @register.filter
 def hour(at: datetime, tz: ZoneInfo) -> str:
     return clock(at, tz).replace(":00", "")
+
+
+@register.filter
+def day_name(at: datetime, tz: ZoneInfo) -> str:
+    local = at.astimezone(tz)
+    return f"{local:%a} {local.day} {local:%b}"
+
+
+@register.filter
+def times(fixed: Fixed, tz: ZoneInfo) -> str:
+    """Times that lie on two dates each name their day."""
+    if fixed.is_all_day:
+        return "All day"
+    start, end = (at.astimezone(tz) for at in (fixed.span.start, fixed.span.end))
+    if start.date() == end.date():
+        return f"{clock(start, tz)} – {clock(end, tz)}"
+    return f"{start:%a} {clock(start, tz)} – {end:%a} {clock(end, tz)}"
+
+
+@register.filter
+def hours_long(span: Span) -> str:
+    hours, minutes = divmod(span.minutes, 60)
+    return " ".join(f"{n} {unit}" for n, unit in ((hours, "h"), (minutes, "min")) if n)
+
+
+@register.filter
+def own_word(task: TaskState) -> str:
+    """What marks a task as the member's own. A suggestion or a meal has nothing."""
+    return "Medication" if task.is_medication else OWN_WORDS.get(task.origin, "")
+
+
+@register.filter
+def own_icon(task: TaskState) -> SafeString:
+    return icon(OWN_ICONS[own_word(task)])
 
 
 @register.filter

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import time
 from typing import Annotated, Literal
+from uuid import UUID
 
 from pydantic import Field
 
@@ -13,19 +14,21 @@ from holistic.errors import Conflict, Invalid, as_invalid
 from holistic.llm.tools import COMPANION, ToolContext, ToolResult, tool
 from routines.common.choices import CheckInStatus, Readiness
 from routines.common.limits import MAX_TEXT, MAX_TITLE, MIN_TASK_MINUTES
-from routines.constraints.queries import checker_for
+from routines.constraints.queries import limits_for
+from routines.models import Plan
 from routines.planning.jobs import request_replan
+from routines.planning.move_task import move_task
 from routines.planning.requests import Replan
 from routines.plans.editing.apply_changes import Editor
+from routines.plans.editing.describe_changes import is_side_effect
 from routines.plans.editing.operations import editing, open_editor
 from routines.plans.editing.requests import CheckInChange, NewTask, TaskChange
-from routines.plans.editing.undo_and_restore import undo
+from routines.plans.editing.undo_and_restore import history_of, undo
 from routines.plans.fact_quotes import spelled_out
-from routines.plans.state import TaskState
+from routines.plans.model_mapping import plan_state
 from routines.timing.local_time import next_five_minutes
 from routines.timing.parse_times import parse_time
-from routines.timing.task_placement import free_spans
-from routines.tools.find_task import plan_named, task_named, task_summary
+from routines.tools.find_task import day_named, plan_named, task_named, task_summary
 
 MOST_REASONS = 20
 
@@ -43,16 +46,18 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
     editor = open_editor(plan, context.now)
     [state] = spelled_out([plan.member_id], [editor.state])
     tasks = [
-        task_summary(task, state) | {"block": block.name, "description": task.description}
+        task_summary(task, state) | {"block": block.name, "description": task.description, "origin": task.origin}
         for block in state.blocks
         for task in block.tasks
     ]
-    events = [e for e in editor.busy if state.span is None or e.span.overlaps(state.span)]
+    events = [e for e in editor.around.busy if state.span is None or e.span.overlaps(state.span)]
     data = {
         "date": plan.date.isoformat(),
         "readiness_mode": state.readiness_mode,
         "tasks": tasks,
         "events": [f"{event.span.label(state.tz)} {event.summary}" for event in events],
+        "sleep": [each.span.label(state.tz) for each in state.sleep],
+        "warnings": state.warnings,
         "flags": [flag.message for task in state.tasks() for flag in task.flags],
         "shaped_by": [each.text for each in state.influences[:MOST_REASONS]],
     }
@@ -63,17 +68,34 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
 def move_plan_task(
     context: ToolContext,
     task: Task,
-    start_time: Annotated[str, Field(description="Local time, like 06:30 PM.")],
+    start_time: Annotated[
+        str | None, Field(description="Local time, like 06:30 PM. Default: as it is.")
+    ] = None,
     minutes: Annotated[int | None, Minutes] = None,
-    date: Day = None,
+    date: Annotated[str | None, Field(description="The day it is on now. Default: today.")] = None,
+    to_date: Annotated[
+        str | None, Field(description="Only for another day: like 2027-01-11, Friday or tomorrow.")
+    ] = None,
 ) -> ToolResult:
-    """Move a task of the member's plan to another time of its day. It keeps its length unless
-    you give minutes."""
-    change = TaskChange(start_time=_clock(start_time), minutes=minutes)
-    with _editing(context, date) as editor:
-        moved = task_named(editor.state, task)
-        editor.change_task(moved.id, change)
-    return _done("Moved", moved, editor)
+    """Move a task of the member's plan to another time or another day. It keeps its length unless
+    you give minutes. Suggestions in its way move aside."""
+    if not (start_time or minutes or to_date):
+        raise Invalid({"start_time": "Give a start_time, minutes or a to_date."})
+    change = TaskChange(start_time=_clock(start_time) if start_time else None, minutes=minutes)
+    plan = plan_named(context, date)
+    day = day_named(context, to_date) if to_date else plan.date
+    found = task_named(plan_state(plan), task)
+    revisions = dict(context.member.plans.filter(date=day).values_list("date", "revision"))
+    with _refusals():
+        moved = move_task(
+            actor=_companion(context),
+            task=plan.tasks.get(pk=found.id),
+            day=day,
+            change=change,
+            now=context.now,
+        )
+    to = "" if day == plan.date else f" to {day:%A} {day}"
+    return _done("Moved", moved.id, moved.plan, revisions.get(day, 1), to)
 
 
 @tool()
@@ -88,20 +110,23 @@ def add_plan_task(
     task_type: Literal[
         "exercise", "nutrition", "work", "focus", "recovery", "wellness", "social"
     ] = "wellness",
+    is_medication: Annotated[bool | None, Field(description="True for a dose of medicine.")] = None,
     date: Day = None,
 ) -> ToolResult:
-    """Add a timed task to the member's plan. One that breaks their constraints is refused."""
+    """Add a timed task to the member's plan, for that day only. Suggestions in its way move aside.
+    One that breaks their constraints is refused."""
     fields = {"title": title, "description": description, "task_type": task_type}
     start = _clock(start_time) if start_time else None
     with as_invalid():
-        new = NewTask.model_validate(fields | {"minutes": minutes, "start_time": start})
-    with _editing(context, date) as editor:
-        if breaches := checker_for(context.member).breaches(f"{new.title}\n{new.description}"):
+        new = NewTask.model_validate(fields | {"minutes": minutes, "start_time": start, "is_medication": is_medication})
+    plan = plan_named(context, date)
+    with _editing(context, plan) as editor:
+        added = editor.add_task(new, soonest=next_five_minutes(context.now))
+        # A supplement can hold an allergen too.
+        checked = added.model_copy(update={"is_medication": False})
+        if breaches := limits_for(context.member).breaches(checked):
             raise Conflict(f"“{new.title}” {breaches[0]}. Nothing changed.")
-        if start is None:
-            new.starts_at = _next_free_time(editor, timedelta(minutes=minutes))
-        added = editor.add_task(new)
-    return _done("Added", added, editor)
+    return _done("Added", added.id, plan, plan.revision)
 
 
 @tool()
@@ -112,16 +137,17 @@ def complete_plan_task(
     date: Day = None,
 ) -> ToolResult:
     """Mark a task of the member's plan as done, partly done or skipped."""
-    with _editing(context, date) as editor:
+    plan = plan_named(context, date)
+    with _editing(context, plan) as editor:
         found = task_named(editor.state, task)
         editor.check_in(found.id, CheckInChange(status=CheckInStatus(status)))
-    return _done(f"Marked as {status}:", found, editor)
+    return _done(f"Marked as {status}:", found.id, plan, plan.revision)
 
 
 @tool()
 def undo_plan_change(context: ToolContext, date: Day = None) -> ToolResult:
     """Take back your own last change to the member's plan for a day. What others changed stays."""
-    plan, change = undo(actor=_companion(context), plan=plan_named(context, date))
+    plan, change = undo(actor=_companion(context), plan=plan_named(context, date), now=context.now)
     data = {"date": plan.date.isoformat(), "revision": change.number, "summary": change.summary}
     return ToolResult(message=f"Undid: {change.summary}.", data=data)
 
@@ -160,11 +186,15 @@ def _companion(context: ToolContext) -> Actor:
 
 
 @contextmanager
-def _editing(context: ToolContext, date: str | None) -> Iterator[Editor]:
-    plan = plan_named(context, date)
+def _editing(context: ToolContext, plan: Plan) -> Iterator[Editor]:
+    with _refusals(), editing(actor=_companion(context), plan=plan, now=context.now) as editor:
+        yield editor
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
     try:
-        with editing(actor=_companion(context), plan=plan, now=context.now) as editor:
-            yield editor
+        yield
     except Invalid as refusal:
         # The arguments were well formed. It is the plan that has no room for them.
         reasons = " ".join(reason for each in refusal.errors.values() for reason in each)
@@ -178,17 +208,13 @@ def _clock(text: str) -> time:
         raise Invalid({"start_time": str(error)}) from None
 
 
-def _next_free_time(editor: Editor, length: timedelta) -> datetime:
-    state, soonest = editor.state, next_five_minutes(editor.now)
-    taken = [task.span for task in state.tasks() if task.span] + [b.span for b in editor.busy]
-    for block in state.blocks:
-        for gap in free_spans(block.span, taken) if block.span else ():
-            if max(gap.start, soonest) + length <= gap.end:
-                return max(gap.start, soonest)
-    raise Conflict("The rest of that day has no free time long enough. Nothing changed.")
-
-
-def _done(verb: str, task: TaskState, editor: Editor) -> ToolResult:
-    when = f" ({task.span.label(editor.state.tz)})" if task.span else ""
-    data = task_summary(task, editor.state) | {"date": editor.day.isoformat()}
-    return ToolResult(message=f"{verb} “{task.title}”{when}.", data=data)
+def _done(verb: str, task_id: UUID, plan: Plan, was: int, to: str = "") -> ToolResult:
+    """It also names what made room, if the plan has changed since the revision `was`."""
+    plan.refresh_from_db()
+    state = plan_state(plan)
+    task = next(each for each in state.tasks() if each.id == task_id)
+    changes = history_of(plan, plan.revision, 1)[0].changes if plan.revision > was else []
+    when = f" ({task.span.label(state.tz)})" if task.span else ""
+    sentences = [f"{verb} “{task.title}”{to}{when}", *filter(is_side_effect, changes)]
+    data = task_summary(task, state) | {"date": plan.date.isoformat()}
+    return ToolResult(message=" ".join(f"{each}." for each in sentences), data=data)

@@ -55,7 +55,7 @@ def test_refusals_snap_back_and_edges_and_lengths_move(visit, url):
     expect(card(page, "Writing")).to_contain_text("9:45 AM · 45 min")
     edge = page.get_by_role("button", name="Start of Focus")
     drag(page, edge, 20)
-    said(page, "Moved Focus")
+    said(page, "Resized Focus")
     edge.focus()
     press(page, "ArrowDown", "Enter")
     said(page, "09:25 AM")

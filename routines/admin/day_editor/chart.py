@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import ceil
 from typing import Generic, NamedTuple, TypeVar
 
-from routines.calendars.queries import Occurrence
+from routines.admin.day_editor.agenda import Fixed
 from routines.common.choices import CheckInStatus
 from routines.common.limits import MIN_TASK_MINUTES
 from routines.plans.editing.apply_changes import USUAL_LENGTH
@@ -18,6 +18,9 @@ from routines.timing.local_time import MINUTE, QUARTER, Span
 Part = TypeVar("Part")
 # A shorter task is drawn this long, where there is room.
 LEGIBLE_MINUTES = 10
+# A line of a title is about as high as this.
+LINE_MINUTES = 6
+MOST_TITLE_LINES = 6
 
 
 @dataclass
@@ -28,6 +31,14 @@ class Box(Generic[Part]):
     lane: int = 0
     lanes: int = 1
     is_cramped: bool = False
+    # The minutes until the next thing starts, into which a long title may wrap.
+    room: int = 0
+    is_inside: bool = False
+    is_beside_title: bool = False
+
+    @property
+    def title_lines(self) -> int:
+        return min(max((self.room - 2) // LINE_MINUTES, 1), MOST_TITLE_LINES)
 
     @property
     def end(self) -> int:
@@ -50,7 +61,7 @@ class Edge(NamedTuple):
 @dataclass(frozen=True)
 class DayChart:
     state: PlanState
-    events: Sequence[Occurrence]
+    fixed: Sequence[Fixed]
 
     @cached_property
     def span(self) -> Span | None:
@@ -63,11 +74,14 @@ class DayChart:
         return Span(origin, origin + max(quarters, 1) * QUARTER * MINUTE)
 
     @property
-    def hours(self) -> list[Mark]:
+    def _quarters(self) -> list[Mark]:
         if (span := self.span) is None:
             return []
-        marks = [Mark(m, span.start + m * MINUTE) for m in range(0, span.minutes + 1, QUARTER)]
-        return [mark for mark in marks if mark.at.astimezone(self.state.tz).minute == 0]
+        return [Mark(m, span.start + m * MINUTE) for m in range(0, span.minutes + 1, QUARTER)]
+
+    @property
+    def hours(self) -> list[Mark]:
+        return [mark for mark in self._quarters if mark.at.astimezone(self.state.tz).minute == 0]
 
     @cached_property
     def blocks(self) -> list[Box[BlockState]]:
@@ -84,30 +98,52 @@ class DayChart:
             if after:
                 yield Edge(after.start, None, after.part)
 
+    @property
+    def midnights(self) -> list[Mark]:
+        """Where the date changes. A clock change may skip midnight itself."""
+        dates = [(mark, mark.at.astimezone(self.state.tz).date()) for mark in self._quarters]
+        return [mark for (_, was), (mark, on) in pairwise(dates) if on != was]
+
     @cached_property
-    def _boxes(self) -> tuple[list[Box[TaskState]], list[Box[Occurrence]]]:
-        """Tasks and events are laid out together, because they share the chart's width."""
+    def busy(self) -> list[Box[Fixed]]:
+        """Events, commutes and sleep within the chart. Tasks are drawn over them."""
         if (span := self.span) is None:
-            return [], []
-        tasks = [self._place(t, drawn) for t in self.state.tasks() if (drawn := _drawn_span(t))]
-        busy = [
-            self._place(event, Span(max(event.start, span.start), min(event.end, span.end)))
-            for event in self.events
-            if span.overlaps(Span(event.start, event.end))
+            return []
+        boxes = [
+            self._place(each, Span(max(each.span.start, span.start), min(each.span.end, span.end)))
+            for each in self.fixed
+            if each.is_busy and each.span.overlaps(self.state.span or span)
         ]
-        _share_lanes([*busy, *tasks])
-        starts = {each.start for each in tasks} | {each.start for each in busy}
-        for task in tasks:
-            task.is_cramped = not starts.isdisjoint(range(task.end, task.start + LEGIBLE_MINUTES))
-        return sorted(tasks, key=lambda each: each.start), busy
+        _share_lanes(boxes)
+        return boxes
 
     @property
+    def above(self) -> list[Fixed]:
+        """The sleep before the day, and the events that leave its time free."""
+        drawn = [*(box.part for box in self.busy), *self.below]
+        return [each for each in self.fixed if each not in drawn]
+
+    @property
+    def below(self) -> list[Fixed]:
+        day = self.state.span
+        return [each for each in self.fixed if day and each.span.start >= day.end]
+
+    @cached_property
     def tasks(self) -> list[Box[TaskState]]:
-        return self._boxes[0]
-
-    @property
-    def busy(self) -> list[Box[Occurrence]]:
-        return self._boxes[1]
+        if (span := self.span) is None:
+            return []
+        tasks = [self._place(t, drawn) for t in self.state.tasks() if (drawn := _drawn_span(t))]
+        tasks.sort(key=lambda each: each.start)
+        _share_lanes(tasks)
+        starts = {each.start for each in tasks} | {each.start for each in self.busy}
+        for task in tasks:
+            following = min((at for at in starts if at >= task.end), default=None)
+            task.is_cramped = following is not None and following < task.start + LEGIBLE_MINUTES
+            task.room = max((following or span.minutes) - task.start, task.length)
+            around = [each for each in self.busy if each.start < task.end and task.start < each.end]
+            task.is_inside = bool(around)
+            task.is_beside_title = any(task.start < e.start + LEGIBLE_MINUTES for e in around)
+        return tasks
 
     @property
     def untimed(self) -> list[tuple[BlockState, list[TaskState]]]:
@@ -144,9 +180,9 @@ def _drawn_span(task: TaskState) -> Span | None:
     return Span(start, task.ends_at or start + USUAL_LENGTH) if start else None
 
 
-def _share_lanes(parts: Sequence[Box[TaskState] | Box[Occurrence]]) -> None:
-    """Put overlapping boxes side by side. Events and imported tasks can overlap."""
-    cluster: list[Box[TaskState] | Box[Occurrence]] = []
+def _share_lanes(parts: Sequence[Box[Part]]) -> None:
+    """Put overlapping boxes side by side. Events, medication and imported tasks can overlap."""
+    cluster: list[Box[Part]] = []
     ends: list[int] = []
     for part in sorted(parts, key=lambda each: each.start):
         if all(end <= part.start for end in ends):

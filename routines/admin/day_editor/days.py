@@ -2,19 +2,25 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
+from routines.admin.day_editor.agenda import Fixed, Section, agenda, fixed_in
 from routines.admin.day_editor.chart import DayChart
-from routines.calendars.queries import busy_times
+from routines.calendars.queries import events_between
 from routines.models import Plan
 from routines.plans.model_mapping import plan_state
 from routines.timing.local_time import minute_instant
+
+NOON = 12 * 60
 
 
 @dataclass(frozen=True)
 class Day:
     member: Member
     date: date
+    tz: ZoneInfo
+    fixed: list[Fixed]
     plan: Plan | None = None
     chart: DayChart | None = None
 
@@ -22,20 +28,28 @@ class Day:
     def revision(self) -> int:
         return self.plan.revision if self.plan else 0
 
+    @property
+    def agenda(self) -> list[Section]:
+        return agenda(self.date, self.tz, self.chart.state.blocks if self.chart else [], self.fixed)
+
 
 def read_days(member: Member, first: date, count: int) -> list[Day]:
     dates = [first + timedelta(days=n) for n in range(count)]
-    plans = list(member.plans.filter(date__in=dates).prefetch_related("blocks", "tasks"))
-    states = [plan_state(plan) for plan in plans]
+    stored = member.plans.filter(date__in=dates).prefetch_related("blocks", "tasks")
+    plans = {plan.date: plan for plan in stored}
+    zone_at = member.zones()
+    zones = {day: zone_at(minute_instant(day, NOON, member.zone)) for day in dates}
+    zones |= {day: ZoneInfo(plan.timezone) for day, plan in plans.items()}
     start = minute_instant(first - timedelta(days=1), 0, member.zone)
     end = start + timedelta(days=count + 3)
     # All-day events lie in each plan's own time zone, which travel can change within a week.
-    events = {tz: busy_times(member, start, end, tz) for tz in {state.tz for state in states}}
-    planned = {
-        plan.date: Day(member, plan.date, plan, DayChart(state, events[state.tz]))
-        for plan, state in zip(plans, states, strict=True)
-    }
-    return [planned.get(each) or Day(member, each) for each in dates]
+    events = {tz: events_between(member, start, end, tz) for tz in set(zones.values())}
+    days = []
+    for day, tz in zones.items():
+        state = plan_state(plans[day]) if day in plans else None
+        fixed = fixed_in(day, tz, state, events[tz])
+        days.append(Day(member, day, tz, fixed, plans.get(day), state and DayChart(state, fixed)))
+    return days
 
 
 def read_day(member: Member, day: date) -> Day:

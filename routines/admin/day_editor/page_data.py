@@ -88,6 +88,7 @@ def _task_values(task: TaskState, tz: ZoneInfo) -> dict[str, str]:
         "start_time": _clock(task.starts_at, tz),
         "minutes": str(task.span.minutes) if task.span else "",
         "is_pinned": str(task.is_pinned).lower(),
+        "is_medication": str(task.is_medication).lower(),
         "status": task.status,
         "rating": str(report.rating or "") if report else "",
         "notes": report.notes if report else "",

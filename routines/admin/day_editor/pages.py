@@ -59,7 +59,7 @@ def editor(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
 
 def printout(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
     shown = read_day(get_object_or_404(Member, pk=member_id), day)
-    context = {"day": shown, "chart": shown.chart, "tz": shown.chart and shown.chart.state.tz}
+    context = {"day": shown, "chart": shown.chart, "tz": shown.tz}
     return render(request, "routines/day/print.html", context | {"notice": NOTICE})
 
 

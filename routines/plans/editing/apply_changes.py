@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, NotFound
 from routines.common.choices import CheckInStatus, Origin
-from routines.plans.editing.free_time import first_free_time, take_nearest_time
+from routines.plans.editing.free_time import free_time_in, next_free_time, take_nearest_time
 from routines.plans.editing.overlap_checks import check_block, check_free, check_room_was_made, home_of
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.editing.times import new_times
@@ -45,14 +45,17 @@ class Editor:
     _moved_blocks: set[UUID] = field(default_factory=set)
 
     def add_task(
-        self, new: NewTask, *, details: Mapping[str, Any] | None = None, task_id: UUID | None = None
+        self, new: NewTask, *, details: Mapping[str, Any] | None = None, task_id: UUID | None = None, soonest: datetime | None = None
     ) -> TaskState:
-        """`details` are what the catalogue knows of it, such as its `activity` and `effort`."""
+        """`details` are what the catalogue knows of it, such as its `activity` and `effort`.
+
+        With `soonest`, it needs neither a start nor a block, and takes the first free time after.
+        """
         self._need_room()
-        if not (new.time_block_id or new.start_time or new.starts_at):
+        if not (new.time_block_id or new.start_time or new.starts_at or soonest):
             raise Invalid({"start_time": "Give a start time, or a time_block_id."})
         task = TaskState(
-            **(details or {}),
+            **{name: value for name, value in (details or {}).items() if value is not None},
             id=task_id or uuid4(),
             title=new.title,
             origin=Origin.ADDED.value,
@@ -63,7 +66,11 @@ class Editor:
         block.tasks.append(task)
         self.change_task(task.id, new)
         if task.starts_at is None:
-            self._take_free_time(task, block, timedelta(minutes=new.minutes or 0) or USUAL_LENGTH)
+            length = timedelta(minutes=new.minutes or 0) or USUAL_LENGTH
+            if new.time_block_id:
+                self._take_free_time(task, block, length)
+            else:
+                self._place(task, next_free_time(self.state, task, length, self.around, soonest))
         return task
 
     def take_in(self, task: TaskState, change: TaskChange, was_in: ZoneInfo) -> None:
@@ -197,14 +204,12 @@ class Editor:
             task.starts_at, task.ends_at = begins, end or stays or begins + length
 
     def _take_free_time(self, task: TaskState, block: BlockState, length: timedelta) -> None:
-        if block.span is None:
-            return
-        span = first_free_time(self.state, task, [block], length, self.around)
-        if span is None:
-            minutes = length // timedelta(minutes=1)
-            raise Invalid({"time_block_id": f"{block.name} has no free {minutes} minutes."})
+        if block.span:
+            self._place(task, free_time_in(self.state, task, block, length, self.around), block.id)
+
+    def _place(self, task: TaskState, span: Span, block_id: UUID | None = None) -> None:
         task.starts_at, task.ends_at = span.start, span.end
-        self._moved_tasks[task.id] = Moved(None, block.id)
+        self._moved_tasks[task.id] = Moved(None, block_id)
 
     def _move_edges(self, block: BlockState, start: datetime | None, end: datetime | None) -> None:
         block.starts_at, block.ends_at = start or block.starts_at, end or block.ends_at

@@ -7,6 +7,7 @@ from routines.plans.making_room import meet
 from routines.plans.state import BlockState, PlanState, TaskState, Timed
 
 MOST_IN_SUMMARY = 3
+TO_MAKE_ROOM = " to make room"
 PLAN_WORDS = {"archetype": "archetype", "readiness_mode": "readiness", "timezone": "time zone"}
 TASK_WORDS = {"task_type": "type", "priority": "priority"}
 
@@ -28,14 +29,14 @@ def differences(old: PlanState, new: PlanState) -> list[str]:
             edits.append(f"Added “{task.title}” ({_when(task, new.tz)})")
             edits += _check_in_lines(task.model_copy(update={"check_in": None}), task)
         elif placed and not task.is_pinned and was.span != task.span:
-            effects.append(f"Moved “{task.title}” aside to {_when(task, new.tz)}")
+            effects.append(f"Moved “{task.title}” to {_when(task, new.tz)}{TO_MAKE_ROOM}")
         else:
             edits += _task_lines(was, task, new.tz)
     deleted = {each.id for each in new.removed}
     for task in old_tasks.values():
         it = f"“{task.title}” ({_when(task, old.tz)})"
         if task.id not in deleted and any(meet(task, other) for other in placed):
-            effects.append(f"Dropped {it} to make room")
+            effects.append(f"Dropped {it}{TO_MAKE_ROOM}")
         else:
             edits.append(f"Removed {it}")
     # What the person did comes first. Edges that followed a task matter least.
@@ -51,6 +52,10 @@ def summarise_arrival(headline: str, task: TaskState, old: PlanState, new: PlanS
     when = f"({_when(task, new.tz)})"
     added = f"Added “{task.title}” {when}"
     return _joined([f"{headline} {when}", *(x for x in differences(old, new) if x != added)])
+
+
+def is_side_effect(line: str) -> bool:
+    return line.endswith(TO_MAKE_ROOM)
 
 
 def _joined(lines: list[str]) -> str:

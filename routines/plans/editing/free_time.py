@@ -7,10 +7,30 @@ from holistic.errors import Invalid
 from routines.common.choices import Origin
 from routines.plans.making_room import Surroundings, gaps_in, gives_way, nearest_free
 from routines.plans.state import BlockState, PlanState, TaskState
-from routines.timing.local_time import Span, next_five_minutes
+from routines.timing.local_time import MINUTE, Span, next_five_minutes
 
 
-def first_free_time(
+def free_time_in(
+    state: PlanState, task: TaskState, block: BlockState, length: timedelta, around: Surroundings
+) -> Span:
+    if span := _first_free_time(state, task, [block], length, around):
+        return span
+    raise Invalid({"time_block_id": f"{block.name} has no free {length // MINUTE} minutes."})
+
+
+def next_free_time(
+    state: PlanState,
+    task: TaskState,
+    length: timedelta,
+    around: Surroundings,
+    soonest: datetime | None,
+) -> Span:
+    if span := _first_free_time(state, task, state.blocks, length, around, soonest):
+        return span
+    raise Invalid({"start_time": "The rest of that day has no free time long enough."})
+
+
+def _first_free_time(
     state: PlanState,
     task: TaskState,
     blocks: Sequence[BlockState],

@@ -93,7 +93,7 @@ def test_history_comes_in_pages_that_miss_nothing(admin_client, url, first):
     ("action", "body", "status", "field"),
     [
         ("task", {"change": {"title": " "}}, 400, "task.change.title"),
-        ("task", {"change": {"start_time": "07:10"}}, 400, "start_time"),
+        ("task", {"change": {"start_time": "04:10"}}, 400, "start_time"),
         ("task", {"check_in": {"rating": 6}}, 400, "task.check_in.rating"),
         ("task", {"change": {"title": "Late"}, "seen_revision": 0}, 412, None),
         ("restore", {"number": 9}, 404, None),

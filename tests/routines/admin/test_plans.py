@@ -64,7 +64,7 @@ def test_saving_an_untouched_page_changes_nothing(admin_client, api, plan, url, 
     assert fetch(api) == plan
 
 
-@pytest.mark.parametrize(("end", "words"), [("07:15", "would overlap"), ("late", "not a time")])
+@pytest.mark.parametrize(("end", "words"), [("05:15", "must end after"), ("late", "not a time")])
 def test_a_refusal_marks_the_field_and_keeps_the_typing(
     admin_client, api, plan, url, page, end, words
 ):
@@ -130,7 +130,10 @@ def test_adding_and_replanning_queue_jobs(admin_client, api, ada):
     run_jobs()
     rows = Plan.objects.order_by("date").values_list("readiness_mode", "revision")
     assert list(rows) == [("Recovery", 2), ("Recovery", 1)]
-    assert "already exists" in admin_client.post(f"{PLANS}add/", new).text
+    assert "has a plan already" in admin_client.post(f"{PLANS}add/", new | {"days": 1}).text
+    assert admin_client.post(f"{PLANS}add/", new | {"days": 3}).url == PLANS
+    run_jobs()
+    assert [revision for _, revision in rows.all()] == [2, 1, 1]
 
 
 def test_a_viewer_reads_text_as_text_and_cannot_save(client, django_user_model, api, at, url):

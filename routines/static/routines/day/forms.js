@@ -37,7 +37,7 @@ function changedTask(changes) {
 
 function newTask() {
   const where = fields.start_time.value ? "start_time" : "time_block_id";
-  const given = ["description", "task_type", "priority", "minutes", where].filter((name) => fields[name].value);
+  const given = ["description", "task_type", "priority", "minutes", "is_medication", where].filter((name) => fields[name].value);
   const change = Object.fromEntries(["title", ...given].map((name) => [name, fields[name].value]));
   return { action: "add", id: taskSheet.id, change, check_in: checkIn(CHECK_IN) };
 }

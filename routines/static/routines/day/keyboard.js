@@ -26,7 +26,7 @@ function nudge(element, event) {
   event.target.scrollIntoView({ block: "nearest" });
   clearTimeout(pause);
   // A task may rest on another on its way past it.
-  if (move.clashes) say("It doesn't fit here. Keep moving, or press Esc.");
+  if (move.clashes) say("Something is here already. Press Enter to make room, keep moving, or press Esc.");
   else pause = setTimeout(end, PAUSE_MS, "finish");
 }
 

@@ -25,7 +25,7 @@ function bandAt(minute) {
 const commands = {
   plan,
   older: showOlder,
-  task: (button) => editTask(idOf(button), button.closest(".face")),
+  task: (button) => editTask(idOf(button), button.closest(".task").querySelector(".face")),
   block: (button) => editBlock(idOf(button), button),
   replan: (button) => replan({ scope: button.dataset.scope, time_block_id: idOf(button) }),
   restore: (button) => save({ action: "restore", number: button.dataset.number }).catch(refuse),
@@ -101,6 +101,6 @@ if (editable) {
   allowKeys(commands);
 }
 // On a narrow screen the panels lie above the timeline, so they start folded.
-if (matchMedia("(max-width: 1000px)").matches) document.getElementById("why").open = false;
+if (matchMedia("(max-width: 1000px)").matches) document.getElementById("why").open = location.hash === "#warnings";
 root.dispatchEvent(new Event("drawn"));
 setTimeout(poll, FIRST_POLL_MS);

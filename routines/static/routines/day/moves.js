@@ -40,10 +40,12 @@ export class Move {
   get clashes() {
     if (this.isEdge) return false;
     const { start, end } = this.span;
-    const others = [...root.querySelectorAll(".lanes > li:not(.moving)")].map(spanOf);
+    const hits = (span, other) => other.start < span.end && span.start < other.end;
+    // A task that lies inside an event, such as lunch at work, may move within it.
+    const others = [...root.querySelectorAll(".lanes > li:not(.moving)")].map(spanOf).filter((other) => !hits(this.from, other));
     const bands = [...root.querySelectorAll(".band")].map(spanOf);
     return (
-      others.some((other) => other.start < end && start < other.end) ||
+      others.some((other) => hits(this.span, other)) ||
       bands.some((band) => [band.start, band.end].some((edge) => start < edge && edge < end))
     );
   }

@@ -49,10 +49,12 @@ def test_naming_only_a_block_takes_its_first_free_time(api, plan, at):
     added = api.post("/api/plan-items", {"time_block_id": peak, "title": "Tea"})
     assert (added.status_code, times(added.json())) == (201, "10:30 AM - 10:45 AM")
     assert api.get(added["Location"]).json() == added.json()
-    too_long = api.post("/api/plan-items", {"time_block_id": peak, "title": "Run", "minutes": 60})
-    assert too_long.json()["errors"] == {
-        "time_block_id": ["Peak Energy Block has no free 60 minutes."]
+    run = {"time_block_id": peak, "title": "Run", "minutes": 90}
+    assert api.post("/api/plan-items", run).json()["errors"] == {
+        "time_block_id": ["Peak Energy Block has no free 90 minutes."]
     }
+    over_a_suggestion = api.post("/api/plan-items", run | {"minutes": 60}).json()
+    assert times(over_a_suggestion) == "10:45 AM - 11:45 AM"
 
 
 def test_a_task_may_be_sent_back_as_it_was_read(api, at):
@@ -87,6 +89,9 @@ def test_a_refused_edit_names_the_field_and_changes_nothing(
 ):
     film = [datetime.fromisoformat(f"{DAY}T{clock}") for clock in ("21:00", "21:20")]
     add_event(member=ada, summary="Film", start=film[0], end=film[1])
+    for hour in (6, 8):
+        api.patch(at(hour), {"is_pinned": True})
+    plan = fetch(api)
     response = api.patch(at(7), {"description": "New words.", **change})
     assert response.status_code == 400
     assert words in response.json()["errors"][field][0]
