@@ -49,7 +49,10 @@ class NewPlanForm(forms.ModelForm[Plan]):
             }
             self.order = validated(self, PlanOrder, order)
             last = data["date"] + timedelta(days=data["days"] - 1)
-            if data["member"].plans.filter(date__range=(data["date"], last)).count() == data["days"]:
+            if (
+                data["member"].plans.filter(date__range=(data["date"], last)).count()
+                == data["days"]
+            ):
                 which = "That day has" if data["days"] == 1 else "Each of those days has"
                 raise forms.ValidationError(f"{which} a plan already. Open it to plan it again.")
 

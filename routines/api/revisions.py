@@ -88,5 +88,7 @@ class UndoView(OnePlanView):
     def post(self, request: Request, pk: UUID) -> Response:
         """Take back this key's own last change, as a new revision. Others' changes stay."""
         seen = seen_revision(request, pk)
-        plan, change = undo(actor=self.actor, plan=self.get_object(), now=timezone.now(), seen_revision=seen)
+        plan, change = undo(
+            actor=self.actor, plan=self.get_object(), now=timezone.now(), seen_revision=seen
+        )
         return tagged(plan, serialize_plan(plan) | {"undone": RevisionSchema.dump(change)})

@@ -32,7 +32,11 @@ def keep_check_ins(
         _insert(new, record, old.block_of(record.id))
     for task in list(new.tasks()) if missing else ():
         blocking = next((record for record in missing if meet(task, record)), None)
-        if blocking and task.id not in records and not (task.is_medication or blocking.is_medication):
+        if (
+            blocking
+            and task.id not in records
+            and not (task.is_medication or blocking.is_medication)
+        ):
             _step_aside(new, task, busy)
             where = f"is now at {task.span.label(new.tz)}" if task.span else "has no set time"
             new.warnings.append(f"“{task.title}” {where}, since “{blocking.title}” is checked in.")

@@ -7,7 +7,6 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from routines.admin.day_editor.agenda import Fixed
 from routines.plans.state import TaskState
 from routines.timing.local_time import Span, clock_text
 
@@ -43,14 +42,12 @@ def day_name(at: datetime, tz: ZoneInfo) -> str:
 
 
 @register.filter
-def times(fixed: Fixed, tz: ZoneInfo) -> str:
+def times(span: Span, tz: ZoneInfo) -> str:
     """Times that lie on two dates each name their day."""
-    if fixed.is_all_day:
-        return "All day"
-    start, end = (at.astimezone(tz) for at in (fixed.span.start, fixed.span.end))
-    if start.date() == end.date():
-        return f"{clock(start, tz)} – {clock(end, tz)}"
-    return f"{start:%a} {clock(start, tz)} – {end:%a} {clock(end, tz)}"
+    ends = [at.astimezone(tz) for at in (span.start, span.end)]
+    is_one_date = ends[0].date() == ends[1].date()
+    words = (clock(at, tz) if is_one_date else f"{at:%a} {clock(at, tz)}" for at in ends)
+    return " \N{EN DASH} ".join(words)
 
 
 @register.filter

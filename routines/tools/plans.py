@@ -46,7 +46,8 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
     editor = open_editor(plan, context.now)
     [state] = spelled_out([plan.member_id], [editor.state])
     tasks = [
-        task_summary(task, state) | {"block": block.name, "description": task.description, "origin": task.origin}
+        task_summary(task, state)
+        | {"block": block.name, "description": task.description, "origin": task.origin}
         for block in state.blocks
         for task in block.tasks
     ]
@@ -118,7 +119,9 @@ def add_plan_task(
     fields = {"title": title, "description": description, "task_type": task_type}
     start = _clock(start_time) if start_time else None
     with as_invalid():
-        new = NewTask.model_validate(fields | {"minutes": minutes, "start_time": start, "is_medication": is_medication})
+        new = NewTask.model_validate(
+            fields | {"minutes": minutes, "start_time": start, "is_medication": is_medication}
+        )
     plan = plan_named(context, date)
     with _editing(context, plan) as editor:
         added = editor.add_task(new, soonest=next_five_minutes(context.now))

@@ -220,3 +220,33 @@ def test_moving_tomorrows_workout_takes_two_actions_from_home(visit, ada):
     drag(page, card(page, "Workout"), 15)
     said(page, "Moved “Workout”")
     assert plan.tasks.get(task_title="Workout").scheduled_time == time(7, 15)
+
+
+def test_the_week_is_planned_and_tasks_change_days_by_pointer_key_and_form(visit, url, ada):
+    load_activities_v1(apps)
+    for days in range(1, 6):
+        plan_for(ada, DAY + timedelta(days))
+    page = visit(f"{url}week/")
+    page.get_by_role("button", name="Plan this week").click()
+    said(page, "The week is planned")
+    expect(page.get_by_text("No plan")).to_have_count(0)
+
+    monday, tuesday = (page.locator(".weekday").nth(n) for n in range(2))
+    monday.get_by_role("link", name="Workout").hover()
+    page.mouse.down()
+    tuesday.locator("h3").hover()
+    page.mouse.up()
+    said(page, "Moved “Workout” from Mon 12 Jan to Tue 13 Jan")
+    page.get_by_role("button", name="Undo the move").click()
+    monday.get_by_role("link", name="Workout").focus()
+    press(page, "ArrowRight", "ArrowRight", "Enter")
+    said(page, "to Wed 14 Jan")
+    expect(page.locator("[data-date='2099-01-14'] :focus")).to_contain_text("Workout")
+
+    monday.get_by_role("button", name="Move Lunch").click()
+    page.get_by_label("Start").fill("03:00")
+    press(page, "Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("would start outside")
+    page.get_by_label("Start").fill("14:00")
+    press(page, "Enter")
+    expect(tuesday.get_by_role("link", name="2:00 PM Lunch")).to_be_visible()

@@ -1,23 +1,20 @@
-"""The rules for editing a plan, applied to its state.
-
-Times are checked once all changes are in, so one form can swap two tasks.
-"""
+"""The rules for editing a plan, applied to its state."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, NotFound
 from routines.common.choices import CheckInStatus, Origin
 from routines.plans.editing.free_time import free_time_in, next_free_time, take_nearest_time
-from routines.plans.editing.overlap_checks import check_block, check_free, check_room_was_made, home_of
+from routines.plans.editing.moves import Moved, Moves, change_blocks
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.editing.times import new_times
 from routines.plans.keep_check_ins import put_back
-from routines.plans.making_room import Surroundings, push_aside, rehome
+from routines.plans.making_room import Surroundings
 from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
 from routines.plans.task_words import names_medication
 from routines.timing.local_time import Span, instant_near, span_of, wall
@@ -29,11 +26,6 @@ USUAL_LENGTH = timedelta(minutes=15)
 UNTIMED_DAY_STARTS = time(4)
 
 
-class Moved(NamedTuple):
-    was: Span | None
-    to_block: UUID | None
-
-
 @dataclass
 class Editor:
     state: PlanState
@@ -41,11 +33,15 @@ class Editor:
     around: Surroundings
     released: set[UUID] = field(default_factory=set)
     """The tasks that the author named, which may change even if they are checked in."""
-    _moved_tasks: dict[UUID, Moved] = field(default_factory=dict)
-    _moved_blocks: set[UUID] = field(default_factory=set)
+    _moves: Moves = field(default_factory=Moves)
 
     def add_task(
-        self, new: NewTask, *, details: Mapping[str, Any] | None = None, task_id: UUID | None = None, soonest: datetime | None = None
+        self,
+        new: NewTask,
+        *,
+        details: Mapping[str, Any] | None = None,
+        task_id: UUID | None = None,
+        soonest: datetime | None = None,
     ) -> TaskState:
         """`details` are what the catalogue knows of it, such as its `activity` and `effort`.
 
@@ -77,12 +73,12 @@ class Editor:
         """Add a task of another day. Unless told where, it keeps its time if that is free."""
         self._need_room()
         task.is_pinned = True
-        self.state.blocks[0].tasks.append(task)
         length = task.span.end - task.span.start if task.span else USUAL_LENGTH
         if task.starts_at:
             task.starts_at = instant_near(self._near, wall(task.starts_at, was_in), self.state.tz)
             task.ends_at = task.starts_at + length
-            self._moved_tasks[task.id] = Moved(None, None)
+            self._moves.tasks[task.id] = Moved(None, None)
+        self.state.blocks[0].tasks.append(task)
         self.change_task(task.id, change)
         if change.start_time or change.starts_at or not task.span:
             return
@@ -99,7 +95,9 @@ class Editor:
             raise NotFound(TASK_GONE)
         self._need_room()
         task.is_pinned = True
-        put_back(self.state, task, earlier.block_of(task_id), lambda: [b.span for b in self.around.busy])
+        put_back(
+            self.state, task, earlier.block_of(task_id), lambda: [b.span for b in self.around.busy]
+        )
 
     def change_task(self, task_id: UUID, change: TaskChange) -> None:
         block, task = self._task(task_id)
@@ -122,7 +120,7 @@ class Editor:
 
     def delete_task(self, task_id: UUID) -> None:
         self.state.remove_task(self._task(task_id)[1])
-        self._moved_tasks.pop(task_id, None)
+        self._moves.tasks.pop(task_id, None)
         self.released.add(task_id)
 
     def check_in(self, task_id: UUID, change: CheckInChange) -> None:
@@ -156,26 +154,7 @@ class Editor:
 
     def check_moves(self) -> None:
         """Check everything that moved, make room for it, and put each task in its block."""
-        for block in self.state.blocks:
-            if block.id in self._moved_blocks:
-                check_block(self.state, block)
-        for block in self.state.blocks:
-            for task in list(block.tasks):
-                if block.id in self._moved_blocks and task.id not in self._moved_tasks:
-                    _move(task, block, self._home_after_edge_moved(task, block))
-        moved = [task for task in self.state.tasks() if task.id in self._moved_tasks]
-        for task in moved:
-            block, (was, wanted) = self.state.block_of(task.id), self._moved_tasks[task.id]
-            check_free(self.state, task, was, self.around.busy)
-            _move(task, block, home_of(self.state, task, block, self._block(wanted)))
-        for task in moved:
-            if self.state.task(task.id):
-                push_aside(self.state, task, self.around)
-                check_room_was_made(self.state, task)
-        if moved:
-            rehome(self.state)
-        for block in self.state.blocks:
-            block.sort_tasks()
+        self._moves.settle(self.state, self.around)
 
     def _need_room(self) -> None:
         if sum(1 for _ in self.state.tasks()) >= MAX_TASKS:
@@ -189,7 +168,7 @@ class Editor:
             length = timedelta(minutes=change.minutes or 0)
         target = self._chosen(change.time_block_id) if change.time_block_id else block
         if target is not block:
-            _move(task, block, target)
+            change_blocks(task, block, target)
             if not start and not end:
                 self._take_free_time(task, target, length)
                 return
@@ -200,7 +179,7 @@ class Editor:
         elif start or end or resized:
             # An end that was sent unchanged is meant to stay: the task is resized, not moved.
             stays = (change.end_time or change.ends_at) and not resized and task.ends_at
-            self._moved_tasks[task.id] = Moved(task.span, None if target is block else target.id)
+            self._moves.tasks[task.id] = Moved(task.span, None if target is block else target.id)
             task.starts_at, task.ends_at = begins, end or stays or begins + length
 
     def _take_free_time(self, task: TaskState, block: BlockState, length: timedelta) -> None:
@@ -209,23 +188,12 @@ class Editor:
 
     def _place(self, task: TaskState, span: Span, block_id: UUID | None = None) -> None:
         task.starts_at, task.ends_at = span.start, span.end
-        self._moved_tasks[task.id] = Moved(None, block_id)
+        self._moves.tasks[task.id] = Moved(None, block_id)
 
     def _move_edges(self, block: BlockState, start: datetime | None, end: datetime | None) -> None:
         block.starts_at, block.ends_at = start or block.starts_at, end or block.ends_at
         block.has_pinned_times = True
-        self._moved_blocks.add(block.id)
-
-    def _home_after_edge_moved(self, task: TaskState, block: BlockState) -> BlockState:
-        if task.span is None:
-            return block
-        for other in self.state.blocks:
-            if other.span and other.span.contains(task.span):
-                return other
-        early = block.starts_at and task.span.start < block.starts_at
-        times = task.span.label(self.state.tz)
-        message = f"“{task.title}” ({times}) would not fit in a block. Move it first."
-        raise Invalid({"start_time" if early else "end_time": message}, subject=str(block.id))
+        self._moves.blocks.add(block.id)
 
     @property
     def _near(self) -> Span:
@@ -256,9 +224,3 @@ def _assign(part: TaskState | BlockState, values: Mapping[str, Any]) -> bool:
     for name, value in new.items():
         setattr(part, name, value)
     return bool(new)
-
-
-def _move(task: TaskState, source: BlockState, target: BlockState) -> None:
-    if target is not source:
-        source.tasks.remove(task)
-        target.tasks.append(task)

@@ -89,8 +89,7 @@ def _reverted_tasks(before: PlanState, after: PlanState, state: PlanState) -> li
         was, now = old.get(key), tasks.get(key)
         is_side_effect = is_untouched(then) and (was is None or is_untouched(was))
         if was and now and is_side_effect:
-            if not now.check_in:
-                _revert(was, then, now, [] if now.is_pinned else TASK_GROUPS)
+            _revert(was, then, now, TASK_GROUPS if is_untouched(now) else [])
         elif was and now:
             _revert_task(was, then, now)
         elif is_side_effect and (now is None or is_untouched(now)):
@@ -181,7 +180,11 @@ def _home(state: PlanState, task: TaskState, wanted: UUID) -> BlockState:
 
 def _faults(state: PlanState) -> Iterator[tuple[frozenset[UUID], str]]:
     """Overlaps and tasks outside their blocks. An imported plan may have some from the start."""
-    tasks = [(task.id, f"“{task.title}”", task.span) for task in state.tasks() if task.span and not task.is_medication]
+    tasks = [
+        (task.id, f"“{task.title}”", task.span)
+        for task in state.tasks()
+        if task.span and not task.is_medication
+    ]
     blocks = [(block.id, block.name, block.span) for block in state.blocks if block.span]
     for parts in (tasks, blocks):
         for (one, name, span), (other, other_name, other_span) in combinations(parts, 2):

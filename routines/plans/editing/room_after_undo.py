@@ -16,9 +16,7 @@ from routines.plans.state import PlanState, TaskState
 from routines.timing.layouts import MIN_BLOCK_MINUTES
 
 
-def settle(
-    state: PlanState, *, after: PlanState, current: PlanState, around: Surroundings
-) -> None:
+def settle(state: PlanState, *, after: PlanState, current: PlanState, around: Surroundings) -> None:
     """`state` is `current` without the change that led to `after`.
 
     What code placed makes way. Overlaps with what people placed are left, for the caller to refuse.
@@ -68,7 +66,9 @@ def _newly_busy(after: PlanState, current: PlanState, around: Surroundings) -> l
 def _is_astray(state: PlanState, task: TaskState, current: PlanState) -> bool:
     """Whether it has come to lie outside the blocks. An imported task may have done so before."""
     old = current.task(task.id)
-    return not _fits(state, task) and task.origin != Origin.IMPORT and (not old or _fits(current, old))
+    return (
+        not _fits(state, task) and task.origin != Origin.IMPORT and (not old or _fits(current, old))
+    )
 
 
 def _fits(state: PlanState, task: TaskState) -> bool:

@@ -9,7 +9,7 @@ from routines.plans.saving import store_plan
 from routines.plans.state import BlockState, PlanState, TaskState
 from tests.support.api import Api
 from tests.support.chat import use
-from tests.support.plans import DAY, fetch, generate, tasks_of, times, titles
+from tests.support.plans import DAY, fetch, tasks_of, times, titles
 
 NEXT = "2099-01-13"
 
@@ -108,7 +108,10 @@ def test_no_move_doubles_a_dose_or_reaches_another_member(api, bob, days, swim):
     assert api.patch(doses[0]["Location"], {"date": NEXT}).json()["code"] == "second_dose"
     store(bob, NEXT)
     theirs = fetch(api, "bob", NEXT)
-    for body in ({"analysis_id": theirs["analysis_id"]}, {"time_block_id": theirs["time_blocks"][0]["id"]}):
+    for body in (
+        {"analysis_id": theirs["analysis_id"]},
+        {"time_block_id": theirs["time_blocks"][0]["id"]},
+    ):
         assert api.patch(swim, body).status_code == 400
 
 

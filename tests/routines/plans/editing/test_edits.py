@@ -78,7 +78,7 @@ def test_a_task_may_be_sent_back_as_it_was_read(api, at):
         ({"start_time": "soon"}, "start_time", "not a time"),
         ({"start_time": "07:05", "starts_at": f"{DAY}T07:10"}, "start_time", "disagrees"),
         ({"starts_at": "0001-01-01T00:00:00+05:00"}, "starts_at", "out of range"),
-        ({"title": " "}, "title", "at least 1"),
+        ({"title": " "}, "title", "can't be empty"),
         ({"title": None}, "title", "can't be null"),
         ({"task_type": "chores"}, "task_type", "exercise"),
         ({"titel": "Walk"}, "titel", "no such field"),
