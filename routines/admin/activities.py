@@ -101,7 +101,8 @@ class ActivityAdmin(EditAdmin):
             "When it is planned",
             {
                 "fields": [
-                    ("role", "hours", "days"),
+                    "role",
+                    ("hours", "days"),
                     "parts_of_day",
                     ("is_demanding", "is_portable"),
                     ("is_habit", "grows_to"),
