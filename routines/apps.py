@@ -12,6 +12,10 @@ class RoutinesConfig(AppConfig):
         from holistic.safety.referrals import on_recovery_change
         from memory.chat.response_actions import register_field_tool
         from memory.facts.editing import on_change
+        from memory.facts.protection import Guard, register_guard
+        from routines.constraints.alerts import hear_request
+        from routines.constraints.editing import outdate_reviews
+        from routines.constraints.queries import binds
         from routines.plans.forgotten_facts import follow_correction, forget_in_plans
         from routines.plans.recheck_constraints import recheck_after
         from routines.profiles.refit import refit_for_new_zone, request_refit
@@ -21,7 +25,9 @@ class RoutinesConfig(AppConfig):
 
         on_change(follow_correction)
         on_change(forget_in_plans)
+        on_change(outdate_reviews)
         on_change(recheck_after)
+        register_guard(Guard(binds, hear_request))
         on_recompute(follow_verdict)
         on_zone_change(refit_for_new_zone)
         find_zones_with(zones_on_trips)

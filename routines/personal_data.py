@@ -2,6 +2,7 @@
 
 from holistic.privacy.declarations import PersonalData
 from routines import models
+from routines.constraints.queries import drop_cached_words
 from routines.models.calendars import IN_EFFECT
 from routines.models.sleep import in_effect
 from routines.plans.export import add_snapshots, spell_out_blocks, spell_out_plans
@@ -36,6 +37,13 @@ PERSONAL_DATA = [
         complete=add_snapshots,
     ),
     PersonalData("plan_quotes", models.Quote, "fact__member", called="quotes of facts in plans"),
+    PersonalData(
+        "constraint_limits",
+        models.ConstraintReview,
+        "fact__member",
+        called="limits of constraints",
+        after_erasure=drop_cached_words,
+    ),
     PersonalData("calendars", models.Calendar),
     PersonalData(
         "calendar_events",

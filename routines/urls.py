@@ -52,6 +52,8 @@ urlpatterns = [
     path("archetypes", profiles.ArchetypeList.as_view()),
     path("layouts", profiles.LayoutList.as_view()),
     path("user/<str:user_id>/constraints", constraints.ConstraintList.as_view()),
+    path("constraints/<int:pk>", constraints.ConstraintDetail.as_view()),
+    path("constraints/<int:pk>/limits", constraints.ConstraintLimits.as_view()),
     path("readiness-rules", readiness.RuleList.as_view()),
     path("readiness-rules/<int:pk>", readiness.RuleView.as_view()),
     path("assessments", readiness.AssessmentList.as_view()),

@@ -75,7 +75,7 @@ class FactView(ApiView):
                 fact=fact, now=timezone.now(), by_staff=self.actor.is_staff, **changes
             )
         except SetByStaff as refusal:
-            return _referred(refusal)
+            return referred(refusal)
         return Response(FactSchema.dump(fact))
 
     def delete(self, request: Request, pk: int) -> Response:
@@ -83,10 +83,10 @@ class FactView(ApiView):
         try:
             forget_fact(fact=self.get_object(), now=timezone.now(), by_staff=self.actor.is_staff)
         except SetByStaff as refusal:
-            return _referred(refusal)
+            return referred(refusal)
         return Response(status=204)
 
 
-def _referred(refusal: SetByStaff) -> Response:
+def referred(refusal: SetByStaff) -> Response:
     """Returned, since raising it would undo the alert."""
     return Response(refusal.as_dict(), refusal.status, content_type=CONTENT_TYPE)

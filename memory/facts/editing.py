@@ -191,6 +191,15 @@ def forget_fact(*, fact: Fact, now: datetime, by_staff: bool = False) -> None:
         )
 
 
+def note_limits(*, fact: Fact, by_staff: bool) -> None:
+    """Call it under the member's lock when a fact is given limits. Staff's make it theirs."""
+    fact.refresh_from_db()
+    fact.set_by_staff |= by_staff
+    fact.is_health_matter |= fact.category != "constraint"
+    fact.save(update_fields=["set_by_staff", "is_health_matter"])
+    _after_change(fact.member, added=[fact], removed=[])
+
+
 def checked(fact: Fact) -> Fact:
     """Put its key and value on one line each, or raise `Invalid`."""
     fact.key, fact.value = (" ".join(storable(text).split()) for text in (fact.key, fact.value))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from holistic.errors import Forbidden
 from memory.models.facts import Fact
 
+STAYS = "Staff set this constraint, so it stays until they change it. They have been asked to."
+
 
 @dataclass(frozen=True)
 class Guard:
@@ -23,10 +25,8 @@ class SetByStaff(Forbidden):
 
     code = "set_by_staff"
 
-    def __init__(self) -> None:
-        super().__init__(
-            "Staff set this constraint, so it stays until they change it. They have been asked to."
-        )
+    def __init__(self, detail: str = STAYS) -> None:
+        super().__init__(detail)
 
 
 def register_guard(guard: Guard) -> None:

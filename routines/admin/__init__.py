@@ -9,7 +9,7 @@ from routines.admin import (
     profiles,
     readiness,
     sleep,
-    term_groups,
+    terms,
     upload_panel,
 )
 
@@ -24,6 +24,6 @@ __all__ = [
     "profiles",
     "readiness",
     "sleep",
-    "term_groups",
+    "terms",
     "upload_panel",
 ]

@@ -150,6 +150,17 @@ class EventKind(StrEnum):
     OTHER = "other"
 
 
+class TermKind(StrEnum):
+    """Of a row in the table that gives constraints their limits."""
+
+    FOOD = "food"
+    MOVEMENT = "movement"
+    DIET = "diet"
+    INJURY = "injury"
+    CONDITION = "condition"
+    HARMLESS = "harmless"
+
+
 def choices(words: type[StrEnum]) -> list[tuple[str, str]]:
     """An enum as a model field's `choices`."""
     return [(word.value, word.value.capitalize()) for word in words]

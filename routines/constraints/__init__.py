@@ -1,6 +1,6 @@
-"""Check tasks against allergies, diets and injuries. A word check, not medical advice."""
+"""Constraints: a member's words, the limits that they give, and what those allow."""
 
 NOTICE = (
-    "This is a word check and not medical advice. It finds only the words that term groups list, "
-    "and knows nothing of hidden ingredients or of what is safe for one person."
+    "This is not medical advice. Suggestions keep to these limits. Other tasks are only flagged, "
+    "by the words that the table of terms knows, so a task with no flag may still break one."
 )

@@ -4,18 +4,19 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Protocol
 
-from routines.common.choices import Effort, TaskType
+from routines.common.choices import Effort, TaskType, TermKind
+from routines.constraints.limits import STRAINS
 from routines.constraints.table import (
     EATING,
     HARD_EXERCISE,
     MODERATE_EXERCISE,
-    Kind,
     Mention,
     Table,
     split,
     stems,
 )
 
+MEAT_WITH_DAIRY = "meat with dairy"
 _DENIALS = frozenset({"no", "non", "without", "avoid", "sin", "sans", "ohne"})
 
 
@@ -38,8 +39,11 @@ class Contents:
     effort: str | None = None
     foods: dict[str, str] = field(default_factory=dict)
     strains: dict[str, str] = field(default_factory=dict)
+    ingredients: dict[str, str] = field(default_factory=dict)
+    """By the name of each one's own term."""
     unknown_words: list[str] = field(default_factory=list)
     has_unknown_ingredient: bool = False
+    has_unknown_strain: bool = False
     lists_ingredients: bool = False
     mentions_food: bool = False
     mentions_movement: bool = False
@@ -92,10 +96,14 @@ def read_contents(
         contents.has_unknown_ingredient |= not terms
         # "Smoked almonds" may be unknown, but it is no less an almond.
         for term in terms or [t for m in table.foods.read(split(ingredient)) for t in m.terms]:
+            contents.ingredients[term.name] = ingredient
             contents.foods |= dict.fromkeys(table.counts_as(term.name), ingredient)
     for strain in strains:
-        contents.strains |= dict.fromkeys(table.counts_as(strain.casefold()), strain)
+        contents.has_unknown_strain |= strain not in STRAINS and not table.get(strain)
+        contents.strains |= dict.fromkeys(table.counts_as(strain), strain)
     _add_mentions(contents, list(table.in_tasks.read(words)), table)
+    if {"meat", "dairy"} <= contents.foods.keys():
+        contents.foods[MEAT_WITH_DAIRY] = MEAT_WITH_DAIRY
     if effort is None and contents.mentions_movement:
         by_words = {HARD_EXERCISE: Effort.HARD, MODERATE_EXERCISE: Effort.MODERATE}
         shown = (each for name, each in by_words.items() if name in contents.strains)
@@ -112,18 +120,28 @@ def _add_mentions(contents: Contents, mentions: list[Mention], table: Table) -> 
             contents.unknown_words.append(mention.text)
         is_free = texts[at + 2] == "free" and texts[at + 3] not in ("range", "of", "from")
         for term in mention.terms:
-            if term.kind == Kind.HARMLESS:
+            if term.kind == TermKind.HARMLESS:
                 continue
-            is_food = term.kind == Kind.FOOD
+            is_food = term.kind == TermKind.FOOD
             contents.mentions_food |= is_food
             contents.mentions_movement |= not is_food
-            if not is_free and texts[at] not in _DENIALS:
-                names = table.counts_as(term.name)
+            names = table.counts_as(term.name)
+            is_listed = is_food and _is_listed(mention, names, contents)
+            if not is_free and not is_listed and texts[at] not in _DENIALS:
                 found = contents.foods if is_food else contents.strains
                 for name in names:
                     if excused.isdisjoint(table.counts_as(name)):
                         found.setdefault(name, mention.text)
         if is_free:
-            excused = frozenset(term.name for term in mention.terms)
+            excused = frozenset(name for t in mention.terms for name in t.when_named.avoid_foods)
         elif mention.text != "free":
             excused = frozenset()
+
+
+def _is_listed(mention: Mention, counts_as: frozenset[str], contents: Contents) -> bool:
+    """The list says more than a title does: this "porridge" is made with gluten-free oats."""
+    words = set(stems(mention.text.split()))
+    return any(
+        name in counts_as or words <= set(stems(split(ingredient)))
+        for name, ingredient in contents.ingredients.items()
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from routines.common.choices import Effort, TaskType
+from routines.common.choices import Effort, TaskType, TermKind
 from routines.constraints.contents import Contents, Doable, contents_of, read_contents
 from routines.constraints.limits import (
     EVERY_FOOD,
@@ -18,7 +18,8 @@ from routines.constraints.limits import (
     combined,
     is_harder,
 )
-from routines.constraints.table import Kind, Table
+from routines.constraints.names import enforced, unknown_names
+from routines.constraints.table import Table
 from routines.timing.local_time import Span
 
 LABEL_LENGTH = 200
@@ -35,7 +36,6 @@ class Constraint:
     id: str = ""
     limits: Limits = field(default_factory=Limits)
     doubt: str = ""
-    is_medical: bool = False
 
     def __str__(self) -> str:
         return f"{self.key}: {self.value}"[:LABEL_LENGTH]
@@ -67,8 +67,16 @@ class MemberLimits:
     table: Table = field(default_factory=Table, repr=False)
 
     @cached_property
-    def limits(self) -> Limits:
+    def _stated(self) -> Limits:
         return combined(each.limits for each in self.constraints)
+
+    @cached_property
+    def limits(self) -> Limits:
+        return enforced(self._stated, self.table)
+
+    @cached_property
+    def _families(self) -> frozenset[str]:
+        return frozenset().union(*map(self.table.counts_as, self.limits.avoid_foods))
 
     @property
     def max_effort(self) -> Effort | None:
@@ -80,23 +88,30 @@ class MemberLimits:
 
     @property
     def food_from_catalogue(self) -> bool:
-        return bool(self.limits.avoid_foods) or self._has_hours_for(Kind.FOOD)
+        return bool(self.limits.avoid_foods) or self._has_hours_for(TermKind.FOOD)
 
     @property
     def exercise_from_catalogue(self) -> bool:
-        return self.limits.limits_body or self._has_hours_for(Kind.MOVEMENT)
+        return self.limits.limits_body or self._has_hours_for(TermKind.MOVEMENT)
 
-    def _has_hours_for(self, kind: Kind) -> bool:
+    def _has_hours_for(self, kind: TermKind) -> bool:
         """Hours for one food or movement can be kept only if each task's contents are known."""
         names = {hours.applies_to for hours in self.limits.hours}
         terms = map(self.table.get, names - {FOOD, EXERCISE, EVERYTHING, *TaskType})
-        return any(term is None or term.kind == kind for term in terms)
+        return any((term.kind if term else TermKind.MOVEMENT) == kind for term in terms)
 
     def allows(self, activity: Doable) -> bool:
         """Whether an activity of the catalogue may be suggested."""
         if not self.limits:
             return True
+        if None in (getattr(activity, "ingredients", None), getattr(activity, "strains", None)):
+            return False
         contents = contents_of(activity, self.table)
+        if self.limits.avoid_strains and contents.has_unknown_strain:
+            return False
+        # Plain "fruit" may be the kiwi that they avoid.
+        if not self._families.isdisjoint(contents.ingredients):
+            return False
         if self.food_from_catalogue and contents.is_food:
             is_known = contents.lists_ingredients and not contents.has_unknown_ingredient
             if self.names_no_food or not is_known:
@@ -142,10 +157,11 @@ class MemberLimits:
         span: Span | None = getattr(task, "span", None)
         found = []
         for constraint in self.constraints:
-            broken = list(self._broken(constraint.limits, contents))
+            limits = enforced(constraint.limits, self.table)
+            broken = list(self._broken(limits, contents))
             broken += [
                 (hours.applies_to, str(hours))
-                for hours in sorted(constraint.limits.hours)
+                for hours in sorted(limits.hours)
                 if span and tz and _covers(hours, contents) and any(hours.spans(span, tz))
             ]
             found += [Breach(constraint, *each) for each in broken[:1]]
@@ -172,14 +188,17 @@ class MemberLimits:
             if len(line := f"- {each.key}: {each.value}") <= room:
                 room -= len(line)
                 lines.append(line)
-        return "\n".join([*lines, f"In all: {self.limits}."[:PROMPT_BUDGET]]) if lines else ""
+        return "\n".join([*lines, f"In all: {self._stated}."[:PROMPT_BUDGET]]) if lines else ""
 
     @property
     def warnings(self) -> list[str]:
         """They hold none of a fact's words, since a plan keeps them after it is forgotten."""
-        if not any(each.doubt for each in self.constraints):
-            return []
-        return ["A constraint needs review by staff. Until then, this plan is cautious."]
+        found = []
+        if any(each.doubt for each in self.constraints):
+            found.append("A constraint needs review by staff. Until then, this plan is cautious.")
+        if unknown_names(self._stated, self.table):
+            found.append("A limit names something that the table of terms lacks. Staff can add it.")
+        return found
 
 
 def _covers(hours: ClosedHours, contents: Contents) -> bool:
@@ -190,7 +209,7 @@ def _covers(hours: ClosedHours, contents: Contents) -> bool:
         return contents.is_exercise
     if name in (EVERYTHING, *TaskType):
         return name in (EVERYTHING, contents.task_type)
-    return name in contents.foods or name in contents.strains or contents.says(name)
+    return name in contents.foods or name in contents.strains
 
 
 NO_LIMITS = MemberLimits()

@@ -1,79 +1,112 @@
-from collections.abc import Iterable
+"""Limits are worked out when they are read, so a change to the table holds at once."""
+
 from functools import lru_cache
+from typing import Any
+
+from django.db.models import Count, Max, QuerySet
 
 from holistic.accounts.models import Member
 from memory.models import Fact
-from routines.constraints import member_limits
+from routines.common.choices import TermKind
 from routines.constraints.check import Checker, Constraint
 from routines.constraints.contents import read_contents
 from routines.constraints.groups import Group
 from routines.constraints.limits import Limits
-from routines.constraints.table import HARD_EXERCISE, Kind, Table, Term
-from routines.models import MemberConstraint, TermGroup
+from routines.constraints.member_limits import NO_LIMITS, MemberLimits
+from routines.constraints.reading import FILED_ELSEWHERE, read_constraint, reads_like_health
+from routines.constraints.shipped import term_groups_v1
+from routines.constraints.standing import Standing
+from routines.constraints.table import HARD_EXERCISE, Table, Term
+from routines.models import Term as TermRow
 
+_GIVEN = ("staff_limits", "member_limits", "proposed_limits")
 
-def active_groups() -> list[Group]:
-    return [
-        Group(
-            name=row.name,
-            named_by=tuple(row.named_by),
-            terms=tuple(row.terms),
-            exceptions=tuple(row.exceptions),
-            tags=tuple(row.tags),
-        )
-        for row in TermGroup.objects.filter(is_active=True)
-    ]
-
-
-def checker_of(facts: Iterable[Fact]) -> Checker:
-    return Checker([Constraint(f.key, f.value, str(f.pk)) for f in facts], active_groups())
-
-
-def checker_for(member: Member, earlier: Checker | None = None) -> Checker:
-    """For the member's constraints as they stand. `earlier` is reused if they have not changed."""
-    facts = MemberConstraint.objects.filter(member=member).order_by("-stated_at", "-pk")
-    constraints = tuple(
-        Constraint(key, value, str(pk))
-        for pk, key, value in facts.values_list("pk", "key", "value")
-    )
-    if earlier and earlier.constraints == constraints:
-        return earlier
-    return Checker(constraints, active_groups() if constraints else ())
-
-
-_BODY = {"knee", "hip", "back", "shoulder", "neck", "ankle", "wrist", "high impact"}
-_BODY |= {"weight bearing", HARD_EXERCISE}
+_read = lru_cache(maxsize=2_000)(read_constraint)
+_reads_like_health = lru_cache(maxsize=20_000)(reads_like_health)
 
 
 def current_table() -> Table:
-    held: dict[str, list[str]] = {}
-    for group in active_groups():
-        for term in group.terms:
-            held.setdefault(term, []).append(group.name.lower())
-    return Table(
-        Term(name, Kind.MOVEMENT if _BODY & set(groups) else Kind.FOOD, counts_as=tuple(groups))
-        for name, groups in held.items()
-    )
-
-
-def limits_for(member: Member) -> member_limits.MemberLimits:
-    checker = checker_for(member)
-    found = []
-    for each in checker.constraints:
-        names = frozenset(map(str.lower, (*checker.groups_of(each), *checker.words_of(each))))
-        limits = Limits(avoid_foods=names - _BODY, avoid_strains=names & _BODY)
-        found.append(member_limits.Constraint(each.key, each.value, each.id, limits))
-    if not found:
-        return member_limits.NO_LIMITS
-    return member_limits.MemberLimits(tuple(found), _table(tuple(active_groups())))
+    return _table(**TermRow.objects.aggregate(rows=Count("pk"), changed=Max("updated_at")))
 
 
 @lru_cache(maxsize=1)
-def _table(groups: tuple[Group, ...]) -> Table:
-    return current_table()
+def _table(**version: object) -> Table:
+    return Table(map(as_term, TermRow.objects.values()))
+
+
+def as_term(row: dict[str, Any]) -> Term:
+    return Term(
+        name=row["name"],
+        kind=TermKind(row["kind"]),
+        other_names=tuple(row["other_names"]),
+        counts_as=tuple(row["counts_as"]),
+        limits=Limits.from_data(row),
+        needs_review=row["needs_review"],
+    )
+
+
+def binds(fact: Fact) -> bool:
+    """Whether it is a constraint, or is treated as one."""
+    is_known = fact.category == "constraint" or fact.is_health_matter
+    return is_known or _reads_like_health(fact.key, fact.value, current_table())
+
+
+def standings_in(facts: QuerySet[Any]) -> list[Standing]:
+    """Of those facts that are current and bind plans, the newest first."""
+    return _standings(facts)[0]
+
+
+def _standings(facts: QuerySet[Any]) -> tuple[list[Standing], Table]:
+    columns = ["pk", "category", "key", "value", "set_by_staff", "is_health_matter"]
+    columns += [f"review__{name}" for name in (*_GIVEN, "is_outdated")]
+    rows = list(facts.filter(replaced_at=None).order_by("-stated_at", "-pk").values(*columns))
+    table = current_table() if rows else NO_LIMITS.table
+    found = []
+    for row in rows:
+        words = row["key"], row["value"]
+        doubt = "" if row["category"] == "constraint" else FILED_ELSEWHERE
+        if not doubt or row["is_health_matter"] or _reads_like_health(*words, table):
+            given = (row[f"review__{name}"] for name in _GIVEN)
+            staff, member, proposed = (None if d is None else Limits.from_data(d) for d in given)
+            found.append(
+                Standing(
+                    row["pk"],
+                    *words,
+                    reading=_read(*words, table, doubt=doubt),
+                    set_by_staff=row["set_by_staff"],
+                    staff_limits=staff,
+                    member_limits=member,
+                    proposed_limits=proposed,
+                    is_outdated=bool(row["review__is_outdated"]),
+                )
+            )
+    return found, table
+
+
+def limits_for(member: Member) -> MemberLimits:
+    standings, table = _standings(member.facts.all())
+    constraints = tuple(each.constraint for each in standings)
+    return MemberLimits(constraints, table) if constraints else NO_LIMITS
 
 
 def hard_words_in(text: str) -> list[str]:
     """What shows that a task is hard exercise."""
-    strains = read_contents(_table(tuple(active_groups())), text).strains
+    strains = read_contents(current_table(), text).strains
     return [strains[HARD_EXERCISE]] if HARD_EXERCISE in strains else []
+
+
+def drop_cached_words(member: Member) -> None:
+    for cached in (_read, _reads_like_health, read_contents):
+        cached.cache_clear()
+
+
+def active_groups() -> list[Group]:
+    return [Group(**row) for row in term_groups_v1()]
+
+
+def checker_for(member: Member, earlier: Checker | None = None) -> Checker:
+    facts = member.facts.current().filter(category="constraint").order_by("-stated_at", "-pk")
+    constraints = tuple(Constraint(f.key, f.value, str(f.pk)) for f in facts)
+    if earlier and earlier.constraints == constraints:
+        return earlier
+    return Checker(constraints, active_groups() if constraints else ())

@@ -2,12 +2,12 @@ from routines.models.activities import Activity
 from routines.models.archetypes import Archetype
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent, CalendarFeed
 from routines.models.commitments import Commitment
-from routines.models.constraints import MemberConstraint
+from routines.models.constraints import ConstraintReview, MemberConstraint
 from routines.models.plans import Plan, PlanItem, PlanRevision, Quote, TimeBlock
 from routines.models.profiles import Layout, LayoutBlock, Profile
 from routines.models.readiness import Assessment, ReadinessRule
 from routines.models.sleep import Sleep, SleepImport
-from routines.models.term_groups import TermGroup
+from routines.models.terms import Term
 from routines.models.trips import Trip
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "CalendarEvent",
     "CalendarFeed",
     "Commitment",
+    "ConstraintReview",
     "Layout",
     "LayoutBlock",
     "MemberConstraint",
@@ -30,7 +31,7 @@ __all__ = [
     "ReadinessRule",
     "Sleep",
     "SleepImport",
-    "TermGroup",
+    "Term",
     "TimeBlock",
     "Trip",
 ]

@@ -69,7 +69,6 @@ def store_day(day: ReconciledDay, *, author: Actor, now: datetime) -> Plan:
         state=day.state,
         author=author,
         summary=day.summary,
-        checker=brief.known.checker,
     )
 
 

@@ -7,12 +7,14 @@ from django.db.models import Q
 from holistic.jobs.models import Job
 from holistic.llm.models import ModelCall
 from memory.facts.editing import FactChange
+from routines.constraints import proposals
 from routines.models import PlanRevision, Quote
 
 # With more values than this, a search for each would be slower than clearing every reply.
 MOST_SEARCHED = 50
 # A long value may be cut short where it is repeated.
 SEARCHED_LENGTH = 80
+QUOTING = ("routines.plan", proposals.PURPOSE)
 UNUSABLE = "The model's reply could not be used."
 
 
@@ -26,7 +28,7 @@ def forget_in_plans(change: FactChange) -> None:
         return
     for table in (member.plans, PlanRevision.objects.filter(plan__member=member)):
         table.exclude(raw_reply="").filter(_repeats("raw_reply", values)).update(raw_reply="")
-    calls = ModelCall.objects.filter(member=member, purpose="routines.plan").exclude(detail="")
+    calls = ModelCall.objects.filter(member=member, purpose__in=QUOTING).exclude(detail="")
     calls.filter(_repeats("detail", values)).update(detail=UNUSABLE)
     failed = member.jobs.filter(kind="routines.generate", error__code="model_invalid_reply")
     jobs = list(failed.filter(_repeats("error__detail", values)).only("error"))

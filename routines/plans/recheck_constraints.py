@@ -1,7 +1,8 @@
-"""Updates the flags on current plans when a constraint or a term group changes."""
+"""Brings flags, alerts and plans up to date when a constraint or the table of terms changes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import partial
 from uuid import UUID
 
@@ -12,19 +13,25 @@ from pydantic import BaseModel
 from holistic.accounts.actors import SYSTEM, Actor
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
+from holistic.alerts.models import Alert, Kind
 from holistic.database.batches import write_in_batches
 from holistic.errors import NotFound
 from holistic.jobs.context import JobContext
-from holistic.jobs.models import Status
+from holistic.jobs.models import Job, Status
+from holistic.jobs.periodic import periodic
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from memory.facts.editing import FactChange
-from routines.constraints.queries import checker_for
-from routines.models import MemberConstraint, Plan, PlanItem
-from routines.plans.constraint_flags import flag_tasks
+from memory.models import Fact
+from routines.constraints.alerts import alert_on_reviews
+from routines.constraints.proposals import request_proposals
+from routines.constraints.queries import binds, limits_for, standings_in
+from routines.models import ConstraintReview, Plan, PlanItem
+from routines.plans.constraint_flags import SOURCE, alert_on_flags, flag_tasks
 from routines.plans.model_mapping import plan_state
 from routines.plans.saving import store_plan
 from routines.profiles.current_day import current_day
+from routines.profiles.refit import request_refit
 
 # A member may have any number of plans ahead. Those after the nearest are left to a job.
 CHECKED_AT_ONCE = 7
@@ -33,12 +40,11 @@ PLANS_A_BATCH = 2
 
 def _recheck(member: Member, plan_ids: list[UUID]) -> None:
     """Call it under the member's lock. Changed flags add a revision."""
-    checker = None
+    limits = limits_for(member)
     for plan in member.plans.filter(pk__in=plan_ids).prefetch_related("blocks", "tasks"):
-        checker = checker or checker_for(member)
         state = plan_state(plan)
         flags = [task.flags for task in state.tasks()]
-        flag_tasks(state, checker)
+        flag_tasks(state, limits)
         if flags != [task.flags for task in state.tasks()]:
             summary = "Checked the tasks against changed constraints"
             store_plan(
@@ -47,26 +53,33 @@ def _recheck(member: Member, plan_ids: list[UUID]) -> None:
                 state=state,
                 author=SYSTEM,
                 summary=summary,
-                checker=checker,
+                limits=limits,
             )
 
 
 def recheck_after(change: FactChange) -> None:
     """It is called in the transaction that changes the facts."""
-    ended = [fact.pk for fact in change.removed if fact.category == "constraint"]
-    is_added = any(fact.category == "constraint" for fact in change.added)
-    if not ended and not is_added:
-        return
     member = change.member
+    if not any(map(binds, [*change.added, *change.removed])):
+        return
     ahead = list(_plans_ahead(member)[: CHECKED_AT_ONCE + 1])
     nearest, later = ahead[:CHECKED_AT_ONCE], ahead[CHECKED_AT_ONCE:]
-    if ended:
+    if ended := [fact.pk for fact in change.removed]:
         flagged = PlanItem.objects.filter(plan__member=member).exclude(flags=[])
         _unflag(flagged.exclude(plan__in=nearest), ended)
     _recheck(member, nearest)
     waiting = member.jobs.filter(kind=recheck_member.name, status=Status.QUEUED)
-    if is_added and later and not waiting.exists():
+    if change.added and later and not waiting.exists():
         enqueue(recheck_member, Recheck(), actor=SYSTEM, member=member)
+    _follow_up(member, "a constraint was changed")
+
+
+def _follow_up(member: Member, reason: str) -> None:
+    standings = standings_in(member.facts.all())
+    alert_on_reviews(member, standings)
+    alert_on_flags(member, timezone.now())
+    request_refit(member, reason)
+    request_proposals(member, standings)
 
 
 def _plans_ahead(member: Member) -> QuerySet[Plan, UUID]:
@@ -91,8 +104,9 @@ class Recheck(BaseModel):
 
 
 def request_recheck(*, actor: Actor) -> None:
-    """Call it when a term group changes."""
-    enqueue(recheck_everyone, Recheck(), actor=actor, lane="routines:recheck")
+    """Call it when the table of terms changes."""
+    if not Job.objects.filter(kind=recheck_everyone.name, status=Status.QUEUED).exists():
+        enqueue(recheck_everyone, Recheck(), actor=actor, lane="routines:recheck")
 
 
 @job("routines.recheck_member")
@@ -102,13 +116,28 @@ def recheck_member(job_context: JobContext, request: Recheck) -> dict[str, int]:
 
 @job("routines.recheck_constraints")
 def recheck_everyone(job_context: JobContext, request: Recheck) -> dict[str, int]:
-    members = list(Member.objects.filter(pk__in=MemberConstraint.objects.values("member")))
+    """A new term can make any fact a constraint, so everyone's facts are read."""
+    members, reached = list(Member.objects.filter(pk__in=Fact.objects.values("member"))), 0
     for done, member in enumerate(members):
         job_context.progress(done, len(members))
+        was_bound = ConstraintReview.objects.filter(fact__member=member).exists()
         # They may have been erased since the job began.
         with suppress(NotFound):
-            _recheck_in_batches(job_context, member)
-    return {"members": len(members)}
+            if was_bound or limits_for(member).constraints:
+                _recheck_in_batches(job_context, member)
+                with member_transaction(member), job_context.writing():
+                    _follow_up(member, "the table of terms was changed")
+                reached += 1
+    return {"members": reached}
+
+
+@periodic("routines.expire_breach_alerts", minutes=60)
+def expire_breach_alerts(now: datetime) -> None:
+    """Close those whose tasks are now in the past, or in a plan that was deleted."""
+    alerts = Alert.objects.open().filter(kind=Kind.CONSTRAINT, source=SOURCE)
+    for member in Member.objects.filter(pk__in=alerts.values("member")):
+        with suppress(NotFound), member_transaction(member):
+            alert_on_flags(member, now)
 
 
 def _recheck_in_batches(job_context: JobContext, member: Member) -> int:

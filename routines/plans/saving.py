@@ -9,17 +9,18 @@ from uuid import UUID, uuid5
 
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, StaleRevision
 from routines.common.choices import Source
-from routines.constraints.check import Checker
-from routines.constraints.queries import checker_for
+from routines.constraints.member_limits import MemberLimits
+from routines.constraints.queries import limits_for
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.plans.busy_time import busy_around
-from routines.plans.constraint_flags import flag_tasks
+from routines.plans.constraint_flags import alert_on_flags, flag_tasks
 from routines.plans.fact_quotes import cite_facts
 from routines.plans.keep_check_ins import keep_check_ins
 from routines.plans.model_mapping import PLAN_FIELDS, block_row, plan_state, task_row
@@ -67,14 +68,14 @@ def store_plan(
     summary: str,
     released: Collection[UUID] = (),
     undo_to: int | None = None,
-    checker: Checker | None = None,
+    limits: MemberLimits | None = None,
 ) -> Plan:
     """Make `state` the member's plan for `day`. A state that changes nothing adds no revision.
 
     Checked-in tasks and their check-ins stay, whatever the state has. Only the `released` ones,
     which the author named in order to change or delete them, are as the state says.
 
-    Its tasks are flagged here. A caller that made a `checker` under the lock may pass it.
+    Its tasks are flagged here. A caller that read the `limits` under the lock may pass them.
     """
     if state.archetype is None:
         state = state.model_copy(update={"archetype": archetype_for(member).name})
@@ -86,7 +87,7 @@ def store_plan(
         keep_check_ins(old, state, released=released, busy=busy)
     state.removed = [each for each in state.removed if not state.task(each.id)]
     state = cite_facts(state, member.pk, plan.id)
-    flag_tasks(state, checker or checker_for(member))
+    flag_tasks(state, limits or limits_for(member))
     # An undo with nothing left to do is noted too, or the next would try the same change.
     if old and _same(old, state) and undo_to is None:
         return plan
@@ -99,6 +100,8 @@ def store_plan(
         undo_to=plan.revision - 1 if undo_to is None else undo_to,
         **contents_for(plan.id, plan.revision, state),
     )
+    if any(task.flags for task in [*state.tasks(), *(old.tasks() if old else ())]):
+        alert_on_flags(member, timezone.now())
     return plan
 
 

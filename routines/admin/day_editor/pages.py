@@ -19,7 +19,7 @@ from routines.admin.day_editor.page_data import page_of
 from routines.common.choices import CheckInStatus, Priority, TaskType, Zone, choices
 from routines.common.limits import MAX_TEXT, MAX_TITLE
 from routines.constraints import NOTICE
-from routines.constraints.queries import checker_for
+from routines.constraints.queries import limits_for
 from routines.models import Activity, Plan
 from routines.plans.editing.undo_and_restore import history_of
 from routines.plans.saving import plan_id
@@ -91,12 +91,9 @@ def catalogue(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
         activities = activities.filter(
             Q(title__icontains=word) | Q(task_type__icontains=word) | Q(role__icontains=word)
         )
-    checker = checker_for(get_object_or_404(Member, pk=member_id))
+    limits = limits_for(get_object_or_404(Member, pk=member_id))
     context = {
-        "activities": [
-            (each, checker.breaches(f"{each.title}\n{each.description}", each.tags))
-            for each in activities[:MOST_ACTIVITIES]
-        ]
+        "activities": [(each, limits.breaches(each)) for each in activities[:MOST_ACTIVITIES]]
     }
     return render(request, "routines/day/catalogue.html", context)
 

@@ -8,7 +8,7 @@ from formulas.demo import load
 from formulas.models import Label, Reading, Seed
 from holistic.staff.pages import EditAdmin
 from memory.character.selection import default_character
-from routines.models import Layout, Plan, TermGroup
+from routines.models import Layout, Plan, Term
 from tests.support.admin_pages import Samples, load_demo
 from tests.support.forms import fields_of
 
@@ -45,13 +45,13 @@ def test_every_edit_page_knows_an_untouched_field_from_a_changed_one(admin_clien
 
 
 def test_edits_of_different_fields_both_stay(admin_client):
-    group = TermGroup.objects.first()
-    mine, theirs = two_tabs(admin_client, address_of(group))
-    del theirs["is_active"]
-    admin_client.post(address_of(group), theirs | {"terms": "quince, medlar"})
-    assert admin_client.post(address_of(group), mine | {"name": "Mine"}).status_code == 302
-    group.refresh_from_db()
-    assert (group.name, group.terms, group.is_active) == ("Mine", ["quince", "medlar"], False)
+    term = Term.objects.get(name="ramadan")
+    mine, theirs = two_tabs(admin_client, address_of(term))
+    del theirs["needs_review"]
+    admin_client.post(address_of(term), theirs | {"other_names": "quince, medlar"})
+    assert admin_client.post(address_of(term), mine | {"note": "Mine"}).status_code == 302
+    term.refresh_from_db()
+    assert (term.note, term.other_names, term.needs_review) == ("Mine", ["quince", "medlar"], False)
 
 
 def test_a_clash_is_refused_once_and_keeps_what_was_typed(admin_client, ada):

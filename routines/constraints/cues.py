@@ -1,0 +1,99 @@
+"""The words around a constraint's terms, in English, Spanish, French and German.
+
+No word of permission ("fine", "except", "only") is here, so a constraint with one needs review.
+"""
+
+import re
+
+from routines.constraints.table import split, stems
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(stems(split(text)))
+
+
+ALLERGY = _words("""
+    allergy allergic allergen intolerance intolerant anaphylaxis anaphylactic epipen hives
+    alergia alérgico alérgica intolerancia intolerante allergie allergique allergisch
+    intoleranz unverträglichkeit
+""")
+AVOIDS = ALLERGY | _words("""
+    no not never none avoid avoidance without free cannot cant dont doesnt mustnt shouldnt unable
+    stop quit forbidden exclude dislike hate restriction sensitive sensitivity reaction react
+    nothing sin evitar evito nada prohibido ni sans pas jamais éviter évite interdit
+    kein keine keinen nicht nie ohne frei meiden vermeiden verboten
+""")
+EATS = _words("""
+    eat ate food meal drink consume diet dietary nutrition comer como come comida beber bebo dieta
+    alimentaria alimentación manger mange boire bois régime alimentaire alimentation nourriture
+    essen esse isst trinken trinke ernährung diät
+""")
+FASTS = _words("fast intermittent ayuno intermitente jeûne fasten faste intervallfasten")
+# Each needs a part of the body or a condition beside it.
+HURTS = _words("""
+    injury injured hurt pain painful ache sore strain bad weak stiff swollen damaged pulled problem
+    issue trouble tendinitis tendonitis bursitis rehab ligament tendon joint muscle cartilage
+    lesión lesionado lesionada dolor duele problema blessure blessé blessée douleur mal problème
+    tendinite verletzung verletzt schmerz schmerzen probleme beschwerden kaputtes
+""")
+VAGUE = _words("bad weak problem issue trouble problema mal problème probleme beschwerden")
+OPENS_A_LIST = _words("to a al au aux gegen auf")
+# In a key they are headings. In a value, each needs a condition beside it.
+ILLNESS = _words("""
+    condition disease illness disorder syndrome diagnosis medication medicine enfermedad condición
+    maladie krankheit erkrankung diagnose
+""")
+# They say nothing in a key. A value that has one is about something that the table lacks.
+HEADINGS = _words("""
+    constraint limit limitation rule requirement preference note health physical mobility body
+    schedule timing time hours lifestyle religion religious activity general other info status
+    regla règle regel nota hinweis horario horaire salud restricción
+    limitación santé contrainte gesundheit einschränkung
+""")
+FILLERS = _words("""
+    a an the i im m my me he she they his her their is am are was be been being has have had having
+    ve do does to of in on at for from with any all also as by due because since after ago during it
+    that this kind type form product must should need can strict strictly severe severely mild
+    moderate serious very extremely highly life threatening chronic old recent recently current
+    currently left right both lower upper member user client patient follow keep observe take use
+    carry contain containing including trace please yes true diagnosed suffer recovering doctor
+    order last medical known week month year
+    estoy tengo tiene es el la los las lo al del de en un una unos mi por con muy grave severa
+    severo leve izquierda izquierdo derecha derecho puedo puede hacer semana mes año tipo hace
+    je j suis ai ne n le les l du des d au aux une mon ma mes avec très sévère gauche droit droite
+    peux faire semaine mois an ans depuis
+    ich bin habe hat ist der die das den dem ein eine einen mein meine gegen auf im am mit sehr
+    starke schwere linken linkes linke links rechten rechtes rechte rechts darf kann woche wochen
+    monat monate typ seit
+""")
+NUMBERS = _words("one two three four five six seven eight nine ten eleven twelve")
+# A number is understood only before one of these.
+PERIODS = _words("week month year semana mes año semaine mois an ans woche wochen monat monate")
+OR = _words("or nor o ou oder /")
+CLAUSE_ENDS = frozenset(split(", . ; : ! ? ( ) & + and y et und")) | {"\n"}
+
+# These are matched in folded text, and also cover languages that the table does not.
+GRAVE = re.compile(
+    r"\b(?:rest(?:ing)?\b|repos|ripos|repous|ruhe|rust\b|schonung|surg|[cq]h?irur|op\b|opera[tczds]"
+    r"|opere|heart|hart|cardi|kardi|coraz|corac|coeur|cuore|herz|serc|hjart|kalp|infar[ckt]|stroke"
+    r"|chest\b|an+or+e[xsk]|bul+[ie]m|purg|starv|binge|tca\b|hospital|in bed\b"
+    r"|confined|faint|collaps)"
+    r"|ectom|otom[yi]|plast(?:y|ie|ia)\b|\w\w\w(?:ruhe|herz)|eating dis"
+)
+MEDICAL = re.compile(r"\w{3}(?:itis|osis|a?emia|pathy|algia|plegia)\b|syndrom|diseas|disorder")
+AIDS = re.compile(
+    r"wheelchair|crutch|ruedas|fauteuil|rollstuhl|replacement|operation|sciatica|disc\b"
+)
+HEALTH_KEY = re.compile(
+    r"(?:medical|health)(?: (?:issue|problem|history|condition))?s?|conditions?|illness"
+)
+HEALTH = re.compile(
+    r"\b(?:al+erg|allerj|uczul|anaph?[yi]la|anafila|epi ?pen|injur|lesion|lesao|infortun|blessur"
+    r"|blesse|verletz|surger|cirug|cirurg|chirurg|disabilit|diagnosed|medical condition"
+    r"|health condition|chronic|cronic|enfermedad|maladie|malatti|doenca|ziekte|gravid|incinta"
+    r"|zwanger|diabet|sprain|fractur|frattur)|allergi|intoleran[czt]|intol+eran|unvertraglich"
+    r"|krankheit|erkrankung|\w{3}(?:itis|a?emia|plegia)\b|syndrom|diseas|disorder"
+    r"|аллерг|алерг|непереносим|травм|диабет|беремен|болезн|операци|αλλεργ|אלרג|حساسي|سكري|اصاب"
+    r"|过敏|過敏|不耐|受伤|受傷|扭伤|骨折|糖尿|哮喘|怀孕|懷孕|手术|手術|心脏|心臟|高血压|アレルギ|怪我|妊娠|喘息|心臓"
+    r"|알레르기|알러지|부상|당뇨|임신|수술|एलर्जी|मधुमेह|चोट|แพ้|\bdi ung\b"
+)
