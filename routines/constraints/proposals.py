@@ -1,5 +1,6 @@
 """A model's proposal of limits for constraints that need review. It can only tighten them."""
 
+from datetime import timedelta
 from typing import Literal
 
 from pydantic import BaseModel
@@ -24,6 +25,8 @@ from routines.models import ConstraintReview
 
 PURPOSE = "routines.propose_limits"
 MOST_IN_A_JOB = 10
+# The turn or plan that a member is waiting for gets the model first.
+DELAY = timedelta(seconds=10)
 
 
 class ProposedLimits(BaseModel):
@@ -45,7 +48,8 @@ def _waiting(standings: list[Standing]) -> list[Standing]:
 def request_proposals(member: Member, standings: list[Standing]) -> None:
     queued = member.jobs.filter(kind=propose.name, status=Status.QUEUED)
     if gateway.configured() and _waiting(standings) and not queued.exists():
-        enqueue(propose, ProposalRequest(), actor=SYSTEM, member=member, lane=f"limits:{member.pk}")
+        lane = f"limits:{member.pk}"
+        enqueue(propose, ProposalRequest(), actor=SYSTEM, member=member, lane=lane, delay=DELAY)
 
 
 @job(PURPOSE)
