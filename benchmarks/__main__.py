@@ -22,6 +22,7 @@ WITH_DATA = {
 WITHOUT_DATA = {
     "planning": "A plan's time, against the model's own",
     "calendar_cost": "A day's cost, against the size of the calendar",
+    "calendar_refresh": "Refreshing an unchanged calendar, against its first import",
     "run_speed": "A run's time, against the model's own",
     "seed_speed": "The evaluator, against a plain loop",
     "stalls": "How much one caller slows another",

@@ -112,6 +112,7 @@ except (TypeError, ValueError):
     raise _refuse("HOLISTIC_LLM_OPTIONS", 'a JSON object such as {"temperature": 0}') from None
 HOLISTIC_CATALOG_FALLBACK = _switch("HOLISTIC_CATALOG_FALLBACK")
 
+HOLISTIC_ALLOW_PRIVATE_URLS = _switch("HOLISTIC_ALLOW_PRIVATE_URLS")
 HOLISTIC_PUBLIC_URL = env.str("HOLISTIC_PUBLIC_URL", "").rstrip("/")
 EMAIL_HOST = env.str("EMAIL_HOST", "")
 EMAIL_PORT = _count("EMAIL_PORT", 25)

@@ -2,6 +2,7 @@
 
 import routines.calendars.jobs
 import routines.calendars.maintenance
+import routines.calendars.refreshing
 import routines.plan_import.jobs
 import routines.planning.jobs
 import routines.planning.prepare_tomorrow

@@ -44,7 +44,13 @@ PERSONAL_DATA = [
         called="limits of constraints",
         after_erasure=drop_cached_words,
     ),
-    PersonalData("calendars", models.Calendar),
+    PersonalData("calendars", models.Calendar, omit=["writer"]),
+    PersonalData(
+        "subscriptions",
+        models.Subscription,
+        called="subscribed calendars",
+        omit=["sealed_url", "etag", "last_modified", "fingerprint"],
+    ),
     PersonalData(
         "calendar_events",
         models.CalendarEvent,

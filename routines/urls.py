@@ -12,6 +12,7 @@ from routines.api import (
     readiness,
     revisions,
     sleep,
+    subscriptions,
     tasks,
     trips,
 )
@@ -24,6 +25,9 @@ urlpatterns = [
     path("user/<str:user_id>/calendar/events", calendars.EventListView.as_view()),
     path("user/<str:user_id>/calendar/events/<uuid:pk>", calendars.EventView.as_view()),
     path("user/<str:user_id>/calendar/import", calendars.CalendarImportView.as_view()),
+    path("user/<str:user_id>/calendars", subscriptions.SubscriptionList.as_view()),
+    path("calendars/<uuid:pk>", subscriptions.SubscriptionView.as_view()),
+    path("calendars/<uuid:pk>/refresh", subscriptions.RefreshView.as_view()),
     path("user/<str:user_id>/routine.ics", feeds.FeedView.as_view()),
     path("user/<str:user_id>/calendar/feed", feeds.FeedAddressView.as_view()),
     path("feeds/<slug:secret>.ics", feeds.SecretFeedView.as_view(), name="secret-feed"),

@@ -7,7 +7,7 @@ from holistic.jobs import heartbeat
 from holistic.llm import gateway, retries
 from tests.support.api import Api
 
-pytest_plugins = ["tests.support.browser", "tests.support.speed"]
+pytest_plugins = ["tests.support.browser", "tests.support.site", "tests.support.speed"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -22,6 +22,7 @@ SECTIONS = {
         _list("Alerts", "notifications", "alerts", "alert"),
         _list("Members", "group", "accounts", "member"),
         _list("Plans", "calendar_today", "routines", "plan"),
+        _list("Calendars", "sync", "routines", "subscription"),
         _list("Activities", "directions_walk", "routines", "activity"),
         _list("Constraints", "block", "routines", "memberconstraint"),
         _list("Readiness rules", "flag", "routines", "readinessrule"),

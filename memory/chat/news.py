@@ -1,19 +1,17 @@
 """Headlines from the feeds that staff configured. The model never chooses an address."""
 
 import io
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from html import unescape
-from http.client import HTTPException
 from typing import Any
-from urllib.request import Request, urlopen
 
 from django.utils.html import strip_tags
 from pydantic import BaseModel
 
 from holistic.errors import Problem
+from holistic.outbound.fetch import fetch
 from holistic.text.sanitize import storable
 from memory.models import NewsFeed
 
@@ -37,7 +35,7 @@ def fetch_headlines(feeds: Sequence[NewsFeed]) -> tuple[list[Headline], list[Pro
         for feed, reading in [(feed, pool.submit(_read, feed)) for feed in feeds]:
             try:
                 headlines += reading.result()
-            except (OSError, HTTPException, ValueError) as error:
+            except (Problem, ValueError) as error:
                 detail = f"The feed “{feed.name}” could not be read: {error}"
                 problems.append(Problem(detail, code="feed_unavailable"))
     return headlines, problems
@@ -59,18 +57,10 @@ def _read(feed: NewsFeed) -> list[Headline]:
 
 
 def _download(url: str) -> io.BytesIO:
-    deadline = time.monotonic() + FEED_SECONDS
-    body = io.BytesIO()
-    request = Request(url, headers={"User-Agent": "Holistic"})
-    with urlopen(request, timeout=FEED_SECONDS) as response:
-        while chunk := response.read1(65536):
-            body.write(chunk)
-            if body.tell() > MAX_FEED_BYTES:
-                raise ValueError(f"it is larger than {MAX_FEED_BYTES:,} bytes")
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"it took more than {FEED_SECONDS} seconds")
-    body.seek(0)
-    return body
+    answer = fetch(url, seconds=FEED_SECONDS, max_bytes=MAX_FEED_BYTES, allow_private=True)
+    if answer.status != 200:
+        raise ValueError(f"its server answered {answer.status}")
+    return io.BytesIO(answer.body)
 
 
 def _headline(entry: Any, source: str) -> Headline:

@@ -9,6 +9,7 @@ from routines.admin import (
     profiles,
     readiness,
     sleep,
+    subscriptions,
     terms,
     upload_panel,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "profiles",
     "readiness",
     "sleep",
+    "subscriptions",
     "terms",
     "upload_panel",
 ]

@@ -25,9 +25,9 @@ DELETED_AT_ONCE = 50
 @admin.register(CalendarEvent)
 class CalendarEventAdmin(EditAdmin):
     form = EventForm
-    list_display = ["__str__", "member", "starts", "ends", "kind", "repeats", "busy", "source"]
+    list_display = ["__str__", "member", "starts", "ends", "kind", "repeats", "busy", "origin"]
     list_filter = ["is_all_day", "source"]
-    list_select_related = ["member"]
+    list_select_related = ["member", "subscription"]
     search_fields = ["summary", "member__user_id", "member__name"]
     autocomplete_fields = ["member"]
     ordering = ["-starts_at"]
@@ -45,8 +45,8 @@ class CalendarEventAdmin(EditAdmin):
         if obj is None:
             return []
         if obj.can_be_rewritten and self.has_change_permission(request, obj):
-            return ["member", "read_as", "source"]
-        return ["member", "summary", "starts", "ends", "rule", "read_as", "source"]
+            return ["member", "read_as", "origin"]
+        return ["member", "summary", "starts", "ends", "rule", "read_as", "origin"]
 
     @admin.display(ordering="starts_at")
     def starts(self, event: CalendarEvent) -> str:
@@ -75,6 +75,17 @@ class CalendarEventAdmin(EditAdmin):
     def read_as(self, event: CalendarEvent) -> str:
         state = "busy" if self.busy(event) else "free"
         return f"{self.kind(event)}, {state}, from {self.starts(event)}"
+
+    @admin.display(description="From")
+    def origin(self, event: CalendarEvent) -> str:
+        return event.calendar or event.get_source_display()
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return lookup == "subscription__id__exact" or super().lookup_allowed(lookup, value, request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        is_subscribed = obj is not None and obj.subscription_id
+        return not is_subscribed and super().has_delete_permission(request, obj)
 
     def save_model(self, request: HttpRequest, obj: CalendarEvent, form: Any, change: bool) -> None:
         if change:

@@ -75,7 +75,7 @@ class EventListView(ApiView):
     def post(self, request: Request, user_id: str) -> Response:
         """Add an event, or a repeating series."""
         event = add_event(member=self.member, **_sent(self.parse(NewEvent)))
-        return Response(serialize_event(event, self.member.zone), status=201)
+        return Response(serialize_event(event), status=201)
 
 
 @extend_schema(tags=["calendar"])
@@ -83,13 +83,13 @@ class EventView(ApiView):
     @extend_schema(responses=EventDocument, operation_id="user_calendar_event_retrieve")
     def get(self, request: Request, user_id: str, pk: UUID) -> Response:
         """An event, or the first date of a series."""
-        return Response(serialize_event(find_event(self.member, pk), self.member.zone))
+        return Response(serialize_event(find_event(self.member, pk)))
 
     @extend_schema(request=EventChange, responses=EventDocument)
     def patch(self, request: Request, user_id: str, pk: UUID) -> Response:
         """Change an event, or a whole series. A new start alone keeps its length."""
         event = change_event(member=self.member, event_id=pk, **_sent(self.parse(EventChange)))
-        return Response(serialize_event(event, self.member.zone))
+        return Response(serialize_event(event))
 
     def delete(self, request: Request, user_id: str, pk: UUID) -> Response:
         """Delete an event, or a whole series."""
@@ -102,6 +102,8 @@ class CalendarImported(BaseModel):
     added: int
     updated: int
     removed: int
+    calendars: list[str] = Field(description="The names under which they are stored.")
+    left_out: list[str] = Field(description="What could not be read, and why.")
 
 
 class CalendarImportView(ApiView):
@@ -114,7 +116,7 @@ class CalendarImportView(ApiView):
         tags=["calendar"],
     )
     def post(self, request: Request, user_id: str) -> Response:
-        """Import an iCalendar file. Its events become busy time."""
+        """Import an iCalendar file, or a zip of them. Its events become busy time."""
         file, fields = self.upload(), self.parse(CalendarUpload)
         job = queue_upload(import_calendar, fields, file, actor=self.actor, member=self.member)
         return JobResponse(job)

@@ -12,7 +12,7 @@ from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Conflict, NotFound
-from routines.calendars.entries import Entry, entry_of, stored_fields
+from routines.calendars.entries import Entry, clock_for, entry_of, stored_fields
 from routines.calendars.maintenance import series_changed
 from routines.calendars.queries import first_occurrence
 from routines.calendars.series_by_day import calendar_state
@@ -45,13 +45,14 @@ def add_event(
     source: str = CalendarEvent.Source.MANUAL,
 ) -> CalendarEvent:
     """Dates alone make an all-day event, through `end`. Adding an event again adds nothing."""
-    fields = stored_fields(Entry(summary, start, end, rrule or "", tz or member.zone))
+    zone = tz or clock_for(member, start, repeats=bool(rrule))
+    fields = stored_fields(Entry(summary, start, end, rrule or "", zone))
     lock_member(member)
     same = {name: fields[name] for name in ("starts_at", "ends_at", "is_all_day")}
-    entered = CalendarEvent.objects.filter(member=member, **same).exclude(source="import")
     event = CalendarEvent(member=member, uid=uuid4().hex, source=source, **fields)
-    for stored in entered:
-        if (stored.summary.casefold(), stored.rrule) == (event.summary.casefold(), event.rrule):
+    for stored in CalendarEvent.objects.filter(member=member, **same):
+        is_same = stored.summary.casefold() == event.summary.casefold()
+        if is_same and stored.is_entered and stored.rrule == event.rrule:
             busy = stored.chosen_busy if is_busy is None else is_busy
             return change_event(
                 member=member, event_id=stored.id, kind=kind or stored.chosen_kind, is_busy=busy
@@ -97,6 +98,11 @@ def delete_events(*, member: Member, ids: Collection[UUID]) -> list[CalendarEven
     found = sorted(events, key=lambda event: event.starts_at)
     if missing := set(ids) - {event.id for event in found}:
         raise NotFound(f"There is no event with the id {min(missing)}. Nothing was deleted.")
+    if subscribed := [event for event in found if event.subscription_id]:
+        raise Conflict(
+            f"“{subscribed[0]}” would come back with the next refresh of its calendar. Delete it "
+            "there, or mark it here as not busy. Nothing was deleted."
+        )
     # With any newer copy that a running import has written.
     CalendarEvent.all_rows.filter(member=member, id__in=ids).delete()
     if found:
@@ -124,13 +130,15 @@ def _rewritten(event: CalendarEvent, changes: EventChanges, tz: ZoneInfo | None)
     new = Entry(changes.get("summary", old.summary), start, end, rrule, tz or old.zone)
     if new == old:
         return {}
+    if not (tz or rrule):
+        new = new._replace(zone=clock_for(event.member, start, repeats=False))
     if not event.can_be_rewritten:
         raise Conflict(
             "This event's title and times come from another calendar, so change them there. "
             "Here you can change its kind, and whether it is busy."
         )
     fields = stored_fields(new)
-    if event.is_all_day == fields["is_all_day"] and event.source == CalendarEvent.Source.IMPORT:
+    if event.is_all_day == fields["is_all_day"] and not event.is_entered:
         del fields["is_busy"]
     return fields
 

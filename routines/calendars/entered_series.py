@@ -9,8 +9,8 @@ from icalendar import Event, vRecur
 
 from holistic.errors import Invalid, TooLarge
 from routines.calendars.ics_event import MALFORMED, EventNormaliser, wall_time
-from routines.calendars.ics_file import parsed_event
 from routines.calendars.ics_scanner import IcsComponent
+from routines.calendars.ics_series import parsed_event
 from routines.calendars.ics_time_zones import Zones
 from routines.calendars.recurrence_dates import until_of, without_end
 from routines.calendars.recurrence_limits import RuleChecker

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from holistic.accounts.models import Member
 from holistic.errors import Invalid
 from holistic.text.sanitize import printable
 from routines.calendars.queries import first_occurrence
@@ -31,11 +32,18 @@ class Entry(NamedTuple):
         return start + length if length and start.year in YEARS else None
 
 
+def clock_for(member: Member, start: date, *, repeats: bool) -> ZoneInfo:
+    """Where the member is at that time. A series keeps to the clock of their home."""
+    if repeats or start.year not in YEARS:
+        return member.zone
+    return member.zone_at(zoned(start, member.zone))
+
+
 def entry_of(event: CalendarEvent) -> Entry:
     """A series that was entered here is on the clock by which it repeats."""
     named = re.search(r"^DTSTART;TZID=([\w/+-]+):", event.recurrence, re.MULTILINE)
-    is_own = event.source != CalendarEvent.Source.IMPORT
-    zone = ZoneInfo(named[1]) if named and is_own else event.member.zone
+    zone = clock_for(event.member, event.starts_at, repeats=bool(event.recurrence))
+    zone = ZoneInfo(named[1]) if named and event.is_entered else zone
     first = first_occurrence(event, zone)
     start, end = first.start.astimezone(zone), first.end.astimezone(zone)
     if event.is_all_day:

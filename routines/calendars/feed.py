@@ -3,16 +3,18 @@
 import re
 from datetime import date, timedelta
 
-from icalendar import Calendar, Event, vDuration, vText
+from icalendar import Alarm, Calendar, Event, vDuration, vText
 
 from holistic.accounts.models import Member
 from holistic.text.sanitize import printable
+from routines.common.choices import Origin
 from routines.models import Plan, PlanItem
 
 MAX_FEED_DAYS = 120
 UID_SUFFIX = "@tasks.holistic"
 PRIORITIES = {"high": 1, "medium": 5, "low": 9}
 REFRESH = timedelta(hours=1)
+REMIND_BEFORE = timedelta(minutes=10)
 
 
 class _Text(vText):
@@ -50,4 +52,16 @@ def _event(task: PlanItem, plan: Plan) -> Event:
         event.add("DESCRIPTION", _Text(printable(task.task_description)))
     event.add("CATEGORIES", [printable(task.task_type)])
     event.add("PRIORITY", PRIORITIES.get(task.priority_level, 0))
+    event.add("TRANSP", "TRANSPARENT" if task.origin == Origin.SUGGESTION else "OPAQUE")
+    if task.origin == Origin.COMMITMENT and not task.check_in_status:
+        event.add_component(_reminder(task))
     return event
+
+
+def _reminder(task: PlanItem) -> Alarm:
+    """A medication is not to be taken early, so its reminder comes at its time."""
+    alarm = Alarm()
+    alarm.add("ACTION", "DISPLAY")
+    alarm.add("DESCRIPTION", _Text(printable(task.task_title)))
+    alarm.add("TRIGGER", timedelta() if task.is_medication else -REMIND_BEFORE)
+    return alarm

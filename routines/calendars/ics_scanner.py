@@ -2,19 +2,23 @@
 
 Parsed whole, a file's zones would enter a cache that icalendar shares across the process, where one
 member's "Customized Time Zone" would stand in for another's. Cutting also gives each event a line
-number, and leaves descriptions and attendees unread.
+number, and leaves descriptions unread.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from holistic.errors import Invalid, TooLarge
+from holistic.text.sanitize import printable
+from routines.calendars.ics_invitations import Guests
+from routines.calendars.ics_lines import content_lines
 
 MAX_BYTES = 30 << 20
 MAX_EVENTS = 50_000
 MAX_PART_CHARACTERS = 200_000
 MAX_DEPTH = 10
+LONGEST_NAME = 80
 # Programs repeat a zone's definition for each event that uses it.
 MAX_ZONE_PARTS = 4 * MAX_EVENTS
 
@@ -22,12 +26,11 @@ _KEPT = {
     "VEVENT": {
         *("UID", "SUMMARY", "SEQUENCE", "STATUS", "TRANSP", "X-MICROSOFT-CDO-BUSYSTATUS"),
         *("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"),
+        "X-MICROSOFT-CDO-ALLDAYEVENT",
     },
     "STANDARD": {"DTSTART", "TZOFFSETFROM", "TZOFFSETTO", "RRULE", "RDATE"},
 }
 _KEPT["DAYLIGHT"] = _KEPT["STANDARD"]
-_NAME = re.compile(r"[\w-]*")
-_LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
 @dataclass
@@ -36,13 +39,30 @@ class IcsComponent:
     line: int
     lines: list[str] = field(default_factory=list)
     size: int = 0
+    method: str = ""
+    guests: Guests = field(default_factory=Guests)
+    is_unfinished: bool = False
 
     def add(self, line: str) -> None:
         self.size += len(line)
+        if self.size <= MAX_PART_CHARACTERS:
+            self.lines.append(line)
+
+    def value(self, name: str) -> str:
+        starts, length = (f"{name}:", f"{name};"), len(name) + 1
+        given = (line for line in self.lines if line[:length].upper() in starts)
+        return next(given, "").partition(":")[2]
+
+    @property
+    def label(self) -> str:
+        title = _name(self.value("SUMMARY"))
+        return f"Line {self.line}: " + (f"“{title}”" if title else "An event")
+
+    def check_whole(self) -> None:
         if self.size > MAX_PART_CHARACTERS:
-            most = f"{MAX_PART_CHARACTERS:,} characters"
-            raise TooLarge(f"Line {self.line}: An event can have {most}.")
-        self.lines.append(line)
+            raise TooLarge(f"An event or a time zone can have {MAX_PART_CHARACTERS:,} characters.")
+        if self.is_unfinished:
+            raise ValueError("it has no END")
 
     @property
     def text(self) -> bytes:
@@ -55,6 +75,8 @@ class Scan:
     events: list[IcsComponent] = field(default_factory=list)
     zones: dict[str, list[IcsComponent]] = field(default_factory=dict)
     default_zone: str = ""
+    name: str = ""
+    owner: str = ""
     zone_parts: int = 0
 
     def count_zone_part(self) -> None:
@@ -69,24 +91,23 @@ def scan(content: bytes, check: Callable[[], None]) -> Scan:
     found = Scan()
     open_parts: list[IcsComponent] = []
     observances: list[IcsComponent] = []
-    for number, name, line in _content_lines(content, check):
+    for number, name, line in content_lines(content, check):
         value = line.partition(":")[2].strip()
         if not open_parts and (name, value.upper()) != ("BEGIN", "VCALENDAR"):
             raise fault(number, "This is not iCalendar, which opens with BEGIN:VCALENDAR.")
+        _mend(name, value.upper(), open_parts, found)
         if name == "BEGIN":
             _open(IcsComponent(value.upper(), number), open_parts)
             observances = [] if value.upper() == "VTIMEZONE" else observances
         elif name == "END":
             _close(open_parts.pop(), value.upper(), found, observances)
-        elif name in _KEPT.get(open_parts[-1].kind, ()) and value:
-            open_parts[-1].add(_plain_rule(line) if name == "RRULE" else line.strip())
         elif name == "TZID":
             found.count_zone_part()
             found.zones[re.sub(r"\\(.)", r"\1", value)] = observances
-        elif name == "X-WR-TIMEZONE":
-            found.default_zone = value
         elif name == "FREEBUSY":
             raise fault(number, "This is a free/busy report. Export the calendar's events instead.")
+        elif value:
+            _note(found, open_parts[-1], name, line)
     if open_parts:
         raise fault(open_parts[-1].line, f"The file ends inside this {open_parts[-1].kind[:40]}.")
     return found
@@ -96,14 +117,54 @@ def fault(line: int, cause: str) -> Invalid:
     return Invalid({"file": f"Line {line}: {cause}"})
 
 
+def _note(found: Scan, part: IcsComponent, name: str, line: str) -> None:
+    if name in _KEPT.get(part.kind, ()):
+        part.add(_plain_rule(line) if name == "RRULE" else line.strip())
+    elif name in ("ATTENDEE", "ORGANIZER"):
+        part.guests.add(line)
+    elif part.kind == "VCALENDAR":
+        _describe(found, part, name, line)
+
+
+def _describe(found: Scan, calendar: IcsComponent, name: str, line: str) -> None:
+    value = line.partition(":")[2].strip()
+    if name == "X-WR-TIMEZONE":
+        found.default_zone = value
+    elif name in ("X-WR-CALNAME", "NAME"):
+        found.name = _name(value)
+    elif name == "X-OWNER":
+        found.owner = line
+    elif name == "METHOD":
+        calendar.method = value.upper()
+
+
+def _name(text: str) -> str:
+    return " ".join(printable(re.sub(r"\\([,;\\])", r"\1", text[:LONGEST_NAME])).split())
+
+
+def _mend(name: str, kind: str, open_parts: list[IcsComponent], found: Scan) -> None:
+    """A missing END costs at most its own event."""
+    if len(open_parts) < 2 or open_parts[1].kind != "VEVENT":
+        return
+    if (name, kind) == ("END", "VEVENT"):
+        del open_parts[2:]
+    elif (name, kind) in (("BEGIN", "VEVENT"), ("END", "VCALENDAR")):
+        open_parts[1].is_unfinished = True
+        _close(open_parts[1], "VEVENT", found, [])
+        del open_parts[1:]
+
+
 def _plain_rule(line: str) -> str:
     """Exchange puts spaces in a rule's lists, and Evolution adds parts of its own."""
-    return re.sub(r"\s|;X-[^;:]*(?=;|$)", "", line, flags=re.IGNORECASE)
+    line = re.sub(r"\s|;X-[^;:]*(?=;|$)", "", line, flags=re.IGNORECASE)
+    # Without SKIP, the Gregorian scale changes nothing.
+    return line if "SKIP=" in line else re.sub("RSCALE=GREGORIAN;|;RSCALE=GREGORIAN", "", line)
 
 
 def _open(part: IcsComponent, open_parts: list[IcsComponent]) -> None:
     if len(open_parts) == MAX_DEPTH:
         raise fault(open_parts[-1].line, f"This {open_parts[-1].kind[:40]} has no END.")
+    part.method = open_parts[0].method if open_parts else ""
     open_parts.append(part)
 
 
@@ -117,34 +178,3 @@ def _close(part: IcsComponent, kind: str, found: Scan, observances: list[IcsComp
         observances.append(part)
     if len(found.events) > MAX_EVENTS:
         raise TooLarge(f"The calendar has more than {MAX_EVENTS:,} events.")
-
-
-def _content_lines(content: bytes, check: Callable[[], None]) -> Iterator[tuple[int, str, str]]:
-    if not content.strip():
-        raise Invalid({"file": "The file is empty."})
-    if content.startswith(b"PK\x03\x04"):
-        raise Invalid(
-            {"file": "This is a zip. Unpack it, and upload each .ics file that you want."}
-        )
-    for number, raw in _unfolded(content, check):
-        try:
-            line = raw.decode("utf-8-sig").replace("\0", "")
-        except UnicodeDecodeError:
-            raise fault(number, "This is not iCalendar, which is UTF-8 text.") from None
-        if (name := _NAME.match(line)) and line.strip():
-            yield number, name[0].upper(), line
-
-
-def _unfolded(content: bytes, check: Callable[[], None]) -> Iterator[tuple[int, bytearray]]:
-    """Joined as bytes, because a fold may fall inside a character."""
-    first, joined = 1, bytearray()
-    for number, match in enumerate(_LINE.finditer(content), 1):
-        if number % 1000 == 0:
-            check()
-        line = match[1]
-        if line.startswith((b" ", b"\t")):
-            joined += line[1:]
-        elif line:
-            yield first, joined
-            first, joined = number, bytearray(line)
-    yield first, joined

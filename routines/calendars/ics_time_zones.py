@@ -24,17 +24,21 @@ class Zones:
     ) -> None:
         self.defined, self.home, self.today, self.check = defined, home, today, check
         self.matched: dict[str, ZoneInfo] = {}
+        self.tried: set[str] = set()
 
     def named(self, tzid: str) -> ZoneInfo:
         """For a TZID that is neither an IANA nor a Windows name. Raises ValueError."""
         if tzid not in self.matched:
             if not self.defined.get(tzid):
                 raise ValueError(f"its time zone, {tzid[:60]!r}, is not known or defined")
-            if len(self.matched) == MAX_OWN_ZONES or len(self.defined[tzid]) > MAX_OBSERVANCES:
+            if tzid in self.tried:
+                raise ValueError(f"the definition of its time zone, {tzid[:60]!r}, is faulty")
+            if len(self.tried) == MAX_OWN_ZONES or len(self.defined[tzid]) > MAX_OBSERVANCES:
                 raise ValueError(
                     f"a file can define {MAX_OWN_ZONES} time zones of its own, "
                     f"each with {MAX_OBSERVANCES} clock changes"
                 )
+            self.tried.add(tzid)
             self.matched[tzid] = self._closest(self.defined[tzid])
         return self.matched[tzid]
 
@@ -42,6 +46,7 @@ class Zones:
         """The zone whose offset agrees on most days of the coming year; the member's, if tied."""
         definition, rules = Timezone(tzid="own"), RuleChecker(self.today, self.check)
         for part in observances:
+            part.check_whole()
             observance: Any = Component.from_ical(part.text)
             if rule := observance.get("RRULE"):
                 if rule["FREQ"] != ["YEARLY"]:

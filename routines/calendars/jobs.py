@@ -4,37 +4,61 @@ from typing import Any
 from django.utils import timezone
 from pydantic import Field
 
+from holistic.errors import Invalid
 from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
 from routines.calendars.ics_scanner import MAX_BYTES
-from routines.calendars.importing import EventCounts, store_calendar
+from routines.calendars.importing import EventCounts, first_named, store_calendars
+from routines.calendars.ownership import named_calendars
+from routines.calendars.subscriptions import OwnEmail
+from routines.calendars.turns import turn_to_store
+from routines.common.field_types import Name
 from routines.common.uploads import Upload
 
 
 class CalendarUpload(Upload):
-    replace: bool = Field(False, description="Remove imported events that this file lacks.")
+    replace: bool = Field(False, description="Remove this calendar's events that the file lacks.")
+    calendar: Name | None = Field(
+        None, description="Which calendar this is. Default: its own name, or else the file's."
+    )
+    email: OwnEmail = ""
 
 
 @job("routines.import_calendar")
 def import_calendar(job_context: JobContext, request: CalendarUpload) -> dict[str, Any]:
-    from routines.calendars.ics_file import read_calendar  # icalendar is slow to load.
+    from routines.calendars.uploaded_files import read_upload  # icalendar is slow to load.
 
     member = job_context.member
     with job_context.upload() as file:
         content = file.read(MAX_BYTES + 1)
-    today = member.local_date(timezone.now())
-    calendar = read_calendar(content, member.zone, today, job_context.progress, job_context.check)
-    result = {"events": len(calendar.events)}
+    upload = read_upload(
+        content,
+        job_context.job.upload_name,
+        member.zone,
+        member.local_date(timezone.now()),
+        job_context.progress,
+        job_context.check,
+        email=request.email,
+        user_id=member.user_id,
+    )
+    if request.calendar and len(upload.by_file) > 1:
+        raise Invalid({"calendar": "The zip holds several calendars, so leave this out."})
+    result: dict[str, Any] = {}
 
     def finish(changes: EventCounts) -> None:
-        result.update(asdict(changes))
-        job_context.finish(result)
+        events = sum(len(each.events) for each in upload.by_file.values())
+        result.update(events=events, **asdict(changes), calendars=list(calendars))
+        job_context.finish(result | {"left_out": first_named(upload.left_out)})
 
-    store_calendar(
-        member=member,
-        calendar=calendar,
-        replace=request.replace,
-        writing=job_context.writing,
-        finish=finish,
-    )
+    with turn_to_store(job_context):
+        calendars = named_calendars(
+            member, upload.by_file, given=request.calendar or "", replace=request.replace
+        )
+        store_calendars(
+            member=member,
+            calendars=calendars.items(),
+            replace=request.replace,
+            writing=job_context.writing,
+            finish=finish,
+        )
     return result

@@ -1,7 +1,4 @@
-"""The job that deletes what imports leave behind and expands series for the coming days.
-
-It runs in the member's lane, so it never overlaps one of their imports.
-"""
+"""The job that deletes what imports leave behind and expands series for the coming days."""
 
 from datetime import date, datetime, timedelta
 from functools import partial
@@ -27,6 +24,7 @@ from routines.calendars.series_by_day import (
     expand_days,
     series_of,
 )
+from routines.calendars.turns import turn_to_store
 from routines.common.job_lane import lane_of
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent
 
@@ -69,7 +67,8 @@ def _request_maintenance(member: Member, now: datetime) -> None:
 @job("routines.tidy_calendar")
 def maintain_calendar(job_context: JobContext, request: Maintenance) -> dict[str, int]:
     member, now = job_context.member, timezone.now()
-    clear_leftovers(member, job_context.writing)
+    with turn_to_store(job_context):
+        clear_leftovers(member, job_context.writing)
     state, first, last = (
         calendar_state(member),
         (now - STORED_BACK).date(),

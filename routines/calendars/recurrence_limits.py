@@ -21,6 +21,10 @@ MAX_TIMES_A_DAY = 48
 _DAYS_SEARCHED_PER_REPEAT = {"WEEKLY": 7, "MONTHLY": 30, "YEARLY": 50}
 
 
+class AllowanceSpent(TooLarge):
+    """A file's rules are too much work in all, which is no one event's fault."""
+
+
 class RuleChecker:
     """Checks the rules of one file, which share an allowance."""
 
@@ -39,6 +43,9 @@ class RuleChecker:
         if count is not None and count > MAX_REPEATS:
             raise _too_often()
         endless = _endless(rule, start)
+        if next(iter(endless), None) is None:
+            self._spend(MAX_REPEATS)
+            raise ValueError("its rule never falls on any date")
         if until is not None:
             until = datetime.combine(until, time.max)
         horizon = max(self.today, start) + timedelta(days=366 * YEARS_COUNTED)
@@ -48,6 +55,7 @@ class RuleChecker:
             if has_ended or each > horizon:
                 break
             if repeats > MAX_REPEATS:
+                self._spend(repeats)
                 raise _too_often()
         days_searched = (each - start).days
         self._spend(
@@ -58,11 +66,15 @@ class RuleChecker:
     def _spend(self, repeats: int) -> None:
         self.allowance -= repeats
         if self.allowance < 0:
-            raise TooLarge(f"The file's events repeat more than {MAX_FILE_REPEATS:,} times in all.")
+            raise AllowanceSpent(
+                f"The file's events repeat more than {MAX_FILE_REPEATS:,} times in all."
+            )
 
 
 def _endless(rule: Any, start: datetime) -> rrule:
     frequency = str(rule.get("FREQ", [""])[0]).upper()
+    if "RSCALE" in rule:
+        raise ValueError("its rule has an RSCALE, as for a lunar calendar, which is not supported")
     filters = [name for name in rule if name.startswith("BY")]
     if frequency == "SECONDLY" or (frequency == "MINUTELY" and filters):
         raise _too_often()
@@ -81,10 +93,7 @@ def _endless(rule: Any, start: datetime) -> rrule:
     # dateutil seeks a rule's next date until the year 9999. The calendar repeats every 400 years,
     # so a rule for 30 February is found out soonest in the last of those cycles.
     late = start.replace(year=start.year + (9900 - start.year) // 400 * 400)
-    parsed = without_end(rule, late)
-    if next(iter(parsed), None) is None:
-        raise ValueError("its rule never falls on any date")
-    return parsed
+    return without_end(rule, late)
 
 
 def _too_often() -> TooLarge:

@@ -9,13 +9,14 @@ from pydantic import BaseModel, Field
 
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
-from routines.calendars.entries import event_span
+from routines.calendars.entries import clock_for, event_span
 from routines.calendars.queries import Occurrence, events_between, first_occurrence
 from routines.common.choices import EventKind
 from routines.models.calendars import CalendarEvent
 from routines.timing.local_time import Span
 
 USUAL_DAYS_LISTED = 7
+IDS_AT_ONCE = 900
 
 
 class EventDocument(BaseModel):
@@ -28,14 +29,17 @@ class EventDocument(BaseModel):
     repeats: bool
     rrule: str | None = Field(description="The rule of its series.")
     kind: EventKind
+    calendar_id: UUID | None = Field(description="The subscribed calendar that owns it.")
+    calendar: str | None = Field(description="The name of its subscribed or uploaded calendar.")
 
 
-def serialize_event(event: CalendarEvent, tz: ZoneInfo) -> dict[str, object]:
-    """A series is shown by its first date."""
-    return _document(first_occurrence(event, tz), event.rrule, tz)
+def serialize_event(event: CalendarEvent, tz: ZoneInfo | None = None) -> dict[str, object]:
+    """A series is shown by its first date. The default clock is that of where the member is."""
+    tz = tz or clock_for(event.member, event.starts_at, repeats=False)
+    return _document(first_occurrence(event, tz), event, tz)
 
 
-def _document(event: Occurrence, rrule: str | None, tz: ZoneInfo) -> dict[str, object]:
+def _document(event: Occurrence, row: CalendarEvent, tz: ZoneInfo) -> dict[str, object]:
     return EventDocument(
         id=event.event_id,
         summary=event.summary,
@@ -44,7 +48,9 @@ def _document(event: Occurrence, rrule: str | None, tz: ZoneInfo) -> dict[str, o
         is_busy=event.is_busy,
         is_all_day=event.is_all_day,
         repeats=event.repeats,
-        rrule=rrule or None,
+        rrule=row.rrule or None,
+        calendar_id=row.subscription_id,
+        calendar=row.calendar or None,
         kind=event.kind,
     ).model_dump(mode="json")
 
@@ -66,7 +72,11 @@ def list_events(
     if not end:
         span = Span(span.start, span.start + timedelta(days=USUAL_DAYS_LISTED))
     found = events_between(member, span.start, span.end, tz)
-    ids = {each.event_id for each in found if each.repeats}
-    series = CalendarEvent.objects.filter(member=member, id__in=ids).only("id", "recurrence")
-    rules = {each.id: each.rrule for each in series}
-    return [_document(each, rules.get(each.event_id), tz) for each in found]
+    rows = CalendarEvent.objects.filter(member=member).select_related("subscription")
+    ids = list({each.event_id for each in found})
+    by_id = {
+        row.id: row
+        for at in range(0, len(ids), IDS_AT_ONCE)
+        for row in rows.filter(id__in=ids[at : at + IDS_AT_ONCE])
+    }
+    return [_document(each, by_id[each.event_id], tz) for each in found if each.event_id in by_id]

@@ -7,6 +7,7 @@ from routines.models.plans import Plan, PlanItem, PlanRevision, Quote, TimeBlock
 from routines.models.profiles import Layout, LayoutBlock, Profile
 from routines.models.readiness import Assessment, ReadinessRule
 from routines.models.sleep import Sleep, SleepImport
+from routines.models.subscriptions import Subscription
 from routines.models.terms import Term
 from routines.models.trips import Trip
 
@@ -31,6 +32,7 @@ __all__ = [
     "ReadinessRule",
     "Sleep",
     "SleepImport",
+    "Subscription",
     "Term",
     "TimeBlock",
     "Trip",

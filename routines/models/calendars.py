@@ -9,6 +9,7 @@ from django.db.models import F, Q
 from holistic.accounts.actors import OwnedQuerySet
 from holistic.accounts.models import Member
 from routines.common.choices import EventKind, choices
+from routines.models.subscriptions import Subscription
 
 LONGEST_SHORT_EVENT = timedelta(days=7)
 
@@ -22,6 +23,7 @@ class Calendar(models.Model):
         default=0, help_text="It rises with each import, and when a series is deleted."
     )
     tidy_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    writer = models.UUIDField(null=True, blank=True, help_text="The claim of the storing job.")
 
     def __str__(self) -> str:
         return f"Calendar of {self.member}"
@@ -49,6 +51,7 @@ class CalendarEvent(models.Model):
 
     class Source(models.TextChoices):
         IMPORT = "import"
+        SUBSCRIPTION = "subscription"
         CHAT = "chat"
         MANUAL = "manual"
 
@@ -66,6 +69,13 @@ class CalendarEvent(models.Model):
     member = models.ForeignKey(Member, models.CASCADE, related_name="calendar_events")
     uid = models.CharField("UID", max_length=255)
     source = models.CharField(max_length=20, choices=Source)
+    subscription = models.ForeignKey(
+        Subscription, models.CASCADE, null=True, blank=True, related_name="events"
+    )
+    calendar_name = models.CharField(
+        max_length=80, blank=True, help_text="Of the uploaded calendar that owns it."
+    )
+    sequence = models.PositiveIntegerField(default=0, help_text="Its version, by its organiser.")
     summary = models.CharField(max_length=200, blank=True)
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
@@ -103,7 +113,8 @@ class CalendarEvent(models.Model):
         ]
         constraints = [
             models.UniqueConstraint(
-                fields=["member", "uid", "added_in"], name="one_event_per_uid_and_import"
+                fields=["member", "uid", "added_in", "calendar_name"],
+                name="one_event_per_uid_and_import",
             ),
             models.CheckConstraint(
                 condition=Q(ends_at__gte=F("starts_at")), name="event_runs_forward"
@@ -124,9 +135,17 @@ class CalendarEvent(models.Model):
         return found[1] if found else ""
 
     @property
+    def calendar(self) -> str:
+        return self.subscription.name if self.subscription else self.calendar_name
+
+    @property
     def can_be_rewritten(self) -> bool:
-        """A series from a file would lose its exceptions."""
-        return self.source != self.Source.IMPORT or not self.recurrence
+        """A refresh would undo the change, and a series from a file would lose its exceptions."""
+        return self.is_entered or not (self.subscription_id or self.recurrence)
+
+    @property
+    def is_entered(self) -> bool:
+        return self.source not in (self.Source.IMPORT, self.Source.SUBSCRIPTION)
 
     def counts_as_busy(self, is_busy: bool) -> bool:
         """For the event, or one date of it, that its calendar marks so."""

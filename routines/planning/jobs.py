@@ -15,6 +15,7 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
+from routines.calendars.refreshing import refresh_before_planning
 from routines.common.choices import Readiness
 from routines.common.job_lane import lane_of
 from routines.models import Archetype, Plan
@@ -34,6 +35,7 @@ def _result(job: Job) -> dict[str, Any] | None:
 
 @job("routines.generate", result=_result)
 def generate_job(job_context: JobContext, planned: PlanJob) -> dict[str, Any]:
+    refresh_before_planning(job_context)
     return generate(job_context, planned, timezone.now)
 
 

@@ -48,7 +48,7 @@ def calendar_action(
     """Create, update, delete or list the user's calendar events. Their plans go around these
     events. Updating or deleting a repeating event affects every date of it."""
     try:
-        tz = ZoneInfo(zone_name(timezone)) if timezone else context.member.zone
+        tz = ZoneInfo(zone_name(timezone)) if timezone else None
     except ValueError as error:
         raise Invalid({"timezone": str(error)}) from None
     if action in ("create", "update"):
@@ -63,16 +63,17 @@ def calendar_action(
         fields = {name: value for name, value in given.items() if value not in (None, "")}
         if action == "create":
             return _create(context, fields, tz)
-        return _update(context, event_ids, fields, tz if timezone else None)
+        return _update(context, event_ids, fields, tz)
     if action == "delete":
         return _delete(context, event_ids)
+    tz = tz or context.member.zone_at(context.now)
     events = list_events(context.member, start=start, end=end, now=context.now, tz=tz)
     shown = f" The first {MAX_LISTED} are shown." if len(events) > MAX_LISTED else ""
     message = f"Events in that time: {len(events)}.{shown}"
     return ToolResult(message=message, data={"events": events[:MAX_LISTED]})
 
 
-def _create(context: ToolContext, fields: dict[str, Any], tz: ZoneInfo) -> ToolResult:
+def _create(context: ToolContext, fields: dict[str, Any], tz: ZoneInfo | None) -> ToolResult:
     for name in ("summary", "start"):
         if name not in fields:
             raise Invalid({name: "This is needed to create an event."})
@@ -88,7 +89,7 @@ def _update(
     if not fields:
         raise Invalid({"action": "Give the fields that should change."})
     event = change_event(member=context.member, event_id=_ids(event_ids or [])[0], tz=tz, **fields)
-    document = serialize_event(event, tz or context.member.zone)
+    document = serialize_event(event, tz)
     return ToolResult(message=f"“{event}” is updated.", data=document)
 
 

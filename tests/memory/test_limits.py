@@ -1,6 +1,5 @@
 """Each documented limit, at its edge and far past it."""
 
-import io
 from datetime import UTC, datetime
 
 import pytest
@@ -19,6 +18,7 @@ from memory.models.facts import MAX_KEY, MAX_VALUE
 from memory.models.messages import MAX_LABEL, MAX_TEXT
 from memory.recall.search import MAX_QUERY
 from tests.support.chat import calls, chat, respond, use
+from tests.support.site import Page
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")
 
@@ -105,15 +105,15 @@ def test_the_model_reads_the_start_of_a_long_result_and_the_caller_all(api, mode
     [
         ("MAX_FEED_BYTES", 10_000, 5, ""),
         ("MAX_FEED_BYTES", 100, 0, "larger than 100 bytes"),
-        ("FEED_SECONDS", -1, 0, "took more than"),
+        ("FEED_SECONDS", 0.05, 0, "took more than"),
     ],
 )
-def test_the_limits_of_a_feed(monkeypatch, limit, value, headlines, cause):
+def test_the_limits_of_a_feed(site, monkeypatch, limit, value, headlines, cause):
     items = b"<item><title>Naps</title></item>" * 50
     feed = (b'<rss version="2.0"><channel>' + items + b"</channel></rss>").ljust(10_000)
-    monkeypatch.setattr(news, "urlopen", lambda *_, **__: io.BytesIO(feed))
+    site.pages["/"] = Page(feed, delay=0.5 if limit == "FEED_SECONDS" else 0)
     monkeypatch.setattr(news, limit, value)
-    found, problems = news.fetch_headlines([NewsFeed(name="Sleep", url="https://example.org/")])
+    found, problems = news.fetch_headlines([NewsFeed(name="Sleep", url=site.url)])
     assert (len(found), len(problems)) == (headlines, bool(cause))
     assert all(cause in problem.detail for problem in problems)
 

@@ -99,6 +99,10 @@ def _plan(api, model, user, marker):
     series = event(f"SUMMARY:series {marker}", "DTSTART:20200101T030000Z", "RRULE:FREQ=MONTHLY")
     file = SimpleUploadedFile("calendar.ics", calendar(series))
     api.job(f"/api/user/{user}/calendar/import", {"file": file}, format="multipart")
+    # Stored directly, so that nothing is fetched.
+    Member.objects.get(user_id=user).subscriptions.create(
+        name=f"calendar {marker}", due_at="2999-01-01T00:00Z"
+    )
     # A failed job keeps its file, so that it can be retried.
     file = SimpleUploadedFile(f"{marker}.csv", f"upload,{marker}\n1,2\n".encode())
     job = api.job(f"/api/user/{user}/sleep/import", {"file": file}, format="multipart")

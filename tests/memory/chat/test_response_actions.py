@@ -1,7 +1,5 @@
 import base64
-import threading
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -14,6 +12,7 @@ from memory.chat.tic_tac_toe import Board
 from memory.models import AlmostMomentUse, Attachment, CharacterFact, Message
 from tests.support.api import Api
 from tests.support.chat import calls, chat, respond, warnings
+from tests.support.site import Page
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")
 
@@ -42,18 +41,11 @@ def turn(api, model):
 
 
 @pytest.fixture
-def site():
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(503 if self.path == "/down" else 200)
-            self.end_headers()
-            feeds = {"/feed": FEED, "/garbled": FEED.replace(b"Odd", b"&#99999999999999999999;")}
-            self.wfile.write(feeds.get(self.path, b"<html>Not a feed</html>"))
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+def site(site):
+    garbled = FEED.replace(b"Odd", b"&#99999999999999999999;")
+    site.pages |= {"/feed": Page(FEED), "/garbled": Page(garbled), "/down": Page(status=503)}
+    site.pages["/page"] = Page(b"<html>Not a feed</html>")
+    return site.url
 
 
 def upload(api, name, content, **fields):

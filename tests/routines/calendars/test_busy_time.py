@@ -60,6 +60,63 @@ def test_a_weekly_meeting_made_in_winter_is_busy_at_the_same_hour_in_summer(ada,
 CASES = {
     "a count": ([event(*MONDAYS, "RRULE:FREQ=WEEKLY;COUNT=2")], mondays(4, 11)),
     "until a date": ([event(*MONDAYS, "RRULE:FREQ=WEEKLY;UNTIL=20270111")], mondays(4, 11)),
+    "floating, until an instant": (
+        [
+            event(
+                "DTSTART:20270104T100000",
+                "DURATION:PT1H",
+                "RRULE:FREQ=WEEKLY;UNTIL=20270111T090000Z",
+            )
+        ],
+        mondays(4, 11),
+    ),
+    "floating, with an instant left out and one moved": (
+        [
+            event(
+                "DTSTART:20270104T100000",
+                "DURATION:PT1H",
+                "RRULE:FREQ=WEEKLY",
+                "EXDATE:20270111T090000Z",
+            ),
+            event("RECURRENCE-ID:20270118T090000Z", *paris("19T1500")),
+        ],
+        [*mondays(4), "19 15:00-19 15:30"],
+    ),
+    "whole days, until local midnight in UTC": (
+        [
+            event(
+                "DTSTART;VALUE=DATE:20270104",
+                "TRANSP:OPAQUE",
+                "RRULE:FREQ=WEEKLY;UNTIL=20270110T230000Z",
+            )
+        ],
+        ["04 00:00-05 00:00", "11 00:00-12 00:00"],
+    ),
+    "weekdays of UTC, under the calendar's zone": (
+        [
+            "X-WR-TIMEZONE:America/Los_Angeles",
+            event(
+                "DTSTART:20270105T020000Z",
+                "DURATION:PT1H",
+                "RRULE:FREQ=WEEKLY;BYDAY=TU",
+                "EXDATE:20270112T020000Z",
+            ),
+        ],
+        ["05 03:00-05 04:00", "19 03:00-19 04:00"],
+    ),
+    "weekdays that fit only the calendar's zone": (
+        [
+            "X-WR-TIMEZONE:America/Los_Angeles",
+            event(
+                "DTSTART:20270105T020000Z", "DURATION:PT1H", "RRULE:FREQ=WEEKLY;BYDAY=MO;COUNT=2"
+            ),
+        ],
+        ["05 03:00-05 04:00", "12 03:00-12 04:00"],
+    ),
+    "a time until a bare date": (
+        [event(MONDAYS[1], "DTEND;VALUE=DATE:20270105")],
+        ["04 10:00-05 00:00"],
+    ),
     "left out and added": (
         [event(*MONDAYS, "RRULE:FREQ=WEEKLY", "EXDATE:20270111T090000Z", "RDATE:20270120T090000Z")],
         mondays(4, 18, 20),
@@ -150,12 +207,6 @@ def test_importing_again_changes_only_what_changed(api, ada):
     assert changes(dentist, replace="true") == (0, 1, 1)
     assert changes(event(*paris("05T0800"), "STATUS:CANCELLED", uid="dentist")) == (0, 0, 1)
     assert api.get(f"{EVENTS}?start=2027-01-04").json()["results"] == [mine]
-
-
-def test_one_bad_event_stores_nothing(api, ada):
-    job = upload(api, "calendar", calendar(WEEKLY, event("SUMMARY:When?", uid="two")))
-    assert job["error"]["detail"] == "file: Line 10: This event cannot be read: it has no DTSTART."
-    assert not CalendarEvent.objects.exists()
 
 
 def test_a_plan_goes_around_an_imported_meeting(api, ada):

@@ -9,6 +9,7 @@ import vobject
 from django.test import Client
 
 from holistic.accounts.members import update_member
+from routines.models import PlanItem
 from tests.routines.uploading import upload
 from tests.support.api import Api
 from tests.support.plans import tasks_of
@@ -69,6 +70,21 @@ def test_the_secret_address_needs_no_key_until_it_is_replaced_or_revoked(api):
     assert [anyone.get(url).status_code for url in (first, second)] == [404, 200]
     assert api.delete(ADDRESS).status_code == 204
     assert anyone.get(second).status_code == 404
+
+
+def test_suggestions_are_free_and_commitments_have_a_reminder(api):
+    walk_at_1730(api)
+
+    def shown(**fields):
+        PlanItem.objects.update(**fields)
+        (event,) = events(api.get(FEED))
+        alarms = event.contents.get("valarm", [])
+        return event.transp.value, [each.trigger.value.total_seconds() for each in alarms]
+
+    assert shown(origin="suggestion") == ("TRANSPARENT", [])
+    assert shown(origin="commitment") == ("OPAQUE", [-600])
+    assert shown(is_medication=True) == ("OPAQUE", [0])
+    assert shown(check_in_status="completed") == ("OPAQUE", [])
 
 
 def test_a_feed_holds_one_members_tasks(api, bob):

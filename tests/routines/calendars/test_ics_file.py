@@ -6,11 +6,13 @@ import pytest
 from holistic.errors import Invalid, TooLarge
 from routines.calendars import ics_scanner, recurrence_limits
 from routines.calendars.ics_file import read_calendar
+from routines.calendars.uploaded_files import read_upload
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event, own_zone
 
 
 def read(content):
-    return read_calendar(content, ZoneInfo("Europe/Paris"), date(2027, 1, 1))
+    upload = read_upload(content, "a.ics", ZoneInfo("Europe/Paris"), date(2027, 1, 1))
+    return upload.by_file["a.ics"]
 
 
 def repeating(rule):
@@ -23,16 +25,15 @@ def repeating(rule):
         (b"", "The file is empty"),
         (b"start,end\n1,2", "Line 1: This is not iCalendar"),
         (b"\x89PNG", "Line 1: This is not iCalendar"),
-        (b"PK\x03\x04", "This is a zip"),
+        (b"PK\x03\x04", "The zip is damaged"),
         (calendar("BEGIN:VFREEBUSY", "FREEBUSY:20270104T100000Z/PT1H"), "Line 4: .* free/busy"),
         (calendar(event("DTSTART;TZID=Europe:20270104T100000")), "Line 3: .* zone"),
         (calendar(WEEKLY)[:-30], "Line 3: The file ends inside this VEVENT"),
-        (calendar("BEGIN:VEVENT"), "Line 3: This VEVENT has no END"),
-        (calendar(WEEKLY, event("SUMMARY:When?", uid="two")), "Line 10: .* no DTSTART"),
+        (calendar("BEGIN:VEVENT"), "Line 3: .* has no END"),
+        (calendar(event("SUMMARY:When?")), "Line 3: .* no DTSTART"),
         (calendar(event("DTSTART:tomorrow")), "Line 3: .* DTSTART is malformed"),
         (calendar(event(MONDAYS[1], "DTEND:20270101T100000Z")), "ends before it starts"),
         (calendar(event(MONDAYS[1], "DURATION:-PT1H")), "ends before it starts"),
-        (calendar(event(MONDAYS[1], "DTEND;VALUE=DATE:20270105")), "time of day"),
         (calendar(event("DTSTART;TZID=Atlantis:20270104T100000")), "'Atlantis', is not known"),
         (repeating("FREQ=DAILY;INTERVAL=0"), "INTERVAL from 1"),
         (repeating("FREQ=OFTEN"), "RRULE is malformed"),
@@ -41,7 +42,7 @@ def repeating(rule):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_faulty_file_is_refused_with_the_line_and_cause(content, cause):
+def test_a_file_with_nothing_readable_is_refused_with_the_line_and_cause(content, cause):
     with pytest.raises(Invalid, match=cause):
         read(content)
 
@@ -72,6 +73,60 @@ def test_reads_folded_escaped_text_with_any_line_ending():
     assert [entry.summary for entry in read(content).events] == ["Café, then\nwalk"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_reads_the_encodings_of_windows(encoding):
+    content = calendar(event("SUMMARY:Zoë’s café", *MONDAYS[1:])).decode().encode(encoding)
+    assert [entry.summary for entry in read(content).events] == ["Zoë’s café"]
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (event(*MONDAYS, "RRULE:RSCALE=CHINESE;FREQ=YEARLY"), "RSCALE"),
+        (event(*MONDAYS, "RRULE:FREQ=SECONDLY"), "20,000 times"),
+        (event(*MONDAYS, "EXDATE:" + "20270104T100000," * 20_000), "200,000 characters"),
+        (event(*MONDAYS).removesuffix("END:VEVENT"), "no END"),
+    ],
+    ids=["scale", "rule", "size", "unfinished"],
+)
+def test_a_bad_event_is_named_and_the_rest_are_read(bad, cause):
+    found = read(calendar(bad, event(*MONDAYS, uid="good")))
+    assert [each.uid for each in found.events] == ["good"]
+    (named,) = found.left_out
+    assert named.startswith("Line 3: “Team meeting” was left out")
+    assert cause in named
+
+
+def test_rules_that_are_left_out_use_up_the_files_allowance_too(monkeypatch):
+    monkeypatch.setattr(recurrence_limits, "MAX_FILE_REPEATS", 30_000)
+    never = [event(*MONDAYS, "RRULE:FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30", uid=n) for n in "ab"]
+    with pytest.raises(TooLarge, match="in all"):
+        read(calendar(WEEKLY, *never))
+
+
+def invitation(uid, *guests):
+    lines = (f"ATTENDEE;PARTSTAT={answer}:MAILTO:{who}@Example.com" for who, answer in guests)
+    return event(*MONDAYS, *lines, uid=uid)
+
+
+@pytest.mark.parametrize(
+    ("more", "options", "is_free"),
+    [
+        ([], {}, False),
+        ([], {"email": "ada@example.com"}, True),
+        ([], {"owner_hints": ["https://host/calendar/ical/ada@example.com/x/basic.ics"]}, True),
+        (["X-WR-CALNAME:sam@example.com"], {}, False),
+        (['X-OWNER;CN="Ada":mailto:ada@example.com'], {}, True),
+        ([invitation(n, ("ada", "ACCEPTED"), (n, "DECLINED")) for n in "xy"], {}, True),
+    ],
+    ids=["unknown", "given", "in the address", "another's", "Outlook", "on every invitation"],
+)
+def test_an_invitation_is_free_if_the_calendars_owner_declined(more, options, is_free):
+    content = calendar(*more, invitation("one", ("ada", "DECLINED"), ("sam", "ACCEPTED")))
+    found = read_calendar(content, ZoneInfo("UTC"), date(2027, 1, 1), **options)
+    assert [each.uid for each in found.events if not each.is_busy] == ["one"] * is_free
+
+
 def test_descriptions_and_attendees_are_not_kept():
     private = ("DESCRIPTION:PIN 1234", "ATTENDEE:mailto:someone@example.com")
     (entry,) = read(calendar(event(*MONDAYS, *private, "RRULE:FREQ=DAILY"))).events
@@ -90,7 +145,9 @@ def test_a_rule_is_bounded_however_late_it_starts_and_however_it_is_spelled():
 
 def test_a_rule_is_read_as_exchange_and_evolution_write_it():
     written = "FREQ=WEEKLY;X-EVOLUTION-ENDDATE=20270112T090000Z;COUNT=4;BYDAY=MO, TU"
-    assert read(repeating(written)) == read(repeating("FREQ=WEEKLY;COUNT=4;BYDAY=MO,TU"))
+    assert (
+        read(repeating(written)).events == read(repeating("FREQ=WEEKLY;COUNT=4;BYDAY=MO,TU")).events
+    )
 
 
 def test_parts_that_pile_up_are_refused_as_they_come(monkeypatch):

@@ -38,7 +38,6 @@ def times_of_day(count):
     [
         (padded, 1 << 20, "can be 1 MB"),
         (events, 10, "more than 10 events"),
-        (own_zones, 1, "can define 1 time zones"),
         (times_of_day, 48, "more than 48 times of day"),
         (lambda n: repeating(f"FREQ=HOURLY;COUNT={n}"), 20_000, "more than 20,000 times"),
         (lambda n: repeating(f"FREQ=MINUTELY;COUNT={n}"), 20_000, "more than 20,000 times"),
@@ -47,10 +46,16 @@ def times_of_day(count):
 def test_a_file_is_read_at_each_limit_and_refused_past_it(monkeypatch, make, most, cause):
     monkeypatch.setattr(ics_file, "MAX_BYTES", 1 << 20)
     monkeypatch.setattr(ics_scanner, "MAX_EVENTS", 10)
-    monkeypatch.setattr(ics_time_zones, "MAX_OWN_ZONES", 1)
     assert read(make(most)).events
     with pytest.raises(Problem, match=cause):
         read(make(10 * most))
+
+
+def test_events_past_the_limit_of_own_zones_are_left_out(monkeypatch):
+    monkeypatch.setattr(ics_time_zones, "MAX_OWN_ZONES", 1)
+    found = read(own_zones(2))
+    assert len(found.events) == 1
+    assert "can define 1 time zones" in found.left_out[0]
 
 
 def test_a_span_of_events_is_a_year_at_most():

@@ -26,8 +26,17 @@ def test_released_events_keep_their_ids_and_their_days_get_stored(transactional_
         kind: create(member_id=ada.pk, uid=kind, starts_at=START, **fields).pk
         for kind, fields in rows.items()
     }
+    yearly = event("DTSTART;VALUE=DATE:20190102", "TRANSP:OPAQUE", "RRULE:FREQ=YEARLY")
+    day = {"starts_at": START, "ends_at": START, "is_all_day": True, "is_floating": True}
+    for title in ("Birthday", "Away"):
+        text = calendar(yearly.replace("TRANSP", f"SUMMARY:{title}\r\nTRANSP")).decode()
+        create(member_id=ada.pk, uid=title, summary=title, recurrence=text, **day)
     migrate()
 
+    listed = Api().get("/api/user/ada/calendar/events?start=2020-01-02&end=2020-01-02").json()
+    whole_days = {e["summary"]: e["is_busy"] for e in listed["results"] if e["is_all_day"]}
+    assert whole_days == {"Birthday": False, "Away": True}
+    CalendarEvent.all_rows.filter(is_all_day=True).delete()
     assert dict(CalendarEvent.objects.values_list("shape", "id")) == ids
     listed = Api().get("/api/user/ada/calendar/events?start=2020-01-01&end=2020-01-01").json()
     assert {each["id"] for each in listed["results"]} == set(map(str, ids.values()))

@@ -1,0 +1,1 @@
+"""Requests to addresses that people give, which must not reach the server's own network."""
