@@ -9,7 +9,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0002_alert_emails"),
-        ("routines", "0015_more_activities"),
+        ("routines", "0016_limits_of_constraints"),
     ]
 
     operations = [
