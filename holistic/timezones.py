@@ -20,3 +20,10 @@ def zone_name(text: str) -> str:
     hint = " or ".join(zones[key] for key in near)
     advice = f"Did you mean {hint}?" if hint else "Use an IANA name such as Europe/Paris."
     raise ValueError(f"Unknown time zone {text[:64]!r}. {advice}")
+
+
+def zone_of_place(text: str) -> str:
+    """Asia/Tokyo for "Tokyo", if only one zone is named after it. Other text stays as it is."""
+    place = text.strip().lower().replace(" ", "_")
+    found = [name for key, name in _zones().items() if key.endswith(f"/{place}")]
+    return found[0] if len(found) == 1 else text

@@ -50,6 +50,7 @@ urlpatterns = [
     path("plan-items/<uuid:pk>/check-in", tasks.CheckInView.as_view()),
     path("user/<str:user_id>/routine/profile", profiles.ProfileView.as_view()),
     path("user/<str:user_id>/commitments", commitments.CommitmentList.as_view()),
+    path("plans/<uuid:pk>/adopt", commitments.AdoptView.as_view()),
     path("commitments/<uuid:pk>", commitments.CommitmentView.as_view()),
     path("user/<str:user_id>/trips", trips.TripList.as_view()),
     path("trips/<uuid:pk>", trips.TripView.as_view()),

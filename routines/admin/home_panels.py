@@ -5,14 +5,26 @@ from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db.models import Case, DateField, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models import (
+    Case,
+    DateField,
+    Exists,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+    When,
+)
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 
 from holistic.accounts.practice_members import real_members
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME
 from holistic.staff.views import searched
-from routines.models import Plan, TimeBlock
+from routines.models import Plan, TimeBlock, Trip
 
 SHOWN = 6
 
@@ -20,12 +32,16 @@ SHOWN = 6
 def members_today(now: datetime) -> QuerySet[Any]:
     """Each member with `today`, which is yesterday's date while that plan runs, and `planned`."""
     zones: dict[date, list[str]] = defaultdict(list)
-    for name in real_members().values_list("timezone", flat=True).distinct():
+    away = Trip.objects.filter(member=OuterRef("pk"), start__lte=now, end__gt=now)
+    members: QuerySet[Any] = real_members().annotate(
+        zone_now=Coalesce(Subquery(away.values("timezone")[:1]), "timezone")
+    )
+    for name in members.values_list("zone_now", flat=True).distinct():
         zones[now.astimezone(ZoneInfo(name)).date()].append(name)
 
     def local_date(back: int) -> Case:
         dates = (
-            When(timezone__in=names, then=Value(day - timedelta(back)))
+            When(zone_now__in=names, then=Value(day - timedelta(back)))
             for day, names in zones.items()
         )
         return Case(*dates, default=Value(now.date()), output_field=DateField())
@@ -34,7 +50,7 @@ def members_today(now: datetime) -> QuerySet[Any]:
         plan__member=OuterRef("pk"), plan__date=OuterRef("day_before"), ends_at__gt=now
     )
     dated = Plan.objects.filter(member=OuterRef("pk"), date=OuterRef("local"))
-    members: QuerySet[Any] = real_members().alias(local=local_date(0), day_before=local_date(1))
+    members = members.alias(local=local_date(0), day_before=local_date(1))
     members = members.annotate(
         today=Case(When(Exists(running), then=F("day_before")), default=F("local")),
         planned=Exists(dated) | Exists(running),

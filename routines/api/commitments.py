@@ -11,11 +11,12 @@ from rest_framework.response import Response
 from holistic.api.base import ApiView, ListView
 from holistic.api.schemas import Schema, Source, Timestamp, one_of
 from routines.api.profiles import Clock
+from routines.commitments.adopting import Adoption, adopt_plan
 from routines.commitments.editing import add_commitment, change_commitment, delete_commitment
 from routines.commitments.requests import CommitmentChange, NewCommitment
 from routines.commitments.wording import schedule_in_words
 from routines.common.choices import Anchor, TaskType
-from routines.models import Commitment
+from routines.models import Commitment, Plan
 
 
 class CommitmentSchema(Schema):
@@ -79,3 +80,26 @@ class CommitmentView(ApiView):
         """Delete a commitment. Its tasks that are past or done stay in their plans."""
         delete_commitment(commitment=self.get_object())
         return Response(status=204)
+
+
+class SkippedTaskSchema(Schema):
+    task_id: UUID
+    title: str
+    reason: str
+
+
+class AdoptedSchema(Schema):
+    user_id: str
+    commitments: list[CommitmentSchema]
+    skipped: list[SkippedTaskSchema]
+
+
+class AdoptView(ApiView):
+    queryset = Plan.objects.select_related("member")
+
+    @extend_schema(request=Adoption, responses={201: AdoptedSchema}, tags=["commitments"])
+    def post(self, request: Request, pk: UUID) -> Response:
+        """Make commitments of an imported plan's tasks, from the day after its own."""
+        plan, adoption = self.get_object(), self.parse(Adoption)
+        adopted = adopt_plan(plan=plan, adoption=adoption, now=timezone.now())
+        return Response(AdoptedSchema.dump(adopted, user_id=plan.member.user_id), status=201)

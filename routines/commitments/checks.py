@@ -3,6 +3,7 @@
 from datetime import date
 
 from holistic.errors import Invalid
+from routines.commitments.requests import NewCommitment
 from routines.models import Commitment
 from routines.timing.local_time import DAY_MINUTES, minute_of_day
 from routines.timing.repeats import first_due, last_day, rule_parts
@@ -33,6 +34,21 @@ def check_commitment(commitment: Commitment, today: date) -> None:
         raise Invalid({"times_per_week": message})
     _check_window(commitment)
     _check_dates(commitment, today)
+
+
+def repeats(new: NewCommitment, held: Commitment | NewCommitment) -> bool:
+    """Whether one that they hold has the same title and time, and already covers its days."""
+
+    def values(each: object, kinds: tuple[tuple[str, ...], ...]) -> dict[str, object]:
+        named = {name: getattr(each, name) for kind in kinds for name in kind}
+        return {name: value for name, value in named.items() if is_set(value)}
+
+    return (
+        new.title.casefold() == held.title.casefold()
+        and values(new, TIMINGS) == values(held, TIMINGS)
+        and values(held, REPEATS) in ({}, values(new, REPEATS))
+        and (held.end is None or held.end == new.end)
+    )
 
 
 def _in_use(commitment: Commitment, kinds: tuple[tuple[str, ...], ...]) -> list[str]:

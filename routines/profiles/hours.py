@@ -81,7 +81,12 @@ def check_hours(profile: Profile) -> None:
             raise Invalid({f"weekly_hours.{key}.bed_time": message}) from None
 
 
-def _times_on(profile: Profile, weekday: int) -> tuple[time | None, time | None]:
+def own_times(profile: Profile, weekday: int) -> dict[str, time]:
+    """The `wake_time` and `bed_time` that are set for this weekday alone."""
     stored = profile.weekly_hours.get(DAY_KEYS[weekday], {})
-    own = {name: time.fromisoformat(text) for name, text in stored.items()}
+    return {name: time.fromisoformat(text) for name, text in stored.items()}
+
+
+def _times_on(profile: Profile, weekday: int) -> tuple[time | None, time | None]:
+    own = own_times(profile, weekday)
     return own.get("wake_time", profile.wake_time), own.get("bed_time", profile.bed_time)

@@ -32,7 +32,7 @@ def changes_from(
     stored = _stored_near(member, around, check)
     known = [sleep.record for _, sleep in stored]
     changes = SleepChanges()
-    for sleep in checked(merge([*known, *records], member.zone, check), check):
+    for sleep in checked(merge([*known, *records], member.zones(), check), check):
         within = []
         while stored and stored[-1][1].record.span.start < sleep.record.span.end:
             within.append(stored.pop())
@@ -61,14 +61,14 @@ def row_for(member: Member, sleep: MergedSleep, **more: Any) -> Sleep:
 
 def _stored_near(member: Member, span: Span, check: Check) -> list[tuple[UUID, MergedSleep]]:
     """Newest first: those that could join a sleep in `span`, and all others of their days."""
-    sleeps, tz = Sleep.objects.filter(member=member), member.zone
+    sleeps, zone_at = Sleep.objects.filter(member=member), member.zones()
     last = sleeps.filter(starts_at__lt=span.end + SAME_SLEEP_GAP).order_by("-starts_at").first()
-    first_day = (span.start - SAME_SLEEP_GAP).astimezone(tz).date()
-    last_day = max(span.end, last.ends_at if last else span.end).astimezone(tz).date()
+    start, end = span.start - SAME_SLEEP_GAP, max(span.end, last.ends_at if last else span.end)
+    first_day, last_day = (at.astimezone(zone_at(at)).date() for at in (start, end))
     rows = sleeps.filter(
         day__range=(first_day - _ZONES_APART, last_day + _ZONES_APART),
-        ends_at__gte=datetime.combine(first_day, time.min, tz),
-        ends_at__lt=datetime.combine(last_day + timedelta(days=1), time.min, tz),
+        ends_at__gte=datetime.combine(first_day, time.min, zone_at(start)),
+        ends_at__lt=datetime.combine(last_day + timedelta(days=1), time.min, zone_at(end)),
     )
     found = rows.values_list("pk", *FIELDS).iterator()
     stored = [

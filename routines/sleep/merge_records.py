@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from holistic.accounts.travel import ZoneAt
 from holistic.tables.rows import Check, checked
 from routines.timing.local_time import YEARS, Span, zoned
 from routines.timing.nights_and_naps import group_sleeps
@@ -42,7 +43,7 @@ def sleep_span(start: datetime, end: datetime, tz: ZoneInfo) -> Span:
 
 
 def merge(
-    records: Iterable[Record], tz: ZoneInfo, check: Check = lambda: None
+    records: Iterable[Record], tz: ZoneInfo | ZoneAt, check: Check = lambda: None
 ) -> list[MergedSleep]:
     """Make one result for each sleep. Where records disagree, the later one in `records` wins."""
     records = list(records)

@@ -7,6 +7,7 @@ from operator import attrgetter
 from statistics import median
 from zoneinfo import ZoneInfo
 
+from holistic.accounts.travel import ZoneAt
 from holistic.tables.rows import Check, checked
 from routines.timing.layouts import MIN_WAKING_MINUTES, Hours
 from routines.timing.local_time import (
@@ -34,7 +35,7 @@ class SleepPeriod:
 
 
 def group_sleeps(
-    records: Iterable[Span], tz: ZoneInfo, check: Check = lambda: None
+    records: Iterable[Span], tz: ZoneInfo | ZoneAt, check: Check = lambda: None
 ) -> list[SleepPeriod]:
     """Records under an hour apart are one sleep; the longest that ends on a day is its night."""
     merged: list[tuple[Span, timedelta]] = []
@@ -48,7 +49,7 @@ def group_sleeps(
             merged.append((record, record.end - record.start))
 
     def day_of(span: Span) -> date:
-        return span.end.astimezone(tz).date()
+        return span.end.astimezone(tz(span.end) if callable(tz) else tz).date()
 
     nights = {day_of(span): span for span, _ in sorted(merged, key=lambda sleep: sleep[1])}
     return [

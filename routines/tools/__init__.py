@@ -1,3 +1,3 @@
 """The companion's tools for plans and the calendar. Importing the modules declares them."""
 
-from routines.tools import calendar, plans  # noqa: F401
+from routines.tools import calendar, commitments, plans  # noqa: F401

@@ -26,7 +26,7 @@ from memory.chat.response_fields import TurnResult
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from memory.models import Attachment
-from routines.models import Plan
+from routines.models import CalendarEvent, Commitment, Plan, Trip
 from routines.profiles.current_day import current_day
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -36,6 +36,12 @@ ADDRESSED_BY = {
     "memory_attachment": Attachment,
     "formulas_dataset_import": Job,
     "formulas_run_cost": Job,
+    "routines_life_adopt": Plan,
+    **{
+        f"routines_life_{name}_{action}": model
+        for name, model in (("commitment", Commitment), ("event", CalendarEvent), ("trip", Trip))
+        for action in ("save", "remove")
+    },
 }
 
 

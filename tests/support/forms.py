@@ -7,12 +7,14 @@ class _Fields(HTMLParser):
     def __init__(self):
         super().__init__()
         self.forms, self.area, self.select = [], None, None
+        self.actions = []
 
     def handle_starttag(self, tag, attributes):
         has = dict(attributes)
         name, value = has.get("name"), has.get("value") or ""
         if tag == "form":
             self.forms.append({})
+            self.actions.append(has.get("action"))
         elif not self.forms or "disabled" in has or "__prefix__" in (name or ""):
             return
         elif tag == "input" and name and has.get("type") not in {"submit", "file"}:
@@ -46,3 +48,10 @@ def fields_of(response):
     parser = _Fields()
     parser.feed(response.text)
     return max((form for form in parser.forms if "csrfmiddlewaretoken" in form), key=len)
+
+
+def forms_of(response):
+    """The fields of each form, by the address that it posts to."""
+    parser = _Fields()
+    parser.feed(response.text)
+    return dict(zip(parser.actions, parser.forms, strict=True))
