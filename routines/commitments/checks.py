@@ -6,7 +6,7 @@ from holistic.errors import Invalid
 from routines.commitments.requests import NewCommitment
 from routines.models import Commitment
 from routines.timing.local_time import DAY_MINUTES, minute_of_day
-from routines.timing.repeats import first_due, last_day, rule_parts
+from routines.timing.repeats import first_due, last_day, rule_parts, start_decides_days
 
 TIMINGS = (("at",), ("earliest", "latest"), ("anchor",))
 REPEATS = (("rrule",), ("times_per_week",))
@@ -36,8 +36,8 @@ def check_commitment(commitment: Commitment, today: date) -> None:
     _check_dates(commitment, today)
 
 
-def repeats(new: NewCommitment, held: Commitment | NewCommitment) -> bool:
-    """Whether one that they hold has the same title and time, and already covers its days."""
+def repeats(new: Commitment | NewCommitment, held: Commitment | NewCommitment) -> bool:
+    """Whether one that they hold has the same title and time, on some of the same days."""
 
     def values(each: object, kinds: tuple[tuple[str, ...], ...]) -> dict[str, object]:
         named = {name: getattr(each, name) for kind in kinds for name in kind}
@@ -47,7 +47,9 @@ def repeats(new: NewCommitment, held: Commitment | NewCommitment) -> bool:
         new.title.casefold() == held.title.casefold()
         and values(new, TIMINGS) == values(held, TIMINGS)
         and values(held, REPEATS) in ({}, values(new, REPEATS))
-        and (held.end is None or held.end == new.end)
+        and (held.end is None or (new.start or date.min) <= held.end)
+        and (new.end is None or (held.start or date.min) <= new.end)
+        and not (new.rrule and start_decides_days(new.rrule) and new.start != held.start)
     )
 
 

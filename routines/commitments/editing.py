@@ -9,7 +9,7 @@ from django.forms import model_to_dict
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid, NotFound
-from routines.commitments.checks import REPEATS, TIMINGS, check_commitment, is_set
+from routines.commitments.checks import REPEATS, TIMINGS, check_commitment, is_set, repeats
 from routines.commitments.requests import CommitmentChange, CommitmentFields, NewCommitment
 from routines.models import Commitment
 from routines.profiles.current_day import current_day
@@ -33,6 +33,7 @@ def add_commitments(
     with member_transaction(member):
         today = current_day(member, now)
         added = [_filled(Commitment(member=member), _sent(each), today) for each in new]
+        _refuse_double_doses(member, added, today)
         Commitment.objects.bulk_create(added)
         _check_count(member, today)
         if added:
@@ -52,6 +53,7 @@ def change_commitment(
         before, today = model_to_dict(stored), current_day(member, now)
         _filled(stored, _replaced_by(sent) | sent, today)
         if model_to_dict(stored) != before:
+            _refuse_double_doses(member, [stored], today)
             stored.save()
             _check_count(member, today)
             request_refit(member, "a commitment was changed")
@@ -91,6 +93,14 @@ def _filled(commitment: Commitment, values: dict[str, Any], today: date) -> Comm
         commitment.start = today
     check_commitment(commitment, today)
     return commitment
+
+
+def _refuse_double_doses(member: Member, new: list[Commitment], today: date) -> None:
+    medications = [each for each in new if each.is_medication]
+    others = member.commitments.filter(is_medication=True).exclude(end__lt=today)
+    for each in medications:
+        if any(repeats(each, held) for held in others if held.pk != each.pk):
+            raise Conflict("They already have this medication at this time.", code="duplicate")
 
 
 def _check_count(member: Member, today: date) -> None:

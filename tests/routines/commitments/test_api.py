@@ -57,6 +57,12 @@ def test_contradictions_and_bad_rules_are_refused_by_field(api, ada, refits):
     assert (ada.commitments.count(), refits) == (0, [])
 
 
+def test_a_medication_is_not_added_twice_for_one_time(api, ada):
+    times = [{"at": "08:00", "end": "2099-01-31"}, {"at": "8 am"}, {"at": "20:00"}]
+    times.append({"at": "08:00", "start": "2099-02-01"})
+    assert [api.post(LIST, PILL | each).status_code for each in times] == [201, 409, 201, 201]
+
+
 def test_only_those_that_have_not_ended_count_towards_the_limit(api, ada, monkeypatch):
     monkeypatch.setattr(editing, "MAX_CURRENT", 1)
     ended = api.post(LIST, {"title": "Old", "end": "2020-01-01"}).json()
