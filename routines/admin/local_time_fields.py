@@ -19,7 +19,8 @@ class ClockField(forms.TimeField):
 
     def __init__(self, **options: Any) -> None:
         widget = forms.TimeInput({"class": " ".join(INPUT_CLASSES), "size": 8}, "%H:%M")
-        super().__init__(**{"required": False, "widget": widget} | options)
+        options = {"required": False, "widget": widget} | options
+        super().__init__(**options)
 
     def to_python(self, value: Any) -> time | None:
         if isinstance(value, time) or not (value or "").strip():

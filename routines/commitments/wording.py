@@ -101,7 +101,7 @@ def _weekdays(by_day: str) -> str:
 
 def _positions(numbers: str) -> str:
     return ", ".join(
-        ordinal(n) if n > 0 else "last" if n == -1 else f"{ordinal(-n)} last"
+        f"{ordinal(n)}" if n > 0 else "last" if n == -1 else f"{ordinal(-n)} last"
         for n in map(int, numbers.split(","))
     )
 

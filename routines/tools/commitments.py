@@ -134,7 +134,7 @@ def _named(context: ToolContext, name: str) -> Commitment:
 
 
 def _dates(context: ToolContext, first: str | None, last: str | None) -> dict[str, Any]:
-    dates = {}
+    dates: dict[str, Any] = {}
     for name, text in (("start", first), ("end", last)):
         with faults_by_words(date=_DATES[name]):
             dates |= {name: day_named(context, text)} if text else {}

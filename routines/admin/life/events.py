@@ -105,6 +105,7 @@ def _entry(event: CalendarEvent, zone_at: ZoneAt) -> Entry:
 
 def _initial(entry: Entry) -> dict[str, Any]:
     start, end = entry.start, entry.end or entry.start
+    times: dict[str, Any]
     if isinstance(start, datetime) and isinstance(end, datetime):
         last = end.date() if end - start >= DAY else None
         times = {"start": start.date(), "start_time": start.time(), "end_time": end.time()}
