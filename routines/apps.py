@@ -16,9 +16,10 @@ class RoutinesConfig(AppConfig):
         from routines.constraints.alerts import hear_request
         from routines.constraints.editing import outdate_reviews
         from routines.constraints.queries import binds
+        from routines.planning.refitting import queue_refit
         from routines.plans.forgotten_facts import follow_correction, forget_in_plans
         from routines.plans.recheck_constraints import recheck_after
-        from routines.profiles.refit import refit_for_new_zone, request_refit
+        from routines.profiles.refit import on_refit_request, refit_for_new_zone, request_refit
         from routines.profiles.trips import zones_on_trips
         from routines.readiness.alerts import follow_verdict
         from routines.tools.calendar import calendar_action
@@ -29,6 +30,7 @@ class RoutinesConfig(AppConfig):
         on_change(recheck_after)
         register_guard(Guard(binds, hear_request))
         on_recompute(follow_verdict)
+        on_refit_request(queue_refit)
         on_zone_change(refit_for_new_zone)
         find_zones_with(zones_on_trips)
         on_recovery_change(lambda member: request_refit(member, "the need for rest changed"))

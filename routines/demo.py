@@ -5,7 +5,6 @@ It builds on the seed and the facts that the other apps' demos load.
 
 from datetime import date, datetime, time, timedelta
 from itertools import product
-from uuid import uuid4
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
@@ -14,15 +13,9 @@ from holistic.llm.tools import ToolContext, call_tool
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from routines.calendars.editing import add_event
-from routines.calendars.queries import CalendarReader
 from routines.common.choices import CheckInStatus
 from routines.models import Plan
-from routines.planning.facts_and_verdicts import knowledge_of
-from routines.planning.gather_inputs import gather_brief
-from routines.planning.generating import fill_from_catalog
-from routines.planning.open_blocks import frame_day
-from routines.planning.reconcile_and_store import GeneratedDay, reconcile_day, store_day
-from routines.planning.requests import PlanJob, PlanOrder
+from routines.planning.generating import ensure_plan
 from routines.plans.editing.operations import editing
 from routines.plans.editing.requests import CheckInChange
 from routines.profiles.current_day import current_day
@@ -97,12 +90,7 @@ def _add_meetings(member: Member, now: datetime) -> None:
 
 
 def _plan(member: Member, day: date, now: datetime) -> Plan:
-    job = PlanJob(first_day=day, order=PlanOrder())
-    brief = gather_brief(member, job, day, now, knowledge_of(member), CalendarReader(member))
-    frame = frame_day(brief, None, now)
-    [content] = fill_from_catalog([brief], [frame], {})
-    reconciled = reconcile_day(GeneratedDay(brief, frame, content, uuid4()), now)
-    return store_day(reconciled, author=DEMO, now=now)
+    return ensure_plan(member=member, day=day, now=now, author=DEMO)
 
 
 def _check_in(plan: Plan, now: datetime) -> None:

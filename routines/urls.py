@@ -32,6 +32,7 @@ urlpatterns = [
     path("user/<str:user_id>/calendar/feed", feeds.FeedAddressView.as_view()),
     path("feeds/<slug:secret>.ics", feeds.SecretFeedView.as_view(), name="secret-feed"),
     path("user/<str:user_id>/routine/generate", plans.GenerateView.as_view()),
+    path("user/<str:user_id>/routine/today", plans.TodayView.as_view()),
     path("user/<str:user_id>/routine/latest", plans.LatestView.as_view()),
     re_path(
         r"^user/(?P<user_id>[^/]+)/routine/(?P<date>\d{4}-\d\d-\d\d)$", plans.DayView.as_view()

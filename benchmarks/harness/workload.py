@@ -24,16 +24,23 @@ def any_reply(seen: Seen) -> Say | dict[str, Any]:
         return {"facts": []}
     if "evidence" in fields:
         return {"relevant": True, "COACHING": "Positive", "evidence": [1]}
-    return {block: _block(block) for block in fields}
+    return plan_reply(seen)
 
 
-def _block(name: str) -> dict[str, Any]:
-    task = {"description": "Go gently.", "task_type": "wellness", "priority": "low", "minutes": 25}
-    return {
-        "purpose": "Keep a steady pace.",
-        "why_it_matters": "It protects the rest of the day.",
-        "tasks": [{"title": f"{name} {number}", **task} for number in range(4)],
-    }
+def plan_reply(seen: Seen, **slots: Any) -> dict[str, Any]:
+    """A good answer for every slot that is asked for, but for those given here."""
+
+    def answer(key: str, shape: dict[str, Any]) -> Any:
+        fields = shape.get("properties", {})
+        if key in slots:
+            return slots[key]
+        if "activity" in fields:
+            return {"activity": fields["activity"]["enum"][-1]}
+        if "title" in fields:
+            return {"title": f"Easy {key.replace('_', ' ')}", "description": "Go gently."}
+        return {name: answer(name, each) for name, each in fields.items()} or "Keep a steady pace."
+
+    return {key: answer(key, shape) for key, shape in seen.schema["properties"].items()}
 
 
 def plan(user_id: str, **order: Any) -> Request:

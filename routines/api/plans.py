@@ -19,6 +19,7 @@ from routines.planning.jobs import request_plan_for, request_replan
 from routines.planning.requests import PlanOrder, Replan
 from routines.plans.editing.operations import delete_plan
 from routines.plans.schemas import PlanDocument, serialize_plans
+from routines.profiles.current_day import current_day
 
 
 class PlannedDays(BaseModel):
@@ -57,6 +58,18 @@ class DayView(ApiView):
             raise Invalid({"date": f"{date} is not a date."}) from None
         if plan is None:
             raise NotFound(f"This member has no plan for {date}.")
+        return plan_response(plan)
+
+
+@extend_schema(tags=["plans"])
+class TodayView(ApiView):
+    @etag_route(PlanDocument)
+    def get(self, request: Request, user_id: str) -> Response:
+        """The plan of the member's current day, which lasts until they go to bed."""
+        day = current_day(self.member, timezone.now())
+        plan = self.member.plans.filter(date=day).first()
+        if plan is None:
+            raise NotFound(f"This member has no plan for today, {day}.")
         return plan_response(plan)
 
 

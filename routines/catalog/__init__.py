@@ -1,1 +1,1 @@
-"""Activities worth doing, and the planner that makes a day of them with no model."""
+"""Activities worth doing, and which of them suit a member."""

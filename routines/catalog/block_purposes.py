@@ -1,7 +1,6 @@
 """What each kind of block is for, in a coach's words."""
 
-from routines.common.choices import Readiness, Zone
-from routines.timing.day_blocks import DayShape
+from routines.common.choices import Readiness
 
 # The purpose on a Productive, a Performance and a Recovery day, then why it matters.
 _WORDS = {
@@ -16,6 +15,18 @@ _WORDS = {
         "You have energy to spend, so spend it on your hardest problem.",
         "Do one useful thing at an easy pace, then stop and rest.",
         "Demanding work costs least when you are most alert, so these hours are worth guarding.",
+    ),
+    "leisure": (
+        "Spend your best hours on something that you enjoy.",
+        "You have energy and a free day, so do something that you will remember.",
+        "Do something pleasant at an easy pace, then rest.",
+        "A day off restores you most when some of it goes on what you choose for yourself.",
+    ),
+    "busy": (
+        "Your calendar has these hours. Take a break when you can.",
+        "Your calendar has these hours. Bring your energy to it.",
+        "Your calendar has these hours. Pace yourself, and do only what is needed.",
+        "A full stretch goes better with nothing more asked of it.",
     ),
     "dip": (
         "Ease off, refuel and keep the demands light.",
@@ -37,17 +48,9 @@ _WORDS = {
     ),
 }
 _MODES = (Readiness.PRODUCTIVE, Readiness.PERFORMANCE, Readiness.RECOVERY)
+STOCK_PURPOSES = frozenset(words for each in _WORDS.values() for words in each[:-1])
 
 
-def describe_block(shape: DayShape, index: int, readiness: Readiness) -> tuple[str, str]:
-    """A block's purpose and why it matters, from its zone and its place in the day."""
-    zone = shape.blocks[index].zone
-    if zone == Zone.PEAK:
-        kind = "peak"
-    elif index == 0:
-        kind = "start"
-    elif index == len(shape.blocks) - 1:
-        kind = "close"
-    else:
-        kind = "dip" if zone == Zone.RECOVERY else "steady"
+def describe_block(kind: str, readiness: Readiness) -> tuple[str, str]:
+    """The purpose of a kind of block, and why it matters."""
     return _WORDS[kind][_MODES.index(readiness)], _WORDS[kind][-1]

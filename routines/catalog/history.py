@@ -1,31 +1,79 @@
-"""What a member was recently given, and what they did with it."""
+"""What a member was given on the days around one, and what they did with it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from datetime import date
-from typing import Self
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+from typing import NamedTuple
+from uuid import UUID
 
-from routines.timing.task_placement import ProposedTask
+from routines.common.choices import CheckInStatus
 
 SKIPS_TO_GIVE_WAY = 3
+REMOVED = "removed"
+DONE = (CheckInStatus.COMPLETED, CheckInStatus.PARTIAL)
+
+
+class Record(NamedTuple):
+    """What is remembered of a task. `status` is its check-in's, `REMOVED`, or empty."""
+
+    id: UUID
+    title: str = ""
+    activity: str = ""
+    commitment_id: UUID | None = None
+    starts_at: datetime | None = None
+    status: str = ""
+    rating: int | None = None
+    notes: str = ""
+    is_pinned: bool = False
+    task_type: str = ""
+    effort: str | None = None
 
 
 @dataclass(frozen=True)
 class History:
-    """By activity slug: the day it was last planned, and its counts of check-ins."""
+    """`days` has every day with a plan. Activities are known by slug, a model's tasks by title."""
 
-    planned: Mapping[str, date] = field(default_factory=dict)
-    skipped: Mapping[str, int] = field(default_factory=dict)
-    completed: Mapping[str, int] = field(default_factory=dict)
+    days: Mapping[date, Sequence[Record]] = field(default_factory=dict)
 
-    def after(self, day: date, proposals: Iterable[ProposedTask]) -> Self:
-        """The history once `proposals` are planned for `day`."""
-        added = {proposal.activity: day for proposal in proposals if proposal.activity}
-        return replace(self, planned={**self.planned, **added})
+    def with_day(self, day: date, records: Iterable[Record]) -> "History":
+        return History({**self.days, day: list(records)})
 
-    def gives_way(self, slug: str) -> bool:
-        skips = self.skipped.get(slug, 0)
-        return skips >= SKIPS_TO_GIVE_WAY and skips > self.completed.get(slug, 0)
+    @cached_property
+    def checked(self) -> list[Record]:
+        records = (each for day in sorted(self.days) for each in self.days[day])
+        return [each for each in records if each.status not in ("", REMOVED)]
 
-    def days_since(self, slug: str, day: date) -> int | None:
-        return abs((day - self.planned[slug]).days) if slug in self.planned else None
+    @cached_property
+    def skipped(self) -> Counter[str]:
+        return self._count(lambda each: each.status == CheckInStatus.SKIPPED)
+
+    @cached_property
+    def done(self) -> Counter[str]:
+        return self._count(lambda each: each.status in DONE)
+
+    @cached_property
+    def rated_poorly(self) -> Counter[str]:
+        return self._count(lambda each: (each.rating or 5) <= 2)
+
+    def _count(self, counts: Callable[[Record], bool]) -> Counter[str]:
+        chosen = filter(counts, self.checked)
+        return Counter(n for each in chosen for n in {each.activity, each.title.casefold()} if n)
+
+    def gives_way(self, name: str) -> bool:
+        return self.skipped[name] >= SKIPS_TO_GIVE_WAY and self.skipped[name] > self.done[name]
+
+    @cached_property
+    def always_skipped(self) -> list[str]:
+        titles = {
+            each.title.casefold(): each.title for each in self.checked if not each.commitment_id
+        }
+        return [title for name, title in titles.items() if self.gives_way(name)]
+
+    def days_away(self, day: date) -> dict[str, int]:
+        """For each activity, how near to `day` it is planned on another day."""
+        others = sorted(self.days.keys() - {day}, key=lambda other: -abs(other - day))
+        return {
+            each.activity: abs(other - day).days for other in others for each in self.days[other]
+        }

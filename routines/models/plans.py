@@ -44,11 +44,16 @@ class Plan(models.Model):
     behavior_analysis = models.JSONField(default=dict)
     influences = models.JSONField(default=list)
     warnings = models.JSONField(default=list)
+    waking = models.JSONField(null=True, help_text="From waking to bed.")
     sleep = models.JSONField(default=list, help_text="Before and after the day, and any nap.")
     events = models.JSONField(default=list, help_text="Those that the day was fitted around.")
     commutes = models.JSONField(default=list)
     removed = models.JSONField(default=list, help_text="Tasks that must not be planned again.")
     overrides = models.JSONField(default=dict, help_text="What the request set for this day only.")
+    asked_preferences = models.JSONField(null=True, help_text="The keys that the request gave.")
+    fit_warnings = models.JSONField(
+        default=list, help_text="What the last fitting could not solve."
+    )
     raw_reply = models.TextField(blank=True)
     parent_routine_id = models.UUIDField(null=True, blank=True, db_index=True)
     revision = models.PositiveIntegerField(default=0)

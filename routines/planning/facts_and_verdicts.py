@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,36 +13,36 @@ from holistic.jobs.context import JobContext
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from memory.facts.extraction_job import extract_facts
-from routines.constraints.check import Checker
-from routines.constraints.queries import checker_for
+from routines.constraints.member_limits import MemberLimits
+from routines.constraints.queries import limits_for
 from routines.plans.state import Influence
 from routines.readiness.assess_notes import assess
 from routines.readiness.rule_outcomes import RuleOutcome, assessments, outcomes
 
-# In characters of the prompt. A constraint that does not fit is still checked by code.
-CONSTRAINTS_BUDGET = 8_000
+# In characters of the prompt.
 FACTS_BUDGET = 4_000
 UNREAD = "Their latest messages could not be read for facts, so a new constraint may be missing."
 
 
 class Stated(NamedTuple):
     id: int
-    text: str
+    key: str
+    value: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.key}: {self.value}"
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    """`facts` are those that the prompt holds, so with no model there are none."""
+    """`facts` are those that the prompt holds. `tastes` are read for likes and goals."""
 
-    checker: Checker
+    limits: MemberLimits
     facts: list[Stated]
+    tastes: list[Stated]
     outcomes: list[RuleOutcome]
     has_unread_messages: bool
-
-    @property
-    def constraints_shown(self) -> list[str]:
-        stated = (Stated(int(c.id), f"{c.key}: {c.value}") for c in self.checker.constraints)
-        return [each.text for each in _within(CONSTRAINTS_BUDGET, stated)]
 
     @property
     def warnings(self) -> list[str]:
@@ -61,28 +61,25 @@ def catch_up(job_context: JobContext, now: datetime) -> None:
 
 
 def knowledge_of(member: Member) -> Knowledge:
+    """What they like and what is going on say most about a day. Then the newest come first."""
+    limits = limits_for(member)
+    telling = Case(When(category="preference", then=0), When(category="context", then=1), default=2)
+    others = member.facts.current().exclude(category="constraint")
+    others = others.exclude(pk__in=[each.id for each in limits.constraints])
+    rows = others.order_by(telling, "-stated_at", "-pk").values_list(
+        "pk", "key", "value", "category"
+    )
+    stated = {Stated(pk, key, value): category for pk, key, value, category in rows}
+    tastes = (
+        e for e, category in stated.items() if category == "preference" or "goal" in e.key.lower()
+    )
     return Knowledge(
-        checker=checker_for(member),
-        facts=_facts_for_prompt(member) if gateway.configured() else [],
+        limits=limits,
+        facts=list(_within(FACTS_BUDGET, stated)) if gateway.configured() else [],
+        tastes=list(_within(FACTS_BUDGET, tastes)),
         outcomes=outcomes(assessments().filter(member=member)),
         has_unread_messages=member.messages.unread().exists(),
     )
-
-
-def as_it_stands(known: Knowledge, member: Member) -> Knowledge:
-    """Refresh the constraints, and drop the facts that have been forgotten since they were read."""
-    ids = [fact.id for fact in known.facts]
-    kept = set(member.facts.filter(pk__in=ids).values_list("pk", flat=True))
-    facts = [fact for fact in known.facts if fact.id in kept]
-    return replace(known, checker=checker_for(member, known.checker), facts=facts)
-
-
-def _facts_for_prompt(member: Member) -> list[Stated]:
-    """What they like and what is going on say most about a day. Then the newest come first."""
-    telling = Case(When(category__in=["preference", "context"], then=0), default=1)
-    facts = member.facts.current().exclude(category="constraint")
-    rows = facts.order_by(telling, "-stated_at", "-pk").values_list("pk", "key", "value")
-    return list(_within(FACTS_BUDGET, (Stated(pk, f"{key}: {value}") for pk, key, value in rows)))
 
 
 def _within(room: int, facts: Iterable[Stated]) -> Iterator[Stated]:
@@ -92,10 +89,10 @@ def _within(room: int, facts: Iterable[Stated]) -> Iterator[Stated]:
             yield fact
 
 
-def constraint_influences(checker: Checker) -> list[Influence]:
+def constraint_influences(limits: MemberLimits) -> list[Influence]:
     return [
-        Influence(kind="constraint", text=str(each), ref=each.id, note=checker.describe(each))
-        for each in checker.constraints
+        Influence(kind="constraint", text=str(each), ref=each.id, note=each.describe())
+        for each in limits.constraints
     ]
 
 

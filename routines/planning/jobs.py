@@ -18,14 +18,16 @@ from holistic.jobs.registry import job
 from routines.calendars.refreshing import refresh_before_planning
 from routines.common.choices import Readiness
 from routines.common.job_lane import lane_of
-from routines.models import Archetype, Plan
+from routines.models import Plan
 from routines.planning.generating import generate
-from routines.planning.requests import CircadianAnalysis, PlanJob, PlanOrder, Replan
+from routines.planning.overrides import order_behind, own_settings
+from routines.planning.requests import GENERATE, PlanJob, PlanOrder, Replan
 from routines.plans.job_results import plans_made
 from routines.plans.saving import lock_plan, plan_id
 from routines.profiles.archetypes import find_archetype
 from routines.profiles.current_day import current_day
 from routines.profiles.editing import profile_of
+from routines.timing.local_time import minute_instant
 
 
 def _result(job: Job) -> dict[str, Any] | None:
@@ -33,7 +35,7 @@ def _result(job: Job) -> dict[str, Any] | None:
     return plans_made(job) if job.status == Status.SUCCEEDED else None
 
 
-@job("routines.generate", result=_result)
+@job(GENERATE, result=_result)
 def generate_job(job_context: JobContext, planned: PlanJob) -> dict[str, Any]:
     refresh_before_planning(job_context)
     return generate(job_context, planned, timezone.now)
@@ -42,7 +44,7 @@ def generate_job(job_context: JobContext, planned: PlanJob) -> dict[str, Any]:
 def resolve_order(member: Member, order: PlanOrder, now: datetime) -> PlanJob:
     """Refuse now what would fail later, and fix the date, so that a wait can't change it."""
     if order.archetype:
-        find_archetype(order.archetype)
+        order = order.model_copy(update={"archetype": find_archetype(order.archetype).name})
     tz = ZoneInfo(order.timezone) if order.timezone else None
     return PlanJob(first_day=order.date or current_day(member, now, tz), order=order)
 
@@ -89,21 +91,13 @@ def request_replan(
 
 
 def _order_behind(plan: Plan, readiness: Readiness | None, wish: str) -> PlanOrder:
-    asked_for = Readiness(plan.readiness_mode) if plan.readiness_source == "request" else None
-    archetype_exists = Archetype.objects.filter(name=plan.archetype).exists()
-    # The profile's are merged in again, and both together may be more than an order can hold.
-    standing = profile_of(plan.member).preferences.items()
-    preferences = dict(item for item in plan.preferences.items() if item not in standing)
+    member, profile = plan.member, profile_of(plan.member)
+    zone = member.zone_at(minute_instant(plan.date, 12 * 60, member.zone))
+    order = order_behind(plan, profile, own_settings(profile, plan.date, zone))
+    order.readiness_mode = readiness or order.readiness_mode
+    order.preferences |= {"wish for this day": wish} if wish else {}
     with as_invalid():
-        return PlanOrder(
-            archetype=plan.archetype if archetype_exists else None,
-            preferences=preferences | ({"wish for this day": wish} if wish else {}),
-            behavior_analysis=plan.behavior_analysis,
-            circadian_analysis=CircadianAnalysis(energy_timeline=plan.energy_timeline),
-            readiness_mode=readiness or asked_for,
-            timezone=plan.timezone,
-            force_new=True,
-        )
+        return PlanOrder.model_validate(dict(order))
 
 
 def _enqueue(actor: Actor, member: Member, planned: PlanJob) -> Job:

@@ -9,6 +9,7 @@ from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
 from routines.common.choices import CheckInStatus
 from routines.models import Plan, PlanItem
+from routines.planning.generating import ensure_plan
 from routines.plans.editing.apply_changes import TASK_GONE
 from routines.plans.editing.describe_changes import summarise_arrival
 from routines.plans.editing.operations import change_task, open_editor, store_edits
@@ -70,7 +71,7 @@ def _plan_to_join(source: Plan, day: date, now: datetime) -> Plan:
         return plan
     if day < current_day(source.member, now):
         raise Conflict(f"{day} is over, and has no plan.", code="no_plan")
-    raise Conflict(f"{day} has no plan. Plan that day first.", code="no_plan")
+    return ensure_plan(member=source.member, day=day, now=now)
 
 
 def _refuse_second_dose(task: TaskState, state: PlanState, day: date) -> None:

@@ -4,14 +4,25 @@ import datetime as dt
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from holistic.text.lenient import Lenient
 from holistic.timezones import zone_name
 from routines.common.field_types import AnyReadiness, FreeForm, PlanDate
 from routines.timing.energy_timeline import Timeline
+from routines.timing.layouts import check_waking_hours
+from routines.timing.parse_times import ClockTime
 
 MAX_DAYS = 31
+GENERATE = "routines.generate"
 
 Scope = Literal["day", "rest", "block"]
 
@@ -27,9 +38,17 @@ class PlanOrder(Lenient):
     date: PlanDate | None = Field(None, description="Default: the member's current day.")
     days: int = Field(1, ge=1, le=MAX_DAYS)
     timezone: Annotated[str, AfterValidator(zone_name)] | None = None
+    wake_time: ClockTime | None = Field(None, description="For these days only.")
+    bed_time: ClockTime | None = Field(None, description="For these days only.")
     readiness_mode: AnyReadiness | None = None
     circadian_analysis: CircadianAnalysis = CircadianAnalysis()
     behavior_analysis: FreeForm = {}
+
+    @field_validator("bed_time")
+    @classmethod
+    def _leaves_a_day(cls, bed: dt.time | None, info: ValidationInfo) -> dt.time | None:
+        check_waking_hours(info.data.get("wake_time"), bed)
+        return bed
 
 
 class Replan(BaseModel):

@@ -15,7 +15,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, StaleRevision
-from routines.common.choices import Source
+from routines.common.choices import CheckInStatus, Source
 from routines.constraints.member_limits import MemberLimits
 from routines.constraints.queries import limits_for
 from routines.models import Plan, PlanItem, TimeBlock
@@ -27,6 +27,7 @@ from routines.plans.model_mapping import PLAN_FIELDS, block_row, plan_state, tas
 from routines.plans.snapshots import contents_for
 from routines.plans.state import PlanState
 from routines.profiles.archetypes import archetype_for
+from routines.profiles.refit import request_refit
 
 PLAN_IDS = UUID("6f1d3b0e-5a52-4c0b-9d67-0e2c8f4a7b19")
 
@@ -92,6 +93,8 @@ def store_plan(
     if old and _same(old, state) and undo_to is None:
         return plan
     _write_rows(plan, old, state)
+    if old and _missed(old) != _missed(state):
+        request_refit(member, "a commitment's check-in changed")
     plan.revisions.create(
         number=plan.revision,
         author=str(author),
@@ -103,6 +106,11 @@ def store_plan(
     if any(task.flags for task in [*state.tasks(), *(old.tasks() if old else ())]):
         alert_on_flags(member, timezone.now())
     return plan
+
+
+def _missed(state: PlanState) -> set[UUID]:
+    """The skipped commitments, which other days of the week may make up for."""
+    return {t.id for t in state.tasks() if t.commitment_id and t.status == CheckInStatus.SKIPPED}
 
 
 def _same(old: PlanState, new: PlanState) -> bool:

@@ -169,7 +169,10 @@ def _document(plan: Plan, state: PlanState, revision: int) -> dict[str, Any]:
         sleep=[SleepDocument(**_local(each, tz)) for each in state.sleep],
         events=[PlannedEventDocument(**_local(each, tz)) for each in state.events],
         commutes=[PeriodDocument(**_local(each, tz)) for each in state.commutes],
-        warnings=[*state.warnings, *(flag.message for t in state.tasks() for flag in t.flags)],
+        warnings=[
+            *state.all_warnings,
+            *(flag.message for t in state.tasks() for flag in t.flags),
+        ],
         analysis_id=plan.id,
         user_id=plan.member.user_id,
         date=plan.date,

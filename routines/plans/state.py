@@ -152,6 +152,15 @@ class RemovedTask(BaseModel):
     origin: str
     role: str = ""
     commitment_id: UUID | None = None
+    starts_at: Instant | None = None
+
+
+class FitWarning(BaseModel):
+    """Something that a person should put right. `ref` is the id of the commitment, if any."""
+
+    kind: str
+    message: str
+    ref: str = ""
 
 
 class Override(BaseModel):
@@ -178,11 +187,17 @@ class PlanState(BaseModel):
     warnings: list[str] = []
     raw_reply: str = ""
     parent_routine_id: UUID | None = None
+    # From waking to bed. A dose or a kept task may stretch the blocks beyond that.
+    waking: Period | None = None
     sleep: list[PlannedSleep] = []
     events: list[PlannedEvent] = []
     commutes: list[Period] = []
     removed: list[RemovedTask] = []
     overrides: dict[str, Override] = {}
+    # The keys of `preferences` that the request gave. The others follow the profile.
+    asked_preferences: list[str] | None = None
+    # Every refit works these out afresh, and leaves `warnings` alone.
+    fit_warnings: list[FitWarning] = []
     blocks: list[BlockState] = []
 
     @model_validator(mode="after")
@@ -211,6 +226,10 @@ class PlanState(BaseModel):
         parts: list[Timed] = [*self.blocks, *self.tasks()]
         times = [at for part in parts for at in (part.starts_at, part.ends_at) if at]
         return Span(min(times), max(times)) if times else None
+
+    @property
+    def all_warnings(self) -> list[str]:
+        return [*(each.message for each in self.fit_warnings), *self.warnings]
 
     def tasks(self) -> Iterator[TaskState]:
         for block in self.blocks:

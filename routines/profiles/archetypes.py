@@ -11,7 +11,7 @@ def find_archetype(name: str) -> Archetype:
     """By name, so that `peak_performer` finds Peak Performer."""
     archetypes = list(Archetype.objects.all())
     for archetype in archetypes:
-        if _plain(archetype.name) == _plain(name):
+        if plain_name(archetype.name) == plain_name(name):
             return archetype
     names = ", ".join(archetype.name for archetype in archetypes)
     raise Invalid({"archetype": f"Unknown archetype. Choose one of: {names}."})
@@ -28,5 +28,5 @@ def archetype_for(member: Member) -> Archetype:
     return archetype
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", name).strip().casefold()

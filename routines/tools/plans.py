@@ -58,7 +58,7 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
         "tasks": tasks,
         "events": [f"{event.span.label(state.tz)} {event.summary}" for event in events],
         "sleep": [each.span.label(state.tz) for each in state.sleep],
-        "warnings": state.warnings,
+        "warnings": state.all_warnings,
         "flags": [flag.message for task in state.tasks() for flag in task.flags],
         "shaped_by": [each.text for each in state.influences[:MOST_REASONS]],
     }

@@ -10,18 +10,16 @@ from benchmarks.harness.scripted_model import ScriptedModel
 from benchmarks.harness.server import command, installation, serving
 from tests.support.burnout import EXHAUSTED, SEED, is_reading, reading
 from tests.support.chat import calls, respond
-from tests.support.plans import assert_sound, block, reply, task, tasks_of, times
+from tests.support.plans import assert_sound, coach, task, tasks_of, times
 
 PASSWORD = "a made-up password"
 TOMORROW = (datetime.now(UTC) + timedelta(days=1)).date().isoformat()
 ALLERGY = {"category": "constraint", "key": "allergy", "value": "nuts"}
 WALK = {"task": "my park walk", "start_time": "8:30 am", "date": TOMORROW}
-CARELESS = reply(
-    morning_block=block(
-        task("Breakfast of almond porridge", task_type="nutrition", preferred_start="06:30"),
-        task("Park walk", task_type="exercise", preferred_start="07:30"),
-    ),
-    evening_routine=block(task("HIIT circuit", task_type="exercise"), task("Read"), task("Tidy")),
+CARELESS = coach(
+    breakfast=task("Breakfast of almond porridge"),
+    wake=task("Park walk", "Go slowly."),
+    workout=task("HIIT circuit"),
 )
 
 
@@ -35,7 +33,7 @@ def provider(seen):
         return calls(Call("move_plan_task", WALK) if moves else Call("store_user_info", ALLERGY))
     if "facts" in seen.schema["properties"]:
         return {"facts": []}
-    return reading(seen) if is_reading(seen) else CARELESS
+    return reading(seen) if is_reading(seen) else CARELESS(seen)
 
 
 def staff_pages(url, *paths):
@@ -76,7 +74,7 @@ def test_what_a_member_says_changes_their_day():
         server.job("/api/user/ada/chat", json={"message": "Could my walk be at half past eight?"})
         address = f"/api/plans/{plan['analysis_id']}"
         [walk] = [t for t in tasks_of(server.http.get(address).json()) if t["title"] == "Park walk"]
-        assert times(walk) == "08:30 AM - 08:50 AM"
+        assert times(walk) == "08:30 AM - 08:40 AM"
         revision = server.http.get(f"{address}/revisions").json()["results"][0]
         assert (revision["revision"], revision["author"]) == (2, "Companion")
 

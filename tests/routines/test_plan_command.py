@@ -4,7 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from tests.support.plans import DAY, block, fetch, reply, task
+from tests.support.plans import DAY, coach, fetch, task
 
 
 def plan_command(*arguments):
@@ -14,11 +14,10 @@ def plan_command(*arguments):
 
 
 def test_it_prints_a_models_text_as_text(api, model):
-    model.script(reply(wind_down=block(task("[red]Read[/]"), task("Nap\x1b[2J", 1))))
+    model.script(coach(unwind=task("[red]Read[/]"), rest=task("Nap\x1b[2J")))
     printed = plan_command()
     assert "06:00 AM - 09:00 AM" in printed
     assert "[red]Read[/]" in printed
-    assert "Warning: Lengthened" in printed
     assert "\x1b" not in printed
 
 

@@ -3,7 +3,7 @@
 import json
 
 from formulas.demo import EXAMPLES
-from tests.support.plans import reply
+from tests.support.plans import coach
 
 SEED = json.loads((EXAMPLES / "burnout.json").read_text())
 EXHAUSTED = "I am exhausted and could not get up."
@@ -28,4 +28,4 @@ def reading(seen):
 
 
 def reader_and_coach(seen):
-    return reading(seen) if is_reading(seen) else reply()
+    return reading(seen) if is_reading(seen) else coach()(seen)

@@ -22,7 +22,7 @@ from routines.readiness.jobs import queue_assessments
 from tests.routines.calendars.samples import calendar, event
 from tests.support.api import Api, run_jobs
 from tests.support.chat import calls, respond
-from tests.support.plans import block, generate, reply, task, tasks_of
+from tests.support.plans import coach, generate, task, tasks_of
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(16)
 BURNOUT = Path(formulas.__file__).parent / "examples" / "burnout.json"
@@ -82,7 +82,7 @@ def _use_tools(api, user, marker):
 
 
 def _plan(api, model, user, marker):
-    model.script(reply(morning_block=block(*(task(f"{n} for {marker}x") for n in "ABC"))))
+    model.script(coach(wake=task(f"A for {marker}x"), unwind=task(f"B for {marker}x")))
     plan = generate(api, user, preferences={"note": f"wish {marker}"})
     report = {"status": "completed", "notes": f"check-in {marker}"}
     _post(api, f"/api/plan-items/{tasks_of(plan)[0]['id']}/check-in", report)

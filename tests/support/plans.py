@@ -1,37 +1,22 @@
 """Plans for tests: a scripted coach, and short ways to ask for and read a day."""
 
 from datetime import datetime, timedelta
-from itertools import count, pairwise
+from functools import partial
+from itertools import pairwise
+
+from benchmarks.harness.workload import plan_reply
 
 DAY = "2099-01-12"
 KEYS = ["morning_block", "peak_energy_block", "mid_day_slump", "evening_routine", "wind_down"]
 
 
-def task(title, minutes=20, **more):
-    fields = {"description": "Do it calmly.", "task_type": "wellness", "priority": "medium"}
-    return {"title": title, "minutes": minutes, "preferred_start": None, **fields, **more}
+def task(title, description="Do it calmly."):
+    return {"title": title, "description": description}
 
 
-def block(*tasks):
-    return {"purpose": "A purpose.", "why_it_matters": "A reason.", "tasks": list(tasks)}
-
-
-def reply(**blocks):
-    """A good reply for the standard five blocks, with some of them replaced."""
-    return {key: block(*(task(f"{key} {n}") for n in (1, 2, 3))) for key in KEYS} | blocks
-
-
-def coach():
-    """A model that reads the schema and never gives the same title twice."""
-    numbers = count(1)
-
-    def answer(seen):
-        return {
-            key: block(*(task(f"Task {next(numbers)}") for _ in range(3)))
-            for key in seen.schema["properties"]
-        }
-
-    return answer
+def coach(**slots):
+    """A model that reads the schema. It answers well, but for the slots and blocks given here."""
+    return partial(plan_reply, **slots)
 
 
 def generate_job(api, user="ada", **body):

@@ -39,7 +39,7 @@ def _regions(request: HttpRequest, day: Day, undo: PlanRevision | None) -> Regio
         "chart": day.chart,
         "tz": day.chart and day.chart.state.tz,
         "reasons": reasons,
-        "warnings": explained and explained.warnings,
+        "warnings": explained and explained.all_warnings,
         "undo": undo,
         "flagged": flagged,
         "notice": NOTICE if flagged or any(each.kind == "constraint" for each in reasons) else "",

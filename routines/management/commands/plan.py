@@ -31,6 +31,8 @@ class Command(HolisticCommand):
         parser.add_argument("--archetype")
         parser.add_argument("--readiness", dest="readiness_mode", metavar="MODE")
         parser.add_argument("--timezone")
+        parser.add_argument("--wake", dest="wake_time", metavar="TIME")
+        parser.add_argument("--bed", dest="bed_time", metavar="TIME")
         parser.add_argument("--timeline", type=Path, help="A JSON file with an energy_timeline.")
         parser.add_argument("--force-new", action="store_true", help="Plan again.")
         parser.add_argument("--json", action="store_true", help="Print the API's JSON.")

@@ -21,7 +21,7 @@ from routines.readiness.jobs import queue_assessments
 from routines.sleep.editing import add_sleep
 from tests.support.api import Api, run_jobs
 from tests.support.burnout import EXHAUSTED, SEED, is_reading, reader_and_coach
-from tests.support.plans import generate, reply, tasks_of
+from tests.support.plans import coach, generate, tasks_of
 
 RULES = "/api/readiness-rules"
 FIELDS = {"STRAIN": "Depleted", "ABOUT": "Self", "LOST_SLEEP": False, "TOOK_REST": False}
@@ -98,7 +98,7 @@ def test_undecided_never_reads_as_all_is_well(api, ada, rule, model, panel):
     add_sleep(member=ada, start=woke - timedelta(hours=8), end=woke, score=95)
     assert readiness(generate(api)) == ("Performance", "wearable")
     say(ada, EXHAUSTED)
-    model.default = lambda seen: Say("{", cut_off=True) if is_reading(seen) else reply()
+    model.default = lambda seen: Say("{", cut_off=True) if is_reading(seen) else coach()(seen)
     plan = generate(api, force_new=True)
     assert readiness(plan) == ("Productive", "rule")
     doubt = "1 note could not be read, so it may be High Risk or Watch or Low Risk."

@@ -1,0 +1,1 @@
+"""The planner: one pure function, `plan_day`, from a member's situation to a day."""

@@ -1,0 +1,92 @@
+"""Commitments that the clock fixes. Each such time belongs to one day, however the days fall."""
+
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from routines.planning.day.situation import Commitment, Life
+from routines.planning.day.timetable import Timetable
+from routines.plans.state import TaskState
+from routines.timing.gaps import Gap
+from routines.timing.local_time import (
+    DAY_MINUTES,
+    MINUTE,
+    Span,
+    clock_text,
+    local_instant,
+    minute_of_day,
+)
+from routines.timing.trips import zone_at
+
+A_DAY = timedelta(days=1)
+
+
+def set_times(each: Commitment, day: Timetable) -> list[Gap]:
+    """Its times, or its windows, from the middle of the sleep before to the middle of the next."""
+    opening, length = each.at or each.earliest, each.minutes
+    assert opening is not None
+    if each.at is None and each.latest is not None:
+        length = (minute_of_day(each.latest) - minute_of_day(opening)) % DAY_MINUTES
+    share, half = _share(day), 0 if each.at is not None else length // 2
+    starts = [
+        _instant(day.life, on, opening) for on in each.dates(day.date - A_DAY, day.date + 2 * A_DAY)
+    ]
+    beside = {
+        record.starts_at
+        for on in (day.date - A_DAY, day.date + A_DAY)
+        for record in day.situation.history.days.get(on, ())
+        if record.commitment_id == each.id and (record.status or record.is_pinned or on < day.today)
+    }
+    return [
+        (day.minute(start), day.minute(start) + length)
+        for start in starts
+        if share.start <= start + half * MINUTE < share.end and start not in beside
+    ]
+
+
+def _share(day: Timetable) -> Span:
+    def middle(parts: list[Span], otherwise: datetime) -> datetime:
+        return parts[0].start + (parts[-1].end - parts[0].start) / 2 if parts else otherwise
+
+    span, sleep = day.waking.span, day.waking.sleep
+    return Span(
+        middle([part for part in sleep if part.end <= span.start], span.start),
+        middle([part for part in sleep if part.start >= span.end], span.end),
+    )
+
+
+def _instant(life: Life, on: date, at: time) -> datetime:
+    """Once for each date: the first time that the member's clock reads `at`.
+
+    If a journey skips that time, it is the time at the place where they arrive.
+    """
+    zones = {life.home, *(trip.zone for trip in life.trips)}
+    readings = sorted(((local_instant(on, at, zone), zone) for zone in zones), key=lambda r: r[0])
+    for instant, zone in readings:
+        if zone_at(life.home, life.trips, instant) == zone:
+            return instant
+    return local_instant(on, at, zone_at(life.home, life.trips, readings[-1][0]))
+
+
+def _clock(instant: datetime, zone: ZoneInfo) -> datetime:
+    return instant.astimezone(zone).replace(tzinfo=None)
+
+
+def warn_about_dose(day: Timetable, task: TaskState) -> None:
+    """A dose is never moved to solve these. That is for whoever prescribed it."""
+    assert task.starts_at
+    at, ref = task.starts_at, task.commitment_id or ""
+    dose = f"“{task.title}” at {clock_text(at, day.tz)}"
+    if not task.check_in and any(sleep.start < at < sleep.end for sleep in day.waking.sleep):
+        advice = "Set an alarm, or ask the prescriber whether it may be taken at another time."
+        day.warn("dose_asleep", f"{dose} falls during sleep. {advice}", ref)
+    life = day.life
+    for change in (moment for trip in life.trips for moment in (trip.start, trip.end) if moment):
+        before, after = (zone_at(life.home, life.trips, change + n * MINUTE) for n in (-1, 0))
+        hours = abs(_clock(change, after) - _clock(change, before)) / timedelta(hours=1)
+        if hours and abs(change - at) <= A_DAY:
+            day.warn(
+                "dose_abroad",
+                f"{dose} is within a day of a {hours:g}-hour change of time zone, so the gap "
+                "between doses changes. Ask the prescriber or a pharmacist when to take it.",
+                ref,
+            )
