@@ -1,15 +1,17 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldBooleanWidget
 
 from holistic.staff.pages import EditAdmin
 from routines.admin.phrase_lists import PhraseListField
+from routines.catalog.ingredients import unknown_ingredients, unlisted_foods
 from routines.common.choices import Effort, Goal, PartOfDay, TaskType, choices
 from routines.constraints.limits import Strain
+from routines.constraints.queries import current_table
 from routines.models import Activity, Archetype
 
 UNKNOWN = Q(ingredients__isnull=True) | Q(strains__isnull=True)
@@ -62,16 +64,13 @@ class ActivityForm(forms.ModelForm[Activity]):
         if data.get("task_type") == TaskType.EXERCISE and data.get("effort") == Effort.NONE:
             self.add_error("effort", "Exercise takes at least light effort.")
         if data.get("is_listed"):
-            self._check_lists(data)
+            if data.get("task_type") == TaskType.NUTRITION and data.get("ingredients") == []:
+                self.add_error("ingredients", "List what is in this dish or drink.")
         elif data.get("ingredients") or data.get("strains"):
             self.add_error("is_listed", "Finish both lists and tick this, or leave both empty.")
         else:
             data["ingredients"] = data["strains"] = None
         return data
-
-    def _check_lists(self, data: dict[str, Any]) -> None:
-        if data.get("task_type") == TaskType.NUTRITION and data.get("ingredients") == []:
-            self.add_error("ingredients", "List what is in this dish or drink.")
 
 
 class ListedFilter(admin.SimpleListFilter):
@@ -117,6 +116,21 @@ class ActivityAdmin(EditAdmin):
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         return {} if obj else {"slug": ["title"]}
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: Any) -> None:
+        super().save_model(request, obj, form, change)
+        if not obj.is_listed:
+            return
+        table = current_table()
+        if unlisted := unlisted_foods(f"{obj.title}\n{obj.description}", obj.ingredients, table):
+            messages.warning(
+                request, f"Check the ingredients. They do not cover: {', '.join(unlisted)}."
+            )
+        if unknown := unknown_ingredients(obj.ingredients, table):
+            messages.warning(
+                request,
+                f"No member with a limit on food gets this until Terms has: {', '.join(unknown)}.",
+            )
 
     @admin.display(description="Archetypes")
     def suits(self, activity: Activity) -> str:

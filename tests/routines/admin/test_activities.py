@@ -2,6 +2,7 @@ import pytest
 
 from routines.models import Activity
 from tests.support.catalogue import store_shipped
+from tests.support.terms import TABLE
 
 LIST = "/admin/routines/activity/"
 SAUNA = {
@@ -50,3 +51,15 @@ def test_an_activity_is_shown_as_missing_its_lists_until_staff_complete_them(adm
 def test_a_refusal_says_why(admin_client, change, words):
     assert words in admin_client.post(f"{LIST}add/", SAUNA | change).text
     assert not Activity.objects.filter(slug="sauna").exists()
+
+
+def test_staff_are_warned_of_unlisted_and_unknown_foods(admin_client, monkeypatch):
+    monkeypatch.setattr("routines.admin.activities.current_table", lambda: TABLE)
+    dish = {
+        "description": "Rice with peanuts.",
+        "ingredients": "rice, moon dust",
+        "is_listed": "on",
+    }
+    page = admin_client.post(f"{LIST}add/", SAUNA | dish, follow=True).text
+    assert "They do not cover: peanuts." in page
+    assert "until Terms has: moon dust." in page

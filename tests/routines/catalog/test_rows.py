@@ -4,9 +4,11 @@ import re
 
 import pytest
 
+from routines.catalog.ingredients import unknown_ingredients, unlisted_foods
 from routines.common.choices import Goal, Role
 from routines.constraints.limits import STRAINS
 from tests.support.catalogue import SHIPPED
+from tests.support.terms import TABLE
 
 DISHES = [each for each in SHIPPED if each.ingredients]
 
@@ -28,6 +30,20 @@ def test_what_moves_the_body_has_an_effort_and_what_is_eaten_has_ingredients():
     assert not slugs(lambda e: e.task_type == "exercise" or moving & set(e.strains), still)
     assert not slugs(lambda e: e.effort in ("moderate", "hard") and not e.strains)
     assert not slugs(lambda e: e.task_type == "nutrition" and not e.ingredients)
+
+
+def test_no_text_names_a_food_that_is_not_listed_and_every_ingredient_is_known():
+    faults = {
+        each.slug: unlisted_foods(f"{each.title}\n{each.description}", each.ingredients, TABLE)
+        + unknown_ingredients(each.ingredients, TABLE)
+        for each in SHIPPED
+    }
+    assert {slug: words for slug, words in faults.items() if words} == {}
+
+
+def test_a_dish_is_listed_only_if_all_of_its_parts_are():
+    assert unlisted_foods("Porridge with kiwi", ["oats", "milk", "apple"], TABLE) == ["kiwi"]
+    assert unlisted_foods("Pesto pasta", ["wheat pasta", "basil"], TABLE) == ["pesto"]
 
 
 def test_no_dish_leaves_a_choice_open():
