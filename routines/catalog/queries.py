@@ -15,7 +15,6 @@ def active_activities() -> list[CatalogActivity]:
             hours=row.hours,
             parts_of_day=tuple(row.parts_of_day),
             archetypes=tuple(row.archetypes),
-            tags=tuple(row.tags),
             ingredients=None if row.ingredients is None else tuple(row.ingredients),
             strains=None if row.strains is None else tuple(row.strains),
             goals=tuple(row.goals),

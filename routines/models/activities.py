@@ -38,7 +38,6 @@ class Activity(models.Model):
     )
     parts_of_day = models.JSONField(default=list)
     archetypes = models.JSONField(default=list, blank=True)
-    tags = models.JSONField(default=list, blank=True)
     # Null is "unknown", which no limit allows. An empty list is "none".
     ingredients = models.JSONField(null=True, blank=True)
     strains = models.JSONField(null=True, blank=True)

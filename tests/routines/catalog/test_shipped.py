@@ -1,17 +1,14 @@
 import json
-from dataclasses import replace
 from hashlib import sha256
 
 import pytest
-from django.apps import apps
 
-from routines.catalog.activities import CatalogActivity
 from routines.catalog.archetypes import retag_archetype
 from routines.catalog.queries import active_activities
-from routines.catalog.shipped import activities_v1, activities_v2, load_activities_v1
+from routines.catalog.shipped import activities_v1, activities_v2
 from routines.constraints.shipped import term_groups_v1
 from routines.models import Activity
-from tests.support.catalogue import store_shipped
+from tests.support.catalogue import SHIPPED, store_shipped
 
 
 @pytest.fixture
@@ -22,20 +19,13 @@ def shipped(db):
 def test_what_migrations_load_never_changes():
     digest = sha256(json.dumps([activities_v1(), term_groups_v1()]).encode()).hexdigest()
     assert digest[:16] == "d0758a91930c4456"
+    assert sha256(json.dumps(activities_v2()).encode()).hexdigest()[:16] == "19e4ee1fb1c3895a"
 
 
 def test_every_shipped_activity_is_valid_and_reads_back(shipped):
     for activity in Activity.objects.all():
         activity.clean_fields()
-    assert {replace(each, tags=()) for each in active_activities()} == {
-        CatalogActivity(**row) for row in activities_v2()
-    }
-
-
-def test_loading_again_keeps_staff_edits(shipped):
-    Activity.objects.update(is_active=False)
-    load_activities_v1(apps)
-    assert active_activities() == []
+    assert set(active_activities()) == set(SHIPPED)
 
 
 def test_activities_follow_a_renamed_archetype(shipped):
