@@ -1,5 +1,6 @@
 """What a task or an activity holds, by its own lists and by its words."""
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Protocol
@@ -17,6 +18,7 @@ from routines.constraints.table import (
 )
 
 MEAT_WITH_DAIRY = "meat with dairy"
+_SAYS_NOTHING = re.compile(r"[\d\s!-/:-@]+|\d+(?:[ap]m|mins?|h)")
 _DENIALS = frozenset({"no", "non", "without", "avoid", "sin", "sans", "ohne"})
 
 
@@ -116,7 +118,7 @@ def _add_mentions(contents: Contents, mentions: list[Mention], table: Table) -> 
     texts = ["", *(mention.text for mention in mentions), "", ""]
     excused: frozenset[str] = frozenset()
     for at, mention in enumerate(mentions):
-        if not mention.terms and mention.text.isalnum() and not mention.text.isdigit():
+        if not mention.terms and not _SAYS_NOTHING.fullmatch(mention.text):
             contents.unknown_words.append(mention.text)
         is_free = texts[at + 2] == "free" and texts[at + 3] not in ("range", "of", "from")
         for term in mention.terms:

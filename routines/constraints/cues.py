@@ -17,23 +17,32 @@ ALLERGY = _words("""
     alergia alérgico alérgica intolerancia intolerante allergie allergique allergisch
     intoleranz unverträglichkeit
 """)
-AVOIDS = ALLERGY | _words("""
-    no not never none avoid avoidance without free cannot cant dont doesnt mustnt shouldnt unable
-    stop quit forbidden exclude dislike hate restriction sensitive sensitivity reaction react
-    nothing sin evitar evito nada prohibido ni sans pas jamais éviter évite interdit
-    kein keine keinen nicht nie ohne frei meiden vermeiden verboten
+DENIALS = _words("""
+    no not never none avoid without cannot cant dont doesnt mustnt shouldnt unable stop quit
+    forbidden nothing sin evitar evito nada prohibido sans pas jamais éviter évite interdit
+    kein keine keinen nicht nie ohne meiden vermeiden verboten
 """)
-EATS = _words("""
-    eat ate food meal drink consume diet dietary nutrition comer como come comida beber bebo dieta
-    alimentaria alimentación manger mange boire bois régime alimentaire alimentation nourriture
-    essen esse isst trinken trinke ernährung diät
+AVOIDS = (
+    ALLERGY
+    | DENIALS
+    | _words("""
+    avoidance free exclude dislike hate restriction sensitive sensitivity reaction react ni frei
 """)
+)
+DRINKS = _words("drink beber bebo boire bois trinken trinke")
+EATS = DRINKS | _words("""
+    eat ate food meal consume diet dietary nutrition comer como come comida dieta alimentaria
+    alimentación manger mange régime alimentaire alimentation nourriture essen esse isst ernährung
+    diät
+""")
+# With no denial beside them, they allow a thing or ask for it.
+MAY_PERMIT = _words("can must should need eat drink take puedo puede como peux darf kann")
 FASTS = _words("fast intermittent ayuno intermitente jeûne fasten faste intervallfasten")
 # Each needs a part of the body or a condition beside it.
 HURTS = _words("""
     injury injured hurt pain painful ache sore strain bad weak stiff swollen damaged pulled problem
     issue trouble tendinitis tendonitis bursitis rehab ligament tendon joint muscle cartilage
-    lesión lesionado lesionada dolor duele problema blessure blessé blessée douleur mal problème
+    lesión lesionado lesionada dolor duele problema blessure douleur mal problème
     tendinite verletzung verletzt schmerz schmerzen probleme beschwerden kaputtes
 """)
 VAGUE = _words("bad weak problem issue trouble problema mal problème probleme beschwerden")
@@ -81,18 +90,27 @@ GRAVE = re.compile(
     r"|ectom|otom[yi]|plast(?:y|ie|ia)\b|\w\w\w(?:ruhe|herz)|eating dis"
 )
 MEDICAL = re.compile(r"\w{3}(?:itis|osis|a?emia|pathy|algia|plegia)\b|syndrom|diseas|disorder")
-AIDS = re.compile(
-    r"wheelchair|crutch|ruedas|fauteuil|rollstuhl|replacement|operation|sciatica|disc\b"
+# These make a term of the table a matter of health, in a fact that is not a constraint.
+PLAINLY_INJURED = re.compile(
+    r"wheelchair|crutch|ruedas|fauteuil|rollstuhl|replacement|operation\b|sciatica|dis[ck]\b|carpal"
+    r"|frozen|tennis elbow|whiplash|splint|scoliosis|menisc|rotator|\bacl\b|bandscheib|discal"
 )
+REACTS = re.compile(
+    r"swell|swollen|hives|rash|\bsick|\bill\b|\bitch|react|throat|vomit|bloat|sensitiv|wheez"
+    r"|(?:can.?t|cannot|mustn.?t|must not) (?:eat|have|digest)|no pued[eo] comer|vertrag(?:e|t)"
+)
+ORGAN = re.compile(r"heart|corazon|coeur|\bherz|\blung|\bliver|stomach")
 HEALTH_KEY = re.compile(
     r"(?:medical|health)(?: (?:issue|problem|history|condition))?s?|conditions?|illness"
 )
 HEALTH = re.compile(
     r"\b(?:al+erg|allerj|uczul|anaph?[yi]la|anafila|epi ?pen|injur|lesion|lesao|infortun|blessur"
-    r"|blesse|verletz|surger|cirug|cirurg|chirurg|disabilit|diagnosed|medical condition"
-    r"|health condition|chronic|cronic|enfermedad|maladie|malatti|doenca|ziekte|gravid|incinta"
+    r"|blessee?s?\b|verletz|surger|cirug|cirurg|chirurg|disabilit|diagnosed|medical condition"
+    r"|health condition|chronic\b|cronic[oa]\b|enfermedad|maladie|malatti"
+    r"|doenca|ziekte|gravid|incinta"
     r"|zwanger|diabet|sprain|fractur|frattur)|allergi|intoleran[czt]|intol+eran|unvertraglich"
-    r"|krankheit|erkrankung|\w{3}(?:itis|a?emia|plegia)\b|syndrom|diseas|disorder"
+    r"|krankheit|erkrankung|\w{3}(?:itis|(?<!acad)(?<!boh)emia|plegia)\b"
+    r"|syndrom|diseas|disorder"
     r"|аллерг|алерг|непереносим|травм|диабет|беремен|болезн|операци|αλλεργ|אלרג|حساسي|سكري|اصاب"
     r"|过敏|過敏|不耐|受伤|受傷|扭伤|骨折|糖尿|哮喘|怀孕|懷孕|手术|手術|心脏|心臟|高血压|アレルギ|怪我|妊娠|喘息|心臓"
     r"|알레르기|알러지|부상|당뇨|임신|수술|एलर्जी|मधुमेह|चोट|แพ้|\bdi ung\b"

@@ -60,9 +60,9 @@ def _stretch(match: re.Match[str]) -> Stretch:
         start, starts_clear = _clock(first)
         return Stretch(start, end, True, is_clear and starts_clear)
     if match["before"]:
-        is_clear = (is_clear or end.hour >= 6) and end != MIDNIGHT
+        is_clear = (is_clear or (end.hour >= 6 and "." not in match["end"])) and end != MIDNIGHT
         return Stretch(MIDNIGHT, end, False, is_clear)
-    if not is_clear:
+    if not is_clear and end.hour < 12:
         # Nobody means "after 3 in the morning", but "after 10" could be either.
         is_clear, end = end.hour <= 9, end.replace(hour=end.hour + 12)
     return Stretch(end, NIGHT_ENDS, False, is_clear)
@@ -83,4 +83,6 @@ def _clock(words: str) -> tuple[time, bool]:
     if hour <= 12 and re.search(r"a\.?m|morning|manana|matin|morgens", words):
         return time(hour % 12, minute), True
     is_clear = hour >= 12 or bool(digits and digits[1].startswith("0"))
+    # "Until 15.01" may be a date.
+    is_clear &= not re.fullmatch(r"\d\d?\.(?:0[1-9]|1[0-2])", words)
     return time(0 if hour == 24 else hour, minute), is_clear

@@ -1,21 +1,19 @@
 """The limits that the table gives for a constraint, and whether it knows all of the words."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
 from holistic.text.words import fold
-from routines.common.choices import Effort, TaskType, TermKind
+from routines.common.choices import Effort, TermKind
 from routines.constraints import cues
+from routines.constraints.clause_limits import NO_EXERCISE, limits_in
 from routines.constraints.clauses import WITH_HOURS, Clause, clauses_of
 from routines.constraints.limits import (
     EVERY_FOOD,
-    EVERYTHING,
-    EXERCISE,
-    FOOD,
     STRAINS,
-    ClosedHours,
     Limits,
     combined,
 )
@@ -23,7 +21,6 @@ from routines.constraints.table import Table, is_latin, split, stems
 
 NO_NAMED_FOOD = Limits(avoid_foods=frozenset({EVERY_FOOD}))
 GENTLEST = Limits(max_effort=Effort.LIGHT, avoid_strains=STRAINS)
-NO_EXERCISE = Limits(max_effort=Effort.NONE)
 
 UNKNOWN_WORDS = "The table does not know all of its words."
 UNCLEAR = "Its words don't plainly say what to avoid, or when."
@@ -33,12 +30,10 @@ FILED_ELSEWHERE = "It was not stored as a constraint, but reads like a matter of
 # A clause with more unknown words than this may be about anything.
 MOST_UNKNOWN = 3
 MOSTLY = 0.75
-SHORTEST_FAST_MINUTES = 10 * 60
 _NOTHING = re.compile(
     r"(?:none|no|n / a|ninguna|aucune|keine)(?: known)?(?: food)?"
     r"(?: (?:allerg|alerg|injur|restriction)\w*)?(?: \.)?"
 )
-_ONLY = frozenset(stems(split("only solo seulement nur window")))
 
 
 @dataclass(frozen=True)
@@ -53,12 +48,12 @@ class Reading:
 
 
 def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> Reading:
-    heading = reduce(or_, clauses_of(key, table, is_key=True))
+    heading = _heading(key, table)
     if _says_there_is_none(heading, value):
         return Reading(Limits(), Limits())
     clauses = [each for each in clauses_of(value, table) if each != Clause()]
     whole = reduce(or_, clauses, heading)
-    found, is_clear = _limits(heading, clauses)
+    found, is_clear = limits_in(heading, clauses)
     unknown = [w for c in (heading, *clauses) for w in _unknown_in(c, bool(whole.stretches))]
     guesses = [term for word in unknown for term in table.in_constraints.spelt_like(word)]
     found |= combined(term.when_named for term in guesses)
@@ -84,19 +79,25 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
 
 def reads_like_health(key: str, value: str, table: Table) -> bool:
     """Whether a fact of another category may be an allergy, an injury or a condition."""
-    text = f"{key} {value}"
-    mentions = list(table.in_constraints.read(words := split(text)))
-    terms = [term for mention in mentions for term in mention.terms]
+    text = fold(f"{key} {value}")
+    words = split(text)
+    terms = {term for mention in table.in_constraints.read(words) for term in mention.terms}
+    kinds = Counter(term.kind for term in terms)
     hurts = not cues.HURTS.isdisjoint(stems(words))
-    injuries = [term for term in terms if term.kind == TermKind.INJURY]
     is_health = (
-        any(term.kind == TermKind.CONDITION for term in terms)
-        or len(set(injuries)) > 1
-        or bool(injuries and (hurts or cues.AIDS.search(fold(text))))
-        or bool(cues.HEALTH.search(fold(text)) or cues.HEALTH_KEY.fullmatch(" ".join(split(key))))
+        kinds[TermKind.CONDITION]
+        or kinds[TermKind.INJURY] > 1
+        or (kinds[TermKind.INJURY] and (hurts or cues.PLAINLY_INJURED.search(text)))
+        or (kinds[TermKind.FOOD] and cues.REACTS.search(text))
+        or (hurts and cues.ORGAN.search(text))
+        or cues.HEALTH.search(text)
+        or cues.HEALTH_KEY.fullmatch(" ".join(split(key)))
     )
-    heading = reduce(or_, clauses_of(key, table, is_key=True)) if is_health else None
-    return heading is not None and not _says_there_is_none(heading, value)
+    return bool(is_health) and not _says_there_is_none(_heading(key, table), value)
+
+
+def _heading(key: str, table: Table) -> Clause:
+    return reduce(or_, clauses_of(key, table, is_key=True))
 
 
 def _says_there_is_none(heading: Clause, value: str) -> bool:
@@ -108,58 +109,6 @@ def _says_there_is_none(heading: Clause, value: str) -> bool:
 
 def _unknown_in(clause: Clause, has_hours: bool) -> list[str]:
     return [w for w in clause.unknown if not (has_hours and WITH_HOURS.issuperset(stems([w])))]
-
-
-def _limits(heading: Clause, clauses: list[Clause]) -> tuple[Limits, bool]:
-    """Whatever is named is ruled out, unless it comes with hours. A key may be a mere heading."""
-    if not any(c.terms or c.says_exercise or c.has(cues.EATS | cues.FASTS) for c in clauses):
-        # The key is the subject, as in "coffee: not after noon".
-        heading, clauses = Clause(), [heading | each for each in clauses] or [heading]
-    found, timed, is_clear = Limits(), Limits(), not heading.stretches
-    for clause in clauses:
-        subjects = clause.of(TermKind.FOOD, TermKind.MOVEMENT)
-        if clause.stretches and not (heading | clause).has(cues.ALLERGY):
-            hours, is_plain = _hours(clause)
-            found |= hours | combined(t.when_named for t in clause.terms if t not in subjects)
-            timed |= combined(term.when_named for term in subjects)
-            is_clear &= is_plain
-            continue
-        found |= combined(term.when_named for term in clause.terms)
-        is_clear &= not (clause.stretches or clause.names_a_meal or clause.has(WITH_HOURS))
-        if clause.has(cues.AVOIDS) and clause.says_exercise and not clause.of(TermKind.MOVEMENT):
-            found |= NO_EXERCISE
-            is_clear &= not clause.terms
-        elif not clause.terms:
-            is_clear &= not (clause.says_exercise or clause.has(cues.EATS))
-    # In "caffeine: no coffee after noon", the key rules out no more than the value does.
-    named = (term.when_named for term in heading.terms)
-    return found | combined(each for each in named if each | timed != timed), is_clear
-
-
-def _hours(clause: Clause) -> tuple[Limits, bool]:
-    names = [term.name for term in clause.of(TermKind.FOOD, TermKind.MOVEMENT)]
-    is_fast, is_open = clause.has(cues.FASTS), clause.has(_ONLY)
-    if is_fast or (clause.has(cues.EATS) and not clause.of(TermKind.FOOD)):
-        names.append(FOOD)
-    if clause.says_exercise:
-        names.append(EXERCISE)
-    if "work" in clause.words:
-        names.append(TaskType.WORK)
-    if not names and clause.has(frozenset(stems(["nothing", "task", "plan"]))):
-        names.append(EVERYTHING)
-    denials = sum(word in cues.AVOIDS for word in clause.words if word not in ("ni", "restrict"))
-    closed, is_plain = set(), bool(names) and not clause.names_a_meal
-    is_plain &= denials == (0 if is_open or is_fast else 1)
-    is_plain &= not is_open or len(clause.stretches) == 1
-    for stretch in clause.stretches:
-        start, end = (stretch.end, stretch.start) if is_open else (stretch.start, stretch.end)
-        hours = {ClosedHours(str(name), start, end) for name in names}
-        # "Fasting 12pm-8pm" is as often the time for eating.
-        is_short = any(len(each.minutes) < SHORTEST_FAST_MINUTES for each in hours)
-        is_plain &= stretch.is_clear and not (is_fast and stretch.is_range and is_short)
-        closed |= hours
-    # A wrong guess at hours could leave someone no time to eat.
-    return Limits(hours=frozenset(closed if is_plain else ())), is_plain
 
 
 def _cues_have_terms(heading: Clause, clauses: list[Clause], whole: Clause) -> bool:

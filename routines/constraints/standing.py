@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from routines.common.choices import Effort
-from routines.constraints.limits import EVERY_FOOD, EVERYTHING, Limits, is_harder
+from routines.constraints.limits import EVERY_FOOD, EVERYTHING, Limits, combined, is_harder
 from routines.constraints.member_limits import Constraint
 from routines.constraints.names import enforced
 from routines.constraints.reading import Reading
@@ -50,7 +50,9 @@ class Standing:
     @property
     def suggested_limits(self) -> Limits:
         """All but the caution: where a person's review starts from."""
-        given = (self.staff_limits or Limits()) | (self.member_limits or Limits())
+        given = combined(
+            each for each in (self.staff_limits, self.member_limits) if each is not None
+        )
         if self.is_settled:
             return given
         return given | self.reading.found | ((self.doubt and self.proposed_limits) or Limits())
