@@ -65,10 +65,10 @@ def _move_by_chat(member: Member, now: datetime) -> None:
 
 
 def _learn_constraints(member: Member, now: datetime) -> None:
-    """After their days were planned, so tasks get flagged. No term group covers kiwi."""
-    said = "I've gone vegan and cut out gluten. And kiwi makes my mouth itch."
+    """The table of terms lacks salak, so that constraint needs review."""
+    said = "I've gone vegan and cut out gluten. And salak makes my mouth itch."
     source = add_message(member=member, role="user", speaker=member.name, text=said, sent_at=now)
-    for key, value in [("diet", "vegan"), ("diet", "no gluten"), ("allergy", "kiwi")]:
+    for key, value in [("diet", "vegan"), ("diet", "no gluten"), ("allergy", "salak")]:
         store_fact(
             member=member, category="constraint", key=key, value=value, now=now, source_id=source.pk
         )

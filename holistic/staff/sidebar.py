@@ -25,6 +25,7 @@ SECTIONS = {
         _list("Calendars", "sync", "routines", "subscription"),
         _list("Activities", "directions_walk", "routines", "activity"),
         _list("Constraints", "block", "routines", "memberconstraint"),
+        _list("Terms", "dictionary", "routines", "term"),
         _list("Readiness rules", "flag", "routines", "readinessrule"),
         _list("Characters", "face", "memory", "character"),
         Link("Try the character", "forum", "admin:memory_practice", "memory.add_turn"),
