@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from holistic.text.words import stems
 from routines.catalog.activities import CatalogActivity
 from routines.common.choices import Goal
+from routines.constraints.contents import Doable, contents_of
+from routines.constraints.limits import EVERY_FOOD
+from routines.constraints.reading import read_constraint
+from routines.constraints.table import EATING, Table, split
 
 GOAL_WORDS = {
     Goal.SLEEP: "sleep insomnia asleep",
@@ -37,11 +41,13 @@ SAME_THING = [
 ]
 AGAINST = re.compile(
     r"\b(dislik\w*|hat(e|es|ed|ing)|avoid\w*|exclu\w+|loath\w+|detest\w*|no|not|never|without"
-    r"|false|cannot|(do|does|ca|wo)n['\u2019]?t)\b"
+    r"|allerg\w*|intoleran\w*|false|cannot|(do|does|ca|wo)n['\u2019]?t)\b"
 )
 IN_FAVOUR = re.compile(r"\b(lik(e|es|ed)|lov(e|es|ed)|enjoy\w*|prefer(s|red)?|wants?)\b")
+A_DIET = re.compile(r"diet|restriction|eating")
 AN_AIM = re.compile(r"goal|\baims?\b|objective|focus|wish|priorit")
 CLAUSE = re.compile(r"[.;,\n]|\bbut\b|\band (?=i |lik|lov|enjoy|hat|dislik|do|prefer)")
+LONGEST_DIET = 500
 FILLER = frozenset(
     stems(
         "a an the and or of to in on at for with from by up out off i my me your you it is am are "
@@ -56,44 +62,66 @@ FILLER = frozenset(
 
 @dataclass(frozen=True)
 class Tastes:
-    """`likes` and `dislikes` hold the stems of words."""
+    """`likes` and `dislikes` hold the stems of words, and `foods` the table's names to avoid."""
 
     goals: frozenset[str] = frozenset()
     likes: frozenset[str] = frozenset()
     dislikes: frozenset[str] = frozenset()
+    foods: frozenset[str] = frozenset()
+    table: Table = field(default_factory=Table)
 
     def is_liked(self, activity: CatalogActivity) -> bool:
         return bool(self.likes and self.likes & _stems(" ".join(activity.topics)))
 
-    def is_disliked(self, activity: CatalogActivity) -> bool:
-        about = (activity.title, *activity.topics, *(activity.ingredients or ()))
-        return self.objects_to(" ".join(about))
+    def is_disliked(self, thing: Doable) -> bool:
+        """Someone who dislikes fish is not offered tuna either."""
+        lists = (getattr(thing, name, None) or () for name in ("topics", "ingredients"))
+        about = " ".join([thing.title, *(word for each in lists for word in each)])
+        return bool(
+            (self.dislikes and self.dislikes & _stems(about))
+            or (self.foods and self.foods & contents_of(thing, self.table).foods.keys())
+        )
 
-    def objects_to(self, text: str) -> bool:
-        return bool(self.dislikes and self.dislikes & _stems(text))
 
-
-def read_tastes(statements: Iterable[tuple[str, Any]]) -> Tastes:
+def read_tastes(statements: Iterable[tuple[str, Any]], table: Table) -> Tastes:
     """From keys with values of any shape, such as `("dislikes", ["running"])`."""
     aims: set[str] = set()
     likes: set[str] = set()
     dislikes: set[str] = set()
+    foods: set[str] = set()
     for key, text in (pair for each in statements for pair in _flat(*each)):
-        is_against = is_against_all = bool(AGAINST.search(key))
-        if text in ("true", "false"):
-            text, is_against = key, is_against != (text == "false")
-            (dislikes if is_against else likes).update(_stems(text))
-            continue
-        for clause in CLAUSE.split(text):
-            # A list goes on in the sense in which it began: "hates running, yoga and fish".
-            if AGAINST.search(clause) or IN_FAVOUR.search(clause):
-                is_against = is_against_all or bool(AGAINST.search(clause))
-            if AN_AIM.search(key):
-                aims |= _stems(clause)
+        if A_DIET.search(key) or text == "true":
+            diet = read_constraint(key, key if text == "true" else text[:LONGEST_DIET], table)
+            if A_DIET.search(key) or not (diet.doubt or table.foods.named(key)):
+                foods |= diet.found.avoid_foods
+        for clause, is_against in _clauses(key, text):
+            aims |= _stems(clause) if AN_AIM.search(key) else set()
             (dislikes if is_against else likes).update(_stems(clause))
-    wanted = (aims | likes) - (dislikes - aims)
-    goals = frozenset(goal for goal, words in GOAL_WORDS.items() if wanted & set(stems(words)))
-    return Tastes(goals, frozenset(likes - dislikes), frozenset(dislikes))
+            if is_against:
+                foods.update(t.name for each in table.foods.read(split(clause)) for t in each.terms)
+    wanted = aims | (likes - dislikes)
+    return Tastes(
+        goals=frozenset(goal for goal, words in GOAL_WORDS.items() if wanted & set(stems(words))),
+        likes=frozenset(likes - dislikes),
+        dislikes=frozenset(dislikes),
+        foods=frozenset(foods - {EATING, EVERY_FOOD}),
+        table=table,
+    )
+
+
+def _clauses(key: str, text: str) -> Iterator[tuple[str, bool]]:
+    """Each part of a statement, and whether they are against what it names."""
+    is_against = is_against_all = bool(AGAINST.search(key))
+    if text in ("true", "false"):
+        if not (is_against and text == "false"):
+            yield key, is_against or text == "false"
+        return
+    for clause in CLAUSE.split(text):
+        # A list goes on in the sense in which it began: "hates running, yoga and fish".
+        if AGAINST.search(clause) or IN_FAVOUR.search(clause):
+            is_against = is_against_all or bool(AGAINST.search(clause))
+        # A fact may name the thing in its key: "running: hates it".
+        yield (clause if _stems(clause) else key), is_against
 
 
 def _flat(key: str, value: Any) -> Iterator[tuple[str, str]]:

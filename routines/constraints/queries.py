@@ -16,7 +16,7 @@ from routines.constraints.member_limits import NO_LIMITS, MemberLimits
 from routines.constraints.reading import FILED_ELSEWHERE, read_constraint, reads_like_health
 from routines.constraints.shipped import term_groups_v1
 from routines.constraints.standing import Standing
-from routines.constraints.table import HARD_EXERCISE, Table, Term
+from routines.constraints.table import Table, Term
 from routines.models import Term as TermRow
 
 _GIVEN = ("staff_limits", "member_limits", "proposed_limits")
@@ -87,12 +87,6 @@ def limits_for(member: Member) -> MemberLimits:
     standings, table = _standings(member.facts.all())
     constraints = tuple(each.constraint for each in standings)
     return MemberLimits(constraints, table) if constraints else NO_LIMITS
-
-
-def hard_words_in(text: str) -> list[str]:
-    """What shows that a task is hard exercise."""
-    strains = read_contents(current_table(), text).strains
-    return [strains[HARD_EXERCISE]] if HARD_EXERCISE in strains else []
 
 
 def drop_cached_words(member: Member) -> None:

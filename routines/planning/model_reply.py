@@ -8,7 +8,6 @@ from django.utils.text import slugify
 from pydantic import BaseModel, Field, create_model
 
 from routines.common.field_types import Text, Title
-from routines.constraints.queries import hard_words_in
 from routines.planning.day.plan_day import PlannedDay
 from routines.planning.day.wording import Slot, Words, Written
 from routines.plans.state import BlockState
@@ -71,10 +70,7 @@ def written_in(reply: BaseModel, asked: Sequence[AskedBlock]) -> Written:
     blocks = reply.model_dump(by_alias=True)
     tasks = {slot.key: blocks[each.key][slot.key] for each in asked for slot in each.slots}
     return Written(
-        {
-            key: Words(**given, is_hard=bool(hard_words_in("\n".join(given.values()))))
-            for key, given in tasks.items()
-        },
+        {key: Words(**given) for key, given in tasks.items()},
         {
             each.block.name: (blocks[each.key]["purpose"], blocks[each.key]["why_it_matters"])
             for each in asked

@@ -14,6 +14,7 @@ from routines.calendars.queries import CalendarReader
 from routines.catalog.queries import active_activities
 from routines.catalog.tastes import read_tastes
 from routines.common.choices import Readiness, Source
+from routines.constraints.queries import current_table
 from routines.models import Archetype, Plan, Sleep
 from routines.planning.choose_readiness import AFTER_A_CRISIS, choose_readiness
 from routines.planning.day.plan_day import PlannedDay, plan_day
@@ -117,7 +118,9 @@ class Planner:
             activities = active_activities()
             if gateway.configured():
                 activities = with_blank_activities(activities, self.known.limits)
-            life = replace(life, limits=self.known.limits, activities=activities)
+            life = replace(
+                life, limits=self.known.limits, table=current_table(), activities=activities
+            )
             self._lives[zone] = with_own_hours(life, orders, stored, self.now)
         return self._lives[zone]
 
@@ -125,6 +128,7 @@ class Planner:
         order, life = self.orders[day], self._life(self._zone_asked(day))
         slept = [Span(each.starts_at, each.ends_at) for each in self.sleeps if each.day <= day]
         preferences = self.profile.preferences | order.preferences
+        stated = [(each.key, each.value) for each in self.known.tastes]
         readiness = choose_readiness(day, order.readiness_mode, self.known.outcomes, self.sleeps)
         is_gentle = self._gentle_until and life.waking[day].span.start < self._gentle_until
         if is_gentle and day >= self.today - timedelta(1) and readiness.mode != Readiness.RECOVERY:
@@ -134,9 +138,7 @@ class Planner:
             day=day,
             archetype=self.archetype(day).name,
             readiness=readiness,
-            tastes=read_tastes(
-                [*preferences.items(), *((f.key, f.value) for f in self.known.tastes)]
-            ),
+            tastes=read_tastes([*preferences.items(), *stated], life.table),
             history=self.history,
             timeline=order.circadian_analysis.energy_timeline,
             slept=group_sleeps(slept, life.home),

@@ -7,6 +7,7 @@ from functools import cached_property
 from routines.catalog.activities import CatalogActivity
 from routines.catalog.ranking import Ranking
 from routines.common.choices import (
+    Days,
     Effort,
     EventKind,
     Meal,
@@ -27,11 +28,14 @@ from routines.timing.trips import zone_at
 
 A_DAYS_WORK = 4 * HOUR
 A_LONG_DAY = 10 * HOUR
-A_SESSION = 20
+A_SESSION = 15
 SESSIONS_ARE_ENOUGH = 3
 DAY_OFF = re.compile(r"\b(holidays?|vacation|day off|leave|pto|ooo|out of office)\b", re.IGNORECASE)
 DESK = (TaskType.WORK, TaskType.FOCUS)
 CLEAR_OF_BED: dict[str, int] = {Effort.HARD: 3 * HOUR, Effort.MODERATE: 2 * HOUR}
+AN_OUTING, OUTING_ROLES = 45, (Role.STROLL, Role.CONNECT, Role.PRACTICE)
+# Time to pack and reach the airport or station, before a journey of that length or more.
+BEFORE_A_JOURNEY = 2 * HOUR
 AFTER_A_MEAL = HOUR
 CLOCK_HOURS: dict[str, Gap] = {
     OpenHours.DAYLIGHT: (7 * HOUR, 17 * HOUR),
@@ -45,6 +49,9 @@ class Chooser:
         self.life, self.situation = day.life, day.situation
         self._work = merged(e.span for e in day.busy.events if e.kind == EventKind.WORK)
         self.work_minutes = total(common(day.near(self._work), [(day.wake, day.bed)]))
+        self.is_long_day = (
+            total(common(day.near(day.busy.spans), [(day.wake, day.bed)])) >= A_LONG_DAY
+        )
         self._ranked: dict[str, list[CatalogActivity]] = {}
 
     @cached_property
@@ -54,13 +61,13 @@ class Chooser:
         if self.work_minutes:
             return False
         week = timedelta(days=6)
-        keeps_shifts = any(
+        shifts = sum(
             span.minutes >= A_DAYS_WORK and abs(span.start - day.waking.span.start) <= week
             for span in self._work
         )
         is_away = zone_at(self.life.home, self.life.trips, day.waking.span.start) != self.life.home
         is_holiday = any(e.is_all_day and DAY_OFF.search(e.summary) for e in day.events)
-        return keeps_shifts or is_holiday or is_away or day.date.weekday() >= 5
+        return shifts > 1 or is_holiday or is_away or day.date.weekday() >= 5
 
     @cached_property
     def has_exercise(self) -> bool:
@@ -84,7 +91,7 @@ class Chooser:
             if each.task_type == TaskType.EXERCISE and each.minutes >= A_SESSION
         )
         is_recovering = self.situation.readiness.mode == Readiness.RECOVERY
-        is_spent = self.has_exercise or self.work_minutes >= A_LONG_DAY
+        is_spent = self.has_exercise or self.is_long_day
         return (
             Effort.LIGHT
             if is_recovering or is_spent or sessions >= SESSIONS_ARE_ENOUGH
@@ -129,6 +136,8 @@ class Chooser:
         ranked = self._ranked[role]
         if as_habit:
             ranked = self.ranking.as_habits(ranked) or ranked
+        if any(_is_an_outing(self.life.by_slug.get(task.activity)) for task in self.day.tasks):
+            ranked = [each for each in ranked if not _is_an_outing(each)]
         used = self.used_names()
         return [each for each in ranked if used.isdisjoint((each.slug, each.title.casefold()))]
 
@@ -151,6 +160,10 @@ class Chooser:
             return False
         return task_type in DESK or not is_harder(Effort(effort or Effort.NONE), self.most_effort)
 
+    def may_be_hard(self, task: TaskState) -> bool:
+        is_late = self.day.where(task)[1] > self.day.bed - CLEAR_OF_BED[Effort.HARD]
+        return not is_late and not self._trains_beside
+
     def may_stay(self, task: TaskState) -> bool:
         """Whether a stored meal or suggestion could still be offered."""
         limits = self.life.limits
@@ -165,9 +178,18 @@ class Chooser:
         effort = task.effort or (Effort.MODERATE if is_a_workout else None)
         return (
             (is_meal or self._suits_the_day(task.task_type, effort))
-            and not self.situation.tastes.objects_to(task.title)
+            and not self.situation.tastes.is_disliked(task)
             and limits.allows_text(task.title, task.description, task.task_type)
         )
+
+    @cached_property
+    def _setting_off(self) -> list[Gap]:
+        journeys = self.day.near(e.span for e in self.day.busy.events if e.kind == EventKind.TRAVEL)
+        return [
+            (start - BEFORE_A_JOURNEY, start)
+            for start, end in journeys
+            if end - start >= BEFORE_A_JOURNEY
+        ]
 
     def hours_for(self, activity: CatalogActivity) -> list[Gap]:
         """When its part of the day, its effort, the clock and the member's limits allow it."""
@@ -183,13 +205,23 @@ class Chooser:
         gaps = common(
             [parts[part] for part in activity.parts_of_day], [(day.wake, day.bed - clear)]
         )
+        if activity.role == Role.REST and PartOfDay.EVENING not in activity.parts_of_day:
+            # Such as a nap, which would spoil the night.
+            gaps = common(gaps, [(day.wake, day.bed - 6 * HOUR)])
         if activity.hours in CLOCK_HOURS:
             gaps = common(gaps, day.daily(*CLOCK_HOURS[activity.hours]))
-        closed = day.closed(activity)
+        closed = [*day.closed(activity), *self._setting_off]
         if activity.role == Role.WORKOUT and activity.effort in CLEAR_OF_BED:
             meals = [day.where(t) for t in day.tasks if t.origin == Origin.MEAL and t.span]
             closed += [(start, end + AFTER_A_MEAL) for start, end in meals]
         return without(gaps, closed)
+
+
+def _is_an_outing(activity: CatalogActivity | None) -> bool:
+    """A day has one at most."""
+    if activity is None or activity.role not in OUTING_ROLES:
+        return False
+    return activity.days == Days.OFF and activity.minutes >= AN_OUTING
 
 
 def take_content(task: TaskState, activity: CatalogActivity) -> TaskState:

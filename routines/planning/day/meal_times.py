@@ -20,11 +20,12 @@ def usual_meal_times(day: Clock, breaks: Sequence[Gap] = ()) -> dict[str, int]:
     """`breaks` are blocks that a layout sets aside for rest, which lunch will wait for."""
     woke, length = day.reading(day.wake), min(day.bed - day.wake, LONGEST_DAY)
     lunch, dinner = min(length * 3 // 8, 5 * HOUR + 30), length - min(4 * HOUR, length // 4)
-    if 4 * HOUR <= woke <= 11 * HOUR and length >= 12 * HOUR:
+    if 2 * HOUR <= woke <= 11 * HOUR and length >= 12 * HOUR:
         # People who keep ordinary hours eat when those around them do.
         lunch = max(min(max(woke + lunch, 12 * HOUR), 13 * HOUR) - woke, 4 * HOUR + 30)
         usual = min(max(woke + dinner, 18 * HOUR + 30), 19 * HOUR + 30) - woke
         dinner = min(max(usual, lunch + 6 * HOUR), length - 3 * HOUR)
+        lunch = min(lunch, dinner - 4 * HOUR)
     elif length < SHORT_DAY:
         lunch, dinner = length * 3 // 8, max(length - 3 * HOUR - 30, length * 5 // 8)
     elif SMALL_HOURS[0] < (reading := day.reading(day.wake + dinner)) < SMALL_HOURS[1]:

@@ -1,29 +1,26 @@
 """The outline of a good day: which suggestions it has room for, when, and which matter most."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from routines.common.choices import Goal, Meal, Priority, Readiness, Role, Zone
-from routines.planning.day.choosing import A_DAYS_WORK, A_LONG_DAY, Chooser
+from routines.planning.day.choosing import A_DAYS_WORK, Chooser
 from routines.planning.day.timetable import HOUR
 from routines.timing.gaps import Gap
 
 # They are the same every day, at the same hour.
 HABITS = (Role.MOBILITY, Role.REFLECT, Role.SLEEP)
 DESK_ROLES = (Role.FOCUS, Role.WORK, Role.ADMIN, Role.PAUSE)
-SERVES: dict[str, tuple[Role, ...]] = {
-    Goal.SLEEP: (Role.SLEEP, Role.UNWIND),
-    Goal.STRENGTH: (Role.WORKOUT,),
-    Goal.FITNESS: (Role.WORKOUT,),
-    Goal.RUNNING: (Role.WORKOUT,),
-    Goal.FLEXIBILITY: (Role.MOBILITY,),
-    Goal.WEIGHT: (Role.WORKOUT, Role.STROLL),
-    Goal.ENERGY: (Role.WAKE, Role.STROLL),
-    Goal.STRESS: (Role.REST, Role.REFLECT),
-    Goal.MOOD: (Role.REFLECT, Role.CONNECT),
-    Goal.FOCUS: (Role.FOCUS, Role.PLAN),
-    Goal.LEARNING: (Role.FOCUS, Role.PRACTICE),
-    Goal.COMPANY: (Role.CONNECT,),
+# The role that a goal brings forward.
+SERVES: dict[str, Role] = {
+    **dict.fromkeys((Goal.STRENGTH, Goal.FITNESS, Goal.RUNNING, Goal.WEIGHT), Role.WORKOUT),
+    **dict.fromkeys((Goal.FOCUS, Goal.LEARNING), Role.FOCUS),
+    Goal.SLEEP: Role.UNWIND,
+    Goal.FLEXIBILITY: Role.MOBILITY,
+    Goal.ENERGY: Role.STROLL,
+    Goal.STRESS: Role.REST,
+    Goal.MOOD: Role.REFLECT,
+    Goal.COMPANY: Role.CONNECT,
 }
 
 
@@ -61,7 +58,7 @@ def outline(chooser: Chooser, zones: Sequence[str]) -> list[Opening]:
         Opening(Role.UNWIND, low, bed - 105, (dinner + 30, bed - 20)),
         Opening(Role.STROLL, medium, lunch + 45, (lunch + 15, min(dinner + 2 * HOUR, bed - HOUR))),
         Opening(Role.WAKE, medium, wake, (wake, wake + 45)),
-        Opening(Role.REST, medium, lunch + 2 * HOUR, (lunch + 30, bed - 4 * HOUR)),
+        Opening(Role.REST, medium, lunch + 2 * HOUR, (lunch + 30, bed - 2 * HOUR)),
         Opening(Role.PRACTICE, medium, dinner - 165, (wake + HOUR, bed - HOUR)),
         Opening(Role.PLAN, medium, best - 15, (wake + 20, min(best + 5, wake + 4 * HOUR))),
         Opening(Role.PAUSE, low, best + 90, (best + 30, peak[1])),
@@ -70,11 +67,32 @@ def outline(chooser: Chooser, zones: Sequence[str]) -> list[Opening]:
         Opening(Role.SNACK, low, (lunch + dinner) // 2, (lunch + 150, dinner - 90)),
         Opening(Role.ADMIN, low, lunch + 165, (lunch + HOUR, dinner)),
     ]
-    first = {role for goal in chooser.situation.tastes.goals for role in SERVES.get(goal, ())}
-    first |= {Role.REST} if is_recovering else set()
     unwanted = unwanted_roles(chooser)
-    wanted = [each for each in openings if each.role not in unwanted]
-    return sorted(wanted, key=lambda each: each.role not in first)
+    waiting = [each for each in openings if each.role not in unwanted]
+    ordered = []
+    for role in _by_importance(chooser):
+        if opening := next((each for each in waiting if each.role == role), None):
+            waiting.remove(opening)
+            ordered.append(opening)
+    return [*ordered, *waiting]
+
+
+def _by_importance(chooser: Chooser) -> Iterable[Role]:
+    """Goals and habits come first. The others take turns, so that a short list varies too."""
+    tastes, turn = chooser.situation.tastes, chooser.day.date.toordinal()
+    pastimes = _in_turn([Role.CONNECT, Role.UNWIND, Role.STROLL, Role.PRACTICE, Role.REST], turn)
+    liked = [role for role in pastimes if any(map(tastes.is_liked, chooser.life.allowed(role)))]
+    goals = _in_turn([role for goal, role in SERVES.items() if goal in tastes.goals], turn)
+    rest = [Role.REST] if chooser.situation.readiness.mode == Readiness.RECOVERY else []
+    main = [Role.WORKOUT, *liked[:1], Role.MOBILITY, Role.FOCUS]
+    return dict.fromkeys(
+        [*rest, *goals[:1], Role.SLEEP, *goals, *main, pastimes[0], Role.REFLECT, *pastimes]
+    )
+
+
+def _in_turn(roles: list[Role], turn: int) -> list[Role]:
+    first = turn % (len(roles) or 1)
+    return roles[first:] + roles[:first]
 
 
 def unwanted_roles(chooser: Chooser) -> set[str]:
@@ -83,7 +101,7 @@ def unwanted_roles(chooser: Chooser) -> set[str]:
     roles: set[str] = set()
     if chooser.is_day_off or chooser.work_minutes >= A_DAYS_WORK:
         roles.update(DESK_ROLES)
-    if chooser.has_exercise or chooser.work_minutes >= A_LONG_DAY:
+    if chooser.has_exercise or chooser.is_long_day:
         roles.update((Role.WORKOUT, Role.STROLL))
     if chooser.situation.readiness.mode == Readiness.RECOVERY:
         roles.update((Role.WORK, Role.ADMIN))

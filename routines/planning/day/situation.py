@@ -14,6 +14,7 @@ from routines.catalog.history import History
 from routines.catalog.tastes import Tastes
 from routines.common.choices import Meal, Readiness, TaskType
 from routines.constraints.member_limits import NO_LIMITS, MemberLimits
+from routines.constraints.table import Table
 from routines.timing.busy_time import BusyTime, Event, busy_time
 from routines.timing.energy_timeline import Slot
 from routines.timing.layouts import BlockSpec
@@ -74,6 +75,7 @@ class Life:
     layout: Sequence[BlockSpec] | None = None
     limits: MemberLimits = NO_LIMITS
     activities: Sequence[CatalogActivity] = ()
+    table: Table = field(default_factory=Table)
     seed: str = ""
 
     @cached_property

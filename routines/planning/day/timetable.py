@@ -150,7 +150,11 @@ class Timetable(Clock):
         return without([(opens, self.bed)], [*self._taken, *self.naps])
 
     def free(self, *, keeping: bool = False, margin: int = 0) -> list[Gap]:
-        padded = [(start - margin, end + margin) for start, end in self._taken] if margin else []
+        padded = [
+            (start - margin, end + margin)
+            for start, end in [*self._taken, *self._blocked]
+            if margin
+        ]
         return without(self.awake(keeping=keeping), [*self._blocked, *padded])
 
     def in_blocks(self, gaps: Iterable[Gap]) -> list[Gap]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from routines.catalog.activities import CatalogActivity
 from routines.common.choices import Effort, Origin, Role, TaskType
 from routines.common.limits import MAX_TITLE
-from routines.planning.day.choosing import Chooser, take_content
+from routines.constraints.contents import read_contents
+from routines.planning.day.choosing import DESK, Chooser, take_content
 from routines.planning.day.meals import NAMES, dishes_for, meals_named
 from routines.planning.day.outline import HABITS
 from routines.plans.state import BlockState, TaskState
@@ -32,7 +33,6 @@ class Words:
     title: str = ""
     description: str = ""
     activity: str = ""
-    is_hard: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def reword(chooser: Chooser, slots: list[Slot], blocks: list[BlockState], writte
                 if choice.slug == words.activity and choice.slug not in used:
                     take_content(task, choice)
         elif words.title:
-            new = _in_these_words(task, words)
-            if new.title.casefold() not in used and _is_usable(chooser, new, words):
+            new = _in_these_words(chooser, task, words)
+            if new.title.casefold() not in used and _is_usable(chooser, new):
                 for name in (
                     "title",
                     "description",
@@ -113,25 +113,30 @@ def reword(chooser: Chooser, slots: list[Slot], blocks: list[BlockState], writte
             block.purpose, block.why_it_matters = texts
 
 
-def _in_these_words(task: TaskState, words: Words) -> TaskState:
+def _in_these_words(chooser: Chooser, task: TaskState, words: Words) -> TaskState:
     title = words.title
     if task.role in NAMES and not NAMES[task.role].search(title):
         title = f"{task.role.capitalize()}: {title}"[:MAX_TITLE]
-    effort = Effort.HARD.value if words.is_hard else None
+    # Words can show that exercise is hard, but never that it is not.
+    shown = read_contents(chooser.life.table, f"{title}\n{words.description}").effort
+    is_hard = shown == Effort.HARD and task.task_type not in DESK
+    effort = Effort.HARD.value if is_hard else None
     unknown = {"activity": "", "effort": effort, "ingredients": None, "strains": []}
     return task.model_copy(update={"title": title, "description": words.description, **unknown})
 
 
-def _is_usable(chooser: Chooser, task: TaskState, words: Words) -> bool:
+def _is_usable(chooser: Chooser, task: TaskState) -> bool:
     day = chooser.day
     is_another_meal = task.task_type != TaskType.EXERCISE and set(meals_named(task.title)) - {
         task.role
     }
     return (
         not is_another_meal
-        and not (words.is_hard and task.role != Role.WORKOUT)
+        and not (
+            task.effort == Effort.HARD
+            and (task.role != Role.WORKOUT or not chooser.may_be_hard(task))
+        )
         and not day.situation.history.gives_way(task.title.casefold())
-        and not chooser.situation.tastes.objects_to(task.description)
         and chooser.may_stay(task)
         and not common([day.where(task)], day.closed(task))
     )
