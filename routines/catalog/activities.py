@@ -17,7 +17,6 @@ class CatalogActivity:
     hours: str = OpenHours.ANY
     parts_of_day: tuple[str, ...] = tuple(PartOfDay)
     archetypes: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
     ingredients: tuple[str, ...] | None = None
     strains: tuple[str, ...] | None = None
     goals: tuple[str, ...] = ()
