@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
+from holistic.accounts.travel import ZoneAt
 from holistic.errors import Invalid
 from holistic.text.sanitize import printable
 from routines.calendars.queries import first_occurrence
@@ -32,17 +33,22 @@ class Entry(NamedTuple):
         return start + length if length and start.year in YEARS else None
 
 
-def clock_for(member: Member, start: date, *, repeats: bool) -> ZoneInfo:
+def clock_for(
+    member: Member, start: date, *, repeats: bool, zone_at: ZoneAt | None = None
+) -> ZoneInfo:
     """Where the member is at that time. A series keeps to the clock of their home."""
     if repeats or start.year not in YEARS:
         return member.zone
-    return member.zone_at(zoned(start, member.zone))
+    return (zone_at or member.zone_at)(zoned(start, member.zone))
 
 
-def entry_of(event: CalendarEvent) -> Entry:
-    """A series that was entered here is on the clock by which it repeats."""
+def entry_of(event: CalendarEvent, zone_at: ZoneAt | None = None) -> Entry:
+    """A series that was entered here is on the clock by which it repeats.
+
+    For many events, pass `member.zones()`, which saves a query for each.
+    """
     named = re.search(r"^DTSTART;TZID=([\w/+-]+):", event.recurrence, re.MULTILINE)
-    zone = clock_for(event.member, event.starts_at, repeats=bool(event.recurrence))
+    zone = clock_for(event.member, event.starts_at, repeats=bool(event.recurrence), zone_at=zone_at)
     zone = ZoneInfo(named[1]) if named and event.is_entered else zone
     first = first_occurrence(event, zone)
     start, end = first.start.astimezone(zone), first.end.astimezone(zone)

@@ -13,11 +13,15 @@ from routines.timing.repeats import WEEKDAY_CODES, rule_parts
 _MEDICATION = re.compile(
     r"\d ?(?:mg|mcg|µg|iu|units?|puffs?)\b"
     r"|\b(?:medications?|meds|medicines?(?! ball)|pills?|tablets|take\b.{0,30}\btablet|capsules?"
-    r"|inhalers?|injections?|antibiotics?|antidepressants?|painkillers?|prescribed|eye ?drops"
-    r"|insulin|warfarin|aspirin|lithium|methotrexate|ibuprofen|paracetamol|sertraline"
+    r"|inhalers?|injections?|antibiotics?|antidepressants?|painkillers?|prescribed|eye ?drops)\b"
+)
+_DRUG = re.compile(
+    r"\b(?:insulin|warfarin|aspirin|lithium|methotrexate|ibuprofen|paracetamol|sertraline"
     r"|\w*thyroxine|\w{3,}(?:formin|statin|pril|sartan|olol|azepam|oxetine|cillin|prazole|dipine"
-    r"|opram|xaban|glutide|mycin|isone|isolone))\b",
-    re.IGNORECASE,
+    r"|opram|xaban|glutide|mycin|isone|isolone))\b"
+)
+_STOPS = re.compile(
+    r"\b(?:stop|remov|delet|cancel|drop|finish|discontinu|no longer|no more|any ?more|off\b|rid of)"
 )
 _AMOUNT = re.compile(
     r"(\d+(?:[./]\d+)?)(?: ?(mg|milligram|mcg|µg|microgram|gram|g|ml|iu|unit|puff)s?\b)?"
@@ -44,17 +48,22 @@ _DATED = (
 
 def looks_like_medication(text: str) -> bool:
     """It knows common words and endings of names, in English, and not every drug."""
-    return bool(_MEDICATION.search(text))
+    return any(pattern.search(text.lower()) for pattern in (_MEDICATION, _DRUG))
+
+
+def asks_to_stop(said: str) -> bool:
+    return bool(_STOPS.search(said.lower()))
 
 
 def not_stated(fields: Mapping[str, Any], said: str) -> list[str]:
-    """Which of a medication's dose, time, days and dates the member's words do not bear out.
+    """Which of a medication's name, dose, time, days and dates the member did not say.
 
     Only the fields that are given are checked.
     """
-    said = _in_digits(said)
+    said, title = _in_digits(said), _in_digits(fields.get("title", ""))
     borne_out = {
-        "dose": _amounts(_in_digits(fields.get("title", "")), exact=True) <= _amounts(said),
+        "name": all(drug in said for drug in _DRUG.findall(title)),
+        "dose": _amounts(title, exact=True) <= _amounts(said),
         "time": _time_is_stated(fields, said),
         "days": "rrule" not in fields or _days_are_stated(fields["rrule"], said),
         "dates": not (fields.get("start") or fields.get("end")) or re.search(_DATED, said),
@@ -63,7 +72,7 @@ def not_stated(fields: Mapping[str, Any], said: str) -> list[str]:
 
 
 def _in_digits(text: str) -> str:
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", " ".join(text.casefold().split()))
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", " ".join(text.lower().split()))
     words = NUMBERS | {"half": "1/2"}
     return re.sub(r"[a-z]+", lambda word: str(words.get(word[0], word[0])), text)
 

@@ -11,7 +11,7 @@ from holistic.llm.tools import ToolContext, ToolResult, tool
 from holistic.text.words import stems
 from routines.commitments import editing
 from routines.commitments.checks import repeats
-from routines.commitments.medications import looks_like_medication, not_stated
+from routines.commitments.medications import asks_to_stop, looks_like_medication, not_stated
 from routines.commitments.read_words import faults_by_words, fields_from_words
 from routines.commitments.requests import MAX_MINUTES, CommitmentChange, NewCommitment
 from routines.commitments.wording import schedule_in_words
@@ -108,6 +108,8 @@ def change_commitment(
 def remove_commitment(context: ToolContext, commitment: Which) -> ToolResult:
     """Stop a commitment for good, when the member asks. It is not for skipping one day."""
     found = _named(context, commitment)
+    if found.is_medication and context.message_id and not asks_to_stop(_said(context)):
+        raise Conflict("Nothing changed. Ask the member whether they have stopped this medication.")
     editing.delete_commitment(commitment=found)
     return _done("Removed", found)
 

@@ -1,14 +1,12 @@
 from datetime import date, datetime, timedelta
 from typing import Any
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
 from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
 from holistic.accounts.models import Member
-from holistic.accounts.travel import ZoneAt
 from holistic.errors import Invalid
 from holistic.staff.paging import paged
 from holistic.staff.panels import MEMBER
@@ -20,6 +18,7 @@ from routines.admin.life.editing_in_place import (
     posts_to,
     words_field,
 )
+from routines.admin.subscriptions import freshness
 from routines.calendars.editing import add_event, change_event, delete_events, find_event
 from routines.calendars.entries import Entry, entry_of
 from routines.calendars.queries import first_occurrence
@@ -27,7 +26,6 @@ from routines.commitments.read_words import read_rule
 from routines.commitments.wording import date_in_words, rule_in_words
 from routines.common.choices import EventKind, choices
 from routines.models import CalendarEvent
-from routines.timing.local_time import zoned
 
 BUSY = {"": None, "busy": True, "free": False}
 WHEN = {"start", "start_time", "end", "end_time"}
@@ -35,7 +33,7 @@ DAY = timedelta(days=1)
 
 
 class CorrectionForm(PanelForm):
-    """All that can be changed of a series from another calendar."""
+    """All that can be changed of an event that another calendar keeps."""
 
     kind = forms.ChoiceField(
         choices=[("", "Guess from the title"), *choices(EventKind)], required=False
@@ -92,17 +90,6 @@ def _span(values: dict[str, Any]) -> tuple[date, date | None]:
     return datetime.combine(first, start), datetime.combine(last, end)
 
 
-def _entry(event: CalendarEvent, zone_at: ZoneAt) -> Entry:
-    """A single event is on the clock of the place where they will be."""
-    entry = entry_of(event)
-    if event.recurrence or event.is_all_day:
-        return entry
-    zone = zone_at(event.starts_at)
-    first = first_occurrence(event, zone)
-    start, end = first.start.astimezone(zone), first.end.astimezone(zone)
-    return entry._replace(start=start, end=end, zone=zone)
-
-
 def _initial(entry: Entry) -> dict[str, Any]:
     start, end = entry.start, entry.end or entry.start
     times: dict[str, Any]
@@ -146,35 +133,28 @@ def events(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any
     page = paged(request, rows.order_by("starts_at", "pk"), name="events", size=SHOWN)
     zone_at, shown = member.zones(), []
     for event in page.rows:
-        entry = _entry(event, zone_at)
+        entry = entry_of(event, zone_at)
         read_as = first_occurrence(event, entry.zone)
         shown.append((event, _in_words(event, entry, now), read_as, _form(event, entry)))
-    return {"page": page, "shown": shown, "new": EventForm()}
+    calendars = [(each, freshness(each)) for each in member.subscriptions.all()]
+    return {"page": page, "shown": shown, "new": EventForm(), "calendars": calendars}
 
 
 @posts_to("events/", "event_new", "add_calendarevent")
 def add(request: HttpRequest, member: Member) -> str:
     form = EventForm(request.POST)
-    given = form.as_arguments(form.merged())
-    event = add_event(member=member, tz=_zone_then(member, given["start"]), **given)
+    event = add_event(member=member, **form.as_arguments(form.merged()))
     return f"Added “{event}”."
 
 
 @posts_to("events/<uuid:pk>/", "event_save", "change_calendarevent")
 def save(request: HttpRequest, member: Member, pk: UUID) -> str:
     event = find_event(member, pk)
-    entry = _entry(event, member.zones())
-    form = _form(event, entry, request.POST)
+    form = _form(event, entry_of(event), request.POST)
     changes = form.as_arguments(form.changes())
-    if "start" in changes and not event.recurrence:
-        changes["tz"] = _zone_then(member, changes["start"])
     return f"Saved “{change_event(member=member, event_id=pk, **changes)}”."
 
 
 @posts_to("events/<uuid:pk>/remove/", "event_remove", "delete_calendarevent")
 def remove(request: HttpRequest, member: Member, pk: UUID) -> str:
     return f"Deleted “{delete_events(member=member, ids=[pk])[0]}”."
-
-
-def _zone_then(member: Member, start: date) -> ZoneInfo:
-    return member.zone_at(zoned(start, member.zone))

@@ -54,9 +54,13 @@ def test_a_medication_is_stored_only_as_the_member_gave_it(ada, in_chat):
     assert "dose and time and days. Ask them" in guessed.message
     assert not ada.commitments.exists()
 
-    agreed = in_chat(["I checked", "Is it 500 mg daily at 8 am?", "Yes"], "add_commitment", **pill)
+    agreed = in_chat(
+        ["I checked the metformin", "Is it 500 mg daily at 8 am?", "Yes"], "add_commitment", **pill
+    )
     assert agreed.data["is_medication"]
     later = {"commitment": "my meds", "time": "09:30"}
     assert not in_chat(["Make it a bit later"], "change_commitment", **later).ok
     assert f"{ada.commitments.get().at}" == "08:00:00"
     assert in_chat(["9:30 am"], "change_commitment", **later).data["when"] == "Every day at 09:30"
+    assert not in_chat(["I skipped it today"], "remove_commitment", commitment="metformin").ok
+    assert in_chat(["My doctor stopped it"], "remove_commitment", commitment="metformin").ok

@@ -130,10 +130,11 @@ def test_medications_are_told_by_their_words():
         ("500mg once a day, on Mondays only, at 8 am", {}, ["days"]),
         ("500mg every other day at 8 am", {"rrule": "FREQ=DAILY;INTERVAL=2"}, []),
         ("500mg daily with breakfast", {"at": None, "anchor": "breakfast"}, []),
+        ("my sugar pill, daily at 8 am", {"title": "Metformin"}, ["name"]),
         ("500mg daily with food", {"at": None, "anchor": "breakfast"}, ["time"]),
         ("500mg daily at 8 am", {"end": MONDAY}, ["dates"]),
     ],
 )
 def test_only_what_the_member_said_of_a_medication_is_borne_out(said, fields, missing):
-    usual = {"title": "Metformin 500 mg", "at": time(8), "rrule": None}
+    usual = {"title": "Tablets, 500 mg", "at": time(8), "rrule": None}
     assert not_stated(usual | fields, said) == missing
