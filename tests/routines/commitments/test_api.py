@@ -4,7 +4,8 @@ import pytest
 
 from routines.commitments import editing
 from tests.routines.uploading import upload
-from tests.support.api import Api
+from tests.support.api import Api, run_jobs
+from tests.support.plans import tasks_of
 
 LIST = "/api/user/ada/commitments"
 PILL = {"title": "Levothyroxine", "is_medication": True}
@@ -115,3 +116,16 @@ def test_an_imported_plan_is_adopted_once_and_its_medication_only_by_name(
     [added] = api.post(imported, chosen).json()["commitments"]
     assert (added["is_medication"], added["at"], added["rrule"]) == (True, "08:00", chosen["rrule"])
     assert list(api.post(imported, {"task_ids": [added["id"]]}).json()["errors"]) == ["task_ids"]
+
+
+def test_adopted_tasks_are_in_later_plans_until_their_commitment_is_deleted(api, imported):
+    def own_tasks():
+        run_jobs(early=True)
+        tasks = tasks_of(api.get("/api/user/ada/routine/2099-01-13").json())
+        return [(t["title"], t["commitment_id"]) for t in tasks if t["origin"] == "commitment"]
+
+    run, journal = api.post(imported, {}).json()["commitments"]
+    api.job("/api/user/ada/routine/generate", {"date": "2099-01-13"})
+    assert own_tasks() == [("Morning run", run["id"]), ("Journal", journal["id"])]
+    api.delete(f"/api/commitments/{run['id']}")
+    assert own_tasks() == [("Journal", journal["id"])]
