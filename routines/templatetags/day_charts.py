@@ -47,7 +47,7 @@ def times(span: Span, tz: ZoneInfo) -> str:
     ends = [at.astimezone(tz) for at in (span.start, span.end)]
     is_one_date = ends[0].date() == ends[1].date()
     words = (clock(at, tz) if is_one_date else f"{at:%a} {clock(at, tz)}" for at in ends)
-    return " \N{EN DASH} ".join(words)
+    return " \N{EN DASH} ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in words)
 
 
 @register.filter

@@ -133,10 +133,10 @@ def test_add_check_in_delete_and_restore_by_keyboard(visit, url):
     page.keyboard.type("kite")
     press(page, "Enter")
     expect(page.get_by_label("Title")).to_have_value("Fly a kite")
-    page.get_by_label("Start", exact=True).fill("10:15")
+    page.get_by_label("Start", exact=True).fill("11:15")
     press(page, "Enter")
     expect(page.get_by_label("Start", exact=True)).to_have_attribute("aria-invalid", "true")
-    expect(page.get_by_role("dialog")).to_contain_text("would overlap “Writing”")
+    expect(page.get_by_role("dialog")).to_contain_text("would overlap the calendar event")
     assert serious_faults(page) == []
     page.get_by_label("Start", exact=True).fill("")
     press(page, "Enter")

@@ -6,43 +6,15 @@ from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 from math import ceil
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from routines.admin.day_editor.agenda import Fixed
+from routines.admin.day_editor.boxes import Box, Part, keep_legible, share_lanes
 from routines.common.choices import CheckInStatus
 from routines.common.limits import MIN_TASK_MINUTES
 from routines.plans.editing.apply_changes import USUAL_LENGTH
 from routines.plans.state import BlockState, PlanState, TaskState
 from routines.timing.local_time import MINUTE, QUARTER, Span
-
-Part = TypeVar("Part")
-# A shorter task is drawn this long, where there is room.
-LEGIBLE_MINUTES = 10
-# A line of a title is about as high as this.
-LINE_MINUTES = 6
-MOST_TITLE_LINES = 6
-
-
-@dataclass
-class Box(Generic[Part]):
-    part: Part
-    start: int
-    length: int
-    lane: int = 0
-    lanes: int = 1
-    is_cramped: bool = False
-    # The minutes until the next thing starts, into which a long title may wrap.
-    room: int = 0
-    is_inside: bool = False
-    is_beside_title: bool = False
-
-    @property
-    def title_lines(self) -> int:
-        return min(max((self.room - 2) // LINE_MINUTES, 1), MOST_TITLE_LINES)
-
-    @property
-    def end(self) -> int:
-        return self.start + self.length
 
 
 class Mark(NamedTuple):
@@ -105,17 +77,29 @@ class DayChart:
         return [mark for (_, was), (mark, on) in pairwise(dates) if on != was]
 
     @cached_property
-    def busy(self) -> list[Box[Fixed]]:
-        """Events, commutes and sleep within the chart. Tasks are drawn over them."""
+    def _boxes(self) -> tuple[list[Box[TaskState]], list[Box[Fixed]]]:
         if (span := self.span) is None:
-            return []
-        boxes = [
+            return [], []
+        tasks = [self._place(t, drawn) for t in self.state.tasks() if (drawn := _drawn_span(t))]
+        busy = [
             self._place(each, Span(max(each.span.start, span.start), min(each.span.end, span.end)))
             for each in self.fixed
             if each.is_busy and each.span.overlaps(self.state.span or span)
         ]
-        _share_lanes(boxes)
-        return boxes
+        tasks.sort(key=lambda each: each.start)
+        share_lanes(tasks)
+        share_lanes(busy)
+        keep_legible(tasks, busy, span.minutes)
+        return tasks, busy
+
+    @property
+    def tasks(self) -> list[Box[TaskState]]:
+        return self._boxes[0]
+
+    @property
+    def busy(self) -> list[Box[Fixed]]:
+        """Events, commutes and sleep within the chart. Tasks are drawn over them."""
+        return self._boxes[1]
 
     @property
     def above(self) -> list[Fixed]:
@@ -127,23 +111,6 @@ class DayChart:
     def below(self) -> list[Fixed]:
         day = self.state.span
         return [each for each in self.fixed if day and each.span.start >= day.end]
-
-    @cached_property
-    def tasks(self) -> list[Box[TaskState]]:
-        if (span := self.span) is None:
-            return []
-        tasks = [self._place(t, drawn) for t in self.state.tasks() if (drawn := _drawn_span(t))]
-        tasks.sort(key=lambda each: each.start)
-        _share_lanes(tasks)
-        starts = {each.start for each in tasks} | {each.start for each in self.busy}
-        for task in tasks:
-            following = min((at for at in starts if at >= task.end), default=None)
-            task.is_cramped = following is not None and following < task.start + LEGIBLE_MINUTES
-            task.room = max((following or span.minutes) - task.start, task.length)
-            around = [each for each in self.busy if each.start < task.end and task.start < each.end]
-            task.is_inside = bool(around)
-            task.is_beside_title = any(task.start < e.start + LEGIBLE_MINUTES for e in around)
-        return tasks
 
     @property
     def untimed(self) -> list[tuple[BlockState, list[TaskState]]]:
@@ -178,17 +145,3 @@ class DayChart:
 def _drawn_span(task: TaskState) -> Span | None:
     start = task.starts_at
     return Span(start, task.ends_at or start + USUAL_LENGTH) if start else None
-
-
-def _share_lanes(parts: Sequence[Box[Part]]) -> None:
-    """Put overlapping boxes side by side. Events, medication and imported tasks can overlap."""
-    cluster: list[Box[Part]] = []
-    ends: list[int] = []
-    for part in sorted(parts, key=lambda each: each.start):
-        if all(end <= part.start for end in ends):
-            cluster, ends = [], []
-        part.lane = next((n for n, end in enumerate(ends) if end <= part.start), len(ends))
-        ends[part.lane : part.lane + 1] = [part.end]
-        cluster.append(part)
-        for each in cluster:
-            each.lanes = len(ends)

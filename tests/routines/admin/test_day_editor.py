@@ -7,20 +7,22 @@ from django.test import Client
 from django.utils import timezone
 
 from holistic.accounts.actors import SYSTEM
-from holistic.accounts.models import User
+from holistic.accounts.models import Member, User
 from memory.facts.editing import store_fact
 from routines.admin.day_editor.chart import DayChart
+from routines.admin.day_editor.days import read_day
 from routines.calendars.editing import add_event
 from routines.models import Activity, Plan, PlanItem
 from routines.plans.editing.operations import change_task, editing
 from routines.plans.editing.requests import NewTask, TaskChange
 from routines.plans.saving import store_plan
-from routines.plans.state import BlockState, PlanState, TaskState
+from routines.plans.state import BlockState, PlannedSleep, PlanState, TaskState
 from tests.support.api import run_jobs
 from tests.support.plans import DAY, fetch, tasks_of
 from tests.support.queries import queries_for
 
 PAGES = ["", "week/", "print/", "state/", "history/", "catalogue/"]
+WRITES = ["edit/", "replan/", "plan/", "week/plan/", "week/move/"]
 MARKUP = "</title></script><b onclick='x'>"
 
 
@@ -141,7 +143,7 @@ def test_writing_needs_the_permission_and_the_csrf_token(admin_user, url, plan):
     for user, client in [(viewer, Client()), (admin_user, Client(enforce_csrf_checks=True))]:
         client.force_login(user)
         assert {client.get(url + page).status_code for page in PAGES} == {200}
-        assert {client.post(url + to).status_code for to in ("edit/", "replan/", "plan/")} == {403}
+        assert {client.post(url + to).status_code for to in WRITES} == {403}
 
 
 def test_a_day_with_no_plan_can_be_planned(admin_client, url):
@@ -199,3 +201,54 @@ def test_the_chart_runs_on_real_time_and_sets_overlaps_side_by_side():
     assert [mark.at.astimezone(chart.state.tz).hour for mark in chart.hours] == [1, 2, 2, 3]
     places = [(each.start, each.length, each.lane, each.lanes) for each in chart.tasks]
     assert places == [(0, 120, 0, 2), (60, 60, 1, 2), (120, 60, 0, 1)]
+
+
+def test_a_night_is_listed_in_order_with_its_sleep_and_its_change_of_date(admin_client, ada, url):
+    def timed(start, minutes):
+        at = datetime(2099, 1, 12, tzinfo=ada.zone) + timedelta(hours=start)
+        return {"starts_at": at, "ends_at": at + timedelta(minutes=minutes)}
+
+    tasks = [
+        TaskState(title="Pill", origin="commitment", is_medication=True, **timed(20, 5)),
+        TaskState(title="Tea", origin="suggestion", **timed(20 + 5 / 60, 15)),
+        TaskState(title="Soup", origin="meal", **timed(25, 30)),
+    ]
+    state = PlanState(
+        timezone=ada.timezone,
+        source="catalog",
+        sleep=[PlannedSleep(**timed(hour, 480)) for hour in (8, 32)],
+        blocks=[BlockState(name="Night", tasks=tasks, **timed(16, 960))],
+    )
+    shift = timed(20, 660)
+    add_event(member=ada, summary="Shift", start=shift["starts_at"], end=shift["ends_at"])
+    store_plan(member=ada, day=date.fromisoformat(DAY), state=state, author=SYSTEM, summary="b")
+    day = read_day(ada, date.fromisoformat(DAY))
+    rows = [row for section in day.agenda for row in section.rows]
+    assert [((row.task or row.fixed).title, row.new_date) for row in rows] == [
+        *((title, None) for title in ("Sleep", "Shift", "Pill", "Tea")),
+        ("Soup", date(2099, 1, 13)),
+        ("Sleep", None),
+    ]
+    assert [(box.drop, box.is_cramped) for box in day.chart.tasks] == [
+        (0, False),
+        (5, False),
+        (0, False),
+    ]
+    assert [box.drop for box in day.chart.busy] == [20]
+    for page in PAGES[:3]:
+        text = admin_client.get(url + page).text
+        assert all(words in text for words in ("Medication", "Shift", "13 Jan", "is-sleep"))
+
+
+def test_a_week_is_planned_once_and_polled_for_changes(admin_client, url):
+    jobs = [admin_client.post(f"{url}week/plan/").json()["job"] for _ in range(2)]
+    assert jobs[0] == jobs[1]
+    assert f'data-job="{jobs[0]}"' in admin_client.get(f"{url}week/").text
+    Plan.objects.bulk_create(
+        Plan(member=Member.objects.get(), date=date(2099, 1, n), timezone="UTC", revision=1)
+        for n in range(12, 19)
+    )
+    run_jobs()
+    assert admin_client.post(f"{url}week/plan/").status_code == 409
+    assert "html" in admin_client.get(f"{url}week/state/?version=0-0-0-0-0-0-0").json()
+    assert admin_client.get(f"{url}week/state/?version=1-1-1-1-1-1-1").json() == {}

@@ -25,7 +25,7 @@ function bandAt(minute) {
 const commands = {
   plan,
   older: showOlder,
-  task: (button) => editTask(idOf(button), button.closest(".task").querySelector(".face")),
+  task: (button) => editTask(idOf(button), button.closest(".face")),
   block: (button) => editBlock(idOf(button), button),
   replan: (button) => replan({ scope: button.dataset.scope, time_block_id: idOf(button) }),
   restore: (button) => save({ action: "restore", number: button.dataset.number }).catch(refuse),
@@ -79,7 +79,9 @@ function addAtClick(event) {
 }
 
 function click(event) {
-  const button = event.target.closest("[data-do]");
+  // A grip reaches past its task, so a tap on one is meant for whatever lies under it.
+  const under = () => document.elementsFromPoint(event.clientX, event.clientY).find((each) => each.matches(".face"));
+  const button = event.target.matches(".grip") ? under() : event.target.closest("[data-do]");
   if (button) commands[button.dataset.do](button);
   else if (event.target.matches(".lanes")) {
     if (root.querySelector(".sheet[open]")) Sheet.clear();
