@@ -18,6 +18,7 @@ MOST_REVISIONS_OFFERED = 50
 
 
 class NewPlanForm(forms.ModelForm[Plan]):
+    date = forms.DateField(label="First day", widget=widgets.UnfoldAdminDateWidget)
     days = forms.IntegerField(
         initial=1,
         min_value=1,
@@ -36,7 +37,9 @@ class NewPlanForm(forms.ModelForm[Plan]):
 
     class Meta:
         model = Plan
-        fields = ["member", "date"]
+        fields = ["member"]
+        # The form orders days and stores no row, so "one plan a day" is not its rule.
+        exclude = ["date"]  # noqa: DJ006
 
     def clean(self) -> None:
         if not self.errors:
@@ -55,10 +58,6 @@ class NewPlanForm(forms.ModelForm[Plan]):
             ):
                 which = "That day has" if data["days"] == 1 else "Each of those days has"
                 raise forms.ValidationError(f"{which} a plan already. Open it to plan it again.")
-
-    def _get_validation_exclusions(self) -> set[str]:
-        """The form orders days and stores no row, so "one plan a day" is not its rule."""
-        return {field.name for field in Plan._meta.fields}
 
 
 class PlanForm(forms.ModelForm[Plan]):

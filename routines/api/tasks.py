@@ -58,12 +58,8 @@ class TaskUpdate(TaskChange):
 
     def for_another_day(self, task: PlanItem) -> TaskChange:
         """Without the place that it has now, which a client may send back as it read it."""
-        place = {
-            "starts_at": task.starts_at,
-            "ends_at": task.ends_at,
-            "time_block_id": task.block_id,
-        }
-        place |= {"is_pinned": task.is_pinned}
+        place: dict[str, object] = {"time_block_id": task.block_id}
+        place |= {name: getattr(task, name) for name in ("starts_at", "ends_at", "is_pinned")}
         return self.model_copy(update={n: None for n, v in place.items() if getattr(self, n) == v})
 
 

@@ -48,7 +48,8 @@ def read_days(member: Member, first: date, count: int) -> list[Day]:
     for day, tz in zones.items():
         state = plan_state(plans[day]) if day in plans else None
         fixed = fixed_in(day, tz, state, events[tz])
-        days.append(Day(member, day, tz, fixed, plans.get(day), state and DayChart(state, fixed)))
+        chart = DayChart(state, fixed) if state else None
+        days.append(Day(member, day, tz, fixed, plans.get(day), chart))
     return days
 
 

@@ -33,7 +33,8 @@ class Moves:
         for task in moved:
             block, (was, wanted) = state.block_of(task.id), self.tasks[task.id]
             check_free(state, task, was, around.busy)
-            change_blocks(task, block, home_of(state, task, block, wanted and blocks[wanted]))
+            home = home_of(state, task, block, blocks[wanted] if wanted else None)
+            change_blocks(task, block, home)
         for task in moved:
             # One that was unpinned as it moved may itself have made way.
             if state.task(task.id):
