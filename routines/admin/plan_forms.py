@@ -44,6 +44,8 @@ class NewPlanForm(forms.ModelForm[Plan]):
     def clean(self) -> None:
         if not self.errors:
             data = self.cleaned_data
+            # Admin's log names the plan.
+            self.instance.date = data["date"]
             order = {
                 "date": data["date"],
                 "days": data["days"],
