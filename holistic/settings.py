@@ -104,6 +104,12 @@ HOLISTIC_LLM_API = env.str(
 ).lower()
 if HOLISTIC_LLM_API not in {"chat", "responses"}:
     raise _refuse("HOLISTIC_LLM_API", "chat or responses")
+_CALLS_TOOLS_WELL = r"https://((\w+\.)?api\.openai|generativelanguage\.googleapis)\.com(/|:|$)"
+HOLISTIC_LLM_TOOLS = env.str(
+    "HOLISTIC_LLM_TOOLS", "native" if re.match(_CALLS_TOOLS_WELL, OPENAI_BASE_URL) else "schema"
+).lower()
+if HOLISTIC_LLM_TOOLS not in {"native", "schema"}:
+    raise _refuse("HOLISTIC_LLM_TOOLS", "native or schema")
 HOLISTIC_LLM_TIMEOUT = _positive("HOLISTIC_LLM_TIMEOUT", 120)
 HOLISTIC_LLM_CONCURRENCY = _count("HOLISTIC_LLM_CONCURRENCY", 8)
 try:

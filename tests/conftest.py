@@ -40,7 +40,7 @@ def model(settings):
     with ScriptedModel() as scripted:
         settings.HOLISTIC_LLM_MODEL = "scripted"
         settings.OPENAI_BASE_URL = scripted.url
-        settings.HOLISTIC_LLM_API = "chat"
+        settings.HOLISTIC_LLM_API, settings.HOLISTIC_LLM_TOOLS = "chat", "native"
         yield scripted
     gateway._schemas_refused.clear()
 

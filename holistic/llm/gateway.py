@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from django.conf import settings
-from pydantic import BaseModel
 
 from holistic.errors import NotConfigured
 from holistic.llm.failures import BadReply, ProviderError
@@ -78,7 +77,7 @@ def answer(
     repair: list[TranscriptItem] = []
     while True:
         try:
-            return _in_best_format(kind, call)
+            return _in_best_format(kind.__name__, plain_schema(kind), call, strict=True)
         except BadReply as bad:
             if repairs <= 0:
                 raise
@@ -93,6 +92,18 @@ def converse(
     return _call(Request(list(transcript), tools=list(tools)), purpose, lambda reply: reply, None)
 
 
+def converse_in_json(
+    transcript: Sequence[TranscriptItem], *, purpose: str, name: str, schema: dict[str, Any]
+) -> Reply:
+    """One round under a schema that may have optional fields. The caller reads the reply."""
+
+    def call(json_format: dict[str, Any]) -> Reply:
+        request = Request(list(transcript), json_format=json_format)
+        return _call(request, purpose, lambda reply: reply, None)
+
+    return _in_best_format(name, schema, call, strict=False)
+
+
 def _repair_request(bad: BadReply) -> list[TranscriptItem]:
     faults = "\n".join(f"- {fault}" for fault in bad.faults)
     advice = (
@@ -102,14 +113,15 @@ def _repair_request(bad: BadReply) -> list[TranscriptItem]:
     return [Reply(text=bad.text or "(no usable reply)"), User(text=advice)]
 
 
-def _in_best_format(kind: type[BaseModel], call: Callable[[dict[str, Any]], Result]) -> Result:
+def _in_best_format(
+    name: str, schema: dict[str, Any], call: Callable[[dict[str, Any]], Result], *, strict: bool
+) -> Result:
     """Try `json_schema`, then JSON mode, remembering a server that refuses the first."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", kind.__name__)[:64]
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]
     server = (settings.OPENAI_BASE_URL, settings.HOLISTIC_LLM_MODEL, name)
     if server not in _schemas_refused:
-        schema = plain_schema(kind)
         try:
-            return call({"type": "json_schema", "name": name, "strict": True, "schema": schema})
+            return call({"type": "json_schema", "name": name, "strict": strict, "schema": schema})
         except ProviderError as error:
             rejected = error.code == "model_rejected_request"
             named = _ABOUT_SCHEMAS.search(error.detail)
