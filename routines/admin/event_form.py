@@ -58,7 +58,7 @@ class EventForm(forms.ModelForm[CalendarEvent]):
             return
         entry = entry_of(self.instance)
         self.zone = entry.zone
-        self.initial |= {"all_day": self.instance.is_all_day, "rrule": entry.rrule}
+        self.initial.update({"all_day": self.instance.is_all_day, "rrule": entry.rrule})
         for name, moment in (("start", entry.start), ("end", entry.end or entry.start)):
             self.initial[name] = zoned(moment, entry.zone).isoformat()[:16]
             self.fields[name].help_text = f"In {entry.zone.key}."

@@ -137,11 +137,11 @@ def _read_series(
             events.append(normaliser.event(part))
     if events and all("RECURRENCE-ID" in event for event in events):
         calendar.alone[short(uid)] = events
-    parsed = {}
+    parsed: dict[str, ParsedEvent] = {}
     with calendar.leaving_out(parts[0].label, uid):
         for key, series in series_in(uid, events, normaliser.home):
             if series[0].get("STATUS") == "CANCELLED":
-                calendar.cancelled[key] = int(series[0]["SEQUENCE"])
+                calendar.cancelled[key] = int(series[0].get("SEQUENCE", 0))
                 parsed.pop(key, None)
             else:
                 parsed[key] = parsed_event(key, series, calendar.rules)
