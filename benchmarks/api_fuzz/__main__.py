@@ -23,6 +23,7 @@ from benchmarks.api_fuzz.real_values import RealValues
 from benchmarks.harness.postgres import postgres
 from benchmarks.harness.scripted_model import ScriptedModel, Seen
 from benchmarks.harness.server import Server, command, installation, serving
+from benchmarks.harness.site import Site
 from benchmarks.harness.workload import any_reply
 
 CHECKS = [
@@ -76,9 +77,9 @@ def cases(operation: Any, mode: GenerationMode, count: int, seed: int) -> list[C
 
 
 class Fuzzer:
-    def __init__(self, server: Server, session: requests.Session, seed: int) -> None:
+    def __init__(self, server: Server, site: Site, session: requests.Session, seed: int) -> None:
         self.server, self.session, self.seed = server, session, seed
-        self.real, self.chance = RealValues(server), Random(seed)
+        self.real, self.chance = RealValues(server, site), Random(seed)
         self.statuses: Counter[int] = Counter()
         self.faults: dict[str, str] = {}
 
@@ -126,12 +127,14 @@ def main() -> int:
     asked = parser.parse_args()
     with ExitStack() as stack:
         settings = stack.enter_context(ScriptedModel(reply)).env | {"HOLISTIC_EMBEDDINGS": "off"}
+        settings["HOLISTIC_ALLOW_PRIVATE_URLS"] = "on"
         if asked.postgres:
             settings["DATABASE_URL"] = stack.enter_context(postgres()).url
         env = stack.enter_context(installation(**settings))
         command(env, "demo")
         server = stack.enter_context(serving(env))
-        fuzzer = Fuzzer(server, stack.enter_context(requests.Session()), asked.seed)
+        site = stack.enter_context(Site())
+        fuzzer = Fuzzer(server, site, stack.enter_context(requests.Session()), asked.seed)
         chosen = [each for each in operations(server) if re.search(asked.word, each.label)]
         for operation in chosen:
             fuzzer.fuzz(operation, asked.examples)

@@ -8,6 +8,7 @@ from typing import Any
 
 from benchmarks.harness import workload
 from benchmarks.harness.server import Server
+from benchmarks.harness.site import Page, Site
 from benchmarks.harness.topic_seed import result_of
 
 ADA = "/api/user/demo-ada"
@@ -24,9 +25,11 @@ FILES = {
 
 
 class RealValues:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, site: Site) -> None:
         """Adds one of each resource that the demo lacks."""
         self.http = server.http
+        self.url = f"{site.url}/work.ics"
+        site.pages["/work.ics"] = Page(FILES["calendar"])
         seed = self.first("/api/seeds")
         # The oldest. The others hold members' notes, and judging those again replaces their runs.
         dataset = self.http.get("/api/datasets").json()["results"][-1]["id"]
@@ -50,6 +53,7 @@ class RealValues:
             **{name: self.first(f"/api/{name}")["id"] for name in listed},
             **{name: self.first(f"{ADA}/{name}")["id"] for name in ("facts", "messages", "sleep")},
             "attachments": export["attachments"][0]["id"],
+            "calendars": self.made(f"{ADA}/calendars", url=f"{self.url}?first")["id"],
             "comparisons": comparison,
             "datasets": dataset,
             "documents": document,
@@ -117,7 +121,9 @@ class RealValues:
         real = self.fields | {"file": next((FILES[word] for word in FILES if word in path), b"")}
         if "readiness-rules" in path:
             real["seed"] = real["seed_id"]
-        return {
+        mixed = {
             name: real[name] if name in real and chance.random() < 0.8 else value
             for name, value in given.items()
         }
+        # The server would fetch a generated address, which could be anyone's.
+        return mixed | {"url": self.url} if "url" in mixed else mixed

@@ -56,6 +56,14 @@ def repeating(rule: str, events: int = 1) -> Request:
     return calendar(each(events, event(f"RRULE:FREQ={rule}")))
 
 
+def zipped_calendars(count: int) -> Request:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for number in range(count):
+            archive.writestr(f"{number}.ics", f"BEGIN:VCALENDAR\n{event()}END:VCALENDAR\n")
+    return upload(f"{CHEN}/calendar/import", "calendars.zip", packed.getvalue())
+
+
 def own_zones(count: int, observances: int = 1) -> Request:
     change = "BEGIN:STANDARD\nDTSTART:{}0101T000000\nTZOFFSETFROM:+0100\nTZOFFSETTO:+0100\n"
     changes = "".join(f"{change.format(1600 + n)}END:STANDARD\n" for n in range(observances))
@@ -120,7 +128,7 @@ TRIALS = [
         tried="`--all`",
     ),
     Trial("An event in a file", 200_000, lambda n: calendar(event("SUMMARY:" + "x" * (n - 100)))),
-    Trial("A calendar's own time zones", 20, own_zones, tried="`--all`"),
+    Trial("A zip of calendars", 100, zipped_calendars),
     Trial("Clock changes of such a zone", 500, lambda n: own_zones(1, n)),
     Trial("Repeats of a rule", 20_000, lambda n: repeating(f"HOURLY;COUNT={n}")),
     Trial(

@@ -42,6 +42,7 @@ class EventForm(forms.ModelForm[CalendarEvent]):
     )
     chosen_busy = forms.NullBooleanField(
         label="Busy",
+        required=False,
         widget=UnfoldAdminSelectWidget(
             choices=[("", "As usual"), (True, "Busy: plan around it"), (False, "Free")]
         ),

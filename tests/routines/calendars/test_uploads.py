@@ -5,9 +5,11 @@ import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from routines.models import CalendarEvent
 from tests.routines.calendars.samples import MONDAYS, WEEKLY, calendar, event
+from tests.support.api import run_jobs
 
 pytestmark = pytest.mark.usefixtures("ada")
 
@@ -49,10 +51,18 @@ BESIDE_THE_VET = {
 }
 
 
+@pytest.mark.parametrize("through", ["API", "admin"])
 @pytest.mark.parametrize("case", BESIDE_THE_VET)
-def test_the_busy_time_of_a_day(api, case):
+def test_the_busy_time_of_a_day(api, admin_client, ada, case, through):
     parts, expected = BESIDE_THE_VET[case]
-    left_out = send(api, calendar(*parts, VET))["left_out"]
+    if through == "API":
+        left_out = send(api, calendar(*parts, VET))["left_out"]
+    else:
+        file = SimpleUploadedFile("export.ics", calendar(*parts, VET))
+        page = reverse("admin:routines_upload_calendar", args=[ada.pk])
+        job = admin_client.post(page, {"file": file, "calendar": "", "email": ""}).json()["job"]
+        run_jobs()
+        left_out = ada.jobs.get(pk=job).result["left_out"]
     assert busy(api, "2027-03-10", "2027-03-10") == [*expected, "10T15:00-16:00"]
     named = ["Line 8: “Sleeper” was left out: it ends before it starts."]
     assert left_out == (named if case == "backwards" else [])
