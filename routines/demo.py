@@ -13,6 +13,8 @@ from holistic.llm.tools import ToolContext, call_tool
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from routines.calendars.editing import add_event
+from routines.commitments.editing import add_commitments
+from routines.commitments.requests import NewCommitment
 from routines.common.choices import CheckInStatus
 from routines.models import Plan
 from routines.planning.generating import ensure_plan
@@ -20,15 +22,46 @@ from routines.plans.editing.operations import editing
 from routines.plans.editing.requests import CheckInChange
 from routines.profiles.current_day import current_day
 from routines.profiles.editing import ProfileChange, change_profile
+from routines.profiles.trips import NewTrip, add_trip
 from routines.readiness import demo as readiness_demo
 from routines.sleep.editing import add_sleep
+from routines.timing.local_time import minute_instant
 
 DEMO = Actor("system", "Demo")
-PROFILES = {
-    "demo-ada": {"archetype": "Resilience Rebuilder", "wake_time": "07:00", "bed_time": "23:00"},
-    "demo-ben": {"archetype": "Peak Performer", "layout": "Office day", "wake_time": "06:00"},
-    "demo-chen": {"archetype": "Connected Explorer"},
-    "demo-dara": {"archetype": "Foundation Builder", "wake_time": "17:00", "bed_time": "09:00"},
+PROFILES: dict[str, dict[str, object]] = {
+    "demo-ada": {
+        "archetype": "Resilience Rebuilder",
+        "wake_time": "07:00",
+        "bed_time": "23:00",
+        "tasks_per_day": 10,
+        "preferences": {"goals": ["sleep", "stress"], "likes": ["swimming", "reading"]},
+    },
+    "demo-ben": {
+        "archetype": "Peak Performer",
+        "wake_time": "06:30",
+        "bed_time": "22:30",
+        "weekly_hours": {"sat": {"wake_time": "08:00", "bed_time": "23:30"}},
+        "commute_minutes": 40,
+    },
+    "demo-chen": {"archetype": "Connected Explorer", "wake_time": "07:30", "bed_time": "23:30"},
+    "demo-dara": {
+        "archetype": "Foundation Builder",
+        "wake_time": "07:00",
+        "bed_time": "23:00",
+        "tasks_per_day": 8,
+    },
+}
+COMMITMENTS: dict[str, list[dict[str, object]]] = {
+    "demo-ada": [
+        {"title": "Swim", "task_type": "exercise", "minutes": 30, "times_per_week": 2},
+        {"title": "Write tomorrow's list", "minutes": 10, "anchor": "bed"},
+    ],
+    "demo-ben": [
+        {"title": "Blood pressure tablet", "at": "08:00", "is_medication": True},
+        {"title": "Read with Maya", "task_type": "social", "earliest": "19:00", "latest": "20:30"},
+    ],
+    "demo-chen": [{"title": "Practise German", "task_type": "focus", "anchor": "breakfast"}],
+    "demo-dara": [{"title": "Stretch", "task_type": "recovery", "minutes": 10, "anchor": "waking"}],
 }
 DAYS = range(-3, 2)
 
@@ -36,9 +69,13 @@ DAYS = range(-3, 2)
 def load(now: datetime) -> None:
     members = {user_id: demo_member(user_id) for user_id in PROFILES}
     _add_sleep(members["demo-ada"], now)
-    _add_meetings(members["demo-ben"], now)
+    _add_office_job(members["demo-ben"], now)
+    _add_trip(members["demo-chen"], now)
+    _add_night_shifts(members["demo-dara"], now)
     for user_id, member in members.items():
         change_profile(member=member, change=ProfileChange.model_validate(PROFILES[user_id]))
+        commitments = [NewCommitment.model_validate(each) for each in COMMITMENTS[user_id]]
+        add_commitments(member=member, new=commitments, now=now)
         for offset in range(DAYS.start, 0):
             _check_in(_plan(member, current_day(member, now) + timedelta(offset), now), now)
     readiness_demo.load(now, DEMO)
@@ -83,10 +120,34 @@ def _add_sleep(member: Member, now: datetime) -> None:
             add_sleep(member=member, start=woke - timedelta(minutes=minutes), end=woke)
 
 
-def _add_meetings(member: Member, now: datetime) -> None:
-    for offset in DAYS:
-        start = datetime.combine(member.local_date(now) + timedelta(offset), time(14), member.zone)
-        add_event(member=member, summary="Project meeting (made-up)", start=start)
+def _add_office_job(member: Member, now: datetime) -> None:
+    monday = -7 - member.local_date(now).weekday()
+    _add_event(member, "Work", _at(member, now, monday, 9), 8, "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR")
+    _add_event(member, "Family dinner", _at(member, now, 1, 17.75), 1.25)
+
+
+def _add_trip(member: Member, now: datetime) -> None:
+    out, back = _at(member, now, -2, 13), _at(member, now, 4, 19)
+    _add_event(member, "Flight to Berlin", out, 12)
+    _add_event(member, "Flight to Shanghai", back, 11)
+    trip = NewTrip(timezone="Europe/Berlin", start=out + timedelta(hours=12), end=back)
+    add_trip(member=member, new=trip)
+
+
+def _add_night_shifts(member: Member, now: datetime) -> None:
+    for days in (-1, 0, 5, 6, 7):
+        _add_event(member, "Night shift", _at(member, now, days, 19), 12.5)
+
+
+def _at(member: Member, now: datetime, days: int, hour: float) -> datetime:
+    return minute_instant(member.local_date(now) + timedelta(days), round(hour * 60), member.zone)
+
+
+def _add_event(
+    member: Member, summary: str, start: datetime, hours: float, rrule: str | None = None
+) -> None:
+    start, end = (at.astimezone(member.zone) for at in (start, start + timedelta(hours=hours)))
+    add_event(member=member, summary=summary, start=start, end=end, rrule=rrule)
 
 
 def _plan(member: Member, day: date, now: datetime) -> Plan:
