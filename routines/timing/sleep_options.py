@@ -4,13 +4,13 @@ Times are whole minutes since 1970. Costs are in minutes too: moving a sleep by 
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from routines.timing.body_clock import Night
-from routines.timing.local_time import DAY_MINUTES, Span, minute_instant
+from routines.timing.body_clock import DAY, Night
+from routines.timing.local_time import DAY_MINUTES, Span, local_instant, minute_instant
 
 Gap = tuple[float, float]
 Parts = tuple[tuple[int, int], ...]
@@ -32,6 +32,7 @@ WAY_BACK_SHARE = 5 / 8
 WAY_BACK_BEFORE_BED = 9 * HOUR
 MISSED_SLEEP_COST = 10
 PAUSE_COST = 3 * HOUR
+DOSE_COST = 200
 
 
 class Sleep(NamedTuple):
@@ -93,6 +94,7 @@ def sleep_options(
     gaps: Sequence[Gap],
     *,
     back_to: Night | None,
+    doses: Sequence[time] = (),
     earliest_bed: datetime | None = None,
     fixed_wake: datetime | None = None,
 ) -> list[Sleep]:
@@ -109,6 +111,9 @@ def sleep_options(
     hourly = {*range(first + (usual_wake - first) % HOUR, last + 1, HOUR)} or {first}
     free = within(gaps, opens, last)
     too_late = minute(back_to.local_bed) - WAY_BACK_BEFORE_BED if back_to else inf
+    # Only a sleep that moves by choice, as for a lie-in, gives way to a dose.
+    is_free = any(start <= usual_bed and usual_wake <= end for start, end in free)
+    due = _outside(night, doses) if is_free else []
 
     def need_from(bed: int) -> int:
         is_short = back_to and bed >= (usual_bed + usual_wake) / 2
@@ -129,6 +134,7 @@ def sleep_options(
         minutes = sum(end - start for start, end in parts)
         cost = (abs(bed - usual_bed) + abs(wake - usual_wake)) / 2
         cost += MISSED_SLEEP_COST * max(need - minutes, 0) + PAUSE_COST * (len(parts) - 1)
+        cost += DOSE_COST * any(bed <= at < wake for at in due)
         return Sleep(cost, bed, wake, parts, minutes, need, night.need - need)
 
     # Going without is dearer than any sleep, however far from the usual hours.
@@ -138,6 +144,13 @@ def sleep_options(
         sleeps = map(priced, set(chain.from_iterable(map(ending_in, range(len(free))))))
         found += [s for s in sleeps if s.minutes >= SHORTEST_SLEEP and s.bed <= too_late]
     return sorted(found)
+
+
+def _outside(night: Night, times: Sequence[time]) -> list[int]:
+    instants = (
+        local_instant(day, at, night.tz) for day in (night.day - DAY, night.day) for at in times
+    )
+    return [minute(at) for at in instants if not night.span.start <= at < night.span.end]
 
 
 def _back_from(wake: int, need: int, free: Sequence[tuple[int, int]]) -> Iterator[Parts]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from routines.common.choices import EventKind
@@ -65,10 +65,14 @@ def plan_sleep(
     hours: UsualHours,
     busy: BusyTime,
     trips: Sequence[Trip] = (),
+    doses: Sequence[time] = (),
     wakes: Mapping[date, datetime] | None = None,
     beds: Mapping[date, datetime] | None = None,
 ) -> dict[date, WakingDay]:
-    """`wakes` and `beds` are the starts and ends of days that can no longer move, by date."""
+    """`wakes` and `beds` are the starts and ends of days that can no longer move, by date.
+
+    `doses` are the times of medications, which a lie-in or an early night avoids.
+    """
     asked = sorted(days)
     if not asked:
         return {}
@@ -82,7 +86,9 @@ def plan_sleep(
     def options(day: date, bed: datetime | None, wake: datetime | None) -> list[Sleep]:
         following = [nights[day + timedelta(n + 1)] for n in range(FREE_NIGHTS)]
         back_to = following[0] if is_last_lost(nights[day], following, gaps) else None
-        found = sleep_options(nights[day], gaps, back_to=back_to, earliest_bed=bed, fixed_wake=wake)
+        found = sleep_options(
+            nights[day], gaps, back_to=back_to, doses=doses, earliest_bed=bed, fixed_wake=wake
+        )
         return [_from(minute(bed), sleep, gaps) for sleep in found] if bed else found
 
     free = {day: options(day, None, None) for day in nights if day <= last}

@@ -97,6 +97,7 @@ class Life:
             hours=self.hours,
             busy=self.busy,
             trips=self.trips,
+            doses=[each.at for each in self.commitments if each.is_medication and each.at],
             wakes=self.wakes,
             beds=self.beds,
         )

@@ -12,7 +12,7 @@ from uuid import UUID
 import pytest
 
 from routines.catalog.history import History
-from routines.common.choices import Effort, EventKind
+from routines.common.choices import Effort, EventKind, Zone
 from routines.constraints.limits import ClosedHours, Limits
 from routines.constraints.member_limits import NO_LIMITS, Constraint, MemberLimits
 from routines.planning.day.plan_day import REFIT, WHOLE_DAY, plan_day
@@ -45,10 +45,10 @@ COMMITMENTS = {
     "Gym": {"minutes": 45, "times_per_week": 3, "task_type": "exercise"},
 }
 LAYOUT = [
-    BlockSpec("Before", "maintenance"),
-    BlockSpec("Core", "peak", time(10)),
-    BlockSpec("Break", "recovery", time(13)),
-    BlockSpec("After", "maintenance"),
+    BlockSpec("Before", Zone.MAINTENANCE),
+    BlockSpec("Core", Zone.PEAK, time(10)),
+    BlockSpec("Break", Zone.RECOVERY, time(13)),
+    BlockSpec("After", Zone.MAINTENANCE),
 ]
 LIMITS = [
     Limits(avoid_foods=frozenset({"peanut", "gluten"})),
@@ -92,8 +92,14 @@ def long_before(life):
 def planned(life, now, stored=None):
     """As the product does it: in order of date, with the edges that have passed held."""
     stored = stored or {}
-    wakes = {day: state.waking.start for day, state in stored.items() if state.waking.start <= now}
-    beds = {day: state.waking.end for day, state in stored.items() if state.waking.end <= now}
+    wakes = {
+        day: state.waking.starts_at
+        for day, state in stored.items()
+        if state.waking.starts_at <= now
+    }
+    beds = {
+        day: state.waking.ends_at for day, state in stored.items() if state.waking.ends_at <= now
+    }
     life = replace(life, wakes=wakes, beds=beds)
     history = History({day: list(records_of(state)) for day, state in stored.items()})
     week = dict(stored)
@@ -235,7 +241,7 @@ def test_a_later_layer_never_displaces_an_earlier_one(seed):
     assert outline(bare, ["commitment"]) == outline(week, ["commitment"])
     for day, state in week.items():
         assert [t.span for t in of(bare[day], "meal")] == [t.span for t in of(state, "meal")]
-    alone = replace(life, commitments=[])
+    alone = replace(life, commitments=[each for each in life.commitments if each.is_medication])
     assert [life.waking[day] for day in life.days] == [alone.waking[day] for day in life.days]
 
 
@@ -299,7 +305,7 @@ def test_a_refit_after_a_change_keeps_the_rules_and_what_is_past_done_or_pinned(
             assert after[day].task(task.id) == task
     check_busy_time_and_sleep(life, after, now)
     check_doses(life, after)
-    assert all(a.waking.end <= b.waking.start for a, b in combinations(after.values(), 2))
+    assert all(a.waking.ends_at <= b.waking.starts_at for a, b in combinations(after.values(), 2))
     _, again = planned(life, now, after)
     assert outline(again) == outline(after)
     assert again == after

@@ -62,6 +62,12 @@ def test_a_quick_return_warns_on_both_days_and_is_made_up_with_a_nap():
     assert warnings(life) == [[warning], [warning], []]
 
 
+def test_a_lie_in_ends_for_a_dose_but_the_sleep_after_a_shift_does_not():
+    life = life_of(2)
+    life.work("NN")
+    assert waking(life, doses=[time(8)]) == ["08:00-07:00 nap 14:00-16:00", "15:00-07:00"]
+
+
 def test_a_day_on_call_warns_and_is_slept_off():
     life = life_of(3)
     life.work("C")
