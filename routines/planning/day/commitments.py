@@ -126,7 +126,7 @@ class Commitments:
 
     def _in_window(self, each: Commitment, window: list[Gap]) -> None:
         day = self.day
-        if not nearest(0, each.minutes, common(window, [(day.opens, day.opens + 100 * HOUR)])):
+        if all(end - each.minutes < day.opens for _, end in window):
             return
         meals = meal_gaps(self.meal_times, day.life.meals)
         room = common(day.free(), window)
@@ -179,9 +179,9 @@ class Commitments:
         self.day.warn("commitment", f"“{each.title}” {why}.", each.id)
 
     def warn_about_doses(self) -> None:
-        for task in self.day.tasks:
-            if task.is_medication and task.span:
-                warn_about_dose(self.day, task)
+        doses = [task for task in self.day.tasks if task.is_medication and task.span]
+        for task in sorted(doses, key=lambda task: (self.day.where(task), task.title)):
+            warn_about_dose(self.day, task)
 
 
 def _choice(each: Commitment) -> int:

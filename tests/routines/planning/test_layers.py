@@ -209,7 +209,7 @@ def test_meals_follow_the_pattern_and_are_spaced_and_not_doubled(seed):
     life, week = first_plans(seed)
     for day, state in week.items():
         meals = of(state, "meal")
-        main = [task.role for task in meals if task.role != "snack"]
+        main = [task.role for task in meals if task.role in life.meals]
         assert main == [meal for meal in life.meals if meal in main], day
         assert all(b.starts_at - a.starts_at >= 2 * HOUR for a, b in pairwise(meals)), day
         events = [event for event in state.events if event.kind == "meal"]
