@@ -79,8 +79,8 @@ class Commitments:
             windows = windows[: self._is_due(each)]
         for window in windows:
             if window[1] - each.minutes < day.now:
-                continue
-            if each.at is None:
+                self._too_late(each)
+            elif each.at is None:
                 if not self._keep(each, [window]):
                     self._in_window(each, [window])
             elif each.is_medication or holds(self._free_but_for_doses(), window):
@@ -127,6 +127,7 @@ class Commitments:
     def _in_window(self, each: Commitment, window: list[Gap]) -> None:
         day = self.day
         if all(end - each.minutes < day.opens for _, end in window):
+            self._too_late(each)
             return
         meals = meal_gaps(self.meal_times, day.life.meals)
         room = common(day.free(), window)
@@ -143,7 +144,10 @@ class Commitments:
         """Straight after a moment of the day, or else near it. With none, just before bed."""
         day = self.day
         target = moment[1] if moment else day.bed - each.minutes
-        if not self._is_due(each) or (target < day.now and not self._was_planned(each)):
+        if not self._is_due(each):
+            return
+        if target < day.now and not self._was_planned(each):
+            self._too_late(each)
             return
         rooms = [day.free(keeping=True), *[day.awake(keeping=True)] * each.is_medication]
         after = [common(room, [(target, day.bed)]) for room in rooms]
@@ -177,6 +181,12 @@ class Commitments:
 
     def _cannot(self, each: Commitment, why: str) -> None:
         self.day.warn("commitment", f"“{each.title}” {why}.", each.id)
+
+    def _too_late(self, each: Commitment) -> None:
+        """What the plan said of it stands, so that time's passing alone changes nothing."""
+        for said in self.day.current.fit_warnings if self.day.current else ():
+            if (said.kind, said.ref) == ("commitment", str(each.id)):
+                self.day.warn(said.kind, said.message, said.ref)
 
     def warn_about_doses(self) -> None:
         doses = [task for task in self.day.tasks if task.is_medication and task.span]

@@ -216,7 +216,7 @@ def test_meals_follow_the_pattern_and_are_spaced_and_not_doubled(seed):
         if any("dinner" in event.summary for event in events):
             assert "dinner" not in main, day
         elif not state.events and not life.limits.limits.hours:
-            assert main == list(life.meals) or state.span.minutes < 12 * 60, day
+            assert main == list(life.meals) or state.waking.span.minutes < 12 * 60, day
 
 
 @every_life
@@ -224,7 +224,7 @@ def test_suggestions_fill_the_day_to_its_count(seed):
     life, week = first_plans(seed)
     for day, state in week.items():
         count, suggested = len(list(state.tasks())), of(state, "suggestion")
-        is_free = not state.events and life.waking[day].span.minutes >= 13 * 60
+        is_free = not state.events and life.waking[day].span.minutes >= life.hours.on(day).minutes - 60
         assert len({task.title for task in suggested}) == len(suggested), day
         if life.tasks_per_day is not None:
             assert count <= life.tasks_per_day or not suggested, day
