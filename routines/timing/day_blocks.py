@@ -68,7 +68,7 @@ def fixed_edges(specs: Sequence[BlockSpec], span: Span, tz: ZoneInfo) -> dict[in
     for edge in range(1, len(specs)):
         if (at := specs[edge].start or specs[edge - 1].end) is not None:
             minute, last = span.offset(instant_near(span, at, tz)), max(fixed)
-            if fixed[last] < minute < span.minutes:
+            if max(fixed[last], 1) <= minute < span.minutes:
                 fixed[edge] = minute
     return {edge: minute for edge, minute in fixed.items() if edge}
 

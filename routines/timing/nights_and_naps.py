@@ -78,15 +78,6 @@ def usual_hours(nights: Sequence[SleepPeriod], tz: ZoneInfo) -> Hours | None:
     return hours if MIN_WAKING_MINUTES <= hours.minutes <= DAY_MINUTES - MIN_NIGHT_MINUTES else None
 
 
-def hours_on(day: date, nights: Sequence[SleepPeriod], usual: Hours, tz: ZoneInfo) -> Hours:
-    """The usual hours, from the real time of waking once that day's night is recorded."""
-    if nights[-1].day != day:
-        return usual
-    woke = minute_of_day(wall(nights[-1].span.end, tz))
-    hours = Hours.between(woke + -woke % 5, usual.bed)
-    return hours if 12 * 60 <= hours.minutes <= 20 * 60 else usual
-
-
 def _clock_median(minutes: Sequence[int]) -> int:
     centre = min(reversed(minutes), key=lambda m: sum(abs(clock_offset(o, m)) for o in minutes))
     middle = centre + median(clock_offset(minute, centre) for minute in minutes)

@@ -16,7 +16,7 @@ def test_the_demo_shows_the_whole_loop_and_calls_no_model(api, model):
     days = {(plan["user_id"], plan["date"][-2:]): plan for plan in plans}
     assert len(tasks_of(days["demo-ada", "14"])) == 10
     tablets = [t for plan in plans for t in tasks_of(plan) if t["title"].endswith("tablet")]
-    assert [task["scheduled_time"] for task in tablets] == ["08:00 AM"] * 5
+    assert [task["start_time"] for task in tablets] == ["08:00 AM"] * 5
     assert days["demo-chen", "14"]["timezone"] == "Europe/Berlin"
     assert [len(days["demo-dara", day]["sleep"]) for day in ("12", "13", "14")] == [2, 3, 2]
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from routines.common.choices import Anchor, Origin, Priority
 from routines.planning.day.meal_times import meal_gaps
-from routines.planning.day.set_times import set_times, warn_about_dose
+from routines.planning.day.set_times import set_times, warn_about_dose, warn_of_no_dose
 from routines.planning.day.situation import Commitment
 from routines.planning.day.timetable import HOUR, Timetable
 from routines.planning.day.weeks import Week, comfortable, window_of
@@ -73,6 +73,8 @@ class Commitments:
     def _at_set_times(self, each: Commitment) -> None:
         day = self.day
         windows = set_times(each, day)
+        if each.is_medication and not windows:
+            warn_of_no_dose(day, each)
         for start in self._settled(each)[: len(windows)]:
             windows.remove(min(windows, key=lambda window: abs(window[0] - start)))
         if each.times_per_week:

@@ -18,6 +18,7 @@ from routines.timing.local_time import (
 from routines.timing.trips import zone_at
 
 A_DAY = timedelta(days=1)
+ASK = "Ask the prescriber or a pharmacist when to take it."
 
 
 def set_times(each: Commitment, day: Timetable) -> list[Gap]:
@@ -79,14 +80,36 @@ def warn_about_dose(day: Timetable, task: TaskState) -> None:
     if not task.check_in and any(sleep.start < at < sleep.end for sleep in day.waking.sleep):
         advice = "Set an alarm, or ask the prescriber whether it may be taken at another time."
         day.warn("dose_asleep", f"{dose} falls during sleep. {advice}", ref)
-    life = day.life
-    for change in (moment for trip in life.trips for moment in (trip.start, trip.end) if moment):
-        before, after = (zone_at(life.home, life.trips, change + n * MINUTE) for n in (-1, 0))
-        hours = abs(_clock(change, after) - _clock(change, before)) / timedelta(hours=1)
-        if hours and abs(change - at) <= A_DAY:
-            day.warn(
-                "dose_abroad",
-                f"{dose} is within a day of a {hours:g}-hour change of time zone, so the gap "
-                "between doses changes. Ask the prescriber or a pharmacist when to take it.",
-                ref,
-            )
+    for hours in _zone_changes(day.life, at):
+        day.warn(
+            "dose_abroad",
+            f"{dose} is within a day of a {hours:g}-hour change of time zone, so the gap "
+            f"between doses changes. {ASK}",
+            ref,
+        )
+
+
+def warn_of_no_dose(day: Timetable, each: Commitment) -> None:
+    """A change of zone can put a date's dose in the plan beside it."""
+    opening = each.at or each.earliest
+    if opening is None or not each.dates(day.date, day.date):
+        return
+    at = _instant(day.life, day.date, opening)
+    if _zone_changes(day.life, at):
+        side = "before" if at < day.waking.span.start else "after"
+        day.warn(
+            "dose_abroad",
+            f"“{each.title}” for this date is in the plan of the day {side}, because the time "
+            f"zone changes. Do not take it twice. {ASK}",
+            each.id,
+        )
+
+
+def _zone_changes(life: Life, near: datetime) -> list[float]:
+    """By how many hours the clock changes, on each journey within a day of that."""
+    moments = (moment for trip in life.trips for moment in (trip.start, trip.end) if moment)
+    changes = []
+    for moment in (moment for moment in moments if abs(moment - near) <= A_DAY):
+        before, after = (zone_at(life.home, life.trips, moment + n * MINUTE) for n in (-1, 0))
+        changes.append(abs(_clock(moment, after) - _clock(moment, before)) / timedelta(hours=1))
+    return [hours for hours in changes if hours]

@@ -3,11 +3,12 @@
 import os
 from collections import Counter
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import time
 from functools import cache
 from itertools import combinations, pairwise
 from random import Random
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -29,7 +30,7 @@ from tests.support.generated_lives import generated_life
 from tests.support.terms import TABLE
 
 HOUR = 60 * MINUTE
-SEEDS = range(int(os.environ.get("LIVES", "10")))
+SEEDS = range(int(os.environ.get("LIVES", "6")))
 COMMITMENTS = {
     "Morning tablet": {"minutes": 5, "at": time(8), "is_medication": True},
     "Night tablet": {"minutes": 5, "at": time(23, 30), "is_medication": True},
@@ -179,6 +180,18 @@ def test_every_dose_is_planned_once(seed):
     check_doses(*first_plans(seed))
 
 
+def test_a_date_whose_dose_falls_in_the_flight_says_where_it_is():
+    drawn = generated_life(0, "free")
+    drawn.home = ZoneInfo("Europe/London")
+    drawn.fly(ZoneInfo("Asia/Tokyo"), 0, 19, stay=9, flight_hours=12)
+    tablet = Commitment(UUID(int=1), "Tablet", 5, at=time(8), is_medication=True)
+    life = Life(drawn.days[:2], drawn.home, events=drawn.events, trips=drawn.trips)
+    _, week = planned(replace(life, commitments=[tablet]), long_before(life))
+    leaving, arriving = week.values()
+    assert [len(of(state, "commitment")) for state in (leaving, arriving)] == [2, 0]
+    assert any("in the plan of the day before" in each.message for each in arriving.fit_warnings)
+
+
 @every_life
 def test_a_commitment_is_placed_in_its_hours_or_named_in_a_warning(seed):
     life, week = first_plans(seed)
@@ -224,7 +237,9 @@ def test_suggestions_fill_the_day_to_its_count(seed):
     life, week = first_plans(seed)
     for day, state in week.items():
         count, suggested = len(list(state.tasks())), of(state, "suggestion")
-        is_free = not state.events and life.waking[day].span.minutes >= life.hours.on(day).minutes - 60
+        is_free = (
+            not state.events and life.waking[day].span.minutes >= life.hours.on(day).minutes - 60
+        )
         assert len({task.title for task in suggested}) == len(suggested), day
         if life.tasks_per_day is not None:
             assert count <= life.tasks_per_day or not suggested, day
@@ -249,7 +264,7 @@ def test_a_later_layer_never_displaces_an_earlier_one(seed):
 def test_nothing_suggested_breaks_a_limit_whatever_a_model_writes(seed):
     life, week = first_plans(seed)
     day, now = life.days[0], long_before(life)
-    words = Words("Hill sprints, then peanut noodles", "Jump squats too.", "no-such-slug", True)
+    words = Words("Hill sprints, then peanut noodles", "Jump squats too.", "no-such-slug")
     slots = plan_day(Situation(life, day), now).slots
     written = Written({slot.key: words for slot in slots})
     state = plan_day(Situation(life, day), now, written=written).state

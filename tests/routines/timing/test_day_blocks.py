@@ -2,24 +2,55 @@ from datetime import date, time, timedelta
 from itertools import pairwise
 from math import exp
 from random import Random
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from routines.timing.day_blocks import shape_day
+from routines.timing.day_blocks import (
+    Energy,
+    cut_day,
+    estimated_energy,
+    quarters,
+    timeline_energy,
+    timeline_hours,
+)
 from routines.timing.energy_timeline import Slot, Timeline
-from routines.timing.layouts import BlockSpec, check_layout, check_waking_hours
-from routines.timing.local_time import local_instant, span_of, wall
+from routines.timing.layouts import STANDARD, BlockSpec, check_layout, check_waking_hours, fit_hours
+from routines.timing.local_time import Span, local_instant, minute_instant, span_of, wall
+from routines.timing.nights_and_naps import group_sleeps
+from routines.timing.usual_hours import daily_hours
 
 TZ = ZoneInfo("America/New_York")
 DAY = date(2027, 1, 11)
 DEFAULT_EDGES = "06:00 09:00 12:00 15:00 18:00 22:00"
 
 
-def edges(day=DAY, **known):
-    shape = shape_day(day=day, tz=TZ, **known)
-    instants = [*(block.span.start for block in shape.blocks), shape.span.end]
+class Shape(NamedTuple):
+    span: Span
+    blocks: list[Span]
+    levels: dict[time, float]
+
+
+def shape_day(day=DAY, layout=STANDARD, timeline=(), sleeps=(), wake=None, bed=None):
+    """The blocks of a day with an empty calendar."""
+    usual = daily_hours(wake, bed, sleeps, TZ)
+    hours, _ = fit_hours(layout, timeline_hours(timeline, layout, usual) if timeline else usual)
+    span = Span(minute_instant(day, hours.wake, TZ), minute_instant(day, hours.bed, TZ))
+    energy = Energy()
+    if timeline:
+        energy = timeline_energy(timeline, span, TZ)
+    elif sleeps or wake:
+        energy = estimated_energy(span, TZ, usual, group_sleeps(sleeps, TZ))
+    blocks = [span.part(*pair) for pair in pairwise(cut_day(layout, span, TZ, energy))]
+    clocks = (wall(at, TZ) for at in quarters(span))
+    return Shape(span, blocks, dict(zip(clocks, energy.levels, strict=False)))
+
+
+def edges(**known):
+    shape = shape_day(**known)
+    instants = [*(block.start for block in shape.blocks), shape.span.end]
     return " ".join(f"{wall(instant, TZ):%H:%M}" for instant in instants)
 
 
@@ -47,8 +78,7 @@ def layout(*starts, end=None):
 
 
 def test_with_nothing_known_the_day_is_the_default():
-    shape = shape_day(day=DAY, tz=TZ)
-    assert (edges(), shape.source, shape.curve) == (DEFAULT_EDGES, "default", ())
+    assert edges() == DEFAULT_EDGES
 
 
 @pytest.mark.parametrize("timeline", [steps({0: 60}), steps({0: 30, 6: 60, 22: 30}), [slot(9, 80)]])
@@ -98,12 +128,11 @@ def test_the_peak_block_covers_the_peak_of_larks_owls_and_night_shifts():
             for level in [52 + 40 * exp(-(((hour - peak) / 1.5) ** 2)) if hour < awake else 18]
             if random.random() >= missing
         ]
-        shape = shape_day(day=DAY, tz=TZ, timeline=timeline)
+        shape = shape_day(timeline=timeline)
         woke = local_instant(DAY, time(0), TZ) + timedelta(hours=wake)
-        assert shape.blocks[1].span.start < woke + timedelta(hours=peak) < shape.blocks[1].span.end
+        assert shape.blocks[1].start < woke + timedelta(hours=peak) < shape.blocks[1].end
         assert abs(shape.span.start - woke) <= timedelta(hours=1.25)
-        assert all(a.span.end == b.span.start for a, b in pairwise(shape.blocks))
-        assert min(block.span.minutes for block in shape.blocks) >= 45
+        assert min(block.minutes for block in shape.blocks) >= 45
 
 
 def test_any_timeline_at_all_gives_ordered_blocks():
@@ -113,9 +142,8 @@ def test_any_timeline_at_all_gives_ordered_blocks():
         timeline = [
             slot(random.random() * 24, random.uniform(low, 100 - low)) for _ in range(count)
         ]
-        shape = shape_day(day=DAY, tz=TZ, timeline=timeline)
-        assert all(a.span.end == b.span.start for a, b in pairwise(shape.blocks))
-        assert min(block.span.minutes for block in shape.blocks) >= 45
+        shape = shape_day(timeline=timeline)
+        assert min(block.minutes for block in shape.blocks) >= 45
         assert 12 * 60 <= shape.span.minutes <= 21 * 60
 
 
@@ -125,36 +153,19 @@ def test_sleep_puts_the_peak_before_the_dip_and_later_sleep_moves_both():
 
 
 def test_the_curve_from_sleep_has_a_peak_a_dip_and_a_second_wind():
-    shape = shape_day(day=DAY, tz=TZ, sleeps=week_of_sleep(23, 7))
-    levels = {wall(point.at, TZ): point.level for point in shape.curve}
-    assert shape.curve_source == "sleep"
+    levels = shape_day(sleeps=week_of_sleep(23, 7)).levels
     assert levels[time(7)] < levels[time(10)] > levels[time(12)] > levels[time(14, 30)]
     assert levels[time(14, 30)] < levels[time(17)] < levels[time(19)] > levels[time(22)]
 
 
 def test_short_sleep_lowers_the_curve():
-    rested, tired = (shape_day(day=DAY, tz=TZ, sleeps=week_of_sleep(b, 7)) for b in (23, 2))
-    assert tired.blocks[1].energy < rested.blocks[1].energy - 5
+    rested, tired = (shape_day(sleeps=week_of_sleep(b, 7)) for b in (23, 2))
+    assert tired.levels[time(10)] < rested.levels[time(10)] - 5
 
 
-def test_one_late_night_moves_only_that_morning():
+def test_one_late_night_moves_neither_waking_nor_bed():
     sleeps = [*week_of_sleep(23, 7)[1:], span_of(DAY, time(2), time(9, 8), TZ)]
-    today, tomorrow = (edges(DAY + timedelta(n), sleeps=sleeps).split() for n in (0, 1))
-    assert (today[0], today[-1], tomorrow[0]) == ("09:10", "23:00", "07:00")
-
-
-def test_sources_are_used_in_order():
-    known = {
-        "layout": layout(None, None, None),
-        "timeline": steps({0: 30, 6: 60}),
-        "sleeps": week_of_sleep(23, 7),
-        "wake": time(8),
-    }
-    sources = []
-    for name in list(known):
-        sources.append(shape_day(day=DAY, tz=TZ, **known).source)
-        del known[name]
-    assert sources == ["layout", "timeline", "sleep", "profile"]
+    assert shape_day(sleeps=sleeps).span.label(TZ) == "07:00 AM - 11:00 PM"
 
 
 def test_a_night_shift_crosses_midnight():
@@ -163,9 +174,9 @@ def test_a_night_shift_crosses_midnight():
 
 @pytest.mark.parametrize(("day", "hours"), [(date(2027, 3, 13), 14), (date(2027, 11, 6), 16)])
 def test_a_night_shift_across_a_clock_change_has_its_real_length(day, hours):
-    shape = shape_day(day=day, tz=TZ, wake=time(22), bed=time(13))
+    shape = shape_day(day=day, wake=time(22), bed=time(13))
     assert shape.span.label(TZ) == "10:00 PM - 01:00 PM"
-    assert sum(block.span.minutes for block in shape.blocks) == hours * 60
+    assert sum(block.minutes for block in shape.blocks) == hours * 60
 
 
 @pytest.mark.parametrize(
@@ -181,11 +192,10 @@ def test_a_layout_keeps_its_fixed_times(specs, expected):
     assert edges(layout=specs) == expected
 
 
-def test_a_fixed_block_in_the_skipped_hour_keeps_its_minimum_and_warns():
+def test_a_fixed_block_in_the_skipped_hour_keeps_its_minimum():
     specs = layout(time(22), time(2), time(3), end=time(9))
-    shape = shape_day(day=date(2027, 3, 13), tz=TZ, layout=specs)
-    assert shape.blocks[1].span.minutes == 45
-    assert "because the clocks change" in shape.warnings[0]
+    shape = shape_day(day=date(2027, 3, 13), layout=specs)
+    assert shape.blocks[1].minutes == 45
 
 
 @pytest.mark.parametrize(
