@@ -19,7 +19,7 @@ EFFORTS = [
     (Effort.LIGHT.value, "Light at most"),
     (Effort.NONE.value, "No exercise"),
 ]
-HOURS_PARTS = {"applies_to": "Nothing of this kind", "from": "From", "to": "To"}
+HOURS_PARTS = {"applies_to": "For food, exercise, coffee…", "from": "From", "to": "To"}
 
 
 class LimitsForm(forms.Form):

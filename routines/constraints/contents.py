@@ -95,7 +95,9 @@ def read_contents(
     contents.stems = stems([*words, *split("\n".join(["", *ingredients, *strains]))])
     for ingredient in ingredients:
         terms = table.foods.named(ingredient)
-        contents.has_unknown_ingredient |= not terms
+        # With "milk" deleted from the table, yogurt would no longer lead to dairy.
+        names = [name for term in terms for name in table.counts_as(term.name)]
+        contents.has_unknown_ingredient |= not (terms and all(map(table.knows_food, names)))
         # "Smoked almonds" may be unknown, but it is no less an almond.
         for term in terms or [t for m in table.foods.read(split(ingredient)) for t in m.terms]:
             contents.ingredients[term.name] = ingredient

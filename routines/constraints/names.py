@@ -65,7 +65,7 @@ def _foods(name: str, table: Table) -> set[str]:
         for each in terms.pop().when_named.avoid_foods - found:
             found.add(each)
             terms += table.foods.named(each)
-    return {EVERY_FOOD} if found == {EATING} else found - {EATING}
+    return {EVERY_FOOD} if found == {EATING} else (found - {EATING}) or {name}
 
 
 def _strains(name: str, table: Table) -> set[str]:

@@ -159,6 +159,9 @@ class Table:
     def get(self, name: str) -> Term | None:
         return self._by_name.get(name)
 
+    def knows_food(self, name: str) -> bool:
+        return name in self._by_name or bool(self.foods.named(name))
+
     def counts_as(self, name: str) -> frozenset[str]:
         """The name and all that it leads to: feta is cheese, lactose and dairy."""
         if name not in self._counts_as:

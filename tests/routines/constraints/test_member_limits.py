@@ -8,6 +8,7 @@ from routines.common.choices import Effort
 from routines.constraints.limits import STRAINS, ClosedHours, Limits
 from routines.constraints.member_limits import Constraint, MemberLimits
 from routines.constraints.standing import is_as_tight
+from routines.constraints.table import Table
 from routines.plans.state import TaskState
 from routines.timing.local_time import span_of
 from tests.support.catalogue import SHIPPED
@@ -94,6 +95,7 @@ def test_the_key_mobility_does_not_ban_mobility_drills():
         ("allergy: dairy", "Draft the quarterly report", "focus", True),
         ("bad knee", "Hill sprints to clear your head", "recovery", False),
         ("bad knee", "Capoeira with friends", "social", False),
+        ("Bed rest", "Reach 10,000 steps", "wellness", False),
         ("bad knee", "Run errands", "work", True),
         ("bad knee", "Eat an omelette", "nutrition", True),
         ("Type 1 diabetes, on insulin", "Take insulin", "wellness", True),
@@ -184,3 +186,9 @@ def test_which_limits_are_tighter(tighter, looser):
         True,
         False,
     )
+
+
+def test_deleting_a_term_lets_none_of_its_foods_through():
+    table = Table(term for term in TABLE.terms if term.name != "milk")
+    limits = replace(limits_of("vegan"), table=table)
+    assert (limits.allows(dish("yogurt")), limits.allows(dish("rice"))) == (False, True)
