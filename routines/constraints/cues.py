@@ -83,8 +83,8 @@ CLAUSE_ENDS = frozenset(split(", . ; : ! ? ( ) & + and y et und")) | {"\n"}
 
 # These are matched in folded text, and also cover languages that the table does not.
 GRAVE = re.compile(
-    r"\b(?:rest(?:ing)?\b|repos|ripos|repous|ruhe|rust\b|schonung|surg|[cq]h?irur|op\b|opera[tczds]"
-    r"|opere|heart|hart|cardi|kardi|coraz|corac|coeur|cuore|herz|serc|hjart|kalp|infar[ckt]|stroke"
+    r"\b(?:rest(?:ing)?\b|repos|ripos|repous|ruhe|rust\b|schonung|surg|[cq]h?irur|op\b|oper[aeio]"
+    r"|heart|hart|cardi|kardi|coraz|corac|coeur|cuore|herz|serc|hjart|kalp|infar[ckt]|stroke"
     r"|chest\b|an+or+e[xsk]|bul+[ie]m|purg|starv|binge|tca\b|hospital|in bed\b"
     r"|confined|faint|collaps)"
     r"|ectom|otom[yi]|plast(?:y|ie|ia)\b|\w\w\w(?:ruhe|herz)|eating dis"

@@ -54,6 +54,12 @@ def mark_hours(text: str) -> tuple[str, list[Stretch]]:
     return _HOURS.sub(mark, fold(text).replace(MARK, "?x")), stretches
 
 
+def clock_times(text: str) -> list[time]:
+    """Those written in digits, which can be read in any language."""
+    found = re.findall(r"(?<!\d)([01]?\d|2[0-3])[:h\u65f6\u6642]([0-5]\d)(?!\d)", fold(text))
+    return [time(int(hour), int(minute)) for hour, minute in found]
+
+
 def _stretch(match: re.Match[str]) -> Stretch:
     end, is_clear = _clock(match["end"])
     if first := match["first"] or match["start"]:

@@ -8,13 +8,10 @@ from django.db.models import Count, Max, QuerySet
 from holistic.accounts.models import Member
 from memory.models import Fact
 from routines.common.choices import TermKind
-from routines.constraints.check import Checker, Constraint
 from routines.constraints.contents import read_contents
-from routines.constraints.groups import Group
 from routines.constraints.limits import Limits
 from routines.constraints.member_limits import NO_LIMITS, MemberLimits
 from routines.constraints.reading import FILED_ELSEWHERE, read_constraint, reads_like_health
-from routines.constraints.shipped import term_groups_v1
 from routines.constraints.standing import Standing
 from routines.constraints.table import Table, Term
 from routines.models import Term as TermRow
@@ -92,15 +89,3 @@ def limits_for(member: Member) -> MemberLimits:
 def drop_cached_words(member: Member) -> None:
     for cached in (_read, _reads_like_health, read_contents):
         cached.cache_clear()
-
-
-def active_groups() -> list[Group]:
-    return [Group(**row) for row in term_groups_v1()]
-
-
-def checker_for(member: Member, earlier: Checker | None = None) -> Checker:
-    facts = member.facts.current().filter(category="constraint").order_by("-stated_at", "-pk")
-    constraints = tuple(Constraint(f.key, f.value, str(f.pk)) for f in facts)
-    if earlier and earlier.constraints == constraints:
-        return earlier
-    return Checker(constraints, active_groups() if constraints else ())

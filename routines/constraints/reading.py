@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from datetime import time
 from functools import reduce
 from operator import or_
 
@@ -11,9 +12,12 @@ from routines.common.choices import Effort, TermKind
 from routines.constraints import cues
 from routines.constraints.clause_limits import NO_EXERCISE, limits_in
 from routines.constraints.clauses import WITH_HOURS, Clause, clauses_of
+from routines.constraints.hours import clock_times
 from routines.constraints.limits import (
     EVERY_FOOD,
+    FOOD,
     STRAINS,
+    ClosedHours,
     Limits,
     combined,
 )
@@ -29,7 +33,8 @@ FILED_ELSEWHERE = "It was not stored as a constraint, but reads like a matter of
 
 # A clause with more unknown words than this may be about anything.
 MOST_UNKNOWN = 3
-MOSTLY = 0.75
+MOSTLY = 0.5
+NOON = time(12)
 _NOTHING = re.compile(
     r"(?:none|no|n / a|ninguna|aucune|keine)(?: known)?(?: food)?"
     r"(?: (?:allerg|alerg|injur|restriction)\w*)?(?: \.)?"
@@ -55,7 +60,8 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
     whole = reduce(or_, clauses, heading)
     found, is_clear = limits_in(heading, clauses)
     unknown = [w for c in (heading, *clauses) for w in _unknown_in(c, bool(whole.stretches))]
-    guesses = [term for word in unknown for term in table.in_constraints.spelt_like(word)]
+    strange = [word for word in unknown if not table.in_tasks.named(word)]
+    guesses = [term for word in strange for term in table.in_constraints.spelt_like(word)]
     found |= combined(term.when_named for term in guesses)
     text = fold(f"{key} {value}")
     is_medical = any(term.kind == TermKind.CONDITION for term in (*whole.terms, *guesses))
@@ -71,10 +77,25 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
     food, body = (True, True) if is_medical else _sides(heading, clauses, whole)
     caution = (NO_NAMED_FOOD if food else Limits()) | (GENTLEST if body else Limits())
     # Another language's words can't be told from those for rest, surgery or the heart.
-    is_foreign = len(set(unknown) & set(split(value))) > max(1, len(split(value)) * MOSTLY)
-    if cues.GRAVE.search(text) or (food and body and is_foreign) or (body and not is_latin(text)):
+    is_unread = not is_latin(text) or (food and _is_foreign(value, strange))
+    if cues.GRAVE.search(text) or (body and is_unread):
         caution |= NO_EXERCISE | GENTLEST
+    if food and is_unread:
+        caution |= _night_fast(value)
     return Reading(found, caution, doubt, tuple(dict.fromkeys(unknown)), is_medical)
+
+
+def _is_foreign(value: str, strange: list[str]) -> bool:
+    words = [word for word in split(value) if word.isalpha() and len(word) > 2]
+    return sum(word in strange for word in words) > max(1, len(words) * MOSTLY)
+
+
+def _night_fast(value: str) -> Limits:
+    """Hours across the night, in words that can't be read, are taken for a fast."""
+    match clock_times(value):
+        case [start, end] if end <= NOON < start:
+            return Limits(hours=frozenset({ClosedHours(FOOD, start, end)}))
+    return Limits()
 
 
 def reads_like_health(key: str, value: str, table: Table) -> bool:

@@ -5,8 +5,8 @@ from typing import Any
 
 from holistic.errors import Conflict, Invalid, NotFound
 from holistic.llm.tools import ToolContext
+from holistic.text.words import stems
 from routines.common.choices import TaskType
-from routines.constraints.words import stems
 from routines.models import Plan
 from routines.plans.state import PlanState, TaskState
 from routines.profiles.current_day import current_day

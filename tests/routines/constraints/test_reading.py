@@ -69,6 +69,7 @@ BOTH, BOTH_AND_STILL = (True, "light"), (True, "none")
         ("我对花生过敏", BOTH_AND_STILL),
         ("injury: recovering from knee surgery", STILL),
         ("sport: kein Sport bis 15.01.", STILL),
+        ("me operaron de la rodilla", STILL),
         ("no running or exercise", STILL),
         ("allergy: penuts", FOOD),
         ("allergy: 花生", FOOD),
@@ -87,6 +88,7 @@ BOTH, BOTH_AND_STILL = (True, "light"), (True, "none")
         ("allergy: allergic to peanuts and I have POTS", BOTH),
         ("vegan, and injured", BOTH),
         ("zorblax", BOTH),
+        ("write rather than phone", BOTH),
         ("???", BOTH),
     ],
 )
@@ -99,6 +101,11 @@ def test_the_rest_needs_review_and_is_cautious_on_its_side(words, caution):
 
 def test_a_misspelling_also_rules_out_what_it_resembles():
     assert standing("allergy: penuts").limits.avoid_foods == {EVERY_FOOD, "peanut"}
+
+
+def test_hours_across_the_night_in_an_unread_language_are_taken_for_a_fast():
+    [hours] = standing("non mangio dalle 20:00 alle 8:00").limits.hours
+    assert str(hours) == "no food from 20:00 to 08:00"
 
 
 NAMES = sorted({name for t in TABLE.terms if t.kind != TermKind.HARMLESS for name in t.other_names})
