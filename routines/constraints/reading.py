@@ -86,7 +86,7 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
 
 
 def _is_foreign(value: str, strange: list[str]) -> bool:
-    words = [word for word in split(value) if word.isalpha() and len(word) > 2]
+    words = [word for word in split(value) if word.isalpha() and (word[2:] or word in strange)]
     return sum(word in strange for word in words) > max(1, len(words) * MOSTLY)
 
 

@@ -82,7 +82,7 @@ def test_the_database_is_as_if_they_had_never_come(api, model, caplog):
 
 def test_admins_log_forgets_rows_that_were_deleted_earlier(zed, bob):
     event = zed.calendar_events.get(source="chat")
-    log_in_admin(event, MemberConstraint.objects.get(), bob)
+    log_in_admin(event, MemberConstraint.objects.get(category="constraint"), bob)
     event.delete()
 
     erase_member(member=zed)

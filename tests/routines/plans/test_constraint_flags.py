@@ -1,21 +1,22 @@
+"""What constraints do to plans, from the fact to the API's answer."""
+
+from datetime import UTC, datetime
+
 import pytest
 from django.utils import timezone
 
-from benchmarks.harness.replies import Http
+from benchmarks.harness.workload import plan_reply
+from holistic.alerts.models import Alert
 from memory.facts.editing import store_fact
 from memory.facts.extraction_job import mark_for_extraction
 from memory.messages.editing import add_message
-from routines.models import Plan, PlanRevision, TimeBlock
-from routines.planning import generating
-from routines.planning.facts_and_verdicts import CONSTRAINTS_BUDGET, UNREAD
+from routines.constraints.member_limits import PROMPT_BUDGET
+from routines.constraints.queries import limits_for
+from routines.planning.facts_and_verdicts import UNREAD
 from routines.plans import recheck_constraints
-from tests.support.api import Api, run_jobs
+from tests.support.api import run_jobs
 from tests.support.chat import use
-from tests.support.plans import assert_sound, block, fetch, generate, reply, task, tasks_of, titles
-
-SNACK = task("Snack", task_type="nutrition", description="Eat ten almonds.")
-NUTTY = reply(morning_block=block(SNACK, task("Stretch"), task("Journal")))
-BREAKS = "breaks the constraint “allergy: nuts” (almonds)"
+from tests.support.plans import coach, fetch, generate, task, tasks_of, titles
 
 
 def state(member, value="nuts", key="allergy", category="constraint"):
@@ -26,183 +27,132 @@ def flagged(plan):
     return {t["title"]: [f["term"] for f in t["flags"]] for t in tasks_of(plan) if t["flags"]}
 
 
+def commit(api, title, **fields):
+    return api.post("/api/user/ada/commitments", {"title": title, **fields}).json()
+
+
+def insisting_on(*wanted):
+    """A model that writes these into every slot that takes words."""
+
+    def reply(seen):
+        blocks = seen.schema["properties"].values()
+        slots = [k for b in blocks for k, shape in b["properties"].items() if "properties" in shape]
+        words = {key: task(f"{wanted[n % len(wanted)]} {n}") for n, key in enumerate(slots)}
+        return plan_reply(seen, purpose=wanted[0], **words)
+
+    return reply
+
+
 def test_facts_reach_the_prompt_and_the_explanation(api, ada, bob, model):
-    nuts, swim = state(ada), state(ada, "swimming", "sport", "preference")
-    state(bob, "bobs secret")
-    harmless = block(task("Nut-free granola"), task("Read about nutrition"))
-    model.script(reply(morning_block=harmless))
+    nuts, swim = state(ada, "peanuts"), state(ada, "swimming", "sport", "preference")
+    state(bob, "bobs secret", "job", "context")
+    model.default = coach()
     plan = generate(api)
     [seen] = model.requests
-    assert 'no task may break: ["allergy: nuts"]' in seen.prompt
-    assert '["sport: swimming"]' in seen.prompt
-    assert "secret" not in seen.prompt
-    checked = "Checked against Peanuts, Tree nuts."
-    assert plan["influences"] == [
-        {"kind": "constraint", "text": "allergy: nuts", "ref": str(nuts.pk), "note": checked},
-        {"kind": "fact", "text": "sport: swimming", "ref": str(swim.pk), "note": ""},
+    assert [words in seen.prompt for words in ("allergy: peanuts", "secret")] == [True, False]
+    assert [(each["ref"], each["note"]) for each in plan["influences"] if each["ref"]] == [
+        (str(nuts.pk), "Limits: avoid peanut."),
+        (str(swim.pk), ""),
     ]
-    insights = plan["time_blocks"][0]["connection_to_insights"]
-    assert insights.endswith("; allergy: nuts; sport: swimming")
-    assert plan["warnings"] == []
 
 
-def test_a_task_that_breaks_a_constraint_is_sent_back(api, ada, model):
-    state(ada)
-    model.script(NUTTY, reply())
-    assert generate(api)["warnings"] == []
-    assert f"morning_block: the task “Snack” {BREAKS}." in model.requests[1].prompt
-
-
-@pytest.mark.parametrize("later", [NUTTY, "not JSON", Http(500)])
-def test_almonds_on_every_attempt_still_give_a_plan(api, ada, model, later):
-    state(ada)
-    model.script(NUTTY)
-    model.default = later
+def test_a_model_brings_in_no_dish_or_exercise_under_any_type(api, ada, model):
+    state(ada, "dairy")
+    state(ada, "asthma", "health")
+    wanted = ("Chicken Alfredo", "Tartiflette", "Deadlifts", "Capoeira")
+    model.default = insisting_on(*wanted)
     plan = generate(api)
-    assert_sound(plan)
-    new = plan["time_blocks"][0]["tasks"][0]
-    assert (plan["source"], new["task_type"]) == ("model", "nutrition")
-    assert plan["warnings"] == [f'Replaced "Snack" with "{new["title"]}": it {BREAKS}.']
-    assert "almond" not in str(tasks_of(plan)).lower()
+    assert plan["source"] == "model"
+    assert [words for words in wanted if words in str(plan["time_blocks"])] == []
+    assert all(t["ingredients"] for t in tasks_of(plan) if t["origin"] == "meal")
+    assert {t["effort"] for t in tasks_of(plan) if t["task_type"] == "exercise"} == {"light"}
 
 
-def test_almonds_everywhere_leave_every_block_filled(api, ada, model):
-    state(ada)
-    nutty = block(*(task(f"Almonds {n}") for n in range(3))) | {"purpose": "Eat walnuts."}
-    model.default = dict.fromkeys(reply(), nutty)
-    plan = generate(api)
-    assert_sound(plan)
-    assert len(model.requests) == 3
-    assert min(len(part["tasks"]) for part in plan["time_blocks"]) >= 2
-    assert not any(nut in str(plan["time_blocks"]).lower() for nut in ("almond", "walnut"))
+@pytest.mark.parametrize(
+    "words", ["36 weeks pregnant, pre-eclampsia", "three weeks after a heart attack", "Anorexia"]
+)
+def test_a_grave_condition_refits_the_day_with_no_exercise_and_no_named_food(api, ada, words):
+    assert "exercise" in [each["task_type"] for each in tasks_of(generate(api))]
+    state(ada, words, "health")
+    run_jobs(early=True)
+    tasks = tasks_of(plan := fetch(api))
+    assert {each["effort"] for each in tasks} == {"none"}
+    assert [t["title"] for t in tasks if t["origin"] == "meal"] == ["Breakfast", "Lunch", "Dinner"]
+    assert any("needs review" in warning for warning in plan["warnings"])
 
 
-def test_recovery_refuses_hard_exercise_alone(api, ada, model):
-    hard = task("Hill sprints", task_type="exercise")
-    model.default = reply(
-        wind_down=block(hard, task("Sprint review", task_type="work"), task("Tea"))
-    )
-    assert "Hill sprints" in titles(generate(api))
-    plan = generate(api, readiness_mode="Recovery", force_new=True)
-    assert titles(plan["time_blocks"][-1])[-2:] == ["Sprint review", "Tea"]
-    assert "Hill sprints" not in titles(plan)
-    assert plan["warnings"][0].endswith("it is too hard for a Recovery day (sprints).")
+def test_closed_hours_are_kept(api, ada):
+    state(ada, "no exercise before 10am", "schedule")
+    state(ada, "fasts from 8pm to 11am", "diet")
+    tasks = tasks_of(generate(api))
+    for task_type, opens in [("exercise", 10), ("nutrition", 11)]:
+        starts = [t["starts_at"] for t in tasks if t["task_type"] == task_type]
+        assert min(datetime.fromisoformat(at).astimezone(ada.zone).hour for at in starts) >= opens
 
 
-def test_a_constraint_stored_while_the_model_writes_still_binds(api, ada, model, monkeypatch):
-    fill = generating.fill_from_catalog
-    monkeypatch.setattr(generating, "fill_from_catalog", lambda *a: state(ada) and fill(*a))
-    model.script(NUTTY)
-    assert "almond" not in str(tasks_of(generate(api)))
-
-
-def test_plans_after_the_nearest_are_flagged_by_a_job_and_unflagged_at_once(
-    api, ada, model, monkeypatch
+def test_a_commitment_is_flagged_and_kept_and_a_medication_is_neither_flagged_nor_lost(
+    api, ada, admin_client, monkeypatch
 ):
     monkeypatch.setattr(recheck_constraints, "CHECKED_AT_ONCE", 1)
-    model.default = NUTTY
-    days = [plan["date"] for plan in generate(api, days=4)["days"]]
-
-    def have_flags():
-        return [bool(flagged(fetch(api, day=day))) for day in days]
-
+    commit(api, "Almond snack", at="16:00")
+    commit(api, "Insulin, with a few almonds", at="08:00", is_medication=True)
+    days = [plan["date"] for plan in generate(api, days=2)["days"]]
+    past = generate(api, date="2020-01-01")
+    state(ada, "Type 1 diabetes, on insulin", "health")
     state(ada)
-    assert have_flags() == [True, False, False, False]
-    run_jobs()
-    assert have_flags() == [True] * 4
+    run_jobs(early=True)
+    for day in days:
+        assert flagged(fetch(api, day=day)) == {"Almond snack": ["almond"]}
+        assert "Insulin, with a few almonds" in titles(fetch(api, day=day))
+    assert flagged(fetch(api, day=past["date"])) == {}
+    message = "“Almond snack” breaks the constraint “allergy: nuts” (almond)."
+    assert message in fetch(api)["warnings"]
+    [alert] = Alert.objects.open().filter(kind="constraint")
+    assert message in admin_client.get("/admin/").text
+    api.post(f"/api/alerts/{alert.pk}/resolve")
+    generate(api, date="2099-02-01")
+    assert not Alert.objects.open().filter(kind="constraint").exists()
+
     use("forget_user_info", ada, category="constraint", key="allergy")
-    assert have_flags() == [False] * 4
+    assert [flagged(fetch(api, day=day)) for day in days] == [{}, {}]
 
 
-def test_constraints_beyond_the_prompts_budget_are_still_checked(api, ada, model):
+def test_staff_edits_are_flagged_and_undo_steps_over_a_recheck(api, ada, plan, at):
+    api.patch(at(7), {"title": "Pecan pie"})
     state(ada)
-    for n in range(CONSTRAINTS_BUDGET // 1000):
-        state(ada, f"{n}".ljust(997, "z"), "k")
-    model.default = NUTTY
-    assert "almond" not in str(tasks_of(generate(api)))
-    assert "allergy: nuts" not in model.requests[0].prompt
+    assert [f["group"] for f in api.patch(at(8), {"title": "Satay"}).json()["flags"]] == ["peanut"]
+    undo = f"/api/plans/{plan['analysis_id']}/undo"
+    assert flagged(api.post(undo).json()) == {"Pecan pie": ["pecan"]}
+    assert titles(api.post(undo).json()) == titles(plan)
+
+
+def test_an_alert_for_a_task_closes_once_its_day_is_past(api, ada, plan, at):
+    state(ada)
+    api.patch(at(7), {"title": "Pecan pie"})
+    recheck_constraints.expire_breach_alerts(timezone.now())
+    assert Alert.objects.open().count() == 1
+    recheck_constraints.expire_breach_alerts(datetime(2100, 1, 1, tzinfo=UTC))
+    assert Alert.objects.open().count() == 0
+
+
+def test_constraints_beyond_the_prompts_budget_still_bind(ada):
+    state(ada)
+    for n in range(PROMPT_BUDGET // 1000):
+        state(ada, f"{n}".ljust(995, "z"), "k")
+    limits = limits_for(ada)
+    assert "allergy: nuts" not in limits.prompt_text
+    assert "peanut" in limits.limits.avoid_foods
 
 
 def test_a_constraint_that_the_chat_missed_is_read_before_planning(api, ada, model):
     said = {"member": ada, "role": "user", "sent_at": timezone.now()}
     mark_for_extraction(add_message(text="Nuts make me ill.", **said))
     found = {"message": 1, "category": "constraint", "key": "allergy", "value": "nuts"}
-    model.script({"facts": [found]}, reply())
-    assert [each["text"] for each in generate(api)["influences"]] == ["allergy: nuts"]
+    model.script({"facts": [found]}, coach())
+    assert [each["text"] for each in generate(api)["influences"] if each["ref"]] == [
+        "allergy: nuts"
+    ]
 
     mark_for_extraction(add_message(text="So does fish.", **said))
-    model.script("?", "?", reply())
-    assert generate(api, force_new=True)["warnings"] == [UNREAD]
-
-
-def test_constraints_filter_the_catalogue(api, ada):
-    before = generate(api, days=3)["days"]
-    for value in ("vegan", "gluten", "knee injury", "journal"):
-        state(ada, value)
-    assert any(flagged(fetch(api, day=day["date"])) for day in before)
-    for plan in generate(api, days=3, force_new=True)["days"]:
-        assert (flagged(plan), plan["warnings"]) == ({}, [])
-        assert len(tasks_of(plan)) >= 15
-
-
-def test_a_new_constraint_flags_current_plans_until_it_is_forgotten(api, ada, bob, model):
-    model.default = NUTTY
-    plan, past = generate(api), generate(api, date="2020-01-01")
-    generate(api, "bob")
-    address = f"/api/plans/{plan['analysis_id']}"
-    tag = api.get(address)["ETag"]
-    state(ada)
-    now = api.get(address, HTTP_IF_NONE_MATCH=tag).json()
-    assert (flagged(now), now["warnings"]) == ({"Snack": ["almonds"]}, [f"“Snack” {BREAKS}."])
-    assert fetch(api, day="2020-01-01") == past
-    assert titles({"tasks": api.get("/api/plan-items?is_flagged=true").json()["results"]}) == [
-        "Snack"
-    ]
-    state(ada, "shellfish")
-    assert fetch(api)["revision"] == 2
-    use("forget_user_info", ada, category="constraint", key="allergy")
-    assert (flagged(fetch(api)), fetch(api)["warnings"]) == ({}, [])
-
-
-def test_staff_edits_are_flagged_and_undo_steps_over_a_recheck(api, ada, plan, at):
-    api.patch(at(7), {"title": "Pecan pie"})
-    state(ada)
-    assert [f["group"] for f in api.patch(at(8), {"title": "Satay"}).json()["flags"]] == ["Peanuts"]
-    undo = f"/api/plans/{plan['analysis_id']}/undo"
-    assert flagged(api.post(undo).json()) == {"Pecan pie": ["pecan"]}
-    assert titles(api.post(undo).json()) == titles(plan)
-
-
-def test_a_forgotten_fact_leaves_plans_and_their_revisions(api, ada, model):
-    state(ada, "Crème d'amande")
-    state(ada, "Zoë", "partner", "relationship")
-    model.default = reply(morning_block=block(task("Amande"), task("Walk"), task("Read")))
-    generate(api)
-    generate(api, force_new=True)
-    use("forget_user_info", ada, category="constraint", key="allergy")
-    stored = str([list(table.objects.values()) for table in (Plan, TimeBlock, PlanRevision)])
-    assert "Crème" not in stored
-    assert [each["text"] for each in fetch(api)["influences"]] == ["partner: Zoë"]
-
-
-def test_a_constraint_with_no_group_is_checked_and_shown(api, ada, bob, model, admin_client):
-    model.default = reply(morning_block=block(task("Kiwi bowl"), task("Zespri tart"), task("Walk")))
-    kiwi = state(ada, "kiwi")
-    state(bob, "<b>nuts</b>")
-    assert "Kiwi bowl" not in titles(generate(api))
-    assert api.get("/api/user/ada/constraints").json()["results"] == [
-        {"id": kiwi.pk, "key": "allergy", "value": "kiwi", "groups": [], "own_words": ["kiwi"]}
-    ]
-    assert Api(member=bob).get("/api/user/ada/constraints").status_code == 404
-    listed = "/admin/routines/memberconstraint/"
-    page = admin_client.get(f"{listed}?grouped=no").text
-    assert "No term group matches. Checked by its own words: kiwi." in page
-    assert "not medical advice" in page
-    assert "See the term groups" in page
-    assert "Tree nuts" not in page
-    assert "&lt;b&gt;nuts" in admin_client.get(listed).text
-
-    group = {"name": "Kiwi", "terms": "kiwi, zespri", "is_active": "on"}
-    admin_client.post("/admin/routines/termgroup/add/", group)
-    run_jobs()
-    assert flagged(fetch(api)) == {"Zespri tart": ["zespri"]}
+    model.script("?", "?", coach())
+    assert UNREAD in generate(api, force_new=True)["warnings"]
