@@ -102,6 +102,15 @@ def test_a_taken_time_is_refused_only_if_it_was_asked_for(api, ada, days, swim):
     assert times(api.patch(swim, {"date": NEXT}).json()) == "09:00 AM - 09:30 AM"
 
 
+def test_a_day_with_no_plan_is_planned_without_the_model_unless_it_is_over(api, swim, model):
+    assert api.patch(swim, {"date": "2020-01-01"}).json()["code"] == "no_plan"
+    assert api.patch(swim, {"date": "2099-01-20"}).json()["date"] == "2099-01-20"
+    planned = fetch(api, day="2099-01-20")
+    assert (planned["source"], planned["revision"], model.requests) == ("catalog", 2, [])
+    assert "Swim" in titles(planned)
+    assert len(titles(planned)) > 10
+
+
 def test_no_move_doubles_a_dose_or_reaches_another_member(api, bob, days, swim):
     new = {"title": "Insulin", "start_time": "12:00"}
     doses = [api.post("/api/plan-items", new | {"analysis_id": p["analysis_id"]}) for p in days]
