@@ -10,7 +10,6 @@ from holistic.errors import Conflict, NotFound
 from routines.common.choices import CheckInStatus
 from routines.models import Plan, PlanItem
 from routines.planning.generating import ensure_plan
-from routines.planning.generating import ensure_plan
 from routines.plans.editing.apply_changes import TASK_GONE
 from routines.plans.editing.describe_changes import summarise_arrival
 from routines.plans.editing.operations import change_task, open_editor, store_edits

@@ -54,6 +54,16 @@ def share_lanes(parts: Sequence[Box[Part]]) -> None:
             each.lanes = len(ends)
 
 
+def nest(boxes: Sequence[Box[Part]]) -> None:
+    """A box well inside another, such as a meeting in a day's work, is drawn on top of it."""
+    for box in boxes:
+        box.is_inside = any(
+            other.start + LEGIBLE_MINUTES <= box.start and box.end <= other.end for other in boxes
+        )
+    for is_inside in (False, True):
+        share_lanes([box for box in boxes if box.is_inside == is_inside])
+
+
 def keep_legible(tasks: Sequence[Box[Any]], busy: Sequence[Box[Any]], total: int) -> None:
     """Give each task, in order, room for a line of text, and move events' titles out from under."""
     for before, task in pairwise(tasks):

@@ -9,7 +9,7 @@ from math import ceil
 from typing import NamedTuple
 
 from routines.admin.day_editor.agenda import Fixed
-from routines.admin.day_editor.boxes import Box, Part, keep_legible, share_lanes
+from routines.admin.day_editor.boxes import Box, Part, keep_legible, nest, share_lanes
 from routines.common.choices import CheckInStatus
 from routines.common.limits import MIN_TASK_MINUTES
 from routines.plans.editing.apply_changes import USUAL_LENGTH
@@ -88,7 +88,7 @@ class DayChart:
         ]
         tasks.sort(key=lambda each: each.start)
         share_lanes(tasks)
-        share_lanes(busy)
+        nest(busy)
         keep_legible(tasks, busy, span.minutes)
         return tasks, busy
 

@@ -14,7 +14,7 @@ from routines.plans.editing.moves import Moved, Moves, change_blocks
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.editing.times import new_times
 from routines.plans.keep_check_ins import put_back
-from routines.plans.making_room import Surroundings
+from routines.plans.making_room import Surroundings, is_untouched, nearest_free
 from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
 from routines.plans.task_words import names_medication
 from routines.timing.local_time import Span, instant_near, span_of, wall
@@ -89,15 +89,26 @@ class Editor:
             take_nearest_time(self.state, task, self.day, self.around)
 
     def bring_back(self, task_id: UUID, earlier: PlanState) -> None:
-        """Return a task that was removed, as `earlier` has it."""
+        """Return a task that was removed, as `earlier` has it, or near to it if an event is there.
+
+        If its commitment has been planned anew, it takes that task's place.
+        """
         task = earlier.task(task_id)
         if task is None:
             raise NotFound(TASK_GONE)
         self._need_room()
         task.is_pinned = True
-        put_back(
-            self.state, task, earlier.block_of(task_id), lambda: [b.span for b in self.around.busy]
-        )
+        for twin in self.state.tasks() if task.commitment_id else ():
+            is_new = is_untouched(twin) and not earlier.task(twin.id)
+            if is_new and twin.commitment_id == task.commitment_id:
+                task.starts_at, task.ends_at = twin.starts_at, twin.ends_at
+                self.state.block_of(twin.id).tasks.remove(twin)
+                break
+        busy = self.around.busy
+        if any(task.span and e.span.overlaps(task.span) and not e.admits(task) for e in busy):
+            span = nearest_free(self.state, task, self.around)
+            task.starts_at, task.ends_at = (span.start, span.end) if span else (None, None)
+        put_back(self.state, task, earlier.block_of(task_id), lambda: [e.span for e in busy])
 
     def change_task(self, task_id: UUID, change: TaskChange) -> None:
         block, task = self._task(task_id)

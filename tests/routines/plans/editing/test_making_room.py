@@ -1,6 +1,7 @@
 import random
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import combinations
+from uuid import uuid4
 
 import pytest
 
@@ -153,6 +154,15 @@ def test_a_medication_stays_whole_beside_a_task_that_is_checked_in():
     new = day(task("Insulin", "08:30-08:35", "commitment", is_medication=True))
     keep_check_ins(done, new, released=(), busy=list)
     assert shown(new) == {"Run": "08:00-09:00", "Insulin": "08:30-08:35"}
+
+
+def test_a_task_that_a_refit_removed_comes_back_once_and_not_into_the_new_event():
+    piano = task("Piano", "09:00-09:30", "commitment", commitment_id=uuid4())
+    twin = task("Piano", "18:00-18:30", "commitment", commitment_id=piano.commitment_id)
+    dentist = around(Busy(span("08:00-10:00"), "Dentist"))
+    for refitted, when in [(day(), "10:00-10:30"), (day(twin), "18:00-18:30")]:
+        after = edited(refitted, lambda e: e.bring_back(piano.id, day(piano.model_copy())), dentist)
+        assert [(each.id, each.span) for each in after.tasks()] == [(piano.id, span(when))]
 
 
 def test_history_says_resized_and_rated():
