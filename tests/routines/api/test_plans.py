@@ -74,7 +74,9 @@ def test_filters(api, plan, at):
     assert found("time-blocks?user_id=ada&zone_type=peak", "block_name") == ["Peak Energy Block"]
     assert found(f"plan-items?analysis_id={plan['analysis_id']}") == titles(plan)
     assert (
-        found("plan-items?is_completed=true") == found("plan-items?task_type=exercise") == ["At 7"]
+        found("plan-items?is_completed=true")
+        == found("plan-items?task_type=exercise&user_id=ada")
+        == ["At 7"]
     )
     assert list(api.get("/api/plan-items?date=soon").json()["errors"]) == ["date"]
 

@@ -6,19 +6,17 @@ import pytest
 from django.db import connection
 
 from benchmarks.harness.replies import Http, Say
-from routines.models import Archetype, Plan, PlanItem, TimeBlock
+from routines.models import Activity, Archetype, Plan, PlanItem, TimeBlock
 from routines.plans import saving
 from tests.support.api import run_jobs
 from tests.support.plans import (
     DAY,
     KEYS,
     assert_sound,
-    block,
     coach,
     fetch,
     generate,
     generate_job,
-    reply,
     task,
     tasks_of,
     times,
@@ -30,8 +28,7 @@ BAD_REPLIES = {
     "cut off": (Say('{"morning_block": {"purp', cut_off=True), "model_cut_off"),
     "refusal": (Say(refusal="No."), "model_refused"),
     "wrong shape": ({"time_blocks": []}, "model_invalid_reply"),
-    "one task": (reply(wind_down=block(task("Read"))), "model_invalid_reply"),
-    "six tasks": (reply(wind_down=block(*map(task, "abcdef"))), "model_invalid_reply"),
+    "empty slot": (coach(unwind=None), "model_invalid_reply"),
     "page": (Http(200, "<html>Sign in</html>"), "model_bad_response"),
     "429": (Http(429, headers={"Retry-After": "0"}), "model_rate_limited"),
     "500": (Http(500), "model_unavailable"),
@@ -40,7 +37,7 @@ BAD_REPLIES = {
 
 
 def test_a_plan_costs_one_call_and_asking_again_costs_none(api, each_wire):
-    each_wire.script(reply())
+    each_wire.script(coach())
     job = generate_job(api, archetype="resilience_rebuilder", timezone="Europe/Paris")
     plan = job["result"]
 
@@ -52,7 +49,7 @@ def test_a_plan_costs_one_call_and_asking_again_costs_none(api, each_wire):
         ("Wind Down", "recovery", "06:00 PM - 10:00 PM"),
     ]
     assert plan["time_blocks"][0]["starts_at"] == f"{DAY}T06:00:00+01:00"
-    assert titles(plan) == [f"{key} {n}" for key in KEYS for n in (1, 2, 3)]
+    assert titles(plan["time_blocks"][2]) == ["Easy lunch", "Easy stroll", "Easy rest"]
     assert (plan["archetype"], plan["readiness_mode"], plan["source"], plan["warnings"]) == (
         "Resilience Rebuilder",
         "Productive",
@@ -68,7 +65,7 @@ def test_a_plan_costs_one_call_and_asking_again_costs_none(api, each_wire):
 
 
 def test_two_queued_requests_share_one_call_and_know_the_id(api, model):
-    model.script(reply())
+    model.script(coach())
     queued = [api.post(GENERATE, {"date": DAY}).json() for _ in range(2)]
     run_jobs()
     assert {job["analysis_id"] for job in queued} == {fetch(api)["analysis_id"]}
@@ -94,7 +91,7 @@ def test_the_specifications_queries_run(api):
 
 
 def test_the_request_reaches_the_prompt_and_stays_with_the_plan(api, model):
-    model.script(reply())
+    model.script(coach())
     Archetype.objects.filter(is_default=True).update(guidance="Mention kites.")
     given = {"preferences": {"diet": "végan"}, "behavior_analysis": {"streak": 4}}
     plan = generate(api, readiness_mode="recovery", **given)
@@ -103,7 +100,7 @@ def test_the_request_reaches_the_prompt_and_stays_with_the_plan(api, model):
     for words in ("Mention kites.", '{"diet": "végan"}', '{"streak": 4}', "Readiness: Recovery"):
         assert words in prompt
     assert {name: plan[name] for name in given} == given
-    assert json.loads(Plan.objects.get().raw_reply) == reply()
+    assert json.loads(Plan.objects.get().raw_reply) == coach()(model.requests[0])
     first = plan["time_blocks"][0]
     assert first["connection_to_insights"] == "Foundation Builder (basics); diet: végan; streak: 4"
     assert first["health_data_integration"] == (
@@ -114,7 +111,7 @@ def test_the_request_reaches_the_prompt_and_stays_with_the_plan(api, model):
 @pytest.mark.parametrize("name", BAD_REPLIES)
 def test_a_bad_reply_is_retried_and_else_fails_with_its_cause(api, each_wire, settings, name):
     bad, code = BAD_REPLIES[name]
-    each_wire.script(bad, reply())
+    each_wire.script(bad, coach())
     if name == "timeout":
         settings.HOLISTIC_LLM_TIMEOUT = 0.4
     earlier = generate(api)
@@ -137,10 +134,10 @@ def test_a_refused_key_fails_without_showing_it(api, each_wire, settings):
 
 
 def test_a_faulty_reply_goes_back_twice_at_most_with_its_fault(api, model):
-    model.default = reply(wind_down=block(task("Read"), task("read")))
+    model.default = coach(unwind={"title": "Read"})
     assert generate_job(api)["status"] == "failed"
     assert len(model.requests) == 3
-    assert "wind_down needs at least 2 tasks with different titles." in model.requests[1].prompt
+    assert "wind_down.unwind.description: This is required." in model.requests[1].prompt
 
 
 def test_the_operator_may_opt_into_a_catalogue_plan(api, model, settings):
@@ -152,23 +149,20 @@ def test_the_operator_may_opt_into_a_catalogue_plan(api, model, settings):
     assert_sound(plan)
 
 
-def test_code_mends_a_careless_reply_with_no_second_call(api, model):
-    model.script(
-        reply(
-            morning_block=block(task("Sip", 1, task_type=" Nutrition"), task("Walk"), task("walk")),
-            peak_energy_block=block(task("A", 600), task("B", 600, preferred_start="soon")),
-        )
-    )
+def test_words_that_cannot_be_used_cost_no_second_call_and_no_warning(api, model):
+    careless = {"wake": task("Lunch"), "rest": task("Read"), "unwind": task("read")}
+    model.script(coach(**careless, practice=task("Hill sprints"), lunch=task("Pea soup")))
     plan = generate(api)
-    morning, peak = plan["time_blocks"][:2]
-    assert [(t["title"], t["minutes"], t["task_type"]) for t in morning["tasks"]] == [
-        ("Sip", 5, "nutrition"),
-        ("Walk", 20, "wellness"),
-    ]
-    assert titles(peak) == ["A", "B"]
-    assert [w.split()[0] for w in plan["warnings"]] == ["Dropped", "Lengthened", *["Shortened"] * 2]
-    assert len(model.requests) == 1
-    assert_sound(plan)
+    written = {each["title"] for each in tasks_of(plan) if not each["activity"]}
+    assert written >= {"Read", "Lunch: Pea soup"}
+    assert written.isdisjoint({"Lunch", "read", "Hill sprints"})
+    assert (len(tasks_of(plan)), plan["warnings"], len(model.requests)) == (16, [], 1)
+
+
+def test_a_model_fills_a_day_though_the_catalogue_is_empty(api, model):
+    Activity.objects.update(is_active=False)
+    model.script(coach())
+    assert {"Easy workout", "Easy sleep", "Easy dinner"} <= set(titles(generate(api)))
 
 
 def test_a_crash_while_writing_stores_nothing(api, monkeypatch):
@@ -233,7 +227,7 @@ def test_days_are_asked_at_once(api, model):
 
 
 def test_one_failed_day_stores_no_day(api, model):
-    model.default = lambda seen: "{}" if "day 2 of 3" in seen.prompt else reply()
+    model.default = lambda seen: "{}" if "day 2 of 3" in seen.prompt else coach()(seen)
     assert generate_job(api, days=3)["error"]["date"] == "2099-01-13"
     assert not Plan.objects.exists()
 

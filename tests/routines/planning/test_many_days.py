@@ -11,7 +11,16 @@ from memory.facts.editing import store_fact
 from routines.calendars.editing import add_event
 from routines.models import Plan
 from tests.support.api import run_jobs
-from tests.support.plans import block, fetch, generate, generate_job, reply, task, tasks_of, titles
+from tests.support.plans import (
+    assert_sound,
+    coach,
+    fetch,
+    generate,
+    generate_job,
+    task,
+    tasks_of,
+    titles,
+)
 
 LAST = "2099-01-14"
 
@@ -35,17 +44,19 @@ def after_the_first_day(monkeypatch):
 def test_an_event_and_a_constraint_that_come_between_two_days_hold(
     api, ada, model, after_the_first_day
 ):
+    start = datetime.fromisoformat(f"{LAST}T14:00+01:00")
+
     def change():
-        start = datetime.fromisoformat(f"{LAST}T06:00")
         add_event(member=ada, summary="Flight", start=start, end=start + timedelta(hours=3))
         store_fact(
             member=ada, category="constraint", key="allergy", value="nuts", now=timezone.now()
         )
 
-    model.default = reply(wind_down=block(task("Eat almonds"), task("Read"), task("Tea")))
+    model.default = coach(unwind=task("Eat almonds"))
     after_the_first_day(change)
     last = generate(api, days=3)["days"][-1]
-    assert last["time_blocks"][0]["tasks"] == []
+    assert (last["revision"], last["events"][0]["summary"]) == (1, "Flight")
+    assert_sound(last, [(start, start + timedelta(hours=3))])
     assert "Eat almonds" not in titles(last)
 
 
@@ -66,7 +77,7 @@ def test_after_a_crash_only_the_remaining_days_are_planned(api, model, after_the
     def crash():
         raise JobLost
 
-    model.default = reply()
+    model.default = coach()
     generate(api, days=3)
     after_the_first_day(crash)
     job = generate_job(api, days=3, force_new=True)

@@ -1,6 +1,5 @@
 """Sleep, calendars, shifts and check-ins, from the request to the stored plan."""
 
-import random
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,7 +8,6 @@ import time_machine
 
 from holistic.jobs.models import Job
 from routines.calendars.editing import add_event
-from routines.common.choices import Zone
 from routines.models import Plan
 from routines.planning.prepare_tomorrow import prepare_tomorrow
 from routines.sleep.editing import add_sleep
@@ -17,11 +15,9 @@ from tests.support.api import run_jobs
 from tests.support.plans import (
     DAY,
     assert_sound,
-    block,
     coach,
     fetch,
     generate,
-    reply,
     task,
     tasks_of,
     times,
@@ -120,56 +116,9 @@ def test_editing_across_a_clock_change(api, model):
     assert add("2027-11-06", start_time="01:00", end_time="02:00")["minutes"] == 120
 
 
-@pytest.mark.parametrize("with_model", [False, True])
-def test_a_wholly_busy_day_gives_a_plan_with_warnings(api, ada, request, with_model):
-    if with_model:
-        request.getfixturevalue("model").default = lambda seen: dict.fromkeys(reply(), block())
+def test_a_day_away_has_only_meals(api, ada):
     add_event(member=ada, summary="Conference", start=date.fromisoformat(DAY), is_busy=True)
-    plan = generate(api)
-    assert (len(plan["time_blocks"]), tasks_of(plan)) == (5, [])
-    assert plan["warnings"][0] == (
-        "Morning Block has no tasks: the calendar leaves too little free time."
-    )
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_no_task_overlaps_lies_in_busy_time_or_leaves_its_block(api, ada, request, seed):
-    """Then again, once tasks are pinned and the member's hours and layout have changed."""
-    rng = random.Random(seed)
-    zone = ZoneInfo(rng.choice(["America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu"]))
-    day = rng.choice([date(2027, 3, 13), date(2027, 11, 6), date(2027, 4, 3), date(2027, 10, 2)])
-    if seed % 3:
-        request.getfixturevalue("model").default = lambda seen: _careless(rng, seen)
-    busy = []
-    for _ in range(rng.randrange(9)):
-        start = datetime.combine(day, time(), UTC) + timedelta(minutes=rng.randrange(-600, 2400))
-        busy.append((start, start + timedelta(minutes=rng.choice([7, 30, 60, 240]))))
-        add_event(member=ada, summary="Meeting", start=busy[-1][0], end=busy[-1][1])
-    pinned = []
-    for _ in range(2):
-        wake = rng.randrange(24)
-        layout = [
-            {"name": f"Part {n}", "zone": rng.choice(list(Zone))} for n in range(rng.randint(3, 7))
-        ]
-        hours = {"wake_time": f"{wake}:30", "bed_time": f"{(wake + rng.randint(9, 19)) % 24}:00"}
-        assert (
-            api.patch(PROFILE, {**hours, "layout": rng.choice([layout, None])}).status_code == 200
-        )
-        with time_machine.travel(datetime(2027, 1, 1, tzinfo=UTC)):
-            plan = generate(api, date=day, timezone=zone.key, force_new=True)
-        assert_sound(plan, busy)
-        assert set(pinned) <= {(each["id"], each["starts_at"]) for each in tasks_of(plan)}
-        pinned = [(each["id"], each["starts_at"]) for each in tasks_of(plan)[seed % 4 :: 6]]
-        for task_id, _ in pinned:
-            api.patch(f"/api/plan-items/{task_id}", {"is_pinned": True})
-
-
-def _careless(rng, seen):
-    def some_task(n):
-        start = rng.choice([None, f"{rng.randrange(24)}:{rng.randrange(10, 60)}"])
-        return task(f"Task {n}", rng.choice([1, 10, 45, 400]), preferred_start=start)
-
-    return {k: block(*map(some_task, range(rng.randint(2, 5)))) for k in seen.schema["properties"]}
+    assert [each["origin"] for each in tasks_of(generate(api))] == ["meal"] * 3
 
 
 def skip(api, plan, title, **more):
@@ -188,14 +137,14 @@ def test_a_catalogue_activity_skipped_three_times_gives_way(api):
 
 
 def test_check_ins_reach_the_model_and_code_drops_what_is_always_skipped(api, model):
-    model.default = reply(wind_down=block(task("Cold shower"), task("Read"), task("Stretch")))
+    model.default = coach(wake=task("Cold shower"))
     for plan in generate(api, days=3)["days"]:
         skip(api, plan, "Cold shower", notes="Too cold")
     plan = generate(api, date="2099-01-15")
 
     assert 'so leave them out: ["Cold shower"]' in model.requests[-1].prompt
     assert "Cold shower: Too cold" in model.requests[-1].prompt
-    assert titles(plan["time_blocks"][-1]) == ["Read", "Stretch"]
+    assert "Cold shower" not in titles(plan)
     assert "Cold shower" in titles(generate(api, date="2099-02-01"))
 
 

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
@@ -7,11 +7,10 @@ from django.db import connections
 from tests.support.plans import (
     KEYS,
     assert_sound,
-    block,
+    coach,
     fetch,
     generate,
     generate_job,
-    reply,
     task,
     tasks_of,
     times,
@@ -64,7 +63,7 @@ def test_what_people_touched_stays_with_its_id(api, plan, at, model):
     assert all(t in tasks_of(after) for t in tasks_of(before) if t["is_pinned"] or t["check_in"])
     assert after["time_blocks"][1]["purpose"] == "The thesis."
     assert (after["analysis_id"], after["revision"]) == (plan["analysis_id"], 6)
-    assert '["07:00 AM - 07:30 AM Swim"]' in model.requests[-1].prompt
+    assert '"Swim", ' in model.requests[-1].prompt
     assert_sound(after)
 
 
@@ -94,7 +93,7 @@ def test_a_plan_deleted_during_the_model_call_stays_deleted(api, plan, during_ca
 def test_one_block(api, plan, model):
     after = replan(api, plan, time_block_id=plan["time_blocks"][3]["id"])
     assert list(model.requests[-1].schema["properties"]) == ["evening_routine"]
-    assert titles(after["time_blocks"].pop(3)) == ["Task 1", "Task 2", "Task 3"]
+    assert "Easy workout" in titles(after["time_blocks"].pop(3))
     assert after["time_blocks"] == plan["time_blocks"][:3] + plan["time_blocks"][4:]
 
 
@@ -104,7 +103,7 @@ def test_the_past_stays_and_gets_no_new_tasks(api, plan, model, scope):
         after = replan(api, plan, scope=scope)
     assert survivors(plan, after) == [f"At {hour}" for hour in range(6, 14)]
     assert list(model.requests[-1].schema["properties"]) == KEYS[2:]
-    new = [each["starts_at"] for each in tasks_of(after) if each["title"].startswith("Task")]
+    new = [each["starts_at"] for each in tasks_of(after) if each["title"].startswith("Easy")]
     assert min(new) >= "2099-01-12T13:30"
     assert_sound(after)
 
@@ -135,11 +134,47 @@ def test_new_block_times_make_room_for_kept_tasks(api, plan, at):
 def test_a_block_never_passes_five_tasks_and_repeats_no_kept_one(api, plan, at, model):
     for hour in (6, 7, 8):
         api.patch(at(hour), {"is_pinned": True})
-    offered = [task("At 6"), task("Low", priority="low"), task("A"), task("B")]
-    model.script(reply(morning_block=block(*offered)))
+    model.script(coach(breakfast=task("Breakfast"), unwind=task("At 6")))
     after = generate(api, force_new=True)
-    assert sorted(titles(after["time_blocks"][0])) == ["A", "At 6", "At 7", "At 8", "B"]
-    assert after["warnings"] == ['Dropped "Low": Morning Block is full.']
+    assert len(after["time_blocks"][0]["tasks"]) == 5
+    assert titles(after).count("At 6") == 1
+
+
+def test_replanning_takes_the_new_zone_hours_and_archetype(api, ada):
+    plan = generate(api, archetype="Peak Performer", wake_time="05:00")
+    api.patch(
+        PROFILE, {"archetype": "Connected Explorer", "wake_time": "18:00", "bed_time": "10:00"}
+    )
+    api.patch("/api/user/ada", {"timezone": "Asia/Tokyo"})
+    after = replan(api, plan)
+    assert (after["archetype"], after["timezone"]) == ("Connected Explorer", "Asia/Tokyo")
+    assert (after["time_blocks"][0]["starts_at"], after["time_blocks"][-1]["ends_at"]) == (
+        "2099-01-12T18:00:00+09:00",
+        "2099-01-13T10:00:00+09:00",
+    )
+
+
+@pytest.mark.parametrize("has_begun", [True, False])
+def test_a_change_to_night_hours_makes_no_day_of_more_than_24(api, plan, at, has_begun):
+    api.patch(at(7), {"is_pinned": True})
+    with time_machine.travel(ONE_FIFTEEN_IN_PARIS - timedelta(days=not has_begun)):
+        api.patch(PROFILE, {"wake_time": "18:00", "bed_time": "10:00"})
+        blocks = replan(api, plan)["time_blocks"]
+    start, end = map(datetime.fromisoformat, (blocks[0]["starts_at"], blocks[-1]["ends_at"]))
+    assert end - start <= timedelta(hours=24)
+    assert "At 7" in titles(blocks[0])
+
+
+def test_what_was_deleted_does_not_come_back(api, ada):
+    api.post("/api/user/ada/commitments", {"title": "Piano", "minutes": 20, "at": "16:00"})
+    plan = generate(api)
+    gone = [t for t in tasks_of(plan) if t["start_time"] in ("12:00 PM", "04:00 PM", "09:45 PM")]
+    assert [each["origin"] for each in gone] == ["meal", "commitment", "suggestion"]
+    for each in gone:
+        api.delete(f"/api/plan-items/{each['id']}")
+    after = replan(api, plan)
+    assert set(titles(after)).isdisjoint(each["title"] for each in gone)
+    assert [t["title"][:5] for t in tasks_of(after) if t["origin"] == "meal"] == ["Break", "Dinne"]
 
 
 def test_replanning_uses_what_the_day_was_first_asked_with(api):

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory.facts.editing import correct_fact, forget_fact, store_fact
 from routines.models import Plan, PlanItem, PlanRevision, Quote, TimeBlock
-from tests.support.plans import block, fetch, generate, generate_job, reply, task, tasks_of
+from tests.support.plans import coach, fetch, generate, generate_job, task, tasks_of
 from tests.support.queries import queries_for
 
 
@@ -33,11 +33,10 @@ def everything(api):
 def test_a_forgotten_fact_is_readable_nowhere(api, ada, model):
     quince, kiwi = state(ada, "allergy", "quincé"), state(ada, "intolerance", "kiwi")
     state(ada, "partner", "Zoë", "relationship")
-    model.default = reply(morning_block=block(task("Quincé and kiwi"), task("Walk"), task("Read")))
+    model.default = coach(wake=task("Quincé and kiwi"), unwind=task("Walk"))
     generate(api)
     plan = generate(api, force_new=True)
-    assert "“allergy: quincé” (quince)" in plan["warnings"][0]
-    assert "“intolerance: kiwi” (kiwi)" in plan["warnings"][0]
+    assert "Quincé and kiwi" not in str(plan)
     exported = export_of(api)
     for held in (exported["plans"][0], exported["plan_revisions"][-1]["snapshot"]):
         assert (held["influences"], held["warnings"]) == (plan["influences"], plan["warnings"])

@@ -1,5 +1,6 @@
 import pytest
 
+from routines.models import Layout, Profile
 from tests.support.plans import fetch, generate
 
 
@@ -28,14 +29,14 @@ def test_each_change_appends_a_revision_with_its_author(api, plan, at, url):
         ),
         (1, "Planned the day"),
     ]
-    assert {r["author"] for r in revisions} == {"API key tests"}
+    assert {r["author"] for r in revisions[:-1]} == {"API key tests"}
     assert api.get(f"{url}/revisions/1").json()["plan"] == plan
     assert api.get(f"{url}/revisions/5").json()["changes"] == ["Marked “At 6” skipped"]
     assert api.get(f"{url}/revisions/6").status_code == 404
 
 
-def test_restoring_brings_back_blocks_and_tasks_with_their_ids(api, plan, url):
-    api.patch("/api/user/ada/routine/profile", {"layout": "Three-part day"})
+def test_restoring_brings_back_blocks_and_tasks_with_their_ids(api, ada, plan, url):
+    Profile.objects.create(member=ada, layout=Layout.objects.get(name="Three-part day"))
     other = generate(api, force_new=True, archetype="Peak Performer")
     assert api.post(f"{url}/revisions/1/restore").json() == plan | {"revision": 3} == fetch(api)
     assert api.post(f"{url}/revisions/2/restore").json() == other | {"revision": 4}

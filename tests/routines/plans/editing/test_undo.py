@@ -1,5 +1,6 @@
 import pytest
 
+from routines.models import Layout, Profile
 from tests.support.api import Api
 from tests.support.chat import use
 from tests.support.plans import DAY, assert_sound, fetch, generate, titles
@@ -78,8 +79,8 @@ def test_undo_removes_no_task_that_has_been_checked_in(api, other, plan, undo):
     assert "“Tea” has a check-in" in api.post(undo).json()["detail"]
 
 
-def test_undoing_a_replan_returns_the_blocks_and_keeps_a_later_task(api, other, plan, undo):
-    api.patch("/api/user/ada/routine/profile", {"layout": "Three-part day"})
+def test_undoing_a_replan_returns_the_blocks_and_keeps_a_later_task(api, other, plan, undo, ada):
+    Profile.objects.create(member=ada, layout=Layout.objects.get(name="Three-part day"))
     generate(api, force_new=True)
     new = {"analysis_id": plan["analysis_id"], "title": "Tea", "start_time": "21:30"}
     assert other.post("/api/plan-items", new).status_code == 201

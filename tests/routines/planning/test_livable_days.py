@@ -1,0 +1,152 @@
+"""Lives that a day must be built around, from the request to the stored plan."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+
+from memory.facts.editing import store_fact
+from routines.sleep.editing import add_sleep
+from tests.support.plans import DAY, assert_sound, coach, generate, task, tasks_of, times, titles
+
+ADA = "/api/user/ada"
+HOURS = {"wake_time": "07:00", "bed_time": "23:00"}
+PILL = {"title": "Pill", "minutes": 2, "at": "08:00", "is_medication": True}
+
+
+@pytest.fixture
+def add(api, ada):
+    api.patch(f"{ADA}/routine/profile", HOURS)
+
+    def post(route, **body):
+        response = api.post(f"{ADA}/{route}", body)
+        assert response.status_code == 201, response.json()
+
+    return post
+
+
+@pytest.fixture
+def event(add):
+    def post(summary, start, end, **more):
+        add(
+            "calendar/events",
+            summary=summary,
+            start=f"2099-01-{start}",
+            end=f"2099-01-{end}",
+            **more,
+        )
+
+    return post
+
+
+def of(plan, origin):
+    return [each for each in tasks_of(plan) if each["origin"] == origin]
+
+
+def clock(periods):
+    return [f"{each['starts_at'][11:16]}-{each['ends_at'][11:16]}" for each in periods]
+
+
+def test_a_nurse_sleeps_and_eats_between_night_shifts(api, event):
+    for day in (12, 13):
+        event("Night shift", f"{day}T19:00", f"{day + 1}T07:30")
+    plan = generate(api, date="2099-01-13")
+    assert clock(plan["sleep"])[0] == "08:30-16:30"
+    assert clock(of(plan, "meal")) == ["17:00-17:20", "21:00-21:30", "00:30-01:00", "04:45-05:05"]
+    assert (len(of(plan, "suggestion")), plan["warnings"]) == (2, [])
+
+
+def test_one_bad_night_changes_readiness_and_not_the_hours(api, ada):
+    woke = datetime(2099, 1, 12, 6, tzinfo=ada.zone)
+    add_sleep(member=ada, start=woke - timedelta(hours=3), end=woke)
+    plan = generate(api)
+    assert (plan["readiness_mode"], clock(plan["sleep"])) == ("Recovery", ["22:00-06:00"] * 2)
+
+
+def test_a_medication_keeps_its_time_even_inside_an_event(api, add, event):
+    add("commitments", **PILL)
+    add("commitments", title="Yoga", minutes=30, at="08:15")
+    event("Dentist", "13T07:45", "13T09:00")
+    days = generate(api, days=3)["days"]
+    assert [clock(of(plan, "commitment")[:1]) for plan in days] == [["08:00-08:02"]] * 3
+    assert days[1]["warnings"] == ["“Yoga” can't be at 08:15 AM, which is during “Dentist”."]
+
+
+def test_an_office_day_has_lunch_a_commute_one_dinner_and_one_workout(api, event):
+    event("Work", "12T09:00", "12T17:00", rrule="FREQ=DAILY;COUNT=2")
+    event("Spin class", "12T17:45", "12T18:30")
+    event("Family dinner", "12T19:00", "12T21:00")
+    plan = generate(api)
+    assert clock(plan["commutes"]) == ["08:30-09:00", "17:00-17:30"]
+    assert clock(of(plan, "meal")) == ["07:30-07:50", "12:30-13:00"]
+    assert {each["effort"] for each in tasks_of(plan)} == {"none", "light"}
+    assert [each["kind"] for each in plan["events"]] == ["work", "exercise", "meal"]
+    assert not any("08:30" <= at[:5] < "17:30" for at in clock(of(plan, "suggestion")))
+    assert_sound(plan)
+
+
+def test_a_birthday_leaves_the_day_free(api, event):
+    event("Mum's birthday", "12", "12")
+    assert len(tasks_of(generate(api))) == 16
+
+
+def test_a_request_may_give_its_own_hours(api):
+    plan = generate(api, wake_time="09:30", bed_time="01:00")
+    assert (plan["time_blocks"][0]["start_time"], plan["time_blocks"][-1]["end_time"]) == (
+        "09:30 AM",
+        "01:00 AM",
+    )
+    refused = api.post(f"{ADA}/routine/generate", {"wake_time": "09:00", "bed_time": "10:00"})
+    assert list(refused.json()["errors"]) == ["bed_time"]
+
+
+def test_breakfast_comes_back_to_the_morning_in_tokyo(api, add):
+    add("trips", timezone="Asia/Tokyo", start="2099-01-03T09:00", end="2099-01-20T09:00")
+    plan = generate(api)
+    assert (plan["timezone"], times(of(plan, "meal")[0])) == ("Asia/Tokyo", "07:30 AM - 07:50 AM")
+
+
+def test_meal_times_are_not_the_models_to_decide(api, model):
+    model.script(coach(lunch=task("Soup") | {"preferred_start": "09:45", "minutes": 400}))
+    plan = generate(api)
+    assert clock(of(plan, "meal")) == ["06:30-06:50", "12:00-12:30", "18:30-19:15"]
+    assert (of(plan, "meal")[1]["title"], plan["warnings"]) == ("Lunch: Soup", [])
+
+
+def test_weekly_sessions_are_spread_and_a_missed_one_is_made_up(api, add):
+    add("commitments", title="Gym", task_type="exercise", minutes=60, times_per_week=3)
+
+    def sessions():
+        days = generate(api, days=7)["days"]
+        return {plan["date"][-2:]: each for plan in days for each in of(plan, "commitment")}
+
+    first = sessions()
+    assert (list(first), set(clock(first.values()))) == (["12", "14", "16"], {"17:30-18:30"})
+    api.post(f"/api/plan-items/{first['12']['id']}/check-in", {"status": "skipped"})
+    assert list(sessions()) == ["12", "14", "16", "18"]
+
+
+def test_today_lasts_until_bed(api, ada):
+    api.patch(f"{ADA}/routine/profile", {"wake_time": "10:00", "bed_time": "02:00"})
+    generate(api)
+    with time_machine.travel(datetime(2099, 1, 13, 0, 30, tzinfo=UTC)):
+        assert api.get(f"{ADA}/routine/today").json()["date"] == DAY
+    with time_machine.travel(datetime(2099, 1, 13, 9, tzinfo=UTC)):
+        assert api.get(f"{ADA}/routine/today").status_code == 404
+
+
+def test_under_limits_the_model_only_chooses_food_and_exercise(api, ada, model):
+    for value in ("peanuts", "knee injury"):
+        store_fact(
+            member=ada, category="constraint", key="limit", value=value, now=datetime.now(UTC)
+        )
+    model.script(
+        coach(lunch=task("Satay"), dinner={"activity": "satay"}, rest=task("Share a peanut snack"))
+    )
+    plan = generate(api)
+    blocks = model.requests[0].schema["properties"]
+    offered = blocks["morning_block"]["properties"]["breakfast"]["properties"]["activity"]["enum"]
+    assert of(plan, "meal")[0]["activity"] == offered[-1]
+    assert all(t["activity"] for t in tasks_of(plan) if t["task_type"] in ("nutrition", "exercise"))
+    assert not any(word in str(titles(plan)).lower() for word in ("satay", "peanut"))
+    assert (plan["warnings"], len(model.requests)) == ([], 1)
