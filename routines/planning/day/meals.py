@@ -208,6 +208,8 @@ class _Meals:
 
     def _book(self, role: str, gap: Gap, old: TaskState | None) -> None:
         day = self.day
+        if not old and not common([gap], day.open_spans):
+            return
         is_kept = old and old.description != PLAIN and self.chooser.may_stay(old)
         if old and is_kept and not common([gap], day.closed(old)):
             task = old

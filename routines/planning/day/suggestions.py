@@ -51,14 +51,7 @@ class _Suggestions:
         self.target = min(usual, MOST_IN_A_DAY) if self.asked is None else self.asked
         self.most = MOST_IN_A_DAY if self.asked is None else self.asked
         self.most_in_a_block = MOST_IN_A_BLOCK + max((self.asked or 0) - 20, 0)
-        self.where = self._open_blocks()
-
-    def _open_blocks(self) -> list[Gap]:
-        day, only = self.day, self.day.scope.block_id
-        old = day.current.blocks if day.current else []
-        if only or day.is_import:
-            return [day.gap(block.span) for block in old if block.span and only in (None, block.id)]
-        return day.blocks
+        self.where = day.open_spans
 
     @property
     def is_short(self) -> bool:

@@ -140,6 +140,16 @@ class Timetable(Clock):
     def blocks(self) -> list[Gap]:
         return list(pairwise(self.edges))
 
+    @property
+    def open_spans(self) -> list[Gap]:
+        """The blocks that may get new meals and suggestions."""
+        only, old = self.scope.block_id, self.current.blocks if self.current else []
+        if only or self.is_import:
+            return [
+                self.gap(block.span) for block in old if block.span and only in (None, block.id)
+            ]
+        return self.blocks
+
     def where(self, task: TaskState) -> Gap:
         assert task.span
         return self.gap(task.span)

@@ -7,6 +7,7 @@ import time_machine
 
 from memory.facts.editing import store_fact
 from routines.sleep.editing import add_sleep
+from tests.support.api import run_jobs
 from tests.support.plans import DAY, assert_sound, coach, generate, task, tasks_of, times, titles
 
 ADA = "/api/user/ada"
@@ -123,6 +124,7 @@ def test_weekly_sessions_are_spread_and_a_missed_one_is_made_up(api, add):
     first = sessions()
     assert (list(first), set(clock(first.values()))) == (["12", "14", "16"], {"17:30-18:30"})
     api.post(f"/api/plan-items/{first['12']['id']}/check-in", {"status": "skipped"})
+    run_jobs()
     assert list(sessions()) == ["12", "14", "16", "18"]
 
 

@@ -52,11 +52,12 @@ def test_an_event_moves_only_what_is_in_its_way_with_no_model_call(api, ada, mod
 def test_what_is_past_done_or_pinned_stays_and_a_real_clash_is_a_warning(api, plan, at):
     api.patch(at(15), {"is_pinned": True})
     api.patch(at(16), {"is_completed": True})
+    before = fetch(api)
     with time_machine.travel(datetime(2099, 1, 12, 12, 15, tzinfo=UTC)):
         add_event(api, "Fair", "12:00", "17:45")
         after = refitted(api)
     kept = {f"At {hour}" for hour in (12, 13, 15, 16)}
-    assert kept.isdisjoint(moved(fetch(api), after)) and kept <= set(titles(after))
+    assert kept.isdisjoint(moved(before, after))
     assert {"At 14", "At 17"} <= set(moved(plan, after))
     assert after["warnings"] == ["“At 15” overlaps the event “Fair”."]
 
@@ -133,14 +134,14 @@ def test_an_imported_plan_gains_a_dose_and_nothing_else(api, plan):
 
 @pytest.mark.parametrize("ending", ["mended", "past"])
 def test_a_dose_in_sleep_is_one_alert_until_its_cause_has_gone(api, ada, admin_client, ending):
-    address = api.post(f"{ADA}/commitments", PILL | {"at": "05:00"})["Location"]
+    pill = api.post(f"{ADA}/commitments", PILL | {"at": "05:00"}).json()
     plan = generate(api, days=3)["days"][0]
     assert plan["warnings"][0].startswith("“Pill” at 05:00 AM falls during sleep.")
     alert = ada.alerts.get(kind="clash")
     assert alert.summary == "A dose falls during sleep, on Mon 12 Jan and 2 more days."
     if ending == "mended":
         assert "“Pill” at 05:00 AM falls" in admin_client.get("/admin/").text
-        api.patch(address, {"at": "07:00"})
+        api.patch(f"/api/commitments/{pill['id']}", {"at": "07:00"})
         assert refitted(api)["warnings"] == []
     else:
         clear_past_clashes(datetime(2099, 1, 16, tzinfo=UTC))

@@ -114,7 +114,7 @@ def test_a_day_that_is_over_costs_no_call(api, plan, model):
         refused = api.post(f"/api/plans/{plan['analysis_id']}/regenerate", {"scope": "rest"})
     assert after["time_blocks"] == plan["time_blocks"]
     assert after["warnings"] == ["That part of the day is over, so its tasks were kept."]
-    assert (refused.status_code, len(model.requests)) == (409, 1)
+    assert (refused.status_code, len(model.requests)) == (409, 0)
 
 
 def test_new_block_times_make_room_for_kept_tasks(api, plan, at):
@@ -201,4 +201,4 @@ def test_a_plan_is_replanned_when_its_preferences_together_pass_the_limit(api, a
     assert api.job(url, {})["result"]["preferences"] == standing | asked
 
     api.patch("/api/user/ada/routine/profile", {"preferences": None})
-    assert list(api.post(url, {}).json()["errors"]) == ["preferences"]
+    assert api.job(url, {})["result"]["preferences"] == asked

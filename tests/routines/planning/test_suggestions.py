@@ -8,7 +8,7 @@ import pytest
 
 from routines.catalog.history import History
 from routines.catalog.tastes import read_tastes
-from routines.common.choices import EventKind, Readiness, Zone
+from routines.common.choices import EventKind, Meal, Readiness, Zone
 from routines.planning.day.plan_day import plan_day
 from routines.planning.day.situation import ChosenReadiness, Life, Situation
 from routines.planning.read_history import records_of
@@ -70,7 +70,11 @@ def test_a_free_day_has_the_specifications_counts_at_any_hours():
         )
         assert 15 <= len(tasks([state])) == len({t.title for t in state.tasks()}) <= 25
         assert all(2 <= len(block.tasks) <= 5 for block in state.blocks)
-        assert [role for role, _ in meals(state)][:3] == ["breakfast", "lunch", "dinner"]
+        assert [role for role, _ in meals(state) if role in list(Meal)] == [
+            "breakfast",
+            "lunch",
+            "dinner",
+        ]
         for task in (task for task in state.tasks() if task.effort == "hard"):
             assert readiness != Readiness.RECOVERY
             assert state.span.end - task.ends_at >= timedelta(hours=3)

@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from benchmarks.harness.replies import Say
 from memory.facts.editing import correct_fact, forget_fact, store_fact
 from routines.models import Plan, PlanItem, PlanRevision, Quote, TimeBlock
 from tests.support.plans import coach, fetch, generate, generate_job, task, tasks_of
@@ -59,7 +60,7 @@ def test_a_forgotten_fact_is_readable_nowhere(api, ada, model):
 
 def test_a_failed_jobs_error_forgets_too(api, ada, model):
     fact = state(ada, "allergy", "quince")
-    model.default = reply(morning_block=block(task("Quince")), wind_down=block())
+    model.default = Say(refusal="Not with a quince allergy.")
     job = generate_job(api)
     assert "allergy: quince" in job["error"]["detail"]
     forget(fact)
