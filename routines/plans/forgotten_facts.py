@@ -30,7 +30,7 @@ def forget_in_plans(change: FactChange) -> None:
         table.exclude(raw_reply="").filter(_repeats("raw_reply", values)).update(raw_reply="")
     calls = ModelCall.objects.filter(member=member, purpose__in=QUOTING).exclude(detail="")
     calls.filter(_repeats("detail", values)).update(detail=UNUSABLE)
-    failed = member.jobs.filter(kind="routines.generate", error__code="model_invalid_reply")
+    failed = member.jobs.filter(kind="routines.generate", error__isnull=False)
     jobs = list(failed.filter(_repeats("error__detail", values)).only("error"))
     for job in jobs:
         job.error = {**(job.error or {}), "detail": UNUSABLE}

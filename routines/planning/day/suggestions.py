@@ -126,6 +126,8 @@ class _Suggestions:
         """Book the best activity that has room in the opening."""
         day, is_habit = self.day, opening.role in HABITS
         rooms = [common(room, [opening.window]) for room in self._rooms(self.where)]
+        # A habit keeps its hour sooner than a pause around it.
+        rooms = rooms[is_habit:]
         longest = max((end - start for start, end in rooms[-1]), default=0)
         for activity in self.chooser.candidates(opening.role, as_habit=is_habit) if longest else ():
             for minutes in dict.fromkeys([self._grown(activity), activity.minutes]):

@@ -187,7 +187,7 @@ def test_a_crash_while_writing_stores_nothing(api, monkeypatch):
         ({"date": "86400"}, "date", "A number is no date"),
         ({"date": "9999-12-31"}, "date", "2200"),
         ({"readiness_mode": "Hyper"}, "readiness_mode", "Recovery"),
-        ({"preferences": ["tea"]}, "preferences", "dictionary"),
+        ({"preferences": ["tea"]}, "preferences", "an object"),
         ({"preferences": {"a": "x" * 50_000}}, "preferences", "50,000"),
         (
             {"circadian_analysis": {"energy_timeline": [{"time": "25:00", "energy_level": 5}]}},

@@ -73,7 +73,7 @@ def test_awake_from_22_to_13(api):
 
 
 def test_a_task_at_two_belongs_to_the_day_that_began_the_morning_before(api):
-    api.patch(PROFILE, {"wake_time": "05:00", "bed_time": "03:00"})
+    api.patch(PROFILE, {"wake_time": "11:00", "bed_time": "03:00"})
     with time_machine.travel(datetime(2099, 1, 13, 2, tzinfo=UTC)):
         plan = generate(api, date=None)
     for each in plan["time_blocks"][-1]["tasks"]:

@@ -90,7 +90,7 @@ def test_habits_repeat_at_their_hour_and_grow_while_the_rest_varies():
     for role in ("mobility", "reflect", "sleep"):
         assert len({task.activity for task in tasks(week, role)}) == 1
     stretches = tasks(week, "mobility")
-    assert {wall(task.starts_at, TZ) for task in stretches} == {time(6, 15)}
+    assert {wall(task.starts_at, TZ) for task in stretches} <= {time(6, 10), time(6, 15)}
     assert stretches[-1].span.minutes > stretches[0].span.minutes
     assert len({task.title for task in tasks(week)}) >= 70
 

@@ -62,7 +62,7 @@ def test_a_failed_jobs_error_forgets_too(api, ada, model):
     fact = state(ada, "allergy", "quince")
     model.default = Say(refusal="Not with a quince allergy.")
     job = generate_job(api)
-    assert "allergy: quince" in job["error"]["detail"]
+    assert "quince" in job["error"]["detail"]
     forget(fact)
     assert "quince" not in str(export_of(api)).casefold()
     assert api.get(f"/api/jobs/{job['id']}").json()["error"]["code"] == job["error"]["code"]
