@@ -1,17 +1,19 @@
-"""What a warm server adds to a model that takes 2 s, for one day and for seven."""
+"""What a warm server adds to a model that takes 2 s, and what a refit costs."""
 
 import sys
 import time
 from itertools import count
 from statistics import median
 
+from benchmarks.harness.caller import Caller, in_this_process
 from benchmarks.harness.scripted_model import ScriptedModel
 from benchmarks.harness.server import Server, installation, serving
-from benchmarks.harness.workload import any_reply
+from benchmarks.harness.workload import DAY, any_reply
 
 MODEL_SECONDS = 2.0
-MOST_FOR_A_DAY = 1.25
+MOST_FOR_A_DAY = 1.1
 MOST_FOR_A_WEEK = 2.0
+MOST_FOR_A_REFIT = 0.5
 WARM_UPS = 8
 ROUNDS = 5
 
@@ -26,7 +28,7 @@ def seconds_to_plan(server: Server, days: int) -> float:
     return time.perf_counter() - started
 
 
-def main() -> int:
+def measure_planning() -> bool:
     with (
         ScriptedModel(any_reply) as model,
         installation(**model.env) as env,
@@ -43,7 +45,46 @@ def main() -> int:
     print(f"7 days: {week:.2f} s, {week / day:.2f} x one day (target {MOST_FOR_A_WEEK})")
     print(f"Model calls: {calls} for {ROUNDS * 8} days")
     met = day / MODEL_SECONDS <= MOST_FOR_A_DAY and week / day <= MOST_FOR_A_WEEK
-    return 0 if met and calls == ROUNDS * 8 else 1
+    return met and calls == ROUNDS * 8
+
+
+def week_and_refits(caller: Caller) -> tuple[float, float, float]:
+    """The processor time of three jobs, for a made-up office worker."""
+    member = f"/api/user/m{next(_members)}"
+
+    def seconds(route: str, **body: object) -> float:
+        response = caller.client.post(f"{member}/{route}", body, format="json")
+        if response.status_code >= 300:
+            raise RuntimeError(response.content)
+        started = time.process_time()
+        caller.run_jobs()
+        return time.process_time() - started
+
+    caller.client.patch(f"{member}/routine/profile", {"wake_time": "07:00"}, format="json")
+    weekdays = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
+    work = {"summary": "Work", "start": f"{DAY}T09:00", "end": f"{DAY}T17:00", "rrule": weekdays}
+    seconds("calendar/events", **work)
+    seconds("commitments", title="Gym", task_type="exercise", minutes=60, times_per_week=3)
+    return (
+        seconds("routine/generate", date=DAY, days=7),
+        seconds("calendar/events", summary="Concert", start=f"{DAY}T19:00", end=f"{DAY}T22:00"),
+        seconds("commitments", title="Tablet", minutes=5, at="07:30", is_medication=True),
+    )
+
+
+def measure_refitting() -> bool:
+    with in_this_process() as caller:
+        rounds = [week_and_refits(caller) for _ in range(1 + ROUNDS)][1:]
+    week, *refits = map(median, zip(*rounds, strict=True))
+    print(f"Planning a week from the catalogue: {week * 1000:.0f} ms")
+    for changed, refit in zip(("1 day changes", "7 days change"), refits, strict=True):
+        ratio = f"{refit / week:.2f} x (target {MOST_FOR_A_REFIT})"
+        print(f"Refitting it when {changed}: {refit * 1000:.0f} ms, {ratio}")
+    return max(refits) / week <= MOST_FOR_A_REFIT
+
+
+def main() -> int:
+    return 0 if all([measure_planning(), measure_refitting()]) else 1
 
 
 if __name__ == "__main__":

@@ -1,29 +1,30 @@
+"""Reading the catalogue, which every plan and refit does."""
+
+import json
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import JSONField, TextField
+from django.db.models.functions import Cast
+
 from routines.catalog.activities import CatalogActivity
 from routines.models.activities import Activity
 
+NAMES = [each.name for each in fields(CatalogActivity)]
+LISTS = {name for name in NAMES if isinstance(Activity._meta.get_field(name), JSONField)}
+
 
 def active_activities() -> list[CatalogActivity]:
-    return [
-        CatalogActivity(
-            slug=row.slug,
-            title=row.title,
-            description=row.description,
-            task_type=row.task_type,
-            role=row.role,
-            minutes=row.minutes,
-            effort=row.effort,
-            hours=row.hours,
-            parts_of_day=tuple(row.parts_of_day),
-            archetypes=tuple(row.archetypes),
-            ingredients=None if row.ingredients is None else tuple(row.ingredients),
-            strains=None if row.strains is None else tuple(row.strains),
-            goals=tuple(row.goals),
-            topics=tuple(row.topics),
-            days=row.days,
-            is_demanding=row.is_demanding,
-            is_portable=row.is_portable,
-            is_habit=row.is_habit,
-            grows_to=row.grows_to,
-        )
-        for row in Activity.objects.filter(is_active=True)
-    ]
+    """Lists are read as text, so that a row that has not changed is not parsed again."""
+    columns = [Cast(name, TextField()) if name in LISTS else name for name in NAMES]
+    return list(map(_activity, Activity.objects.filter(is_active=True).values_list(*columns)))
+
+
+@lru_cache(maxsize=5_000)
+def _activity(row: tuple[Any, ...]) -> CatalogActivity:
+    values = dict(zip(NAMES, row, strict=True))
+    for name in LISTS:
+        listed = json.loads(values[name] or "null")
+        values[name] = None if listed is None else tuple(listed)
+    return CatalogActivity(**values)

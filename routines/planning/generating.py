@@ -111,8 +111,11 @@ class _Run:
         self._read(days)
         self.existed = set(self.planner.states)
         if gateway.configured():
+            history = self.planner.history
             self._ask_model(days)
-            self._read(days)
+            self.planner.history, self.planner.now = history, clock()
+            if self.seen != last_change(self.member):
+                self._read(days)
         self._plan(days)
 
     def _read(self, days: Sequence[date], *, under_lock: bool = False) -> None:
