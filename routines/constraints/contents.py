@@ -130,7 +130,7 @@ def _add_mentions(contents: Contents, mentions: list[Mention], table: Table) -> 
             contents.mentions_food |= is_food
             contents.mentions_movement |= not is_food
             names = table.counts_as(term.name)
-            is_listed = is_food and _is_listed(mention, names, contents)
+            is_listed = is_food and _is_listed(mention, contents)
             if not is_free and not is_listed and texts[at] not in _DENIALS:
                 found = contents.foods if is_food else contents.strains
                 for name in names:
@@ -142,10 +142,7 @@ def _add_mentions(contents: Contents, mentions: list[Mention], table: Table) -> 
             excused = frozenset()
 
 
-def _is_listed(mention: Mention, counts_as: frozenset[str], contents: Contents) -> bool:
-    """The list says more than a title does: this "porridge" is made with gluten-free oats."""
+def _is_listed(mention: Mention, contents: Contents) -> bool:
+    """The list says more than a title does: these "oats" are gluten-free oats."""
     words = set(stems(mention.text.split()))
-    return any(
-        name in counts_as or words <= set(stems(split(ingredient)))
-        for name, ingredient in contents.ingredients.items()
-    )
+    return any(words <= set(stems(split(each))) for each in contents.ingredients.values())

@@ -62,6 +62,7 @@ def in_another_thread(work):
 
 def test_the_database_is_as_if_they_had_never_come(api, model, caplog):
     live_fully(model, "otherperson")
+    run_jobs(early=True)
     before = every_row()
     zed = live_fully(model, "zqmarker")
     api.post(f"/api/user/{zed.user_id}/chat", {"message": "still queued zqmarker"})
@@ -118,7 +119,8 @@ def test_the_recall_index_is_dropped(ada, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks() as hooks:
         erase_member(member=ada)
     assert index_cache.cache.get(ada) is not None
-    hooks[0]()
+    for hook in hooks[:-1]:
+        hook()
     assert index_cache.cache.get(ada) is None
 
 
