@@ -32,7 +32,8 @@ class ConstraintDocument(Schema):
     status: Literal["understood", "needs_review"]
     limits: LimitsDocument = Field(description="What is enforced now, with any caution.")
     review_reason: str | None
-    unknown_words: list[str] = Field(description="In its words or limits, and not in the table.")
+    groups: list[str] = Field(description="The terms of the table that its words name.")
+    own_words: list[str] = Field(description="In its words or limits, and not in the table.")
     proposed_limits: LimitsDocument | None = Field(description="A model's, until it is reviewed.")
     set_by_staff: bool
 
@@ -45,7 +46,8 @@ def _document(standing: Standing, table: Table) -> dict[str, Any]:
         status=standing.constraint.status,
         limits=standing.limits.as_data(),
         review_reason=standing.doubt or None,
-        unknown_words=[*unread, *unknown_names(standing.limits, table)],
+        groups=standing.reading.terms,
+        own_words=[*unread, *unknown_names(standing.limits, table)],
         proposed_limits=None if proposed is None else proposed.as_data(),
     )
 

@@ -50,6 +50,7 @@ class Reading:
     doubt: str = ""
     unknown_words: tuple[str, ...] = ()
     is_medical: bool = False
+    terms: tuple[str, ...] = ()
 
 
 def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> Reading:
@@ -72,8 +73,9 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
         doubt = ASKS_FOR_A_PERSON
     elif not (found and is_clear and _cues_have_terms(heading, clauses, whole)):
         doubt = UNCLEAR
+    terms = tuple(dict.fromkeys(term.name for term in whole.terms))
     if not doubt:
-        return Reading(found, Limits(), is_medical=is_medical)
+        return Reading(found, Limits(), is_medical=is_medical, terms=terms)
     food, body = (True, True) if is_medical else _sides(heading, clauses, whole)
     caution = (NO_NAMED_FOOD if food else Limits()) | (GENTLEST if body else Limits())
     # Another language's words can't be told from those for rest, surgery or the heart.
@@ -82,7 +84,7 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
         caution |= NO_EXERCISE | GENTLEST
     if food and is_unread:
         caution |= _night_fast(value)
-    return Reading(found, caution, doubt, tuple(dict.fromkeys(unknown)), is_medical)
+    return Reading(found, caution, doubt, tuple(dict.fromkeys(unknown)), is_medical, terms)
 
 
 def _is_foreign(value: str, strange: list[str]) -> bool:

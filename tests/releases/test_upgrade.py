@@ -77,7 +77,9 @@ def test_everything_is_read_back_and_queued_jobs_finish(empty_database, path, mo
             {name: value for name, value in row.items() if name not in REWRITTEN.get(table, ())}
             for row in release["rows"].get(table, [])
         ]
-        assert known_part(rows[: len(stored)], stored) == stored, table
+        # A migration queues this job.
+        kept = [row for row in rows if row.get("kind") != "routines.recheck_constraints"]
+        assert known_part(kept[: len(stored)], stored) == stored, table
     client = APIClient(headers={"X-API-Key": release["key"]})
     with time_machine.travel(release["recorded_at"]) as clock:
         for route, then in release["answers"].items():

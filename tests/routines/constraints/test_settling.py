@@ -48,7 +48,7 @@ def test_setting_limits_settles_it_and_asks_for_a_refit(api, ada, bob, monkeypat
     [before] = listed(api)
     assert (before["id"], before["status"]) == (pk, "needs_review")
     assert before["limits"] == NOTHING | {"avoid_foods": ["every food", "peanut"]}
-    assert (before["unknown_words"], open_alerts()) == (["penuts"], ["review"])
+    assert (before["own_words"], open_alerts()) == (["penuts"], ["review"])
     assert put(Api(member=bob), pk).status_code == 404
 
     limits = {
@@ -176,6 +176,7 @@ def test_a_models_proposal_only_tightens(api, ada, model):
     run_jobs(early=True)
     after = listed(api)[1]
     assert (len(model.requests), after["status"]) == (1, "needs_review")
+    assert listed(api)[0]["groups"] == ["vegan"]
     assert after["proposed_limits"] == NOTHING | {"avoid_foods": ["peanut"]}
     assert after["limits"] == NOTHING | {"avoid_foods": ["every food", "peanut"]}
 
