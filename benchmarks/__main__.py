@@ -15,12 +15,14 @@ WITH_DATA = {
     "seed_cases": "Verdicts that are right",
     "filter_recall": "Relevant documents that the filter finds",
     "recall_quality": "Messages that recall finds",
+    "crisis_quality": "Crises that the screen finds, and its false alarms",
     "older_plans": "Older plans that are read right",
     "sleep_files": "Sleep exports that are read right",
     "timelines": "Energy timelines that give a sound day",
 }
 WITHOUT_DATA = {
     "planning": "A plan's time, against the model's own",
+    "crisis_speed": "What the screen adds to a chat turn",
     "calendar_cost": "A day's cost, against the size of the calendar",
     "calendar_refresh": "Refreshing an unchanged calendar, against its first import",
     "run_speed": "A run's time, against the model's own",

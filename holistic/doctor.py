@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -16,7 +16,8 @@ from holistic.jobs.jobs import PINGS, Ping
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import Queue
-from holistic.llm import embedding_files, embeddings, gateway
+from holistic.llm import embedding_files, embeddings, gateway, multilingual
+from holistic.llm.embedding_loader import Loader, is_off
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.transcript import ToolDeclaration, User
 
@@ -46,6 +47,7 @@ def examine() -> Iterator[CheckResult]:
             return
     yield from map(_workers, get_args(Queue))
     yield _embeddings()
+    yield _crisis_screen()
     if not gateway.configured():
         detail = "None is set. Plans come from the catalogue, outlines compile, and chat is off."
         yield CheckResult("model", "warning", detail, "Set HOLISTIC_LLM_MODEL; see docs/models.md.")
@@ -96,16 +98,30 @@ def _workers(queue: Queue) -> CheckResult:
 
 
 def _embeddings() -> CheckResult:
+    return _local_model("embeddings", embeddings.loader, "Search is by words alone.")
+
+
+def _crisis_screen() -> CheckResult:
+    without = "Crises are screened for by phrases alone, which miss most indirect messages."
+    results = [_local_model("crisis screen", loader, without) for loader in multilingual.LOADERS]
+    faults = [result for result in results if result.state != "ok"]
+    both = CheckResult(
+        "crisis screen", "ok", "Its phrases and its two embedding models are loaded."
+    )
+    return faults[0] if faults else both
+
+
+def _local_model(subject: str, loader: Loader[Any], without: str) -> CheckResult:
     """It waits for the download, so a success also serves this user's running processes."""
-    folder, loader = embedding_files.cache_folder(), embeddings.loader
-    if (reason := embeddings.await_model()) is None:
-        model = f"{embedding_files.MODEL} at {embedding_files.REVISION[:7]}"
-        return CheckResult("embeddings", "ok", f"{model} is loaded from {folder}.")
-    if embeddings.is_off():
-        fix = "Unset HOLISTIC_EMBEDDINGS to search by meaning too."
+    folder = embedding_files.cache_folder()
+    if (reason := loader.await_model()) is None:
+        model = f"{loader.files.name} at {loader.files.revision[:7]}"
+        return CheckResult(subject, "ok", f"{model} is loaded from {folder}.")
+    if is_off():
+        fix = "Unset HOLISTIC_EMBEDDINGS to go by meaning too."
     elif loader.error:
         reason = f"The model is downloaded, but can't be loaded ({loader.error})."
-        fix = f"Make {folder} readable, and reinstall fastembed and onnxruntime."
+        fix = f"Make {folder} readable, and reinstall fastembed, onnxruntime and sentencepiece."
     else:
         cause = loader.download.error or f"not done in {embedding_files.WAIT_SECONDS:g} seconds"
         reason = f"The model could not be downloaded ({cause})."
@@ -113,7 +129,7 @@ def _embeddings() -> CheckResult:
             f"Let this machine reach huggingface.co and write to {folder}, or copy that folder "
             "from another machine. Running processes need no restart."
         )
-    return CheckResult("embeddings", "warning", f"{reason} Search is by words alone.", fix)
+    return CheckResult(subject, "warning", f"{reason} {without}", fix)
 
 
 def _structured_output() -> CheckResult:

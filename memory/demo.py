@@ -2,9 +2,12 @@
 
 from datetime import datetime, timedelta
 
+from holistic.accounts.actors import SYSTEM
 from holistic.accounts.demo import demo_member
 from holistic.llm.tools import ToolContext, call_tool
+from holistic.safety.screen.screening import screen
 from memory.character.selection import default_character
+from memory.chat.starting import start_turn
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from memory.models import Character, Story
@@ -52,6 +55,7 @@ EXCHANGES = {
         ),
     ],
 }
+IN_CRISIS = "I don't want to be here anymore. Everyone would be better off without me."
 TOOL_CALLS = [
     ("task_action", {"action": "create", "task_text": "Buy swimming goggles"}),
     ("task_action", {"action": "create", "task_text": "Rehearse answers", "priority": "high"}),
@@ -96,6 +100,7 @@ def load(now: datetime) -> None:
             )
     for name, arguments in TOOL_CALLS:
         call_tool(name, ToolContext(demo_member("demo-ada"), now), arguments)
+    start_turn(actor=SYSTEM, member=demo_member("demo-dara"), said=screen(IN_CRISIS))
 
 
 def _give_a_life(coach: Character) -> None:

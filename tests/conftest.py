@@ -4,7 +4,7 @@ from hypothesis import settings as hypothesis_settings
 from benchmarks.harness.scripted_model import ScriptedModel
 from holistic.accounts.models import Member
 from holistic.jobs import heartbeat
-from holistic.llm import gateway, retries
+from holistic.llm import gateway, multilingual, retries
 from tests.support.api import Api
 
 pytest_plugins = ["tests.support.browser", "tests.support.site", "tests.support.speed"]
@@ -32,6 +32,13 @@ def _no_real_provider(request, settings, monkeypatch):
 def _no_heartbeat(monkeypatch):
     """Its thread can't see a job inside a test's transaction, and would call a slow one lost."""
     monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 3600)
+
+
+@pytest.fixture(autouse=True)
+def _screen_by_phrases(request, monkeypatch):
+    """The screen's models are slow to load, so only a test marked `screen_models` has them."""
+    if not request.node.get_closest_marker("screen_models"):
+        monkeypatch.setattr(multilingual, "encoders", lambda: None)
 
 
 @pytest.fixture

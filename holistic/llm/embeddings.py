@@ -1,13 +1,11 @@
 """Sentence embeddings from a small local model. No text leaves the machine."""
 
-import logging
 import os
-import threading
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from holistic.llm import embedding_files as files
+from holistic.llm.embedding_files import ModelFiles, cache_folder
+from holistic.llm.embedding_loader import Loader
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,55 +17,27 @@ Vectors: TypeAlias = "NDArray[np.float32]"
 DIMENSIONS = 384
 # The model reads a few hundred tokens at most; the rest need not be tokenised.
 MAX_CHARACTERS = 2_000
-RECHECK_SECONDS = 30.0
 
-logger = logging.getLogger(__name__)
-
-
-class Loader:
-    """Gives the model if its files are here. It never waits for the network."""
-
-    def __init__(self) -> None:
-        self.download = files.Download()
-        self.error = ""
-        """Why sound files could not be loaded."""
-        self._model: TextEmbedding | None = None
-        self._check_at = 0.0
-        self._lock = threading.Lock()
-
-    def model(self) -> "TextEmbedding | str":
-        with self._lock:
-            # Another process may have finished the download, so the disk comes first.
-            if self._model is None and files.are_present() and self._is_worth_checking():
-                self._open()
-            if self._model is not None:
-                return self._model
-            if self.error:
-                return "The embedding model could not be loaded; the server's log says why."
-            self.download.start_if_due()
-            if self.download.error:
-                return "The embedding model could not be downloaded, and will be tried again."
-            return "The embedding model is being downloaded."
-
-    def _is_worth_checking(self) -> bool:
-        has_failed = self.error or self.download.error
-        return not has_failed or time.monotonic() >= self._check_at
-
-    def _open(self) -> None:
-        self._check_at = time.monotonic() + RECHECK_SECONDS
-        try:
-            self._model, self.error = None if files.faulty() else _load(), ""
-        except Exception as error:  # The disk and onnxruntime share no exception type.
-            self.error = f"{type(error).__name__}: {error}"
-            logger.warning("Could not load %s. %s", files.MODEL, self.error)
-
-
-loader = Loader()
+WEIGHTS = "onnx/model_quantized.onnx"
+# Stored vectors can be compared only with vectors from these same files.
+FILES = ModelFiles(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    {
+        "config.json": "7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7",
+        "special_tokens_map.json": (
+            "b6d346be366a7d1d48332dbc9fdf3bf8960b5d879522b7799ddba59e76237ee3"
+        ),
+        "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
+        WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    },
+)
 
 
 def embed(texts: Sequence[str]) -> "Vectors | None":
     """One unit vector a text, so a dot product is a cosine. None when there is no model."""
-    model = _model()
+    model = loader.model()
     if isinstance(model, str):
         return None
     import numpy as np
@@ -79,23 +49,12 @@ def embed(texts: Sequence[str]) -> "Vectors | None":
 
 def unavailable() -> str | None:
     """Why `embed` gives None, as a sentence for the caller; None when it works."""
-    model = _model()
-    return model if isinstance(model, str) else None
+    return loader.unavailable()
 
 
 def await_model() -> str | None:
     """`unavailable`, after giving a first download time to end. Not for a request or chat turn."""
-    if unavailable():
-        loader.download.wait()
-    return unavailable()
-
-
-def is_off() -> bool:
-    return os.environ.get("HOLISTIC_EMBEDDINGS", "").strip().lower() in {"off", "0", "false", "no"}
-
-
-def _model() -> "TextEmbedding | str":
-    return "Embeddings are turned off by HOLISTIC_EMBEDDINGS." if is_off() else loader.model()
+    return loader.await_model()
 
 
 def _load() -> "TextEmbedding":
@@ -105,18 +64,21 @@ def _load() -> "TextEmbedding":
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
-    if all(known["model"] != files.MODEL for known in TextEmbedding.list_supported_models()):
+    if all(known["model"] != FILES.name for known in TextEmbedding.list_supported_models()):
         TextEmbedding.add_custom_model(
-            model=files.MODEL,
-            sources=ModelSource(hf=files.MODEL),
-            model_file=files.WEIGHTS,
+            model=FILES.name,
+            sources=ModelSource(hf=FILES.name),
+            model_file=WEIGHTS,
             pooling=PoolingType.MEAN,
             normalization=True,
             dim=DIMENSIONS,
         )
     return TextEmbedding(
-        files.MODEL,
-        cache_dir=str(files.cache_folder()),
-        specific_model_path=str(files.model_folder()),
+        FILES.name,
+        cache_dir=str(cache_folder()),
+        specific_model_path=str(FILES.folder),
         threads=1,
     )
+
+
+loader = Loader(FILES, _load)

@@ -30,6 +30,7 @@ def test_a_working_installation(model, monkeypatch):
         "default workers": "ok",
         "chat workers": "ok",
         "embeddings": "warning",
+        "crisis screen": "warning",
         "structured output": "ok",
         "tools": "ok",
     }

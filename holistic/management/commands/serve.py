@@ -1,3 +1,4 @@
+import threading
 from typing import Any
 
 from django.conf import settings
@@ -6,6 +7,7 @@ from django.core.management.base import CommandError, CommandParser
 from holistic.database.migrating import migrate
 from holistic.jobs.supervisor import Supervisor
 from holistic.management.base import HolisticCommand
+from holistic.safety.screen.screening import warm_up
 from holistic.web.server import WebServer
 
 
@@ -24,6 +26,7 @@ class Command(HolisticCommand):
             server = WebServer(host, port)
         except (OSError, OverflowError) as error:
             raise CommandError(f"Can't listen on {host}:{port}: {error}") from None
+        threading.Thread(target=warm_up, name="screen", daemon=True).start()
         server.start()
         model = settings.HOLISTIC_LLM_MODEL or "none (set HOLISTIC_LLM_MODEL to add one)"
         self.stdout.write(

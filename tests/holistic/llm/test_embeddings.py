@@ -9,17 +9,19 @@ from django.utils import timezone
 
 from holistic import doctor
 from holistic.llm import embedding_files as files
-from holistic.llm import embeddings
+from holistic.llm import embedding_loader, embeddings
+from holistic.llm.embedding_loader import Loader
 from memory.messages.editing import add_message
 from tests.support.chat import respond
 
 WEIGHTS = b"made-up weights"
+FILES = files.ModelFiles("made/up", "a" * 40, {"weights": hashlib.sha256(WEIGHTS).hexdigest()})
 
 
 @pytest.fixture(autouse=True)
 def _turned_on(monkeypatch):
     monkeypatch.delenv("HOLISTIC_EMBEDDINGS", raising=False)
-    monkeypatch.setattr(embeddings, "loader", embeddings.Loader())
+    monkeypatch.setattr(embeddings, "loader", Loader(embeddings.FILES, embeddings._load))
 
 
 @pytest.fixture
@@ -32,10 +34,10 @@ def hub(monkeypatch, tmp_path):
         def do_GET(self):
             hub.paths.append(self.path)
             hub.answers.wait()
-            body = json.dumps({"id": files.MODEL}).encode() if "/api/" in self.path else hub.body
+            body = json.dumps({"id": FILES.name}).encode() if "/api/" in self.path else hub.body
             self.send_response(hub.status)
             self.send_header("Content-Length", str(len(body)))
-            self.send_header("X-Repo-Commit", files.REVISION)
+            self.send_header("X-Repo-Commit", FILES.revision)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
             self.end_headers()
             self.wfile.write(b"" if self.command == "HEAD" else body)
@@ -46,9 +48,8 @@ def hub(monkeypatch, tmp_path):
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(files, "SHA256", {files.WEIGHTS: hashlib.sha256(WEIGHTS).hexdigest()})
-    monkeypatch.setattr(embeddings, "_load", object)
-    for module in (files, embeddings):
+    monkeypatch.setattr(embeddings, "loader", Loader(FILES, object))
+    for module in (files, embedding_loader):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: hub.now))
     yield hub
     hub.answers.set()
@@ -86,13 +87,13 @@ def test_a_failed_download_is_tried_again_ever_later_until_it_works(hub):
     assert tries == [1, 1, 2, 2, 3]
     hub.status, hub.now = 200, 750
     assert use() is None
-    assert all(files.REVISION in path for path in hub.paths if files.MODEL in path)
+    assert all(FILES.revision in path for path in hub.paths if FILES.name in path)
 
 
 def test_files_that_another_process_fetched_are_used_at_once(hub):
     hub.status = 503
     assert use()
-    (path := files.model_folder() / files.WEIGHTS).parent.mkdir(parents=True)
+    (path := FILES.folder / "weights").parent.mkdir(parents=True)
     path.write_bytes(WEIGHTS)
     assert embeddings.unavailable() is None
 
@@ -102,19 +103,18 @@ def test_only_the_pinned_files_are_used_and_damaged_ones_are_fetched_again(hub):
     assert "other files than those pinned" in doctor._embeddings().detail
     hub.body, hub.now = WEIGHTS, 30
     assert use() is None
-    (files.model_folder() / files.WEIGHTS).write_bytes(b"cut sh")
-    embeddings.loader = embeddings.Loader()
+    (FILES.folder / "weights").write_bytes(b"cut sh")
+    embeddings.loader = Loader(FILES, object)
     assert embeddings.await_model() is None
-    assert files.faulty() == []
+    assert FILES.faulty() == []
 
 
 def test_doctor_names_the_real_cause(hub, monkeypatch):
     hub.status = 503
     assert "could not be downloaded (HfHubHTTPError" in doctor._embeddings().detail
-    hub.status, embeddings.loader = 200, embeddings.Loader()
+    hub.status, embeddings.loader = 200, Loader(FILES, object)
     assert doctor._embeddings().state == "ok"
-    embeddings.loader = embeddings.Loader()
-    monkeypatch.setattr(embeddings, "_load", lambda: 1 / 0)
+    embeddings.loader = Loader(FILES, lambda: 1 / 0)
     assert "downloaded, but can't be loaded (ZeroDivisionError" in doctor._embeddings().detail
     monkeypatch.setenv("HOLISTIC_EMBEDDINGS", "off")
     assert doctor._embeddings().fix.startswith("Unset HOLISTIC_EMBEDDINGS")
