@@ -18,6 +18,7 @@ Parts = tuple[tuple[int, int], ...]
 HOUR = 60
 # Between an event and bed, and between waking and an event.
 SETTLING_MINUTES = 30
+DOSE_MINUTES = 10
 SHORTEST_SLEEP = 2 * HOUR
 # An early night or a lie-in adds up to this much.
 MOST_EXTRA = 2 * HOUR
@@ -109,11 +110,11 @@ def sleep_options(
         # The member is up by then, however soon the first event follows.
         gaps = [(a, last if 0 < last - b <= SETTLING_MINUTES else b) for a, b in gaps]
     hourly = {*range(first + (usual_wake - first) % HOUR, last + 1, HOUR)} or {first}
-    free = within(gaps, opens, last)
+    due = _outside(night, doses)
+    free = [(_after_doses(start, due), end) for start, end in within(gaps, opens, last)]
     too_late = minute(back_to.local_bed) - WAY_BACK_BEFORE_BED if back_to else inf
     # Only a sleep that moves by choice, as for a lie-in, gives way to a dose.
     is_free = any(start <= usual_bed and usual_wake <= end for start, end in free)
-    due = _outside(night, doses) if is_free else []
 
     def need_from(bed: int) -> int:
         is_short = back_to and bed >= (usual_bed + usual_wake) / 2
@@ -134,7 +135,7 @@ def sleep_options(
         minutes = sum(end - start for start, end in parts)
         cost = (abs(bed - usual_bed) + abs(wake - usual_wake)) / 2
         cost += MISSED_SLEEP_COST * max(need - minutes, 0) + PAUSE_COST * (len(parts) - 1)
-        cost += DOSE_COST * any(bed <= at < wake for at in due)
+        cost += DOSE_COST * (is_free and any(bed <= at < wake for at in due))
         return Sleep(cost, bed, wake, parts, minutes, need, night.need - need)
 
     # Going without is dearer than any sleep, however far from the usual hours.
@@ -151,6 +152,14 @@ def _outside(night: Night, times: Sequence[time]) -> list[int]:
         local_instant(day, at, night.tz) for day in (night.day - DAY, night.day) for at in times
     )
     return [minute(at) for at in instants if not night.span.start <= at < night.span.end]
+
+
+def _after_doses(bed: int, due: Sequence[int]) -> int:
+    """Someone who is up anyway waits a little for a dose."""
+    waits = (
+        at - at % 5 + DOSE_MINUTES for at in due if -DOSE_MINUTES < at - bed <= SETTLING_MINUTES
+    )
+    return max([bed, *waits])
 
 
 def _back_from(wake: int, need: int, free: Sequence[tuple[int, int]]) -> Iterator[Parts]:

@@ -159,7 +159,8 @@ class Commitments:
         if gap or each.is_medication:
             self._book(each, gap or (target, target + each.minutes))
         else:
-            self._cannot(each, f"has no free {each.minutes} minutes near {each.anchor}")
+            obstacle = self._obstacle((target, target + each.minutes))
+            self._cannot(each, f"can't be next to {each.anchor}, as it would be {obstacle}")
 
     def _was_planned(self, each: Commitment) -> bool:
         return any(task.commitment_id == each.id for task in self.day.earlier)

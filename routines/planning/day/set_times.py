@@ -76,7 +76,9 @@ def warn_about_dose(day: Timetable, task: TaskState) -> None:
     """A dose is never moved to solve these. That is for whoever prescribed it."""
     assert task.starts_at
     at, ref = task.starts_at, task.commitment_id or ""
-    dose = f"“{task.title}” at {clock_text(at, day.tz)}"
+    # On a day of travel, the clock that sets the dose may not be the plan's.
+    zone = zone_at(day.life.home, day.life.trips, at)
+    dose = f"“{task.title}” at {clock_text(at, zone)}" + (f" in {zone}" if zone != day.tz else "")
     if not task.check_in and any(sleep.start < at < sleep.end for sleep in day.waking.sleep):
         advice = "Set an alarm, or ask the prescriber whether it may be taken at another time."
         day.warn("dose_asleep", f"{dose} falls during sleep. {advice}", ref)

@@ -29,6 +29,8 @@ USUAL_HOUR: dict[str, int] = {
 }
 OTHER_HOUR = 13 * HOUR + 30
 HEAVY_DAY = 11 * HOUR
+# As on the way back from night shifts.
+SHORT_DAY = 11 * HOUR
 EXERCISE_BEFORE_BED = 2 * HOUR
 
 
@@ -141,6 +143,7 @@ class Week:
     def _pattern(self, each: Commitment, usable: set[date]) -> set[date]:
         """The days of a week in which nothing is missed: spread out, and on the lighter days."""
         heavy = {on for on in self.dates if total(self.blocked[on]) >= HEAVY_DAY}
+        heavy |= {on for on, clock in self.clocks.items() if clock.bed - clock.wake < SHORT_DAY}
         if each.task_type == TaskType.EXERCISE:
             classes = [e.span for e in self.life.events if e.kind == EventKind.EXERCISE]
             heavy |= {on for on in self.dates if self.clocks[on].near(classes)}

@@ -68,6 +68,12 @@ def test_a_lie_in_ends_for_a_dose_but_the_sleep_after_a_shift_does_not():
     assert waking(life, doses=[time(8)]) == ["08:00-07:00 nap 14:00-16:00", "15:00-07:00"]
 
 
+def test_the_sleep_after_a_shift_waits_for_a_dose_that_is_nearly_due():
+    life = life_of(2)
+    life.work("NN")
+    assert waking(life, doses=[time(7, 15)])[1] == "15:25-07:25"
+
+
 def test_a_day_on_call_warns_and_is_slept_off():
     life = life_of(3)
     life.work("C")
