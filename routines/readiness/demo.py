@@ -28,7 +28,12 @@ def load(now: datetime, actor: Actor) -> None:
         sent = now - timedelta(hours=2)
         add_message(member=member, role="user", speaker=member.name, text=text, sent_at=sent)
         assess(member, now, max_calls=0)
-        if strain:
-            fields = {"STRAIN": strain, "ABOUT": "Self", "LOST_SLEEP": False, "TOOK_REST": False}
-            document = Document.objects.get(dataset__member=member, text=text)
+        # A rule reads every recent note, so the member's earlier messages need labels too.
+        for document in Document.objects.filter(dataset__member=member) if strain else ():
+            fields = {
+                "STRAIN": strain if document.text == text else "None",
+                "ABOUT": "Self",
+                "LOST_SLEEP": "keep waking" in document.text,
+                "TOOK_REST": False,
+            }
             label_document(actor=actor, version=seed.latest, document=document, fields=fields)
