@@ -131,7 +131,9 @@ class PlanAdmin(ModelAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Plan | None = None) -> list[str]:
         if obj is None:
             return []
-        extra = ["shaped_by"] * bool(obj.influences) + ["warned"] * bool(obj.warnings)
+        extra = ["shaped_by"] * bool(obj.influences) + ["warned"] * bool(
+            obj.warnings or obj.fit_warnings
+        )
         return ["about", "ready", *extra]
 
     def get_fields(self, request: HttpRequest, obj: Plan | None = None) -> list[str]:
@@ -221,9 +223,8 @@ class PlanAdmin(ModelAdmin):
 
     @admin.display(description="Warnings")
     def warned(self, plan: Plan) -> str:
-        return format_html_join(
-            "", "<p>{}</p>", ([warning] for warning in _spelled(plan, "warnings"))
-        )
+        warnings = [*(each["message"] for each in plan.fit_warnings), *_spelled(plan, "warnings")]
+        return format_html_join("", "<p>{}</p>", ([warning] for warning in warnings))
 
 
 def _spelled(plan: Plan, field: str) -> Any:

@@ -5,8 +5,8 @@ from uuid import UUID
 
 from routines.plans.making_room import meet, widen_block
 from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
+from routines.timing.free_time import free_spans
 from routines.timing.local_time import Span
-from routines.timing.task_placement import free_spans
 
 # Called only if a task has to move.
 BusySpans = Callable[[], list[Span]]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from routines.common.choices import Origin
 from routines.plans.state import BlockState, PlanState, TaskState
 from routines.plans.task_words import is_meal
+from routines.timing.free_time import free_spans
 from routines.timing.local_time import MINUTE, Span
-from routines.timing.task_placement import free_spans
 
 STEP = 5 * MINUTE
 # Farther than this, a meal or a suggestion no longer suits the hour that it was chosen for.

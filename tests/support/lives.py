@@ -82,8 +82,9 @@ def _use_tools(api, user, marker):
 
 
 def _plan(api, model, user, marker):
-    model.script(coach(wake=task(f"A for {marker}x"), unwind=task(f"B for {marker}x")))
+    model.script(coach(wake=task(f"Wake for {marker}x")))
     plan = generate(api, user, preferences={"note": f"wish {marker}"})
+    api.patch(f"/api/plan-items/{tasks_of(plan)[0]['id']}", {"title": f"A for {marker}x"})
     report = {"status": "completed", "notes": f"check-in {marker}"}
     _post(api, f"/api/plan-items/{tasks_of(plan)[0]['id']}/check-in", report)
     layout = [{"name": f"{n} {marker}", "zone": "maintenance"} for n in "ABC"]

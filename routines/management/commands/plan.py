@@ -1,5 +1,7 @@
 import json
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +18,10 @@ from holistic.management.base import HolisticCommand
 from holistic.text.sanitize import printable
 from routines.planning.jobs import request_plan_for
 from routines.planning.requests import PlanOrder
+from routines.timing.local_time import format_time
 
 ACTOR = Actor("system", "holistic plan")
+END_OF_TIME = "9999-01-01T00:00+00:00"
 ZONE_STYLES = {"peak": "bold green", "maintenance": "bold cyan", "recovery": "bold magenta"}
 
 
@@ -70,16 +74,39 @@ def _table(plan: dict[str, Any]) -> Table:
     about = "{date} ({timezone}) · {archetype} · {readiness_mode} · source: {source}"
     table = Table("Time", "Task", "Type", "Priority", title=_text(about.format(**plan)))
     table.columns[0].no_wrap = True
+    fixed = sorted(_fixed(plan))
+
+    def add_fixed(before: str | None) -> None:
+        while before and fixed and fixed[0][0] < datetime.fromisoformat(before):
+            _, times, name = fixed.pop(0)
+            table.add_row(times, _text(name, "reverse"))
+
     for block in plan["time_blocks"]:
+        add_fixed(before=block["starts_at"])
         style = ZONE_STYLES.get(block["zone_type"], "bold")
         heading = _text(block["block_name"], style) + _text(f"\n{block['purpose']}", "italic")
         table.add_row(_text(_times(block), style), heading)
         for task in block["tasks"]:
+            add_fixed(before=task["starts_at"])
             title = _text(("✓ " if task["is_completed"] else "") + task["title"])
             words = title + _text(f"\n{task['description']}", "dim")
             table.add_row(_times(task), words, _text(task["task_type"]), task["priority"])
+        add_fixed(before=block["ends_at"])
         table.add_section()
+    add_fixed(before=END_OF_TIME)
     return table
+
+
+def _fixed(plan: dict[str, Any]) -> Iterator[tuple[datetime, str, str]]:
+    """The sleep, events and commutes that the tasks go around."""
+    named = [
+        *((each, "Nap" if each["is_nap"] else "Sleep") for each in plan["sleep"]),
+        *((each, each["summary"]) for each in plan["events"] if each["is_busy"]),
+        *((each, "Commute") for each in plan["commutes"]),
+    ]
+    for each, name in named:
+        start, end = (datetime.fromisoformat(each[edge]) for edge in ("starts_at", "ends_at"))
+        yield start, f"{format_time(start.time())} - {format_time(end.time())}", name
 
 
 def _times(part: dict[str, Any]) -> str:

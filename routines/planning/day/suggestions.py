@@ -50,7 +50,7 @@ class _Suggestions:
         usual = max(usual, own + FEWEST_SUGGESTIONS)
         self.target = min(usual, MOST_IN_A_DAY) if self.asked is None else self.asked
         self.most = MOST_IN_A_DAY if self.asked is None else self.asked
-        self.most_in_a_block = MOST_IN_A_BLOCK + max((self.asked or 0) - 20, 0)
+        self.most_in_a_block = MOST_IN_A_BLOCK
         self.where = day.open_spans
 
     @property
@@ -84,6 +84,13 @@ class _Suggestions:
             for block in self.where:
                 while self._count(block) < FEWEST_IN_A_BLOCK and self._top_up(block):
                     pass
+        self._top_up_day()
+        if self.asked is not None:
+            # The number that they asked for counts for more than the size of a block.
+            self.most_in_a_block = self.asked
+            self._top_up_day()
+
+    def _top_up_day(self) -> None:
         while self.is_short and any(map(self._top_up, sorted(self.where, key=self._crowding))):
             pass
 

@@ -6,9 +6,9 @@ from holistic.errors import Invalid
 from routines.common.limits import MIN_TASK_MINUTES
 from routines.plans.making_room import Busy, gives_way, meet, widen_block
 from routines.plans.state import BlockState, PlanState, TaskState, Timed
+from routines.timing.free_time import free_spans
 from routines.timing.layouts import MIN_BLOCK_MINUTES
 from routines.timing.local_time import Span
-from routines.timing.task_placement import free_spans
 
 LONGEST_DAY = timedelta(hours=25)
 

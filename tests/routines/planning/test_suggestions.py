@@ -85,6 +85,11 @@ def test_tasks_per_day_counts_every_origin_and_never_costs_a_meal(asked, given):
     assert len(tasks(plan(tasks_per_day=asked))) == given
 
 
+def test_a_working_day_has_the_number_of_tasks_that_was_asked_for():
+    work = Event(span_of(MONDAY, time(8), time(18), TZ), "Work", EventKind.WORK)
+    assert [len(tasks(plan(events=[work], tasks_per_day=n))) for n in (None, 13)] == [6, 13]
+
+
 def test_habits_repeat_at_their_hour_and_grow_while_the_rest_varies():
     week = plan(7, status="completed")
     for role in ("mobility", "reflect", "sleep"):

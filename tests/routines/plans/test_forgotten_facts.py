@@ -80,7 +80,8 @@ def test_a_corrected_facts_old_words_stay_until_its_history_is_forgotten(api, ad
 def test_forgetting_costs_the_same_however_long_the_history(api, ada):
     def cost(first_day, days, word):
         with time_machine.travel(datetime(2020, 1, 1, tzinfo=UTC)):
-            generate(api, date=first_day, days=days)
+            for plan in generate(api, date=first_day, days=days)["days"]:
+                api.patch(f"/api/plan-items/{tasks_of(plan)[0]['id']}", {"title": word})
             fact = state(ada, "allergy", word)
             generate(api, date=first_day.replace("-01-", "-06-"), days=days)
         assert PlanItem.objects.exclude(flags=[]).count() >= days
@@ -89,7 +90,7 @@ def test_forgetting_costs_the_same_however_long_the_history(api, ada):
         assert not PlanItem.objects.exclude(flags=[]).exists()
         return len(queries)
 
-    assert cost("2020-01-10", 1, "lunch") == cost("2021-01-10", 6, "dinner")
+    assert cost("2020-01-10", 2, "kiwi") == cost("2021-01-10", 6, "mango")
 
 
 def test_a_past_task_keeps_its_other_flags(api, ada, plan, at):

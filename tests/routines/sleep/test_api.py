@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from routines.models import Sleep
-from routines.sleep.queries import recent_sleep, wearable_score
+from routines.planning.choose_readiness import choose_readiness
+from routines.sleep.queries import recent_sleep
 from tests.routines.sleep.test_formats import APPLE_ZIP, EXPECTED, FITBIT, OURA, PLAIN
 from tests.routines.uploading import upload
 from tests.support.api import Api
@@ -36,7 +37,9 @@ def test_several_devices_give_one_set_of_sleeps(api, ada):
     assert listed(api) == EXPECTED
     figures = [(s.minutes_asleep, s.score) for s in recent_sleep(ada, date(2027, 3, 28))]
     assert figures == [(440, 81), (30, None), (401, 47)]
-    assert [wearable_score(ada, date(2027, 3, day)) for day in (27, 29, 30)] == [81, 47, None]
+    sleeps = recent_sleep(ada, date(2027, 3, 30))
+    reasons = [choose_readiness(date(2027, 3, n), None, [], sleeps).reason for n in (27, 29, 30)]
+    assert [reason.partition("score is ")[2] for reason in reasons] == ["81.", "47.", ""]
 
 
 def test_one_bad_row_stores_nothing(api):

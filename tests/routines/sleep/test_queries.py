@@ -4,9 +4,10 @@ from functools import partial
 import pytest
 
 from holistic.accounts.members import member_transaction
+from routines.planning.choose_readiness import choose_readiness
 from routines.sleep.importing import importing_sleep
 from routines.sleep.merge_records import Record
-from routines.sleep.queries import sleep_readiness
+from routines.sleep.queries import recent_sleep
 from routines.timing.local_time import span_of
 
 
@@ -17,4 +18,5 @@ def test_readiness_counts_time_asleep_where_it_was_measured(ada, asleep, mode):
     records = [Record(night, "fitbit", asleep) for night in nights]
     with importing_sleep(ada, records, writing=partial(member_transaction, ada)):
         pass
-    assert sleep_readiness(ada, date(2027, 1, 11)).mode == mode
+    day = date(2027, 1, 11)
+    assert choose_readiness(day, None, [], recent_sleep(ada, day)).mode == mode
