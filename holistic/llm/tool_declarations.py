@@ -51,9 +51,43 @@ def markdown_table(tools: Iterable[Tool]) -> str:
     return "\n".join(rows)
 
 
+def in_words(schema: Schema) -> str:
+    """An object's fields, a line each, in a third of the tokens that its JSON Schema takes."""
+    return "\n".join(f"- {line}" for line in _fields_in_words(schema))
+
+
+def _fields_in_words(schema: Schema) -> list[str]:
+    return [
+        f"{name}{'' if name in schema['required'] else '?'}: {_kind_in_words(node)}"
+        + (f" ({node['description'].rstrip('.')})" if "description" in node else "")
+        for name, node in schema["properties"].items()
+    ]
+
+
+def _kind_in_words(node: Schema) -> str:
+    if "anyOf" in node:
+        return " or ".join(map(_kind_in_words, node["anyOf"]))
+    if "enum" in node:
+        return "|".join(map(str, node["enum"]))
+    if "properties" in node:
+        return f"{{{', '.join(_fields_in_words(node))}}}"
+    return f"[{_kind_in_words(node['items'])}]" if "items" in node else str(node["type"])
+
+
+def without_nulls(schema: Schema, *, outermost: bool = True) -> Schema:
+    """A copy in which what may be null is optional instead."""
+    copy = deepcopy(schema)
+    for node in [copy] if outermost else _parts(copy):
+        _without_nulls(node)
+    return copy
+
+
 def _without_nulls(node: Schema) -> Schema:
     if options := [option for option in node.pop("anyOf", []) if option != NULL]:
         node |= options[0] | node if len(options) == 1 else {"anyOf": options}
+    if fields := node.get("properties"):
+        nullable = {name for name, each in fields.items() if NULL in each.get("anyOf", [])}
+        node["required"] = [name for name in node["required"] if name not in nullable]
     for part in _parts(node):
         _without_nulls(part)
     return node

@@ -3,41 +3,35 @@
 import json
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel
-from pydantic_core import from_json
 
 from holistic.database.batches import Writing
 from holistic.database.restarts import restartable
 from holistic.errors import Problem
 from holistic.llm import gateway, transcript
-from holistic.llm.failures import BadReply
-from holistic.llm.reply_parsing import without_thinking
+from holistic.llm.choosing import NEXT, Chooser
+from holistic.llm.failures import BadReply, ModelFailure
+from holistic.llm.moves import Move, Offer, parsed, read_move
 from holistic.llm.tool_declarations import declaration
-from holistic.llm.tools import ToolContext, ToolResult, all_tools, call_tool, only_reads
-from holistic.llm.transcript import Reply, ToolCall, ToolDeclaration, TranscriptItem, User
-from holistic.text.find_json import only_json_object
-from holistic.text.sanitize import loads_storable
+from holistic.llm.tools import ToolContext, ToolResult, ToolUse, Unchanged, call_tool, only_reads
+from holistic.llm.transcript import ToolCall, TranscriptItem, User, alternating
 
-MAX_ROUNDS = 6
+# A round under a schema makes one call, and a native one may make many.
+MAX_ROUNDS = {"native": 6, "schema": 10}
 MAX_CALLS_PER_ROUND = 20
-MAX_ARGUMENT_CHARACTERS = 200_000
 MAX_RESULT_CHARACTERS = 12_000
 LAST_CALL = "No more tools can be used now. Reply to my last message in plain text."
+UNREADABLE = "That call could not be read, so nothing was done. Try again."
 
 logger = logging.getLogger(__name__)
 
-
-class ToolUse(BaseModel):
-    name: str
-    arguments: Any
-    ok: bool
-    message: str
-    data: dict[str, Any] = {}
+Fields = dict[str, Any]
 
 
 class Progress(BaseModel):
@@ -47,111 +41,153 @@ class Progress(BaseModel):
     uses: list[ToolUse] = []
     pending: list[ToolCall] = []
     rounds: int = 0
+    calls_this_round: int = 0
     surprised: bool = False
     """Whether a call in this round failed or looked something up."""
-    answer: dict[str, Any] | None = None
+    kept: Fields = {}
+    sent_back: Fields | None = None
+    answer: Fields | None = None
 
 
 @dataclass
 class ToolLoop:
     context: ToolContext
     purpose: str
-    final_tool: ToolDeclaration
-    """The model answers by calling this, or in plain text."""
-    text_field: str
-    """The final tool's argument that holds the text of the answer."""
+    offer: Offer
+    review: Callable[[Fields, list[ToolUse]], str | None]
+    """Names a fault for which an answer goes back to the model. That happens once in a turn."""
+    lasting: Sequence[str]
+    """Fields that reach the answer even if the model gave them only on the way to it."""
     progress: Progress
     writing: Writing
     """Opens the transaction in which a tool's change and `save` commit together."""
     save: Callable[[Progress], None]
 
-    def run(self, opening: Sequence[TranscriptItem]) -> dict[str, Any]:
-        """The final tool's arguments. Raises `BadReply` if even the last call gives no text."""
+    def run(self, opening: Sequence[TranscriptItem]) -> Fields:
+        """The fields of the answer. Raises `BadReply` if even the last call gives no text."""
         progress = self.progress
         while progress.answer is None:
             if progress.pending:
                 self._take_call(progress.pending.pop(0))
-            else:
+                continue
+            try:
                 self._ask([*opening, *progress.steps])
-                with self.writing():
-                    self.save(progress)
-        return progress.answer
+            except ModelFailure:
+                if progress.sent_back is None:
+                    raise
+                progress.answer = progress.sent_back
+            with self.writing():
+                self.save(progress)
+        return progress.answer | progress.kept
 
     def _ask(self, so_far: list[TranscriptItem]) -> None:
-        progress = self.progress
-        if progress.rounds >= MAX_ROUNDS:
-            reply = gateway.converse([*so_far, User(text=LAST_CALL)], purpose=self.purpose)
-            answers = [self._read_call(call) for call in reply.tool_calls if self._is_final(call)]
-            progress.answer = next(filter(None, answers), None) or self._read_text(reply)
-            if progress.answer is None:
-                raise BadReply(["It had no text."], code="model_empty_reply")
-            return
-        tools = [*map(declaration, all_tools()), self.final_tool]
+        progress, most = self.progress, MAX_ROUNDS[settings.HOLISTIC_LLM_TOOLS]
+        if progress.rounds >= most:
+            return self._ask_for_last_time(so_far)
         try:
-            reply = gateway.converse(so_far, purpose=self.purpose, tools=tools)
+            move = self._move(so_far, is_last=False)
         except BadReply as bad:
             if bad.code == "model_refused":
                 raise
-            if bad.code == "model_invalid_reply":
-                # The model meant to act, so it keeps its tools, at the cost of a round.
-                progress.rounds += 1
-                return
-            reply = Reply()
-        if reply.tool_calls:
-            progress.steps.append(reply)
-            progress.pending = sorted(reply.tool_calls, key=self._is_final)
-            progress.rounds, progress.surprised = progress.rounds + 1, False
-        else:
-            # If this is no answer either, the last call comes next.
-            progress.answer, progress.rounds = self._read_text(reply), MAX_ROUNDS
+            move = Move(is_broken=bad.code == "model_invalid_reply")
+        self._keep(move.fields)
+        progress.rounds += 1
+        if move.calls:
+            progress.steps += move.steps
+            progress.pending = sorted(move.calls, key=self._is_final)
+            progress.calls_this_round, progress.surprised = 0, False
+        elif move.answer:
+            self._offer_answer(move.answer, move.steps)
+        elif not move.is_broken:
+            progress.rounds = most
+        elif move.steps:
+            progress.steps += [*move.steps, User(text=UNREADABLE)]
+        return None
+
+    def _ask_for_last_time(self, so_far: list[TranscriptItem]) -> None:
+        move = self._move(so_far, is_last=True)
+        finals = (self._read_call(call) for call in move.calls if self._is_final(call))
+        if not (answer := next(filter(None, finals), move.answer)):
+            raise BadReply(["It had no text."], code="model_empty_reply")
+        self._offer_answer(answer, [transcript.Reply(text=answer[self.offer.text_field])])
+
+    def _move(self, so_far: list[TranscriptItem], *, is_last: bool) -> Move:
+        if uses_schema():
+            chooser = Chooser(self.offer, self.purpose, so_far, self.progress.uses)
+            return chooser.last_move() if is_last else chooser.move()
+        tools = [] if is_last else [*map(declaration, self.offer.tools), self.offer.final_tool]
+        asked = alternating([*so_far, User(text=LAST_CALL)] if is_last else so_far)
+        return read_move(gateway.converse(asked, purpose=self.purpose, tools=tools), self.offer)
+
+    def _offer_answer(self, answer: Fields, steps: list[TranscriptItem]) -> None:
+        if fault := self._fault_in(answer):
+            self.progress.steps += [*steps, User(text=f"Not sent. {fault}")]
+
+    def _fault_in(self, answer: Fields) -> str | None:
+        """With none, the answer is accepted."""
+        progress = self.progress
+        self._keep(answer)
+        if progress.sent_back is None and (fault := self.review(answer, progress.uses)):
+            progress.sent_back = answer
+            return fault
+        progress.answer = answer
+        return None
+
+    def _keep(self, fields: Fields) -> None:
+        self.progress.kept |= {name: fields[name] for name in self.lasting if fields.get(name)}
 
     @restartable
     def _take_call(self, call: ToolCall) -> None:
         progress = self.progress
-        reads = not self._is_final(call) and only_reads(call.name, _parsed(call.arguments))
+        reads = not self._is_final(call) and only_reads(call.name, parsed(call.arguments))
         # A slow search must not hold SQLite's one write lock.
         with nullcontext() if reads else self.writing():
             outcome = self._answer(call) if self._is_final(call) else self._use(call)
             progress.surprised |= reads or not outcome.ok
-            text = outcome.model_dump_json()[:MAX_RESULT_CHARACTERS]
-            progress.steps.append(transcript.ToolResult(call_id=call.id, text=text))
+            progress.steps.append(_result_step(call, outcome, reads=reads))
+            if uses_schema() and not call.id and not progress.pending:
+                progress.steps.append(User(text=NEXT))
             with self.writing():
                 self.save(progress)
 
     def _use(self, call: ToolCall) -> ToolResult:
-        latest = self.progress.steps[-MAX_CALLS_PER_ROUND:]
-        if not any(isinstance(step, Reply) for step in latest):
+        self.progress.calls_this_round += 1
+        if self.progress.calls_this_round > MAX_CALLS_PER_ROUND:
             return ToolResult(ok=False, message=f"Not run: {MAX_CALLS_PER_ROUND} calls at most.")
-        use = use_tool(call.name, self.context, _parsed(call.arguments))
+        use = use_tool(call.name, self.context, parsed(call.arguments))
         self.progress.uses.append(use)
         return ToolResult(ok=use.ok, message=use.message, data=use.data)
 
     def _answer(self, call: ToolCall) -> ToolResult:
+        fault: str | None
         if self.progress.surprised:
             fault = "You wrote it before seeing the results of your other calls. Answer again."
-        elif answer := self._read_call(call):
-            self.progress.answer = answer
+        elif not (answer := self._read_call(call)):
+            fault = f"The arguments must be a JSON object with some text in {self.offer.text_field}."
+        elif not (fault := self._fault_in(answer)):
             return ToolResult(message="Sent.")
-        else:
-            fault = f"The arguments must be a JSON object with some text in {self.text_field}."
         return ToolResult(ok=False, message=f"Not sent. {fault}")
 
     def _is_final(self, call: ToolCall) -> bool:
-        return call.name == self.final_tool["name"]
+        return call.name == self.offer.final_tool["name"]
 
-    def _read_call(self, call: ToolCall) -> dict[str, Any] | None:
-        return self._with_text(_parsed(call.arguments))
+    def _read_call(self, call: ToolCall) -> Fields | None:
+        return self.offer.answer_in(parsed(call.arguments))
 
-    def _read_text(self, reply: Reply) -> dict[str, Any] | None:
-        """Some models write the final tool's arguments out, bare or in a fence."""
-        text = without_thinking(reply.text).strip()
-        written = _parsed(only_json_object(text))
-        is_fields = isinstance(written, dict) and self.text_field in written
-        return self._with_text(written if is_fields else {self.text_field: text})
 
-    def _with_text(self, fields: Any) -> dict[str, Any] | None:
-        text = fields.get(self.text_field) if isinstance(fields, dict) else None
-        return fields if isinstance(text, str) and text.strip() else None
+def uses_schema() -> bool:
+    return bool(settings.HOLISTIC_LLM_TOOLS == "schema")
+
+
+def _result_step(call: ToolCall, outcome: ToolResult, *, reads: bool) -> TranscriptItem:
+    """The result of a call that the provider knows nothing of goes back as a user's message."""
+    if call.id:
+        text = outcome.model_dump_json()[:MAX_RESULT_CHARACTERS]
+        return transcript.ToolResult(call_id=call.id, text=text)
+    data = outcome.data if reads or not outcome.ok or "advice" in outcome.data else None
+    details = json.dumps(data, ensure_ascii=False, separators=(",", ":")) if data else ""
+    text = f"[{'Result of' if outcome.ok else 'Failed:'} {call.name}] {outcome.message} {details}"
+    return User(text=text.strip()[:MAX_RESULT_CHARACTERS])
 
 
 def use_tool(name: str, context: ToolContext, arguments: Any) -> ToolUse:
@@ -165,13 +201,6 @@ def use_tool(name: str, context: ToolContext, arguments: Any) -> ToolUse:
     except Exception:
         logger.exception("The tool %s crashed", name)
         result = ToolResult(ok=False, message="The tool failed unexpectedly, and changed nothing.")
-    return ToolUse(name=name, arguments=arguments, **result.model_dump(mode="json"))
-
-
-def _parsed(text: str) -> Any:
-    """The JSON in `text` or, if it is not JSON that can be stored, the start of the text."""
-    with suppress(ValueError, RecursionError):
-        if len(text) <= MAX_ARGUMENT_CHARACTERS:
-            # pydantic's parser bounds the nesting, which its serializer needs.
-            return from_json(json.dumps(loads_storable(text), allow_nan=False))
-    return text[:1000]
+    changed = result.ok and not isinstance(result, Unchanged) and not only_reads(name, arguments)
+    fields = result.model_dump(mode="json")
+    return ToolUse(name=name, arguments=arguments, changed=changed, **fields)

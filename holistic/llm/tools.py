@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Literal, TypeVar, get_type_hints
 
 from django.db import transaction
 from django.utils.module_loading import autodiscover_modules
@@ -24,6 +24,9 @@ from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem, as_invalid
 # The strictest of the providers' rules, which Gemini applies to argument names too.
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 COMPANION = Actor("companion", "Companion")
+NEEDS_CONFIRMING = "needs_confirming"
+
+Erasure = Literal["forget", "delete"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class ToolContext:
     caller: Actor = COMPANION
     message_id: int | None = None
     """In a chat turn, the primary key of the member's message."""
+    may_erase: Callable[[Erasure], bool] = lambda _: True
+    """In a chat turn, whether the member asked for it. Any other caller answers for itself."""
 
     @property
     def actor(self) -> Actor:
@@ -52,6 +57,19 @@ class Referral(ToolResult):
     """A refusal that passed the request on to staff. Unlike any other, it is not rolled back."""
 
     ok: bool = False
+
+
+class Unchanged(ToolResult):
+    """The call was in order, and things were already as it wanted them."""
+
+
+class ToolUse(BaseModel):
+    name: str
+    arguments: Any
+    ok: bool
+    message: str
+    data: dict[str, Any] = {}
+    changed: bool = False
 
 
 class Arguments(BaseModel):
@@ -75,6 +93,12 @@ class Tool:
     read_only: bool
     reads: Callable[[Any], bool]
     """Whether a call with these arguments only looks something up, and so needs no transaction."""
+    erases: Callable[[Any], Erasure | None]
+
+    @property
+    def summary(self) -> str:
+        """The description's first sentence, which is all that a model sees when it chooses."""
+        return self.description.partition(". ")[0].removesuffix(".") + "."
 
     def validate(self, given: object) -> Arguments:
         """Raise `Invalid` unless `given` fits the signature. A null is an omitted argument."""
@@ -90,6 +114,9 @@ class Tool:
         try:
             if self.reads(arguments):
                 return self.function(context, **dict(arguments))
+            if (erasure := self.erases(arguments)) and not context.may_erase(erasure):
+                message = f"Nothing changed. Ask the member whether to {erasure} it."
+                return ToolResult(ok=False, message=message, data={"code": NEEDS_CONFIRMING})
             return self._write(context, arguments)
         except Invalid:
             raise
@@ -110,11 +137,15 @@ Function = TypeVar("Function", bound=Callable[..., ToolResult])
 
 
 def tool(
-    *, read_only: bool = False, reads: Callable[[Any], bool] | None = None
+    *,
+    read_only: bool = False,
+    reads: Callable[[Any], bool] | None = None,
+    erases: Callable[[Any], Erasure | None] = lambda _: None,
 ) -> Callable[[Function], Function]:
     """Register `function(context, argument, ...)`. A call that writes runs in a transaction.
 
     A tool with several actions says through `reads(arguments)` which calls change nothing.
+    `erases(arguments)` names a call that chat runs only if the member asked for it.
     """
 
     def register(function: Function) -> Function:
@@ -131,6 +162,7 @@ def tool(
             function,
             read_only,
             reads or (lambda _: read_only),
+            erases,
         )
         return function
 

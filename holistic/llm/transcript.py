@@ -1,5 +1,6 @@
 """A conversation with a model, in terms that fit both wire formats. It can be stored as JSON."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -46,6 +47,20 @@ class ToolResult(BaseModel):
 
 
 TranscriptItem = Annotated[System | User | Reply | ToolResult, Field(discriminator="role")]
+
+
+def alternating(items: Iterable[TranscriptItem]) -> list[TranscriptItem]:
+    """Neighbours from one side become one message, since some chat templates refuse them."""
+    joined: list[TranscriptItem] = []
+    for item in items:
+        match joined[-1:], item:
+            case [User() as last], User():
+                joined[-1] = User(text=f"{last.text}\n\n{item.text}", image=item.image or last.image)
+            case [Reply(tool_calls=[]) as last], Reply(tool_calls=[]):
+                joined[-1] = Reply(text=f"{last.text}\n\n{item.text}")
+            case _:
+                joined.append(item)
+    return joined
 
 
 class ToolDeclaration(TypedDict):

@@ -6,9 +6,12 @@ from datetime import datetime
 from itertools import dropwhile
 
 from holistic.accounts.models import Member
+from holistic.llm.choosing import menu
 from holistic.llm.media import Media
+from holistic.llm.moves import Offer
 from holistic.llm.prompts import render
-from holistic.llm.transcript import Reply, System, TranscriptItem, User
+from holistic.llm.tool_loop import uses_schema
+from holistic.llm.transcript import Reply, System, TranscriptItem, User, alternating
 from memory.character.almost_moments import unused_moments
 from memory.character.arcs import ongoing_arcs
 from memory.character.facts import profile_of
@@ -23,6 +26,7 @@ from memory.recall.search import recall
 BUDGET = {"facts": 1500, "history": 2500, "passages": 1000, "list": 400, "profile": 1000}
 BYTES_PER_TOKEN = 3
 RECENT_MESSAGES = 20
+HISTORY_STEP = 6
 HISTORY_MESSAGE_CHARACTERS = 1500
 PASSAGES = 6
 MOMENTS_OFFERED = 3
@@ -50,48 +54,74 @@ def _history_before(message: Message) -> list[Message]:
         if room < 0:
             break
         kept.append(each)
+    if len(kept) >= 2 * HISTORY_STEP:
+        # A start that moved with every turn would leave nothing of the history cached.
+        kept = kept[: len(kept) - (len(kept) - latest.count()) % HISTORY_STEP]
     # Some chat templates refuse a conversation that the assistant opens.
     return list(dropwhile(lambda each: each.role == "assistant", reversed(kept)))
 
 
 def build_prompt(
-    *, character: Character, message: Message, image: Media | None, now: datetime
+    *, character: Character, offer: Offer, message: Message, image: Media | None, now: datetime
 ) -> list[TranscriptItem]:
+    """What changes least comes first, so that a server can keep what it has read."""
     history = _history_before(message)
-    prompt = _system_prompt(
-        character, message, now, shown=[each.pk for each in [*history, message]]
+    shown = [each.pk for each in [*history, message]]
+    about_member = _about_member(message.member, character)
+    return alternating(
+        [
+            System(text=_for_every_member(character, offer)),
+            *([User(text=about_member)] if about_member else []),
+            *(Reply(text=m.text) if m.role == "assistant" else User(text=m.text) for m in history),
+            User(text=_with_notes(message, now, shown), image=image.data_url() if image else None),
+        ]
     )
-    return [
-        System(text=prompt),
-        *(Reply(text=m.text) if m.role == "assistant" else User(text=m.text) for m in history),
-        User(text=message.text, image=image.data_url() if image else None),
-    ]
 
 
-def _system_prompt(character: Character, message: Message, now: datetime, shown: list[int]) -> str:
-    """Stable parts come first, so that a provider can cache them."""
-    member = message.member
-    facts = [f"({f.category}) {_line(f.key, f.value)}" for f in current_facts(member=member)]
-    kept = within(BUDGET["facts"], facts)
-    hits = recall(member=member, query=message.text, limit=PASSAGES, now=now, exclude=shown).hits
-    passages = within(BUDGET["passages"], (passage(hit.message, member) for hit in hits))
-    lists = _lists(member, character)
-    board, zone = current_board(member=member, now=now), member.zone_at(now)
-    marks = {"member": MEMBER, "character": CHARACTER, "free": FREE}
+def _for_every_member(character: Character, offer: Offer) -> str:
+    profile = within(BUDGET["profile"], (_line(*fact) for fact in profile_of(character).items()))
+    videos = (f"{each.action_id}: {each.description}" for each in character.video_actions.all())
+    links = (f"{link.prefix} ({link.name})" for link in character.app_links.all())
     return render(
         "memory",
         "turn.txt",
         character=character,
-        profile=within(BUDGET["profile"], (_line(*f) for f in profile_of(character).items())),
+        sections=[
+            ("Your profile, which you never contradict", profile),
+            ("Your video actions, for action_id", within(BUDGET["list"], videos)),
+            ("Your app links: open_app must start with one", within(BUDGET["list"], links)),
+        ],
+        menu=menu(offer).items() if uses_schema() else None,
+    )
+
+
+def _about_member(member: Member, character: Character) -> str:
+    facts = [f"({f.category}) {_line(f.key, f.value)}" for f in current_facts(member=member)]
+    kept, lists = within(BUDGET["facts"], facts), _lists(member, character)
+    return render(
+        "memory",
+        "turn_member.txt",
+        member_name=member.name and _quoted(member.name),
         sections=[
             *((heading, within(BUDGET["list"], lines)) for heading, lines in lists.items()),
             ("What you know about the member", kept),
-            ("Passages from earlier conversations, which may be relevant", passages),
         ],
         facts_left_out=len(facts) - len(kept),
+    )
+
+
+def _with_notes(message: Message, now: datetime, shown: list[int]) -> str:
+    member = message.member
+    hits = recall(member=member, query=message.text, limit=PASSAGES, now=now, exclude=shown).hits
+    board, zone = current_board(member=member, now=now), member.zone_at(now)
+    marks = {"member": MEMBER, "character": CHARACTER, "free": FREE}
+    return render(
+        "memory",
+        "turn_message.txt",
+        passages=within(BUDGET["passages"], (passage(hit.message, member) for hit in hits)),
         board=board.last_mover and {side: board.cells_of(mark) for side, mark in marks.items()},
-        member_name=member.name and _quoted(member.name),
         now=f"{now.astimezone(zone):%A %Y-%m-%d %H:%M} ({zone.key})",
+        message=message.text,
     )
 
 
@@ -101,12 +131,6 @@ def _lists(member: Member, character: Character) -> dict[str, list[str]]:
     relationships = Relationship.objects.filter(**own).order_by("-updated_at")
     stories = Story.objects.known_to(member, character).order_by("-updated_at")
     return {
-        "Your video actions, for action_id": [
-            f"{v.action_id}: {v.description}" for v in character.video_actions.all()
-        ],
-        "Your app links: open_app must start with one": [
-            f"{link.prefix} ({link.name})" for link in character.app_links.all()
-        ],
         "What you have told this member about yourself": [
             _line(fact.key, fact.value) for fact in said.order_by("-updated_at")[:ROWS_READ]
         ],

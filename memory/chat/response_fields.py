@@ -1,13 +1,13 @@
 """The response fields, as the model gives them and as the caller gets them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field, ValidationError
 
 from holistic.errors import Invalid, Problem
-from holistic.llm.tool_loop import ToolUse
+from holistic.llm.tools import ToolUse
 from holistic.safety.concerns import Concern
 from holistic.safety.replies import Safety
 from memory.character.almost_moments import AlmostMomentUsed
@@ -75,9 +75,20 @@ class BoardState(BaseModel):
     status: Status
 
 
+class Change(BaseModel):
+    tool: str
+    summary: str
+
+
+def changes_in(calls: Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:
+    """Read from the stored calls each time, so that masking a forgotten fact there is enough."""
+    return [{"tool": c["name"], "summary": c["message"]} for c in calls if c.get("changed")]
+
+
 class TurnResult(ResponseFields):
     """What was really done. A refused field is null, and has a warning."""
 
+    changes: list[Change] = Field([], description="What was changed. Show it beside the reply.")
     tool_calls: list[ToolUse] = []
     warnings: list[FieldWarning] = []
     board: BoardState | None = None

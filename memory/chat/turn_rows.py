@@ -52,7 +52,8 @@ def close_turn(turn: Turn, result: TurnResult, *, speaker: str, now: datetime) -
         text=result.text_response,
         sent_at=now,
     )
-    update_turn(turn, reply=reply, result=result.model_dump(mode="json"), progress={})
+    stored = result.model_dump(mode="json", exclude={"changes"})
+    update_turn(turn, reply=reply, result=stored, progress={})
     mark_for_extraction(turn.message)
 
 

@@ -13,16 +13,17 @@ from holistic.jobs.uploads import drop_upload
 from holistic.llm import media
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.gateway import require_model
-from holistic.llm.schemas import plain_schema
-from holistic.llm.tool_loop import Progress, ToolLoop, ToolUse
-from holistic.llm.tools import ToolContext
-from holistic.llm.transcript import ToolDeclaration
+from holistic.llm.tool_loop import Progress, ToolLoop
+from holistic.llm.tools import ToolContext, ToolUse
 from holistic.safety.referrals import refer, tie_to_message
 from holistic.safety.screen.screening import screen
 from memory.character.selection import character_for
+from memory.chat.consent import consent_in
+from memory.chat.false_claims import fault_of, replace_false_claim
+from memory.chat.offer import offer_for
 from memory.chat.prompt import build_prompt
 from memory.chat.response_actions import TurnContext, apply_actions, fetch_news
-from memory.chat.response_fields import ResponseFields, TurnResult, read_response
+from memory.chat.response_fields import TurnResult, changes_in, read_response
 from memory.chat.safe_replies import IN_CHAT, add_resources, keep_honest, referral_of
 from memory.chat.turn_rows import DELETED, close_turn, open_turn, update_turn
 from memory.facts.extraction_job import mark_for_extraction
@@ -33,12 +34,6 @@ from memory.models.messages import MAX_TEXT
 
 APOLOGY = "Sorry, I lost my thread before I could answer. Could you ask me again?"
 
-RESPOND: ToolDeclaration = {
-    "name": "respond",
-    "description": "Give your reply to the member. Set every action that you don't need to null.",
-    "parameters": plain_schema(ResponseFields),
-}
-
 
 class TurnRequest(BaseModel):
     message: str | None = None
@@ -48,7 +43,8 @@ class TurnRequest(BaseModel):
 
 
 def _result_of(turn_job: Job) -> Any:
-    return Turn.objects.filter(pk=turn_job.pk).values_list("result", flat=True).first()
+    result = Turn.objects.filter(pk=turn_job.pk).values_list("result", flat=True).first()
+    return result and result | {"changes": changes_in(result["tool_calls"])}
 
 
 @job("memory.chat", queue="chat", result=_result_of)
@@ -57,7 +53,7 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     turn = Turn.objects.filter(pk=job_context.job.pk).first() or _begin(job_context, request)
     if job_context.job.upload_name:
         drop_upload(job_context.job.pk)
-    context = ToolContext(job_context.member, timezone.now(), message_id=turn.message_id)
+    context = ToolContext(job_context.member, timezone.now(), message_id=turn.message_id, may_erase=consent_in(turn.message))
     current = TurnContext(turn, character_for(job_context.member), context)
     known = fact_values(job_context.member)
     try:
@@ -72,6 +68,7 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     fetch_news(result, current.character)
     with job_context.writing():
         apply_actions(result, current)
+        replace_false_claim(result, turn.message)
         add_resources(result, turn.message, timezone.now())
         close_turn(turn, result, speaker=current.character.name, now=timezone.now())
         redact_forgotten_since(job_context.member, known, result.tool_calls)
@@ -148,27 +145,28 @@ def _saved_calls(turn: Turn) -> list[ToolUse]:
 def _converse(
     job_context: JobContext, current: TurnContext, image: media.Media | None
 ) -> TurnResult:
-    turn = current.turn
+    turn, offer = current.turn, offer_for(current.character)
     loop = ToolLoop(
         context=current.tool_context,
         purpose="chat",
-        final_tool=RESPOND,
-        text_field="text_response",
+        offer=offer,
+        review=lambda fields, uses: fault_of(fields, uses, turn.message),
+        lasting=["concern"],
         progress=Progress.model_validate(turn.progress),
         writing=job_context.writing,
         save=lambda progress: update_turn(turn, progress=progress.model_dump(mode="json")),
     )
     prompt = build_prompt(
-        character=current.character, message=turn.message, image=image, now=current.tool_context.now
+        character=current.character, offer=offer, message=turn.message, image=image, now=current.tool_context.now
     )
     try:
         fields = loop.run(prompt)
         result = read_response(fields["text_response"].strip()[:MAX_TEXT], fields)
     except BadReply as bad:
-        if not loop.progress.steps:
+        if not (loop.progress.uses or loop.progress.kept):
             raise
         # Tools may have changed things, and the caller must hear of that.
-        result = TurnResult(text_response=APOLOGY)
+        result = read_response(APOLOGY, loop.progress.kept)
         result.warn("text_response", bad)
     result.tool_calls = loop.progress.uses
     return result

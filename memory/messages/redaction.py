@@ -12,7 +12,7 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from holistic.accounts.models import Member
-from holistic.llm.tool_loop import ToolUse
+from holistic.llm.tools import ToolUse
 from memory.messages.passages import passage
 from memory.models import Message, Turn
 

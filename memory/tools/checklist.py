@@ -3,14 +3,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from holistic.errors import Invalid
-from holistic.llm.tools import ToolContext, ToolResult, tool
+from holistic.llm.tools import ToolContext, ToolResult, Unchanged, tool
 from memory.chat.checklist import add_item, complete_item, find_item
 from memory.models import ChecklistItem
 
 DONE_ITEMS_LISTED = 20
 
 
-@tool()
+@tool(
+    reads=lambda arguments: arguments.action == "list",
+    erases=lambda arguments: "delete" if arguments.action == "delete" else None,
+)
 def task_action(
     context: ToolContext,
     action: Literal["create", "complete", "delete", "list"],
@@ -19,7 +22,8 @@ def task_action(
     ] = "",
     priority: Literal["high", "medium", "low"] = "medium",
 ) -> ToolResult:
-    """Manage the member's checklist of to-dos that have no set time."""
+    """Add to the member's checklist of to-dos, tick one off, delete one, or list them. They have
+    no set time."""
     member = context.member
     if action == "list":
         items = ChecklistItem.objects.filter(member=member)
@@ -32,7 +36,9 @@ def task_action(
         raise Invalid({"task_text": f"Say which to-do to {action}."})
     if action == "create":
         item, created = add_item(member=member, text=task_text, priority=priority)
-        outcome = "Added" if created else "Already on the checklist"
+        if not created:
+            return Unchanged(message=f"Already on the checklist: {item.text}", data=_data(item))
+        outcome = "Added"
     elif action == "complete":
         item, outcome = find_item(member=member, text=task_text), "Completed"
         complete_item(item, now=context.now)

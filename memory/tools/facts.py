@@ -2,10 +2,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from holistic.llm.tools import Referral, ToolContext, ToolResult, tool
+from holistic.llm.tools import Referral, ToolContext, ToolResult, Unchanged, tool
 from memory.facts.editing import Mode, current_facts, forget_facts, store_fact
 from memory.facts.protection import SetByStaff
 from memory.models.facts import MAX_KEY, MAX_VALUE, Category, Fact, key_match
+
+KEEP_BOTH = 'If what it replaced still holds too, store that again with mode "add".'
 
 Key = Annotated[
     str,
@@ -49,7 +51,7 @@ def store_user_info(
         ),
     ] = None,
 ) -> ToolResult:
-    """Remember a lasting fact that the member told you about themselves."""
+    """Remember a lasting fact that the member tells you, such as an allergy, a liking or a name."""
     before = list(context.member.facts.current().under(category, key))
     fact = store_fact(
         member=context.member,
@@ -68,13 +70,12 @@ def store_user_info(
     if not (replaced := [old.value for old in before if old not in standing]):
         return ToolResult(message=message, data=_as_data(fact))
     return ToolResult(
-        message=f"{message}. It replaced: {'; '.join(replaced)}. "
-        'If that still holds too, store it again with mode "add".',
-        data=_as_data(fact) | {"replaced": replaced},
+        message=f"{message}. It replaced: {'; '.join(replaced)}.",
+        data=_as_data(fact) | {"replaced": replaced, "advice": KEEP_BOTH},
     )
 
 
-@tool()
+@tool(erases=lambda _: "forget")
 def forget_user_info(
     context: ToolContext,
     category: Category,
@@ -105,7 +106,7 @@ def forget_user_info(
     keys = sorted({f"{fact.category}/{fact.key}" for fact in current_facts(member)})
     # The fact may be in a message that is still to be read. Succeeding keeps the bar on it.
     unread = member.messages.unread().exists()
-    return ToolResult(
+    return Unchanged(
         ok=unread,
         message=f"Nothing is stored as {category}/{key}. If you meant another key, call again.",
         data={"forgotten": 0, "keys": keys},

@@ -17,7 +17,10 @@ from routines.models import CalendarEvent
 MAX_LISTED = 50
 
 
-@tool(reads=lambda arguments: arguments.action == "list")
+@tool(
+    reads=lambda arguments: arguments.action == "list",
+    erases=lambda arguments: "delete" if arguments.action == "delete" else None,
+)
 def calendar_action(
     context: ToolContext,
     action: Literal["create", "update", "delete", "list"],

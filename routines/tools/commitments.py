@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from holistic.errors import Conflict, NotFound
-from holistic.llm.tools import ToolContext, ToolResult, tool
+from holistic.llm.tools import ToolContext, ToolResult, Unchanged, tool
 from holistic.text.words import stems
 from routines.commitments import editing
 from routines.commitments.checks import repeats
@@ -62,7 +62,7 @@ def add_commitment(
     with faults_by_words(**_DATES):
         new = NewCommitment(**fields, task_type=None if kind == "medication" else kind)
         if same := next((each for each in _current(context) if repeats(new, each)), None):
-            return _done("They already have", same)
+            return Unchanged(**dict(_done("They already have", same)))
         if is_medication:
             _refuse_guesses(context, dict(new))
         added = editing.add_commitment(member=context.member, new=new, now=context.now)
@@ -104,7 +104,7 @@ def change_commitment(
     return _done("It is now", changed)
 
 
-@tool()
+@tool(erases=lambda _: "delete")
 def remove_commitment(context: ToolContext, commitment: Which) -> ToolResult:
     """Stop a commitment for good, when the member asks. It is not for skipping one day."""
     found = _named(context, commitment)

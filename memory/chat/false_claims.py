@@ -1,0 +1,59 @@
+"""A reply that claims a change which was not made goes back once, and is then replaced."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from holistic.errors import Forbidden
+from holistic.llm.tools import ToolUse
+from memory.chat.claims import ADDING, OWN_LIFE, Claim, Done, false_claim_in
+from memory.chat.response_fields import TurnResult
+from memory.models import Message, Turn
+
+FALSE_CLAIM = "false_claim"
+TURNS_READ = 50
+SENT_BACK = (
+    "Your reply speaks of a change that was not made. If I asked for that change, make it now. "
+    "Otherwise reply again, without saying that."
+)
+# A move or a drawing bears out "I've put mine in the corner".
+_SHOWN = ["game_move", "whiteboard_action"]
+_RUN_AFTERWARDS = ["calendar_action", "store_self_info"]
+
+
+def fault_of(fields: Mapping[str, Any], uses: list[ToolUse], message: Message) -> str | None:
+    """The fields that run a tool have not yet done so, and are taken to succeed."""
+    acting = [name for name in (*_SHOWN, *_RUN_AFTERWARDS) if fields.get(name) is not None]
+    return SENT_BACK if _false_claim(fields["text_response"], uses, acting, message) else None
+
+
+def replace_false_claim(result: TurnResult, message: Message) -> None:
+    """Call it once the fields have been acted on."""
+    acting = [name for name in _SHOWN if getattr(result, name) is not None]
+    if claim := _false_claim(result.text_response, result.tool_calls, acting, message):
+        made = [u.message for u in result.tool_calls if u.changed and u.name not in OWN_LIFE]
+        listed = "\n".join([claim.language.only_changed, *made])
+        result.text_response = listed if made else claim.language.nothing_changed
+        detail = "The model's reply was replaced, because it claimed a change that was not made."
+        result.warn("text_response", Forbidden(detail, code=FALSE_CLAIM))
+
+
+def _false_claim(
+    text: str, uses: list[ToolUse], acting: list[str], message: Message
+) -> Claim | None:
+    def earlier() -> list[Done]:
+        turns = Turn.objects.filter(member=message.member, result__isnull=False)
+        latest = turns.order_by("-started_at").values_list("result", flat=True)[:TURNS_READ]
+        return _done(ToolUse(**call) for each in latest for call in (each or {})["tool_calls"])
+
+    done = [*_done(uses), *map(Done, acting)]
+    return false_claim_in(text, message=message.text, done=done, earlier=earlier)
+
+
+def _done(uses: Iterable[ToolUse]) -> list[Done]:
+    return [Done(use.name, _only_adds(use)) for use in uses if use.changed]
+
+
+def _only_adds(use: ToolUse) -> bool:
+    if use.name == "store_user_info":
+        return "replaced" not in use.data
+    return use.name in ADDING | OWN_LIFE or use.arguments.get("action") == "create"

@@ -1,0 +1,46 @@
+"""The lists in `phrases`, one to a language. `en.toml` explains their notation."""
+
+import functools
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from holistic.safety.screen.phrases import any_of
+
+_NEVER = any_of([])
+
+
+@dataclass(frozen=True)
+class Language:
+    nothing_changed: str
+    only_changed: str
+    lists: dict[str, re.Pattern[str]]
+
+    def has(self, kind: str, words: str) -> bool:
+        return bool(self.lists.get(kind, _NEVER).search(words))
+
+    def without(self, kind: str, words: str) -> str:
+        return self.lists.get(kind, _NEVER).sub("_", words)
+
+
+@functools.cache
+def languages() -> list[Language]:
+    """English comes first."""
+    paths = (Path(__file__).parent / "phrases").glob("*.toml")
+    return [_read(path) for path in sorted(paths, key=lambda path: (path.stem != "en", path))]
+
+
+def in_any_language(kind: str, words: str) -> bool:
+    return any(language.has(kind, words) for language in languages())
+
+
+def _read(path: Path) -> Language:
+    given = tomllib.loads(path.read_text(encoding="utf-8"))
+    terms = {name: f"(?:{'|'.join(each)})" for name, each in given.pop("terms", {}).items()}
+
+    def filled(phrase: str) -> str:
+        return re.sub(r"<([a-z]+)>", lambda found: terms[found[1]], phrase)
+
+    replies = given.pop("nothing_changed"), given.pop("only_changed")
+    return Language(*replies, {kind: any_of([*map(filled, each)]) for kind, each in given.items()})
