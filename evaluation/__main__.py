@@ -3,6 +3,11 @@
 import sys
 
 import django
+from pydantic import BaseModel
+
+
+def _send(result: BaseModel) -> None:
+    print(result.model_dump_json(), flush=True)
 
 
 def main(form: str, *only: str) -> None:
@@ -11,8 +16,8 @@ def main(form: str, *only: str) -> None:
     from holistic.database.migrating import migrate
 
     migrate(upgrade=True)
-    for score in scores(short=form == "short", only=only):
-        print(score.model_dump_json(), flush=True)
+    for score in scores(short=form == "short", only=only, on_case=_send):
+        _send(score)
 
 
 if __name__ == "__main__":

@@ -9,18 +9,18 @@ from typing import Any
 
 from django.utils import timezone
 
+from evaluation.chat import chat_cases, stores_the_right_thing
+from evaluation.outcome import Outcome
 from formulas.compiling.approaches import Approach, compile_agenda
 from formulas.language import load
 from formulas.runs.extraction.reader import Reader
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.jobs.runner import run_here
-from holistic.safety.screen.screening import screen
-from memory.chat.starting import start_turn
 from routines.planning.jobs import request_plan
 from routines.planning.requests import PlanOrder
 
-Case = Callable[[], bool]
+Case = Callable[[], bool | Outcome]
 
 REPLY_FAULTS = ["model_invalid_reply", "model_cut_off", "model_refused", "model_empty_reply"]
 
@@ -32,12 +32,14 @@ def parts(*, short: bool) -> Iterator[tuple[str, list[Case]]]:
         ("plans", valid_at_first_try, suite["plans"]),
         ("seeds", passes_the_agenda_check, suite["seeds"]),
         ("extraction", partial(reads_the_label, extraction), extraction["notes"]),
-        ("tools", calls_the_right_tool, suite["tools"]),
     ):
         yield (
             name,
             [partial(trial, case) for case in cases if case.pop("short", False) or not short],
         )
+    for name, file in (("chat", "chat_cases.toml"), ("kept-aside", "chat_cases_kept_aside.toml")):
+        if chats := [case for case in chat_cases(file) if case.short or not short]:
+            yield name, [partial(stores_the_right_thing, case) for case in chats]
 
 
 def _new_member() -> Member:
@@ -67,10 +69,3 @@ def reads_the_label(extraction: dict[str, Any], note: dict[str, Any]) -> bool:
     }
     fields = Reader(load(seed), None).read(note["text"], on_call=lambda: None).fields
     return bool((fields[name] if fields else "Unstated") == note["label"])
-
-
-def calls_the_right_tool(case: dict[str, Any]) -> bool:
-    """A case with no `tool` is small talk, which should call none."""
-    turn = run_here(start_turn(actor=SYSTEM, member=_new_member(), said=screen(case["message"])))
-    called = {call["name"] for call in (turn.result or {})["tool_calls"]}
-    return case["tool"] in called if "tool" in case else not called

@@ -60,6 +60,11 @@ def each_wire(request, model, settings):
 
 
 @pytest.fixture
+def schema_mode(model, settings):
+    settings.HOLISTIC_LLM_TOOLS = "schema"
+
+
+@pytest.fixture
 def api(db):
     return Api()
 

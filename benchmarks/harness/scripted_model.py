@@ -86,7 +86,8 @@ class ScriptedModel:
     @property
     def env(self) -> dict[str, str]:
         """The settings that point a server at this provider."""
-        return {"HOLISTIC_LLM_MODEL": "scripted", "OPENAI_BASE_URL": self.url}
+        model = {"HOLISTIC_LLM_MODEL": "scripted", "HOLISTIC_LLM_TOOLS": "native"}
+        return model | {"OPENAI_BASE_URL": self.url}
 
     def script(self, *steps: Step) -> None:
         self._script.extend(steps)

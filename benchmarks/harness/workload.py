@@ -20,6 +20,8 @@ def any_reply(seen: Seen) -> Say | dict[str, Any]:
             return Say(calls=[Call("task_action", {"action": "create", "task_text": "Buy tea"})])
         return Say("Done.")
     fields = seen.schema["properties"]
+    if "text_response" in fields:
+        return {"action": "none", "text_response": "Go gently."}
     if "facts" in fields:
         return {"facts": []}
     if "evidence" in fields:

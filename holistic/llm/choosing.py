@@ -86,7 +86,11 @@ class Chooser:
 
     def _is_repeat(self, tool: Tool, arguments: Any) -> bool:
         """Small models go round in circles. After a change, a look-up or a refusal may differ."""
-        same = [n for n, use in enumerate(self.uses) if (use.name, use.arguments) == (tool.name, arguments)]
+        same = [
+            n
+            for n, use in enumerate(self.uses)
+            if (use.name, use.arguments) == (tool.name, arguments)
+        ]
         if not same:
             return False
         last, *since = self.uses[same[-1] :]

@@ -163,7 +163,9 @@ class ToolLoop:
         if self.progress.surprised:
             fault = "You wrote it before seeing the results of your other calls. Answer again."
         elif not (answer := self._read_call(call)):
-            fault = f"The arguments must be a JSON object with some text in {self.offer.text_field}."
+            fault = (
+                f"The arguments must be a JSON object with some text in {self.offer.text_field}."
+            )
         elif not (fault := self._fault_in(answer)):
             return ToolResult(message="Sent.")
         return ToolResult(ok=False, message=f"Not sent. {fault}")
@@ -185,9 +187,17 @@ def _result_step(call: ToolCall, outcome: ToolResult, *, reads: bool) -> Transcr
         text = outcome.model_dump_json()[:MAX_RESULT_CHARACTERS]
         return transcript.ToolResult(call_id=call.id, text=text)
     data = outcome.data if reads or not outcome.ok or "advice" in outcome.data else None
+    # An id costs some thirty tokens, and the refusal of an unclear name still gives the ids.
+    data = _brief(data) if outcome.ok else data
     details = json.dumps(data, ensure_ascii=False, separators=(",", ":")) if data else ""
     text = f"[{'Result of' if outcome.ok else 'Failed:'} {call.name}] {outcome.message} {details}"
     return User(text=text.strip()[:MAX_RESULT_CHARACTERS])
+
+
+def _brief(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {k: _brief(v) for k, v in value.items() if k != "id" and v not in (None, "", [])}
+    return list(map(_brief, value)) if isinstance(value, list) else value
 
 
 def use_tool(name: str, context: ToolContext, arguments: Any) -> ToolUse:

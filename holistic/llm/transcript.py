@@ -55,7 +55,9 @@ def alternating(items: Iterable[TranscriptItem]) -> list[TranscriptItem]:
     for item in items:
         match joined[-1:], item:
             case [User() as last], User():
-                joined[-1] = User(text=f"{last.text}\n\n{item.text}", image=item.image or last.image)
+                joined[-1] = User(
+                    text=f"{last.text}\n\n{item.text}", image=item.image or last.image
+                )
             case [Reply(tool_calls=[]) as last], Reply(tool_calls=[]):
                 joined[-1] = Reply(text=f"{last.text}\n\n{item.text}")
             case _:

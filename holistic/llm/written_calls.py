@@ -24,7 +24,9 @@ _LEFT_OVER = re.compile(
     rf"<(tool_response|tool_result)>.*?(?:</\1>|\Z)|</(?:{_TAG})>|```\w*\s*```", re.DOTALL
 )
 _NAME_THEN_JSON = re.compile(r"(\w{1,64})(?:>|\[ARGS\]|<.tool.sep.>)?\s*(?:```json\s*)?(?=\{)")
-_NAMED_TAG = re.compile(r'<(?:function=|invoke name=")(\w+)"?>(.*?)(?:</(?:function|invoke)>|\Z)', re.S)
+_NAMED_TAG = re.compile(
+    r'<(?:function=|invoke name=")(\w+)"?>(.*?)(?:</(?:function|invoke)>|\Z)', re.S
+)
 _PARAMETER = re.compile(r'<parameter(?:=| name=")(\w+)"?>(.*?)</parameter>', re.DOTALL)
 _JSON_OPENS = re.compile(r'(?:\[\s*)?\{\s*"')
 _LIKE_A_CALL = re.compile(r"""(?:\[\s*)?\{\s*["'](?:name|tool|function)["']\s*:\s*["'](\w+)""")
@@ -90,7 +92,9 @@ def _calls_in(value: Any, names: Collection[str]) -> list[ToolCall]:
     match value:
         case list(items) | {"tool_calls": list(items)}:
             return [call for item in items for call in _calls_in(item, names)]
-        case {"function": dict(inner)} | {"tool_call": dict(inner)} | {"function_call": dict(inner)}:
+        case (
+            {"function": dict(inner)} | {"tool_call": dict(inner)} | {"function_call": dict(inner)}
+        ):
             return _calls_in(inner, names)
         case {"name": str(name)} | {"tool": str(name)} | {"function": str(name)}:
             if name in names or "arguments" in value:

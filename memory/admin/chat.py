@@ -14,6 +14,7 @@ from holistic.staff.pages import EditAdmin, ReadOnlyAdmin, json_block
 from holistic.staff.views import staff_path
 from memory.admin import practice
 from memory.admin.conversation import calls_of
+from memory.chat.response_fields import changes_in
 from memory.models import AlmostMomentUse, Attachment, Chat, Turn
 
 
@@ -40,7 +41,8 @@ class TurnAdmin(ReadOnlyAdmin):
     list_display = ["started_at", "member", "said", "answered", "tools"]
     search_fields = ["member__user_id", "message__text", "reply__text"]
     ordering = ["-started_at"]
-    fields = ["member", "started_at", "message_text", "reply_text", "files", "calls", "outcome"]
+    fields = ["member", "started_at", "message_text", "reply_text", "changes"]
+    fields += ["files", "calls", "outcome"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Turn]:
         return Turn.objects.select_related("member", "message", "reply")
@@ -71,6 +73,10 @@ class TurnAdmin(ReadOnlyAdmin):
     @admin.display(description="reply")
     def reply_text(self, turn: Turn) -> str:
         return turn.reply.text if turn.reply else "(no reply)"
+
+    def changes(self, turn: Turn) -> str:
+        summaries = ([change["summary"]] for change in changes_in(calls_of(turn)))
+        return format_html_join("", "<p>{}</p>", summaries) or "Nothing was changed."
 
     def files(self, turn: Turn) -> str:
         links = (

@@ -21,10 +21,11 @@ ADDING = {"add_commitment", "add_plan_task"}
 
 @dataclass(frozen=True)
 class Done:
-    """A change that was really made."""
+    """A change that was really made, or that was found to be made already."""
 
     tool: str
     only_adds: bool = False
+    is_new: bool = True
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,13 @@ class Claim:
     sentence: str
     language: Language
     is_about_earlier: bool
+    is_of_an_act: bool
+    """As in "I added it", where "It is on your list" is only of how things stand."""
 
     def is_borne_out(self, done: Collection[Done]) -> bool:
         """Adding a to-do bears out neither "I deleted it" nor "It is in your calendar"."""
         words, has = plain(self.sentence), self.language.has
+        done = [each for each in done if each.is_new or not self.is_of_an_act]
         tools = {each.tool for each in done}
         if has("erasing", words) and all(each.only_adds for each in done):
             return False
@@ -43,7 +47,7 @@ class Claim:
             return False
         if has("schedule", words) and not tools - CHECKLIST - FACTS - OWN_LIFE:
             return False
-        return bool(tools)
+        return bool(tools - OWN_LIFE if has("of_the_member", words) else tools)
 
 
 def claims_in(reply: str, *, message: str) -> Iterator[Claim]:
@@ -55,10 +59,10 @@ def claims_in(reply: str, *, message: str) -> Iterator[Claim]:
         stated = sentence.rpartition(",")[0] if sentence.endswith("?") else sentence
         for language in languages():
             words = language.without("no_claim", plain(stated))
-            if language.has("claims", words) or (
-                wants_change and language.has("claims_if_asked", words)
-            ):
-                yield Claim(stated, language, looks_back or language.has("earlier", words))
+            is_of_an_act = language.has("claims", words)
+            if is_of_an_act or (wants_change and language.has("claims_if_asked", words)):
+                is_about_earlier = looks_back or language.has("earlier", words)
+                yield Claim(stated, language, is_about_earlier, is_of_an_act)
                 break
 
 

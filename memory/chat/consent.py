@@ -12,7 +12,7 @@ from memory.models import Message, Turn
 SAME_TALK = timedelta(hours=12)
 LONGEST_ANSWER_IN_WORDS = 12
 # Agreement in languages that have no list of their own.
-_YES = {"tak", "ano", "da", "да", "так", "evet", "kylla", "joo", "igen", "ναι", "نعم", "כן", "हा"}
+_YES = {"tak", "ano", "da", "да", "так", "evet", "kylla", "joo", "igen", "نعم", "כן", "हा"}
 _YES |= {"是", "是的", "好", "好的", "对", "はい", "네", "예", "ya", "iya", "vang", "👍"}
 
 
@@ -62,7 +62,9 @@ def consents(
             return True
     # They asked, and this answers "Which one?".
     is_short = len(message.split()) <= LONGEST_ANSWER_IN_WORDS and not message.endswith("?")
-    return bool(questions) and is_short and not _declines(message) and asks_to_erase(before, erasure)
+    return (
+        bool(questions) and is_short and not _declines(message) and asks_to_erase(before, erasure)
+    )
 
 
 def consent_in(message: Message) -> Callable[[Erasure], bool]:

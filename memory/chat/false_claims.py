@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from holistic.errors import Forbidden
-from holistic.llm.tools import ToolUse
+from holistic.llm.tools import ToolUse, only_reads
 from memory.chat.claims import ADDING, OWN_LIFE, Claim, Done, false_claim_in
 from memory.chat.response_fields import TurnResult
 from memory.models import Message, Turn
@@ -50,7 +50,11 @@ def _false_claim(
 
 
 def _done(uses: Iterable[ToolUse]) -> list[Done]:
-    return [Done(use.name, _only_adds(use)) for use in uses if use.changed]
+    return [
+        Done(use.name, _only_adds(use), is_new=use.changed)
+        for use in uses
+        if use.ok and not only_reads(use.name, use.arguments)
+    ]
 
 
 def _only_adds(use: ToolUse) -> bool:

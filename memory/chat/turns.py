@@ -53,7 +53,12 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     turn = Turn.objects.filter(pk=job_context.job.pk).first() or _begin(job_context, request)
     if job_context.job.upload_name:
         drop_upload(job_context.job.pk)
-    context = ToolContext(job_context.member, timezone.now(), message_id=turn.message_id, may_erase=consent_in(turn.message))
+    context = ToolContext(
+        job_context.member,
+        timezone.now(),
+        message_id=turn.message_id,
+        may_erase=consent_in(turn.message),
+    )
     current = TurnContext(turn, character_for(job_context.member), context)
     known = fact_values(job_context.member)
     try:
@@ -157,7 +162,11 @@ def _converse(
         save=lambda progress: update_turn(turn, progress=progress.model_dump(mode="json")),
     )
     prompt = build_prompt(
-        character=current.character, offer=offer, message=turn.message, image=image, now=current.tool_context.now
+        character=current.character,
+        offer=offer,
+        message=turn.message,
+        image=image,
+        now=current.tool_context.now,
     )
     try:
         fields = loop.run(prompt)

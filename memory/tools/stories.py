@@ -57,18 +57,18 @@ def manage_story_retelling(
             summary=summary or story_title,
             details=list(key_details),
         )
-        return _described(created, context, done="Saved. ")
+        return _described(created, context, done=f"Saved the story “{created.title}”.")
     story = find_story(member=member, character=character, key=story_key)
     if story is None:
         raise NotFound(f"The story {story_key} is unknown. Create it first.")
     mark_told(story, member=member, now=context.now)
-    return _described(story, context, done="Marked as told. ")
+    return _described(story, context, done=f"Marked “{story.title}” as told.")
 
 
 def _described(story: Story, context: ToolContext, done: str = "") -> ToolResult:
     tellings = telling_history(story, member=context.member, now=context.now)
     return ToolResult(
-        message=done + ADVICE[tellings.status],
+        message=f"{done} {ADVICE[tellings.status]}".lstrip(),
         data={
             "story_key": story.key,
             "status": tellings.status,

@@ -1,5 +1,6 @@
 """The companion's tool for listing, adding, changing and deleting calendar events."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -10,9 +11,10 @@ from holistic.errors import Invalid, NotFound
 from holistic.llm.tools import ToolContext, ToolResult, tool
 from holistic.timezones import zone_name
 from routines.calendars.editing import add_event, change_event, delete_events
-from routines.calendars.schemas import list_events, read_moment, serialize_event
+from routines.calendars.schemas import list_events, serialize_event
 from routines.common.choices import EventKind
 from routines.models import CalendarEvent
+from routines.tools.find_event import event_named, ids_in, moment_named
 
 MAX_LISTED = 50
 
@@ -27,7 +29,9 @@ def calendar_action(
     summary: Annotated[str | None, Field(description="The event's title.", max_length=200)] = None,
     start: Annotated[
         str | None,
-        Field(description="Like 2027-01-11T09:30, or a date alone for a whole day."),
+        Field(
+            description="Like tomorrow 09:30, Friday 14:00 or 2027-01-11T09:30, or a date alone."
+        ),
     ] = None,
     end: Annotated[
         str | None, Field(description="Like start. Default: an hour later; for list, a week later.")
@@ -37,7 +41,7 @@ def calendar_action(
     ] = None,
     event_ids: Annotated[
         list[str] | None,
-        Field(description="From list: one to update, or any to delete.", max_length=MAX_LISTED),
+        Field(description="From list, if summary does not find the event.", max_length=MAX_LISTED),
     ] = None,
     rrule: Annotated[
         str | None,
@@ -54,11 +58,19 @@ def calendar_action(
         tz = ZoneInfo(zone_name(timezone)) if timezone else None
     except ValueError as error:
         raise Invalid({"timezone": str(error)}) from None
-    if action in ("create", "update"):
+    to_store = action in ("create", "update")
+    first = moment_named(context, start, "start", to_store=to_store) if start else None
+    last = moment_named(context, end, "end", to_store=to_store) if end else None
+    ids = ids_in(event_ids)
+    if action in ("update", "delete") and summary and not ids:
+        ids, summary = [event_named(context, summary, first if action == "delete" else None)], None
+    elif action in ("update", "delete") and event_ids and not ids:
+        raise NotFound("These are not ids from list. Nothing was changed.")
+    if to_store:
         given = {
             "summary": summary,
-            "start": start and read_moment(start, "start"),
-            "end": end and read_moment(end, "end"),
+            "start": first,
+            "end": last,
             "rrule": rrule,
             "kind": kind,
             "is_busy": is_busy,
@@ -66,10 +78,11 @@ def calendar_action(
         fields = {name: value for name, value in given.items() if value not in (None, "")}
         if action == "create":
             return _create(context, fields, tz)
-        return _update(context, event_ids, fields, tz)
+        return _update(context, ids, fields, tz)
     if action == "delete":
-        return _delete(context, event_ids)
+        return _delete(context, ids)
     tz = tz or context.member.zone_at(context.now)
+    start, end = (each.isoformat() if each else None for each in (first, last))
     events = list_events(context.member, start=start, end=end, now=context.now, tz=tz)
     shown = f" The first {MAX_LISTED} are shown." if len(events) > MAX_LISTED else ""
     message = f"Events in that time: {len(events)}.{shown}"
@@ -81,31 +94,31 @@ def _create(context: ToolContext, fields: dict[str, Any], tz: ZoneInfo | None) -
         if name not in fields:
             raise Invalid({name: "This is needed to create an event."})
     event = add_event(member=context.member, tz=tz, source=CalendarEvent.Source.CHAT, **fields)
-    return ToolResult(message=f"“{event}” is on the calendar.", data=serialize_event(event, tz))
+    return _done("is on the calendar", event, tz)
 
 
 def _update(
-    context: ToolContext, event_ids: list[str] | None, fields: dict[str, Any], tz: ZoneInfo | None
+    context: ToolContext, ids: list[UUID], fields: dict[str, Any], tz: ZoneInfo | None
 ) -> ToolResult:
-    if len(event_ids or ()) != 1:
+    if len(ids) != 1:
         raise Invalid({"event_ids": "Give the id of one event to update. List shows them."})
     if not fields:
         raise Invalid({"action": "Give the fields that should change."})
-    event = change_event(member=context.member, event_id=_ids(event_ids or [])[0], tz=tz, **fields)
-    document = serialize_event(event, tz)
-    return ToolResult(message=f"“{event}” is updated.", data=document)
+    event = change_event(member=context.member, event_id=ids[0], tz=tz, **fields)
+    return _done("is updated", event, tz)
 
 
-def _delete(context: ToolContext, event_ids: list[str] | None) -> ToolResult:
-    if not event_ids:
+def _delete(context: ToolContext, ids: list[UUID]) -> ToolResult:
+    if not ids:
         raise Invalid({"event_ids": "Give the ids of the events to delete. List shows them."})
-    deleted = delete_events(member=context.member, ids=_ids(event_ids))
+    deleted = delete_events(member=context.member, ids=ids)
     names = ", ".join(f"“{event}”" for event in deleted)
     return ToolResult(message=f"Deleted {names}.", data={"deleted": [str(e.id) for e in deleted]})
 
 
-def _ids(texts: list[str]) -> list[UUID]:
-    try:
-        return [UUID(each) for each in texts]
-    except ValueError:
-        raise NotFound("These are not ids from list. Nothing was changed.") from None
+def _done(outcome: str, event: CalendarEvent, tz: ZoneInfo | None) -> ToolResult:
+    """It names the time that was stored, so that the member can see a wrong one."""
+    document = serialize_event(event, tz)
+    start = datetime.fromisoformat(str(document["start"]))
+    when = f"{start:%A %Y-%m-%d}" + ("" if document["is_all_day"] else f" at {start:%H:%M}")
+    return ToolResult(message=f"“{event}” {outcome}: {when}.", data=document)

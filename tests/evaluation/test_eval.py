@@ -4,7 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from benchmarks.harness.replies import Call, Http, Say
+from benchmarks.harness.replies import Http
 from benchmarks.harness.workload import any_reply
 from evaluation.scores import scores
 
@@ -24,13 +24,6 @@ def test_a_plan_that_needed_a_repair_does_not_pass(model):
     assert score("plans") == (1, 1, 1)
     model.script("Not JSON.")
     assert score("plans") == (0, 1, 2)
-
-
-@pytest.mark.django_db
-def test_only_the_expected_tool_passes(model, no_embeddings):
-    checklist = Say(calls=[Call("task_action", {"action": "list"})])
-    model.script(checklist, "Done.", checklist, "Done.")
-    assert score("tools") == (1, 2, 4)
 
 
 @pytest.mark.django_db

@@ -20,7 +20,7 @@ from holistic.accounts.actors import SYSTEM
 from holistic.accounts.members import update_member
 from holistic.accounts.models import Member, User
 from holistic.jobs.models import Job
-from holistic.llm.tool_loop import ToolUse
+from holistic.llm.tools import ToolUse
 from holistic.management.commands.demo import DEMO_MODULES
 from memory.chat.response_fields import TurnResult
 from memory.facts.editing import store_fact

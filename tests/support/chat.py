@@ -12,6 +12,15 @@ def calls(*wanted, **options):
     return Say(calls=wanted, **options)
 
 
+def choose(action):
+    return {"action": action, "text_response": ""}
+
+
+def say(text, **fields):
+    """The reply in `schema` mode."""
+    return choose("none") | {"text_response": text, **fields}
+
+
 def chat(api, message="Hello", user="ada"):
     """Take a turn through the route and the queue, and return its result."""
     job = api.job(f"/api/user/{user}/chat", {"message": message})

@@ -7,7 +7,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from pydantic import TypeAdapter
 
+from evaluation.outcome import Outcome
 from evaluation.scores import Score
 from holistic.text.sanitize import printable
 
@@ -15,8 +17,11 @@ PARTS = {
     "plans": "Plans valid at first try",
     "seeds": "Seeds that pass the check",
     "extraction": "Documents read correctly",
-    "tools": "The right tool called",
+    "chat": "Chats that went right",
+    "kept-aside": "The same, kept aside",
 }
+CHATS = {"chat", "kept-aside"}
+LINE: TypeAdapter[Score | Outcome] = TypeAdapter(Score | Outcome)
 ROW = "  {:26} {:>8} {:>6} {:>10} {:>11} {:>8}"
 
 
@@ -28,7 +33,8 @@ class Command(BaseCommand):
         parser.add_argument(
             "models", nargs="*", metavar="MODEL", help="default: HOLISTIC_LLM_MODEL"
         )
-        parser.add_argument("--short", action="store_true", help="8 cases instead of 25")
+        parser.add_argument("--short", action="store_true", help="14 cases instead of 79")
+        parser.add_argument("--cases", action="store_true", help="also show each case as it ends")
         parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
         parser.add_argument("--json", action="store_true", help="one JSON object a line")
 
@@ -39,12 +45,15 @@ class Command(BaseCommand):
             if not json:
                 heads = ROW.format("", "Passed", "Calls", "Tokens in", "Tokens out", "Seconds")
                 self.stdout.write(f"{model}\n{heads}")
-            for score in _evaluate(model, short=short, only=options["only"] or list(PARTS)):
-                self.stdout.write(score.model_dump_json() if json else _row(score))
+            for result in _evaluate(model, short=short, only=options["only"] or list(PARTS)):
+                if isinstance(result, Score):
+                    self.stdout.write(result.model_dump_json() if json else _row(result))
+                elif options["cases"]:
+                    self.stdout.write(result.model_dump_json() if json else _case(result))
                 self.stdout.flush()
 
 
-def _evaluate(model: str, *, short: bool, only: list[str]) -> Iterator[Score]:
+def _evaluate(model: str, *, short: bool, only: list[str]) -> Iterator[Score | Outcome]:
     line = [sys.executable, "-P", "-m", "evaluation", "short" if short else "full", *only]
     with tempfile.TemporaryDirectory() as home:
         env = os.environ | {
@@ -55,7 +64,7 @@ def _evaluate(model: str, *, short: bool, only: list[str]) -> Iterator[Score]:
             "HOLISTIC_CATALOG_FALLBACK": "",
         }
         with subprocess.Popen(line, env=env, stdout=subprocess.PIPE) as process:
-            yield from map(Score.model_validate_json, process.stdout or [])
+            yield from map(LINE.validate_json, process.stdout or [])
     if process.returncode:
         raise CommandError(f"The evaluation of {model} stopped early.")
 
@@ -64,4 +73,13 @@ def _row(score: Score) -> str:
     cost = score.calls, score.input_tokens, score.output_tokens, f"{score.seconds:.0f}"
     row = ROW.format(PARTS[score.part], f"{score.passed} of {score.cases}", *cost)
     errors = [f"    {printable(error)[:300]}" for error in dict.fromkeys(score.errors)]
-    return "\n".join([row, *errors])
+    claims = (
+        f"    Claims of a change: {score.true_claims} true, {score.false_claims} false, "
+        f"{score.replaced} replaced before they were shown"
+    )
+    return "\n".join([row, *([claims] if score.part in CHATS else []), *errors])
+
+
+def _case(outcome: Outcome) -> str:
+    lines = (f"      {printable(line)}" for line in outcome.lines)
+    return "\n".join([f"    {'Right' if outcome.passed else 'Wrong'}", *lines])

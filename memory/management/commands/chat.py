@@ -101,8 +101,10 @@ def _readable(result: TurnResult, name: str) -> Iterator[str]:
     if result.user_transcription:
         yield f"  heard: {result.user_transcription}"
     for use in result.tool_calls:
-        yield f"  {use.name}{'' if use.ok else ' (refused)'}: {use.message}"
+        if not use.changed:
+            yield f"  {use.name}{'' if use.ok else ' (refused)'}: {use.message}"
     yield f"{name}: {result.text_response}"
+    yield from (f"  changed: {change.summary}" for change in result.changes)
     actions = result.model_dump(mode="json", include=PLAIN_ACTIONS, exclude_none=True)
     yield from (f"  {field}: {value}" for field, value in actions.items())
     yield from (f"  {each.title} ({each.url or each.source})" for each in result.headlines)

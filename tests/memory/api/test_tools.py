@@ -9,7 +9,8 @@ from holistic.accounts.models import Member
 from holistic.llm import tools
 from holistic.llm.tool_declarations import markdown_table
 from holistic.llm.tools import ToolContext, ToolResult, all_tools, tool
-from memory.chat.turns import RESPOND
+from memory.character.selection import default_character
+from memory.chat.offer import offer_for
 from tests.support.api import Api
 
 pytestmark = pytest.mark.usefixtures("no_embeddings")
@@ -72,7 +73,7 @@ def test_one_function_adds_a_tool_everywhere(api, model, monkeypatch):
 
 
 def test_openai_declarations_keep_the_strict_rules(api):
-    for each in [*declared(api, "openai").values(), RESPOND]:
+    for each in [*declared(api, "openai").values(), offer_for(default_character()).final_tool]:
         assert re.fullmatch(r"[\w-]{1,64}", each["name"])
         assert each["parameters"]["type"] == "object"
         for node, depth in nodes(each["parameters"]):

@@ -66,7 +66,7 @@ def test_a_result_and_the_providers_signature_go_back_to_it(api, each_wire):
         (Call("task_action", "[" * 400 + "]" * 400), "must be a JSON object"),
         (Call("task_action", {"action": "juggle"}), "action: Choose"),
         (Call("task_action", ADD | {"user_id": "bob"}), "user_id: There is no such field"),
-        (Call("task_action", {"action": "delete", "task_text": "x"}), "Nothing on the checklist"),
+        (Call("task_action", {"action": "complete", "task_text": "x"}), "Nothing on the checklist"),
         (Call("respond", {"text_response": " "}), "Not sent"),
     ],
 )
@@ -216,11 +216,13 @@ def test_the_prompt_has_this_members_memory_and_local_time(api, model, ada, bob)
     model.default = "I see."
     chat(api, "Good evening")
     chat(api, "Where was my marathon?")
-    system, *rest = (message["content"] for message in model.requests[1].messages)
-    assert rest == ["Good evening", "I see.", "Where was my marathon?"]
-    for part in ["Lisbon trip", "Lisbon flat", "2023-05-08", "Tuesday 2027-01-12 00:30"]:
-        assert part in system
-    assert "Oslo" not in system
+    _, first, reply, last = (message["content"] for message in model.requests[1].messages)
+    assert first.endswith("\n\nGood evening")
+    assert reply == "I see."
+    assert last.endswith("\n\nWhere was my marathon?")
+    assert all(part in first for part in ["Lisbon trip", "Lisbon flat"])
+    assert all(part in last for part in ["2023-05-08", "Tuesday 2027-01-12 00:30"])
+    assert "Oslo" not in model.requests[1].prompt
 
 
 def test_the_prompt_keeps_to_its_budget_and_keeps_constraints(api, model, ada):

@@ -23,7 +23,7 @@ def stored():
 
 def chat(api, model, *replies):
     model.script(*replies)
-    return api.job("/api/user/ada/chat", {"message": "Hello"})
+    return api.job("/api/user/ada/chat", {"message": "Forget what you can about me"})
 
 
 @pytest.fixture

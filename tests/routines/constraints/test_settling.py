@@ -130,7 +130,10 @@ def test_no_path_lets_a_member_remove_what_staff_set(api, own, ada, model, categ
         lambda: own.post(f"{tools}/forget_user_info", fact),
         lambda: tell(own, "none", category=category, mode="replace"),
         # In a chat the words are the member's, whoever's key carries them.
-        lambda: model.script(calls(Call("forget_user_info", fact)), respond()) or chat(api),
+        lambda: (
+            model.script(calls(Call("forget_user_info", fact)), respond())
+            or chat(api, "Forget that")
+        ),
     ]:
         attempt()
         assert (pk, "peanuts") in [(each["id"], each["value"]) for each in listed(own)]

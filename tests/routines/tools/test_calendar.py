@@ -59,7 +59,7 @@ def test_deletes_all_that_are_named_or_none(ada, bob):
         ({"end": "2027-01-12T08:00"}, "end"),
         ({"end": "2027-01-13"}, "end"),
         ({"timezone": "Paris"}, "timezone"),
-        ({"action": "delete"}, "event_ids"),
+        ({"action": "delete", "summary": None}, "event_ids"),
     ],
 )
 def test_bad_arguments_name_their_field(ada, change, field):

@@ -1,0 +1,134 @@
+import json
+
+import pytest
+
+from benchmarks.harness.replies import Http
+from holistic.llm.tools import all_tools
+from memory.character.selection import default_character
+from memory.messages.editing import add_message
+from memory.models import ChecklistItem, Message
+from tests.support.chat import chat, choose, say, warnings
+
+pytestmark = pytest.mark.usefixtures("no_embeddings", "schema_mode")
+
+ADD = {"action": "create", "task_text": "Buy goggles"}
+ALLERGY = {"category": "constraint", "key": "allergy", "value": "sesame"}
+
+
+def choices(seen):
+    return seen.schema["properties"]["action"]["enum"]
+
+
+def roles(seen):
+    return [message["role"] for message in seen.messages]
+
+
+def test_a_turn_with_no_action_is_one_call(api, each_wire):
+    each_wire.script(say("Hello.", action_id="wave"))
+    result = chat(api)
+    assert (result["text_response"], result["action_id"]) == ("Hello.", "wave")
+    [seen] = each_wire.requests
+    assert (choices(seen)[0], seen.tools, result["changes"]) == ("none", [], [])
+    assert {tool.name for tool in all_tools()} < set(choices(seen))
+
+
+def test_each_action_is_chosen_then_filled_in_and_the_reply_has_their_results(api, model):
+    too_soon = choose("task_action") | {"text_response": "I did it all."}
+    model.script(too_soon, ADD, choose("store_user_info"), ALLERGY, say("I've saved both."))
+    result = chat(api)
+    assert result["text_response"] == "I've saved both."
+    assert result["changes"] == [
+        {"tool": "task_action", "summary": "Added: Buy goggles"},
+        {"tool": "store_user_info", "summary": "Stored allergy: sesame"},
+    ]
+    assert list(model.requests[1].schema["properties"]) == ["action", "task_text", "priority"]
+    last = model.requests[-1]
+    assert "Added: Buy goggles" in last.prompt
+    assert "I did it all" not in last.prompt
+    assert roles(last) == ["system", *["user", "assistant"] * 4, "user"]
+    assert all(seen.messages == last.messages[: len(seen.messages)] for seen in model.requests)
+
+
+def test_a_tool_with_no_arguments_needs_no_filling_in(api, model):
+    model.script(choose("list_commitments"), say("You have none."))
+    assert [call["ok"] for call in chat(api)["tool_calls"]] == [True]
+
+
+def test_bad_arguments_go_back_and_a_repeat_ends_the_turn(api, model):
+    again = [choose("task_action"), ADD]
+    model.script(choose("task_action"), {"action": "create"}, *again, *again, say("Added."))
+    assert [call["ok"] for call in chat(api)["tool_calls"]] == [False, True]
+    assert "Say which to-do" in model.requests[2].prompt
+    assert choices(model.requests[-1]) == ["none"]
+
+
+def test_a_field_is_chosen_and_comes_with_the_reply(api, model):
+    moves = {"user_move_detected": 0, "game_move": 4}
+    circle = {"type": "draw", "draw_shapes": [{"shape": "circle", "x": 5, "y": 5, "size": 2}]}
+    model.script(choose("game_move"), moves | {"text_response": "I've put mine in the middle."})
+    model.script(
+        choose("whiteboard_action"), {"whiteboard_action": circle, "text_response": "A sun."}
+    )
+    assert chat(api)["board"]["cells"][::4] == ["X", "O", None]
+    assert chat(api)["whiteboard_action"]["draw_shapes"][0]["size"] == 2
+    assert model.requests[1].schema["required"] == [*moves, "text_response"]
+    shape = model.requests[3].schema["properties"]["whiteboard_action"]
+    assert (shape["type"], shape["required"]) == ("object", ["type"])
+
+
+def test_only_what_can_be_done_is_offered(api, model, settings):
+    model.default, needing = say("Yes."), {"selfie_action", "open_app", "news_action"}
+    chat(api)
+    settings.HOLISTIC_IMAGE_MODEL = "painter"
+    default_character().app_links.create(name="Music", prefix="spotify:")
+    chat(api)
+    offered = [needing & set(choices(seen)) for seen in model.requests]
+    assert offered == [set(), {"selfie_action", "open_app"}]
+
+
+def test_a_concern_given_beside_a_choice_is_kept(api, ada, model):
+    model.script(choose("task_action") | {"concern": "danger"}, ADD, say("I'm here."))
+    assert chat(api)["safety"]["concern"] == "danger"
+
+
+def test_the_checks_on_a_reply_hold(api, model):
+    model.script(say("Take 800 mg of ibuprofen."))
+    assert warnings(chat(api)) == [("text_response", "gives_a_dose")]
+
+
+def test_a_server_that_refuses_schemas_is_asked_for_json(api, model):
+    model.script(Http(400, {"error": {"message": "No json_schema here."}}), say("Hello."))
+    assert chat(api)["text_response"] == "Hello."
+    assert model.requests[1].format == {"type": "json_object"}
+
+
+def test_history_alternates_after_a_failed_turn(api, model):
+    model.script(Http(401), Http(401), say("Sorry about that."))
+    assert api.job("/api/user/ada/chat", {"message": "One"})["status"] == "failed"
+    chat(api, "Two")
+    assert roles(model.requests[-1]) == ["system", "user"]
+    assert "One" in model.requests[-1].prompt
+    assert not ChecklistItem.objects.exists()
+
+
+def test_the_system_prompt_is_short_and_the_same_for_every_member(api, model, ada, bob):
+    model.default = say("Hello.")
+    chat(api), chat(api, user="bob")
+    first, second = (seen.messages for seen in model.requests)
+    assert first[0] == second[0]
+    # The two local models' tokenizers give about four characters of this prompt to a token.
+    assert len(json.dumps(first)) < 1200 * 4
+
+
+def test_the_start_of_a_long_history_stays_put_for_some_turns(api, model, ada):
+    model.default = say("Hello.")
+    chat(api)
+    for number in range(11):
+        for role in ("user", "assistant"):
+            at = Message.objects.latest("pk").sent_at
+            add_message(member=ada, role=role, text=f"Line {number}", sent_at=at)
+    for _ in range(2):
+        chat(api)
+    before, after = (seen.messages for seen in model.requests[1:])
+    assert after[: len(before) - 1] == before[:-1]
+    assert "Line 0" not in model.requests[-1].messages[1]["content"]
