@@ -94,6 +94,9 @@ if not re.fullmatch(r"off|[1-9]\d*/(s|sec|second|m|min|minute|h|hour|d|day)", HO
     raise _refuse("HOLISTIC_RATE_LIMIT", "a rate such as 6000/min, or off")
 
 HOLISTIC_LLM_MODEL = env.str("HOLISTIC_LLM_MODEL", "")
+HOLISTIC_PLAN_MODEL = env.str("HOLISTIC_PLAN_MODEL", "")
+HOLISTIC_CHAT_MODEL = env.str("HOLISTIC_CHAT_MODEL", "")
+HOLISTIC_JUDGE_MODEL = env.str("HOLISTIC_JUDGE_MODEL", "")
 HOLISTIC_TRANSCRIPTION_MODEL = env.str("HOLISTIC_TRANSCRIPTION_MODEL", "")
 HOLISTIC_IMAGE_MODEL = env.str("HOLISTIC_IMAGE_MODEL", "")
 OPENAI_API_KEY = env.str("OPENAI_API_KEY", "").strip()
@@ -164,6 +167,7 @@ Q_CLUSTER = {
     "ack_failures": True,
     "catch_up": False,
     "save_limit": -1,
+    # For periodic chores. A job has no such limit: its heartbeat ends it if it stalls.
     "timeout": 24 * 3600,
     "retry": 49 * 3600,
     "log_level": "WARNING",

@@ -4,7 +4,7 @@ from hypothesis import settings as hypothesis_settings
 from benchmarks.harness.scripted_model import ScriptedModel
 from holistic.accounts.models import Member
 from holistic.jobs import heartbeat
-from holistic.llm import gateway, multilingual, retries
+from holistic.llm import formats, gateway, multilingual, retries
 from tests.support.api import Api
 
 pytest_plugins = ["tests.support.browser", "tests.support.site", "tests.support.speed"]
@@ -23,7 +23,8 @@ def _no_real_provider(request, settings, monkeypatch):
     """Only a `live` test may reach the model that the environment names."""
     if not request.node.get_closest_marker("live"):
         monkeypatch.setattr(retries, "BACKOFF_SECONDS", 0)
-        settings.HOLISTIC_LLM_MODEL = ""
+        settings.HOLISTIC_LLM_MODEL = settings.HOLISTIC_PLAN_MODEL = ""
+        settings.HOLISTIC_CHAT_MODEL = settings.HOLISTIC_JUDGE_MODEL = ""
         settings.HOLISTIC_TRANSCRIPTION_MODEL = settings.HOLISTIC_IMAGE_MODEL = ""
         settings.OPENAI_API_KEY = "sk-made-up-provider-key"
 
@@ -49,7 +50,8 @@ def model(settings):
         settings.OPENAI_BASE_URL = scripted.url
         settings.HOLISTIC_LLM_API, settings.HOLISTIC_LLM_TOOLS = "chat", "native"
         yield scripted
-    gateway._schemas_refused.clear()
+    formats.learnt.clear()
+    gateway.remedies_needed.clear()
 
 
 @pytest.fixture(params=["chat", "responses"])

@@ -70,6 +70,8 @@ class ScriptedModel:
         self.default: Step = default or Http(418, {"error": {"message": "The script has run out."}})
         self.delay = delay
         self.requests: list[Seen] = []
+        self.pages: dict[str, Any] = {}
+        """The JSON that a GET of each path gives."""
         self._script: deque[Step] = deque()
         self._lock = threading.Lock()
         self._server = _Server(self)
@@ -120,7 +122,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         seen = Seen(self.path, dict(self.headers), raw, self.client_address[1])
-        answer = self.server.model.respond(seen)
+        self._send(self.server.model.respond(seen))
+
+    def do_GET(self) -> None:
+        page = self.server.model.pages.get(self.path)
+        self._send(Http(200, page) if page else Http(404))
+
+    def _send(self, answer: Http) -> None:
         is_page = isinstance(answer.body, str)
         content = (answer.body if is_page else json.dumps(answer.body)).encode()
         headers = {"Content-Type": "text/html" if is_page else "application/json", **answer.headers}

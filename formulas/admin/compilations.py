@@ -42,7 +42,7 @@ class CompileForm(forms.Form):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         outline = (Approach.OUTLINE.value, "Outline: no model call")
-        if gateway.configured():
+        if gateway.configured("judging"):
             choices, advice = [*_APPROACHES, outline], "A model may make up to 3 more, for fixes."
         else:
             choices, advice = [outline], "No model is set, so the agenda must be an outline."

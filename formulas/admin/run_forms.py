@@ -76,5 +76,5 @@ def estimate(request: HttpRequest) -> JsonResponse:
 
 def cost(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk, kind="formulas.estimate", status=Status.SUCCEEDED)
-    context = {"estimate": job.result, "has_model": gateway.configured()}
+    context = {"estimate": job.result, "has_model": gateway.configured("judging")}
     return TemplateResponse(request, "formulas/parts/cost.html", context)

@@ -46,10 +46,10 @@ class Compiled:
 def choose_approach(agenda: str, wanted: str | None) -> Approach:
     """The approach to take. Refuses now what no model call could put right."""
     refuse_unusable(agenda)
-    default = Approach.PLAN_AND_ACT if gateway.configured() else Approach.OUTLINE
+    default = Approach.PLAN_AND_ACT if gateway.configured("judging") else Approach.OUTLINE
     approach = Approach(wanted or default)
     if approach is not Approach.OUTLINE:
-        gateway.require_model()
+        gateway.require_model("judging")
     return approach
 
 

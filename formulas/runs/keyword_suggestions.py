@@ -59,7 +59,9 @@ def suggest_keywords(
     texts = dataset.documents.values_list("text", flat=True)[:SAMPLE_DOCUMENTS] if dataset else []
     missed = [text for text in texts if not known.hits(stems(text))]
     check()
-    proposed = _from_model(formula) if gateway.configured() else _from_embeddings(formula, missed)
+    proposed = (
+        _from_model(formula) if gateway.configured("judging") else _from_embeddings(formula, missed)
+    )
     new = _unmatched(proposed, known)[:MAX_SUGGESTIONS]
     matcher = Keywords(new)
     counts = Counter(keyword for text in missed for keyword in matcher.hits(stems(text)))

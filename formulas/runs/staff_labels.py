@@ -71,7 +71,7 @@ def apply_label(label: Label) -> None:
 
 def _record(verdict: Verdict, label: Label) -> bool:
     """False when the label was made for another version's fields, and is not enough here."""
-    has_model = gateway.configured()
+    has_model = gateway.configured("judging")
     labelled = Labeller(verdict.run.version.formula, [], has_model=has_model).read({}, label)
     if labelled is None:
         return False

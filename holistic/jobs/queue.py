@@ -24,12 +24,16 @@ from holistic.text.sanitize import storable
 CANCELLED = Problem("The job was cancelled.", code="cancelled", status=409)
 
 
+# Ten years. With no limit at all, django-q would take a busy worker for an idle one.
+NO_TIME_LIMIT = 10 * 365 * 24 * 3600
+
+
 def wake(queue: str) -> None:
     """Ask a worker to take the queue's next job.
 
     The message names no job, so a repeated or a lost one does no harm, and it holds no one's data.
     """
-    async_task("holistic.jobs.worker.work", queue, cluster=queue)
+    async_task("holistic.jobs.worker.work", queue, cluster=queue, timeout=NO_TIME_LIMIT)
 
 
 def enqueue(

@@ -1,5 +1,6 @@
 """The one task that django-q runs."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -7,6 +8,8 @@ from types import FrameType
 
 from holistic.jobs.models import Job
 from holistic.jobs.runner import Interrupted, run_next
+
+SECONDS_TO_OBEY = 60
 
 
 def work(queue: str) -> None:
@@ -27,5 +30,8 @@ def _interrupt(signum: int, frame: FrameType | None) -> None:
 
 
 def _time_out() -> None:
+    # A worker too stuck to take the signal is replaced when django-q's countdown ends.
+    if countdown := getattr(multiprocessing.current_process(), "timer", None):
+        countdown.value = SECONDS_TO_OBEY
     # django-q answers this signal by ending the task and replacing the worker.
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGALRM)

@@ -2,7 +2,6 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 from typing import Any
 
-from django.conf import settings
 from django.contrib import admin
 from django.core.cache import cache
 from django.db.models import Count, Q, Sum
@@ -10,6 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from holistic.llm.models import ModelCall
+from holistic.llm.work import models_in_use
 from holistic.staff.charts import Chart, fortnight_to
 from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.panels import HOME
@@ -35,7 +35,7 @@ def usage(request: HttpRequest, now: datetime) -> dict[str, Any]:
     return {
         "calls": chart("Model calls by day", answered="main", failed="bad"),
         "tokens": chart("Tokens by day", input="main", output="second"),
-        "model": settings.HOLISTIC_LLM_MODEL,
+        "model": ", ".join(models_in_use()),
     }
 
 

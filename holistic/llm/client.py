@@ -2,25 +2,27 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx2
 import openai
 from django.conf import settings
 
-from holistic.llm import wire_chat, wire_responses
+from holistic.llm.cut_prompts import MORE_CONTEXT
 from holistic.llm.failures import ModelFailure, ProviderError
-from holistic.llm.transcript import Reply, Request
 from holistic.text.sanitize import loads_storable, printable
+
+Result = TypeVar("Result")
 
 RETRIES = 2
 MAX_RETRY_AFTER_SECONDS = 120
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|many tokens)|token count", re.I)
+_OVER_CONTEXT = re.compile(r"(exceeds|longer than) the (available )?context")
 _BLOCKED = re.compile(r"policy_violation|bio_policy|moderation_blocked|content_filter")
 # The codes of a failed Response that the same request would meet again.
 _BAD_INPUT = re.compile(r"invalid_prompt|data_residency|image")
@@ -45,18 +47,15 @@ def preload() -> None:
     sdk()
 
 
-def send(request: Request) -> Reply:
+def post(path: str, body: dict[str, Any], read: Callable[[Any], Result]) -> Result:
     """Make exactly one HTTP request."""
-    wire = wire_responses if settings.HOLISTIC_LLM_API == "responses" else wire_chat
-    body = {"model": settings.HOLISTIC_LLM_MODEL, **wire.write(request)}
-    body |= settings.HOLISTIC_LLM_OPTIONS
     with typed_failures():
-        response = sdk().post(wire.PATH, body=body, cast_to=httpx2.Response)
+        response = sdk().post(path, body=body, cast_to=httpx2.Response)
     try:
         answer = loads_storable(response.text)
         if answer.get("error"):
             raise _reported_failure(answer["error"])
-        reply: Reply = wire.read(answer)
+        return read(answer)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         kind = "an HTML page" if response.text.lstrip().startswith("<") else "something"
         raise ProviderError(
@@ -65,7 +64,13 @@ def send(request: Request) -> Reply:
             code="model_bad_response",
             retries=RETRIES,
         ) from None
-    return reply
+
+
+def has_field(url: str, name: str) -> bool:
+    """Whether a GET gives a JSON object with this field. It raises if the server is away."""
+    with typed_failures(), suppress(openai.APIStatusError, ValueError, TypeError):
+        return name in sdk().get(url, cast_to=httpx2.Response).json()
+    return False
 
 
 @contextmanager
@@ -112,6 +117,9 @@ def _status_failure(error: openai.APIStatusError) -> ModelFailure:
     # OpenAI answers 429 to a request that alone has more tokens than a minute allows.
     if status == 413 or (status == 429 and said.startswith("Request too large")):
         return ProviderError(detail, code="model_input_too_long")
+    # Some releases of Ollama pass their runner's refusal on as a 500.
+    if status == 500 and _OVER_CONTEXT.search(said):
+        return _too_long(detail)
     if status in {408, 409, 429} or status >= 500:
         wait = _retry_after(error.response)
         hopeless = error.response.headers.get("x-should-retry") == "false"
@@ -122,7 +130,9 @@ def _status_failure(error: openai.APIStatusError) -> ModelFailure:
             retry_after=wait,
         )
     if status == 404:
-        advice = "Check HOLISTIC_LLM_MODEL, OPENAI_BASE_URL and HOLISTIC_LLM_API."
+        advice = (
+            "Check the model's name (HOLISTIC_LLM_MODEL), OPENAI_BASE_URL and HOLISTIC_LLM_API."
+        )
         return ProviderError(f"{detail} {advice}", code="model_not_found")
     return _request_failure(error.code, detail)
 
@@ -132,9 +142,11 @@ def _request_failure(code: str | None, detail: str) -> ModelFailure:
         # Not a ProviderError: the provider works, and no other format would get this text through.
         return ModelFailure(detail, code="model_refused")
     too_long = _TOO_LONG.search(f"{code} {detail}")
-    return ProviderError(
-        detail, code="model_input_too_long" if too_long else "model_rejected_request"
-    )
+    return _too_long(detail) if too_long else ProviderError(detail, code="model_rejected_request")
+
+
+def _too_long(detail: str) -> ProviderError:
+    return ProviderError(f"{detail.rstrip('.')}. {MORE_CONTEXT}", code="model_input_too_long")
 
 
 def _quote(body: Any) -> str:

@@ -1,27 +1,30 @@
 """Asking a model: a pydantic type goes in; a validated value or a typed failure comes out."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from django.conf import settings
 
 from holistic.errors import NotConfigured
 from holistic.llm.failures import BadReply, ProviderError
+from holistic.llm.formats import JsonFormat, in_best_format
 from holistic.llm.reply_parsing import Check, Value, read_value
 from holistic.llm.retries import logged, with_retries
 from holistic.llm.schemas import plain_schema, prompt_schema
 from holistic.llm.transcript import Reply, Request, System, ToolDeclaration, TranscriptItem, User
+from holistic.llm.work import SETTINGS, Work, model_for, temperature_for, work_of
 
 Result = TypeVar("Result")
 OnCall = Callable[[], None]
 
-
-_JSON_MODE = {"type": "json_object"}
-_ABOUT_SCHEMAS = re.compile(r"schema|(response|text).format|grammar|structured", re.IGNORECASE)
-_schemas_refused: set[tuple[str, str, str]] = set()
+# A word in a server's refusal, and the change to the request that satisfies that server.
+_REMEDIES: dict[str, dict[str, Any]] = {
+    "temperature": {"temperature": None},
+    "reasoning_content": {"fills_in_reasoning": True},
+}
+remedies_needed: dict[tuple[str, str], dict[str, Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,17 @@ class Answer(Generic[Value]):
     """The reply as the model wrote it."""
 
 
-def configured() -> bool:
-    return bool(settings.HOLISTIC_LLM_MODEL)
+def configured(work: Work | None = None) -> bool:
+    """Whether this work has a model. With none named, whether the default model is set."""
+    return bool(model_for(work) if work else settings.HOLISTIC_LLM_MODEL)
 
 
-def require_model() -> None:
-    if not configured():
-        raise NotConfigured("No model is set. Set HOLISTIC_LLM_MODEL.", code="model_not_configured")
+def require_model(work: Work | None = None) -> str:
+    """The name of the model that does this work."""
+    if model := model_for(work) if work else settings.HOLISTIC_LLM_MODEL:
+        return model
+    names = f"HOLISTIC_LLM_MODEL or {SETTINGS[work]}" if work else "HOLISTIC_LLM_MODEL"
+    raise NotConfigured(f"No model is set. Set {names}.", code="model_not_configured")
 
 
 def ask(kind: type[Value], **question: Any) -> Value:
@@ -62,14 +69,14 @@ def answer(
     `check` names faults that the type can't. `on_call` runs before each request, and may raise
     to stop it. Turn `show_schema` off only for a prompt that describes the reply itself.
     """
-    shape = json.dumps(prompt_schema(kind), ensure_ascii=False, separators=(",", ":"))
+    model, shape = require_model(work_of(purpose)), _compact(prompt_schema(kind))
     told = f"Reply with one JSON object that fits this schema, with every field:\n{shape}"
 
     def read(reply: Reply) -> Answer[Value]:
         return Answer(read_value(kind, reply.text, check), reply.text)
 
-    def call(json_format: dict[str, Any]) -> Answer[Value]:
-        shown = show_schema or json_format is _JSON_MODE
+    def call(json_format: JsonFormat, is_loose: bool) -> Answer[Value]:
+        shown = show_schema or is_loose
         opening = System(text=f"{system}\n\n{told}" if shown else system)
         request = Request([opening, *examples, User(text=user), *repair], json_format=json_format)
         return _call(request, purpose, read, on_call)
@@ -77,7 +84,7 @@ def answer(
     repair: list[TranscriptItem] = []
     while True:
         try:
-            return _in_best_format(kind.__name__, plain_schema(kind), call, strict=True)
+            return in_best_format(model, kind.__name__, plain_schema(kind), call, strict=True)
         except BadReply as bad:
             if repairs <= 0:
                 raise
@@ -97,11 +104,19 @@ def converse_in_json(
 ) -> Reply:
     """One round under a schema that may have optional fields. The caller reads the reply."""
 
-    def call(json_format: dict[str, Any]) -> Reply:
-        request = Request(list(transcript), json_format=json_format)
+    def call(json_format: JsonFormat, is_loose: bool) -> Reply:
+        *earlier, last = transcript
+        if is_loose:
+            told = f"Reply with one JSON object that fits this schema:\n{_compact(schema)}"
+            last = last.model_copy(update={"text": f"{last.text}\n\n{told}"})
+        request = Request([*earlier, last], json_format=json_format)
         return _call(request, purpose, lambda reply: reply, None)
 
-    return _in_best_format(name, schema, call, strict=False)
+    return in_best_format(require_model(work_of(purpose)), name, schema, call, strict=False)
+
+
+def _compact(schema: dict[str, Any]) -> str:
+    return json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
 
 
 def _repair_request(bad: BadReply) -> list[TranscriptItem]:
@@ -113,40 +128,34 @@ def _repair_request(bad: BadReply) -> list[TranscriptItem]:
     return [Reply(text=bad.text or "(no usable reply)"), User(text=advice)]
 
 
-def _in_best_format(
-    name: str, schema: dict[str, Any], call: Callable[[dict[str, Any]], Result], *, strict: bool
-) -> Result:
-    """Try `json_schema`, then JSON mode, remembering a server that refuses the first."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]
-    server = (settings.OPENAI_BASE_URL, settings.HOLISTIC_LLM_MODEL, name)
-    if server not in _schemas_refused:
-        try:
-            return call({"type": "json_schema", "name": name, "strict": strict, "schema": schema})
-        except ProviderError as error:
-            rejected = error.code == "model_rejected_request"
-            named = _ABOUT_SCHEMAS.search(error.detail)
-            if not (rejected or named):
-                raise
-            if rejected and named:
-                _schemas_refused.add(server)
-    return call(_JSON_MODE)
-
-
 def _call(
     request: Request, purpose: str, read: Callable[[Reply], Result], on_call: OnCall | None
 ) -> Result:
-    require_model()
-    from holistic.llm.client import send
+    model = require_model(work_of(purpose))
+    from holistic.llm.sending import send
+
+    needed = remedies_needed.setdefault((settings.OPENAI_BASE_URL, model), {})
+    request = replace(request, model=model, temperature=temperature_for(purpose, model))
+    request = replace(request, **needed)
 
     def attempt() -> Result:
         if on_call:
             on_call()
-        with logged(purpose, settings.HOLISTIC_LLM_MODEL) as call:
+        with logged(purpose, model) as call:
             reply = send(request)
             call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
             return read(_whole(reply))
 
-    return with_retries(attempt)
+    while True:
+        try:
+            return with_retries(attempt)
+        except ProviderError as error:
+            for word, remedy in _REMEDIES.items():
+                if error.code == "model_rejected_request" and word in error.detail.lower():
+                    needed.update(remedy)
+            refused, request = request, replace(request, **needed)
+            if request == refused:
+                raise
 
 
 def _whole(reply: Reply) -> Reply:

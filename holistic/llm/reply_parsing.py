@@ -1,6 +1,5 @@
 """Reading a model's text, whose JSON may come after its thinking, in a fence or amid prose."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -8,22 +7,12 @@ from pydantic import BaseModel, ValidationError
 
 from holistic.errors import Invalid
 from holistic.llm.failures import BadReply
+from holistic.llm.thinking import without_thinking
 from holistic.text.find_json import only_json_object
 from holistic.text.sanitize import loads_storable
 
 Value = TypeVar("Value", bound=BaseModel)
 Check = Callable[[Value], Sequence[str]]
-
-_THINKING_OPENS = re.compile(r"\s*<(think|thinking|thought)>")
-_THINKING_CLOSES = re.compile(r"</think>\r?\n")
-
-
-def without_thinking(text: str) -> str:
-    """The reply without the thinking that some models write first."""
-    if opening := _THINKING_OPENS.match(text):
-        return text.partition(f"</{opening[1]}>")[2]
-    # Some servers put the opening tag in the prompt, so the reply has only the closing one.
-    return _THINKING_CLOSES.split(text, maxsplit=1)[-1]
 
 
 def read_value(kind: type[Value], text: str, check: Check[Value] | None = None) -> Value:

@@ -6,7 +6,8 @@ from pydantic import BaseModel
 
 # Lengths, patterns and formats are left to pydantic: Gemini refuses some, and llama.cpp drops
 # the whole grammar over others.
-_PORTABLE = {"type", "description", "enum", "minimum", "maximum", "minItems", "maxItems"}
+_BOUNDS = {"minimum", "maximum", "minItems", "maxItems"}
+_PORTABLE = {"type", "description", "enum", *_BOUNDS}
 _MAX_DEPTH = 30
 
 
@@ -37,6 +38,19 @@ def plain_schema(kind: type[BaseModel], *, strict: bool = True) -> dict[str, Any
         return result
 
     return plain(root, 0)
+
+
+def narrow_schema(node: dict[str, Any]) -> dict[str, Any]:
+    """A plain schema as Anthropic takes it: with no bounds, and with every object closed."""
+    result = {key: value for key, value in node.items() if key not in _BOUNDS}
+    if "anyOf" in node:
+        result["anyOf"] = [narrow_schema(option) for option in node["anyOf"]]
+    if "items" in node:
+        result["items"] = narrow_schema(node["items"])
+    if "properties" in node:
+        fields = {name: narrow_schema(item) for name, item in node["properties"].items()}
+        result |= {"properties": fields, "additionalProperties": False}
+    return result
 
 
 def prompt_schema(kind: type[BaseModel]) -> dict[str, Any]:

@@ -79,3 +79,7 @@ class Request:
     tools: list[ToolDeclaration] = field(default_factory=list)
     json_format: dict[str, Any] | None = None
     """`{"type": "json_object"}`, or `{"type": "json_schema", "name", "strict", "schema"}`."""
+    model: str = ""
+    temperature: float | None = None
+    fills_in_reasoning: bool = False
+    """Whether every reply in the transcript must have a `reasoning_content`, even an empty one."""

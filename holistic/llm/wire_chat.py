@@ -15,10 +15,22 @@ from holistic.llm.transcript import (
 )
 
 PATH = "/chat/completions"
+# Where servers put a message's reasoning. Each wants its own back with the tool calls.
+_REASONING = (
+    "reasoning_content",
+    "reasoning",
+    "reasoning_details",
+    "thinking_blocks",
+    "extra_content",
+)
 
 
 def write(request: Request) -> dict[str, Any]:
-    body: dict[str, Any] = {"messages": [_message(entry) for entry in request.transcript]}
+    messages = [_message(entry) for entry in request.transcript]
+    if request.fills_in_reasoning:
+        blank = {"reasoning_content": ""}
+        messages = [blank | each if each["role"] == "assistant" else each for each in messages]
+    body: dict[str, Any] = {"messages": messages}
     if request.tools:
         body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
     if request.json_format:
@@ -48,9 +60,10 @@ def read(body: dict[str, Any]) -> Reply:
     calls = [_whole_call(call) for call in message.get("tool_calls") or []]
     blocked = "The provider's filter blocked it." if ending.startswith("content_filter") else ""
     echo = {"role": "assistant", "content": message.get("content"), "tool_calls": calls}
+    echo |= {name: message[name] for name in _REASONING if message.get(name) is not None}
     read_in, total = usage.get("prompt_tokens") or 0, usage.get("total_tokens") or 0
     return Reply(
-        text=message.get("content") or "",
+        text=_text(message.get("content") or ""),
         tool_calls=[ToolCall(id=call["id"], **call["function"]) for call in calls],
         refusal=message.get("refusal") or blocked,
         cut_off=ending == "length",
@@ -60,6 +73,13 @@ def read(body: dict[str, Any]) -> Reply:
         output_tokens=max(usage.get("completion_tokens") or 0, total - read_in),
         native=[echo] if calls else [],
     )
+
+
+def _text(content: str | list[dict[str, Any]]) -> str:
+    """Mistral's reasoning models send a list of parts, with their thinking among them."""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part["type"] == "text")
 
 
 def _whole_call(call: dict[str, Any]) -> dict[str, Any]:

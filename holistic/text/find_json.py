@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 # These two keep the time that a search takes in proportion to the length of the text.
@@ -11,10 +12,12 @@ LONGEST_EXAMPLE = 82
 
 _OPENING = re.compile(r"\{\s*[\"}]|\[\s*\{")
 _LIKE_AN_OBJECT = re.compile(r"""\{\s*+["']?\w++["']?\s*+:""")
+_LIKE_A_KEY = re.compile(r"""\{\s*+(?:["']|\w++\s*+:)""")
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|(?<!\S)//.*")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 _INSIDE_A_SENTENCE = re.compile(r"(?<=[\w:] |[\w: ]`)\{")
+_STARTS_A_LINE = re.compile(rf"^[ \t]*+(?={_OPENING.pattern})(?!.*[.:][ \t\r]*$)", re.MULTILINE)
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -60,7 +63,40 @@ def find_json(text: str) -> Iterator[FoundJson]:
 
 
 def only_json_object(text: str) -> str:
-    """The text of the one object in `text`. It is empty unless there is exactly one, unbroken."""
+    """The text of the one object in `text`. It is empty unless there is exactly one, unbroken.
+
+    Sentences before an object that starts a line may hold any braces, such as an example's.
+    """
+    if whole := _only_object(text):
+        return whole
+    line = _STARTS_A_LINE.search(text)
+    if not line or not line.start() or _is_enclosed(text[: line.start()], ""):
+        return ""
+    return _only_object(text[line.start() :])
+
+
+def blank_out_json(text: str) -> str:
+    """`text` with spaces in place of each intact object, so that every position stays the same."""
+    repaired, parts, kept_from, position = _repaired(text), [], 0, 0
+    for _ in range(MOST_TRIES):
+        if not (opening := _OPENING.search(repaired, position)):
+            break
+        position = opening.end()
+        with suppress(RecursionError, ValueError):
+            found = _decode(text, repaired, opening.start())
+            parts += [text[kept_from : found.start], " " * len(found.text)]
+            kept_from = position = found.start + len(found.text)
+    return "".join(parts) + text[kept_from:]
+
+
+def _is_enclosed(before: str, after: str) -> bool:
+    """Whether a brace that is still open starts a broken object, and is not just in the prose."""
+    if before.count("{") <= before.count("}"):
+        return False
+    return bool(_LIKE_A_KEY.search(before)) or after.count("}") > after.count("{")
+
+
+def _only_object(text: str) -> str:
     try:
         found = list(find_json(text))
     except BrokenJson:
@@ -70,7 +106,7 @@ def only_json_object(text: str) -> str:
     start, source, value = found[0]
     before, after = text[:start], text[found[-1].start + len(found[-1].text) :]
     # The real answer may be a broken one that encloses this object, or that follows an example.
-    if before.count("{") > before.count("}") or _LIKE_AN_OBJECT.search(after):
+    if _is_enclosed(before, after) or _LIKE_AN_OBJECT.search(after):
         return ""
     if isinstance(value, list):
         return source[1:-1] if len(value) == 1 else ""

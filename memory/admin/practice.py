@@ -39,7 +39,7 @@ def _page(request: HttpRequest) -> HttpResponse:
     member, now = find_practice_member(request.user.pk), timezone.now()
     context: dict[str, Any] = {
         "member": member,
-        "has_model": configured(),
+        "has_model": configured("chat"),
         "character": character_for(member) if member else default_character(),
         "characters": Character.objects.order_by("name"),
         "cells": [None] * 9,

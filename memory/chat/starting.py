@@ -68,7 +68,7 @@ def _refusal(message: str, upload: "File[Any] | None") -> Problem | None:
         is_audio = upload is not None and not _kind_of(upload).is_image
         # A recording may hold a concern, which needs no model once it is text.
         if not (is_audio and settings.HOLISTIC_TRANSCRIPTION_MODEL):
-            require_model()
+            require_model("chat")
         if is_audio and not message:
             media.require_transcription_model()
     except Problem as problem:

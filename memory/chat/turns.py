@@ -130,7 +130,7 @@ def _answer(job_context: JobContext, current: TurnContext) -> TurnResult:
     if referral and referral.is_clear:
         return unanswered
     try:
-        require_model()
+        require_model("chat")
         result = _converse(job_context, current, image=_image_of(turn))
     except (ModelFailure, NotConfigured) as failure:
         if referral is None:

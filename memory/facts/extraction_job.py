@@ -40,7 +40,7 @@ def mark_for_extraction(message: Message) -> None:
 
 def queue_extractions(now: datetime) -> None:
     """A job for each member who has fallen silent, or has said enough to fill a call."""
-    if not gateway.configured():
+    if not gateway.configured("chat"):
         return
     waiting = (
         Message.objects.unread()

@@ -47,7 +47,7 @@ def _waiting(standings: list[Standing]) -> list[Standing]:
 
 def request_proposals(member: Member, standings: list[Standing]) -> None:
     queued = member.jobs.filter(kind=propose.name, status=Status.QUEUED)
-    if gateway.configured() and _waiting(standings) and not queued.exists():
+    if gateway.configured("plans") and _waiting(standings) and not queued.exists():
         lane = f"limits:{member.pk}"
         enqueue(propose, ProposalRequest(), actor=SYSTEM, member=member, lane=lane, delay=DELAY)
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from holistic.errors import TooLarge
-from holistic.llm.reply_parsing import without_thinking
+from holistic.llm.thinking import without_thinking
 from holistic.text.find_json import BrokenJson, FoundJson, find_json
 from routines.plan_import.find_dates import Certainty, FoundDate
 from routines.plan_import.from_json import MAX_DEPTH, read_json

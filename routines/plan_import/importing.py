@@ -24,7 +24,7 @@ def read_upload(file: IO[bytes], day: date | None) -> tuple[ParsedPlan, str]:
         return read_plan(text, day), ""
     except Unreadable as error:
         cause = f"This could not be read as a plan: {error}."
-    if not gateway.configured():
+    if not gateway.configured("plans"):
         raise _unreadable(f"{cause} With HOLISTIC_LLM_MODEL set, a model would try to extract it.")
     try:
         return extract_plan(text)

@@ -53,7 +53,7 @@ class Knowledge:
 def catch_up(job_context: JobContext, now: datetime) -> None:
     """Read what the member said since the last look, so that this plan obeys it."""
     waiting = job_context.member.messages.unread().filter(extraction_failures=0)
-    if gateway.configured() and waiting.exists():
+    if gateway.configured("chat") and waiting.exists():
         # The messages stay unread, and the plan says so.
         with suppress(ModelFailure):
             extract_facts(job_context.member, writing=job_context.writing)
@@ -75,7 +75,7 @@ def knowledge_of(member: Member) -> Knowledge:
     )
     return Knowledge(
         limits=limits,
-        facts=list(_within(FACTS_BUDGET, stated)) if gateway.configured() else [],
+        facts=list(_within(FACTS_BUDGET, stated)) if gateway.configured("plans") else [],
         tastes=list(_within(FACTS_BUDGET, tastes)),
         outcomes=outcomes(assessments().filter(member=member)),
         has_unread_messages=member.messages.unread().exists(),

@@ -110,7 +110,7 @@ class _Run:
         catch_up(job_context, clock())
         self._read(days)
         self.existed = set(self.planner.states)
-        if gateway.configured():
+        if gateway.configured("plans"):
             history = self.planner.history
             self._ask_model(days)
             self.planner.history, self.planner.now = history, clock()

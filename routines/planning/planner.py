@@ -116,7 +116,7 @@ class Planner:
                 day: span for day, plan in self.plans.items() if (span := self._waking_of(plan))
             }
             activities = active_activities()
-            if gateway.configured():
+            if gateway.configured("plans"):
                 activities = with_blank_activities(activities, self.known.limits)
             life = replace(
                 life, limits=self.known.limits, table=current_table(), activities=activities

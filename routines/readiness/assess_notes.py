@@ -7,7 +7,6 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
@@ -17,6 +16,7 @@ from holistic.alerts.raising import clear_alerts
 from holistic.database.batches import Writing
 from holistic.errors import Invalid
 from holistic.llm import gateway
+from holistic.llm.work import model_for
 from routines.models import Assessment, ReadinessRule
 from routines.readiness.alerts import update_alerts
 from routines.readiness.notes_dataset import copy_notes, delete_runs, recent_notes, tallies
@@ -39,7 +39,7 @@ class Question:
         return self.version.seed_id, self.days
 
     def basis(self, tally: list[Any], now: datetime) -> str:
-        parts = [self.version.pk, self.flags, settings.HOLISTIC_LLM_MODEL, now.date(), *tally]
+        parts = [self.version.pk, self.flags, model_for("judging"), now.date(), *tally]
         return sha256(repr(parts).encode()).hexdigest()
 
 
@@ -56,7 +56,7 @@ def is_stale(assessment: Assessment | None, basis: str, *, retry_before: datetim
         return True
     if assessment.verdict is None:
         return not assessment.error
-    unread = assessment.verdict.unread > 0 and gateway.configured()
+    unread = assessment.verdict.unread > 0 and gateway.configured("judging")
     return unread and assessment.judged_at <= retry_before
 
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable
 
-from django.conf import settings
 from pydantic import BaseModel
 
 from formulas.language import Formula
@@ -14,6 +13,7 @@ from formulas.runs.extraction.prompt import QUESTION, system_prompt
 from formulas.runs.extraction.reply_format import FaultyReply, ReplyFormat
 from holistic.accounts.models import Member
 from holistic.llm import gateway
+from holistic.llm.work import model_for
 
 # About 6,000 tokens of English, which leaves room for the prompt in an 8,000-token context.
 MAX_DOCUMENT_CHARS = 24_000
@@ -28,12 +28,12 @@ class Reader:
     """It makes no query, so any thread may use it."""
 
     def __init__(self, formula: Formula, member: Member | None) -> None:
-        self.has_model = gateway.configured()
+        self.has_model = gateway.configured("judging")
         self._member = member
         self._form = ReplyFormat(formula)
         self._prompt = system_prompt(formula, self._form)
         # A member's answers are theirs alone, so that erasing them erases those too.
-        identity = [settings.HOLISTIC_LLM_MODEL, member and member.pk, self._prompt, QUESTION]
+        identity = [model_for("judging"), member and member.pk, self._prompt, QUESTION]
         self.identity = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
     def key(self, text: str) -> str:

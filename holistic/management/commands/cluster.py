@@ -3,10 +3,10 @@ import os
 from importlib import import_module
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from holistic.jobs.cluster import Cluster
+from holistic.llm.work import models_in_use
 
 
 class Command(BaseCommand):
@@ -19,7 +19,7 @@ class Command(BaseCommand):
     def handle(self, *, pipe: int, **options: Any) -> None:
         # Loaded before the workers fork, modules are shared by them all and warm for the first job.
         import_module("holistic.jobs.worker")
-        if settings.HOLISTIC_LLM_MODEL:
+        if models_in_use():
             import_module("holistic.llm.client").preload()
         gc.freeze()
         Cluster(pipe).start()

@@ -1,11 +1,11 @@
 import threading
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from holistic.database.migrating import migrate
 from holistic.jobs.supervisor import Supervisor
+from holistic.llm.work import models_in_use
 from holistic.management.base import HolisticCommand
 from holistic.safety.screen.screening import warm_up
 from holistic.web.server import WebServer
@@ -28,7 +28,7 @@ class Command(HolisticCommand):
             raise CommandError(f"Can't listen on {host}:{port}: {error}") from None
         threading.Thread(target=warm_up, name="screen", daemon=True).start()
         server.start()
-        model = settings.HOLISTIC_LLM_MODEL or "none (set HOLISTIC_LLM_MODEL to add one)"
+        model = ", ".join(models_in_use()) or "none (set HOLISTIC_LLM_MODEL to add one)"
         self.stdout.write(
             f"Admin:    {server.address}/admin/\n"
             f"API docs: {server.address}/api/docs\n"

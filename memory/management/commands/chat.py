@@ -56,7 +56,7 @@ class Command(HolisticCommand):
             self.turn(member, " ".join(options["message"]))
         else:
             self.converse(member)
-        if configured():
+        if configured("chat"):
             self.catch_up(member)
 
     def converse(self, member: Member) -> None:

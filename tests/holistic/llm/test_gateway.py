@@ -54,7 +54,7 @@ def test_a_good_reply_costs_one_logged_call(each_wire):
     assert (seen.format["type"], seen.format["strict"]) == ("json_schema", True)
     assert '"maxLength":20' in seen.prompt
     assert "maxLength" not in json.dumps(seen.schema)
-    assert not {"temperature", "max_tokens", "tools"} & seen.body.keys()
+    assert not {"max_tokens", "tools"} & seen.body.keys()
     logged = ModelCall.objects.values_list("purpose", "outcome", "input_tokens", "output_tokens")
     assert list(logged) == [("snack", "ok", 100, 20)]
 

@@ -16,6 +16,9 @@ ANSWER = '{"facts": [{"value": "sesame"}]}'
         f"{ANSWER}\nAgain: {ANSWER}",
         f'You asked for {{"facts": [...]}}, so here it is: {ANSWER}',
         f"I will fill in {{facts}}.\n{ANSWER}\nThat is all :-}}",
+        f"A lone {{ opens it, so: {ANSWER}",
+        f'With none I would send {{"facts": []}} or {{}}. But:\n```json\n{ANSWER}\n```',
+        f'{{"facts": [...]}} is the form:\n{ANSWER}',
         '{ // one fact\n"facts": [{"value": "sesame",},],}',
     ],
 )
@@ -37,6 +40,8 @@ def test_json_that_needs_no_repair_is_left_as_it_is(source):
         f'Here: {{"outer": oops, "inner": {ANSWER}',
         f'Here: {{"outer": oops, "inner": {ANSWER}}}',
         f"[{ANSWER}, {ANSWER}]",
+        f'Here: {{"outer": oops, "inner":\n{ANSWER}',
+        f'{{"facts": []}}\n{ANSWER}',
         'For example {"relevant": "no"}. Answer: {"relevant": yes}',
         """The format is {"relevant": "no"}. My answer: {'relevant': 'yes'}""",
         'Maybe {"relevant": "no"}? No.</think> Answer: {relevant: "yes"}',
