@@ -21,7 +21,7 @@ FITS_READINESS = -1
 TOO_EASY = 0.6
 PLANNED_YESTERDAY = 2
 EACH_COMPLAINT = 0.25
-CAN_GROW = -0.5
+CAN_GROW = -1
 EVER_DONE = -0.1
 # The catalogue's topics for what needs kit or a skill, and for those who stay seated.
 SPECIAL, SEATED = "special", "seated"
@@ -62,13 +62,11 @@ class Ranking:
     def as_habits(self, pool: Sequence[CatalogActivity]) -> list[CatalogActivity]:
         """The same order every day, with the one that they have been keeping first."""
         pool = self._shuffled([each for each in pool if each.is_habit], self.seed)
-        return sorted(
-            pool,
-            key=lambda e: (
-                -self.history.done[e.slug],
-                self._lasting_cost(e) + CAN_GROW * bool(e.grows_to),
-            ),
-        )
+        costs = {
+            each.slug: place / len(pool) + self._lasting_cost(each) + CAN_GROW * bool(each.grows_to)
+            for place, each in enumerate(pool)
+        }
+        return sorted(pool, key=lambda each: (-self.history.done[each.slug], costs[each.slug]))
 
     def _shuffled(self, pool: Sequence[CatalogActivity], seed: str) -> list[CatalogActivity]:
         return sorted(

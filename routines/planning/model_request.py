@@ -146,7 +146,7 @@ def _slot(state: PlanState, slot: Slot) -> dict[str, Any]:
     if task.role in HINTS:
         wanted = HINTS[task.role].text
     else:
-        wanted = EXTRA_MEALS.get(task.role, f"one {task.role} dish")
+        wanted = EXTRA_MEALS.get(task.role, f"one {task.role} dish, titled by its main foods")
         if task.origin == Origin.MEAL and any(
             e.is_busy and e.span.overlaps(task.span) for e in state.events
         ):

@@ -28,6 +28,9 @@ from routines.timing.trips import zone_at
 
 A_DAYS_WORK = 4 * HOUR
 A_LONG_DAY = 10 * HOUR
+A_SHORT_NIGHT = 6 * HOUR
+# Before and after a nap that the sleep layer planned.
+AROUND_A_NAP = (30, 90)
 A_SESSION = 15
 SESSIONS_ARE_ENOUGH = 3
 DAY_OFF = re.compile(r"\b(holidays?|vacation|day off|leave|pto|ooo|out of office)\b", re.IGNORECASE)
@@ -65,9 +68,14 @@ class Chooser:
             span.minutes >= A_DAYS_WORK and abs(span.start - day.waking.span.start) <= week
             for span in self._work
         )
-        is_away = zone_at(self.life.home, self.life.trips, day.waking.span.start) != self.life.home
         is_holiday = any(e.is_all_day and DAY_OFF.search(e.summary) for e in day.events)
-        return shifts > 1 or is_holiday or is_away or day.date.weekday() >= 5
+        return shifts > 1 or is_holiday or self._is_away or day.date.weekday() >= 5
+
+    @cached_property
+    def _is_away(self) -> bool:
+        return (
+            zone_at(self.life.home, self.life.trips, self.day.waking.span.start) != self.life.home
+        )
 
     @cached_property
     def has_exercise(self) -> bool:
@@ -91,7 +99,9 @@ class Chooser:
             if each.task_type == TaskType.EXERCISE and each.minutes >= A_SESSION
         )
         is_recovering = self.situation.readiness.mode == Readiness.RECOVERY
-        is_spent = self.has_exercise or self.is_long_day
+        before = day.waking.before
+        is_tired = day.naps or day.waking.warnings or not before or before.minutes < A_SHORT_NIGHT
+        is_spent = self.has_exercise or self.is_long_day or is_tired
         return (
             Effort.LIGHT
             if is_recovering or is_spent or sessions >= SESSIONS_ARE_ENOUGH
@@ -151,6 +161,9 @@ class Chooser:
     def _fits(self, activity: CatalogActivity) -> bool:
         if activity.role in Meal.__members__.values():
             return True
+        # Their friends are at home.
+        if self._is_away and activity.role == Role.CONNECT and activity.hours == OpenHours.SOCIABLE:
+            return False
         if activity.effort == Effort.HARD and self._trains_beside:
             return False
         return self._suits_the_day(activity.task_type, activity.effort)
@@ -183,12 +196,12 @@ class Chooser:
         )
 
     @cached_property
-    def _setting_off(self) -> list[Gap]:
+    def _left_clear(self) -> list[Gap]:
         journeys = self.day.near(e.span for e in self.day.busy.events if e.kind == EventKind.TRAVEL)
+        long = [start for start, end in journeys if end - start >= BEFORE_A_JOURNEY]
         return [
-            (start - BEFORE_A_JOURNEY, start)
-            for start, end in journeys
-            if end - start >= BEFORE_A_JOURNEY
+            *((start - BEFORE_A_JOURNEY, start) for start in long),
+            *((start - AROUND_A_NAP[0], end + AROUND_A_NAP[1]) for start, end in self.day.naps),
         ]
 
     def hours_for(self, activity: CatalogActivity) -> list[Gap]:
@@ -207,10 +220,10 @@ class Chooser:
         )
         if activity.role == Role.REST and PartOfDay.EVENING not in activity.parts_of_day:
             # Such as a nap, which would spoil the night.
-            gaps = common(gaps, [(day.wake, day.bed - 6 * HOUR)])
+            gaps = common(gaps, [(lunch + 30, day.bed - 6 * HOUR)])
         if activity.hours in CLOCK_HOURS:
             gaps = common(gaps, day.daily(*CLOCK_HOURS[activity.hours]))
-        closed = [*day.closed(activity), *self._setting_off]
+        closed = [*day.closed(activity), *self._left_clear]
         if activity.role == Role.WORKOUT and activity.effort in CLEAR_OF_BED:
             meals = [day.where(t) for t in day.tasks if t.origin == Origin.MEAL and t.span]
             closed += [(start, end + AFTER_A_MEAL) for start, end in meals]

@@ -115,10 +115,10 @@ class _Meals:
         for meal in [meal for meal in wanted if not self._keep(meal, self._earlier(meal))]:
             if gap := self._find(self.times[meal], MEAL_MINUTES[meal], self._bounds(meal)):
                 self._book(meal, gap, self._earlier(meal))
-            elif self._is_missed(meal):
-                day.warn("meal", f"The day leaves no time for {meal}. Take something with you.")
+            else:
+                self._warn_if_missed(meal)
         if day.life.meals and gone.isdisjoint(EXTRAS):
-            self._fill_long_fasts(is_whole=len(day.life.meals) == len(Meal) and not gone)
+            self._fill_long_fasts([m for m in Meal if m in gone or m not in day.life.meals])
 
     def _earlier(self, meal: str) -> TaskState | None:
         meals = (task for task in self.day.earlier if task.origin == Origin.MEAL)
@@ -181,13 +181,16 @@ class _Meals:
                 return gap[0], min(gap[1], gap[0] + IN_A_BREAK) if is_out else gap[1]
         return None
 
-    def _is_missed(self, meal: str) -> bool:
-        """A fast, a short day, a meal close by and the past are no cause for a warning."""
-        at, (first, last) = self.times[meal], self._bounds(meal)
+    def _warn_if_missed(self, meal: str) -> None:
+        """A fast, a short day and a meal close by are no cause. The past gets no new warning."""
+        day, at, (first, last) = self.day, self.times[meal], self._bounds(meal)
+        message = f"The day leaves no time for {meal}. Take something with you."
         is_fed = any(abs(start - at) < APART[0] for start in self.starts) or first > last
-        return not is_fed and at >= self.day.opens and not holds(self.fast, (at, at + 1))
+        is_news = at >= day.opens or (day.current and message in day.current.all_warnings)
+        if is_news and not is_fed and not holds(self.fast, (at, at + 1)):
+            day.warn("meal", message)
 
-    def _fill_long_fasts(self, *, is_whole: bool) -> None:
+    def _fill_long_fasts(self, left_out: list[Meal]) -> None:
         """A long day gets more. Someone who leaves out a meal is left their gap."""
         day = self.day
         spare = [task for task in day.earlier if _is_extra(task)]
@@ -195,7 +198,9 @@ class _Meals:
         while fasts := [
             (start, end)
             for start, end in pairwise(sorted([*self.starts, day.bed + 30]))
-            if end - start > LONGEST_FAST and (is_whole or end > day.bed) and start not in tried
+            if end - start > LONGEST_FAST
+            and not any(start < self.times[meal] < end for meal in left_out)
+            and start not in tried
         ]:
             start, end = fasts[0]
             tried.add(start)

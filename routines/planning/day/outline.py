@@ -52,7 +52,10 @@ def outline(chooser: Chooser, zones: Sequence[str]) -> list[Opening]:
         Opening(Role.MOBILITY, medium, wake + 15, (wake, wake + 2 * HOUR)),
         Opening(Role.FOCUS, main, best, (peak[0], max(peak[1], dinner))),
         Opening(
-            Role.CONNECT, medium, lunch + 3 * HOUR if is_off else dinner + HOUR, (lunch, bed - HOUR)
+            Role.CONNECT,
+            medium,
+            lunch + 3 * HOUR if is_off else dinner + HOUR,
+            (wake + 3 * HOUR, bed - HOUR),
         ),
         Opening(Role.REFLECT, low, bed - 45, (bed - 2 * HOUR, bed - 10)),
         Opening(Role.UNWIND, low, bed - 105, (dinner + 30, bed - 20)),
@@ -81,13 +84,14 @@ def _by_importance(chooser: Chooser) -> Iterable[Role]:
     """Goals and habits come first. The others take turns, so that a short list varies too."""
     tastes, turn = chooser.situation.tastes, chooser.day.date.toordinal()
     pastimes = _in_turn([Role.CONNECT, Role.UNWIND, Role.STROLL, Role.PRACTICE, Role.REST], turn)
-    liked = [role for role in pastimes if any(map(tastes.is_liked, chooser.life.allowed(role)))]
+    liked = (
+        r for r in pastimes if tastes.likes and any(map(tastes.is_liked, chooser.candidates(r)))
+    )
     goals = _in_turn([role for goal, role in SERVES.items() if goal in tastes.goals], turn)
     rest = [Role.REST] if chooser.situation.readiness.mode == Readiness.RECOVERY else []
-    main = [Role.WORKOUT, *liked[:1], Role.MOBILITY, Role.FOCUS]
-    return dict.fromkeys(
-        [*rest, *goals[:1], Role.SLEEP, *goals, *main, pastimes[0], Role.REFLECT, *pastimes]
-    )
+    first, second = _in_turn([Role.WORKOUT, next(liked, pastimes[0])], turn)
+    main = [first, Role.MOBILITY, second, Role.FOCUS, Role.REFLECT]
+    return dict.fromkeys([*rest, *goals[:1], Role.SLEEP, *goals, *main, *pastimes])
 
 
 def _in_turn(roles: list[Role], turn: int) -> list[Role]:

@@ -163,6 +163,13 @@ def test_lunch_goes_between_meetings_and_waits_for_a_layouts_break():
     assert meals(plan(layout=layout)[0])[1] == ("lunch", time(13, 30))
 
 
+def test_a_left_out_meal_stays_out_and_a_long_shift_still_has_its_break():
+    shift = Event(span_of(MONDAY, time(4), time(12), TZ), "Shift", EventKind.WORK)
+    [state] = plan(events=[shift], meals=["breakfast", "lunch"])
+    assert [role for role, _ in meals(state)] == ["breakfast", "snack", "lunch"]
+    assert [role for role, _ in meals(plan(meals=["lunch"])[0])] == ["lunch"]
+
+
 def test_no_food_is_planned_during_a_fast():
     [state] = plan(limits=limits_of("no food from 6pm to 10am"))
     eaten = [task for task in state.tasks() if task.task_type == "nutrition"]
