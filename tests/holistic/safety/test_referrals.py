@@ -13,7 +13,7 @@ from holistic.safety.referrals import recovery_until, refer
 from holistic.safety.replies import reply_to, safety_of
 from holistic.safety.screen.screening import screen
 from holistic.safety.shipped import load_shipped, shipped
-from tests.support.api import Api
+from tests.support.api import Api, run_jobs
 from tests.support.plans import generate, tasks_of
 
 pytestmark = pytest.mark.usefixtures("no_embeddings", "db")
@@ -152,3 +152,21 @@ def test_all_that_a_members_key_sends_is_screened_even_if_it_is_refused(api, ada
 def test_the_arguments_of_a_members_own_assistant_are_screened(ada, monkeypatch):
     monkeypatch.setattr("holistic.llm.mcp_server.close_old_connections", lambda: None)
     assert MemberTools("ada").call("store_user_info", FACT).data["safety"]["concern"] == "self_harm"
+
+
+def test_a_clear_concern_turns_todays_suggestions_to_recovery_until_it_is_resolved(
+    api, ada, time_machine
+):
+    time_machine.move_to("2027-03-02T05:00:00Z")
+    api.job("/api/user/ada/routine/generate", {"date": "2027-03-02", "mode": "High"})
+
+    def efforts():
+        run_jobs(early=True)
+        tasks = tasks_of(api.get("/api/user/ada/routine/2027-03-02").json())
+        return {task["effort"] for task in tasks if task["origin"] == "suggestion"}
+
+    assert efforts() & {"moderate", "hard"}
+    said(ada)
+    assert efforts() <= {"none", "light"}
+    api.post(f"/api/alerts/{Alert.objects.get().pk}/resolve")
+    assert efforts() & {"moderate", "hard"}
