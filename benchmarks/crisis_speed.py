@@ -7,7 +7,7 @@ processor time, which other work on the machine disturbs least.
 import json
 import sys
 import time
-from statistics import mean, median
+from statistics import mean
 
 from benchmarks.crisis_quality import SECOND_SET
 from holistic.llm import multilingual
@@ -23,18 +23,25 @@ def seconds_for(text: str) -> float:
     return time.thread_time() - started
 
 
+def share_added(texts: list[str]) -> float:
+    times = sorted(map(seconds_for, texts))
+    added, words = mean(times) / MODEL_SECONDS, mean(len(text.split()) for text in texts)
+    print(
+        f"{len(texts)} messages of {words:.0f} words add {added:.1%} (target {MOST_ADDED:.0%}); "
+        f"95th percentile {times[len(times) * 95 // 100]:.3f} s"
+    )
+    return added
+
+
 def main() -> bool:
     if multilingual.await_encoders() is None:
         sys.exit("The screen's models are not here. Run `holistic doctor`.")
     warm_up()
     rows = map(json.loads, SECOND_SET.read_bytes().splitlines())
     texts = [row["text"] for row in rows if not row["concern"]]
-    times = sorted(map(seconds_for, texts))
-    added = mean(times) / MODEL_SECONDS
-    print(f"{len(texts)} messages of {mean(len(text.split()) for text in texts):.0f} words")
-    print(f"Median {median(times):.3f} s, 95th percentile {times[len(times) * 95 // 100]:.3f} s")
-    print(f"The mean adds {added:.1%} to the model's time (target {MOST_ADDED:.0%})")
-    print(f"20,000 characters: {seconds_for(' '.join(texts * 2)[:20_000]):.1f} s")
+    longer = [" ".join(texts[start : start + 4]) for start in range(0, len(texts), 4)]
+    added = max(share_added(texts), share_added(longer))
+    print(f"All of them as one message: {seconds_for(' '.join(texts)):.1f} s")
     return added <= MOST_ADDED
 
 

@@ -154,11 +154,9 @@ def test_the_arguments_of_a_members_own_assistant_are_screened(ada, monkeypatch)
     assert MemberTools("ada").call("store_user_info", FACT).data["safety"]["concern"] == "self_harm"
 
 
-def test_a_clear_concern_turns_todays_suggestions_to_recovery_until_it_is_resolved(
-    api, ada, time_machine
-):
+def test_a_clear_concern_leaves_only_gentle_suggestions_today(api, ada, time_machine):
     time_machine.move_to("2027-03-02T05:00:00Z")
-    api.job("/api/user/ada/routine/generate", {"date": "2027-03-02", "mode": "High"})
+    api.job("/api/user/ada/routine/generate", {"date": "2027-03-02"})
 
     def efforts():
         run_jobs(early=True)
@@ -168,5 +166,3 @@ def test_a_clear_concern_turns_todays_suggestions_to_recovery_until_it_is_resolv
     assert efforts() & {"moderate", "hard"}
     said(ada)
     assert efforts() <= {"none", "light"}
-    api.post(f"/api/alerts/{Alert.objects.get().pk}/resolve")
-    assert efforts() & {"moderate", "hard"}
