@@ -32,6 +32,8 @@ class FoundFact(BaseModel):
     value: str
     key: str
     category: Annotated[Category, BeforeValidator(lowered)]
+    # A second chance to catch a constraint that is filed under another category.
+    medical: bool = False
 
 
 class FoundFacts(BaseModel):
@@ -97,6 +99,7 @@ def store_found(member: Member, found: list[tuple[Message, FoundFact]]) -> list[
                     mode="add" if adds else None,
                     now=source.sent_at,
                     source_id=source.pk,
+                    is_health_matter=fact.medical,
                 )
             )
             written.add(slot)

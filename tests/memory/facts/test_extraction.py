@@ -204,6 +204,15 @@ def test_a_fact_is_tied_to_its_message_by_citation_in_any_language(ada, model, s
     assert known(ada) == [("peanuts", said)]
 
 
+def test_a_medical_fact_binds_plans_whatever_its_category(api, ada, model):
+    turn(ada, "Mam padaczkę")
+    [fact] = reply((1, "identity", "zdrowie", "padaczka"))["facts"]
+    model.script({"facts": [fact | {"medical": True}]})
+    extract_facts(ada)
+    [constraint] = api.get("/api/user/ada/constraints").json()["results"]
+    assert (constraint["value"], constraint["status"]) == ("padaczka", "needs_review")
+
+
 def test_a_constraint_that_cites_no_message_is_sent_back(ada, model):
     turn(ada, "I'm allergic to peanuts")
     model.script(*(reply((number, "constraint", "allergy", "peanuts")) for number in (0, 1)))
