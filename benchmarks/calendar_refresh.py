@@ -16,8 +16,8 @@ from typing import Any
 
 import django
 
-from benchmarks.calendar_cost import Caller
 from benchmarks.harness.calendars import made_up_calendar
+from benchmarks.harness.caller import Caller
 from benchmarks.harness.server import command, installation
 from benchmarks.harness.site import Page, Site
 

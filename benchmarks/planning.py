@@ -80,7 +80,7 @@ def measure_refitting() -> bool:
     for changed, refit in zip(("1 day changes", "7 days change"), refits, strict=True):
         ratio = f"{refit / week:.2f} x (target {MOST_FOR_A_REFIT})"
         print(f"Refitting it when {changed}: {refit * 1000:.0f} ms, {ratio}")
-    return max(refits) / week <= MOST_FOR_A_REFIT
+    return bool(max(refits) / week <= MOST_FOR_A_REFIT)
 
 
 def main() -> int:

@@ -21,6 +21,7 @@ def send(request: Request) -> Reply:
         return reply
     wire = wire_responses if settings.HOLISTIC_LLM_API == "responses" else wire_chat
     body = {"model": request.model, **wire.write(request), **_options(request)}
+    compatible: Reply
     fingerprint, compatible = client.post(
         wire.PATH, body, lambda answer: (answer.get("system_fingerprint"), wire.read(answer))
     )

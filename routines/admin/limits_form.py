@@ -50,7 +50,8 @@ class LimitsForm(forms.Form):
         names = [*map(str, Strain), *sorted(start.avoid_strains - STRAINS)]
         strains.choices = [(name, name.capitalize()) for name in names]
         self._rows = range(len(start.hours) + 1)
-        for row, hours in enumerate([*initial["hours"], {}]):
+        given: list[dict[str, str]] = [*initial["hours"], {}]
+        for row, hours in enumerate(given):
             for part, label in HOURS_PARTS.items():
                 shown = {"list": "applies-to"} if part == "applies_to" else {"type": "time"}
                 self.fields[f"{part}_{row}"] = forms.CharField(
@@ -67,7 +68,7 @@ class LimitsForm(forms.Form):
         data = self.cleaned_data
         if data.get("seen") != self._state:
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["seen"] = self._state  # type: ignore[index]
+            self.data["seen"] = self._state
             raise forms.ValidationError(
                 "Its words or limits changed after you opened this page. Read them above, "
                 "and save again if yours still fit."

@@ -19,8 +19,8 @@ class ClockField(forms.TimeField):
 
     def __init__(self, **options: Any) -> None:
         widget = forms.TimeInput({"class": " ".join(INPUT_CLASSES), "size": 8}, "%H:%M")
-        options = {"required": False, "widget": widget} | options
-        super().__init__(**options)
+        usual: dict[str, Any] = {"required": False, "widget": widget}
+        super().__init__(**usual | options)
 
     def to_python(self, value: Any) -> time | None:
         if isinstance(value, time) or not (value or "").strip():

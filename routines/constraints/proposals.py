@@ -83,6 +83,6 @@ def _ask(standing: Standing) -> Limits:
     foods = {term.name for name in reply.avoid_foods for term in current_table().foods.named(name)}
     return Limits(
         avoid_foods=frozenset(foods - {EATING}),
-        max_effort=None if reply.max_effort == Effort.HARD else Effort(reply.max_effort),
+        max_effort=None if reply.max_effort == "hard" else Effort(reply.max_effort),
         avoid_strains=STRAINS.intersection(name.lower() for name in reply.avoid_strains),
     )

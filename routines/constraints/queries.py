@@ -1,5 +1,6 @@
 """Limits are worked out when they are read, so a change to the table holds at once."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -31,7 +32,7 @@ def _table(**version: object) -> Table:
     return Table(map(as_term, TermRow.objects.values()))
 
 
-def as_term(row: dict[str, Any]) -> Term:
+def as_term(row: Mapping[str, Any]) -> Term:
     return Term(
         name=row["name"],
         kind=TermKind(row["kind"]),

@@ -1,6 +1,7 @@
 """What a request set for one day, and whether it still holds when the day is planned again."""
 
 from datetime import date, time
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from routines.common.choices import Readiness
@@ -39,8 +40,9 @@ def order_behind(plan: Plan, profile: Profile, own: dict[str, str]) -> PlanOrder
         held |= {} if own["archetype"] else {"archetype": plan.archetype}
     times = {n: time.fromisoformat(held.pop(n)) for n in ("wake_time", "bed_time") if n in held}
     timeline = list(map(Slot.model_validate, plan.energy_timeline))
+    given: dict[str, Any] = held | times
     return PlanOrder.model_construct(
-        **held | times,
+        **given,
         preferences={key: plan.preferences[key] for key in asked},
         behavior_analysis=plan.behavior_analysis,
         circadian_analysis=CircadianAnalysis(energy_timeline=timeline),

@@ -43,7 +43,8 @@ def _unit(rows: Floats) -> Floats:
 
 
 def _kernel(cosines: Floats) -> Floats:
-    return np.exp(SHARPNESS * (cosines - 1))
+    likeness: Floats = np.exp(SHARPNESS * (cosines - 1))
+    return likeness
 
 
 def _total(by_concern: Floats, cosines: Floats, is_crisis: NDArray[np.bool_]) -> Floats:
@@ -75,11 +76,12 @@ class Scorer:
         quick, again = (rows @ rows.T for rows in stored.astype(np.float32) / BYTE_SCALE)
         wanted = np.array([[each == c for c in Concern] for each in concerns], np.float32)
         is_crisis, itself = wanted.sum(1) > 0, np.eye(len(wanted), dtype=np.float32)
-        weights, left_out = [], []
+        weights: list[Floats] = []
+        left_out: list[Floats] = []
         for cosines in (quick, (quick + again) / 2):
             inverse = np.linalg.inv(_kernel(cosines) + RIDGE * itself)
             weights.append(inverse @ wanted)
-            unseen = wanted - weights[-1] / inverse.diagonal()[:, None]
+            unseen: Floats = wanted - weights[-1] / inverse.diagonal()[:, None]
             left_out.append(_total(unseen, cosines - 2 * itself, is_crisis))
         return cls(centres, stored, np.array(weights), is_crisis, digest), np.array(left_out)
 

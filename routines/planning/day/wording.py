@@ -121,7 +121,12 @@ def _in_these_words(chooser: Chooser, task: TaskState, words: Words) -> TaskStat
     shown = read_contents(chooser.life.table, f"{title}\n{words.description}").effort
     is_hard = shown == Effort.HARD and task.task_type not in DESK
     effort = Effort.HARD.value if is_hard else None
-    unknown = {"activity": "", "effort": effort, "ingredients": None, "strains": []}
+    unknown: dict[str, object] = {
+        "activity": "",
+        "effort": effort,
+        "ingredients": None,
+        "strains": [],
+    }
     return task.model_copy(update={"title": title, "description": words.description, **unknown})
 
 
