@@ -10,7 +10,7 @@ from formulas.compiling.agenda_check.prose import check_labels, check_prose
 from formulas.compiling.agenda_check.verdicts import check_rules
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
 from formulas.compiling.outline.policy import Policy
-from formulas.compiling.outline.reader import read_policy
+from formulas.compiling.outline.reader import read_outline
 from formulas.language import Finding, Formula
 
 __all__ = ["check_against_agenda", "findings_of"]
@@ -27,7 +27,7 @@ def findings_of(formula: Formula, agenda: str) -> list[Finding]:
 def check_against_agenda(formula: Formula, agenda: str) -> list[Finding]:
     """Where the seed departs from the agenda, errors first, and what could not be verified."""
     try:
-        findings = list(_check_outline(formula, read_policy(agenda)))
+        findings = list(_check_outline(formula, read_outline(agenda).policy))
     except NotAnOutline as refusal:
         findings = list(check_prose(formula, agenda, refusal.line))
     except OutlineError as refusal:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from math import ceil
 
-from formulas.compiling.agenda_check.probe_runner import Outcome, ProbeRunner, unverified
+from formulas.compiling.agenda_check.probe_runner import TOLERANCE, Outcome, ProbeRunner, unverified
 from formulas.compiling.agenda_check.sampling import sample, suspects
-from formulas.compiling.outline.policy import Award, Row
+from formulas.compiling.agenda_check.totals import MAX_ROWS
+from formulas.compiling.outline.policy import Aged, Award, Band, Is, Row, leaves
+from formulas.compiling.outline.scope import MARGIN
 from formulas.compiling.outline.words import show
 from formulas.language import Finding
-
-# How far to either side of a band's edge to probe: two days, as years have no fixed length.
-_MARGIN = Fraction(2, 365)
 
 
 def check_ages(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
@@ -20,8 +20,11 @@ def check_ages(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
         message = f"The seed reads no dates, so the weights (line {bands[0].line}) went unverified."
         yield unverified("compute", message)
         return
+    if not bands and any(isinstance(leaf, Aged) for leaf in leaves(runner.policy.clauses())):
+        # Age limits are probed with the rules that have them.
+        awards = [a for a in awards if all(isinstance(c, Is) for c in a.only + runner.policy.scope)]
     edges = [band.start for band in bands[1:]]
-    ages = [edge + side * _MARGIN for edge in edges for side in (1, -1)]
+    ages = [edge + side * MARGIN for edge in edges for side in (1, -1)]
     ages.append(max(edges, default=Fraction(0)) + 20)
     weighted = sample([award for award in awards if award.points])
     for firm, probes in (
@@ -31,16 +34,34 @@ def check_ages(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
         rows = [replace(runner.earning(a), age=age) for a in weighted for age in probes if age >= 0]
         for row in suspects(runner, rows):
             if found := runner.wrong(row):
-                yield _wrong_weight(
-                    runner, row, found, firm=firm and not (runner.policy.open_lines and not bands)
-                )
+                yield _wrong_weight(runner, row, found, firm=firm)
                 return
         runner.proven += rows if firm and bands else []
+    for band in bands if weighted else ():
+        yield from _check_proviso(runner, band, weighted[0])
+
+
+def _check_proviso(runner: ProbeRunner, band: Band, award: Award) -> Iterator[Finding]:
+    """Only a warning: which documents are "recent", and what the spared are worth, is open."""
+    test, age = band.dropped_if, band.start + MARGIN
+    if not (match := band.spared or (test.match if test else ())):
+        return
+    rows = [replace(runner.row(band.spared + award.only, dict([award.fact])), age=age)]
+    rows += [runner.row(test.match)] * min(ceil(test.span.low or 0), MAX_ROWS) if test else []
+    found = runner.run(rows) if all(map(runner.can_tell, match)) else None
+    if not found or found.score is None:
+        yield unverified(
+            "extract.fields",
+            f"No field matches the proviso on line {band.line}, so it went unverified.",
+        )
+    elif abs(found.score - (score := runner.policy.score(rows))) > TOLERANCE:
+        message = f"By line {band.line}, {runner.describe(rows)} should score {show(score)}, not {show(found.score)}."
+        yield Finding("warning", "wrong_weight", runner.path(runner.score_name), message)
 
 
 def _wrong_weight(runner: ProbeRunner, row: Row, found: Outcome, *, firm: bool) -> Finding:
     lines = [band.line for band in runner.policy.bands if row.age >= band.start]
-    weight = show(runner.policy.weight(row.age))
+    weight = show(runner.policy.weight(row))
     said = (
         f"(line {lines[-1]}) gives a row of this age the weight {weight}"
         if lines

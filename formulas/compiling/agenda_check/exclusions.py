@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
-from formulas.compiling.agenda_check.probe_runner import Outcome, ProbeRunner, unverified
-from formulas.compiling.agenda_check.sampling import sample, suspects
-from formulas.compiling.outline.policy import CountTest, Is, Policy, Row, matches
+from formulas.compiling.agenda_check.probe_runner import Outcome, ProbeRunner, departure, unverified
+from formulas.compiling.agenda_check.sampling import sample, spread, suspects
+from formulas.compiling.outline.policy import Clause, CountTest, Is, Policy, Row, matches
 from formulas.compiling.outline.words import content
 from formulas.language import Finding, fold
 
 CODE = "excluded_rows_count"
 
 
-def rule_of(policy: Policy, test: Is) -> str:
+def rule_of(policy: Policy, test: Clause) -> str:
+    if not isinstance(test, Is):
+        return f"The agenda (line {test.line}) says which rows count"
     term = policy.terms[test.term]
     values = " or ".join(term.label if value is True else str(value) for value in test.values)
     verb = "leaves out" if test.negated else "counts only"
@@ -21,19 +23,46 @@ def rule_of(policy: Policy, test: Is) -> str:
 def check_exclusions(runner: ProbeRunner) -> Iterator[Finding]:
     """One finding for each rule that the seed breaks, however many of its steps break it."""
     policy = runner.policy
-    cases: dict[Is, list[Row]] = {test: [] for test in policy.scope}
+    cases: dict[Clause, list[Row]] = {test: [] for test in policy.scope}
     for award in sample(policy.awards):
-        for test in award.only:
+        for test in dict.fromkeys(policy.scope + award.only):
             cases.setdefault(test, []).append(runner.earning(award))
     for counted in policy.tests():
         if isinstance(counted, CountTest):
-            for test in set(counted.match) & cases.keys():
+            for test in {*counted.match, *policy.scope} & cases.keys():
                 cases[test].append(runner.row(counted.match))
-    reported: set[str] = set()
+    reported: set[object] = set()
     for test, rows in cases.items():
-        if test.term not in reported and (finding := _check(runner, test, rows)):
-            reported.add(test.term)
-            yield finding
+        about = test.term if isinstance(test, Is) else test
+        check = (
+            _check(runner, test, rows) if isinstance(test, Is) else _check_mixed(runner, test, rows)
+        )
+        if about not in reported and check:
+            reported.add(about)
+            yield check
+
+
+def _check_mixed(runner: ProbeRunner, test: Clause, rows: list[Row]) -> Finding | None:
+    """An age or a combination of values, on each side of which the points must be right."""
+    rule = rule_of(runner.policy, test)
+    if not runner.can_tell(test):
+        return unverified("extract.fields", f"{rule}. No field matches, so this went unverified.")
+    for row in spread([row for row in rows if not runner.wrong(row)]):
+        for changed, _ in runner.failing(row, test):
+            if found := runner.wrong(changed):
+                path = runner.path(next(iter(runner.moved(found)), runner.score_name))
+                code = "wrong_points" if test.holds(changed) else CODE
+                message = f"{rule}, and the seed differs. {runner.example(changed, found)}"
+                is_fair = _lacks_base(runner, changed) or runner.hangs_on_unpaired([changed])
+                return departure(code, path, message, unless=is_fair)
+    return None
+
+
+def _lacks_base(runner: ProbeRunner, row: Row) -> bool:
+    """Whether the row has a modifier, and none of the values that have points."""
+    awards = runner.policy.awards
+    kinds = {award.is_modifier for award in awards if award.fact in row.facts.items()}
+    return kinds == {True} and not all(award.is_modifier for award in awards)
 
 
 def _check(runner: ProbeRunner, test: Is, rows: list[Row]) -> Finding | None:
@@ -48,30 +77,30 @@ def _check(runner: ProbeRunner, test: Is, rows: list[Row]) -> Finding | None:
             found = runner.run([excluded], option)
             if found and runner.misscores(excluded, found):
                 path = runner.path(next(iter(runner.moved(found)), None))
-                return _leak(runner, test, path, runner.example(excluded, found, option))
+                return _leak(runner, test, excluded, path, runner.example(excluded, found, option))
             if (
                 found
                 and test.term in runner.gates
                 and (step := _counted(runner, test, excluded, found))
             ):
                 example = f"Example: {runner.describe([excluded], option)} is counted in {step}."
-                faults.append(_leak(runner, test, runner.path(step), example))
+                faults.append(_leak(runner, test, excluded, runner.path(step), example))
     return faults[0] if faults else None
 
 
 def _counted(runner: ProbeRunner, rule: Is, row: Row, found: Outcome) -> str | None:
     policy = runner.policy
     counts = (test for test in policy.tests() if isinstance(test, CountTest))
-    is_wanted = any(rule not in award.only for award in policy.awards)
-    if is_wanted or any(matches(test.match, row) for test in counts):
+    is_wanted = any(rule not in policy.scope + award.only for award in policy.awards)
+    if is_wanted or any(matches(test.match + policy.scope, row) for test in counts):
         return None
     return next(
         (name for name, n in found.values.items() if fold(name) == "n_incidents" and n), None
     )
 
 
-def _leak(runner: ProbeRunner, test: Is, path: str, example: str) -> Finding:
-    if test.term not in runner.gates:
+def _leak(runner: ProbeRunner, test: Is, row: Row, path: str, example: str) -> Finding:
+    if test.term not in runner.gates and _lacks_base(runner, row):
         message = f"Modifiers add points to a row that has none, which may not be meant. {example}"
         return Finding("warning", "modifier_without_base", path, message)
     message = f"{rule_of(runner.policy, test)}, but the seed does not filter on that. {example}"

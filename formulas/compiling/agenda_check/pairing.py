@@ -11,7 +11,7 @@ from formulas.compiling.agenda_check.similarity import (
     similarity,
     wordings,
 )
-from formulas.compiling.outline.policy import CountTest, Fact, Is, Policy, Value
+from formulas.compiling.outline.policy import Fact, Is, Policy, Value, leaves
 from formulas.language import Formula
 
 Setting = dict[str, Value]
@@ -39,10 +39,11 @@ class Pairing:
             for word in {offered.label, *offered.words}:
                 self._index[word].append(offered)
 
-        tests = {*policy.scope, *(test for award in policy.awards for test in award.only)}
-        tests |= {t for test in policy.tests() if isinstance(test, CountTest) for t in test.match}
+        tests = {test for test in leaves(policy.clauses()) if isinstance(test, Is)}
         self._awarded = {award.fact for award in policy.awards}
-        live = {(test.term, value) for test in tests for value in allowed(policy, test)}
+        live = {
+            (test.term, value) for test in tests for value in (*test.values, *allowed(policy, test))
+        }
         live |= self._awarded
         names = {test.term for test in tests} | {term for term, _ in live}
         wanted = [w for term in policy.terms.values() if term.name in names for w in wordings(term)]

@@ -40,6 +40,7 @@ def check_points(runner: ProbeRunner) -> Iterator[Finding]:
     runner.proven = [runner.earning(award) for award in right]
     yield from _check_unscored(runner, paired)
     yield from _check_together(runner, right)
+    yield from _check_alone(runner, right)
     yield from _check_invented(runner, right) if len(right) == len(awards) else ()
     yield from check_ages(runner, right)
 
@@ -56,19 +57,19 @@ def _blame(runner: ProbeRunner, award: Award) -> str:
 
 
 def _check_start(runner: ProbeRunner) -> Iterator[Finding]:
-    score, start = runner.baseline.score or Fraction(0), runner.policy.start
+    score, start = runner.baseline.score or Fraction(0), runner.policy.score([])
     if score != start:
         message = f"With no rows the score is {show(score)}, but should be {show(start)}."
         yield departure(
             "wrong_points",
             runner.path(runner.score_name),
             message,
-            unless=runner.formula.attributes or runner.policy.open_lines,
+            unless=runner.formula.attributes,
         )
 
 
 def _without(row: Row, award: Award) -> Row:
-    return Row({term: value for term, value in row.facts.items() if term != award.fact[0]})
+    return Row({term: value for term, value in row.facts.items() if term != award.fact[0]}, row.age)
 
 
 def _base_is_right(runner: ProbeRunner, award: Award) -> bool:
@@ -82,10 +83,7 @@ def _check_award(runner: ProbeRunner, award: Award) -> Finding | None:
             continue
         said = f'The agenda (line {award.line}) gives "{award.label}" {show(award.points)} points.'
         message = f"{said} {runner.example(row, found, option)}"
-        is_ignored = runner.added(found) == runner.policy.points(_without(row, award))
-        if is_ignored and award.line in runner.policy.open_lines:
-            note = "That line has a proviso that could not be read, so this went unverified."
-            return unverified(_blame(runner, award), f"{message} {note}")
+        is_ignored = runner.added(found) == runner.worth(_without(row, award))
         if is_ignored and runner.hangs_on_unpaired([Row(dict([award.fact]))]):
             note = "The step also reads fields that the agenda lacks, so this went unverified."
             return unverified(_blame(runner, award), f"{message} {note}")
@@ -143,8 +141,17 @@ def _check_invented(runner: ProbeRunner, awards: list[Award]) -> Iterator[Findin
                 "extract.fields",
                 f"Nothing in the agenda matches {name} = {value!r}, so it went unverified. With "
                 f"it, {runner.describe([row])} scores {show(runner.added(found))} instead of "
-                f"{show(runner.policy.points(row))}.",
+                f"{show(runner.worth(row))}.",
             )
+
+
+def _check_alone(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
+    """Points for a mention need no scored value beside them, but a seed may fairly ask for one."""
+    for award in spread([award for award in awards if award.is_modifier]):
+        row = runner.row(award.only, dict([award.fact]))
+        if row != runner.earning(award) and (found := runner.wrong(row)):
+            message = f'"{award.label}" (line {award.line}) needs no other value. {runner.example(row, found)}'
+            yield Finding("warning", "wrong_points", _blame(runner, award), message)
 
 
 def _check_together(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
@@ -164,10 +171,5 @@ def _check_together(runner: ProbeRunner, awards: list[Award]) -> Iterator[Findin
                 message = (
                     f"Every modifier that applies adds its points. {runner.example(row, found)}"
                 )
-                yield departure(
-                    "wrong_points",
-                    runner.path(runner.score_name),
-                    message,
-                    unless=runner.policy.open_lines,
-                )
+                yield Finding("error", "wrong_points", runner.path(runner.score_name), message)
                 break

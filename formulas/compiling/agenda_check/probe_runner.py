@@ -9,7 +9,19 @@ from typing import Any
 
 from formulas.compiling.agenda_check.pairing import Pairing, Setting, allowed
 from formulas.compiling.agenda_check.prose import step_path
-from formulas.compiling.outline.policy import Award, Fact, Is, Match, Policy, Row, Value
+from formulas.compiling.outline.policy import (
+    Award,
+    Clause,
+    Fact,
+    Is,
+    Match,
+    Policy,
+    Row,
+    Value,
+    leaves,
+    terms_of,
+)
+from formulas.compiling.outline.scope import meeting, variations
 from formulas.compiling.outline.words import is_blank, show
 from formulas.language import AGE_YEARS, EvaluationError, Finding, Formula, fold
 
@@ -49,41 +61,77 @@ class ProbeRunner:
         self.proven: list[Row] = []
         # Settings of unpaired fields without which the seed ignores every row.
         self.background: Setting = {}
-        self.gates = {test.term for test in policy.scope}
         scored = {award.fact[0] for award in policy.awards}
-        self.gates |= {test.term for award in policy.awards for test in award.only} - scored
+        asked = {term for award in policy.awards for term in terms_of(award.only)}
+        self.gates = (terms_of(policy.scope) | asked) - scored
         self._defaults = _defaults(formula, self.pairing)
         self.score_name = _score_name(formula)
         self._reads: dict[str, set[str]] = {}
-        self._earning: dict[int, Row] = {}
+        self._earning: dict[Award, Row] = {}
         self.baseline = self._baseline()
 
     def row(self, match: Match, facts: dict[str, Value] | None = None) -> Row:
-        """A row that passes `match`, with paired values where there is a choice."""
+        """A row that counts and passes `match`, with paired values where there is a choice."""
+        match = (*self.policy.scope, *match, *(Is(t, (v,)) for t, v in (facts or {}).items()))
+        plain = [test for test in match if isinstance(test, Is)]
         chosen: dict[str, Value] = {}
-        for term in dict.fromkeys(test.term for test in match):
-            tests = [test for test in match if test.term == term]
+        for term in dict.fromkeys(test.term for test in plain):
+            tests = [test for test in plain if test.term == term]
             values = allowed(self.policy, tests[0])
             for test in tests[1:]:
                 values = [value for value in values if (value in test.values) != test.negated]
             if values:
                 chosen[term] = next((v for v in values if self.knows((term, v))), values[0])
-        return Row(chosen | (facts or {}))
+        row = Row(chosen | (facts or {}))
+        # A seed may fairly treat a field that is left out in another way, so none is.
+        rest = tuple(clause for clause in match if not isinstance(clause, Is))
+        return meeting(self.policy, row, rest, match) or row
 
     def earning(self, award: Award) -> Row:
-        if award.line not in self._earning:
-            self._earning[award.line] = self.row(award.only, dict([award.fact]))
-        return self._earning[award.line]
+        """A flag is tried beside a scored value, where every reading gives it its points."""
+        if award not in self._earning:
+            row = self.row(award.only, dict([award.fact]))
+            bases = [a for a in self.policy.awards if not a.is_modifier and self.knows(a.fact)]
+            if (
+                award.is_modifier
+                and bases
+                and all(a.is_modifier for a in self.policy.awards_for(row))
+            ):
+                tries = (self.row(award.only + a.only, dict([a.fact, award.fact])) for a in bases)
+                row = next((each for each in tries if award in self.policy.awards_for(each)), row)
+            self._earning[award] = row
+        return self._earning[award]
 
-    def failing(self, row: Row, test: Is) -> Iterator[tuple[Row, int]]:
-        """The row changed to fail `test`, in each way that the seed can say, with its option."""
+    def failing(self, row: Row, test: Clause) -> Iterator[tuple[Row, int]]:
+        """The row changed to fail `test`, in each way that the seed can say, with its option.
+
+        For an age or a combination, the changes that still pass are given too.
+        """
+        if not isinstance(test, Is):
+            terms = terms_of((test,))
+            for each in variations(self.policy, row, (test,)) if self.can_tell(test) else ():
+                if all(self.knows(fact) for fact in each.facts.items() if fact[0] in terms):
+                    yield each, 0
+            return
         values = self.policy.terms[test.term].values
         if not values and not test.negated:
-            yield Row({term: value for term, value in row.facts.items() if term != test.term}), 0
+            if self.knows((test.term, True)):
+                yield (
+                    Row({t: value for t, value in row.facts.items() if t != test.term}, row.age),
+                    0,
+                )
         for value in values or [True]:
             if (value in test.values) == test.negated:
                 for option in range(len(self.pairing.options.get((test.term, value), ()))):
-                    yield Row({**row.facts, test.term: value}), option
+                    yield Row({**row.facts, test.term: value}, row.age), option
+
+    def can_tell(self, clause: Clause) -> bool:
+        """Whether the seed has a way to say every value that the clause names."""
+        tests = [leaf for leaf in leaves((clause,)) if isinstance(leaf, Is)]
+        return all(self.knows((test.term, value)) for test in tests for value in test.values)
+
+    def worth(self, row: Row) -> Fraction:
+        return self.policy.score([row]) - self.policy.score([])
 
     def knows(self, fact: Fact) -> bool:
         return fact in self.pairing.options
@@ -124,7 +172,7 @@ class ProbeRunner:
     def misscores(self, row: Row, found: Outcome) -> bool:
         if found.score is None or not self.policy.awards:
             return False
-        return abs(self.added(found) - self.policy.points(row)) > TOLERANCE
+        return abs(self.added(found) - self.worth(row)) > TOLERANCE
 
     def wrong(self, row: Row, option: int = 0) -> Outcome | None:
         """What the seed makes of this one row, if that is not the agenda's score."""
@@ -134,7 +182,7 @@ class ProbeRunner:
     def example(self, row: Row, found: Outcome, option: int = 0) -> str:
         return (
             f"Example: {self.describe([row], option)} scores {show(self.added(found))}, "
-            f"but should score {show(self.policy.points(row))}."
+            f"but should score {show(self.worth(row))}."
         )
 
     def moved(self, found: Outcome, before: Outcome | None = None) -> list[str]:

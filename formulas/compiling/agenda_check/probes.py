@@ -10,7 +10,17 @@ from formulas.compiling.agenda_check.pairing import allowed
 from formulas.compiling.agenda_check.probe_runner import ProbeRunner
 from formulas.compiling.agenda_check.sampling import spread
 from formulas.compiling.agenda_check.totals import MAX_ROWS, Totals
-from formulas.compiling.outline.policy import CountTest, Is, Row, ScoreTest, Test, matches
+from formulas.compiling.outline.policy import (
+    Clause,
+    CountTest,
+    Is,
+    Row,
+    ScoreTest,
+    Test,
+    matches,
+    terms_of,
+)
+from formulas.compiling.outline.syntax import find
 
 # A count that meets any fair reading of "several" or "consistently".
 _PLENTY = 12
@@ -23,7 +33,7 @@ class Probe:
     # False where the agenda can fairly be read another way.
     is_firm: bool = True
     # The part of the test that these rows were made to fail.
-    misses: Is | None = None
+    misses: Clause | None = None
     option: int = 0
 
 
@@ -90,6 +100,7 @@ class Probes:
         alike = [base] + [
             _with(base, part.term, value)
             for part in test.match
+            if isinstance(part, Is)
             for value in allowed(self._policy, part)
             if value != base.facts.get(part.term)
         ]
@@ -98,17 +109,22 @@ class Probes:
                 yield Probe([row] * n, test, not test.is_vague or n >= _PLENTY)
         if len(alike) > 1:
             yield Probe(list(islice(cycle(alike), enough)), test)
-        for part in test.match:
+        # "Reviews describe…" may be meant of every review, whatever the general rule says.
+        is_loose = bool(find("telling", test.text)) or any(
+            isinstance(part, Is) and part.values == (True,) for part in test.match
+        )
+        for part in dict.fromkeys(test.match + self._policy.scope):
+            # So may a count beside weights by age, of which one says "ignored".
+            is_weight = bool(self._policy.bands) and not terms_of((part,))
+            is_firm = part in test.match or not (is_loose or is_weight)
             for row, option in self._trial.failing(base, part):
-                yield Probe([row] * enough, test, part not in test.doubtful, part, option)
-        years = test.within_years
-        for age in [years * Fraction(9, 10), years * Fraction(11, 10)] if years else [Fraction(20)]:
-            if not self._policy.bands and (years or self._trial.formula.needs_dates):
-                yield Probe([replace(base, age=age)] * enough, test)
+                yield Probe([row] * enough, test, is_firm, part, option)
+        if not self._policy.bands and self._trial.formula.needs_dates:
+            yield Probe([replace(base, age=Fraction(20))] * enough, test)
 
 
 def _with(row: Row, term: str, value: str | bool) -> Row:
-    return Row({**row.facts, term: value})
+    return Row({**row.facts, term: value}, row.age)
 
 
 def _enough(test: CountTest) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from formulas.compiling.outline.typography import plain
-from formulas.compiling.outline.verdicts import declared_labels
+from formulas.compiling.outline.reader import declared_labels
 from formulas.compiling.outline.words import NUMBER, number, show, stems, with_digits
 from formulas.language import Finding, Formula, fold
 
@@ -38,7 +38,7 @@ def _gives_text(formula: Formula) -> bool:
 
 def check_prose(formula: Formula, agenda: str, line: int) -> Iterator[Finding]:
     text = " ".join(plain(agenda).replace("*", "").split())
-    declared = declared_labels(text)
+    declared = declared_labels(agenda)
     if {fold(str(verdict)) for verdict in formula.verdicts} & set(map(fold, declared)):
         yield from check_labels(formula, declared)
     else:
@@ -59,7 +59,7 @@ def _labels_in_text(formula: Formula, text: str) -> Iterator[Finding]:
         if isinstance(verdict, str) and f" {' '.join(stems(verdict))} " not in words:
             message = f"The seed gives the verdict {verdict!r}, which the agenda never mentions."
             yield Finding(
-                "error", "unknown_verdict", step_path(formula, formula.verdict_name), message
+                "warning", "unknown_verdict", step_path(formula, formula.verdict_name), message
             )
 
 

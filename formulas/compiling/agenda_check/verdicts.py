@@ -7,13 +7,12 @@ from formulas.compiling.agenda_check.probe_runner import (
     TOLERANCE,
     Outcome,
     ProbeRunner,
-    departure,
     unverified,
 )
 from formulas.compiling.agenda_check.probes import Probe, Probes
 from formulas.compiling.agenda_check.sampling import combinable_groups, overlay
 from formulas.compiling.agenda_check.totals import MAX_ROWS
-from formulas.compiling.outline.policy import CountTest, Test
+from formulas.compiling.outline.policy import CountTest, Is, Test
 from formulas.compiling.outline.words import show
 from formulas.language import Finding, fold
 
@@ -37,11 +36,7 @@ def check_rules(runner: ProbeRunner) -> Iterator[Finding]:
     for probe in [Probe([], next(policy.tests())), *_undismissed(runner, list(Probes(runner)))]:
         found = runner.run(probe.rows, probe.option)
         if found and (finding := _compare(runner, probe, found, unsure)):
-            about: object = (
-                probe.misses.term
-                if finding.code == exclusions.CODE and probe.misses
-                else probe.test
-            )
+            about: object = probe.misses if finding.code == exclusions.CODE else probe.test
             about = finding.code if finding.code == "wrong_points" else about
             if about not in findings or finding.severity < findings[about].severity:
                 findings[about] = finding
@@ -74,7 +69,8 @@ def _is_out_of_reach(runner: ProbeRunner, test: Test) -> bool:
 
 def _can_probe(runner: ProbeRunner, test: Test) -> bool:
     if isinstance(test, CountTest):
-        return runner.settings(runner.row(test.match)) is not None
+        known = all(runner.can_tell(part) for part in test.match if not isinstance(part, Is))
+        return known and runner.settings(runner.row(test.match)) is not None
     return bool(runner.proven) or any(runner.knows(award.fact) for award in runner.policy.awards)
 
 
@@ -92,7 +88,7 @@ def _compare(runner: ProbeRunner, probe: Probe, found: Outcome, unsure: set[str]
     example += f" should give {verdict.label!r}, but the seed gives {found.verdict!r}."
     said = f'The agenda (line {probe.test.line}) says "{probe.test.text}".'
     code = "wrong_verdict"
-    if probe.misses and probe.misses in policy.scope:
+    if probe.misses in policy.scope and probe.misses and not probe.misses.holds(probe.rows[0]):
         code = exclusions.CODE
         said = f"{exclusions.rule_of(policy, probe.misses)}, but the seed does not filter on that."
     doubt = _doubt(runner, probe, found, unsure)
@@ -110,12 +106,10 @@ def _has_foreign_label(runner: ProbeRunner, found: Outcome) -> bool:
 def _wrong_total(runner: ProbeRunner, probe: Probe, example: str) -> Finding | None:
     """Rows that each score right may still add up wrong. Any other cause is already reported."""
     proven = set(map(id, runner.proven))
-    if runner.baseline.score != runner.policy.start or not proven >= set(map(id, probe.rows)):
+    if runner.baseline.score != runner.policy.score([]) or not proven >= set(map(id, probe.rows)):
         return None
     message = f"The score is the sum of every row's points. {example}"
-    return departure(
-        "wrong_points", runner.path(runner.score_name), message, unless=runner.policy.open_lines
-    )
+    return Finding("error", "wrong_points", runner.path(runner.score_name), message)
 
 
 def _doubt(runner: ProbeRunner, probe: Probe, found: Outcome, unsure: set[str]) -> str:
@@ -123,9 +117,6 @@ def _doubt(runner: ProbeRunner, probe: Probe, found: Outcome, unsure: set[str]) 
     policy = runner.policy
     if not probe.is_firm:
         return " The agenda can also be read the seed's way."
-    first_rule = policy.verdicts[0].line
-    if lines := [line for line in policy.open_lines if line >= first_rule]:
-        return f" Line {lines[0]} could not be read, and may explain this."
     unmoved = found.verdict == runner.baseline.verdict
     counted = isinstance(probe.test, CountTest)
     if (

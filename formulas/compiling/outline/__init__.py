@@ -4,10 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
-from formulas.compiling.outline.reader import read_policy
+from formulas.compiling.outline.reader import read_outline
 from formulas.compiling.outline.writer import write_seed
 
-__all__ = ["Compiled", "OutlineError", "compile_outline", "refuse_unusable"]
+__all__ = [
+    "CompiledOutline",
+    "OutlineError",
+    "compile_outline",
+   
+    "refuse_unusable",
+]
 
 
 @dataclass(frozen=True)
@@ -17,14 +23,14 @@ class CompiledOutline:
 
 
 def compile_outline(agenda: str) -> CompiledOutline:
-    """The seed, and each judgement call or clause left out. Raises `OutlineError`."""
-    policy = read_policy(agenda)
-    return CompiledOutline(write_seed(policy), list(policy.assumptions))
+    """The seed, with each judgement call and each line of description. Raises `OutlineError`."""
+    reading = read_outline(agenda)
+    return CompiledOutline(write_seed(reading.policy), list(reading.assumptions))
 
 
 def refuse_unusable(agenda: str) -> None:
     """Refuse an agenda that no approach could compile: empty, too long or contradictory."""
     try:
-        read_policy(agenda)
+        read_outline(agenda)
     except NotAnOutline:
         return

@@ -1,54 +1,53 @@
-"""Markdown as a tree of headings, paragraphs and list items, each with its line."""
+"""Markdown as a tree of headings, sentences and list items, each with its line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
 from formulas.compiling.outline.typography import plain
+from formulas.compiling.outline.words import sentences
 
 MAX_CHARACTERS = 200_000
 MAX_BLOCK_CHARACTERS = 4_000
 MAX_DEPTH = 8
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "maxNesting": 4 * MAX_DEPTH})
-_MARKDOWN.enable("table").disable("code")
-
-Kind = Literal["heading", "paragraph", "item", "quoted"]
+_UNFINISHED = re.compile(r"(,|\b(is|are|as|be|an?|the|and|or|of|if|considered))$")
+_EXPLAINS = re.compile(r"meaning|description|definition|examples?", re.I)
 
 
 @dataclass(eq=False)
 class Block:
-    """A heading owns its section; a paragraph or an item owns the list that follows it."""
+    """A heading owns its section; a sentence or an item owns the list that follows it."""
 
-    kind: Kind
-    text: str
+    kind: Literal["heading", "sentence", "item"]
+    # With its **bold** marks.
+    marked: str
     line: int
-    bold: list[str] = field(default_factory=list)
+    # A heading's level, or an item's indent.
+    level: int = 0
     parent: "Block | None" = field(default=None, repr=False)
     children: "list[Block]" = field(default_factory=list)
-    level: int = 0
+    # For a table's header, the name of its first column. Its text is that of the last.
+    column: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.marked.replace("**", "")
 
     @property
     def items(self) -> "list[Block]":
         return [child for child in self.children if child.kind == "item"]
 
     @property
-    def heading(self) -> "Block":
-        """The heading of the section that this block opens or stands in."""
-        return self if self.kind == "heading" or not self.parent else self.parent.heading
+    def above(self) -> "list[Block]":
+        """The blocks that this one stands under, nearest first."""
+        return [self.parent, *self.parent.above] if self.parent else []
 
     @property
-    def headings(self) -> str:
-        """That heading and those above it, the title aside."""
-        heading = self.heading
-        if not heading.parent or (heading.level == 1 and heading.parent.children[0] is heading):
-            return ""
-        return f"{heading.parent.headings} {heading.text}"
+    def heading(self) -> "Block":
+        return next(block for block in (self, *self.above) if block.kind == "heading")
 
     def adopt(self, child: "Block") -> "Block":
         child.parent = self
@@ -61,108 +60,101 @@ class Block:
             yield from child.walk()
 
 
-def parse(agenda: str) -> Block:
+def read_blocks(agenda: str) -> Block:
     if len(agenda) > MAX_CHARACTERS:
         line = agenda.count("\n", 0, MAX_CHARACTERS) + 1
         raise OutlineError(line, f"An agenda may have at most {MAX_CHARACTERS:,} characters.")
     text = plain(agenda)
     if not text.strip():
         raise OutlineError(1, "The agenda is empty.")
-    tree = _Tree(text.split("\n"))
-    tokens = _MARKDOWN.parse(text)
-    for index, token in enumerate(tokens):
-        tree.take(token, tokens[index - 1])
-    return tree.root
-
-
-class _Tree:
-    def __init__(self, lines: Sequence[str]) -> None:
-        self.lines = lines
-        self.root = self.section = self.lead = Block("heading", "", 1)
-        self.open_items: list[Block] = []
-        self.cells: list[Block] = []
-
-    def take(self, token: Token, before: Token) -> None:
-        line = token.map[0] + 1 if token.map else 1
-        if token.type == "list_item_open":
-            if len(self.open_items) == MAX_DEPTH:
-                raise NotAnOutline(line, f"Lists may be nested at most {MAX_DEPTH} deep.")
-            owner = self.open_items[-1] if self.open_items else self.lead
-            self.open_items.append(owner.adopt(Block("item", "", line)))
-        elif token.type == "list_item_close":
-            self.open_items.pop()
-        elif token.type == "fence":
-            self.section.adopt(Block("quoted", " ".join(token.content.split()), line))
-        elif token.type == "tr_close":
-            self._row()
-        elif token.type == "inline":
-            self._inline(token, before, line)
-
-    def _inline(self, token: Token, before: Token, line: int) -> None:
-        pieces = self._pieces(token, line)
-        if before.type == "heading_open":
-            self._heading(pieces[0], int(before.tag[1]))
-            pieces = pieces[1:]
-        elif before.type in ("th_open", "td_open"):
-            pieces[0].kind = "heading" if before.type == "th_open" else "item"
-            self.cells.append(pieces.pop(0))
-        elif self.open_items:
-            item, piece = self.open_items[-1], pieces.pop(0)
-            if item.text:
-                item.adopt(piece)
-            else:
-                item.text, item.bold = piece.text, piece.bold
-        for piece in pieces:
-            self.lead = self.section.adopt(piece)
-
-    def _heading(self, heading: Block, level: int) -> None:
-        while self.section.level >= level and self.section.parent:
-            self.section = self.section.parent
-        heading.kind, heading.level = "heading", level
-        heading.text = re.sub(r"^\d+(?:(?:\.\d+)+[.)]?|[.)]) ", "", heading.text)
-        self.section = self.lead = self.section.adopt(heading)
-
-    def _row(self) -> None:
-        """A table reads as a list: its header leads, and a row is "first cell: the others"."""
-        first, text = self.cells[0], ": ".join(cell.text for cell in self.cells if cell.text)
-        if first.kind == "heading":
-            lead = self.lead.text if self.lead.text.endswith(":") else first.text
-            self.lead = self.lead.adopt(Block("paragraph", f"{lead} ({text})", first.line))
+    root = section = lead = Block("heading", "", 1)
+    items: list[Block] = []
+    for block in _blocks(text):
+        if block.kind == "item":
+            items = [item for item in items if item.level + 1 < block.level]
+            if len(items) == MAX_DEPTH:
+                raise NotAnOutline(block.line, f"Lists may be nested at most {MAX_DEPTH} deep.")
+            items.append((items[-1] if items else lead).adopt(block))
+            continue
+        items = []
+        if block.kind == "heading":
+            while section.level >= block.level and section.parent:
+                section = section.parent
+            section = lead = section.adopt(block)
         else:
-            bold = [words for cell in self.cells for words in cell.bold]
-            self.lead.adopt(Block("item", text, first.line, bold))
-        self.cells = []
+            lead = (lead if block.column and lead.text.endswith(":") else section).adopt(block)
+    return root
 
-    def _pieces(self, inline: Token, line: int) -> list[Block]:
-        """One block, or several where a blank line was left out between statements."""
-        pieces = [Block("paragraph", "", line)]
-        in_bold = False
-        for token in inline.children or ():
-            piece = pieces[-1]
-            if token.type in ("softbreak", "hardbreak"):
-                line += 1
-                piece.text += " "
-                if self._starts_afresh(self.lines[line - 1], piece.text) and not in_bold:
-                    pieces.append(Block("paragraph", "", line))
-            elif token.type in ("strong_open", "strong_close"):
-                in_bold = token.nesting == 1
-                piece.bold += [""] * in_bold
-            else:
-                piece.text += token.content
-                if in_bold:
-                    piece.bold[-1] += token.content
-            if len(piece.text) > MAX_BLOCK_CHARACTERS:
-                cause = f"This paragraph has more than {MAX_BLOCK_CHARACTERS:,} characters."
-                raise NotAnOutline(piece.line, cause)
-        for piece in pieces:
-            piece.text = " ".join(piece.text.split())
-            piece.bold = [" ".join(words.split()).strip(" :.,") for words in piece.bold]
-        return pieces
 
-    def _starts_afresh(self, source: str, so_far: str) -> bool:
-        if self.open_items:
-            return source.startswith("**") or (source[:1].isupper() and source.rstrip()[-1] == ":")
-        unfinished = re.search(r"\b(is|as|be|a|an|the|and|or|of|considered) $", so_far[-20:])
-        return (source.startswith(("**", "Otherwise")) and not unfinished) or (
-            "**" in source and so_far.endswith((". ", ": "))
-        )
+def _blocks(text: str) -> Iterator[Block]:
+    columns: list[str] = []
+    for number, lines in _paragraphs(text):
+        indent = len(lines[0]) - len(lines[0].lstrip())
+        lines = [_unadorned(line) for line in lines]
+        whole = " ".join(lines)
+        if len(whole) > MAX_BLOCK_CHARACTERS:
+            cause = f"This paragraph has more than {MAX_BLOCK_CHARACTERS:,} characters."
+            raise NotAnOutline(number, cause)
+        cells = [cell.strip() for cell in whole.strip("|").split("|")] if whole[:1] == "|" else []
+        if cells:
+            yield from _table_row(cells, columns, number)
+        elif found := re.fullmatch(r"(#{1,6}) *(?:\d+(?:(?:\.\d+)+[.)]?|[.)]) )?(.*?)[ #]*", whole):
+            yield Block("heading", found[2], number, len(found[1]))
+        elif whole.startswith("- "):
+            yield Block("item", whole[2:], number, indent)
+        elif whole.casefold().replace("*", "").startswith("description:"):
+            yield Block("sentence", whole, number)
+        else:
+            at = 0
+            for sentence in sentences(whole):
+                passed = sum(len(" ".join(lines[:n])) < at for n in range(1, len(lines)))
+                yield Block("sentence", sentence, number + passed)
+                at += len(sentence) + 1
+        columns = (columns or cells) if cells else []
+
+
+def _table_row(cells: list[str], columns: list[str], line: int) -> Iterator[Block]:
+    """A row reads as "first cell (its meaning): other cell"."""
+    kept = [n for n, name in enumerate(columns or cells) if not (n and _EXPLAINS.fullmatch(name))]
+    if len(kept) > 2 or len(cells) != len(columns or cells):
+        cause = 'A table has two columns, and may have a third that is headed "Meaning".'
+        raise NotAnOutline(line, cause)
+    if not columns:
+        yield Block("sentence", cells[kept[-1]], line, column=cells[0].strip("*") or "Category")
+    elif len(kept) == 1:
+        yield Block("item", f"**{cells[0].strip('*')}**: {' '.join(cells[1:])}", line)
+    else:
+        meanings = "".join(f" ({cell})" for n, cell in enumerate(cells) if cell and n not in kept)
+        yield Block("item", f"{cells[0]}{meanings}: {cells[kept[1]]}", line)
+
+
+def _paragraphs(text: str) -> list[tuple[int, list[str]]]:
+    """Each line with those that carry on its sentence."""
+    found: list[tuple[int, list[str]]] = []
+    last = ""
+    for number, line in enumerate(text.split("\n"), start=1):
+        body = line.strip()
+        is_open = bool(last) and last[0] not in "#|"
+        if re.fullmatch(r"[-=*_|: ]*", body):
+            if (
+                is_open
+                and re.fullmatch(r"===+|---+", body)
+                and not found[-1][1][0].lstrip().startswith("- ")
+            ):
+                found[-1][1][0] = f"{'#' if '=' in body else '##'} {found[-1][1][0]}"
+            body = ""
+        elif (
+            is_open
+            and not re.match(r"- |[#|]", body)
+            and (_UNFINISHED.search(last) or (last[-1] not in ".:!?" and re.match(r"[a-z(]", body)))
+        ):
+            found[-1][1].append(line)
+        else:
+            found.append((number, [line]))
+        last = body
+    return found
+
+
+def _unadorned(line: str) -> str:
+    line = re.sub(r"^> (?=[A-Z*])|`", "", " ".join(line.split())).replace("__", "**")
+    return re.sub(r"(?<![\w*])([*_])(?=\w)([^*_]+)\1(?![\w*])", r"\2", line)

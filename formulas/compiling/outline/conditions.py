@@ -1,166 +1,168 @@
-"""One condition of a verdict becomes a threshold on the score, or a count of rows."""
+"""A verdict's conditions, as the ways in which they can be met."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
-from formulas.compiling.outline.draft import PolicyDraft
-from formulas.compiling.outline.errors import OutlineError
-from formulas.compiling.outline.mentions import TELLING, find_mentions
+from formulas.compiling.outline.amounts import age_of, figure, range_of
+from formulas.compiling.outline.blocks import Block
+from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.errors import NotAnOutline
 from formulas.compiling.outline.number_ranges import NumberRange
-from formulas.compiling.outline.policy import CountTest, Is, Match, ScoreTest, Test
-from formulas.compiling.outline.quantities import (
-    PREAMBLE,
-    SCORE,
-    counts_rows,
-    number_first,
-    opens_with_quantity,
-    score_span,
-    take_quantity,
-)
-from formulas.compiling.outline.recency import UNIT, YEARS
-from formulas.compiling.outline.scope import Scope, narrowed
-from formulas.compiling.outline.words import content, split_aside, with_digits
+from formulas.compiling.outline.policy import Aged, CountTest, ScoreTest, Test
+from formulas.compiling.outline.rows import read_rows
+from formulas.compiling.outline.syntax import Part, parse
 
+MAX_WAYS = 200
+# The agenda check probes each of them with all the others met.
+MAX_TOGETHER = 30
+
+# Any one of them is enough, and all of its tests must hold.
 Ways = list[tuple[Test, ...]]
 
-_HABITUAL = re.compile(
-    r"\b(consistent(?:ly)?|frequent(?:ly)?|repeatedly|regularly|often|pattern of)\b", re.I
-)
-_HABIT = 3
-_UNCOUNTABLE = re.compile(
-    r"\b(average|mean|median|majority|ratio|in a row|consecutive)\b|^(most|all|half)\b"
-    r"|^\D{0,16}[\d.]+ ?(%|percent)|^\D{0,16} half of\b",
-    re.I,
-)
-_WINDOW = re.compile(
-    rf",? (?:(?:with)?in|during|over|from) the (?:last|past) (\d{{1,4}} )?{UNIT}", re.I
+HINT = (
+    'A condition tests the score ("the score is 8 or more") or counts documents ("2 or more '
+    'injuries in the last 30 days"). Join conditions with "and", "or" or "unless".'
 )
 
 
-def read_condition(draft: PolicyDraft, scope: Scope, text: str, line: int) -> Ways:
-    """The ways to meet a condition: none, when it can't be expressed."""
+def read_conditions(draft: Draft, part: Part, block: Block) -> Ways:
+    """`part` is the grammar's `conditions`, and the list that it may open is under `block`."""
+    line, opener = block.line, part.part("list")
+    own = [_either(draft, each, line) for each in part.parts("either")]
+    if own and not opener:
+        if block.items:
+            raise NotAnOutline(
+                line, 'To add the list below, end this line with "and all of these:".'
+            )
+        return own[0] if len(own) == 1 else every([own[0], _none_of(own[1], line)], line)
+    if not block.items:
+        raise NotAnOutline(line, 'No list follows this line. Start each condition with "- ".')
+    joins = {word for item in block.items for word in _join_words(item.text)}
+    needs_all = bool(opener and opener.words.startswith(("all", "both")))
+    joins |= {"and" if needs_all else "or"} if opener else set()
+    if len(joins) > 1 or (not joins and len(block.items) > 1):
+        cause = (
+            'Say how the list is joined: "if any of the following:" or "if all of the following:".'
+        )
+        raise NotAnOutline(line, cause)
+    parts = [read_item(draft, item) for item in block.items]
+    ways = every(parts, line) if joins == {"and"} else [way for each in parts for way in each]
+    if own and len(own[0]) > 1 and part.part("and"):
+        raise _mixed(line)
+    return every([*own, ways], line) if part.part("and") else [*(own[0] if own else ()), *ways]
+
+
+def _join_words(text: str) -> list[str]:
+    return re.findall(r"^(?:and|or)\b|\b(?:and|or)$", text.lower())
+
+
+def read_item(draft: Draft, item: Block) -> Ways:
+    text = re.sub(r"^(?:(?:and|or) )?(?:if )?|[,;]? (?:and|or)$|,$", "", item.text, flags=re.I)
+    with draft.reading():
+        if not (part := parse("conditions", text)):
+            raise NotAnOutline(item.line, f'"{text}" can\'t be read as a condition. {HINT}')
+        return read_conditions(draft, part, item)
+    return []
+
+
+def _mixed(line: int) -> NotAnOutline:
+    cause = '"and" and "or" can be grouped in two ways here. Add brackets: "A or (B and C)".'
+    return NotAnOutline(line, cause)
+
+
+def _either(draft: Draft, either: Part, line: int) -> Ways:
+    ands = [joiner for both in either.parts("both") for joiner in both.parts("and")]
+    ors = either.parts("or")
+    if (
+        ands
+        and ors
+        and (any(j.words[0] == "," for j in ands) or any(j.words[0] == "o" for j in ors))
+    ):
+        raise _mixed(line)
     ways: Ways = []
-    for alternative in _split(text, "or"):
-        parts = _split(alternative, "and|but")
-        if any(_is_inexpressible(part) for part in parts):
-            draft.leave_out(line, alternative)
-        else:
-            ways.append(tuple(_test(draft, scope, part, line) for part in parts))
+    after_count = False
+    for both in either.parts("both"):
+        tests: list[Ways] = []
+        for test in both.parts("test"):
+            if inner := test.part("either"):
+                tests.append(_either(draft, inner, line))
+            if score := test.part("score_test"):
+                if after_count and not score.part("score") and "point" not in score.words:
+                    raise NotAnOutline(line, f'Say what "{score.text}" measures. {HINT}')
+                tests.append([(_score(score, line),)])
+            if count := test.part("count_test"):
+                tests.append([(read_count(draft, count, line),)])
+            after_count = not score
+        ways += every(tests, line)
     return ways
 
 
-def _split(text: str, joiner: str) -> list[str]:
-    """Splits only where a whole new condition starts, so "2 or more mild or severe" stays one."""
-    if score_span(split_aside(text)[0]):
-        return [text]
-    start, parts = 0, []
-    for found in re.finditer(
-        rf"[,;]? (?:{joiner}) (?!(?:more|fewer|less) (?!than))(?:if |when )?", text, re.I
-    ):
-        before, rest = text[start : found.start()], text[found.end() :]
-        opens = opens_with_quantity(rest) or (SCORE.match(rest) and re.search(r"\d", rest))
-        in_range = re.search(r"between \S+$", before, re.I)
-        in_aside = before.count("(") > before.count(")")
-        stands = score_span(split_aside(before)[0]) or opens_with_quantity(before)
-        is_noun = re.match(r"an? \S+( \S+)?$", rest)
-        if opens and stands and not is_noun and not in_range and not in_aside:
-            parts.append(before)
-            start = found.end()
-    return [*parts, text[start:]]
+def _score(test: Part, line: int) -> ScoreTest:
+    if signs := test.parts("sign"):
+        low, high = map(figure, test.parts("number"))
+        span = NumberRange(low, high, *(sign.words == "<" for sign in signs))
+    elif written := test.part("range"):
+        span = range_of(written, line)
+    elif figure(test["amount"]):
+        n = test["amount"].text
+        raise NotAnOutline(line, f'Write "{n} or more", "{n} or less" or "exactly {n}".')
+    else:
+        span = NumberRange(Fraction(0), Fraction(0))
+    return ScoreTest(span, test.text, line)
 
 
-def _is_inexpressible(text: str) -> bool:
-    text = split_aside(text)[0]
-    about_score = re.search(r"\b(score|points)\b", text, re.I) and re.search(r"\d", text)
-    unread_score = about_score and not score_span(text) and not counts_rows(text)
-    return not content(text) or bool(_UNCOUNTABLE.search(text) or unread_score)
-
-
-def _test(draft: PolicyDraft, scope: Scope, text: str, line: int) -> Test:
-    text = text.rstrip(" .;,")
-    phrase, aside = split_aside(text)
-    if span := score_span(phrase):
-        if span.is_empty:
-            raise OutlineError(line, f'No score can meet "{text}".')
-        if aside and not re.search("weight|inclusive", aside):
-            draft.leave_out(line, aside, matters=False)
-        return ScoreTest(span, text, line)
-    phrase, within = PREAMBLE.sub("", with_digits(phrase)), None
-    if window := _WINDOW.search(phrase):
-        within = int(window[1] or 1) * YEARS[window[2].lower()]
-        phrase = _WINDOW.sub("", phrase)
-    span, phrase, is_vague = _how_many(draft, number_first(phrase), text, line)
-    if span.is_empty:
-        raise OutlineError(line, f'No number of documents can meet "{text}".')
-    own = _rows(draft, scope, phrase, aside, line)
-    match = narrowed(scope.match, own)
-    doubtful: Match = ()
-    if scope.limited_to and not scope.limited_to & content(text):
-        doubtful = tuple(test for test in match if test not in own)
-    if doubtful:
-        draft.assume(line, f"The rule on line {doubtful[0].line} is applied to this condition too.")
-    return CountTest(span, match, text, line, within, is_vague, doubtful)
-
-
-def _how_many(
-    draft: PolicyDraft, phrase: str, text: str, line: int
-) -> tuple[NumberRange, str, bool]:
-    if not re.search(r"\b(in|of) (the )?same\b", phrase) and (found := take_quantity(phrase)):
-        span, rest, _ = found
-        said = phrase.removesuffix(rest).strip()
-        if span.low and (said.isdigit() or (span.low > 1 and not re.search(r"\d", said))):
-            draft.assume(line, f'"{said}" is read as {span.low} or more documents.')
-        return found
-    if inner := re.search(r" (?:in|by|across) (\d.*|at least .*|multiple .*|several .*)", phrase):
-        found = take_quantity(inner[1])
-        if found and len(found[1].split()) == 1:
-            span, _, is_vague = _how_many(draft, inner[1], text, line)
-            return span, phrase[: inner.start()], is_vague
-    if habit := _HABITUAL.search(phrase):
-        draft.assume(line, f'"{habit[0]}" is read as {_HABIT} or more documents.')
-        return NumberRange(Fraction(_HABIT)), " ".join(_HABITUAL.sub("", phrase).split()), True
-    draft.assume(line, f'"{text}" gives no number of documents; one is taken to be enough.')
-    is_plural = any(re.fullmatch(r"\w+[^s]s", word) for word in phrase.split()[:2])
-    return NumberRange(Fraction(1)), phrase, is_plural
-
-
-def _rows(draft: PolicyDraft, scope: Scope, phrase: str, aside: str, line: int) -> Match:
-    """The defined values that the phrase names or, if they don't say it all, a new flag."""
-    mentions = find_mentions(draft, phrase, line)
-    # In "incidents (major or total)" the brackets say which.
-    named = find_mentions(draft, aside, line)
-    fresh = {test.term for test in named.match} - {test.term for test in mentions.match}
-    if fresh and not named.unexplained and not mentions.unexplained:
-        phrase, aside = f"{phrase} ({aside})", ""
-        mentions = find_mentions(draft, phrase, line)
-    general = {test.term for test in scope.match}
-    said = f"{phrase} ({aside})" if aside else phrase
-    specific = any(test.term not in general for test in mentions.match)
-    if mentions.match and not mentions.unexplained and (specific or len(phrase.split()) <= 4):
-        draft.assume(line, f'"{phrase}" is read as rows where {_in_words(mentions.match)}.')
-        if aside:
-            draft.assume(line, f'"{aside}" is taken as a remark, not as a further condition.')
-        return mentions.match
-    if (
-        not (mentions.match or named.match)
-        and len(content(phrase)) == 1
-        and content(phrase) <= TELLING | draft.subject
-    ):
-        draft.assume(line, f'"{said}" is read as every relevant document.')
-        return ()
-    label = re.sub(
-        r"^\w+ (?:describ|report|mention|say|call|use|show)\w* (?:(?:it|as|an?|of) )*", "", phrase
+def read_count(draft: Draft, test: Part, line: int) -> CountTest:
+    quantity, times, rows = test.part("quantity"), test.part("times"), test["rows"]
+    stated = quantity if quantity and quantity.words not in ("a", "an", "any") else None
+    if (stated and times) or (quantity and quantity.within("unit")):
+        raise NotAnOutline(line, f'"{test.text}" can\'t be read as one count. {HINT}')
+    counter = stated or times or test
+    adverb = re.search(r"\b(consistently|frequently)\b", rows.words) if counter is test else None
+    vague = adverb or re.search("multiple|several|consistent|frequent|pattern", counter.words)
+    vague = vague if adverb or counter is not test else None
+    if written := counter.part("range"):
+        span = range_of(written, line)
+    elif counter.words == "no" or (counter.part("number") and not figure(counter)):
+        span = NumberRange(high=Fraction(0))
+    elif vague:
+        span = NumberRange(Fraction(2 if vague[0] == "multiple" else 3))
+        draft.assume(line, f'"{vague[0].capitalize()}" is read as {span.low} or more documents.')
+    else:
+        number = counter.part("number")
+        span = NumberRange(
+            figure(number) if number else Fraction(1 + (bool(times) and "twice" in counter.words))
+        )
+        if number:
+            draft.assume(line, f'"{number.text}" is read as {number.words} or more documents.')
+    ages = (Aged(age_of(age, line), line) for age in test.parts("age"))
+    is_one = bool(quantity and re.fullmatch(r"an?|((at least|exactly) )?1", quantity.words))
+    is_one |= bool(
+        quantity
+        and quantity.words in ("no", "any", "1 or more")
+        and rows.words.split(" in ")[0][-1] != "s"
     )
-    term = draft.add_term(
-        label, f"Whether the document fits this description: {said}", {}, line, nameable=False
-    )
-    draft.assume(line, f'"{said}" is not made of defined values; it becomes the flag {term.name}.')
-    kept = tuple(test for test in mentions.match if test.term in general)
-    return (*kept, Is(term.name, (True,), line))
+    match = read_rows(draft, rows, line, "one" if is_one else "many" if quantity else "other")
+    return CountTest(span, (*match, *ages), test.text, line, bool(vague))
 
 
-def _in_words(match: Match) -> str:
-    return " and ".join(
-        f"{test.term} is {'not ' * test.negated}{' or '.join(map(str, test.values))}"
-        for test in match
-    )
+def _none_of(ways: Ways, line: int) -> Ways:
+    def failing(test: Test) -> Ways:
+        spans = test.span.outside
+        if isinstance(test, CountTest):
+            spans = [span for span in spans if span.high is None or 0 in span]
+        return [(replace(test, span=span, text=f"unless {test.text}"),) for span in spans]
+
+    return every([[way for test in each for way in failing(test)] for each in ways], line)
+
+
+def every(parts: list[Ways], line: int) -> Ways:
+    ways: Ways = [()]
+    for part in parts:
+        if len(ways) * len(part) > MAX_WAYS:
+            raise NotAnOutline(line, f"These conditions combine in more than {MAX_WAYS} ways.")
+        ways = [left + right for left, right in product(ways, part)]
+        if any(len(way) > MAX_TOGETHER for way in ways):
+            raise NotAnOutline(line, f"At most {MAX_TOGETHER} conditions may have to hold at once.")
+    return ways

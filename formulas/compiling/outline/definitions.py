@@ -1,57 +1,59 @@
-"""Lists of bold values become enum terms."""
-
-import re
+"""Lists of bold values become enums, and a value that stands alone becomes a flag."""
 
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.draft import PolicyDraft
-from formulas.compiling.outline.errors import OutlineError
+from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.errors import NotAnOutline, OutlineError
+from formulas.compiling.outline.layout import Layout
+from formulas.compiling.outline.syntax import find
 from formulas.compiling.outline.words import bare
 
-GLOSSARY = re.compile(r"\b(definitions?|terms|glossary|vocabulary|fields)\b", re.I)
 _LONGEST_NAME = 5
 
 
-def read_definitions(draft: PolicyDraft) -> None:
-    for lead, items in draft.lists():
-        entries = [(item, entry) for item in items if (entry := _entry(item))]
-        if len(entries) < 2:
-            continue
+def read_definitions(draft: Draft, layout: Layout) -> None:
+    for lead, entries in layout.definitions.items():
         values: dict[str, str] = {}
-        seen: set[str] = set()
-        for item, (value, meaning) in entries:
-            if value.casefold() in seen:
-                raise OutlineError(item.line, f'"{value}" is defined twice in one list.')
-            seen.add(value.casefold())
-            values[value] = " ".join([meaning, *(part.text for part in item.walk())]).strip()
-            draft.used.update((item, *item.walk()))
-        label, description = name_of(lead)
-        draft.add_term(label, description, values, lead.line)
-        draft.take_lead(lead)
+        for block, value, meaning in entries:
+            if value.casefold() in map(str.casefold, values):
+                raise OutlineError(block.line, f'"{value}" is defined twice in one list.')
+            values[value] = meaning
+            with draft.reading():
+                refuse_rule_in(f"{value}: {meaning}", block.line)
+        # "**None**: nothing is wrong" may stand beside "**Minor** (1 point): …".
+        if lead in layout.points and layout.lead(lead) != "flags_lead":
+            scored = layout.points[lead]
+            values |= {
+                p["name"].text: " ".join(m.text for m in p.parts("meaning")) for _, p in scored
+            }
+        with draft.reading():
+            if len(values) == 1 or layout.lead(lead) == "flags_lead":
+                for value, meaning in values.items():
+                    draft.define(value, f"{value} ({meaning})" if meaning else value, {}, lead.line)
+            else:
+                draft.define(
+                    name_of(layout, lead) or "Category", lead.text.rstrip(":"), values, lead.line
+                )
 
 
-def name_of(lead: Block) -> tuple[str, str]:
-    """What to call the list that `lead` introduces, and how to describe it."""
+def refuse_rule_in(meaning: str, line: int) -> None:
+    if found := find("effect", meaning):
+        raise NotAnOutline(
+            line,
+            f'"{found.text.strip(" :;,(-")}" sounds like a rule, but this text only tells the reading model what a value '
+            'means. Reword it, or give the rule its own line: "Ignore X notes." or "- X: 2 points".',
+        )
+
+
+def name_of(layout: Layout, lead: Block) -> str:
+    """What a list is called: by its table, by a short line above it, or by its heading."""
     heading, text = lead.heading, lead.text.rstrip(":")
-    if lead.kind == "heading":
-        return text or "Category", text
-    if lead.bold and text.startswith(lead.bold[0]):
-        return lead.bold[0], text
-    lists = sum(bool(child.items) for child in heading.children) + bool(heading.items)
-    is_name = len(bare(text).split()) <= _LONGEST_NAME and (
-        lead.kind == "item" or lead.text.endswith((":", ")"))
-    )
-    owns_heading = heading.headings and lists <= 1 and not GLOSSARY.search(heading.text)
-    if owns_heading or not (is_name or lists > 1):
-        return heading.text or "Category", text
-    return bare(text), text
-
-
-def _entry(item: Block) -> tuple[str, str] | None:
-    if sum(bool(child.bold) for child in item.items) > 1:
-        return None
-    if item.bold and item.bold[0] and item.text.startswith(item.bold[0]):
-        return item.bold[0], item.text.removeprefix(item.bold[0]).lstrip(" :-.,=")
-    unmarked = re.fullmatch(r"([^:]{1,40}?)(?::| -) (.+)", item.text)
-    if unmarked and GLOSSARY.search(item.headings):
-        return unmarked[1], unmarked[2]
-    return None
+    is_section = heading.level > 1 and heading not in layout.leads
+    is_alone = sum(bool(child.items) for child in (heading, *heading.children)) <= 1
+    if lead.column and lead in layout.definitions and not (is_section and is_alone):
+        return lead.column
+    if lead in layout.leads:
+        return heading.text if is_section else ""
+    if lead.marked.startswith("**"):
+        return lead.marked.split("**")[1].rstrip(":")
+    is_name = len(bare(text).split()) <= _LONGEST_NAME and not text.endswith(".")
+    return heading.text if (is_section and is_alone) or (is_alone and not is_name) else bare(text)

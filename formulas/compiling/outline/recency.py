@@ -1,150 +1,86 @@
-"""Recency bands become weights by age."""
+"""Weights by age."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 from fractions import Fraction
 
-from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.draft import PolicyDraft
+from formulas.compiling.outline.amounts import DAY, age_of, range_of, weight_of
+from formulas.compiling.outline.conditions import read_count
+from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
-from formulas.compiling.outline.number_ranges import NumberRange, take_range
-from formulas.compiling.outline.policy import Band
-from formulas.compiling.outline.words import NUMBER, number, show, split_aside, with_digits
-
-YEARS = {
-    "day": Fraction(1, 365),
-    "week": Fraction(7, 365),
-    "month": Fraction(1, 12),
-    "quarter": Fraction(1, 4),
-    "year": Fraction(1),
-}
-UNIT = rf"({'|'.join(YEARS)})s?\b"
-_PARTS = {"third": 3, "quarter": 4, "fifth": 5, "eighth": 8, "tenth": 10}
-_PART = re.compile(rf"\b(?:(\d) )?({'|'.join(_PARTS)})s?\b")
-_SHARES = {
-    r"half|halved?": Fraction(1, 2),
-    r"doubled?|twice": Fraction(2),
-    r"tripled?": Fraction(3),
-    r"full|unchanged": Fraction(1),
-    r"ignored?|discard(?:ed)?|excluded?|nothing|no (?:points|weight)|not count(?:ed)?": Fraction(0),
-}
-_FIGURE = re.compile(
-    rf"(?<![\d.])(?:(\d{{1,3}})/([1-9]\d?)|({NUMBER}) ?(%|percent)?)(?![\d.]*\d| ?(?:points|pts))"
-)
-_CUT = re.compile(r"\b(?:reduc|lower|cut|discount)[a-z ]* by |% (?:less|off|reduc)")
-_PROVISO = re.compile(r",? \(?(?=(?:or|unless|except|but|if|provided)\b)|; | - |\. ")
-_ANY_OLDER = re.compile(r"(?:(?:anything|any|all|everything) )?(?:older|earlier|else|otherwise)\b")
+from formulas.compiling.outline.layout import Parsed
+from formulas.compiling.outline.number_ranges import NumberRange
+from formulas.compiling.outline.policy import Aged, Band, CountTest, Match, Not
+from formulas.compiling.outline.rows import read_rows
+from formulas.compiling.outline.syntax import Part, find, parse
 
 
-@dataclass(frozen=True)
-class _BandItem:
-    ages: NumberRange | None
-    weight: Fraction
-    step: Fraction
-    line: int
-
-
-def read_bands(draft: PolicyDraft) -> tuple[Band, ...]:
-    entries: list[_BandItem] = []
-    for lead, items in draft.lists():
-        announced = re.search(
-            r"recen|weigh|decay|\bage\b|\bold", f"{lead.headings} {lead.text}", re.I
-        )
-        for item in items:
-            if entry := _entry(draft, item, announced=bool(announced), follows=bool(entries)):
-                entries.append(entry)
-                draft.used.add(item)
-                draft.take_lead(lead)
-    return _bands(draft, entries) if entries else ()
-
-
-def _entry(draft: PolicyDraft, item: Block, *, announced: bool, follows: bool) -> _BandItem | None:
-    parts = re.split(
-        r": | -> | = | - (?!\d+ ?[a-z])|(?<=[a-z]) (?=counts?\b)", item.text, maxsplit=1
-    )
-    if len(parts) < 2 or (item.bold and not announced):
-        return None
-    age = with_digits(parts[0].lower())
-    ages, step = _ages(age)
-    if ages is None and not (announced and follows and _ANY_OLDER.match(age)):
-        return None
-    worth, *proviso = _PROVISO.split(parts[1], maxsplit=1)
-    weight = _weight(worth.lower(), announced=announced)
-    if weight is None and announced and follows:
-        raise NotAnOutline(item.line, "This band's weight can't be read: write it like \"x0.5\".")
-    if weight is None:
-        return None
-    if proviso:
-        draft.leave_out(item.line, proviso[0], matters=False)
-    return _BandItem(ages, weight, step, item.line)
-
-
-def _ages(text: str) -> tuple[NumberRange | None, Fraction]:
-    """The ages in years, and the smallest unit that the text counts them in."""
-    outside, aside = split_aside(text)
-    text = outside if re.search(UNIT, outside) else aside
-    text = re.sub(rf"\b(?:(last|past) |an? )(?={UNIT})", r"\1 1 ", text)
-    text = re.sub(r"(?:(?:with)?in |from )?(?:the )?(?:last|past) ", "within ", text)
-    units = [YEARS[unit] for unit in re.findall(UNIT, text)]
-    words = re.sub(rf"-?{UNIT}|\b(?:old|ago)\b", "", text).split()
-    for skipped in range(min(4, len(words)) if units else 0):
-        if found := take_range(" ".join(words[skipped:])):
-            span = found[0]
-            low = None if span.low is None else span.low * units[0]
-            high = None if span.high is None else span.high * units[-1]
-            return NumberRange(low, high, span.low_open, span.high_open), min(units)
-    return None, Fraction(0)
-
-
-def _weight(text: str, *, announced: bool) -> Fraction | None:
-    share = _share(text, announced=announced)
-    if share and share > 1 and re.search(r"divided? by", text):
-        return 1 / share
-    is_cut = _CUT.search(text) and not re.search(r"multipl|x ?\d|\dx", text)
-    return max(Fraction(0), 1 - share) if share is not None and is_cut else share
-
-
-def _share(text: str, *, announced: bool) -> Fraction | None:
-    """A figure wins over words, as "half (multiply by 0.5)" says the same thing twice."""
-    figure = _FIGURE.search(_PART.sub("", text))
-    if figure:
-        if not announced and not re.search(r"x ?\d|\dx|multipl|weight|%", text):
-            return None
-        if figure[1]:
-            return Fraction(int(figure[1]), int(figure[2]))
-        return number(figure[3]) / (100 if figure[4] else 1)
-    if part := _PART.search(with_digits(text.replace("-", " "))):
-        return Fraction(int(part[1] or 1), _PARTS[part[2]])
-    shares = (share for words, share in _SHARES.items() if re.search(rf"\b(?:{words})\b", text))
-    return next(shares, Fraction(0) if re.match(r"0 (points|pts)", text) else None)
-
-
-def _bands(draft: PolicyDraft, entries: list[_BandItem]) -> tuple[Band, ...]:
-    entries.sort(key=lambda entry: (entry.ages is None, (entry.ages and entry.ages.low) or 0))
+def read_bands(draft: Draft, lines: list[Parsed]) -> tuple[tuple[Band, ...], Match]:
+    """The bands, and the scope that those which say "ignored" leave."""
+    spans = [(_span(part, block.line), block.line, part) for block, part in lines]
+    spans.sort(key=lambda each: (each[0] is None, each[0] and each[0].low or 0))
     bands: list[Band] = []
-    edge: Fraction | None = Fraction(0)
-    edge_is_free = True
-    for entry in entries:
-        ages = entry.ages or NumberRange()
-        overlaps = edge is None or (ages.low is not None and ages.low < edge)
-        if edge is None or overlaps or ages.is_empty or (ages.high or edge + 1) <= edge:
-            raise OutlineError(entry.line, "This recency band overlaps another, or is empty.")
-        if ages.low is not None and ages.low > edge + (entry.step if bands else 0):
-            if bands:
-                raise OutlineError(entry.line, "Some ages fall between this band and the last.")
-            bands.append(Band(edge, True, Fraction(1), entry.line))
-            draft.assume(entry.line, "Newer documents than this count in full.")
-            edge, edge_is_free = ages.low, not ages.low_open
-        if bands and ages.low == edge and not ages.low_open and not edge_is_free:
-            note = "A document exactly at the start of this band belongs to the newer band."
-            draft.assume(entry.line, note)
-        bands.append(Band(edge, edge_is_free, entry.weight, entry.line))
-        edge, edge_is_free = ages.high, ages.high_open
-    if edge is not None:
-        bands.append(Band(edge, edge_is_free, Fraction(0), entries[-1].line))
-        draft.assume(bands[-1].line, f"Documents over {show(round(edge, 2))} years old score 0.")
-    draft.assume(
-        entries[0].line,
-        f"Weights apply to modifiers too. An undated row has weight {show(bands[0].weight)}.",
-    )
-    return tuple(bands)
+    scope: Match = ()
+    before = NumberRange(high=Fraction(0), high_open=True)
+    for span, line, part in spans:
+        span = span or NumberRange(before.high)
+        low = span.low or Fraction(0)
+        if before.high is None or low < before.high - DAY:
+            raise OutlineError(line, "This age overlaps another in the list.")
+        if not bands and low:
+            bands.append(Band(Fraction(0), True, Fraction(1), line))
+            before = NumberRange(high=low, high_open=not span.low_open)
+        elif low > before.high + DAY:
+            cause = 'Some ages before this one have no weight. Start it where the last ends, as in "3 to 6 months", "6 to 12 months".'
+            raise NotAnOutline(line, cause)
+        # An age that two bands name belongs to the newer one, unless that says "less than".
+        start = before.high or Fraction(0)
+        band = Band(start, before.high_open, _weight(part, line), line)
+        if spared := part.part("spared"):
+            band = replace(band, spared=read_rows(draft, spared["rows"], line))
+        if dropped := part.part("dropped"):
+            band = replace(
+                band, dropped_if=_recent(draft, dropped["count_test"], bands, start, line)
+            )
+        if (remark := part.part("meaning")) and find("ruling", remark.text):
+            raise NotAnOutline(
+                line,
+                f'"{remark.text}" can\'t be read. After a weight, write "unless …" or nothing.',
+            )
+        if remark:
+            draft.describe(line, remark.text)
+        if not part["weight"].part("share"):
+            ages = NumberRange(start, span.high, not band.includes_start, span.high_open)
+            scope += (
+                Not((Aged(ages, line), *((Not(band.spared, line),) if band.spared else ())), line),
+            )
+        bands.append(band)
+        before = span
+    if bands and before.high is not None and not draft.refusals:
+        cause = 'Older documents have no weight. Add a line such as "- Older: ignored" or "- Older: 25%".'
+        raise NotAnOutline(bands[-1].line, cause)
+    return tuple(bands), scope
+
+
+def _span(band: Part, line: int) -> NumberRange | None:
+    if age := band.part("age"):
+        return age_of(age, line)
+    return range_of(band["range"], line, is_age=True) if band.part("range") else None
+
+
+def _weight(band: Part, line: int) -> Fraction:
+    weights = {weight_of(part, line) for part in band.parts("weight")}
+    if max(weights) - min(weights) > Fraction(1, 20):
+        raise NotAnOutline(line, "This line gives two different weights. Keep one.")
+    return weight_of(band.parts("weight")[-1], line)
+
+
+def _recent(draft: Draft, test: Part, newer: list[Band], start: Fraction, line: int) -> CountTest:
+    """In a list of ages, "recent" documents are those of the first."""
+    text = re.sub(r"\brecent ", "", test.text, count=1)
+    if text == test.text or not newer or not (plain := parse("count_test", text)):
+        return read_count(draft, test, line)
+    count = read_count(draft, plain, line)
+    draft.assume(line, f'"Recent" is read as the age on line {newer[0].line}.')
+    recent = Aged(NumberRange(high=newer[1].start if newer[1:] else start), line)
+    return replace(count, match=(*count.match, recent), text=test.text)

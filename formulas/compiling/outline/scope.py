@@ -1,109 +1,113 @@
-"""Which rows count: "Only firsthand accounts…", "Duplicates are ignored", "For each verified…"."""
+"""Which documents count."""
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice, product
 
-from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.draft import PolicyDraft
-from formulas.compiling.outline.mentions import find_mentions
-from formulas.compiling.outline.policy import Is, Match
-from formulas.compiling.outline.words import bare, content, sentences
-
-_VERB = r"(?:are|is|counts?|scores?|earns?|contributes?|qualif\w+|matters?|should|will|may)"
-_NOTHING = (
-    r"(?:(?:do|does|should|must) not|don't|doesn't|never) (?:count|score|contribute|be counted)"
-    r"|(?:are|is|be) (?:always )?(?:ignored|excluded|skipped|discarded|disregarded|left out)"
-    r"|(?:are|is) (?:not|never) (?:counted|scored|included)"
-    r"|(?:scores?|earns?|adds?|counts? for) (?:nothing|no points)"
+from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.errors import NotAnOutline
+from formulas.compiling.outline.layout import Layout
+from formulas.compiling.outline.policy import (
+    Aged,
+    Is,
+    Match,
+    Policy,
+    Row,
+    Value,
+    any_of,
+    leaves,
+    matches,
+    negation,
+    terms_of,
 )
-_ONLY = [
-    re.compile(r"(?:count|score|consider|include|use) only (?P<who>.+)", re.I),
-    re.compile(r"only (?:count|score|consider|include|use) (?P<who>.+)", re.I),
-    re.compile(r".{0,40} counts? only (?:if|when) (?P<who>.+)", re.I),
-    re.compile(rf"only (?P<who>.+ (?:that|which|whose|where) .+?) {_VERB}\b(?P<what>.*)", re.I),
-    re.compile(rf"only (?P<who>.+?) {_VERB}\b(?P<what>.*)", re.I),
-]
-_NEVER = [
-    re.compile(r"(?:ignore|exclude|skip|discard|(?:do not|don't|never) count) (?P<who>.+)", re.I),
-    re.compile(rf"(?P<who>.+?) (?:{_NOTHING})\b(?!.* (?:if|unless|when|after) ).*", re.I),
-]
-_EACH = re.compile(
-    r"\b(?:each|every|per|(?:from|over|across) all) (?P<who>.+?)"
-    r"(?=[,:;.]|$| (?:based|by|according|scores?|earns?|gets?|adds?|is|assign|with|add)\b)",
-    re.I,
-)
-_QUALIFIER = re.compile(
-    r"(first-?hand|genuine|valid|(?!reported|recorded|logged)\w{3,}ed) \w", re.I
-)
+from formulas.compiling.outline.rows import read_rows
+from formulas.compiling.outline.syntax import Part, parse
+
+# How far to either side of an age to try: two days, as years have no fixed length.
+MARGIN = Fraction(2, 365)
+# A month may fairly be taken as 30 days.
+_LEEWAY = Fraction(3, 200)
+_MOST_VARIATIONS = 200
 
 
-@dataclass
-class Scope:
-    match: Match = ()
-    # Where a rule limits only what is called, say, an "incident": that word's stems.
-    limited_to: set[str] = field(default_factory=set)
-    sentences: set[str] = field(default_factory=set)
+def read_scope(draft: Draft, layout: Layout) -> Match:
+    rules = [(block, part) for block, part in layout.statements if part.rule in ("only", "ignore")]
+    rules += [(block, parse("ignore", f"Ignore {block.text}")) for block in layout.ignored]
+    scope: Match = ()
+    for block, part in rules:
+        with draft.reading():
+            if not part:
+                raise NotAnOutline(
+                    block.line, 'Name only the documents here, as in "- Staff notes".'
+                )
+            if any(
+                lead.rule == "points_lead" and lead.part("lowers", "modifies", "raises")
+                for lead in (layout.leads[b] for b in block.above if b in layout.leads)
+            ):
+                raise NotAnOutline(
+                    block.line, "This rule would apply to every list. Move it above them."
+                )
+            scope += _rule(draft, part, block.line)
+    return tuple(dict.fromkeys(scope))
 
 
-def read_scope(draft: PolicyDraft) -> Scope:
-    scope = Scope()
-    for block in draft.unused():
-        for sentence in sentences(block.text):
-            if match := _rule(draft, sentence, block, scope):
-                scope.match += match
-                scope.sentences.add(sentence)
-    for term in draft.terms.values():
-        barred = re.compile(rf"(?:^|[(;,.-] ?)(?:these |it )?(?:{_NOTHING}|not counted)\W*$", re.I)
-        if values := tuple(value for value, text in term.values.items() if barred.search(text)):
-            scope.match += (Is(term.name, values, term.line, negated=True),)
-    return scope
-
-
-def _rule(draft: PolicyDraft, sentence: str, block: Block, scope: Scope) -> Match:
-    text = bare(sentence).rstrip(".")
-    for form in _ONLY + _NEVER:
-        if not (found := form.fullmatch(text)):
-            continue
-        who = re.split(r";", found["who"])[0]
-        mentions = find_mentions(draft, who.replace(" and ", " or "), block.line)
-        if not mentions.match or len(mentions.unexplained) > 2:
-            continue
-        if set(mentions.unexplained) - {"or"} or who != found["who"]:
-            draft.assume(block.line, f'"{sentence}" is read by its defined values alone.')
-        if form in _NEVER:
-            return tuple(Is(t.term, t.values, t.line, not t.negated) for t in mentions.match)
-        scope.limited_to |= content(block.heading.text) & content(found.groupdict().get("what", ""))
-        return mentions.match
-    return ()
-
-
-def each_of(draft: PolicyDraft, lead: Block) -> Match:
-    """The rows that a points list is for, from a lead-in such as "For each verified ticket"."""
-    if not (found := _EACH.search(lead.text)):
-        return ()
-    if match := find_mentions(draft, found["who"], lead.line).match:
-        return match
-    if not (qualifier := _QUALIFIER.match(found["who"])):
-        return ()
-    yes = qualifier[1].capitalize()
-    no = f"Not {yes.lower()}"
-    values = {yes: found["who"].capitalize(), no: "Anything else"}
-    term = draft.add_term(f"{yes} status", f"Whether this is {yes.lower()}", values, lead.line)
-    draft.assume(
-        lead.line,
-        f'"{yes.lower()}" is not defined. It becomes the field {term.name}, '
-        f'and a row counts unless it is "{no}".',
+def _rule(draft: Draft, rule: Part, line: int) -> Match:
+    match = read_rows(draft, rule["rows"], line, "scope")
+    exception = rule.part("exception")
+    spared = read_rows(draft, exception["rows"], line, "scope") if exception else ()
+    if not match or (exception and not spared):
+        raise NotAnOutline(
+            line, 'Name the documents by a defined value, as in "Ignore staff notes".'
+        )
+    if rule.rule == "ignore":
+        return negation(match + (negation(spared, line) if spared else ()), line)
+    # An undated document is not known to be too old.
+    match = tuple(
+        negation((Aged(c.span.outside[0], line),), line)[0]
+        if isinstance(c, Aged) and c.span.low is None
+        else c
+        for c in match
     )
-    return (Is(term.name, (no,), lead.line, negated=True),)
+    if not exception:
+        return match
+    if exception.part("except") or terms_of(match) & terms_of(spared):
+        cause = 'The exception may let documents in or keep them out. Write "Only X or Y notes count", or add "Ignore Y notes".'
+        raise NotAnOutline(line, cause)
+    draft.assume(line, f"Any other document also counts if {exception['rows'].text}.")
+    return any_of([match, spared], line)
 
 
-def narrowed(general: Match, own: Match) -> Match:
-    """A rule's own tests, with the general ones on any term that it does not name itself."""
-    named = {test.term for test in own if not test.negated}
-    opposites = {(test.term, test.values, not test.negated) for test in own}
-    kept = [
-        test
-        for test in general
-        if test.term not in named and (test.term, test.values, test.negated) not in opposites
-    ]
-    return tuple({(t.term, t.values, t.negated): t for t in (*kept, *own)}.values())
+def variations(policy: Policy, row: Row, match: Match) -> Iterator[Row]:
+    """The row with each mix of the values and ages that `match` tells apart."""
+    tests = [leaf for leaf in leaves(match) if isinstance(leaf, Is)]
+    choices: dict[str, list[Value]] = {}
+    for term in dict.fromkeys(test.term for test in tests):
+        kinds: dict[object, Value] = {}
+        for value in (
+            *filter(None, [row.facts.get(term)]),
+            *(policy.terms[term].values or (False, True)),
+        ):
+            kinds.setdefault(tuple(value in t.values for t in tests if t.term == term), value)
+        choices[term] = list(kinds.values())
+    ends = [end for leaf in leaves(match) if isinstance(leaf, Aged) for end in leaf.span.ends]
+    ages = [row.age, *(end + side * (MARGIN + end * _LEEWAY) for end in ends for side in (-1, 1))]
+    mixes = product(*choices.values(), [age for age in ages if age >= 0])
+    for *values, age in islice(mixes, _MOST_VARIATIONS):
+        facts = {**row.facts, **dict(zip(choices, values, strict=True))}
+        yield Row({term: value for term, value in facts.items() if value is not False}, age)
+
+
+def meeting(policy: Policy, row: Row, varied: Match, match: Match) -> Row | None:
+    """The first of the row's variations that passes `match`."""
+    return next((each for each in variations(policy, row, varied) if matches(match, each)), None)
+
+
+def refuse_unreachable(policy: Policy) -> None:
+    """A rule about documents that are all ignored can't be what was meant."""
+    wanted = [(policy.scope, policy.scope[-1].line)] if policy.scope else []
+    wanted += [(test.match + policy.scope, test.line) for test in policy.counts()]
+    for match, line in wanted:
+        tries = list(variations(policy, Row({}), match))
+        if len(tries) < _MOST_VARIATIONS and not any(matches(match, row) for row in tries):
+            cause = 'No document that counts can fit this line. Add an "unless …" to the rule that ignores them, or remove one of the two.'
+            raise NotAnOutline(line, cause)

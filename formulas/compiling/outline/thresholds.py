@@ -4,14 +4,14 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from formulas.compiling.outline.draft import PolicyDraft
+from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
 from formulas.compiling.outline.number_ranges import NumberRange
 from formulas.compiling.outline.policy import CountTest, PolicyVerdict, ScoreTest, Test
 from formulas.compiling.outline.words import show
 
 
-def close_gaps(draft: PolicyDraft, verdicts: list[PolicyVerdict]) -> list[PolicyVerdict]:
+def close_gaps(draft: Draft, verdicts: list[PolicyVerdict]) -> list[PolicyVerdict]:
     """With fractional scores, "4 to 7" beside "8 or more" has to mean "4 to just under 8"."""
     spans = [test.span for verdict in verdicts for test in _score_tests(verdict)]
     starts = {span.low for span in spans if not span.low_open}
@@ -91,7 +91,7 @@ def _refuse_opposites(
 
 
 def choose_default(
-    draft: PolicyDraft, verdicts: list[PolicyVerdict], scores: NumberRange, whole: bool
+    verdicts: list[PolicyVerdict], scores: NumberRange, whole: bool
 ) -> PolicyVerdict:
     """With no "otherwise", the last verdict is the default if the rules leave it nothing new."""
     last = verdicts[-1]
@@ -107,12 +107,12 @@ def choose_default(
     ]
     if spans and gaps:
         cause = f'A score of {show(gaps[0])} has no verdict. Close the gap, or add an "otherwise".'
-        raise OutlineError(last.line, cause)
+        raise NotAnOutline(last.line, cause)
     if not spans:
-        if not all(0 in test.span for way in last.ways for test in way):
-            cause = 'No verdict is given for when none of these holds: add one with "otherwise".'
-            raise NotAnOutline(last.line, cause)
-        draft.assume(last.line, f"{last.label} is also the verdict when no other applies.")
+        cause = (
+            'No verdict is given for when none of these holds. Add one, as in "**Fine** otherwise".'
+        )
+        raise NotAnOutline(last.line, cause)
     return PolicyVerdict(last.label, (), last.line)
 
 
@@ -123,8 +123,7 @@ def _score_tests(verdict: PolicyVerdict) -> list[ScoreTest]:
 def _measure(test: Test) -> object:
     if isinstance(test, ScoreTest):
         return "score"
-    rows = frozenset((t.term, frozenset(t.values), t.negated) for t in test.match)
-    return rows, test.within_years
+    return frozenset(test.match)
 
 
 def _samples(spans: list[NumberRange]) -> list[Fraction]:

@@ -1,7 +1,6 @@
 """Undoes the ways in which editors and typists differ. No line moves, so line numbers hold."""
 
 import re
-from collections.abc import Iterator
 from textwrap import dedent
 
 _CHARACTERS = str.maketrans(
@@ -15,19 +14,17 @@ _CHARACTERS = str.maketrans(
 _COUNTER = r"\(?(?:\d{1,3}(?:\.\d{1,3}){0,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})[.)]"
 _BULLET = re.compile(rf"^( *)(?:[•◦▪▫‣·●○■►➢➤✓\u2043\uf0b7] *|(?:[-*+]|->|{_COUNTER}) +)", re.M)
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(\d+),(?=\d{1,2}(?!,?\d))")
-# Markdown reads a list that is indented this far as part of the paragraph above it.
-_TOO_DEEP = 4
 
 
 def plain(agenda: str) -> str:
     """The same lines, with one kind of line end, bullet, dash and quotation mark."""
-    text = re.sub(r"\r\n?", "\n", agenda).translate(_CHARACTERS).expandtabs(_TOO_DEEP)
+    text = re.sub(r"\r\n?", "\n", agenda).translate(_CHARACTERS).expandtabs(4)
     text = re.sub(r"(?<![^\s:(])\u2014(?=[\d\s])|(?<=\d)\u2014(?=\d)", "-", text)
     text = _DECIMAL_COMMA.sub(r"\1.", dedent(_unfenced(text)).replace("\u2014", " - "))
     # "-2 or more" opens an item only in an agenda that leaves out that space elsewhere too.
     if re.search(r"^ *-[A-Z*]", text, re.M):
         text = re.sub(r"(?m)^( *)-(?=[\w*])", r"\1- ", text)
-    return "\n".join(_lists_at_the_margin(_BULLET.sub(r"\1- ", text)))
+    return _BULLET.sub(r"\1- ", text)
 
 
 def _unfenced(text: str) -> str:
@@ -35,15 +32,3 @@ def _unfenced(text: str) -> str:
     whole = text.strip()
     is_fenced = whole.startswith("```") and whole.endswith("```") and whole.count("```") == 2
     return re.sub(r"```\w*", "", text) if is_fenced else text
-
-
-def _lists_at_the_margin(text: str) -> Iterator[str]:
-    margin: int | None = None
-    for line in text.split("\n"):
-        body = line.lstrip(" ")
-        indent = len(line) - len(body)
-        if margin is None and body.startswith("- "):
-            margin = indent if indent >= _TOO_DEEP else 0
-        elif body and not indent and not body.startswith("- "):
-            margin = None
-        yield line[min(indent, margin or 0) :]

@@ -1,118 +1,131 @@
-"""Verdict statements become rules in order, and the verdict for every other case."""
+"""Finds the lines that give verdicts, and reads them into rules."""
 
 import re
-from itertools import product
+from dataclasses import dataclass
 
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.conditions import Ways, read_condition
-from formulas.compiling.outline.draft import PolicyDraft
+from formulas.compiling.outline.conditions import HINT, Ways, read_conditions, read_item
+from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
 from formulas.compiling.outline.policy import PolicyVerdict
-from formulas.compiling.outline.scope import Scope
-from formulas.compiling.outline.statements import Statement
-from formulas.compiling.outline.words import content
+from formulas.compiling.outline.syntax import Part, find, parse
 
-MAX_WAYS = 200
-# The agenda check probes each of them with all the others met.
-MAX_TOGETHER = 30
-
-_PRECEDENCE = re.compile(
-    r"^(?:[^,]{1,80}? (?:do(?:es)? not|doesn't|don't) apply"
-    r"|(?:it is )?not (?:already )?(?-i:[A-Z])[\w ]{0,40}?)"
-    r"(?:,? (?:but|and)|,|(?=:?$))(?: if)? ?",
-    re.I,
-)
-_OPENS_LIST = re.compile(
-    r"(?:^|,? (?P<joiner>and|or) )(?P<how>any|all|both|either|each|(?:at least )?(?:one|1))"
-    r"(?: one| or more)?(?: of)?(?: (?:the following|these|the below))?(?: \w+){0,3}:?$",
-    re.I,
-)
-_DECLARED = re.compile(
-    r"\b(?:labels?|verdicts?|ratings?)(?: (?:are|is))?(?: one of)?: "
-    r"([^.:]+,[^.:]+|[^.:]+ or [^.:]+)",
-    re.I,
-)
+_LONGEST_LABEL = 5
 
 
-def declared_labels(text: str) -> list[str]:
-    """The labels in a sentence such as "Assign a label: Low, High, or Critical"."""
-    found = _DECLARED.search(text)
-    labels = re.split(r",? (?:or|and) |, ", found[1]) if found else []
-    labels = [label.strip(" \"'*") for label in labels]
-    return labels if all(0 < len(label.split()) <= 4 for label in labels) else []
+@dataclass(frozen=True)
+class VerdictLine:
+    block: Block
+    label: str
+    # None for a heading that stands above its conditions.
+    part: Part | None = None
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether nothing but a verdict looks like this. "**Large**: 3 rooms" may be a value."""
+        if not self.part:
+            return False
+        if self.part.part("default"):
+            return not re.search(r": (anything|everything) else", self.part.words)
+        tests = self.part.within("score_test")
+        is_ruled = "**" in self.part.words and (
+            self.part.part("when") or self.part.words[:3] == "if "
+        )
+        return bool(is_ruled or any(not t.within("period") and t.part("score", "range") for t in tests))
+
+
+def label_of(part: Part) -> str:
+    return part.text.strip("*\"' :,.")
+
+
+def as_verdict(block: Block) -> VerdictLine | None:
+    """A bold stretch is tried as the label first. Any other bold makes no difference."""
+    marked = re.sub(r"([:,.])\*\*", r"**\1", block.marked)
+    texts = [
+        f"{marked[: bold.start()].replace('**', '')}{bold[0]}{marked[bold.end() :].replace('**', '')}"
+        for bold in re.finditer(r"\*\*.+?\*\*", marked)
+    ]
+    for text in [*texts[:4], block.text]:
+        if part := parse("verdict", text):
+            written = (part.part("default") or part)["label"]
+            label = label_of(written)
+            is_bold = written.words.startswith("**")
+            is_name = is_bold or (
+                len(label.split()) <= _LONGEST_LABEL and not find("effect", label)
+            )
+            is_test = parse("range", label, whole=False) or parse("otherwise", label)
+            is_test = is_test or (
+                label[:1].isdigit()
+                and ": " in part.words
+                and not re.search(r": .*(\d|otherwise|else)", part.words)
+                and part.words.startswith("**")
+            )
+            if label and is_name and not is_test and (is_bold or "**" not in text):
+                return VerdictLine(block, label, part)
+    return None
 
 
 def read_verdicts(
-    draft: PolicyDraft, statements: list[Statement], scope: Scope
+    draft: Draft, lines: list[VerdictLine]
 ) -> tuple[list[PolicyVerdict], PolicyVerdict | None]:
     verdicts: list[PolicyVerdict] = []
     default: PolicyVerdict | None = None
     spellings: dict[str, str] = {}
-    for statement in statements:
-        line = statement.block.line
-        label = spellings.setdefault(statement.label.casefold(), statement.label)
-        if statement.rest:
-            draft.leave_out(line, statement.rest, matters=bool(re.search(r"\d", statement.rest)))
-        if not statement.otherwise:
-            verdicts.append(PolicyVerdict(label, tuple(_ways(draft, scope, statement)), line))
-            continue
-        if default and default.label != label:
-            cause = f'"{default.label}" and "{label}" both claim every other case.'
-            raise OutlineError(line, cause)
-        default = PolicyVerdict(label, (), line)
-        rest = statement.when[statement.otherwise.end() :].strip(" ,.:)")
-        remarks = [(c.line, c.text) for c in statement.clauses if c.text != statement.when]
-        for at, remark in remarks or [(line, rest)] * bool(rest):
-            draft.assume(at, f'"{remark}" is taken as an illustration of {label}, not as a rule.')
+    for each in lines:
+        label, line = spellings.setdefault(each.label.casefold(), each.label), each.block.line
+        with draft.reading():
+            if not _is_default(each):
+                _check_precedence(each, [*spellings][:-1] if label == each.label else [*spellings])
+                verdicts.append(PolicyVerdict(label, tuple(_ways(draft, each)), line))
+            elif default and default.label != label:
+                raise OutlineError(
+                    line, f'"{default.label}" and "{label}" both claim every other case.'
+                )
+            else:
+                default = PolicyVerdict(label, (), line)
     return verdicts, default
 
 
-def _ways(draft: PolicyDraft, scope: Scope, statement: Statement) -> Ways:
-    when = re.sub(r"^(?:only )?(?:if|when|whenever|where)\b:? ?", "", statement.when, flags=re.I)
-    if when.startswith("(") and when.endswith(")"):
-        when = when[1:-1]
-    clauses = [clause for clause in statement.clauses if clause.text != statement.when]
-    ways = _group(draft, scope, _PRECEDENCE.sub("", when), statement.block.line, clauses)
-    if not ways:
-        cause = f'No condition of "{statement.label}" can be read as a score or a count.'
-        raise NotAnOutline(statement.block.line, cause)
-    return ways
+def illustrations(each: VerdictLine) -> list[tuple[int, str]]:
+    """What follows "otherwise, especially when" shows cases of the default, and is no rule."""
+    if not (each.part and (found := each.part.within("illustrated"))):
+        return []
+    own = [(each.block.line, found[0].text.lstrip(", "))] * (not each.block.children)
+    return own + [(block.line, block.text) for block in each.block.walk()]
 
 
-def _group(draft: PolicyDraft, scope: Scope, text: str, line: int, clauses: list[Block]) -> Ways:
-    """A condition, or a lead-in such as "all of the following" with the list under it."""
-    if not clauses:
-        if re.match(r"(?:\w+ ){1,4}of the following\b", text, re.I):
-            raise NotAnOutline(line, 'No list follows this line. Start each condition with "- ".')
-        text = re.sub(r"^(?:if|when|or|and) |[,;]? (?:or|and)$", "", text, flags=re.I)
-        return read_condition(draft, scope, text, line)
-    if re.search(r"\b([2-9]|two|three|four|five)( or more)? of (the following|these)", text, re.I):
-        raise NotAnOutline(line, 'A list of conditions must need "any" or "all" of them.')
-    draft.used.update(clauses)
-    parts = [_group(draft, scope, clause.text, clause.line, clause.items) for clause in clauses]
-    opener = _OPENS_LIST.search(text)
-    how = opener["how"] if opener else text
-    joined = any(re.search(r"\band$|^and\b", clause.text, re.I) for clause in clauses)
-    needs_all = joined or re.search(r"\b(all|both|each)\b", how, re.I)
-    ways = _all(parts, line) if needs_all else [way for part in parts for way in part]
-    if opener and opener["joiner"]:
-        first = read_condition(draft, scope, text[: opener.start()], line)
-        return _all([first, ways], line) if opener["joiner"].lower() == "and" else first + ways
-    if not opener and content(text):
-        draft.leave_out(line, text, matters=bool(re.search(r"\d", text)))
-    if not opener and not joined and len(clauses) > 1:
-        draft.assume(
-            line, f"{'All' if needs_all else 'Any one'} of the listed conditions must hold."
+def _is_default(each: VerdictLine) -> bool:
+    if not each.part:
+        cases = [parse("case", block.text) for block in each.block.children]
+        return len(cases) == 1 and bool(cases[0] and cases[0].part("otherwise"))
+    if each.part.part("default") and each.block.children and not illustrations(each):
+        cause = (
+            '"Otherwise" takes no conditions. For examples, write "otherwise, especially when:".'
         )
-    return ways
+        raise NotAnOutline(each.block.line, cause)
+    return bool(each.part.part("default"))
 
 
-def _all(parts: list[Ways], line: int) -> Ways:
-    ways: Ways = [()]
-    for part in parts:
-        if len(ways) * len(part) > MAX_WAYS:
-            raise NotAnOutline(line, f"These conditions combine in more than {MAX_WAYS} ways.")
-        ways = [left + right for left, right in product(ways, part)]
-        if any(len(way) > MAX_TOGETHER for way in ways):
-            raise NotAnOutline(line, f"At most {MAX_TOGETHER} conditions may have to hold at once.")
-    return ways
+def _check_precedence(each: VerdictLine, earlier: list[str]) -> None:
+    if each.part and (found := each.part.part("precedence")):
+        named = re.split(r",? (?:and|or) |, ", re.split(r" do(?:es)? not ", found.text)[0])
+        if unknown := [name for name in named if name.casefold() not in earlier]:
+            cause = (
+                f'"{unknown[0]}" is not a verdict above this one. The first that applies is given.'
+            )
+            raise NotAnOutline(each.block.line, cause)
+
+
+def _ways(draft: Draft, each: VerdictLine) -> Ways:
+    if each.part:
+        return read_conditions(draft, each.part["conditions"], each.block)
+    if not each.block.children:
+        raise NotAnOutline(each.block.line, f'"{each.label}" has no condition under it. {HINT}')
+    if len(each.block.children) > 1:
+        if len(each.block.items) < len(each.block.children):
+            cause = "Under a verdict's heading, write one list of conditions, or one sentence."
+            raise NotAnOutline(each.block.children[1].line, cause)
+        if any(re.search(r"^and\b|\band$", item.text, re.I) for item in each.block.items):
+            raise NotAnOutline(each.block.line, 'Put "All of the following:" above this list.')
+        draft.assume(each.block.line, "Any one of the listed conditions is enough.")
+    return [way for block in each.block.children for way in read_item(draft, block)]

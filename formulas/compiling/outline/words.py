@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -10,7 +11,6 @@ from holistic.text.sentences import sentence_ends
 from holistic.text.words import stem, tokens
 
 NUMBER = r"(?:\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,9})?|\.\d{1,9})"
-SIGNED = rf"[+-]?{NUMBER}"
 _UNITS = "one|two|three|four|five|six|seven|eight|nine"
 _TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
@@ -19,8 +19,8 @@ _WORTH = (
     | {word: 10 * n for n, word in enumerate(_TENS.split("|"), start=2)}
     | {"a": 1, "dozen": 12, "hundred": 100}
 )
-_BEFORE_A_CAPITAL = re.compile(r"(?<=[.!?]) [A-Z]")
-_SPELLED = re.compile(
+_BEFORE_A_CAPITAL = re.compile(r"(?<=[.!?]) \**[A-Z]")
+SPELLED = re.compile(
     rf"\b((?:{_TENS})(?:[- ](?:{_UNITS}))?|{_TEENS}|{_UNITS}|zero|a(?= dozen\b| hundred\b))"
     r"(?: (dozen|hundred))?\b(?!-)",
     re.I | re.ASCII,
@@ -99,7 +99,7 @@ def with_digits(text: str) -> str:
         count = sum(_WORTH[word] for word in re.split("[- ]", found[1].lower()))
         return str(count * _WORTH[(found[2] or "one").lower()])
 
-    return _SPELLED.sub(digits, text)
+    return SPELLED.sub(digits, text)
 
 
 def number(text: str) -> Fraction:
@@ -116,3 +116,16 @@ def identifier(label: str) -> str:
     name = "_".join(words)
     name = (name if len(name) <= 48 else name[:49].rpartition("_")[0]) or "FIELD"
     return f"IS_{name}" if name[0].isdigit() else name
+
+
+def key_words(values: list[str]) -> dict[str, set[str]]:
+    """What tells each value from the others: "mild" for "Mild incident"."""
+    words = {value: content(bare(value)) or set(stems(value)) for value in values}
+    uses = Counter(word for found in words.values() for word in found)
+    shared = {word for word, count in uses.items() if count > max(1, len(values) / 2)}
+    nouns = Counter(word for value in values for word in stems(bare(value))[-1:])
+    shared |= {noun for noun, count in nouns.items() if count > 1 and {noun} not in words.values()}
+    return {
+        value: found - shared if found - shared - NEGATIONS else found
+        for value, found in words.items()
+    }

@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import count
 from typing import Any
 
 from formulas.compiling.outline.number_ranges import NumberRange
 from formulas.compiling.outline.policy import (
+    Aged,
     Award,
+    Band,
+    Clause,
     CountTest,
     Is,
     Match,
+    Not,
     Policy,
     ScoreTest,
     Term,
     Value,
+    leaves,
 )
+from formulas.compiling.outline.terms import unused_name
 from formulas.compiling.outline.words import identifier, show
 
 Step = dict[str, Any]
@@ -29,8 +34,9 @@ def write_seed(policy: Policy) -> dict[str, Any]:
     counts = _counts(policy, names)
     compute = [
         _step(policy, "N_INCIDENTS", "count", _incidents(policy)),
-        *(_score(policy, names) if policy.awards else ()),
-        *counts.values(),
+        *(counts[band.dropped_if] for band in policy.bands if band.dropped_if),
+        *(_score(policy, counts, names) if policy.awards else ()),
+        *(step for test, step in counts.items() if all(test != b.dropped_if for b in policy.bands)),
         _verdict(policy, counts),
     ]
     return {
@@ -52,62 +58,82 @@ def _field(term: Term) -> dict[str, Any]:
 def _incidents(policy: Policy) -> Match:
     scale = [award for award in policy.awards if not award.is_modifier]
     if len({(award.fact[0], award.only) for award in scale}) != 1:
-        filters = [award.only for award in policy.awards] or [policy.scope]
+        filters = [award.only for award in policy.awards] or [()]
         return tuple(test for test in filters[0] if all(test in only for only in filters))
-    return (*scale[0].only, Is(scale[0].fact[0], tuple(a.fact[1] for a in scale), scale[0].line))
+    return (*scale[0].only, Is(scale[0].fact[0], tuple(dict.fromkeys(a.fact[1] for a in scale))))
 
 
-def _score(policy: Policy, names: set[str]) -> list[Step]:
+def _score(policy: Policy, counts: dict[CountTest, Step], names: set[str]) -> list[Step]:
     scales: dict[tuple[str, Match], list[Award]] = {}
     for award in policy.awards:
         if not award.is_modifier:
             scales.setdefault((award.fact[0], award.only), []).append(award)
-    bases = []
-    for (term, only), awards in scales.items():
-        arms = [f"WHEN {term} = {_literal(a.fact[1])} THEN {_literal(a.points)}" for a in awards]
-        name = "BASE_POINTS" if len(scales) == 1 else _fresh(f"{term}_POINTS", names)
-        bases.append(_sum(policy, name, f"CASE {' '.join(arms)} ELSE 0 END", only))
-    modifiers = [
-        _sum(
-            policy,
-            _fresh(f"{award.fact[0]}_POINTS", names),
-            _literal(award.points),
-            (Is(award.fact[0], (True,), award.line), *award.only),
-        )
-        for award in policy.awards
-        if award.is_modifier
-    ]
-    parts = [_literal(policy.start)] * bool(policy.start) + [step["name"] for step in bases]
-    steps = bases + modifiers
-    if modifiers:
-        total = _joined([step["name"] for step in modifiers], "+")
+    sums = [(term, _scale(awards), only) for (term, only), awards in scales.items()]
+    flags = [award for award in policy.awards if award.is_modifier]
+    sums += [(a.fact[0], _literal(a.points), (Is(a.fact[0]), *a.only)) for a in flags]
+    steps = []
+    for term, points, only in sums:
+        is_base = len(scales) == 1 and not steps
+        name = "BASE_POINTS" if is_base else _fresh(f"{term}_POINTS", names)
+        steps.append(_step(policy, name, "sum", only, expr=_weighted(policy, points)))
+    parts = [_literal(policy.start)] * bool(policy.start) + [step["name"] for step in steps]
+    if flags:
+        total = _joined(parts[-len(flags) :], "+")
         steps.append({"name": "MODIFIER_POINTS", "op": "expr", "expr": total})
-        parts.append("MODIFIER_POINTS")
-    return [*steps, {"name": "SCORE", "op": "expr", "expr": _joined(parts, "+")}]
+        parts[-len(flags) :] = ["MODIFIER_POINTS"]
+    score = _joined(parts, "+")
+    for place, band in enumerate(policy.bands):
+        if test := band.dropped_if:
+            # Taken off afterwards: a sum that used a count could not be decided early.
+            each = [f"(CASE WHEN {_all(policy, only)} THEN {n} ELSE 0 END)" for _, n, only in sums]
+            ages = (Aged(_from(band)), *(Not((Aged(_from(b)),)) for b in policy.bands[place + 1 :]))
+            name, points = _fresh("OLD_POINTS", names), _weighted(policy, _joined(each, "+"))
+            steps.append(_step(policy, name, "sum", ages, expr=points))
+            score += (
+                f" - (CASE WHEN {_within(counts[test]['name'], test.span)} THEN {name} ELSE 0 END)"
+            )
+    for function, end in (("max", policy.limits.low), ("min", policy.limits.high)):
+        score = score if end is None else f"{function}({score}, {_literal(end)})"
+    return [*steps, {"name": "SCORE", "op": "expr", "expr": score}]
 
 
-def _sum(policy: Policy, name: str, points: str, only: Match) -> Step:
-    if len(policy.bands) > 1:
-        newest, *older = policy.bands
-        arms = [
-            f"WHEN AGE_YEARS {'>=' if band.includes_start else '>'} {_literal(band.start)} "
-            f"THEN {_literal(band.weight)}"
-            for band in reversed(older)
-        ]
-        points = f"({points}) * (CASE {' '.join(arms)} ELSE {_literal(newest.weight)} END)"
-    return _step(policy, name, "sum", only, expr=points)
+def _scale(awards: list[Award]) -> str:
+    worth: dict[Value, Fraction] = {}
+    for award in awards:
+        worth[award.fact[1]] = worth.get(award.fact[1], 0) + award.points
+    arms = [
+        f"WHEN {awards[0].fact[0]} = {_literal(v)} THEN {_literal(n)}" for v, n in worth.items()
+    ]
+    return f"CASE {' '.join(arms)} ELSE 0 END"
+
+
+def _from(band: Band) -> NumberRange:
+    return NumberRange(band.start, low_open=not band.includes_start)
+
+
+def _weighted(policy: Policy, points: str) -> str:
+    def weight(band: Band) -> str:
+        usual = _literal(band.weight)
+        return (
+            f"(CASE WHEN {_all(policy, band.spared)} THEN 1 ELSE {usual} END)"
+            if band.spared
+            else usual
+        )
+
+    if len(policy.bands) < 2:
+        return points
+    newest, *older = policy.bands
+    arms = [f"WHEN {_within('AGE_YEARS', _from(band))} THEN {weight(band)}" for band in older[::-1]]
+    return f"({points}) * (CASE {' '.join(arms)} ELSE {weight(newest)} END)"
 
 
 def _counts(policy: Policy, names: set[str]) -> dict[CountTest, Step]:
-    general = {test.term for test in policy.scope}
     counts = {}
-    for test in policy.tests():
-        if isinstance(test, CountTest) and test not in counts:
-            own = [part for part in test.match if part.term not in general] or test.match
-            words = [p.term if p.values == (True,) else " ".join(map(str, p.values)) for p in own]
-            name = _fresh(identifier(f"N {' '.join(words)}"), names)
-            match = tuple(sorted(test.match, key=lambda part: part.term in general))
-            counts[test] = _step(policy, name, "count", match, within=test.within_years)
+    for test in dict.fromkeys(policy.counts()):
+        own = [part for part in leaves(test.match) if isinstance(part, Is)]
+        words = [p.term if p.values == (True,) else " ".join(map(str, p.values)) for p in own]
+        name = _fresh(identifier(f"N {' '.join(words) or 'documents'}"), names)
+        counts[test] = _step(policy, name, "count", test.match)
     return counts
 
 
@@ -134,22 +160,27 @@ def _within(measure: str, span: NumberRange) -> str:
     return " and ".join(f"{measure} {s} {_literal(end)}".strip() for s, end in span.comparisons)
 
 
-def _step(
-    policy: Policy, name: str, op: str, match: Match, within: Fraction | None = None, **more: str
-) -> Step:
+def _step(policy: Policy, name: str, op: str, own: Match, **more: str) -> Step:
     step: Step = {"name": name, "op": op, **more}
-    plain = {t.term: t.values for t in match if not t.negated and len(t.values) <= _TERMS_IN_A_ROW}
-    if len(plain) == len(match) and within is None:
-        where = {
-            term: found[0] if len(found) == 1 else list(found) for term, found in plain.items()
-        }
-        return step | {"where": where} if where else step
-    tests = [_condition(policy, test) for test in match]
-    tests += [] if within is None else [f"AGE_YEARS <= {_literal(within)}"]
-    return step | {"where": " AND ".join(tests)}
+    match = tuple(dict.fromkeys(own + policy.scope))
+    plain = {
+        test.term: test.values[0] if len(test.values) == 1 else list(test.values)
+        for test in match
+        if isinstance(test, Is) and not test.negated and len(test.values) <= _TERMS_IN_A_ROW
+    }
+    where = plain if len(plain) == len(match) else _all(policy, match)
+    return step | {"where": where} if where else step
 
 
-def _condition(policy: Policy, test: Is) -> str:
+def _all(policy: Policy, match: Match) -> str:
+    return _joined([_condition(policy, clause) for clause in match], "AND") or "TRUE"
+
+
+def _condition(policy: Policy, test: Clause) -> str:
+    if isinstance(test, Aged):
+        return _within("AGE_YEARS", test.span).replace(" and ", " AND ")
+    if isinstance(test, Not):
+        return _unless(_all(policy, test.match))
     others = set(policy.terms[test.term].values).difference(test.values)
     if len(test.values) > _TERMS_IN_A_ROW > len(others):
         # Naming the few that are left keeps a long scale out of every modifier's filter.
@@ -159,8 +190,12 @@ def _condition(policy: Policy, test: Is) -> str:
         condition = f"{test.term} IN ({', '.join(map(_literal, test.values))})"
     else:
         condition = f"{test.term} = {_literal(test.values[0])}"
-    # Unlike !=, this lets through a row that leaves the field out.
-    return f"CASE WHEN {condition} THEN FALSE ELSE TRUE END" if test.negated else condition
+    return _unless(condition) if test.negated else condition
+
+
+def _unless(condition: str) -> str:
+    """Unlike !=, this lets through a row that leaves the field out."""
+    return f"CASE WHEN {condition} THEN FALSE ELSE TRUE END"
 
 
 def _literal(value: Value | Fraction) -> str:
@@ -183,6 +218,5 @@ def _joined(parts: Sequence[str], sign: str) -> str:
 
 
 def _fresh(name: str, names: set[str]) -> str:
-    tries = (f"{name}_{number}" if number > 1 else name for number in count(1))
-    names.add(fresh := next(each for each in tries if each not in names))
+    names.add(fresh := unused_name(name, names))
     return fresh

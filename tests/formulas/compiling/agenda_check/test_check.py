@@ -251,8 +251,9 @@ def test_points_for_something_that_the_agenda_never_mentions_are_pointed_out():
     assert finding.message.endswith("scores 9 instead of 2.")
 
 
-def test_a_seed_that_obeys_a_proviso_is_not_refused_for_it():
+def test_a_proviso_on_points_is_checked():
     seed = edited(('"rude", "STATE": ["Light", "Heavy"]', '"rude", "STATE": "Heavy"'))
     agenda = AGENDA.replace("+3 points", "+3 points, only if the damage is heavy")
-    assert summary(seed, agenda) == [("warning", "unverified", "compute[1]")]
+    assert summary(seed, agenda) == []
+    assert summary(SEED, agenda)[0][:2] == ("error", "excluded_rows_count")
     assert summary(seed) == [("error", "wrong_points", "compute[1]")]

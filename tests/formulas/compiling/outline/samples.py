@@ -7,8 +7,8 @@ from formulas.compiling.outline import compile_outline
 from formulas.language import load
 
 AGENDAS = {path.stem: path.read_text() for path in Path(__file__).parent.glob("agendas/*.md")}
-_MANUAL = (Path(__file__).parents[4] / "docs/outline.md").read_text()
-AGENDAS["manual"] = re.search(r"```markdown\n(.*?)```", _MANUAL, re.S)[1]
+MANUAL = (Path(__file__).parents[4] / "docs/outline.md").read_text()
+AGENDAS["manual"] = re.search(r"```markdown\n(.*?)```", MANUAL, re.S)[1]
 NAMES = sorted(AGENDAS)
 
 

@@ -15,7 +15,7 @@ PROSE = "# Stock\n\nDrop a vendor who is often late. Keep the others."
     [
         (" \r\n\t", 1, "empty"),
         (POINTS, 4, "no verdicts"),
-        (PROSE, 3, "prose. Write it as an outline, or compile it with a model approach"),
+        (PROSE, 3, "can't be read whole"),
         (
             RULES + "- Drop if score >= 4\n- Warn if score >= 8\n- Keep otherwise",
             7,
@@ -27,14 +27,22 @@ PROSE = "# Stock\n\nDrop a vendor who is often late. Keep the others."
             "never give Warn",
         ),
         (RULES + "- Drop if score >= 4\n- Keep if score <= 6", 7, "4 gives both Keep and"),
-        (RULES + "- Drop if score is between 9 and 3\n- Keep otherwise", 6, "No score can meet"),
+        (
+            RULES + "- Drop if score is between 9 and 3\n- Keep otherwise",
+            6,
+            "contradict each other",
+        ),
         (RULES + "- Drop if score >= 8\n- Keep if score < 4", 7, "score of 4 has no verdict"),
         (
             RULES + "- Drop if 2 or more late\n- Warn if 3 or more late\n- Keep otherwise",
             7,
             "never give",
         ),
-        (RULES + "- Drop if the average score is 3\n- Keep otherwise", 6, 'No condition of "Drop"'),
+        (
+            RULES + "- Drop if the average score is 3\n- Keep otherwise",
+            6,
+            '"average" can\'t be read',
+        ),
         (SOUND + "- Warn otherwise", 8, "both claim every other case"),
         (SOUND.replace("Broken", "Late"), 4, "already has points, on line 3"),
         (SOUND.removeprefix(POINTS), 2, "no list gives any points"),

@@ -1,0 +1,142 @@
+"""Sorts an outline's lines by the rule of the grammar that each one matches."""
+
+import re
+from dataclasses import dataclass, field
+
+from formulas.compiling.outline.blocks import Block
+from formulas.compiling.outline.syntax import Part, parse
+from formulas.compiling.outline.verdicts import VerdictLine, as_verdict
+
+Parsed = tuple[Block, Part]
+
+_LEADS = ("rules_lead", "terms_lead", "flags_lead", "age_lead", "ignore_lead", "points_lead")
+
+
+@dataclass
+class Layout:
+    statements: list[Parsed] = field(default_factory=list)
+    bands: list[Parsed] = field(default_factory=list)
+    verdicts: list[VerdictLine] = field(default_factory=list)
+    # Each list's items, by the block that leads into it.
+    points: dict[Block, list[Parsed]] = field(default_factory=dict)
+    definitions: dict[Block, list[tuple[Block, str, str]]] = field(default_factory=dict)
+    # The items of a list that is headed "Ignore".
+    ignored: list[Block] = field(default_factory=list)
+    leads: dict[Block, Part] = field(default_factory=dict)
+    # What is left is description, or is refused.
+    rest: list[Block] = field(default_factory=list)
+
+    def said(self, rule: str) -> list[Parsed]:
+        return [(block, part) for block, part in self.statements if part.rule == rule]
+
+    def lead(self, block: Block) -> str:
+        return self.leads[block].rule if block in self.leads else ""
+
+    def is_under(self, block: Block, *rules: str) -> bool:
+        return any(self.lead(each) in rules for each in block.above)
+
+    def sort(self, parent: Block) -> None:
+        verdicts = self._verdicts(parent)
+        for block in parent.children:
+            if block.kind != "heading" and parse("declared", block.text, whole=False):
+                self.rest += [block, *block.walk()]
+            elif block.children and (lead := self._as_lead(block)):
+                self.leads[block] = lead
+                self.sort(block)
+            elif (found := parse("statement", block.text)) and not (
+                block in verdicts and "**" in block.marked
+            ):
+                self.statements.append((block, found.parts()[0]))
+                if not found.part("keywords"):
+                    self.rest += block.walk()
+            elif block in verdicts:
+                self.verdicts.append(verdicts[block])
+            elif block.kind == "heading" or not self._take(block, parent):
+                self.rest.append(block)
+                self.sort(block)
+
+    def _as_lead(self, block: Block) -> Part | None:
+        if re.fullmatch(r"verdicts?|when", block.text, re.I) or block.column.lower() == "verdict":
+            return parse("rules_lead", "verdict")
+        return next(filter(None, (parse(rule, block.text) for rule in _LEADS)), None)
+
+    def _take(self, block: Block, parent: Block) -> bool:
+        if band := _as_band(block):
+            self.bands.append((block, band))
+        elif block.kind != "item":
+            return False
+        elif self.lead(parent) == "ignore_lead":
+            self.ignored.append(block)
+        elif points := self._as_points(block):
+            self.points.setdefault(parent, []).append((block, points))
+        elif entry := self._as_definition(block):
+            self.definitions.setdefault(parent, []).append((block, *entry))
+            return True
+        else:
+            return False
+        self.rest += block.walk()
+        return True
+
+    def _as_points(self, block: Block) -> Part | None:
+        found = parse("points", block.text)
+        # "Small (4-6): 4 - 6 people" and "Level 2" give no points.
+        if found and not found["worth"].within("unit"):
+            is_plain = found.part("separator") and not found.part("meaning")
+            return found if is_plain or found["worth"].words[0] in "+-" else None
+        return found
+
+    def _as_definition(self, block: Block) -> tuple[str, str] | None:
+        if (
+            self.is_under(block, "rules_lead")
+            or sum("**" in item.marked for item in block.items) > 1
+        ):
+            return None
+        found = re.fullmatch(
+            r"\*\*(.*?\w.*?)\*\*(?: ?[-:=,.]|$|(?<=:\*\*)| (?=\()) ?(.*)", block.marked
+        )
+        if not found and self.is_under(block, "terms_lead", "flags_lead"):
+            found = re.fullmatch(r"([^:]{1,40}?)(?::| -) (.+)", block.text)
+        if not found:
+            return None
+        meaning = " ".join([found[2].replace("**", ""), *(each.text for each in block.walk())])
+        return found[1].strip(" :.,"), meaning.strip()
+
+    def _verdicts(self, parent: Block) -> dict[Block, VerdictLine]:
+        """The children that are verdicts. One that is surely so speaks for those of its kind."""
+        nearest = next(filter(None, map(self.lead, (parent, *parent.above))), "")
+        is_ruled = nearest == "rules_lead"
+        found = {}
+        for block in parent.children:
+            if block.kind == "heading":
+                is_section = any(v and v.is_sure for v in map(as_verdict, block.children))
+                if (
+                    self.lead(parent) == "rules_lead"
+                    and not is_section
+                    and not self._as_lead(block)
+                ):
+                    found[block] = VerdictLine(block, block.text.rstrip(":"))
+            elif is_ruled or not (self._as_points(block) or _as_band(block)):
+                if (verdict := as_verdict(block)) and not (block.children and self._as_lead(block)):
+                    found[block] = verdict
+        sure = {block.kind for block, verdict in found.items() if verdict.is_sure}
+        # Among definitions, "**Short**: under 15" and "**Mild** if it fades" give no verdict.
+        if nearest == "terms_lead" and not any(
+            re.search(r"\b(score|otherwise)\b", b.text, re.I) for b in found
+        ):
+            return {}
+        return {
+            block: verdict
+            for block, verdict in found.items()
+            if (is_ruled or block.kind in sure) and not _as_band(block)
+            if verdict.is_sure or not verdict.part or block.kind == "item" or _is_named(verdict)
+        }
+
+
+def _as_band(block: Block) -> Part | None:
+    band = parse("band", block.text)
+    return band if band and (band.within("period") or band.part("older")) else None
+
+
+def _is_named(verdict: VerdictLine) -> bool:
+    """A sentence such as "Note: notes are short" is no verdict, though it stands among them."""
+    return "**" in verdict.block.marked or bool(verdict.part and verdict.part.within("quantity"))

@@ -1,0 +1,33 @@
+"""Gives each field of a policy a name that a seed can use."""
+
+from collections.abc import Container, Mapping
+from itertools import count
+
+from formulas.compiling.outline.policy import Term
+from formulas.compiling.outline.words import identifier
+
+# Names that a seed computes, that every row has, or that SQL would take for its own words.
+_RESERVED = """
+SCORE VERDICT N_INCIDENTS BASE_POINTS MODIFIER_POINTS AGE_YEARS REVIEW_DATE CONTEXT NONE
+CASE WHEN THEN ELSE END AND OR NOT IN IS NULL TRUE FALSE LIKE BETWEEN SELECT FROM WHERE GROUP ORDER
+BY HAVING LIMIT OFFSET JOIN ON AS ALL ANY SOME EXISTS VALUES TABLE SET WITH UNION EXCEPT DISTINCT
+INTERVAL DATE TIME UPDATE DELETE INSERT CREATE DROP RETURN WINDOW LEFT RIGHT CROSS FULL INNER OUTER
+INTO USING FOR IF LOCK GRANT ROLLBACK FETCH
+"""
+
+
+def add_term(
+    terms: dict[str, Term], label: str, description: str, values: Mapping[str, str], line: int = 0
+) -> Term:
+    """Adds an enum with these values and their meanings or, with no values, a flag."""
+    name = identifier(label)
+    if name in _RESERVED.split():
+        name = f"{name}_TYPE" if values else f"IS_{name}"
+    name = unused_name(name, terms)
+    terms[name] = Term(name, label, description, values, line)
+    return terms[name]
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    tries = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(each for each in tries if each not in taken)

@@ -1,0 +1,198 @@
+"""A line that bears on the result means exactly what it says, or is refused with a hint."""
+
+from datetime import date
+
+import pytest
+
+from formulas.compiling.agenda_check import check_against_agenda
+from formulas.compiling.outline import OutlineError, compile_outline
+from formulas.compiling.outline.syntax import GRAMMAR
+from formulas.language import load
+from tests.formulas.compiling.outline.samples import MANUAL
+
+FORM = """# Leaving risk
+
+### Severity
+- **Minor**: a small thing
+- **Critical**: a reason to leave
+
+### Source
+- **Customer**: a member wrote it
+- **Staff**: an employee wrote it
+
+### Attendance
+- **Missed**: did not come
+- **Came**: was there
+
+## Points
+- Minor: 1 point
+- Critical: 5 points
+
+{}
+
+**At risk** if {}
+**Fine** otherwise
+"""
+RULE_LINE, VERDICT_LINE = 19, 21
+MINOR, CRITICAL = ({"SEVERITY": value, "SOURCE": "Customer"} for value in ("Minor", "Critical"))
+STAFF = {"SOURCE": "Staff"}
+FOUR = [MINOR, MINOR | STAFF, CRITICAL, CRITICAL | STAFF]
+BOOKED, GYM = {"BOOKED_ANOTHER_SESSION": True}, {"ANOTHER_GYM": True}
+
+
+def agenda(rule="", condition="the score is 8 or more"):
+    return FORM.format(rule, condition)
+
+
+def aged(row, days):
+    return row | {"AGE_YEARS": days / 365}
+
+
+def output(text, rows):
+    formula = load(compile_outline(text).seed)
+    assert check_against_agenda(formula, text) == []
+    return formula.evaluate(rows).output
+
+
+def errors(seed_of, text):
+    findings = check_against_agenda(load(compile_outline(seed_of).seed), text)
+    return {finding.code for finding in findings if finding.severity == "error"}
+
+
+SCORES = [
+    ("Deductions:\n- Booked another session: 2 points", [CRITICAL | BOOKED, BOOKED], 1),
+    ("Subtract points for these:\n- Booked another session: 2 points", [CRITICAL | BOOKED], 3),
+    ("Ignore minor complaints from staff.", FOUR, 11),
+    ("Ignore minor or staff complaints.", FOUR, 5),
+    ("Ignore complaints that are minor and from staff.", FOUR, 11),
+    ("Staff notes are ignored unless they are critical.", FOUR, 11),
+    ("Only customer complaints count, unless they are critical.", FOUR, 11),
+    ("Ignore:\n- Staff notes\n- Notes that mention another gym", [*FOUR, MINOR | GYM], 6),
+    ("Add 2 points if they mention another gym.", [MINOR | GYM, GYM, MINOR], 6),
+    ("Add 2 points for each critical complaint from staff.", FOUR, 14),
+    ("Subtract 1 point if staff apologised.", [CRITICAL | STAFF], 5),
+    ("Notes older than 90 days are ignored.", [aged(MINOR, 89), aged(CRITICAL, 91), MINOR], 2),
+    ("Only notes from the last 2 weeks count.", [aged(MINOR, 13), aged(CRITICAL, 15), MINOR], 2),
+    ("Ignore minor notes older than a month.", [aged(row, 40) for row in FOUR], 10),
+    ("The score is capped at 10.", FOUR, 10),
+    ("- Within 1 year: full\n- Older: half, unless critical", [aged(r, 400) for r in FOUR], 11),
+    (
+        "- Within 1 year: full\n- Older: half, or discard if 2+ recent notes mention another gym",
+        [aged(CRITICAL, 400), aged(MINOR | GYM, 9), aged(GYM, 9)],
+        1,
+    ),
+]
+
+
+@pytest.mark.parametrize(("rule", "rows", "score"), SCORES)
+def test_a_rule_of_points_means_what_it_says(rule, rows, score):
+    assert output(agenda(rule), rows)["SCORE"] == score
+
+
+MISSED = {"ATTENDANCE": "Missed"}
+CONDITIONS = [
+    ("the score is 8 or more, or 5 or more with a critical complaint", [CRITICAL], [MINOR] * 7),
+    (
+        "3 missed sessions within 30 days",
+        [aged(MISSED, 29)] * 3,
+        [MISSED, MISSED, aged(MISSED, 31)],
+    ),
+    ("the score is 5 or more, unless there is a staff note", [CRITICAL], [CRITICAL | STAFF]),
+    ("2 minor notes and (a staff note or a missed session)", [MINOR, MINOR, MISSED], [MINOR] * 2),
+    ("2 staff notes mention another gym", [STAFF | GYM] * 2, [STAFF | GYM, GYM, STAFF]),
+]
+
+
+@pytest.mark.parametrize(("condition", "meeting", "missing"), CONDITIONS)
+def test_a_condition_means_what_it_says(condition, meeting, missing):
+    text = agenda(condition=condition)
+    assert [output(text, rows)["VERDICT"] for rows in (meeting, missing)] == ["At risk", "Fine"]
+
+
+def test_an_age_in_days_is_exact_in_a_leap_year():
+    formula = load(compile_outline(agenda("Ignore notes at least 30 days old.")).seed)
+    rows = [MINOR | {"REVIEW_DATE": "2024-02-15"}, CRITICAL | {"REVIEW_DATE": "2024-02-14"}]
+    assert formula.evaluate(rows, as_of=date(2024, 3, 15)).output["SCORE"] == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "hint"),
+    [
+        ("Critical complaints count double.", "Add 2 points if"),
+        ("Staff feedback is noise.", "Description:"),
+        ("Ignore staff jokes.", '"jokes" is not defined'),
+        ("Ignore minor and staff complaints.", "both or either"),
+        ("Ignore staff notes or notes older than 90 days.", "a rule of its own"),
+        ("Only customer notes count, except minor ones.", "in or keep them out"),
+        ("Add 5 points if there are 3 missed sessions.", "for each document"),
+        ("Add 3 points for the second missed session.", "count documents"),
+        ("Good signs:\n- Booked again: 2 points", 'Write "+2" or "-2"'),
+        ("Penalties:\n- Late: 2 points", 'Write "+2" or "-2"'),
+        ("Deductions:\n- Booked again: +2 points", "Subtract 2 points if"),
+        ("Extra points:\n- Late twice in a month: +2", "count documents"),
+        ("Extra points:\n- Late: +2, up to 6", "capped at"),
+        ("### Kind\n- **Joke**: these are ignored\n- **Real**: meant", "its own line"),
+    ],
+)
+def test_a_rule_that_is_not_read_whole_is_refused(rule, hint):
+    with pytest.raises(OutlineError) as refusal:
+        compile_outline(agenda(rule))
+    assert refusal.value.line == RULE_LINE + ("\n" in rule)
+    assert hint in refusal.value.cause
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "3 missed sessions in a row",
+        "3 missed sessions within 30 days of each other",
+        "3 missed sessions in any 30-day period",
+        "more than 30% of notes are critical",
+        "most complaints are critical",
+        "the average score is 3 or more",
+        "the latest note is critical",
+        "there are more critical notes than minor ones",
+        "2 complaints about the same coach",
+        "the member has not come for a while",
+        "the score is 8 or more or 2 critical notes and a staff note",
+        "the score is 8 or more in the last 30 days",
+    ],
+)
+def test_a_condition_across_documents_is_refused(condition):
+    with pytest.raises(OutlineError) as refusal:
+        compile_outline(agenda(condition=condition))
+    assert refusal.value.line == VERDICT_LINE
+
+
+def test_every_refused_line_is_named_at_once():
+    with pytest.raises(OutlineError, match=r"(?s)Line 19: .*Line 21: .*a model approach"):
+        compile_outline(agenda("Points double in May.", "most notes are critical"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "misread", "code"),
+    [
+        (SCORES[0][0], "Bonuses:\n- Booked another session: 2 points", "wrong_points"),
+        (SCORES[2][0], "Ignore minor notes. Ignore staff notes.", "wrong_points"),
+        (SCORES[2][0], "", "excluded_rows_count"),
+        (SCORES[6][0], "Only customer complaints count.", "wrong_points"),
+        ("Ignore notes older than 90 days.", "", "excluded_rows_count"),
+        ("Ignore notes older than 90 days.", "Ignore notes older than 60 days.", "wrong_points"),
+    ],
+)
+def test_the_check_refuses_a_misreading(rule, misread, code):
+    assert code in errors(agenda(misread), agenda(rule))
+
+
+def test_the_check_refuses_a_count_without_its_window():
+    ever, lately = (agenda(condition=f"3 missed sessions{w}") for w in ("", " within 30 days"))
+    assert errors(ever, lately) == {"wrong_verdict"}
+
+
+def test_an_agenda_that_is_not_read_whole_blocks_no_seed():
+    right = agenda("Add 5 points if it is critical.").replace("Fine", "Steady")
+    assert errors(right, agenda("Critical complaints count double.")) == set()
+
+
+def test_the_manual_has_the_real_grammar():
+    assert GRAMMAR.read_text() in MANUAL
