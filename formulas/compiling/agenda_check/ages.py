@@ -55,7 +55,10 @@ def _check_proviso(runner: ProbeRunner, band: Band, award: Award) -> Iterator[Fi
             f"No field matches the proviso on line {band.line}, so it went unverified.",
         )
     elif abs(found.score - (score := runner.policy.score(rows))) > TOLERANCE:
-        message = f"By line {band.line}, {runner.describe(rows)} should score {show(score)}, not {show(found.score)}."
+        message = (
+            f"By line {band.line}, {runner.describe(rows)} should score {show(score)}, not "
+            f"{show(found.score)}."
+        )
         yield Finding("warning", "wrong_weight", runner.path(runner.score_name), message)
 
 

@@ -150,7 +150,10 @@ def _check_alone(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
     for award in spread([award for award in awards if award.is_modifier]):
         row = runner.row(award.only, dict([award.fact]))
         if row != runner.earning(award) and (found := runner.wrong(row)):
-            message = f'"{award.label}" (line {award.line}) needs no other value. {runner.example(row, found)}'
+            message = (
+                f'"{award.label}" (line {award.line}) needs no other value. '
+                f"{runner.example(row, found)}"
+            )
             yield Finding("warning", "wrong_points", _blame(runner, award), message)
 
 

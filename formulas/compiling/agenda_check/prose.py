@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from formulas.compiling.outline.typography import plain
 from formulas.compiling.outline.reader import declared_labels
+from formulas.compiling.outline.typography import plain
 from formulas.compiling.outline.words import NUMBER, number, show, stems, with_digits
 from formulas.language import Finding, Formula, fold
 

@@ -11,7 +11,6 @@ __all__ = [
     "CompiledOutline",
     "OutlineError",
     "compile_outline",
-   
     "refuse_unusable",
 ]
 

@@ -39,8 +39,10 @@ def refuse_rule_in(meaning: str, line: int) -> None:
     if found := find("effect", meaning):
         raise NotAnOutline(
             line,
-            f'"{found.text.strip(" :;,(-")}" sounds like a rule, but this text only tells the reading model what a value '
-            'means. Reword it, or give the rule its own line: "Ignore X notes." or "- X: 2 points".',
+            f'"{found.text.strip(" :;,(-")}" sounds like a rule, but this text only tells '
+            "the reading model what a value "
+            'means. Reword it, or give the rule its own line: "Ignore X notes." or "- X: 2 '
+            'points".',
         )
 
 

@@ -14,14 +14,36 @@ MAX_GUIDANCE_CHARACTERS = 1_500
 
 # The first pattern that a refused line has chooses its hint.
 _HINTS = {
-    r"\b(doubl|tripl|twice|multipl[iy]|x ?\d)": 'Points can\'t be multiplied, except by age. Write the extra as "Add 2 points if it is critical".',
-    r"\b(cap|capped|maximum|minimum|at most|no more than|up to)\b": 'Only the whole score has limits: "The score is capped at 20" or "The score never goes below 0".',
-    r"\b(overrid|regardless|automatic|always|immediate|straight)": 'Write an override as the first verdict: "**Stop** if there is 1 or more injury".',
-    r"\b(half|weigh|decay|fade)|(day|week|month|year)s?( old)?:": 'Only age gives a weight. Under "Recency:", write "- Within 6 months: full value" and "- Older: half value".',
-    r"\bpoints?\b|[+-]\d": 'Write points as "- Injury: 8 points", "Add 2 points if they mention pain" or "Subtract 2 points if …".',
-    r"\b(ignor|exclu|count|only|old|disregard|skip)": 'Say which documents count with defined values: "Only own notes count", "Ignore minor notes from staff, unless they are urgent" or "Ignore notes older than 90 days".',
-    r"\b(if|when|otherwise|score)\b": f'Write a verdict as "**Stop** if …" or "**Carry on** otherwise". {HINT}',
-    "": 'Write it as a value ("- **Injury**: pain that stops training"), as points ("- Injury: 8 points") or as a verdict ("**Stop** if the score is 12 or more").',
+    r"\b(doubl|tripl|twice|multipl[iy]|x ?\d)": (
+        "Points can't be multiplied, except by age. Write the extra as \"Add 2 points if it is "
+        'critical".'
+    ),
+    r"\b(cap|capped|maximum|minimum|at most|no more than|up to)\b": (
+        'Only the whole score has limits: "The score is capped at 20" or "The score never goes '
+        'below 0".'
+    ),
+    r"\b(overrid|regardless|automatic|always|immediate|straight)": (
+        'Write an override as the first verdict: "**Stop** if there is 1 or more injury".'
+    ),
+    r"\b(half|weigh|decay|fade)|(day|week|month|year)s?( old)?:": (
+        'Only age gives a weight. Under "Recency:", write "- Within 6 months: full value" and '
+        '"- Older: half value".'
+    ),
+    r"\bpoints?\b|[+-]\d": (
+        'Write points as "- Injury: 8 points", "Add 2 points if they mention pain" or "Subtract '
+        '2 points if …".'
+    ),
+    r"\b(ignor|exclu|count|only|old|disregard|skip)": (
+        'Say which documents count with defined values: "Only own notes count", "Ignore minor '
+        'notes from staff, unless they are urgent" or "Ignore notes older than 90 days".'
+    ),
+    r"\b(if|when|otherwise|score)\b": (
+        f'Write a verdict as "**Stop** if …" or "**Carry on** otherwise". {HINT}'
+    ),
+    "": (
+        'Write it as a value ("- **Injury**: pain that stops training"), as points ("- Injury: '
+        '8 points") or as a verdict ("**Stop** if the score is 12 or more").'
+    ),
 }
 
 
@@ -72,7 +94,10 @@ def _refuse_rule(
         is_title = block.level == 1 and block.kind == "heading"
         found = find("age", text) or find("narrowing" if is_title else "naming", text)
         if found and block.children:
-            cause = f'"{found.text}" would change the lines under "{text}". Use a plain heading, and write the rule as a line of its own.'
+            cause = (
+                f'"{found.text}" would change the lines under "{text}". Use a plain heading, and '
+                "write the rule as a line of its own."
+            )
             raise NotAnOutline(block.line, f"{cause} {_hint(text)}")
         if found:
             raise _refusal(block, f'"{found.text}" sounds like a rule')

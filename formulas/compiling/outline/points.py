@@ -138,7 +138,10 @@ class Points:
                 and figure(part["worth"])
             ):
                 n = part["worth"].within("number")[0].text
-                cause = f'Are these points added or taken off? Write "+{n}" or "-{n}" on each line of this list.'
+                cause = (
+                    f'Are these points added or taken off? Write "+{n}" or "-{n}" on each line '
+                    "of this list."
+                )
                 raise NotAnOutline(block.line, cause)
 
     def awards(self) -> tuple[Award, ...]:
@@ -168,7 +171,10 @@ class Points:
                 if re.search(
                     r"\b(any|ever|there|no|once)\b", part["rows"].words.split(" mention")[0]
                 ):
-                    cause = 'Points are given for each document. Write "Add 2 points for each note that mentions …".'
+                    cause = (
+                        'Points are given for each document. Write "Add 2 points for each note '
+                        'that mentions …".'
+                    )
                     raise NotAnOutline(block.line, cause)
                 is_each = re.search(
                     r"\b(each|every|per) ", part.words.removesuffix(part["rows"].words)
@@ -225,7 +231,8 @@ class Points:
         if amount.within("period") or (is_lowered and is_raised):
             raise NotAnOutline(
                 block.line,
-                f'"{amount.text}" is unclear here. Write "Add 2 points if …" or "Subtract 2 points if …" under "Scoring".',
+                f'"{amount.text}" is unclear here. Write "Add 2 points if …" or "Subtract 2 '
+                'points if …" under "Scoring".',
             )
         return abs(figure(amount)) * (-1 if is_lowered else 1)
 
@@ -234,7 +241,10 @@ class Points:
     ) -> list[Award]:
         earning = [c for c in match if isinstance(c, Is) and not c.negated]
         if not earning:
-            cause = f'"{label}" names no one value that earns the points. Write a line for each value, such as "- Minor: 2 points".'
+            cause = (
+                f'"{label}" names no one value that earns the points. Write a line for each '
+                'value, such as "- Minor: 2 points".'
+            )
             raise NotAnOutline(block.line, cause)
         first = next((c for c in earning if c.values == (True,)), earning[0])
         only = tuple(dict.fromkeys((*only, *(c for c in match if c is not first))))
@@ -260,7 +270,10 @@ def _sign(worth: Part) -> int:
 def _refuse_counted(name: str, line: int) -> None:
     refuse_unaskable(name, line, is_told=True)
     if found := find("repeating", name):
-        cause = f"Points are given for one document at a time, so \"{found.text}\" can't be read. Count documents in a verdict's condition, or put the name in quotation marks."
+        cause = (
+            f'Points are given for one document at a time, so "{found.text}" can\'t be read. '
+            "Count documents in a verdict's condition, or put the name in quotation marks."
+        )
         raise NotAnOutline(line, cause)
 
 
@@ -273,6 +286,9 @@ def _refuse_overlaps(scales: list[Award]) -> None:
                     award.line, f'"{award.label}" already has points, on line {other.line}.'
                 )
             if {*other.only} < {*award.only} or {*award.only} < {*other.only}:
-                cause = f'A document could earn these points and those of line {other.line}. Write the difference as "Add 2 points if …".'
+                cause = (
+                    f"A document could earn these points and those of line {other.line}. Write "
+                    'the difference as "Add 2 points if …".'
+                )
                 raise NotAnOutline(award.line, cause)
         seen[award.fact].append(award)

@@ -18,7 +18,7 @@ from formulas.compiling.outline.syntax import Part, find, parse
 def read_bands(draft: Draft, lines: list[Parsed]) -> tuple[tuple[Band, ...], Match]:
     """The bands, and the scope that those which say "ignored" leave."""
     spans = [(_span(part, block.line), block.line, part) for block, part in lines]
-    spans.sort(key=lambda each: (each[0] is None, each[0] and each[0].low or 0))
+    spans.sort(key=lambda each: (each[0] is None, (each[0] and each[0].low) or 0))
     bands: list[Band] = []
     scope: Match = ()
     before = NumberRange(high=Fraction(0), high_open=True)
@@ -31,7 +31,10 @@ def read_bands(draft: Draft, lines: list[Parsed]) -> tuple[tuple[Band, ...], Mat
             bands.append(Band(Fraction(0), True, Fraction(1), line))
             before = NumberRange(high=low, high_open=not span.low_open)
         elif low > before.high + DAY:
-            cause = 'Some ages before this one have no weight. Start it where the last ends, as in "3 to 6 months", "6 to 12 months".'
+            cause = (
+                "Some ages before this one have no weight. Start it where the last ends, as in "
+                '"3 to 6 months", "6 to 12 months".'
+            )
             raise NotAnOutline(line, cause)
         # An age that two bands name belongs to the newer one, unless that says "less than".
         start = before.high or Fraction(0)
@@ -57,7 +60,10 @@ def read_bands(draft: Draft, lines: list[Parsed]) -> tuple[tuple[Band, ...], Mat
         bands.append(band)
         before = span
     if bands and before.high is not None and not draft.refusals:
-        cause = 'Older documents have no weight. Add a line such as "- Older: ignored" or "- Older: 25%".'
+        cause = (
+            'Older documents have no weight. Add a line such as "- Older: ignored" or "- Older: '
+            '25%".'
+        )
         raise NotAnOutline(bands[-1].line, cause)
     return tuple(bands), scope
 

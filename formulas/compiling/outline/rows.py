@@ -29,7 +29,7 @@ def read_rows(draft: Draft, rows: Part, line: int, use: Use = "other") -> Match:
         if not (is_joined[1] == "and" and not is_joined[2] and re.search(r"\b(is|are)\b", phrase)):
             raise NotAnOutline(line, f'Give the age in "{rows.text}" a rule of its own.')
         phrase = phrase[: is_joined.start()]
-    if ages and re.match(r"(or|and)\b", phrase) or len(ages) > 1:
+    if (ages and re.match(r"(or|and)\b", phrase)) or len(ages) > 1:
         raise NotAnOutline(line, f'Give each age in "{rows.text}" a rule of its own.')
     for age in ages:
         if age.words.startswith("within") and not re.search("last|past", age.words):
@@ -165,7 +165,8 @@ def refuse_unaskable(phrase: str, line: int, *, is_told: bool = False) -> None:
     if found or not content(phrase):
         raise NotAnOutline(
             line,
-            f'"{found.text if found else phrase}" can\'t be read in "{phrase}". A rule can test the '
+            f'"{found.text if found else phrase}" can\'t be read in "{phrase}". A rule can '
+            "test the "
             'score, or count documents: "2 or more notes mention pain in the last 30 days". If one '
             "document can answer it, put it in quotation marks.",
         )

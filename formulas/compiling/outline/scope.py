@@ -71,7 +71,10 @@ def _rule(draft: Draft, rule: Part, line: int) -> Match:
     if not exception:
         return match
     if exception.part("except") or terms_of(match) & terms_of(spared):
-        cause = 'The exception may let documents in or keep them out. Write "Only X or Y notes count", or add "Ignore Y notes".'
+        cause = (
+            'The exception may let documents in or keep them out. Write "Only X or Y notes '
+            'count", or add "Ignore Y notes".'
+        )
         raise NotAnOutline(line, cause)
     draft.assume(line, f"Any other document also counts if {exception['rows'].text}.")
     return any_of([match, spared], line)
@@ -109,5 +112,8 @@ def refuse_unreachable(policy: Policy) -> None:
     for match, line in wanted:
         tries = list(variations(policy, Row({}), match))
         if len(tries) < _MOST_VARIATIONS and not any(matches(match, row) for row in tries):
-            cause = 'No document that counts can fit this line. Add an "unless …" to the rule that ignores them, or remove one of the two.'
+            cause = (
+                'No document that counts can fit this line. Add an "unless …" to the rule that '
+                "ignores them, or remove one of the two."
+            )
             raise NotAnOutline(line, cause)

@@ -31,7 +31,9 @@ class VerdictLine:
         is_ruled = "**" in self.part.words and (
             self.part.part("when") or self.part.words[:3] == "if "
         )
-        return bool(is_ruled or any(not t.within("period") and t.part("score", "range") for t in tests))
+        return bool(
+            is_ruled or any(not t.within("period") and t.part("score", "range") for t in tests)
+        )
 
 
 def label_of(part: Part) -> str:
@@ -42,6 +44,7 @@ def as_verdict(block: Block) -> VerdictLine | None:
     """A bold stretch is tried as the label first. Any other bold makes no difference."""
     marked = re.sub(r"([:,.])\*\*", r"**\1", block.marked)
     texts = [
+        ""
         f"{marked[: bold.start()].replace('**', '')}{bold[0]}{marked[bold.end() :].replace('**', '')}"
         for bold in re.finditer(r"\*\*.+?\*\*", marked)
     ]

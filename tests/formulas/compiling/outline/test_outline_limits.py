@@ -23,14 +23,14 @@ def conditions(n):
 LIMITS = {
     "200,000 characters": (lambda n: SOUND.ljust(n), 200_000, 5_000_000),
     "4,000 characters": (lambda n: SOUND + "a " * (n // 2), 4_000, 150_000),
-    "200 fields": (lambda n: SOUND + lines("### T{}\n- **u**\n- **v**", n - 1), 200, 900),
-    "400 point values": (lambda n: "## Points\n" + lines("- K{}: 1 point", n) + RULES, 400, 2_000),
+    "200 fields": (lambda n: SOUND + lines("### T{}\n- **u**\n- **v**", n - 1), 200, 300),
+    "400 point values": (lambda n: "## Points\n" + lines("- K{}: 1 point", n) + RULES, 400, 600),
     "30 conditions": (
         lambda n: conditions(n).replace("any of these holds", "all of these hold"),
         30,
         400,
     ),
-    "400 conditions": (conditions, 400, 1_200),
+    "400 conditions": (conditions, 400, 600),
     "50 verdict rules": (
         lambda n: f"{SCALE}## Verdicts\n{lines('- V{} if score >= {}', n - 1)}- Keep otherwise",
         50,
