@@ -11,7 +11,7 @@ from typing import Any
 
 from formulas.compiling.agenda_check import check_against_agenda
 from formulas.compiling.outline import compile_outline
-from formulas.compiling.outline.words import identifier
+from formulas.compiling.policy.words import identifier
 from formulas.language import load
 
 FIRSTHAND = {"ACCOUNT_TYPE": "Firsthand"}

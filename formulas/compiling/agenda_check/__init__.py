@@ -9,8 +9,8 @@ from formulas.compiling.agenda_check.probe_runner import ProbeRunner, Unverifiab
 from formulas.compiling.agenda_check.prose import check_labels, check_prose
 from formulas.compiling.agenda_check.verdicts import check_rules
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
-from formulas.compiling.outline.policy import Policy
 from formulas.compiling.outline.reader import read_outline
+from formulas.compiling.policy import Policy
 from formulas.language import Finding, Formula
 
 __all__ = ["check_against_agenda", "findings_of"]

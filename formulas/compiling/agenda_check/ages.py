@@ -8,9 +8,9 @@ from math import ceil
 from formulas.compiling.agenda_check.probe_runner import TOLERANCE, Outcome, ProbeRunner, unverified
 from formulas.compiling.agenda_check.sampling import sample, suspects
 from formulas.compiling.agenda_check.totals import MAX_ROWS
-from formulas.compiling.outline.policy import Aged, Award, Band, Is, Row, leaves
-from formulas.compiling.outline.scope import MARGIN
-from formulas.compiling.outline.words import show
+from formulas.compiling.policy import Aged, Award, Band, Is, Row, leaves
+from formulas.compiling.policy.variations import MARGIN
+from formulas.compiling.policy.words import show
 from formulas.language import Finding
 
 

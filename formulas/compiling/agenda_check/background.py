@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from formulas.compiling.agenda_check.pairing import Setting
 from formulas.compiling.agenda_check.probe_runner import ProbeRunner, Unverifiable, unverified
-from formulas.compiling.outline.policy import CountTest, Row
+from formulas.compiling.policy import CountTest, Row
 from formulas.language import Finding, fold
 
 _MOST_ANCHORS = 8

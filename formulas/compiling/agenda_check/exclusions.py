@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from formulas.compiling.agenda_check.probe_runner import Outcome, ProbeRunner, departure, unverified
 from formulas.compiling.agenda_check.sampling import sample, spread, suspects
-from formulas.compiling.outline.policy import Clause, CountTest, Is, Policy, Row, matches
-from formulas.compiling.outline.words import content
+from formulas.compiling.policy import Clause, CountTest, Is, Policy, Row, matches
+from formulas.compiling.policy.words import content
 from formulas.language import Finding, fold
 
 CODE = "excluded_rows_count"

@@ -11,7 +11,7 @@ from formulas.compiling.agenda_check.similarity import (
     similarity,
     wordings,
 )
-from formulas.compiling.outline.policy import Fact, Is, Policy, Value, leaves
+from formulas.compiling.policy import Fact, Is, Policy, Value, leaves
 from formulas.language import Formula
 
 Setting = dict[str, Value]

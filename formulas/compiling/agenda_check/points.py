@@ -6,8 +6,8 @@ from fractions import Fraction
 from formulas.compiling.agenda_check.ages import check_ages
 from formulas.compiling.agenda_check.probe_runner import ProbeRunner, departure, unverified
 from formulas.compiling.agenda_check.sampling import spread, suspects
-from formulas.compiling.outline.policy import Award, Row
-from formulas.compiling.outline.words import show
+from formulas.compiling.policy import Award, Row
+from formulas.compiling.policy.words import show
 from formulas.language import Finding
 
 

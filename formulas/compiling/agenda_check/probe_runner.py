@@ -9,7 +9,7 @@ from typing import Any
 
 from formulas.compiling.agenda_check.pairing import Pairing, Setting, allowed
 from formulas.compiling.agenda_check.prose import step_path
-from formulas.compiling.outline.policy import (
+from formulas.compiling.policy import (
     Award,
     Clause,
     Fact,
@@ -21,8 +21,8 @@ from formulas.compiling.outline.policy import (
     leaves,
     terms_of,
 )
-from formulas.compiling.outline.scope import meeting, variations
-from formulas.compiling.outline.words import is_blank, show
+from formulas.compiling.policy.variations import meeting, variations
+from formulas.compiling.policy.words import is_blank, show
 from formulas.language import AGE_YEARS, EvaluationError, Finding, Formula, fold
 
 # A seed may round its score.
@@ -114,12 +114,8 @@ class ProbeRunner:
                     yield each, 0
             return
         values = self.policy.terms[test.term].values
-        if not values and not test.negated:
-            if self.knows((test.term, True)):
-                yield (
-                    Row({t: value for t, value in row.facts.items() if t != test.term}, row.age),
-                    0,
-                )
+        if not values and not test.negated and self.knows((test.term, True)):
+            yield Row({t: v for t, v in row.facts.items() if t != test.term}, row.age), 0
         for value in values or [True]:
             if (value in test.values) == test.negated:
                 for option in range(len(self.pairing.options.get((test.term, value), ()))):

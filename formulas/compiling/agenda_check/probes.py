@@ -10,7 +10,8 @@ from formulas.compiling.agenda_check.pairing import allowed
 from formulas.compiling.agenda_check.probe_runner import ProbeRunner
 from formulas.compiling.agenda_check.sampling import spread
 from formulas.compiling.agenda_check.totals import MAX_ROWS, Totals
-from formulas.compiling.outline.policy import (
+from formulas.compiling.outline.syntax import find
+from formulas.compiling.policy import (
     Clause,
     CountTest,
     Is,
@@ -20,7 +21,6 @@ from formulas.compiling.outline.policy import (
     matches,
     terms_of,
 )
-from formulas.compiling.outline.syntax import find
 
 # A count that meets any fair reading of "several" or "consistently".
 _PLENTY = 12

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from formulas.compiling.outline.reader import declared_labels
 from formulas.compiling.outline.typography import plain
-from formulas.compiling.outline.words import NUMBER, number, show, stems, with_digits
+from formulas.compiling.policy.words import NUMBER, number, show, stems, with_digits
 from formulas.language import Finding, Formula, fold
 
 _IMPLIED = {"half": "1/2", "quarter": "1/4", "double": "2", "twice": "2"}

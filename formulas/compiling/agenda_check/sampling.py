@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from formulas.compiling.agenda_check.probe_runner import ProbeRunner
-from formulas.compiling.outline.policy import Award, Row, Value
+from formulas.compiling.policy import Award, Row, Value
 
 FEW = 12
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from formulas.compiling.outline.policy import Fact, Term
-from formulas.compiling.outline.words import NEGATIONS, bare, content, is_blank, key_words, stems
+from formulas.compiling.policy import Fact, Term
+from formulas.compiling.policy.words import NEGATIONS, bare, content, is_blank, key_words, stems
 from formulas.language import SeedField
 from holistic.text.words import run_together
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from math import floor, lcm
 
-from formulas.compiling.outline.policy import Row
+from formulas.compiling.policy import Row
 
 MAX_ROWS = 5_000
 _MAX_KINDS = 16

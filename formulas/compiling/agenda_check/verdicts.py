@@ -12,8 +12,8 @@ from formulas.compiling.agenda_check.probe_runner import (
 from formulas.compiling.agenda_check.probes import Probe, Probes
 from formulas.compiling.agenda_check.sampling import combinable_groups, overlay
 from formulas.compiling.agenda_check.totals import MAX_ROWS
-from formulas.compiling.outline.policy import CountTest, Is, Test
-from formulas.compiling.outline.words import show
+from formulas.compiling.policy import CountTest, Is, Test
+from formulas.compiling.policy.words import show
 from formulas.language import Finding, fold
 
 

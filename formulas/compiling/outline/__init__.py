@@ -5,7 +5,7 @@ from typing import Any
 
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
 from formulas.compiling.outline.reader import read_outline
-from formulas.compiling.outline.writer import write_seed
+from formulas.compiling.policy import write_seed
 
 __all__ = [
     "CompiledOutline",

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from formulas.compiling.outline.errors import NotAnOutline
-from formulas.compiling.outline.number_ranges import NumberRange
+from formulas.compiling.outline.errors import refusal
 from formulas.compiling.outline.syntax import Part
+from formulas.compiling.policy import NumberRange
 
 DAY = Fraction(1, 365)
 _YEARS = {"day": DAY, "week": 7 * DAY, "month": Fraction(1, 12), "year": Fraction(1)}
@@ -16,14 +16,25 @@ _SHARES = {"full": 1, "half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 
 def figure(part: Part) -> Fraction:
     """The number in this part. "A year" and "a point" are 1."""
     found = [part] if part.rule == "number" else part.within("number")
-    return Fraction(found[0].words) if found else Fraction(1)
+    return Fraction(found[0].words) if found else Fraction(part.words != "no points")
+
+
+def sign_of(worth: Part) -> int:
+    """-1 or 1 if the line itself says which way its points go, and otherwise 0."""
+    amount = " ".join(each.words for each in worth.parts("amount"))
+    if (
+        worth.part("lessens")
+        or amount.startswith("-")
+        or any(v.part("subtracts") for v in worth.parts("verb"))
+    ):
+        return -1
+    return int(amount.startswith("+") or bool(worth.part("verb")))
 
 
 def range_of(part: Part, line: int, *, is_age: bool = False) -> NumberRange:
     periods = [_YEARS[period.words.rstrip("s")] for period in part.within("period")]
     if bool(periods) != is_age:
-        hint = 'Write an age as "older than 90 days", and a window as "in the last 30 days".'
-        raise NotAnOutline(line, f'"{part.text}" can\'t be read here. {hint}')
+        raise refusal(line, "age", part.text)
 
     def value(amount: Part) -> Fraction:
         own = [_YEARS[period.words.rstrip("s")] for period in amount.within("period")]
@@ -69,7 +80,7 @@ def weight_of(weight: Part, line: int) -> Fraction:
         return Fraction(0)
     numbers = [figure(number) for number in share.parts("number")]
     if 0 in numbers[1:] or ("divide" in weight.words and 0 in numbers):
-        raise NotAnOutline(line, 'This divides by zero. Write a weight such as "x0.5".')
+        raise refusal(line, "weight", weight.text)
     if numbers:
         value = numbers[0] / (100 if "%" in share.words else numbers[1] if numbers[1:] else 1)
     elif share.words == "double":
@@ -79,9 +90,9 @@ def weight_of(weight: Part, line: int) -> Fraction:
         many = int(count[0]) if count and count[0].isdigit() else 1
         value = Fraction(many, _SHARES[name.removesuffix("s")])
     if "point" in weight.words and numbers and not re.search(r"[x%/] |by ", weight.words):
-        raise NotAnOutline(line, 'An age gives a weight, not points. Write "x0.5" or "half value".')
+        raise refusal(line, "weight", weight.text)
     if "reduced" in weight.words:
         value = 1 - value
     if value < 0:
-        raise NotAnOutline(line, 'A weight can\'t be negative. Write one such as "x0.5".')
+        raise refusal(line, "weight", weight.text)
     return 1 / value if "divide" in weight.words else value

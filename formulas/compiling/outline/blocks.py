@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from formulas.compiling.outline.errors import NotAnOutline, OutlineError
+from formulas.compiling.outline.errors import NotAnOutline, OutlineError, refusal
 from formulas.compiling.outline.typography import plain
-from formulas.compiling.outline.words import sentences
+from formulas.compiling.policy.words import sentences
 
 MAX_CHARACTERS = 200_000
 MAX_BLOCK_CHARACTERS = 4_000
@@ -117,8 +117,7 @@ def _table_row(cells: list[str], columns: list[str], line: int) -> Iterator[Bloc
     """A row reads as "first cell (its meaning): other cell"."""
     kept = [n for n, name in enumerate(columns or cells) if not (n and _EXPLAINS.fullmatch(name))]
     if len(kept) > 2 or len(cells) != len(columns or cells):
-        cause = 'A table has two columns, and may have a third that is headed "Meaning".'
-        raise NotAnOutline(line, cause)
+        raise refusal(line, "table")
     if not columns:
         yield Block("sentence", cells[kept[-1]], line, column=cells[0].strip("*") or "Category")
     elif len(kept) == 1:

@@ -2,10 +2,9 @@
 
 from formulas.compiling.outline.blocks import Block
 from formulas.compiling.outline.draft import Draft
-from formulas.compiling.outline.errors import NotAnOutline, OutlineError
+from formulas.compiling.outline.errors import OutlineError, refuse_word
 from formulas.compiling.outline.layout import Layout
-from formulas.compiling.outline.syntax import find
-from formulas.compiling.outline.words import bare
+from formulas.compiling.policy.words import bare
 
 _LONGEST_NAME = 5
 
@@ -18,7 +17,7 @@ def read_definitions(draft: Draft, layout: Layout) -> None:
                 raise OutlineError(block.line, f'"{value}" is defined twice in one list.')
             values[value] = meaning
             with draft.reading():
-                refuse_rule_in(f"{value}: {meaning}", block.line)
+                refuse_word("effect", f"{value}: {meaning}", block.line, "meaning")
         # "**None**: nothing is wrong" may stand beside "**Minor** (1 point): …".
         if lead in layout.points and layout.lead(lead) != "flags_lead":
             scored = layout.points[lead]
@@ -33,17 +32,6 @@ def read_definitions(draft: Draft, layout: Layout) -> None:
                 draft.define(
                     name_of(layout, lead) or "Category", lead.text.rstrip(":"), values, lead.line
                 )
-
-
-def refuse_rule_in(meaning: str, line: int) -> None:
-    if found := find("effect", meaning):
-        raise NotAnOutline(
-            line,
-            f'"{found.text.strip(" :;,(-")}" sounds like a rule, but this text only tells '
-            "the reading model what a value "
-            'means. Reword it, or give the rule its own line: "Ignore X notes." or "- X: 2 '
-            'points".',
-        )
 
 
 def name_of(layout: Layout, lead: Block) -> str:

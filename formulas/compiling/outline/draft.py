@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from formulas.compiling.outline.errors import NotAnOutline
-from formulas.compiling.outline.policy import Fact, Is, Term
-from formulas.compiling.outline.terms import add_term
-from formulas.compiling.outline.words import bare, key_words, stems
+from formulas.compiling.policy import Fact, Is, Term, add_term
+from formulas.compiling.policy.words import bare, key_words, stems
 
 MAX_TERMS = 200
 

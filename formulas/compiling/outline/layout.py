@@ -32,6 +32,11 @@ class Layout:
     def lead(self, block: Block) -> str:
         return self.leads[block].rule if block in self.leads else ""
 
+    def led(self, block: Block, *rules: str) -> list[Part]:
+        """These parts of the leads that a block is, or stands under."""
+        leads = (self.leads[each] for each in (block, *block.above) if each in self.leads)
+        return [part for lead in leads for part in lead.parts(*rules)]
+
     def is_under(self, block: Block, *rules: str) -> bool:
         return any(self.lead(each) in rules for each in block.above)
 
@@ -109,15 +114,15 @@ class Layout:
         for block in parent.children:
             if block.kind == "heading":
                 is_section = any(v and v.is_sure for v in map(as_verdict, block.children))
-                if (
-                    self.lead(parent) == "rules_lead"
-                    and not is_section
-                    and not self._as_lead(block)
-                ):
-                    found[block] = VerdictLine(block, block.text.rstrip(":"))
-            elif is_ruled or not (self._as_points(block) or _as_band(block)):
-                if (verdict := as_verdict(block)) and not (block.children and self._as_lead(block)):
-                    found[block] = verdict
+                verdict = (
+                    VerdictLine(block, block.text.rstrip(":"))
+                    if is_ruled and not is_section
+                    else None
+                )
+            else:
+                verdict = as_verdict(block) if is_ruled or not self._as_points(block) else None
+            if verdict and not _as_band(block) and not (block.children and self._as_lead(block)):
+                found[block] = verdict
         sure = {block.kind for block, verdict in found.items() if verdict.is_sure}
         # Among definitions, "**Short**: under 15" and "**Mild** if it fades" give no verdict.
         if nearest == "terms_lead" and not any(
@@ -127,7 +132,7 @@ class Layout:
         return {
             block: verdict
             for block, verdict in found.items()
-            if (is_ruled or block.kind in sure) and not _as_band(block)
+            if (is_ruled or block.kind in sure) and (verdict.part or not sure)
             if verdict.is_sure or not verdict.part or block.kind == "item" or _is_named(verdict)
         }
 

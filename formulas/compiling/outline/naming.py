@@ -1,12 +1,11 @@
 """Reads a phrase that is made of defined names, such as "minor complaints from staff"."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from formulas.compiling.outline.draft import Draft
-from formulas.compiling.outline.errors import NotAnOutline
-from formulas.compiling.outline.policy import Fact, Is, Match, any_of
-from formulas.compiling.outline.words import content, stems
+from formulas.compiling.policy import Fact, Is, Match, any_of
+from formulas.compiling.policy.words import content, stems
 
 LONGEST_NAME = 12
 
@@ -22,7 +21,7 @@ LINKS = frozenset(
 NOUNS = frozenset(
     stems(
         "document note review report ticket entry message account record row item case event "
-        "incident complaint comment feedback finding observation anything"
+        "incident complaint comment feedback finding observation issue anything"
     )
 )
 _NOT = frozenset(stems("not non without neither"))
@@ -57,44 +56,17 @@ def find_names(draft: Draft, phrase: str, line: int) -> Named:
     found = Named()
     names = _names(draft, words, found)
     taken = {place for name in names for place in range(name.begin, name.end)}
-    groups: list[tuple[list[Fact], bool, bool]] = []
-    for before, name in zip([None, *names], names, strict=False):
-        gap = range(before.end if before else 0, name.begin)
-        between = {words[place] for place in gap}
-        is_joined = bool(before and between & (_OR | {"and"}))
-        negated = bool(between & _NOT)
-        taken |= {p for p in gap if words[p] in _NOT or (before and words[p] in _OR | {"and"})}
-        if before and before.fact[0] == name.fact[0]:
-            groups[-1][0].append(name.fact)
-            if not is_joined or (negated and not groups[-1][1]):
-                found.doubt = 'has two values of one field, with no "or" between them'
-            elif between & NOUNS and len({each.fact[0] for each in names}) > 1:
-                found.doubt = "can be grouped in two ways"
-            continue
-        if "and" in between and before and _CLAUSE.isdisjoint(words[: before.begin]):
-            found.doubt = 'has an "and" that may mean both or either'
-        groups.append(([name.fact], negated, bool(before and between & {"or", "nor"})))
-    clauses = [
-        Is(facts[0][0], tuple(dict(map(reversed, facts))), line, no) for facts, no, _ in groups
-    ]
-    ors = [is_or for _, _, is_or in groups[1:]]
-    if any(ors) and (not all(ors) or any(clause.negated for clause in clauses[:-1])):
-        found.doubt = "can be grouped in two ways"
-    found.match = any_of([(c,) for c in clauses], line) if any(ors) else tuple(clauses)
-    found.head = names[0].end if names else -1
-    while found.head in taken:
-        found.head += 1
+    clauses = _combine(found, names, words, taken, line)
+    found.head = (
+        next((p for p in range(names[0].end, len(words)) if p not in taken), -1) if names else -1
+    )
     terms = [draft.terms[clause.term] for clause in clauses]
     labels = set(stems(" ".join(term.label for term in terms)))
     topic = set(stems(" ".join(term.description for term in terms))) - _NOT - _OR - {"and", "no"}
     title = content(draft.title) - _NOT if names else set()
+    idle = LINKS | {","} | (labels | NOUNS | draft.nouns if names else set())
     for place, word in enumerate(words):
-        if (
-            place in taken
-            or word in LINKS
-            or word == ","
-            or (names and word in labels | NOUNS | draft.nouns)
-        ):
+        if place in taken or word in idle:
             continue
         if word in topic or (
             word in title and {*words[place + 1 : place + 2]} & (NOUNS | topic | labels)
@@ -103,6 +75,37 @@ def find_names(draft: Draft, phrase: str, line: int) -> Named:
         else:
             found.others.append((place, written[place]))
     return found
+
+
+def _combine(
+    found: Named, names: list[_Name], words: list[str], taken: set[int], line: int
+) -> list[Is]:
+    """Values of one field are alternatives. Those of two must both hold, unless "or" parts them."""
+    clauses: list[Is] = []
+    ors: list[bool] = []
+    for before, name in zip([None, *names], names, strict=False):
+        gap = range(before.end if before else 0, name.begin)
+        between, (term, value) = {words[place] for place in gap}, name.fact
+        taken |= {p for p in gap if words[p] in _NOT or (before and words[p] in _OR | {"and"})}
+        if before and before.fact[0] == term:
+            clauses[-1] = replace(clauses[-1], values=(*clauses[-1].values, value))
+            if (
+                not between & (_OR | {"and"})
+                or "with" in between
+                or (between & _NOT and not clauses[-1].negated)
+            ):
+                found.doubt = 'has two values of one field, with no "or" between them'
+            elif between & NOUNS and len({each.fact[0] for each in names}) > 1:
+                found.doubt = "can be grouped in two ways"
+            continue
+        if "and" in between and before and _CLAUSE.isdisjoint(words[: before.begin]):
+            found.doubt = 'has an "and" that may mean both or either'
+        ors += [bool(between & {"or", "nor"})] if before else []
+        clauses.append(Is(term, (value,), line, bool(between & _NOT)))
+    if any(ors) and (not all(ors) or any(clause.negated for clause in clauses[:-1])):
+        found.doubt = "can be grouped in two ways"
+    found.match = any_of([(c,) for c in clauses], line) if any(ors) else tuple(clauses)
+    return clauses
 
 
 def _names(draft: Draft, words: list[str], found: Named) -> list[_Name]:
@@ -129,9 +132,3 @@ def _names(draft: Draft, words: list[str], found: Named) -> list[_Name]:
     # A field's own name stands for its one affirming value only where no value is given.
     valued = [n for n in names if words[n.begin : n.end] != stems(draft.terms[n.fact[0]].label)]
     return [n for n in names if n in valued or all(v.fact[0] != n.fact[0] for v in valued)]
-
-
-def refuse_doubt(found: Named, phrase: str, line: int) -> None:
-    if found.doubt:
-        hint = 'Write "X or Y" for either, "that are X and Y" for both, or one rule on each line.'
-        raise NotAnOutline(line, f'"{phrase}" {found.doubt}. {hint}')

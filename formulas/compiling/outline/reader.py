@@ -11,15 +11,14 @@ from formulas.compiling.outline.blocks import Block, read_blocks
 from formulas.compiling.outline.definitions import read_definitions
 from formulas.compiling.outline.description import read_description
 from formulas.compiling.outline.draft import Draft
-from formulas.compiling.outline.errors import NotAnOutline
+from formulas.compiling.outline.errors import NotAnOutline, refusal
 from formulas.compiling.outline.layout import Layout
-from formulas.compiling.outline.number_ranges import NumberRange
-from formulas.compiling.outline.points import Points
-from formulas.compiling.outline.policy import Band, Policy, PolicyVerdict, ScoreTest, terms_of
+from formulas.compiling.outline.points import read_awards
 from formulas.compiling.outline.recency import read_bands
 from formulas.compiling.outline.scope import read_scope, refuse_unreachable
 from formulas.compiling.outline.syntax import parse
 from formulas.compiling.outline.verdicts import illustrations, label_of, read_verdicts
+from formulas.compiling.policy import Band, NumberRange, Policy, PolicyVerdict, ScoreTest, terms_of
 
 MAX_VERDICTS = 50
 MAX_CONDITIONS = 400
@@ -54,8 +53,7 @@ def read_outline(agenda: str) -> Reading:
 
 def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
     read_definitions(draft, layout)
-    points = Points(draft, layout)
-    awards = points.awards()
+    awards = read_awards(draft, layout)
     scope = read_scope(draft, layout)
     guidance = read_description(draft, layout)
     bands: tuple[Band, ...] = ()
@@ -67,8 +65,7 @@ def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
         draft.describe(line, text)
     draft.stop_if_refused()
     if not verdicts:
-        cause = 'The agenda has no verdicts, such as "- **High** if the score is 8 or more".'
-        raise NotAnOutline([root, *root.walk()][-1].line, cause)
+        raise refusal([root, *root.walk()][-1].line, "no_verdicts")
     _refuse_past(
         MAX_CONDITIONS, list({t: t.line for v in verdicts for t in v.tests}.values()), "conditions"
     )
@@ -87,8 +84,7 @@ def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
     scoring = [test.line for test in policy.tests() if isinstance(test, ScoreTest)]
     scoring += [band.line for band in bands if band.weight not in (0, 1)]
     if scoring and not awards:
-        cause = 'This needs a score, but no list gives any points, as "- Injury: 8 points" does.'
-        raise NotAnOutline(scoring[0], cause)
+        raise refusal(scoring[0], "no_points")
     refuse_unreachable(policy)
     return _with_guidance(_settled(draft, layout, policy, default), guidance)
 
@@ -111,9 +107,7 @@ def _only_figure(layout: Layout, rule: str) -> Fraction | None:
     said = [(b, part) for b, part in layout.statements if part.rule == rule or part.part(rule)]
     for block, part in said:
         if part.within("period") or figure(part["amount"]) != figure(said[0][1]["amount"]):
-            raise NotAnOutline(
-                block.line, "Give the score one start, one floor and one cap, in points."
-            )
+            raise refusal(block.line, "one_start")
     return figure(said[0][1]["amount"]) if said else None
 
 
@@ -133,9 +127,7 @@ def _settled(draft: Draft, layout: Layout, policy: Policy, default: PolicyVerdic
             draft.assume(block.line, f"{spare[0]} has no rule, so it is given when none applies.")
             default = PolicyVerdict(spare[0], (), block.line)
         elif spare:
-            raise NotAnOutline(
-                block.line, f'No rule gives "{spare[0]}". Add "**{spare[0]}** if …".'
-            )
+            raise refusal(block.line, "no_rule", spare[0])
     if default is None:
         falls, rises = (any(a.points * sign > 0 for a in policy.awards) for sign in (-1, 1))
         scores = NumberRange(None if falls else policy.start, None if rises else policy.start)

@@ -5,17 +5,15 @@ from typing import Literal
 
 from formulas.compiling.outline.amounts import age_of
 from formulas.compiling.outline.draft import Draft
-from formulas.compiling.outline.errors import NotAnOutline
-from formulas.compiling.outline.naming import NOUNS, Named, find_names, refuse_doubt
-from formulas.compiling.outline.policy import Aged, Is, Match, Not
+from formulas.compiling.outline.errors import refusal
+from formulas.compiling.outline.naming import NOUNS, Named, find_names
 from formulas.compiling.outline.syntax import Part, find, parse
-from formulas.compiling.outline.words import bare, content, is_blank, split_aside, stems
+from formulas.compiling.policy import Aged, Is, Match, leaves, terms_of
+from formulas.compiling.policy.words import bare, content, is_blank, split_aside, stems
 
 # Where the phrase stands: in a rule of what counts, after "for each", before "mention", after a
 # number (of one or of many), or anywhere else.
 Use = Literal["scope", "each", "subject", "one", "many", "other"]
-
-_DEFINE = 'Define it as a bold value in a list, or ask it of each document: "notes that mention …".'
 
 
 def read_rows(draft: Draft, rows: Part, line: int, use: Use = "other") -> Match:
@@ -27,10 +25,10 @@ def read_rows(draft: Draft, rows: Part, line: int, use: Use = "other") -> Match:
     is_joined = re.search(r"\b(and|or)( \w+)?( that| which)?( is| are)?$", phrase)
     if ages and is_joined and (not is_joined[2] or stems(is_joined[2])[0] in NOUNS):
         if not (is_joined[1] == "and" and not is_joined[2] and re.search(r"\b(is|are)\b", phrase)):
-            raise NotAnOutline(line, f'Give the age in "{rows.text}" a rule of its own.')
+            raise refusal(line, "joined_age", rows.text)
         phrase = phrase[: is_joined.start()]
     if (ages and re.match(r"(or|and)\b", phrase)) or len(ages) > 1:
-        raise NotAnOutline(line, f'Give each age in "{rows.text}" a rule of its own.')
+        raise refusal(line, "joined_age", rows.text)
     for age in ages:
         if age.words.startswith("within") and not re.search("last|past", age.words):
             draft.assume(line, f'"{age.text}" is counted back from the day of the run.')
@@ -48,17 +46,19 @@ def read_phrase(draft: Draft, phrase: str, line: int, use: Use = "other") -> Mat
         own = by_names(draft, whose, line, "subject")
         if own is not None:
             refuse_unaskable(what, line, is_told=True)
+            tail = re.search(r" (?:and (?:is|are)|from|by) (.+)", what)
+            if tail and (named := find_names(draft, tail[1], line)).match and not named.others:
+                raise refusal(line, "one_or_two", phrase)
             asked = phrase[len(whose) :].strip() if own else phrase
-            return (*(c for c in own if isinstance(c, Is | Not)), draft.ask(what, asked, line))
+            return (*own, draft.ask(what, asked, line))
     found = find_names(draft, phrase, line)
     if use == "each" and not re.search(r"[,(]|\b(and|or|not|that|with|from|in|by)\b", phrase):
         return (*found.match, _status(draft, phrase, found, line))
     if use in ("scope", "each") and not told:
         unknown = " ".join(word for _, word in found.others) or phrase
-        raise NotAnOutline(line, f'"{unknown}" is not defined. {_DEFINE}')
+        raise refusal(line, "undefined", unknown)
     if found.match and not told and re.search(r"\b(and|after|before) (an?|the|they)\b", phrase):
-        hint = 'Start each condition with its number, as in "1 or more … and 1 or more …".'
-        raise NotAnOutline(line, f'"{phrase}" may be about one document or two. {hint}')
+        raise refusal(line, "one_or_two", phrase)
     refuse_unaskable(phrase, line, is_told=bool(told))
     return (draft.ask(phrase, phrase, line),)
 
@@ -73,13 +73,18 @@ def by_names(draft: Draft, phrase: str, line: int, use: Use) -> Match | None:
     others = [word for _, word in found.others]
     if not found.match:
         return _any_document(draft, phrase, others, line, use)
-    if [place for place, _ in found.others] == [found.head] and _is_noun(others[0], use):
+    # A noun follows the first name, or opens the phrase as in "sessions were missed".
+    opens = len(others) == 1 and re.match(rf"{re.escape(others[0])} (is|are|was|were) ", phrase)
+    if (opens or [place for place, _ in found.others] == [found.head]) and _is_noun(others[0], use):
         if use == "each":
             draft.nouns.update(stems(others[0]))
+        elif not _is_known(draft, found.match, others[0]):
+            raise refusal(line, "noun", others[0])
         found.repeated += others
     elif others:
         return None
-    refuse_doubt(found, phrase, line)
+    if found.doubt:
+        raise refusal(line, "doubt", phrase, found.doubt)
     if found.repeated:
         words = " ".join(found.repeated)
         draft.assume(line, f'"{phrase}" is read by its defined values: "{words}" narrows nothing.')
@@ -88,12 +93,21 @@ def by_names(draft: Draft, phrase: str, line: int, use: Use) -> Match | None:
 
 def _is_noun(word: str, use: Use) -> bool:
     """In "3 missed sessions" the last word is what is counted. In "3 staff resign" it is not."""
-    is_plural = bool(re.search(r"[^su]s$", word))
-    agrees = use == "many" if is_plural else use in ("one", "each")
-    is_plain = not (
-        find("uncounted", word) or find("spanning", word) or word.endswith(("ed", "ly"))
+    agrees = use in ("each", "many" if re.search(r"[^su]s$", word) else "one")
+    return (
+        agrees
+        and bool(re.fullmatch(r"[a-z]+(?<!ed)(?<!ly)", word, re.I))
+        and not find("uncounted", word)
     )
-    return (agrees or use == "each") and word.isalpha() and is_plain
+
+
+def _is_known(draft: Draft, match: Match, noun: str) -> bool:
+    """Whether the noun is one for the documents. In "2 staff injuries" it may pick some out."""
+    terms = [draft.terms[name] for name in terms_of(match)]
+    values = [str(v) for leaf in leaves(match) if isinstance(leaf, Is) for v in leaf.values]
+    said = [f"{name} {meaning}" for term in terms for name, meaning in term.values.items()]
+    said += re.findall(r"\w+s\b", draft.title)
+    return any(v.endswith("ed") for v in values) or set(stems(noun)) <= set(stems(" ".join(said)))
 
 
 def _any_document(draft: Draft, phrase: str, words: list[str], line: int, use: Use) -> Match | None:
@@ -163,10 +177,4 @@ def refuse_unaskable(phrase: str, line: int, *, is_told: bool = False) -> None:
     found = find("spanning", phrase) or find("number", unmeasured)
     found = found or (None if is_told else find("uncounted", phrase))
     if found or not content(phrase):
-        raise NotAnOutline(
-            line,
-            f'"{found.text if found else phrase}" can\'t be read in "{phrase}". A rule can '
-            "test the "
-            'score, or count documents: "2 or more notes mention pain in the last 30 days". If one '
-            "document can answer it, put it in quotation marks.",
-        )
+        raise refusal(line, "unaskable", found.text if found else phrase, phrase)

@@ -9,7 +9,7 @@ from pathlib import Path
 from parsimonious import Grammar, ParseError
 from parsimonious.nodes import Node
 
-from formulas.compiling.outline.words import NUMBER, SPELLED, with_digits
+from formulas.compiling.policy.words import NUMBER, SPELLED, with_digits
 
 GRAMMAR = Path(__file__).with_name("grammar.peg")
 

@@ -5,10 +5,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from formulas.compiling.outline.draft import Draft
-from formulas.compiling.outline.errors import NotAnOutline, OutlineError
-from formulas.compiling.outline.number_ranges import NumberRange
-from formulas.compiling.outline.policy import CountTest, PolicyVerdict, ScoreTest, Test
-from formulas.compiling.outline.words import show
+from formulas.compiling.outline.errors import NotAnOutline, OutlineError, refusal
+from formulas.compiling.policy import CountTest, NumberRange, PolicyVerdict, ScoreTest, Test
+from formulas.compiling.policy.words import show
 
 
 def close_gaps(draft: Draft, verdicts: list[PolicyVerdict]) -> list[PolicyVerdict]:
@@ -109,10 +108,7 @@ def choose_default(
         cause = f'A score of {show(gaps[0])} has no verdict. Close the gap, or add an "otherwise".'
         raise NotAnOutline(last.line, cause)
     if not spans:
-        cause = (
-            'No verdict is given for when none of these holds. Add one, as in "**Fine** otherwise".'
-        )
-        raise NotAnOutline(last.line, cause)
+        raise refusal(last.line, "no_default")
     return PolicyVerdict(last.label, (), last.line)
 
 

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.conditions import HINT, Ways, read_conditions, read_item
+from formulas.compiling.outline.conditions import Ways, read_conditions, read_item
 from formulas.compiling.outline.draft import Draft
-from formulas.compiling.outline.errors import NotAnOutline, OutlineError
-from formulas.compiling.outline.policy import PolicyVerdict
+from formulas.compiling.outline.errors import OutlineError, refusal
 from formulas.compiling.outline.syntax import Part, find, parse
+from formulas.compiling.policy import PolicyVerdict
 
 _LONGEST_LABEL = 5
 
@@ -43,27 +43,26 @@ def label_of(part: Part) -> str:
 def as_verdict(block: Block) -> VerdictLine | None:
     """A bold stretch is tried as the label first. Any other bold makes no difference."""
     marked = re.sub(r"([:,.])\*\*", r"**\1", block.marked)
+    pieces = marked.split("**")
     texts = [
-        ""
-        f"{marked[: bold.start()].replace('**', '')}{bold[0]}{marked[bold.end() :].replace('**', '')}"
-        for bold in re.finditer(r"\*\*.+?\*\*", marked)
+        f"{''.join(pieces[:n])}**{pieces[n]}**{''.join(pieces[n + 1 :])}"
+        for n in range(1, len(pieces), 2)
     ]
     for text in [*texts[:4], block.text]:
         if part := parse("verdict", text):
             written = (part.part("default") or part)["label"]
             label = label_of(written)
-            is_bold = written.words.startswith("**")
-            is_name = is_bold or (
-                len(label.split()) <= _LONGEST_LABEL and not find("effect", label)
+            is_plain = (
+                "**" not in text
+                and len(label.split()) <= _LONGEST_LABEL
+                and not find("effect", label)
             )
-            is_test = parse("range", label, whole=False) or parse("otherwise", label)
-            is_test = is_test or (
-                label[:1].isdigit()
-                and ": " in part.words
-                and not re.search(r": .*(\d|otherwise|else)", part.words)
-                and part.words.startswith("**")
+            is_test = (
+                parse("range", label, whole=False)
+                or parse("otherwise", label)
+                or parse("bold_count", text)
             )
-            if label and is_name and not is_test and (is_bold or "**" not in text):
+            if label and not is_test and (is_plain or written.words.startswith("**")):
                 return VerdictLine(block, label, part)
     return None
 
@@ -102,10 +101,7 @@ def _is_default(each: VerdictLine) -> bool:
         cases = [parse("case", block.text) for block in each.block.children]
         return len(cases) == 1 and bool(cases[0] and cases[0].part("otherwise"))
     if each.part.part("default") and each.block.children and not illustrations(each):
-        cause = (
-            '"Otherwise" takes no conditions. For examples, write "otherwise, especially when:".'
-        )
-        raise NotAnOutline(each.block.line, cause)
+        raise refusal(each.block.line, "otherwise")
     return bool(each.part.part("default"))
 
 
@@ -113,22 +109,18 @@ def _check_precedence(each: VerdictLine, earlier: list[str]) -> None:
     if each.part and (found := each.part.part("precedence")):
         named = re.split(r",? (?:and|or) |, ", re.split(r" do(?:es)? not ", found.text)[0])
         if unknown := [name for name in named if name.casefold() not in earlier]:
-            cause = (
-                f'"{unknown[0]}" is not a verdict above this one. The first that applies is given.'
-            )
-            raise NotAnOutline(each.block.line, cause)
+            raise refusal(each.block.line, "precedence", unknown[0])
 
 
 def _ways(draft: Draft, each: VerdictLine) -> Ways:
     if each.part:
         return read_conditions(draft, each.part["conditions"], each.block)
     if not each.block.children:
-        raise NotAnOutline(each.block.line, f'"{each.label}" has no condition under it. {HINT}')
+        raise refusal(each.block.line, "no_list")
     if len(each.block.children) > 1:
         if len(each.block.items) < len(each.block.children):
-            cause = "Under a verdict's heading, write one list of conditions, or one sentence."
-            raise NotAnOutline(each.block.children[1].line, cause)
+            raise refusal(each.block.children[1].line, "joining")
         if any(re.search(r"^and\b|\band$", item.text, re.I) for item in each.block.items):
-            raise NotAnOutline(each.block.line, 'Put "All of the following:" above this list.')
+            raise refusal(each.block.line, "joining")
         draft.assume(each.block.line, "Any one of the listed conditions is enough.")
     return [way for block in each.block.children for way in read_item(draft, block)]

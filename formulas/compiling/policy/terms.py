@@ -3,8 +3,8 @@
 from collections.abc import Container, Mapping
 from itertools import count
 
-from formulas.compiling.outline.policy import Term
-from formulas.compiling.outline.words import identifier
+from formulas.compiling.policy.parts import Term
+from formulas.compiling.policy.words import identifier
 
 # Names that a seed computes, that every row has, or that SQL would take for its own words.
 _RESERVED = """

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from formulas.compiling.outline.number_ranges import NumberRange
-from formulas.compiling.outline.words import is_blank
+from formulas.compiling.policy.number_ranges import NumberRange
+from formulas.compiling.policy.words import is_blank
 
 Value = str | bool
 Fact = tuple[str, Value]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from formulas.compiling.outline.number_ranges import NumberRange
-from formulas.compiling.outline.policy import (
+from formulas.compiling.policy.number_ranges import NumberRange
+from formulas.compiling.policy.parts import (
     Aged,
     Award,
     Band,
@@ -20,8 +20,8 @@ from formulas.compiling.outline.policy import (
     Value,
     leaves,
 )
-from formulas.compiling.outline.terms import unused_name
-from formulas.compiling.outline.words import identifier, show
+from formulas.compiling.policy.terms import unused_name
+from formulas.compiling.policy.words import identifier, show
 
 Step = dict[str, Any]
 

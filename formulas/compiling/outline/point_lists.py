@@ -1,0 +1,117 @@
+"""What the items of each list of points stand for: defined values, a new enum, or new flags."""
+
+from dataclasses import dataclass, field
+
+from formulas.compiling.outline.amounts import figure, sign_of
+from formulas.compiling.outline.blocks import Block
+from formulas.compiling.outline.definitions import name_of
+from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.errors import refusal, refuse_word
+from formulas.compiling.outline.layout import Layout, Parsed
+from formulas.compiling.outline.naming import find_names
+from formulas.compiling.outline.rows import by_names, refuse_unaskable
+from formulas.compiling.outline.syntax import Part, find
+from formulas.compiling.policy import Is, Match
+from formulas.compiling.policy.words import is_blank, show
+
+_EXTRAS = ("lowers", "penalises", "modifies", "raises")
+
+
+@dataclass
+class PointList:
+    lead: Block
+    items: list[Parsed]
+    # A scale scores the values of a field. Any other list adds to those points.
+    is_scale: bool
+    basis: str
+    named: dict[Block, Match] = field(default_factory=dict)
+
+
+def read_lists(draft: Draft, layout: Layout) -> list[PointList]:
+    lists: list[PointList] = []
+    for lead, items in layout.points.items():
+        is_later = any(other.is_scale for other in lists)
+        is_signed = all(sign_of(part["worth"]) for _, part in items)
+        is_scale = not layout.led(lead, *_EXTRAS) and not (is_later and is_signed)
+        basis = next((part["label"].text for part in layout.led(lead, "basis")), "")
+        lists.append(points := PointList(lead, items, is_scale, basis))
+        for block, part in items:
+            with draft.reading():
+                _name(draft, points, block, part)
+        new = [(block, part) for block, part in items if block not in points.named]
+        with draft.reading():
+            _refuse_unsigned(layout, points, is_later and bool(new))
+            if new and is_scale and len(items) > 1 and not _is_defined(draft, points):
+                _define_scale(draft, layout, points)
+                continue
+            for block, part in new:
+                label, meaning = part["name"].text, _meaning(part)
+                described = f"{label} ({meaning})" if meaning else label
+                points.named[block] = (Is(draft.define(label, described, {}, block.line).name),)
+    return lists
+
+
+def _meaning(item: Part) -> str:
+    return " ".join(
+        [*(p.text[1:-1] for p in item.parts("aside")), *(p.text for p in item.parts("meaning"))]
+    )
+
+
+def _name(draft: Draft, points: PointList, block: Block, item: Part) -> None:
+    """Finds the defined values that an item names. An extra with a meaning is a flag of its own."""
+    name, line = item["name"].text, block.line
+    refuse_word("qualifying", _meaning(item), line, "meaning")
+    found = find_names(draft, name, line)
+    is_whole = len(found.others + found.repeated) <= points.is_scale and not (
+        found.doubt and " " in name
+    )
+    if found.match and is_whole and (points.is_scale or not _meaning(item)):
+        # The list's lead may say which of two fields is meant.
+        placed = f"{name} ({points.basis or points.lead.text.rstrip(':')})"
+        is_placed = found.doubt and not find_names(draft, placed, line).others
+        if match := by_names(draft, placed if is_placed else name, line, "each"):
+            points.named[block] = match
+            return
+    refuse_word("repeating", name, line, "per_document")
+    refuse_unaskable(name, line, is_told=True)
+
+
+def _is_defined(draft: Draft, points: PointList) -> bool:
+    """Whether the list scores a defined field, whatever else it has."""
+    named = [c for match in points.named.values() for c in match if isinstance(c, Is)]
+    facts = {(clause.term, value) for clause in named for value in clause.values}
+    return 2 * len(named) > len(points.items) or any(
+        all((term, v) in facts or is_blank(v) for v in draft.terms[term].values)
+        for term, _ in facts
+    )
+
+
+def _define_scale(draft: Draft, layout: Layout, points: PointList) -> None:
+    names, values, line = {}, {}, points.lead.line
+    for block, part in points.items:
+        own = part.parts("name") if points.lead.column else part.parts("name", "aside")
+        names[block] = " ".join(each.text for each in own)
+        values[names[block]] = _meaning(part)
+    if not any(is_blank(p["name"].text) and not figure(p["worth"]) for _, p in points.items):
+        values["None of these"] = "None of the other values applies"
+    is_taken = any(points.basis.casefold() in t.label.casefold() for t in draft.terms.values())
+    label = ("" if is_taken else points.basis) or name_of(layout, points.lead) or "Outcome"
+    term = draft.define(label, label, values, line)
+    draft.assume(line, f"A document earns the points of one item of this list ({term.name}).")
+    points.named = {block: (Is(term.name, (name,), block.line),) for block, name in names.items()}
+
+
+def _refuse_unsigned(layout: Layout, points: PointList, is_new_and_later: bool) -> None:
+    """Under "Good signs" or "Penalties", 2 points may be added or taken off."""
+    lead = points.lead
+    is_known = (lead in layout.leads and not lead.column) or layout.led(lead, *_EXTRAS)
+    unknown = [b for b in (lead, *lead.above) if b not in layout.leads and b.level != 1]
+    if (
+        (is_new_and_later and not is_known)
+        or any(find("lowering", f"{block.column} {block.text}") for block in unknown)
+        or layout.led(lead, "penalises")
+        or (layout.led(lead, "lowers") and layout.led(lead, "raises"))
+    ):
+        for block, part in points.items:
+            if not sign_of(part["worth"]) and figure(part["worth"]):
+                raise refusal(block.line, "unsigned", show(figure(part["worth"])))

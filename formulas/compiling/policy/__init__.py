@@ -1,0 +1,55 @@
+"""A policy as plain data, and the code that writes a seed from it. Needs no Django."""
+
+from formulas.compiling.policy.number_ranges import NumberRange
+from formulas.compiling.policy.parts import (
+    Aged,
+    Award,
+    Band,
+    Clause,
+    CountTest,
+    Fact,
+    Is,
+    Match,
+    Not,
+    Policy,
+    PolicyVerdict,
+    Row,
+    ScoreTest,
+    Term,
+    Test,
+    Value,
+    any_of,
+    leaves,
+    matches,
+    negation,
+    terms_of,
+)
+from formulas.compiling.policy.terms import add_term
+from formulas.compiling.policy.writer import write_seed
+
+__all__ = [
+    "Aged",
+    "Award",
+    "Band",
+    "Clause",
+    "CountTest",
+    "Fact",
+    "Is",
+    "Match",
+    "Not",
+    "NumberRange",
+    "Policy",
+    "PolicyVerdict",
+    "Row",
+    "ScoreTest",
+    "Term",
+    "Test",
+    "Value",
+    "add_term",
+    "any_of",
+    "leaves",
+    "matches",
+    "negation",
+    "terms_of",
+    "write_seed",
+]
