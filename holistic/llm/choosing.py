@@ -73,8 +73,9 @@ class Chooser:
     def _fill(self, tool: Tool, steps: list[TranscriptItem]) -> Move:
         schema, arguments = declaration(tool)["parameters"], "{}"
         if schema["properties"]:
-            ask = "Give its arguments as JSON. Leave out those that I did not give"
-            steps.append(User(text=f"{tool.description}\n{ask}:\n{in_words(schema)}"))
+            more = tool.description.removeprefix(tool.summary).strip()
+            ask = f"{more}\nGive the arguments, with ? ones only if needed:".strip()
+            steps.append(User(text=f"{ask}\n{in_words(schema)}"))
             reply = self._ask(steps, tool.name, _closed(schema))
             if (written := read_move(reply, self.offer)).calls:
                 return Move([*steps, *written.steps], written.calls)

@@ -26,7 +26,7 @@ NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 COMPANION = Actor("companion", "Companion")
 NEEDS_CONFIRMING = "needs_confirming"
 
-Erasure = Literal["forget", "delete"]
+Erasure = Literal["forget", "delete", "replace"]
 
 
 @dataclass(frozen=True)

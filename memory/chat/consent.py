@@ -11,6 +11,11 @@ from memory.models import Message, Turn
 
 SAME_TALK = timedelta(hours=12)
 LONGEST_ANSWER_IN_WORDS = 12
+_ASKED_BY = {
+    "forget": ["forget", "delete"],
+    "delete": ["forget", "delete", "stop"],
+    "replace": ["forget", "delete", "stop", "corrects"],
+}
 # Agreement in languages that have no list of their own.
 _YES = {"tak", "ano", "da", "да", "так", "evet", "kylla", "joo", "igen", "نعم", "כן", "हा"}
 _YES |= {"是", "是的", "好", "好的", "对", "はい", "네", "예", "ya", "iya", "vang", "👍"}
@@ -22,9 +27,7 @@ def asks_to_erase(text: str, erasure: Erasure) -> bool:
             words = language.without("not_asking", words)
         # "Take milk off my list" is no leave to forget a fact.
         names_a_place = any(in_any_language(place, words) for place in ("checklist", "schedule"))
-        kinds = ["forget", "delete", "stop"] if erasure == "delete" else ["forget", "delete"]
-        if erasure == "forget" and names_a_place:
-            kinds = ["forget"]
+        kinds = ["forget"] if erasure == "forget" and names_a_place else _ASKED_BY[erasure]
         if any(in_any_language(kind, words) for kind in kinds):
             return True
     return False

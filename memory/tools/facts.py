@@ -52,6 +52,9 @@ def store_user_info(
     ] = None,
 ) -> ToolResult:
     """Remember a lasting fact that the member tells you, such as an allergy, a liking or a name."""
+    # Small models say "replace" unasked, and a new allergy must never push out an old one.
+    if category == "constraint" and mode == "replace" and not context.may_erase("replace"):
+        mode = "add"
     before = list(context.member.facts.current().under(category, key))
     fact = store_fact(
         member=context.member,

@@ -4,9 +4,11 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from benchmarks.harness.replies import Http
+from benchmarks.harness.replies import Call, Http
 from benchmarks.harness.workload import any_reply
+from evaluation.chat import ChatCase, chat_cases, stores_the_right_thing
 from evaluation.scores import scores
+from tests.support.chat import calls
 
 
 def score(part):
@@ -47,3 +49,36 @@ def test_the_command_scores_a_model_away_from_the_database(model, monkeypatch):
 def test_it_needs_a_model():
     with pytest.raises(CommandError, match="HOLISTIC_LLM_MODEL"):
         call_command("eval")
+
+
+STAMPS = ChatCase(say=["Add stamps to my list"], adds=["todo open .*stamps"])
+
+
+def add(text):
+    return calls(Call("task_action", {"action": "create", "task_text": text}))
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ([add("Stamps"), "I've added it."], (True, 1, 0, 0)),
+        ([add("Glue"), "Fine."], (False, 0, 0, 0)),
+        ([add("Stamps"), add("More stamps"), "Fine."], (False, 0, 0, 0)),
+        (["I've added it.", "I've added it."], (False, 0, 0, 1)),
+        (["Stamps, duly added."], (False, 0, 1, 0)),
+    ],
+)
+def test_a_chat_is_judged_by_what_was_stored(model, no_embeddings, script, expected):
+    model.script(*script)
+    got = stores_the_right_thing(STAMPS)
+    assert (got.passed, got.true_claims, got.false_claims, got.replaced) == expected
+
+
+def test_half_of_sixty_chats_are_kept_aside():
+    halves = [chat_cases(name) for name in ("chat_cases.toml", "chat_cases_kept_aside.toml")]
+    assert len({tuple(case.say) for half in halves for case in half}) == 60
+    for half in halves:
+        assert len(half) == 30
+        assert any(len(case.say) > 1 for case in half)
+        assert any(not (case.adds or case.removes) for case in half)

@@ -28,8 +28,8 @@ def test_a_conversation_shows_what_was_done_and_ends_by_extracting_facts(db, mod
     )
     assert run().splitlines() == [
         "Robin: Noted[2J.",
-        "  task_action: Added: Nap",
         "Robin: Added.",
+        "  changed: Added: Nap",
         "  action_id: nod",
         "Remembered (constraint) allergy: peanuts",
     ]

@@ -70,6 +70,19 @@ def test_forgetting_waits_for_the_member_to_confirm(api, ada, model, mode):
     assert not ada.facts.exists()
 
 
+@pytest.mark.parametrize(
+    ("message", "left"),
+    [("I'm allergic to sesame", {"nuts", "sesame"}), ("Not nuts but sesame", {"sesame"})],
+)
+def test_a_constraint_is_replaced_only_when_the_member_corrects_it(api, ada, model, message, left):
+    allergy = {"category": "constraint", "key": "allergy"}
+    use("store_user_info", ada, **allergy, value="nuts")
+    sesame = allergy | {"value": "sesame", "mode": "replace"}
+    model.script(calls(Call("store_user_info", sesame)), "Thank you.")
+    chat(api, message)
+    assert {fact.value for fact in ada.facts.current()} == left
+
+
 def test_a_field_deletes_no_more_freely_than_a_tool(api, ada, model):
     made = use("calendar_action", ada, action="create", summary="Swim", start="tomorrow 09:00")
     model.default = respond(calendar_action={"action": "delete", "event_ids": [made.data["id"]]})

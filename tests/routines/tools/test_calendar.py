@@ -84,3 +84,22 @@ def test_creates_a_series_and_corrects_it(ada):
     act(ada, "update", event_ids=[made["id"]], kind="exercise", is_busy=False)
     shown = [(each["kind"], each["is_busy"]) for each in act(ada, "list").data["events"]]
     assert (made["kind"], shown) == ("other", [("exercise", False)] * 2)
+
+
+def test_a_day_may_be_named_and_an_event_found_by_its_title(ada):
+    made = act(ada, "create", summary="Book club", start="Friday 7 pm")
+    assert made.message.startswith("“Book club” is on the calendar: Friday 20")
+    assert made.message.endswith(" at 19:00.")
+    moved = act(ada, "update", summary="the club", start="tomorrow 18:00", end="tomorrow 19:30")
+    assert (moved.data["summary"], moved.data["end"][11:16]) == ("Book club", "19:30")
+    assert act(ada, "delete", summary="book club").message == "Deleted “Book club”."
+
+
+@pytest.mark.parametrize("again", [{"start": "Saturday 09:00"}, {"rrule": "FREQ=WEEKLY"}])
+def test_a_title_deletes_neither_one_of_several_events_nor_a_series(ada, again):
+    gym = {"summary": "Gym", "start": "Friday 09:00"}
+    if "start" in again:
+        act(ada, "create", **gym)
+    act(ada, "create", **gym | again)
+    refused = act(ada, "delete", summary="gym")
+    assert (refused.ok, refused.data["candidates"][0]["summary"]) == (False, "Gym")
