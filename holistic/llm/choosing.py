@@ -18,15 +18,18 @@ from holistic.text.find_json import only_json_object
 
 NONE = "none"
 NEXT = (
-    "If my message asked for something else that is still not done, choose its action. "
-    f"Otherwise choose {NONE}, and tell me the result."
+    "If I asked for something else that is not done yet, choose its action. "
+    f"Otherwise choose {NONE} and reply to me."
 )
 ONLY_REPLY = f"Choose {NONE} now, and reply to my message."
 
 
 def menu(offer: Offer) -> dict[str, str]:
     """Each action, with the line that the prompt gives it."""
-    tools = {tool.name: tool.summary for tool in offer.tools}
+    tools = {
+        tool.name: f'{tool.summary} "{tool.example}"' if tool.example else tool.summary
+        for tool in offer.tools
+    }
     return tools | {name: extra.summary for name, extra in offer.extras.items()}
 
 

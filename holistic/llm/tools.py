@@ -94,6 +94,7 @@ class Tool:
     reads: Callable[[Any], bool]
     """Whether a call with these arguments only looks something up, and so needs no transaction."""
     erases: Callable[[Any], Erasure | None]
+    example: str
 
     @property
     def summary(self) -> str:
@@ -141,11 +142,13 @@ def tool(
     read_only: bool = False,
     reads: Callable[[Any], bool] | None = None,
     erases: Callable[[Any], Erasure | None] = lambda _: None,
+    example: str = "",
 ) -> Callable[[Function], Function]:
     """Register `function(context, argument, ...)`. A call that writes runs in a transaction.
 
     A tool with several actions says through `reads(arguments)` which calls change nothing.
-    `erases(arguments)` names a call that chat runs only if the member asked for it.
+    `erases(arguments)` names a call that chat runs only if the member asked for it. `example` is
+    a message that calls for the tool, which helps a small model more than any description.
     """
 
     def register(function: Function) -> Function:
@@ -163,6 +166,7 @@ def tool(
             read_only,
             reads or (lambda _: read_only),
             erases,
+            example,
         )
         return function
 

@@ -24,7 +24,7 @@ def store_character_info(
     key: Key,
     value: Annotated[Sentence, Field(min_length=1)],
 ) -> ToolResult:
-    """Remember something new that you said about yourself, such as favourite_tea: rooibos."""
+    """Remember something new that you said about yourself. An example is favourite_tea: rooibos."""
     character = character_for(context.member)
     replaced = store_character_fact(
         member=context.member, character=character, category=category, key=key, value=value
@@ -46,7 +46,7 @@ def manage_narrative_arc(
     resolution: Annotated[Sentence, Field(description="For resolve: how it ended.")] = "",
     reason: Annotated[Sentence, Field(description="For abandon.")] = "",
 ) -> ToolResult:
-    """Track something going on in your own life, such as training for a race, until it ends."""
+    """Track something going on in your own life. It may be training for a race, until that ends."""
     member, character, now = context.member, character_for(context.member), context.now
     if action == "create":
         arc = start_arc(
@@ -90,8 +90,8 @@ def manage_dynamic_relationship(
     trust_change: Annotated[int, Field(description="Added to a score from -50 to 50.")] = 0,
     familiarity_change: Annotated[int, Field(description="Added to a score from 0 to 100.")] = 0,
 ) -> ToolResult:
-    """Track a person in your own life: how you stand with them, what they did, how they feel
-    about the member, or that you mentioned them to the member."""
+    """Track a person in your own life, not the member's. Record how you stand with them, what
+    they did, how they feel about the member, or that you mentioned them to the member."""
     if action == "log_event" and not event:
         raise Invalid({"event": "Say what happened."})
     relationship = change_relationship(

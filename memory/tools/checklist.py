@@ -13,6 +13,7 @@ DONE_ITEMS_LISTED = 20
 @tool(
     reads=lambda arguments: arguments.action == "list",
     erases=lambda arguments: "delete" if arguments.action == "delete" else None,
+    example="Add eggs to my list",
 )
 def task_action(
     context: ToolContext,
@@ -22,8 +23,8 @@ def task_action(
     ] = "",
     priority: Literal["high", "medium", "low"] = "medium",
 ) -> ToolResult:
-    """Add to the member's checklist of to-dos, tick one off, delete one, or list them. They have
-    no set time."""
+    """The checklist or to-do list: add, tick off, delete or list its items. They have no set
+    time."""
     member = context.member
     if action == "list":
         items = ChecklistItem.objects.filter(member=member)

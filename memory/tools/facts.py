@@ -35,7 +35,7 @@ def recall_user_info(
     )
 
 
-@tool()
+@tool(example="I don't eat pork")
 def store_user_info(
     context: ToolContext,
     category: Annotated[
@@ -78,7 +78,7 @@ def store_user_info(
     )
 
 
-@tool(erases=lambda _: "forget")
+@tool(erases=lambda _: "forget", example="Forget my age")
 def forget_user_info(
     context: ToolContext,
     category: Category,

@@ -22,6 +22,7 @@ MAX_LISTED = 50
 @tool(
     reads=lambda arguments: arguments.action == "list",
     erases=lambda arguments: "delete" if arguments.action == "delete" else None,
+    example="Put a concert in my calendar",
 )
 def calendar_action(
     context: ToolContext,

@@ -41,7 +41,7 @@ Minutes = Annotated[int | None, Field(ge=1, le=MAX_MINUTES)]
 Day = Annotated[str | None, Field(description="Like 2027-01-11. Only if they say.")]
 
 
-@tool()
+@tool(example="I'll read every night at 9")
 def add_commitment(
     context: ToolContext,
     title: Title,
@@ -54,7 +54,7 @@ def add_commitment(
     first_day: Day = None,
     last_day: Day = None,
 ) -> ToolResult:
-    """Add something that the member does again and again, such as a habit or a medication.
+    """Start a repeating habit or medication.
     Never guess a medication's time, days or dose: ask."""
     is_medication = kind == "medication" or looks_like_medication(title)
     fields = fields_from_words(time or "", days or "") | _dates(context, first_day, last_day)
@@ -72,12 +72,12 @@ def add_commitment(
 
 @tool(read_only=True)
 def list_commitments(context: ToolContext) -> ToolResult:
-    """List the member's commitments: their repeating habits and medications."""
+    """List the member's habits and medications."""
     listed = [_summary(each) for each in _current(context)]
     return ToolResult(message=f"Commitments: {len(listed)}.", data={"commitments": listed})
 
 
-@tool()
+@tool(example="Make my daily run 8 am")
 def change_commitment(
     context: ToolContext,
     commitment: Which,
@@ -88,7 +88,7 @@ def change_commitment(
     first_day: Day = None,
     last_day: Day = None,
 ) -> ToolResult:
-    """Change a commitment from now on. Give only what changes."""
+    """Change a habit or medication from now on. Give only what changes."""
     found = _named(context, commitment)
     fields = fields_from_words(time or None, days or None) | _dates(context, first_day, last_day)
     fields |= {name: new for name, new in (("title", title), ("minutes", minutes)) if new}
@@ -106,7 +106,7 @@ def change_commitment(
 
 @tool(erases=lambda _: "delete")
 def remove_commitment(context: ToolContext, commitment: Which) -> ToolResult:
-    """Stop a commitment for good, when the member asks. It is not for skipping one day."""
+    """Delete a habit or medication for good, when the member asks. It is not for skipping one day."""
     found = _named(context, commitment)
     if found.is_medication and context.message_id and not asks_to_stop(_said(context)):
         raise Conflict("Nothing changed. Ask the member whether they have stopped this medication.")

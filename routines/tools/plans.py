@@ -78,7 +78,7 @@ def move_plan_task(
         str | None, Field(description="Only for another day: like 2027-01-11, Friday or tomorrow.")
     ] = None,
 ) -> ToolResult:
-    """Move a task of the member's plan to another time or another day. It keeps its length unless
+    """Move a task of the plan to another time or day. It keeps its length unless
     you give minutes. Suggestions in its way move aside."""
     if not (start_time or minutes or to_date):
         raise Invalid({"start_time": "Give a start_time, minutes or a to_date."})
@@ -99,7 +99,7 @@ def move_plan_task(
     return _done("Moved", moved.id, moved.plan, revisions.get(day, 1), to)
 
 
-@tool()
+@tool(example="Fit a nap into my plan at 2")
 def add_plan_task(
     context: ToolContext,
     title: Annotated[str, Field(min_length=1, max_length=MAX_TITLE)],
@@ -139,7 +139,7 @@ def complete_plan_task(
     status: Literal["completed", "partial", "skipped"] = "completed",
     date: Day = None,
 ) -> ToolResult:
-    """Mark a task of the member's plan as done, partly done or skipped."""
+    """Mark a task of the plan as done, partly done or skipped."""
     plan = plan_named(context, date)
     with _editing(context, plan) as editor:
         found = task_named(editor.state, task)
@@ -149,7 +149,7 @@ def complete_plan_task(
 
 @tool()
 def undo_plan_change(context: ToolContext, date: Day = None) -> ToolResult:
-    """Take back your own last change to the member's plan for a day. What others changed stays."""
+    """Take back your own last change to a day's plan. What others changed stays."""
     plan, change = undo(actor=_companion(context), plan=plan_named(context, date), now=context.now)
     data = {"date": plan.date.isoformat(), "revision": change.number, "summary": change.summary}
     return ToolResult(message=f"Undid: {change.summary}.", data=data)

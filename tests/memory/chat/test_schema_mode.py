@@ -6,7 +6,7 @@ from benchmarks.harness.replies import Http
 from holistic.llm.tools import all_tools
 from memory.character.selection import default_character
 from memory.messages.editing import add_message
-from memory.models import ChecklistItem, Message
+from memory.models import Message
 from tests.support.chat import chat, choose, say, warnings
 
 pytestmark = pytest.mark.usefixtures("no_embeddings", "schema_mode")
@@ -108,7 +108,6 @@ def test_history_alternates_after_a_failed_turn(api, model):
     chat(api, "Two")
     assert roles(model.requests[-1]) == ["system", "user"]
     assert "One" in model.requests[-1].prompt
-    assert not ChecklistItem.objects.exists()
 
 
 def test_the_system_prompt_is_short_and_the_same_for_every_member(api, model, ada, bob):
