@@ -10,7 +10,7 @@ from typing import Any
 
 from holistic.llm import gateway
 from holistic.llm.moves import CHOICE, Move, Offer, parsed, read_move
-from holistic.llm.reply_parsing import without_thinking
+from holistic.llm.thinking import without_thinking
 from holistic.llm.tool_declarations import Schema, declaration, in_words, without_nulls
 from holistic.llm.tools import Tool, ToolUse
 from holistic.llm.transcript import Reply, ToolCall, TranscriptItem, User, alternating
@@ -27,7 +27,7 @@ ONLY_REPLY = f"Choose {NONE} now, and reply to my message."
 def menu(offer: Offer) -> dict[str, str]:
     """Each action, with the line that the prompt gives it."""
     tools = {
-        tool.name: f'{tool.summary} "{tool.example}"' if tool.example else tool.summary
+        tool.name: f'{tool.summary} "{tool.example.message}"' if tool.example else tool.summary
         for tool in offer.tools
     }
     return tools | {name: extra.summary for name, extra in offer.extras.items()}
@@ -47,6 +47,16 @@ def _answer_schema(offer: Offer, first: dict[str, Schema]) -> Schema:
 
 def _closed(schema: Schema) -> Schema:
     return schema | {"additionalProperties": False}
+
+
+def _ask_for_arguments(tool: Tool) -> str:
+    lines = [
+        tool.description.removeprefix(tool.summary).strip(),
+        in_words(declaration(tool)["parameters"]),
+        tool.example and f'For "{tool.example.message}": {json.dumps(tool.example.arguments)}',
+        "Give the arguments for my message. Leave out each ? one that I did not state.",
+    ]
+    return "\n".join(filter(None, lines))
 
 
 @dataclass
@@ -76,9 +86,7 @@ class Chooser:
     def _fill(self, tool: Tool, steps: list[TranscriptItem]) -> Move:
         schema, arguments = declaration(tool)["parameters"], "{}"
         if schema["properties"]:
-            more = tool.description.removeprefix(tool.summary).strip()
-            ask = f"{more}\nGive the arguments, with ? ones only if needed:".strip()
-            steps.append(User(text=f"{ask}\n{in_words(schema)}"))
+            steps.append(User(text=_ask_for_arguments(tool)))
             reply = self._ask(steps, tool.name, _closed(schema))
             if (written := read_move(reply, self.offer)).calls:
                 return Move([*steps, *written.steps], written.calls)

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from holistic.llm.reply_parsing import without_thinking
+from holistic.llm.thinking import without_thinking
 from holistic.llm.tools import Tool
 from holistic.llm.transcript import Reply, ToolCall, ToolDeclaration, TranscriptItem
 from holistic.llm.written_calls import split_calls

@@ -84,6 +84,16 @@ class Arguments(BaseModel):
         return value
 
 
+class Example:
+    """A message and the call that it needs. It tells a small model more than any description.
+
+    Without one, such a model makes up a value for every optional argument.
+    """
+
+    def __init__(self, message: str, /, **arguments: Any) -> None:
+        self.message, self.arguments = message, arguments
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -94,7 +104,7 @@ class Tool:
     reads: Callable[[Any], bool]
     """Whether a call with these arguments only looks something up, and so needs no transaction."""
     erases: Callable[[Any], Erasure | None]
-    example: str
+    example: Example | None
 
     @property
     def summary(self) -> str:
@@ -142,13 +152,12 @@ def tool(
     read_only: bool = False,
     reads: Callable[[Any], bool] | None = None,
     erases: Callable[[Any], Erasure | None] = lambda _: None,
-    example: str = "",
+    example: Example | None = None,
 ) -> Callable[[Function], Function]:
     """Register `function(context, argument, ...)`. A call that writes runs in a transaction.
 
     A tool with several actions says through `reads(arguments)` which calls change nothing.
-    `erases(arguments)` names a call that chat runs only if the member asked for it. `example` is
-    a message that calls for the tool, which helps a small model more than any description.
+    `erases(arguments)` names a call that chat runs only if the member asked for it.
     """
 
     def register(function: Function) -> Function:

@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from holistic.errors import Invalid
-from holistic.llm.tools import ToolContext, ToolResult, Unchanged, tool
+from holistic.llm.tools import Example, ToolContext, ToolResult, Unchanged, tool
 from memory.chat.checklist import add_item, complete_item, find_item
 from memory.models import ChecklistItem
 
@@ -13,7 +13,7 @@ DONE_ITEMS_LISTED = 20
 @tool(
     reads=lambda arguments: arguments.action == "list",
     erases=lambda arguments: "delete" if arguments.action == "delete" else None,
-    example="Add eggs to my list",
+    example=Example("Add eggs to my list", action="create", task_text="Eggs"),
 )
 def task_action(
     context: ToolContext,

@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from holistic.llm.tools import Referral, ToolContext, ToolResult, Unchanged, tool
+from holistic.llm.tools import Example, Referral, ToolContext, ToolResult, Unchanged, tool
 from memory.facts.editing import Mode, current_facts, forget_facts, store_fact
 from memory.facts.protection import SetByStaff
 from memory.models.facts import MAX_KEY, MAX_VALUE, Category, Fact, key_match
@@ -35,7 +35,7 @@ def recall_user_info(
     )
 
 
-@tool(example="I don't eat pork")
+@tool(example=Example("I don't eat pork", category="constraint", key="diet", value="no pork"))
 def store_user_info(
     context: ToolContext,
     category: Annotated[
@@ -78,7 +78,7 @@ def store_user_info(
     )
 
 
-@tool(erases=lambda _: "forget", example="Forget my age")
+@tool(erases=lambda _: "forget", example=Example("Forget my age", category="identity", key="age"))
 def forget_user_info(
     context: ToolContext,
     category: Category,

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from holistic.errors import Invalid, NotFound
-from holistic.llm.tools import ToolContext, ToolResult, tool
+from holistic.llm.tools import Example, ToolContext, ToolResult, tool
 from holistic.timezones import zone_name
 from routines.calendars.editing import add_event, change_event, delete_events
 from routines.calendars.schemas import list_events, serialize_event
@@ -22,7 +22,12 @@ MAX_LISTED = 50
 @tool(
     reads=lambda arguments: arguments.action == "list",
     erases=lambda arguments: "delete" if arguments.action == "delete" else None,
-    example="Put a concert in my calendar",
+    example=Example(
+        "Put a concert in my calendar, Sunday 8 pm",
+        action="create",
+        summary="Concert",
+        start="Sunday 20:00",
+    ),
 )
 def calendar_action(
     context: ToolContext,

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from holistic.errors import Conflict, NotFound
-from holistic.llm.tools import ToolContext, ToolResult, Unchanged, tool
+from holistic.llm.tools import Example, ToolContext, ToolResult, Unchanged, tool
 from holistic.text.words import stems
 from routines.commitments import editing
 from routines.commitments.checks import repeats
@@ -38,10 +38,10 @@ Days = Annotated[
     str | None, Field(description="Like daily, Mon Wed Fri, or 3 times a week.", max_length=200)
 ]
 Minutes = Annotated[int | None, Field(ge=1, le=MAX_MINUTES)]
-Day = Annotated[str | None, Field(description="Like 2027-01-11. Only if they say.")]
+Day = Annotated[str | None, Field(description="A date, only if they say one.")]
 
 
-@tool(example="I'll read every night at 9")
+@tool(example=Example("I'll read every night at 9", title="Read", time="21:00", days="daily"))
 def add_commitment(
     context: ToolContext,
     title: Title,
@@ -77,7 +77,7 @@ def list_commitments(context: ToolContext) -> ToolResult:
     return ToolResult(message=f"Commitments: {len(listed)}.", data={"commitments": listed})
 
 
-@tool(example="Make my daily run 8 am")
+@tool(example=Example("Make my daily run 8 am", commitment="run", time="08:00"))
 def change_commitment(
     context: ToolContext,
     commitment: Which,
@@ -106,7 +106,8 @@ def change_commitment(
 
 @tool(erases=lambda _: "delete")
 def remove_commitment(context: ToolContext, commitment: Which) -> ToolResult:
-    """Delete a habit or medication for good, when the member asks. It is not for skipping one day."""
+    """Delete a habit or medication for good, when the member asks. It is not for skipping
+    one day."""
     found = _named(context, commitment)
     if found.is_medication and context.message_id and not asks_to_stop(_said(context)):
         raise Conflict("Nothing changed. Ask the member whether they have stopped this medication.")

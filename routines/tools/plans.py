@@ -11,7 +11,7 @@ from pydantic import Field
 
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, Invalid, as_invalid
-from holistic.llm.tools import COMPANION, ToolContext, ToolResult, tool
+from holistic.llm.tools import COMPANION, Example, ToolContext, ToolResult, tool
 from routines.common.choices import CheckInStatus, Readiness
 from routines.common.limits import MAX_TEXT, MAX_TITLE, MIN_TASK_MINUTES
 from routines.constraints.queries import limits_for
@@ -65,7 +65,7 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
     return ToolResult(message=f"The plan for {plan.date} has {len(tasks)} tasks.", data=data)
 
 
-@tool()
+@tool(example=Example("Do my walk at 6 today", task="walk", start_time="18:00"))
 def move_plan_task(
     context: ToolContext,
     task: Task,
@@ -99,7 +99,7 @@ def move_plan_task(
     return _done("Moved", moved.id, moved.plan, revisions.get(day, 1), to)
 
 
-@tool(example="Fit a nap into my plan at 2")
+@tool(example=Example("Fit a nap into my plan at 2", title="Nap", start_time="14:00"))
 def add_plan_task(
     context: ToolContext,
     title: Annotated[str, Field(min_length=1, max_length=MAX_TITLE)],
