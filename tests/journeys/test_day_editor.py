@@ -226,10 +226,6 @@ def test_the_week_is_planned_and_tasks_change_days_by_pointer_key_and_form(visit
     for days in range(1, 6):
         plan_for(ada, DAY + timedelta(days))
     page = visit(f"{url}week/")
-    page.get_by_role("button", name="Plan this week").click()
-    said(page, "The week is planned")
-    expect(page.get_by_text("No plan")).to_have_count(0)
-
     monday, tuesday = (page.locator(".weekday").nth(n) for n in range(2))
     monday.get_by_role("link", name="Workout").hover()
     page.mouse.down()
@@ -249,3 +245,7 @@ def test_the_week_is_planned_and_tasks_change_days_by_pointer_key_and_form(visit
     page.get_by_label("Start").fill("14:00")
     press(page, "Enter")
     expect(tuesday.get_by_role("link", name="2:00 PM Lunch")).to_be_visible()
+
+    page.get_by_role("button", name="Plan this week").click()
+    said(page, "The week is planned")
+    expect(page.get_by_text("No plan")).to_have_count(0)
