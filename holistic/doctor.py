@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
-from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
 from holistic.database.migrating import pending_migrations
@@ -16,15 +14,13 @@ from holistic.jobs.jobs import PINGS, Ping
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import Queue
-from holistic.llm import embedding_files, embeddings, gateway, multilingual
+from holistic.llm import embedding_files, embeddings, multilingual
 from holistic.llm.embedding_loader import Loader, is_off
 from holistic.llm.failures import BadReply, ModelFailure
-from holistic.llm.transcript import ToolDeclaration, User
+from holistic.llm.trials import Weakness, trials_for
+from holistic.llm.work import SETTINGS, model_for, models_in_use
 
 PING_SECONDS = 5.0
-_SLOW_OR_WRONG = (
-    "Check the settings in docs/models.md. A slow model needs HOLISTIC_LLM_TIMEOUT raised."
-)
 
 
 @dataclass(frozen=True)
@@ -33,10 +29,6 @@ class CheckResult:
     state: Literal["ok", "warning", "failed"]
     detail: str
     fix: str = ""
-
-
-class Colour(BaseModel):
-    name: str
 
 
 def examine() -> Iterator[CheckResult]:
@@ -48,13 +40,14 @@ def examine() -> Iterator[CheckResult]:
     yield from map(_workers, get_args(Queue))
     yield _embeddings()
     yield _crisis_screen()
-    if not gateway.configured():
+    if not models_in_use():
         detail = "None is set. Plans come from the catalogue, outlines compile, and chat is off."
         yield CheckResult("model", "warning", detail, "Set HOLISTIC_LLM_MODEL; see docs/models.md.")
-        return
-    yield (structured := _structured_output())
-    if structured.state == "ok":
-        yield _tools()
+    elif without := [work for work in SETTINGS if not model_for(work)]:
+        detail = f"None is set for {' or '.join(without)}."
+        yield CheckResult("model", "warning", detail, "Set HOLISTIC_LLM_MODEL as the default.")
+    for model in models_in_use():
+        yield from _model(model)
 
 
 def _database() -> CheckResult:
@@ -132,31 +125,24 @@ def _local_model(subject: str, loader: Loader[Any], without: str) -> CheckResult
     return CheckResult(subject, "warning", f"{reason} {without}", fix)
 
 
-def _structured_output() -> CheckResult:
-    subject = "structured output"
-    try:
-        gateway.ask(Colour, purpose="doctor", system="Answer briefly.", user="Name one colour.")
-    except BadReply as failure:
-        return CheckResult(subject, "failed", failure.detail, "Choose a model that can write JSON.")
-    except ModelFailure as failure:
-        return CheckResult(subject, "failed", failure.detail, _SLOW_OR_WRONG)
-    model = f"{settings.HOLISTIC_LLM_MODEL}, on the {settings.HOLISTIC_LLM_API} API,"
-    return CheckResult(subject, "ok", f"{model} gave a valid reply.")
+def _model(model: str) -> Iterator[CheckResult]:
+    for number, each in enumerate(trials_for([w for w in SETTINGS if model_for(w) == model])):
+        try:
+            yield CheckResult(each.subject, "ok", f"{model} {each.run()}")
+        except Weakness as weakness:
+            yield CheckResult(each.subject, "warning", f"{model} {weakness}", weakness.fix)
+        except ModelFailure as failure:
+            yield CheckResult(each.subject, "failed", f"{model}: {failure.detail}", _fix(failure))
+            # The later trials are harder and longer, and would fail for the same reason.
+            if number == 0 or failure.code == "model_timeout":
+                return
 
 
-def _tools() -> CheckResult:
-    tool: ToolDeclaration = {
-        "name": "paint",
-        "description": "Paint the wall.",
-        "parameters": Colour.model_json_schema(),
-    }
-    request = [User(text="Call the paint tool to paint the wall green.")]
-    try:
-        reply = gateway.converse(request, purpose="doctor", tools=[tool])
-    except ModelFailure as failure:
-        fix = "Choose a model with tool calling. OpenAI's need HOLISTIC_LLM_API=responses."
-        return CheckResult("tools", "failed", failure.detail, fix)
-    if any(call.name == "paint" for call in reply.tool_calls):
-        return CheckResult("tools", "ok", "The model called the test tool.")
-    detail = "The model called no tool. The companion can talk and remember, but not act."
-    return CheckResult("tools", "warning", detail, "Choose a model with tool calling.")
+def _fix(failure: ModelFailure) -> str:
+    if isinstance(failure, BadReply):
+        return "Choose a model that can follow a JSON schema."
+    if failure.code == "model_input_too_long":
+        return "Give the model a context of 16,384 tokens, and check its chat template."
+    if failure.code == "model_rejected_request" and "tool" in failure.detail.lower():
+        return "Set HOLISTIC_LLM_TOOLS=schema. OpenAI's models need HOLISTIC_LLM_API=responses."
+    return "Check the settings in docs/models.md. A slow model needs HOLISTIC_LLM_TIMEOUT raised."

@@ -14,8 +14,8 @@ SETTINGS: dict[Work, str] = {
 }
 # By the first part of a call's purpose.
 _WORK: dict[str, Work] = {
+    **{work: work for work in SETTINGS},
     "routines": "plans",
-    "chat": "chat",
     "memory": "chat",
     "formulas": "judging",
     "compile": "judging",

@@ -70,7 +70,7 @@ def build_prompt(
     about_member = _about_member(message.member, character)
     return alternating(
         [
-            System(text=_for_every_member(character, offer)),
+            System(text=for_every_member(character, offer)),
             *([User(text=about_member)] if about_member else []),
             *(Reply(text=m.text) if m.role == "assistant" else User(text=m.text) for m in history),
             User(text=_with_notes(message, now, shown), image=image.data_url() if image else None),
@@ -78,7 +78,7 @@ def build_prompt(
     )
 
 
-def _for_every_member(character: Character, offer: Offer) -> str:
+def for_every_member(character: Character, offer: Offer) -> str:
     profile = within(BUDGET["profile"], (_line(*fact) for fact in profile_of(character).items()))
     videos = (f"{each.action_id}: {each.description}" for each in character.video_actions.all())
     links = (f"{link.prefix} ({link.name})" for link in character.app_links.all())

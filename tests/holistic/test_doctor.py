@@ -6,8 +6,10 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from benchmarks.harness.replies import Call, Http, Say
 from holistic import doctor
+from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 from tests.support.api import run_jobs
+from tests.support.burnout import is_reading, reading
 
 pytestmark = pytest.mark.django_db
 
@@ -21,9 +23,27 @@ def states():
     return {finding.subject: finding.state for finding in doctor.examine()}
 
 
-def test_a_working_installation(model, monkeypatch):
+def capable(seen):
+    fields = seen.schema.get("properties", {})
+    stored = {"key": "allergy", "value": "sesame", "category": "constraint"}
+    if seen.tools:
+        is_done = seen.messages[-1]["role"] == "tool"
+        return "Noted." if is_done else Say(calls=[Call("store_user_info", stored)])
+    if "action" in fields:
+        action = "none" if "Done." in seen.prompt else "store_user_info"
+        return {"action": action, "text_response": "Noted."}
+    if "midday" in fields:
+        lunch = {"title": "Soup", "description": "Warm it."}
+        return {"midday": {"purpose": "Eat.", "lunch": lunch, "move": {"activity": "walk"}}}
+    if is_reading(seen):
+        return reading(seen)
+    return {"name": "turquoise", "facts": []} if fields.keys() & {"name", "facts"} else stored
+
+
+@pytest.mark.parametrize("mode", ["native", "schema"])
+def test_a_working_installation(model, monkeypatch, settings, mode):
     monkeypatch.setattr(doctor.time, "sleep", lambda _: run_jobs())
-    model.script({"name": "red"}, Say(calls=[Call("paint", {"name": "green"})]))
+    model.default, settings.HOLISTIC_LLM_TOOLS = capable, mode
     assert states() == {
         "database": "ok",
         "migrations": "ok",
@@ -32,8 +52,14 @@ def test_a_working_installation(model, monkeypatch):
         "embeddings": "warning",
         "crisis screen": "warning",
         "structured output": "ok",
+        "plans": "ok",
         "tools": "ok",
+        "facts": "ok",
+        "judging": "ok",
+        "long prompt": "ok",
     }
+    assert any(seen.tools for seen in model.requests) == (mode == "native")
+    assert not Member.objects.exists()
     assert not Job.objects.exists()
 
 
@@ -53,7 +79,34 @@ def test_a_missing_migration_stops_the_checks():
         call_command("create_key", "late")
 
 
-def test_a_refused_key_fails_and_a_model_with_no_tools_warns(model):
-    model.script(Http(401), Http(401), {"name": "red"}, "I painted it.")
-    assert states()["structured output"] == "failed"
-    assert states()["tools"] == "warning"
+def test_a_refused_key_ends_that_models_trials(model):
+    model.default = Http(401)
+    assert list(states().items())[-1] == ("structured output", "failed")
+
+
+def test_a_model_that_calls_no_tool_or_misses_the_start_of_a_prompt_warns(model):
+    def weak(seen):
+        if seen.tools:
+            return "I have stored it."
+        return {"name": "red"} if "front door" in seen.prompt else capable(seen)
+
+    model.default = weak
+    found = states()
+    assert (found["tools"], found["long prompt"], found["plans"]) == ("warning", "warning", "ok")
+
+
+def test_each_model_gets_its_own_work_and_a_long_prompt(model, settings):
+    def small_judge(seen):
+        if seen.body["model"] == "judge" and len(seen.prompt) > 20_000:
+            return Http(400, {"error": "The request exceeds the available context size."})
+        return capable(seen)
+
+    model.default, settings.HOLISTIC_JUDGE_MODEL = small_judge, "judge"
+    found = [(each.subject, each.state) for each in doctor.examine()]
+    assert found[-4:] == [
+        ("long prompt", "ok"),
+        ("structured output", "ok"),
+        ("judging", "ok"),
+        ("long prompt", "failed"),
+    ]
+    assert [seen.body["model"] for seen in model.requests if is_reading(seen)] == ["judge"]

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from evaluation.outcome import Outcome
 from evaluation.scores import Score
+from holistic.llm.work import SETTINGS
 from holistic.text.sanitize import printable
 
 PARTS = {
@@ -61,6 +62,7 @@ def _evaluate(model: str, *, short: bool, only: list[str]) -> Iterator[Score | O
             "HOLISTIC_HOME": home,
             "DATABASE_URL": "",
             "HOLISTIC_LLM_MODEL": model,
+            **dict.fromkeys(SETTINGS.values(), ""),
             "HOLISTIC_CATALOG_FALLBACK": "",
         }
         with subprocess.Popen(line, env=env, stdout=subprocess.PIPE) as process:

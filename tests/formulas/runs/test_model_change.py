@@ -83,3 +83,12 @@ def test_the_prompt_still_finds_the_answers_that_users_have_paid_for(settings):
     settings.HOLISTIC_LLM_MODEL = "pinned"
     released = "f6b8dc55f36a64db6804595b4c206e99d0eedebfdddf05377d5a39c6e81191a6"
     assert Reader(load(SEED), None).identity == released
+
+
+def test_kept_answers_follow_the_judges_model_alone(model, settings):
+    notes = dataset_of(*NOTES)
+    run_of(notes)
+    settings.HOLISTIC_JUDGE_MODEL, settings.HOLISTIC_LLM_MODEL = "scripted", ""
+    assert run_of(notes).model_calls == 0
+    settings.HOLISTIC_JUDGE_MODEL = "another"
+    assert run_of(notes).model_calls == 3

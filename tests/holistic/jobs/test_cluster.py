@@ -5,12 +5,16 @@ import os
 import signal
 import threading
 import time
+from queue import SimpleQueue
 
 import pytest
 from django_q.cluster import Sentinel
+from django_q.models import OrmQ
+from django_q.worker import worker as run_tasks
 
 from holistic.jobs import cluster as module
 from holistic.jobs.cluster import Cluster
+from holistic.jobs.queue import wake
 from holistic.jobs.supervisor import ALIVE, RETIRING
 
 IDLE, BUSY = -1, 100
@@ -109,3 +113,15 @@ def test_it_stops_when_its_supervisor_is_gone(cluster, pipe):
     os.close(pipe[0])
     cluster.status()
     assert cluster.stop_event.is_set()
+
+
+def test_a_jobs_worker_counts_as_busy_and_has_no_deadline_within_a_year(db, monkeypatch):
+    countdown, tasks, alarms, seen = forking.Value("f", IDLE), SimpleQueue(), [], []
+    monkeypatch.setattr(signal, "signal", lambda number, handler: None)
+    monkeypatch.setattr(signal, "alarm", alarms.append)
+    monkeypatch.setattr("holistic.jobs.worker.work", lambda queue: seen.append(countdown.value))
+    wake("default")
+    tasks.put(OrmQ.objects.get().task | {"sync": True})
+    tasks.put("STOP")
+    run_tasks(tasks, SimpleQueue(), countdown)
+    assert min(alarms[0], seen[0]) > 365 * 24 * 3600

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from routines.common.choices import Origin
 from routines.plan_import.parsed_plan import Unreadable
 from routines.plans.state import BlockState, TaskState
 from tests.routines.plan_import.read_state import minutes, read_state
@@ -41,6 +42,7 @@ def test_keeps_what_is_said_about_blocks_and_tasks():
                 description="Close the inbox.\nMornings are quiet.",
                 task_type="wellness",
                 priority="high",
+                origin=Origin.IMPORT.value,
                 starts_at="2027-01-11T09:00Z",
                 ends_at="2027-01-11T10:00Z",
             )
