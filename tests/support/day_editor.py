@@ -35,7 +35,9 @@ def plan_for(member, day):
             block("Afternoon", "recovery", 12, 15, Lunch=13),
         ],
     )
-    add_event(member=member, summary=MARKUP, start=at(11), end=at(12))
+    # A later event would have the earlier plans refitted while a journey works on them.
+    if not member.plans.exists():
+        add_event(member=member, summary=MARKUP, start=at(11), end=at(12))
     return store_plan(member=member, day=day, state=state, author=SYSTEM, summary="Planned")
 
 
