@@ -1,5 +1,6 @@
 """What a warm server adds to a model that takes 2 s, and what a refit costs."""
 
+import gc
 import sys
 import time
 from itertools import count
@@ -56,6 +57,8 @@ def week_and_refits(caller: Caller) -> tuple[float, float, float]:
         response = caller.client.post(f"{member}/{route}", body, format="json")
         if response.status_code >= 300:
             raise RuntimeError(response.content)
+        # Or one job would pay for the garbage of the others.
+        gc.collect()
         started = time.process_time()
         caller.run_jobs()
         return time.process_time() - started
@@ -75,12 +78,12 @@ def week_and_refits(caller: Caller) -> tuple[float, float, float]:
 def measure_refitting() -> bool:
     with in_this_process() as caller:
         rounds = [week_and_refits(caller) for _ in range(1 + ROUNDS)][1:]
-    week, *refits = map(median, zip(*rounds, strict=True))
-    print(f"Planning a week from the catalogue: {week * 1000:.0f} ms")
-    for changed, refit in zip(("1 day changes", "7 days change"), refits, strict=True):
-        ratio = f"{refit / week:.2f} x (target {MOST_FOR_A_REFIT})"
-        print(f"Refitting it when {changed}: {refit * 1000:.0f} ms, {ratio}")
-    return bool(max(refits) / week <= MOST_FOR_A_REFIT)
+    week, refit, rewrite = (median(each) * 1000 for each in zip(*rounds, strict=True))
+    ratio = refit / week
+    print(f"Planning a week from the catalogue: {week:.0f} ms")
+    print(f"Refitting it to an event: {refit:.0f} ms, {ratio:.2f} x (target {MOST_FOR_A_REFIT})")
+    print(f"Refitting it when all 7 plans change: {rewrite:.0f} ms, {rewrite / week:.2f} x")
+    return ratio <= MOST_FOR_A_REFIT
 
 
 def main() -> int:

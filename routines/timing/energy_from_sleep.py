@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import cache, lru_cache
 from math import cos, exp, pi
 from zoneinfo import ZoneInfo
 
@@ -41,16 +42,18 @@ def estimate_levels(
     peak = minute_instant(day, mid_sleep(usual) + RHYTHM_PEAK, tz)
     reservoir = _reservoir_on_waking(waking.start, _slept(waking, usual, sleeps, tz), peak)
     effectiveness = []
+    since_peak = (waking.start - peak) // MINUTE
     for awake in range(0, waking.minutes, QUARTER):
         left = max(reservoir - USE_AWAKE * awake, 0) / CAPACITY
-        rhythm = _rhythm(waking.start + awake * MINUTE, peak)
+        rhythm = _rhythm((since_peak + awake) % DAY_MINUTES)
         grogginess = GROGGINESS * exp(-awake / GROGGY_MINUTES)
         effectiveness.append(100 * left + rhythm * (7 + 5 * (1 - left)) - grogginess)
     return _scaled(effectiveness)
 
 
-def _rhythm(instant: datetime, peak: datetime) -> float:
-    hours = (instant - peak) / timedelta(hours=1)
+@cache
+def _rhythm(minutes_after_peak: int) -> float:
+    hours = minutes_after_peak / 60
     return cos(2 * pi * hours / 24) + 0.5 * cos(4 * pi * (hours - 3) / 24)
 
 
@@ -68,19 +71,25 @@ def _slept(waking: Span, usual: Hours, sleeps: Sequence[SleepPeriod], tz: ZoneIn
 
 def _reservoir_on_waking(wake: datetime, slept: Sequence[Span], peak: datetime) -> float:
     history = Span(wake - timedelta(HISTORY_DAYS), wake)
-    asleep = {
+    asleep = frozenset(
         quarter
         for span in slept
         if span.overlaps(history)
         for quarter in range(
             history.offset(span.start) // QUARTER, history.offset(span.end) // QUARTER
         )
-    }
+    )
+    return _reservoir_after(asleep, (history.start - peak) // MINUTE % DAY_MINUTES)
+
+
+@lru_cache(maxsize=256)
+def _reservoir_after(asleep: frozenset[int], since_peak: int) -> float:
+    """Days that follow the same week of sleep share the answer."""
     reservoir = float(CAPACITY)
-    for quarter in range(history.minutes // QUARTER):
+    for quarter in range(HISTORY_DAYS * DAY_MINUTES // QUARTER):
         rate = -USE_AWAKE
         if quarter in asleep:
-            rhythm = _rhythm(history.start + quarter * QUARTER * MINUTE, peak)
+            rhythm = _rhythm((since_peak + quarter * QUARTER) % DAY_MINUTES)
             need = REFILL_BY_DEBT * (CAPACITY - reservoir) - REFILL_BY_RHYTHM * rhythm
             rate = min(max(need, 0), MAX_REFILL)
         reservoir = min(max(reservoir + rate * QUARTER, 0), CAPACITY)

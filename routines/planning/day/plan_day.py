@@ -80,14 +80,20 @@ def _warn_about_the_rest(day: Timetable) -> None:
         day.warn("sleep", message)
     for message in day.life.limits.warnings:
         day.warn("limits", message)
+    events = [each for each in day.events if each.is_busy and not each.fills_days]
     for task in day.tasks:
         # People eat and take medicine during events, and what is over is no longer a clash.
-        if not task.span or task.check_in or task.is_medication or day.where(task)[0] < day.now:
+        if (
+            not (span := task.span)
+            or task.check_in
+            or task.is_medication
+            or day.where(task)[0] < day.now
+        ):
             continue
-        for event in day.busy.events if task.task_type != TaskType.NUTRITION else ():
-            if task.span.overlaps(event.span):
+        for event in events if task.task_type != TaskType.NUTRITION else ():
+            if span.overlaps(event.span):
                 day.warn("overlap", f"“{task.title}” overlaps the event “{event.summary}”.")
-        if not day.is_import and any(map(task.span.overlaps, day.waking.sleep)):
+        if not day.is_import and any(map(span.overlaps, day.waking.sleep)):
             day.warn("overlap", f"“{task.title}” falls during sleep.")
 
 

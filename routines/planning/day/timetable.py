@@ -69,7 +69,8 @@ class Clock:
         ]
 
     def near(self, spans: Iterable[Span]) -> list[Gap]:
-        return [self.gap(span) for span in spans if span.overlaps(self.waking.span)]
+        start, end = self.waking.span.start, self.waking.span.end
+        return [self.gap(span) for span in spans if span.start < end and span.end > start]
 
     def blocked(self, busy: BusyTime) -> list[Gap]:
         return [*self.near([*busy.spans, *(event.span for event in busy.all_day)]), *self.naps]
