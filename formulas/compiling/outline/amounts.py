@@ -43,6 +43,8 @@ def range_of(part: Part, line: int, *, is_age: bool = False) -> NumberRange:
     if between := part.part("between"):
         low, high = map(value, between.parts("amount"))
         span = NumberRange(low, high)
+        if " or " in between.words and high != low + 1:
+            raise refusal(line, "condition", part.text)
     else:
         span = NumberRange()
         for [bound] in (each.parts() for each in part.parts("bound")):

@@ -17,6 +17,7 @@ def read_description(draft: Draft, layout: Layout) -> str:
     rules = [b for b, _ in layout.bands] + [each.block for each in layout.verdicts]
     rules += [block for items in layout.points.values() for block, _ in items]
     first_rule = {block.heading: block.line for block in sorted(rules, key=lambda b: -b.line)}
+    stated = {block for block, _ in layout.statements}
     guidance = ""
     for block in layout.rest:
         text, line = block.text, block.line
@@ -24,6 +25,7 @@ def read_description(draft: Draft, layout: Layout) -> str:
         is_among_rules |= layout.is_under(
             block, "rules_lead", "points_lead", "age_lead", "ignore_lead"
         )
+        is_among_rules |= block.parent in stated
         is_defining = layout.is_under(block, "terms_lead") and not is_among_rules
         leads_values = block in layout.definitions or block in layout.points
         if any(parse("declared", each.text, whole=False) for each in (block, *block.above)):
@@ -56,7 +58,8 @@ def _why_a_rule(
     text = block.text
     if layout.bands and parse("reason", text):
         return ""
-    if parse("remark", text) or parse("purpose", text, whole=False):
+    is_title = block.line == 1 and text[-1:].isalpha() and not find("ruling", text)
+    if is_title or parse("remark", text) or parse("purpose", text, whole=False):
         return _sounds(find("arithmetic", text) or find("age", text))
     if is_among_rules:
         return "it stands among the rules"

@@ -53,7 +53,7 @@ class Layout:
             ):
                 self.statements.append((block, found.parts()[0]))
                 if not found.part("keywords"):
-                    self.rest += block.walk()
+                    self.sort(block)
             elif block in verdicts:
                 self.verdicts.append(verdicts[block])
             elif block.kind == "heading" or not self._take(block, parent):

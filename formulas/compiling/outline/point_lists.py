@@ -32,8 +32,8 @@ def read_lists(draft: Draft, layout: Layout) -> list[PointList]:
     for lead, items in layout.points.items():
         is_later = any(other.is_scale for other in lists)
         is_signed = all(sign_of(part["worth"]) for _, part in items)
-        is_scale = not layout.led(lead, *_EXTRAS) and not (is_later and is_signed)
         basis = next((part["label"].text for part in layout.led(lead, "basis")), "")
+        is_scale = not layout.led(lead, *_EXTRAS) and not (is_signed and (is_later or not basis))
         lists.append(points := PointList(lead, items, is_scale, basis))
         for block, part in items:
             with draft.reading():
@@ -97,7 +97,8 @@ def _define_scale(draft: Draft, layout: Layout, points: PointList) -> None:
     is_taken = any(points.basis.casefold() in t.label.casefold() for t in draft.terms.values())
     label = ("" if is_taken else points.basis) or name_of(layout, points.lead) or "Outcome"
     term = draft.define(label, label, values, line)
-    draft.assume(line, f"A document earns the points of one item of this list ({term.name}).")
+    several = 'To let it earn several, head the list "Extra points".'
+    draft.assume(line, f"A document earns one item of this list, as {term.name}. {several}")
     points.named = {block: (Is(term.name, (name,), block.line),) for block, name in names.items()}
 
 

@@ -55,8 +55,7 @@ def read_phrase(draft: Draft, phrase: str, line: int, use: Use = "other") -> Mat
     if use == "each" and not re.search(r"[,(]|\b(and|or|not|that|with|from|in|by)\b", phrase):
         return (*found.match, _status(draft, phrase, found, line))
     if use in ("scope", "each") and not told:
-        unknown = " ".join(word for _, word in found.others) or phrase
-        raise refusal(line, "undefined", unknown)
+        raise refusal(line, "undefined", phrase)
     if found.match and not told and re.search(r"\b(and|after|before) (an?|the|they)\b", phrase):
         raise refusal(line, "one_or_two", phrase)
     refuse_unaskable(phrase, line, is_told=bool(told))
@@ -176,5 +175,7 @@ def refuse_unaskable(phrase: str, line: int, *, is_told: bool = False) -> None:
         unmeasured = unmeasured.replace(measure.text, "", 1)
     found = find("spanning", phrase) or find("number", unmeasured)
     found = found or (None if is_told else find("uncounted", phrase))
+    if found and re.search(r"\b(maximum|max|up to|at most|once)\b", phrase):
+        raise refusal(line, "item_limit")
     if found or not content(phrase):
         raise refusal(line, "unaskable", found.text if found else phrase, phrase)

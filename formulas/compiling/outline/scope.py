@@ -1,5 +1,6 @@
 """Which documents count."""
 
+from formulas.compiling.outline.blocks import Block
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import refusal
 from formulas.compiling.outline.layout import Layout
@@ -10,7 +11,7 @@ from formulas.compiling.policy.variations import MOST_VARIATIONS, variations
 
 
 def read_scope(draft: Draft, layout: Layout) -> Match:
-    rules = [(block, part) for block, part in layout.statements if part.rule in ("only", "ignore")]
+    rules: list[tuple[Block, Part | None]] = [*layout.said("only"), *layout.said("ignore")]
     rules += [(block, parse("ignore", f"Ignore {block.text}")) for block in layout.ignored]
     scope: Match = ()
     for block, part in rules:

@@ -92,3 +92,11 @@ def test_staff_compile_from_admin(admin_client):
     run_jobs()
     assert Compilation.objects.get().version.agenda == AGENDA
     assert "Account health" in admin_client.get("/admin/formulas/compilation/").text
+
+
+def test_description_is_shown_apart_from_the_assumptions(api, admin_client):
+    agenda = AGENDA.replace("\n\n", "\nAgents write the tickets.\n\n", 1)
+    result = api.job(COMPILE, {"agenda": agenda, "approach": "outline"})["result"]
+    assert 'Line 2: Description only: "Agents write the tickets."' in result["assumptions"]
+    page = admin_client.get(f"/admin/formulas/seed/{result['id']}/change/", follow=True).text
+    assert page.index("<h2>Description only</h2>") < page.index("Agents write the tickets.")

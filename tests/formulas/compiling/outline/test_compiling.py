@@ -101,6 +101,7 @@ def test_the_way_it_was_typed_changes_nothing(name, retype):
     "rules",
     [
         "- Drop if the total score is 10 or higher\n- Warn if score > 4\n- Keep otherwise",
+        "Drop: 10 or more\nWarn: 5 to 9\nEverything else is Keep.",
         "- Keep: 0-4\n- Warn: 5 to 9\n- Drop: 10+",
         "- **Warn**: 5 <= score < 10\n- **Drop**: score >= 10\n- **Keep**: anything else",
         "If the score is at least ten, the vendor is **Drop**.\n"
@@ -164,7 +165,8 @@ def test_judgement_calls_and_description_are_listed_with_their_lines():
         'Line 1: No "Keywords:" line is given, so every document is read.',
         'Line 2: Description only: "Buyers write about deliveries."',
         'Line 3: Description only: "They are busy."',
-        "Line 4: A document earns the points of one item of this list (OUTCOME).",
+        "Line 4: A document earns one item of this list, as OUTCOME. To let it earn several, "
+        'head the list "Extra points".',
         'Line 9: "Several" is read as 3 or more documents.',
         'Line 9: "notes mention fraud" is asked of each document alone, as the flag FRAUD.',
         'Line 12: Description only: "Description: a dropped vendor gets 2 letters."',

@@ -74,6 +74,7 @@ SCORES = [
     ("Notes older than 90 days are ignored.", [aged(MINOR, 89), aged(CRITICAL, 91), MINOR], 2),
     ("Only notes from the last 2 weeks count.", [aged(MINOR, 13), aged(CRITICAL, 15), MINOR], 2),
     ("Ignore minor notes older than a month.", [aged(row, 40) for row in FOUR], 10),
+    ("Start from 10.\n- Take off 1 for every missed session.", [{"ATTENDANCE": "Missed"}], 9),
     ("The score is capped at 10.", FOUR, 10),
     ("- Within 1 year: full\n- Older: half, unless critical", [aged(r, 400) for r in FOUR], 11),
     (
@@ -109,6 +110,11 @@ def test_a_condition_means_what_it_says(condition, meeting, missing):
     assert [output(text, rows)["VERDICT"] for rows in (meeting, missing)] == ["At risk", "Fine"]
 
 
+def test_a_document_earns_every_item_of_a_signed_list():
+    text = "## Points\n- Good food: +2\n- Long wait: -1\n\n**Go** if score > 0\n**Stay** otherwise"
+    assert output(text, [{"GOOD_FOOD": True, "LONG_WAIT": True}])["SCORE"] == 1
+
+
 def test_an_age_in_days_is_exact_in_a_leap_year():
     formula = load(compile_outline(agenda("Ignore notes at least 30 days old.")).seed)
     rows = [MINOR | {"REVIEW_DATE": "2024-02-15"}, CRITICAL | {"REVIEW_DATE": "2024-02-14"}]
@@ -120,12 +126,13 @@ def test_an_age_in_days_is_exact_in_a_leap_year():
     [
         ("Critical complaints count double.", "Add 2 points if"),
         ("Staff feedback is noise.", "Description:"),
-        ("Ignore staff jokes.", '"jokes" is not defined'),
+        ("Ignore staff jokes.", "not made of defined values"),
         ("Ignore minor and staff complaints.", "both or either"),
         ("Ignore staff notes or notes older than 90 days.", "a rule of its own"),
         ("Only customer notes count, except minor ones.", "in or keep them out"),
         ("Add 5 points if there are 3 missed sessions.", "for each document"),
         ("Add 3 points for the second missed session.", "count documents"),
+        ("Ignore staff notes:\n- by trainees", "among the rules"),
         ("Add 1 point per day late.", "count documents"),
         ("Extra points:\n- Rude (only when critical): +2", "only if it is"),
         ("Good signs:\n- Booked again: 2 points", 'Write "+2" or "-2"'),
@@ -154,6 +161,7 @@ def test_a_rule_that_is_not_read_whole_is_refused(rule, hint):
         "the average score is 3 or more",
         "the latest note is critical",
         "all complaints are critical",
+        "fever and swelling are both present",
         "2 staff injuries",
         "3 missed sessions a month",
         "more than 2 but fewer than 5 minor notes",
@@ -169,6 +177,15 @@ def test_a_condition_across_documents_is_refused(condition):
     with pytest.raises(OutlineError) as refusal:
         compile_outline(agenda(condition=condition))
     assert refusal.value.line == VERDICT_LINE
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Absences in a storm are excused.", "Jokes are set aside.", "All other sites are OK."],
+)
+def test_an_opening_sentence_that_may_be_a_rule_is_not_taken_for_description(sentence):
+    with pytest.raises(OutlineError, match="Line 2: "):
+        compile_outline(agenda().replace("\n\n", f"\n{sentence}\n", 1))
 
 
 def test_every_refused_line_is_named_at_once():
