@@ -3,9 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from math import ceil
 
-from formulas.compiling.agenda_check.probe_runner import TOLERANCE, Outcome, ProbeRunner, unverified
+from formulas.compiling.agenda_check.probe_runner import (
+    TOLERANCE,
+    Outcome,
+    ProbeRunner,
+    departure,
+    unverified,
+)
 from formulas.compiling.agenda_check.sampling import sample, suspects
 from formulas.compiling.agenda_check.totals import MAX_ROWS
 from formulas.compiling.policy import Aged, Award, Band, Is, Row, leaves
@@ -38,28 +45,30 @@ def check_ages(runner: ProbeRunner, awards: list[Award]) -> Iterator[Finding]:
                 return
         runner.proven += rows if firm and bands else []
     for band in bands if weighted else ():
-        yield from _check_proviso(runner, band, weighted[0])
+        yield from _check_proviso(runner, band, weighted)
 
 
-def _check_proviso(runner: ProbeRunner, band: Band, award: Award) -> Iterator[Finding]:
-    """Only a warning: which documents are "recent", and what the spared are worth, is open."""
-    test, age = band.dropped_if, band.start + MARGIN
+def _check_proviso(runner: ProbeRunner, band: Band, awards: list[Award]) -> Iterator[Finding]:
+    test, path = band.dropped_if, runner.path(runner.score_name)
     if not (match := band.spared or (test.match if test else ())):
         return
-    rows = [replace(runner.row(band.spared + award.only, dict([award.fact])), age=age)]
-    rows += [runner.row(test.match)] * min(ceil(test.span.low or 0), MAX_ROWS) if test else []
-    found = runner.run(rows) if all(map(runner.can_tell, match)) else None
-    if not found or found.score is None:
-        yield unverified(
-            "extract.fields",
-            f"No field matches the proviso on line {band.line}, so it went unverified.",
-        )
-    elif abs(found.score - (score := runner.policy.score(rows))) > TOLERANCE:
-        message = (
-            f"By line {band.line}, {runner.describe(rows)} should score {show(score)}, not "
-            f"{show(found.score)}."
-        )
-        yield Finding("warning", "wrong_weight", runner.path(runner.score_name), message)
+    if not all(map(runner.can_tell, match)):
+        message = f"No field matches the proviso on line {band.line}, so it went unverified."
+        yield unverified("extract.fields", message)
+        return
+    enough = min(ceil(test.span.low or 0), MAX_ROWS) if test else 0
+    for award, n in product(awards, sorted({enough, max(enough - 1, 0)})):
+        old = runner.row(band.spared, dict(runner.earning(award).facts))
+        rows = [replace(old, age=band.start + MARGIN), *[runner.row(match)] * n]
+        found, score = runner.run(rows), runner.policy.score(rows)
+        if found and found.score is not None and abs(found.score - score) > TOLERANCE:
+            said = f"should score {show(score)}, not {show(found.score)}"
+            message = f"By line {band.line}, {runner.describe(rows)} {said}."
+            # What a spared row is worth can be read in more than one way.
+            yield departure(
+                "wrong_weight", path, message, unless=not test or runner.pairing.free_fields
+            )
+            return
 
 
 def _wrong_weight(runner: ProbeRunner, row: Row, found: Outcome, *, firm: bool) -> Finding:

@@ -132,7 +132,7 @@ def test_an_age_in_days_is_exact_in_a_leap_year():
         ("Only customer notes count, except minor ones.", "in or keep them out"),
         ("Add 5 points if there are 3 missed sessions.", "for each document"),
         ("Add 3 points for the second missed session.", "count documents"),
-        ("Ignore staff notes:\n- by trainees", "among the rules"),
+        ("Ignore staff notes.\n- by trainees", "among the rules"),
         ("Add 1 point per day late.", "count documents"),
         ("Extra points:\n- Rude (only when critical): +2", "only if it is"),
         ("Good signs:\n- Booked again: 2 points", 'Write "+2" or "-2"'),
@@ -206,6 +206,47 @@ def test_every_refused_line_is_named_at_once():
 )
 def test_the_check_refuses_a_misreading(rule, misread, code):
     assert code in errors(agenda(misread), agenda(rule))
+
+
+def test_the_check_passes_a_right_seed_that_is_written_in_another_way():
+    rules = (
+        "Ignore minor complaints from staff.\nNotes older than 90 days are ignored.\n"
+        "Add 2 points if they mention another gym.\n\n"
+        "Deductions:\n- Booked another session: 2 points"
+    )
+    condition = f"{CONDITIONS[0][0]}, or {CONDITIONS[1][0]}"
+    kept = "(LEVEL != 'minor' or WHO != 'staff') and AGE_YEARS <= 0.25"
+    points = (
+        "(5 if LEVEL == 'critical' else 1 if LEVEL == 'minor' else 0) + 2 * OTHER_GYM - 2 * BOOKED"
+    )
+    fields = [
+        {"name": "LEVEL", "type": "enum", "values": {"none": "", "minor": "", "critical": ""}},
+        {"name": "WHO", "type": "enum", "values": {"customer": "", "staff": ""}},
+        *({"name": name, "type": "bool"} for name in ("OTHER_GYM", "BOOKED", "MISSED_SESSION")),
+    ]
+    when = "SCORE >= 8 or (SCORE >= 5 and BAD > 0) or GONE > 2"
+    compute = [
+        {"name": "SCORE", "op": "sum", "where": kept, "expr": points},
+        {"name": "BAD", "op": "count", "where": f"LEVEL == 'critical' and {kept}"},
+        {
+            "name": "GONE",
+            "op": "count",
+            "where": f"MISSED_SESSION and AGE_YEARS < 0.083 and {kept}",
+        },
+        {
+            "name": "VERDICT",
+            "op": "case",
+            "rules": [{"when": when, "then": "At risk"}, {"else": "Fine"}],
+        },
+    ]
+    seed = {
+        "filter": {"keywords": []},
+        "extract": {"fields": fields},
+        "compute": compute,
+        "output": ["VERDICT", "SCORE"],
+    }
+    findings = check_against_agenda(load(seed), agenda(rules, condition))
+    assert [finding.message for finding in findings if finding.severity == "error"] == []
 
 
 def test_the_check_refuses_a_count_without_its_window():
