@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from holistic.llm import gateway
-from holistic.llm.moves import CHOICE, Move, Offer, parsed, read_move
+from holistic.llm.moves import CHOICE, NONE, Move, Offer, parsed, read_move
 from holistic.llm.thinking import without_thinking
 from holistic.llm.tool_declarations import Schema, declaration, in_words, without_nulls
 from holistic.llm.tools import Tool, ToolUse
 from holistic.llm.transcript import Reply, ToolCall, TranscriptItem, User, alternating
 from holistic.text.find_json import only_json_object
 
-NONE = "none"
 NEXT = (
     "If I asked for something else that is not done yet, choose its action. "
     f"Otherwise choose {NONE} and reply to me."

@@ -17,7 +17,7 @@ from holistic.text.find_json import only_json_object
 from holistic.text.sanitize import loads_storable
 
 MAX_ARGUMENT_CHARACTERS = 200_000
-CHOICE = "action"
+CHOICE, NONE = "action", "none"
 _IS_JSON = re.compile(r'(?:```\w*\s*)?\{\s*(?:"|\}|\Z)')
 
 
@@ -48,6 +48,11 @@ class Offer:
         text = split_calls(without_thinking(text), self.names).text
         return fields | {self.text_field: text} if text else None
 
+    def is_meant_by(self, fields: dict[str, Any]) -> bool:
+        """Whether this is an answer or a choice, and not JSON that a reply only speaks of."""
+        actions = [NONE, *self.names, *self.extras]
+        return self.text_field in fields or fields.get(CHOICE) in actions
+
     @property
     def names(self) -> set[str]:
         return {self.final_tool["name"], *(tool.name for tool in self.tools)}
@@ -72,7 +77,7 @@ def read_move(reply: Reply, offer: Offer) -> Move:
     text = without_thinking(reply.text).strip()
     steps: list[TranscriptItem] = [Reply(text=text)]
     found = parsed(only_json_object(text))
-    fields = found if isinstance(found, dict) and found.keys() & {offer.text_field, CHOICE} else {}
+    fields = found if isinstance(found, dict) and offer.is_meant_by(found) else {}
     said = fields.get(offer.text_field)
     written = split_calls(said if isinstance(said, str) else text, offer.names)
     if written.calls or written.is_broken:

@@ -1,6 +1,5 @@
 """Running a model's tool calls until it answers, in steps that survive a crash."""
 
-import json
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -19,13 +18,13 @@ from holistic.llm.choosing import NEXT, Chooser
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.moves import Move, Offer, parsed, read_move
 from holistic.llm.tool_declarations import declaration
+from holistic.llm.tool_results import result_step
 from holistic.llm.tools import ToolContext, ToolResult, ToolUse, Unchanged, call_tool, only_reads
 from holistic.llm.transcript import ToolCall, TranscriptItem, User, alternating
 
 # A round under a schema makes one call, and a native one may make many.
 MAX_ROUNDS = {"native": 6, "schema": 10}
 MAX_CALLS_PER_ROUND = 20
-MAX_RESULT_CHARACTERS = 12_000
 LAST_CALL = "No more tools can be used now. Reply to my last message in plain text."
 UNREADABLE = "That call could not be read, so nothing was done. Try again."
 
@@ -144,7 +143,7 @@ class ToolLoop:
         with nullcontext() if reads else self.writing():
             outcome = self._answer(call) if self._is_final(call) else self._use(call)
             progress.surprised |= reads or not outcome.ok
-            progress.steps.append(_result_step(call, outcome, reads=reads))
+            progress.steps.append(result_step(call, outcome, reads=reads))
             if uses_schema() and not call.id and not progress.pending:
                 progress.steps.append(User(text=NEXT))
             with self.writing():
@@ -179,25 +178,6 @@ class ToolLoop:
 
 def uses_schema() -> bool:
     return bool(settings.HOLISTIC_LLM_TOOLS == "schema")
-
-
-def _result_step(call: ToolCall, outcome: ToolResult, *, reads: bool) -> TranscriptItem:
-    """The result of a call that the provider knows nothing of goes back as a user's message."""
-    if call.id:
-        text = outcome.model_dump_json()[:MAX_RESULT_CHARACTERS]
-        return transcript.ToolResult(call_id=call.id, text=text)
-    data = outcome.data if reads or not outcome.ok or "advice" in outcome.data else None
-    # An id costs some thirty tokens, and the refusal of an unclear name still gives the ids.
-    data = _brief(data) if outcome.ok else data
-    details = json.dumps(data, ensure_ascii=False, separators=(",", ":")) if data else ""
-    text = f"[{'Result of' if outcome.ok else 'Failed:'} {call.name}] {outcome.message} {details}"
-    return User(text=text.strip()[:MAX_RESULT_CHARACTERS])
-
-
-def _brief(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {k: _brief(v) for k, v in value.items() if k != "id" and v not in (None, "", [])}
-    return list(map(_brief, value)) if isinstance(value, list) else value
 
 
 def use_tool(name: str, context: ToolContext, arguments: Any) -> ToolUse:

@@ -11,6 +11,7 @@ from memory.models import Message, Turn
 
 SAME_TALK = timedelta(hours=12)
 LONGEST_ANSWER_IN_WORDS = 12
+_QUESTION_MARKS = ("?", "\uff1f", "\u061f")
 _ASKED_BY = {
     "forget": ["forget", "delete"],
     "delete": ["forget", "delete", "stop"],
@@ -34,22 +35,19 @@ def asks_to_erase(text: str, erasure: Erasure) -> bool:
 
 
 def agrees(text: str) -> bool:
-    words = plain(text)
-    if len(words.split()) > LONGEST_ANSWER_IN_WORDS or _declines(text):
+    if not _is_an_answer(text):
         return False
-    opens_with_yes = any(
-        language.lists["yes"].match(words) for language in languages() if "yes" in language.lists
-    )
-    return opens_with_yes or text.strip() in _YES or words.partition(" ")[0] in _yes_words()
+    words = plain(text)
+    is_yes = (words or text.strip()) in {plain(each) or each for each in _YES}
+    return is_yes or any(language.lists["yes"].match(words) for language in languages())
 
 
-def _yes_words() -> set[str]:
-    return set(filter(None, map(plain, _YES)))
-
-
-def _declines(text: str) -> bool:
+def _is_an_answer(text: str) -> bool:
+    """Short, and neither a question nor a refusal."""
+    is_short = len(text.split()) <= LONGEST_ANSWER_IN_WORDS
     # `plain` drops a "no" that has a comma after it.
-    return in_any_language("no", plain(text.replace(",", " ")))
+    declines = in_any_language("no", plain(text.replace(",", " ")))
+    return is_short and not declines and not text.endswith(_QUESTION_MARKS)
 
 
 def consents(
@@ -58,16 +56,13 @@ def consents(
     """`reply` is what the companion last said, to `before`, with a call held or not."""
     if asks_to_erase(message, erasure):
         return True
-    questions = [plain(each) for each in sentences(reply) if each.endswith(("?", "\uff1f", "؟"))]
-    if agrees(message):
-        offered = any(in_any_language("erasing", each) for each in questions or [plain(reply)])
-        if (offered and (bool(questions) or was_held)) or (was_held and bool(questions)):
-            return True
-    # They asked, and this answers "Which one?".
-    is_short = len(message.split()) <= LONGEST_ANSWER_IN_WORDS and not message.endswith("?")
-    return (
-        bool(questions) and is_short and not _declines(message) and asks_to_erase(before, erasure)
-    )
+    questions = [plain(each) for each in sentences(reply) if each.endswith(_QUESTION_MARKS)]
+    if was_held:
+        was_asked = bool(questions) or in_any_language("erasing", plain(reply))
+    else:
+        was_asked = any(in_any_language("erasing", each) for each in questions)
+    answers_which_one = questions and _is_an_answer(message) and asks_to_erase(before, erasure)
+    return bool(answers_which_one) or (was_asked and agrees(message))
 
 
 def consent_in(message: Message) -> Callable[[Erasure], bool]:

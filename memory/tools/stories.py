@@ -68,7 +68,7 @@ def manage_story_retelling(
 def _described(story: Story, context: ToolContext, done: str = "") -> ToolResult:
     tellings = telling_history(story, member=context.member, now=context.now)
     return ToolResult(
-        message=f"{done} {ADVICE[tellings.status]}".lstrip(),
+        message=done or ADVICE[tellings.status],
         data={
             "story_key": story.key,
             "status": tellings.status,

@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.harness.replies import Call
-from holistic.llm.tool_loop import MAX_RESULT_CHARACTERS
+from holistic.llm.tool_results import MAX_RESULT_CHARACTERS
 from memory.chat import checklist, news, turns
 from memory.chat.response_fields import read_response
 from memory.chat.whiteboard import MAX_POINTS, MAX_SHAPES

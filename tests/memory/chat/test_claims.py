@@ -52,6 +52,8 @@ def test_a_claim_with_no_change_is_false(reply):
         "I moved to Lisbon years ago.",
         "I've added a walk to my mornings.",
         "I've put together three ideas.",
+        "Let me remind you that rest counts.",
+        "Puesto que duermes poco, descansa.",
         "Energy is stored as glycogen.",
         "Your run is scheduled for 6 pm.",
         "Milk is on your list.",

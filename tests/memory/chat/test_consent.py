@@ -33,6 +33,8 @@ def test_a_request_to_forget(message):
         "Remind me to cancel the gym.",
         "Add 'remove the weeds' to my list.",
         "Yes",
+        "I tire easily, and I retire in May.",
+        "Ich möchte das wissen.",
         "No olvides mi alergia.",
         "N'oublie pas mon allergie.",
         "Vergiss meine Allergie nicht.",
@@ -57,6 +59,8 @@ def test_leave_to_delete_an_entry_is_none_to_forget_a_fact(message):
         ("はい", True),
         ("No, thanks", False),
         ("Ok, wait", False),
+        ("Please tell me more", False),
+        ("Ok, why?", False),
     ],
 )
 def test_an_answer_to_the_companions_question(answer, agreed):
