@@ -1,5 +1,6 @@
 """A small day, and a person's ways of working it in the day editor."""
 
+import re
 from datetime import date, datetime, time
 
 from playwright.sync_api import expect
@@ -42,7 +43,8 @@ def plan_for(member, day):
 
 
 def card(page, title):
-    return page.locator(".task .face", has_text=title)
+    # A pattern, since plain text matches in any case, and a replan may suggest an "Easy workout".
+    return page.locator(".task .face", has_text=re.compile(re.escape(title)))
 
 
 def drag(page, handle, minutes):
