@@ -1,6 +1,7 @@
 """The limits of seeds and agendas."""
 
 import json
+import re
 from typing import Any
 
 from benchmarks.harness.topic_seed import topic_seed
@@ -124,6 +125,13 @@ TRIALS = [
         "A paragraph of an outline", 4_000, lambda n: outline(f"{'x' * n}\n\n{POINTS}{VERDICTS}")
     ),
     Trial("Nested lists", 8, nested),
+    Trial(
+        "Sentences and items of an outline",
+        3_000,
+        lambda n: outline(
+            "Hello.\n" * (n - len(re.findall(r"(?m)^.", POINTS + VERDICTS))) + POINTS + VERDICTS
+        ),
+    ),
     Trial("Fields of an outline", 200, definitions),
     Trial(
         "Point values",

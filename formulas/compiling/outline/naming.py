@@ -51,6 +51,9 @@ class _Name:
 
 def find_names(draft: Draft, phrase: str, line: int) -> Named:
     phrase = re.sub(r"\b(occurs?|happens?) after\b", "with", phrase.replace("other than", "not"))
+    for hyphenated in re.findall(r"\w+-\w+", phrase):
+        if draft.names.get(tuple(stems(joined := hyphenated.replace("-", "")))):
+            phrase = phrase.replace(hyphenated, joined)
     written = re.findall(r"\w+(?:'\w+)*|[,/%<>+]", phrase.replace("n't", " not"))
     words = [" ".join(stems(word)) or word.replace("/", "or") for word in written]
     found = Named()

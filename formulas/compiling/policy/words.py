@@ -42,7 +42,7 @@ def _unaccented(text: str) -> str:
 def stems(text: str) -> list[str]:
     """Every word's stem, in order, whatever its case, accents or separators."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", _unaccented(text)).casefold()
-    text = re.sub(r"(first|second|third)[-_ ]hand", r"\1hand", text).replace("n't", " not")
+    text = text.replace("n't", " not")
     return [_stem(word) for word in tokens(text.replace("'s", "")) if word[0].isalnum()]
 
 
