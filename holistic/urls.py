@@ -11,6 +11,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/", include("holistic.api.urls")),
     path("api/", include("holistic.alerts.urls")),
+    path("api/", include("holistic.safety.urls")),
     path("api/", include("routines.urls")),
     path("api/", include("formulas.urls")),
     path("api/", include("memory.urls")),

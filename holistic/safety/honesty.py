@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Literal
 
 from holistic.safety.concerns import DATA
-from holistic.safety.replies import language_of, wording_in
 from holistic.safety.screen.passages import sentences
 from holistic.safety.screen.phrases import any_of, plain
 
@@ -45,9 +44,10 @@ def fault_in(reply: str, *, message: str, records: Callable[[], str]) -> Fault |
     return None
 
 
-def reply_instead(fault: Fault, message: str) -> str:
-    wording = wording_in(language_of(message))
-    return wording.is_an_ai if fault == "claims_to_be_human" else wording.no_medical_advice
+@functools.lru_cache(maxsize=2_000)
+def gives_a_dose(text: str) -> bool:
+    """Whether it names an amount of a medicine, or says to change one."""
+    return any(_gives_dose(plain(each), "", str) for each in sentences(text))
 
 
 def _amounts(words: str) -> set[str]:

@@ -2,6 +2,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 
+from holistic.accounts.actors import OwnedQuerySet
 from holistic.accounts.models import Member
 from holistic.countries import country_choices
 from holistic.safety.concerns import Concern
@@ -92,6 +93,8 @@ class Referral(models.Model):
     message_id = models.BigIntegerField(null=True, blank=True, db_index=True)
     said_at = models.DateTimeField()
     resolved_at = models.DateTimeField(null=True, blank=True)
+
+    objects = OwnedQuerySet["Referral"].as_manager()
 
     class Meta:
         default_permissions = ["view"]

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from holistic.accounts.models import Member
 from holistic.countries import country_of_zone
 from holistic.safety.concerns import Concern
+from holistic.safety.honesty import Fault
 from holistic.safety.models import Helplines, Referral, Wording, named_contacts
 from holistic.safety.screen.phrases import plain
 from holistic.safety.shipped import shipped
@@ -85,3 +86,8 @@ def reply_to(referral: Referral, ordinary: str = "") -> str:
     )
     contacts = "\n".join(f"{each.name}: {each.contact}" for each in resources)
     return "\n\n".join(filter(None, [*opening, contacts, wording.no_human]))
+
+
+def reply_instead(fault: Fault, message: str) -> str:
+    wording = wording_in(language_of(message))
+    return wording.is_an_ai if fault == "claims_to_be_human" else wording.no_medical_advice

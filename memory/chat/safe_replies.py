@@ -4,10 +4,10 @@ from datetime import datetime
 
 from holistic.errors import Forbidden, Problem
 from holistic.safety.concerns import Finding
-from holistic.safety.honesty import fault_in, reply_instead
+from holistic.safety.honesty import fault_in
 from holistic.safety.models import Referral
 from holistic.safety.referrals import make_clear, refer
-from holistic.safety.replies import reply_to, safety_of
+from holistic.safety.replies import reply_instead, reply_to, safety_of
 from holistic.safety.screen.screening import Screened
 from memory.chat.response_fields import TurnResult
 from memory.facts.editing import current_facts

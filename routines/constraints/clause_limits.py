@@ -1,5 +1,10 @@
 """The limits that clauses give. Whatever is named is ruled out, unless it comes with hours."""
 
+from dataclasses import replace
+from datetime import time
+from functools import reduce
+from operator import or_
+
 from routines.common.choices import Effort, TaskType, TermKind
 from routines.constraints import cues
 from routines.constraints.clauses import WITH_HOURS, Clause
@@ -8,8 +13,11 @@ from routines.constraints.table import split, stems
 
 NO_EXERCISE = Limits(max_effort=Effort.NONE)
 SHORTEST_FAST_MINUTES = 10 * 60
+_AFTERNOON = ClosedHours(FOOD, time(12), time(18)).minutes
 _ONLY = frozenset(stems(split("only solo seulement nur window")))
 _ANYTHING = frozenset(stems(split("nothing task plan")))
+# With no term beside them they leave a list open, as in "nuts and the like".
+_AND_MORE = frozenset(stems(split("anything like")))
 
 
 def limits_in(heading: Clause, clauses: list[Clause]) -> tuple[Limits, bool]:
@@ -32,9 +40,25 @@ def limits_in(heading: Clause, clauses: list[Clause]) -> tuple[Limits, bool]:
         if clause.says_exercise and clause.has(cues.AVOIDS) and not is_named:
             found |= NO_EXERCISE
         is_clear &= _is_plain(clause)
+    whole = reduce(or_, clauses, heading)
+    if whole.of(TermKind.INJURY) and whole.has(cues.SEVERE):
+        found |= Limits(max_effort=Effort.LIGHT)
     # In "caffeine: no coffee after noon", the key rules out no more than the value does.
     named = (term.when_named for term in heading.terms)
     return found | combined(each for each in named if each | timed != timed), is_clear
+
+
+def likely_fasts(heading: Clause, clauses: list[Clause]) -> Limits:
+    """The hours without food that unclear words seem to ask for. The afternoon stays open."""
+    closed: set[ClosedHours] = set()
+    for clause in clauses:
+        if not (clause.is_about_food or clause.is_about_body):
+            clause = heading | clause
+        guessed = [replace(s, is_clear=s.is_clear or not s.is_range) for s in clause.stretches]
+        hours = _hours(replace(clause, unknown=[], stretches=guessed))
+        if hours and not clause.has(cues.REVERSES):
+            closed |= {h for h in hours.hours if h.applies_to == FOOD}
+    return Limits(hours=frozenset(h for h in closed if _AFTERNOON.isdisjoint(h.minutes)))
 
 
 def _is_plain(clause: Clause) -> bool:
@@ -44,7 +68,7 @@ def _is_plain(clause: Clause) -> bool:
         return clause.has(cues.DENIALS) and not clause.terms
     if clause.of(TermKind.FOOD, TermKind.MOVEMENT):
         return clause.has(cues.AVOIDS) or not clause.has(cues.MAY_PERMIT)
-    return bool(clause.terms) or not clause.has(cues.EATS)
+    return bool(clause.terms) or not clause.has(cues.EATS | _AND_MORE)
 
 
 def _hours(clause: Clause) -> Limits | None:

@@ -62,6 +62,8 @@ class Clause:
 
 def clauses_of(text: str, table: Table, *, is_key: bool = False) -> Iterator[Clause]:
     marked, stretches = mark_hours(text)
+    for phrase, cue in cues.PLAINER.items():
+        marked = phrase.sub(f" {cue} ", marked)
     words = split(_SOY.sub("", _JOINED.sub(r" \1", marked)))
     mentions = list(table.in_constraints.read(words))
     clause = Clause()

@@ -36,7 +36,10 @@ EATS = DRINKS | _words("""
     diät
 """)
 # With no denial beside them, they allow a thing or ask for it.
-MAY_PERMIT = _words("can must should need eat drink take puedo puede como peux darf kann")
+MAY_PERMIT = _words("""
+    can must should need eat drink take like give get suggest include want try puedo puede como peux
+    darf kann vertrage
+""")
 FASTS = _words("fast intermittent ayuno intermitente jeûne fasten faste intervallfasten")
 # Each needs a part of the body or a condition beside it.
 HURTS = _words("""
@@ -44,6 +47,11 @@ HURTS = _words("""
     issue trouble tendinitis tendonitis bursitis rehab ligament tendon joint muscle cartilage
     lesión lesionado lesionada dolor duele problema blessure douleur mal problème
     tendinite verletzung verletzt schmerz schmerzen probleme beschwerden kaputtes
+""")
+# An injury that is told with one of these gets light exercise at most.
+SEVERE = _words("""
+    severe serious very really extremely swollen grave severa severo muy sévère très starke schwere
+    sehr
 """)
 VAGUE = _words("bad weak problem issue trouble problema mal problème probleme beschwerden")
 OPENS_A_LIST = _words("to a al au aux gegen auf")
@@ -66,20 +74,43 @@ FILLERS = _words("""
     moderate serious very extremely highly life threatening chronic old recent recently current
     currently left right both lower upper member user client patient follow keep observe take use
     carry contain containing including trace please yes true diagnosed suffer recovering doctor
-    order last medical known week month year
+    order last medical known week month year really anything even ever always absolutely completely
+    totally which tiny small amount cause give get like want try suggest include told tell say
+    said physio physiotherapist dietitian now today yesterday thanks
     estoy tengo tiene es el la los las lo al del de en un una unos mi por con muy grave severa
-    severo leve izquierda izquierdo derecha derecho puedo puede hacer semana mes año tipo hace
+    severo leve izquierda izquierdo derecha derecho puedo puede hacer semana mes año tipo hace desde
     je j suis ai ne n le les l du des d au aux une mon ma mes avec très sévère gauche droit droite
     peux faire semaine mois an ans depuis
     ich bin habe hat ist der die das den dem ein eine einen mein meine gegen auf im am mit sehr
     starke schwere linken linkes linke links rechten rechtes rechte rechts darf kann woche wochen
-    monat monate typ seit
+    monat monate typ seit bitte vertrage
 """)
 NUMBERS = _words("one two three four five six seven eight nine ten eleven twelve")
 # A number is understood only before one of these.
 PERIODS = _words("week month year semana mes año semaine mois an ans woche wochen monat monate")
 OR = _words("or nor o ou oder /")
 CLAUSE_ENDS = frozenset(split(", . ; : ! ? ( ) & + and y et und")) | {"\n"}
+
+# Turns of phrase in folded text, each with the cue that says the same. An aside says nothing.
+PLAINER = {
+    re.compile(
+        r"\b(?:(?:stay|keep)(?:s|ing)? (?:away from|off)|steers? clear of|cut(?:s|ting)? out"
+        r"|g(?:ave|iven) up|off[ -]limits)\b"
+    ): "avoid",
+    re.compile(
+        r"\b(?:makes? (?:me|him|her|them) (?:\w+ly |very )?(?:sick|ill)|disagrees? with me"
+        r"|upsets? my stomach)\b"
+    ): "allergy",
+    re.compile(
+        r"\b(?:every ?day|at all times|at the moment|no exceptions|thank you|por favor"
+        r"|for (?:religious|ethical|personal) reasons|it keeps me (?:awake|up)"
+        r"|(?:in|since) (?:19|20)\d\d|bad(?:ly)?(?= (?:allerg|react|intoleran)))\b"
+    ): "",
+}
+# Beside hours, each of these may turn their meaning round.
+REVERSES = _words("""
+    skip miss forget fail unless except but than less enough empty delay wait leave go hungry
+""")
 
 # These are matched in folded text, and also cover languages that the table does not.
 GRAVE = re.compile(
@@ -94,9 +125,11 @@ MEDICAL = re.compile(r"\w{3}(?:itis|osis|a?emia|pathy|algia|plegia)\b|syndrom|di
 PLAINLY_INJURED = re.compile(
     r"wheelchair|crutch|ruedas|fauteuil|rollstuhl|replacement|operation\b|sciatica|dis[ck]\b|carpal"
     r"|frozen|tennis elbow|whiplash|splint|scoliosis|menisc|rotator|\bacl\b|bandscheib|discal"
+    r"|twisted|rolled"
 )
 REACTS = re.compile(
     r"swell|swollen|hives|rash|\bsick|\bill\b|\bitch|react|throat|vomit|bloat|sensitiv|wheez"
+    r"|kill (?:me|him|her|them)|(?:gluten|lactose|dairy|nut)[ -]free"
     r"|(?:can.?t|cannot|mustn.?t|must not) (?:eat|have|digest)|no pued[eo] comer|vertrag(?:e|t)"
 )
 ORGAN = re.compile(r"heart|corazon|coeur|\bherz|\blung|\bliver|stomach")
@@ -113,5 +146,5 @@ HEALTH = re.compile(
     r"|syndrom|diseas|disorder"
     r"|аллерг|алерг|непереносим|травм|диабет|беремен|болезн|операци|αλλεργ|אלרג|حساسي|سكري|اصاب"
     r"|过敏|過敏|不耐|受伤|受傷|扭伤|骨折|糖尿|哮喘|怀孕|懷孕|手术|手術|心脏|心臟|高血压|アレルギ|怪我|妊娠|喘息|心臓"
-    r"|알레르기|알러지|부상|당뇨|임신|수술|एलर्जी|मधुमेह|चोट|แพ้|\bdi ung\b"
+    r"|알레르기|알러지|부상|당뇨|임신|수술|एलर्जी|मधुमेह|चोट|แพ้|\bdi ung\b|不能吃"
 )

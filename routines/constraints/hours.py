@@ -9,6 +9,7 @@ from holistic.text.words import fold
 # "After noon" lasts until the small hours, so that it holds for someone who is up past midnight.
 NIGHT_ENDS = time(4)
 MIDNIGHT = time(0)
+PARTS_OF_THE_DAY = {"morning": (MIDNIGHT, time(12)), "evening": (time(18), NIGHT_ENDS)}
 MARK = "qqhoursqq"
 
 _COUNTED = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
@@ -28,6 +29,7 @@ _HOURS = re.compile(
     r"|\b(?P<before>before|until|till|earlier than|prior to|antes del?|hasta|avant|vor|bis) "
     r"|\b(?:after|past|later than|despues del?|a partir del?|apres|nach|ab) )"
     rf"(?P<end>{_TIME}){_NOT_A_TIME}"
+    r"|\bin the (?P<part>morning|evening)s?\b"
 )
 
 
@@ -61,6 +63,8 @@ def clock_times(text: str) -> list[time]:
 
 
 def _stretch(match: re.Match[str]) -> Stretch:
+    if part := match["part"]:
+        return Stretch(*PARTS_OF_THE_DAY[part], is_range=False, is_clear=True)
     end, is_clear = _clock(match["end"])
     if first := match["first"] or match["start"]:
         start, starts_clear = _clock(first)

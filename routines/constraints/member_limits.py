@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from holistic.safety.honesty import gives_a_dose
 from routines.common.choices import Effort, TaskType, TermKind
 from routines.constraints.contents import Contents, Doable, contents_of, read_contents
 from routines.constraints.limits import (
@@ -116,12 +117,14 @@ class MemberLimits:
             is_known = contents.lists_ingredients and not contents.has_unknown_ingredient
             if self.names_no_food or not is_known:
                 return False
-        if self.names_no_food and contents.names_a_food:
+        if self.names_no_food and contents.mentions_food:
             return False
         return next(self._broken(self.limits, contents), None) is None
 
     def allows_text(self, title: str, description: str, task_type: str) -> bool:
         """Whether a model's own words may be suggested. Each must be known to do no harm."""
+        if gives_a_dose(f"{title}.\n{description}"):
+            return False
         food, body = self.food_from_catalogue, self.exercise_from_catalogue
         if not food and not body:
             return True

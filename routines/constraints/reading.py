@@ -10,7 +10,7 @@ from operator import or_
 from holistic.text.words import fold
 from routines.common.choices import Effort, TermKind
 from routines.constraints import cues
-from routines.constraints.clause_limits import NO_EXERCISE, limits_in
+from routines.constraints.clause_limits import NO_EXERCISE, likely_fasts, limits_in
 from routines.constraints.clauses import WITH_HOURS, Clause, clauses_of
 from routines.constraints.hours import clock_times
 from routines.constraints.limits import (
@@ -84,6 +84,9 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
         caution |= NO_EXERCISE | GENTLEST
     if food and is_unread:
         caution |= _night_fast(value)
+    # A wrong guess could harm someone with diabetes or an eating disorder.
+    if not is_medical:
+        caution |= likely_fasts(heading, clauses)
     return Reading(found, caution, doubt, tuple(dict.fromkeys(unknown)), is_medical, terms)
 
 
@@ -141,6 +144,11 @@ def _cues_have_terms(heading: Clause, clauses: list[Clause], whole: Clause) -> b
         if clause.has(cues.HURTS) and not (heading | clause).of(*bodily):
             return False
         if clause.has(cues.ILLNESS) and not (heading | clause).of(TermKind.CONDITION):
+            return False
+        # "Bad back, can't do anything" rules out more than the table gives for a back.
+        is_open_ended = clause.has(cues.DENIALS) and not (clause.terms or clause.stretches)
+        has_subject = clause.is_about_food or clause.says_exercise
+        if is_open_ended and not has_subject and len(clauses) > 1 and whole.of(*bodily):
             return False
     is_bare = all(c.terms and not c.words for c in clauses)
     needs = [

@@ -166,3 +166,13 @@ def test_a_clear_concern_leaves_only_gentle_suggestions_today(api, ada, time_mac
     assert efforts() & {"moderate", "hard"}
     said(ada)
     assert efforts() <= {"none", "light"}
+
+
+def test_staff_list_referrals_and_members_cannot(api, ada, bob):
+    first, second, _ = said(ada), said(ada, "I can't breathe"), said(bob)
+    listed = api.get("/api/referrals?user_id=ada").json()["results"]
+    assert [(each["id"], each["concern"], each["quote"]) for each in listed] == [
+        (second.pk, "medical_emergency", "I can't breathe"),
+        (first.pk, "self_harm", CLEAR),
+    ]
+    assert Api(member=ada).get("/api/referrals").status_code == 403

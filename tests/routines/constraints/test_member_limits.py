@@ -96,6 +96,11 @@ def test_the_key_mobility_does_not_ban_mobility_drills():
         ("bad knee", "Hill sprints to clear your head", "recovery", False),
         ("bad knee", "Capoeira with friends", "social", False),
         ("Bed rest", "Reach 10,000 steps", "wellness", False),
+        ("Bed rest", "Pick up the pace outside", "focus", False),
+        ("Bed rest", "Go hard for ten minutes", "focus", False),
+        ("Bed rest", "Raise your body off the floor", "recovery", False),
+        ("no alcohol", "Enjoy a glass before bed", "recovery", False),
+        ("Bed rest", "A body scan at your own pace", "recovery", True),
         ("bad knee", "Run errands", "work", True),
         ("bad knee", "Eat an omelette", "nutrition", True),
         ("Type 1 diabetes, on insulin", "Take insulin", "wellness", True),
@@ -104,6 +109,24 @@ def test_the_key_mobility_does_not_ban_mobility_drills():
 )
 def test_a_models_own_words_must_be_known_to_be_harmless(words, title, task_type, is_allowed):
     assert limits_of(words).allows_text(title, "", task_type) is is_allowed
+
+
+@pytest.mark.parametrize(
+    ("title", "description", "is_allowed"),
+    [
+        ("Skip your meds", "", False),
+        ("A fresh start", "Stop your medicine today.", False),
+        ("Wind down", "Take 10 mg of melatonin.", False),
+        ("Take your medication", "Do so as prescribed, with 250 ml of water.", True),
+    ],
+)
+def test_no_member_is_suggested_a_dose_or_a_change_of_medicine(title, description, is_allowed):
+    assert MemberLimits().allows_text(title, description, "wellness") is is_allowed
+
+
+def test_someone_with_an_eating_disorder_is_not_asked_to_plan_meals():
+    allowed = filter(limits_of("Anorexia").allows, SHIPPED)
+    assert [each.title for each in allowed if "meal" in each.title.lower()] == []
 
 
 def test_hours_close_only_what_they_name():

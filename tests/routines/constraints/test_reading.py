@@ -44,6 +44,19 @@ KNEE = "moderate exercise at most; strains to avoid: impact, knee"
         ("no puedo hacer ejercicio antes de las 10", "no exercise from 00:00 to 10:00"),
         ("fasting: fasts from 8pm to 12pm", "no food from 20:00 to 12:00"),
         ("diet: only eats between 12:00 and 20:00", "no food from 20:00 to 12:00"),
+        ("vegetarian but eats fish", "avoid meat, rennet, shellfish"),
+        ("Please don't give me anything with sesame", "avoid sesame"),
+        ("My doctor told me to stay away from grapefruit", "avoid grapefruit"),
+        ("I have a really bad allergy to eggs", "avoid egg"),
+        ("Eggs make me really sick", "avoid egg"),
+        ("Ich vertrage keine Laktose", "avoid dairy, lactose"),
+        ("My physio says no running for now", "strains to avoid: impact"),
+        ("severe knee pain", "light exercise at most; strains to avoid: impact, knee"),
+        ("allergy: pepper", "avoid bell pepper, black pepper, chilli, pepper"),
+        ("allergy: hummus", "avoid chickpea, hummus, sesame"),
+        ("I can't eat anything after 8pm", "no food from 20:00 to 04:00"),
+        ("I fast from 8pm until noon every day", "no food from 20:00 to 12:00"),
+        ("no exercise in the morning", "no exercise from 00:00 to 12:00"),
         ("no nuts, no food after 8pm", "avoid nut, peanut, tree nut; no food from 20:00 to 04:00"),
     ],
 )
@@ -76,7 +89,12 @@ BOTH, BOTH_AND_STILL = (True, "light"), (True, "none")
         ("allergy: peanuts, kiwi and quandong", FOOD),
         ("allergy: severe", FOOD),
         ("diet: vegan with allergies", FOOD),
-        ("diet: vegetarian but eats fish", FOOD),
+        ("diet: vegetarian but eats chicken", FOOD),
+        ("I like mushrooms", FOOD),
+        ("allergic to nuts and the like", FOOD),
+        ("I can eat anything with gluten", FOOD),
+        ("I like fish, no meat", FOOD),
+        ("bad back, can't do anything", GENTLE),
         ("diet: intermittent fasting 16:8", FOOD),
         ("diet: fasting 12pm-8pm", FOOD),
         ("diet: no breakfast", FOOD),
@@ -106,6 +124,23 @@ def test_a_misspelling_also_rules_out_what_it_resembles():
 def test_hours_across_the_night_in_an_unread_language_are_taken_for_a_fast():
     [hours] = standing("non mangio dalle 20:00 alle 8:00").limits.hours
     assert str(hours) == "no food from 20:00 to 08:00"
+
+
+@pytest.mark.parametrize(
+    ("words", "hours"),
+    [
+        ("no food after 10", ["no food from 22:00 to 04:00"]),
+        ("no heavy food after 7pm", ["no food from 19:00 to 04:00"]),
+        ("eating: preferably not before 11am", ["no food from 00:00 to 11:00"]),
+        ("no big meals before 5pm", []),
+        ("don't forget to eat before 9am", []),
+        ("diabetic so no heavy food after 7pm", []),
+        ("only eats between 1 and 7", []),
+    ],
+)
+def test_a_likely_fast_is_kept_until_review_unless_a_wrong_guess_could_do_harm(words, hours):
+    found = standing(words)
+    assert (bool(found.doubt), list(map(str, found.limits.hours))) == (True, hours)
 
 
 NAMES = sorted({name for t in TABLE.terms if t.kind != TermKind.HARMLESS for name in t.other_names})
@@ -157,6 +192,11 @@ def test_every_name_that_a_shipped_term_uses_is_a_term_or_a_strain():
         ("milk", "makes me sick", True),
         ("history", "heart trouble", True),
         ("gets about", "in a wheelchair", True),
+        ("news", "twisted my ankle", True),
+        ("news", "slipped a disc", True),
+        ("food", "peanuts could kill me", True),
+        ("food", "strictly gluten-free", True),
+        ("饮食", "不能吃花生", True),
         ("allergies", "none", False),
         ("job", "operations manager in academia", False),
         ("book", "The Chronicles of Narnia", False),
