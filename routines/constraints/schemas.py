@@ -1,14 +1,13 @@
 """Limits as a program or a form sends them."""
 
-import re
-from datetime import time
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from holistic.api.schemas import Schema, trimmed
 from routines.common.choices import Effort
 from routines.constraints.limits import ClosedHours, Limits
+from routines.timing.parse_times import ClockTime
 
 MOST_NAMES, MOST_HOURS, LONGEST_NAME = 200, 24, 80
 
@@ -19,15 +18,7 @@ def _as_name(name: str) -> str:
     return " ".join(name.replace("_", " ").lower().split())
 
 
-def _as_clock(value: object) -> time:
-    match = re.fullmatch(r"([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)(?::00)?", str(value))
-    if not match:
-        raise ValueError("Write a time like 08:00")
-    return time(int(match[1]) % 24, int(match[2]))
-
-
 Name = Annotated[str, trimmed(LONGEST_NAME), AfterValidator(_as_name)]
-Clock = Annotated[time, BeforeValidator(_as_clock)]
 
 
 class HoursRequest(Schema):
@@ -38,8 +29,8 @@ class HoursRequest(Schema):
     applies_to: Name = Field(
         description="food, exercise, everything, a type of task, or a food or movement."
     )
-    start: Clock = Field(alias="from")
-    end: Clock = Field(alias="to")
+    start: ClockTime = Field(alias="from")
+    end: ClockTime = Field(alias="to")
 
 
 class LimitsRequest(Schema):

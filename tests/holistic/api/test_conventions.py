@@ -113,7 +113,12 @@ def test_a_member_is_created_by_a_write_that_succeeds(api):
     assert api.post(SHOUT, {}).json()["errors"] == {"text": ["This is required."]}
     assert problem(api.get("/api/user/ada")) == (404, "not_found")
     changed = api.patch("/api/user/ada", {"name": "Ada", "timezone": "europe/paris"})
-    assert changed.json() == {"user_id": "ada", "name": "Ada", "timezone": "Europe/Paris"}
+    assert changed.json() == {
+        "user_id": "ada",
+        "name": "Ada",
+        "timezone": "Europe/Paris",
+        "country": "",
+    }
 
 
 def test_an_unknown_time_zone_gets_a_suggestion(api):
