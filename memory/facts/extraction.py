@@ -123,7 +123,8 @@ def _is_outdated(fact: FoundFact, source: Message, existing: list[Fact]) -> bool
 def _is_stated(fact: FoundFact, message: Message, example: set[str]) -> bool:
     """Leave out what small models copy: the prompt's example, and things only asked about.
 
-    The fact's words need not be the message's, which may be in another language.
+    The fact's words need not be the message's, which may be in another language. So the
+    example's constraints have details that no member's own would share.
     """
     value, text = fact.value.strip().casefold(), message.text.casefold()
     if value.endswith(tuple(QUESTION_MARKS)) or (value in example and value not in text):

@@ -185,7 +185,7 @@ def test_repeating_one_known_value_keeps_the_others(ada, model):
     [
         (3, "preference", "snack", "hummus and carrots"),
         (1, "context", "question", "Suggest a snack?"),
-        (2, "constraint", "allergy", "dairy makes me ill"),
+        (2, "constraint", "allergy", "no latte, dairy makes me ill"),
     ],
 )
 def test_an_uncited_fact_a_question_and_the_prompts_example_are_left_out(ada, model, claimed):
@@ -202,6 +202,17 @@ def test_a_fact_is_tied_to_its_message_by_citation_in_any_language(ada, model, s
     model.script(reply((2, "constraint", "allergy", "peanuts")))
     extract_facts(ada)
     assert known(ada) == [("peanuts", said)]
+
+
+@pytest.mark.parametrize(
+    ("said", "value"),
+    [("I sprained my wrist", "sprained wrist"), ("La leche me sienta mal", "dairy makes me ill")],
+)
+def test_a_real_constraint_is_not_taken_for_the_prompts_example(ada, model, said, value):
+    turn(ada, said)
+    model.script(reply((1, "constraint", "health", value)))
+    extract_facts(ada)
+    assert known(ada) == [(value, said)]
 
 
 def test_a_medical_fact_binds_plans_whatever_its_category(api, ada, model):
