@@ -21,7 +21,7 @@ def any_reply(seen: Seen) -> Say | dict[str, Any]:
         return Say("Done.")
     fields = seen.schema["properties"]
     if "text_response" in fields:
-        return {"action": "none", "text_response": "Go gently."}
+        return {"tool": "none", "text_response": "Go gently."}
     if "facts" in fields:
         return {"facts": []}
     if "evidence" in fields:

@@ -17,8 +17,8 @@ from holistic.llm.transcript import Reply, ToolCall, TranscriptItem, User, alter
 from holistic.text.find_json import only_json_object
 
 NEXT = (
-    "If I asked for something else that is not done yet, choose its action. "
-    f"Otherwise choose {NONE} and reply to me."
+    "If I asked for something else that is not done yet, choose its tool. "
+    f"Otherwise choose {NONE}, and tell me the outcome."
 )
 ONLY_REPLY = f"Choose {NONE} now, and reply to my message."
 
@@ -71,7 +71,7 @@ class Chooser:
         if move.calls or not isinstance(name, str) or name not in menu(self.offer):
             return move
         # What it wrote beside its choice is dropped: it was written before anything happened.
-        chose = Reply(text=json.dumps({CHOICE: name, self.offer.text_field: ""}))
+        chose = Reply(text=json.dumps({CHOICE: name}))
         tool = next((each for each in self.offer.tools if each.name == name), None)
         then = self._fill(tool, [chose]) if tool else self._add_extra(name, [chose])
         then.fields = move.fields | then.fields

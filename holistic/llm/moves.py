@@ -17,7 +17,8 @@ from holistic.text.find_json import only_json_object
 from holistic.text.sanitize import loads_storable
 
 MAX_ARGUMENT_CHARACTERS = 200_000
-CHOICE, NONE = "action", "none"
+# Not "action": models then try to name a video action, or an action of a tool.
+CHOICE, NONE = "tool", "none"
 _IS_JSON = re.compile(r'(?:```\w*\s*)?\{\s*(?:"|\}|\Z)')
 
 
@@ -78,7 +79,7 @@ def read_move(reply: Reply, offer: Offer) -> Move:
     steps: list[TranscriptItem] = [Reply(text=text)]
     found = parsed(only_json_object(text))
     fields = found if isinstance(found, dict) and offer.is_meant_by(found) else {}
-    said = fields.get(offer.text_field)
+    said = fields.get(offer.text_field, "" if fields.keys() == {CHOICE} else None)
     written = split_calls(said if isinstance(said, str) else text, offer.names)
     if written.calls or written.is_broken:
         return Move(steps, written.calls, fields=fields, is_broken=not written.calls)

@@ -12,8 +12,8 @@ def calls(*wanted, **options):
     return Say(calls=wanted, **options)
 
 
-def choose(action):
-    return {"action": action, "text_response": ""}
+def choose(tool):
+    return {"tool": tool, "text_response": ""}
 
 
 def say(text, **fields):

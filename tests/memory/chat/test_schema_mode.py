@@ -16,7 +16,7 @@ ALLERGY = {"category": "constraint", "key": "allergy", "value": "sesame"}
 
 
 def choices(seen):
-    return seen.schema["properties"]["action"]["enum"]
+    return seen.schema["properties"]["tool"]["enum"]
 
 
 def roles(seen):

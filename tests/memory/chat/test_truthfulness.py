@@ -112,10 +112,10 @@ def test_a_call_written_as_text_is_run_and_never_shown(api, model, mode):
     "written",
     [
         'I will set {text_response}.\n{"text_response": "Walk a little.", "action_id": null}',
-        '{"action": "none", "text_response": "<think>Be brief.</think>Walk a little."}',
+        '{"tool": "none", "text_response": "<think>Be brief.</think>Walk a little."}',
         "They are tired.\n</think>\n\nWalk a little.",
-        '{"action": "none", "text_response": "Walk',
-        '{"action": "none"}',
+        '{"tool": "none", "text_response": "Walk',
+        '{"tool": "none"}',
     ],
 )
 def test_the_workings_are_never_shown(api, model, schema_mode, written):
