@@ -120,7 +120,9 @@ class ToolLoop:
 
     def _offer_answer(self, answer: Fields, steps: list[TranscriptItem]) -> None:
         if fault := self._fault_in(answer):
-            self.progress.steps += [*steps, User(text=f"Not sent. {fault}")]
+            # A small model that is shown its reply only copies it.
+            shown = [] if uses_schema() else steps
+            self.progress.steps += [*shown, User(text=f"[Reply not sent] {fault}")]
 
     def _fault_in(self, answer: Fields) -> str | None:
         """With none, the answer is accepted."""

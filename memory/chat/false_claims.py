@@ -12,8 +12,8 @@ from memory.models import Message, Turn
 FALSE_CLAIM = "false_claim"
 TURNS_READ = 50
 SENT_BACK = (
-    "Your reply speaks of a change that was not made. If I asked for that change, make it now. "
-    "Otherwise reply again, without saying that."
+    "You spoke of a change that was not made. Only a tool can make it. If I asked for a change, "
+    "use its tool now. Otherwise reply without saying that."
 )
 # A move or a drawing bears out "I've put mine in the corner".
 _SHOWN = ["game_move", "whiteboard_action"]
