@@ -4,7 +4,8 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from formulas.datasets.importing import ColumnMapping, import_dataset
+from formulas.datasets.columns import ColumnMapping
+from formulas.datasets.importing import import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
 from formulas.seeds.versions import create_seed

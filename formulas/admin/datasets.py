@@ -1,86 +1,38 @@
 from collections import Counter
 from typing import Any
-from uuid import UUID
 
-from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, reverse
+from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from formulas.admin.access import readable
+from formulas.admin.dataset_upload import (
+    UploadForm,
+    first_rows,
+    importing,
+    notes_on_import,
+    upload_page,
+)
 from formulas.admin.delete_subject import log_deletion, subject_deletion, subject_deletion_url
 from formulas.admin.pages import (
     PageAdmin,
     PartAdmin,
     bound,
     deleted_whole,
-    form_page,
-    page_url,
     row_page,
 )
 from formulas.datasets.delete_documents import ONLY_A_COPY, delete_documents
-from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.datasets.importing import MAX_FILE_BYTES
 from formulas.datasets.saving import delete_dataset
 from formulas.models import Dataset, Document, Label
-from holistic.accounts.actors import Actor
-from holistic.jobs.models import Job
-from holistic.jobs.queue import enqueue
+from holistic.staff.column_choices import MAX_PREVIEW_BYTES
 from holistic.staff.pages import ReadOnlyAdmin
-from holistic.staff.views import staff_page, staff_path
+from holistic.staff.views import staff_path
 
 PREVIEWED = 10
-
-
-def _optional(help_text: str) -> forms.CharField:
-    return forms.CharField(required=False, max_length=200, help_text=help_text)
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField(help_text="CSV, XLSX, JSON or JSON Lines, with one document a row.")
-    name = _optional("The file's name, if left empty.")
-    text_column = _optional("If it is not named “text”.")
-    subject_column = _optional("If it is not named “subject”. With none, all rows are one subject.")
-    date_column = _optional("If it is not named “date”.")
-    date_order = forms.ChoiceField(
-        required=False,
-        choices=[("", "As the column shows"), ("day_first", "31/01"), ("month_first", "01/31")],
-    )
-
-
-def _upload_page(request: HttpRequest, form: UploadForm, failure: str = "") -> HttpResponse:
-    def upload(data: dict[str, Any]) -> str:
-        file, given = data["file"], {key: value for key, value in data.items() if value}
-        wanted = DatasetImport.model_validate({"name": file.name, **given})
-        job = enqueue(import_dataset_job, wanted, actor=Actor.staff(request), upload=file)
-        return reverse("admin:formulas_dataset_import", args=[job.pk], query=request.GET)
-
-    if failure:
-        form.fields["file"].widget.attrs["aria-invalid"] = "true"
-    action = reverse("admin:formulas_dataset_add", query=request.GET)
-    page: dict[str, Any] = {"submit": "Upload", "action": action, "failure": failure}
-    return form_page(request, form, upload, title="Upload a dataset", **page)
-
-
-def _importing(request: HttpRequest, pk: UUID) -> HttpResponse:
-    """Follow an import. It ends at the dataset, at the run that wanted it, or back at the form."""
-    job = get_object_or_404(Job, pk=pk, kind="formulas.import_dataset")
-    if job.error:
-        form = UploadForm(initial=job.input)
-        return _upload_page(request, form, job.error["detail"].removeprefix("file: "))
-    if not job.result:
-        title = f"Importing {job.input['name']}"
-        return staff_page(request, "formulas/importing.html", title, {"job": job})
-    if skipped := job.result["skipped"]:
-        messages.warning(request, f"Rows with no text, left out: {skipped}.")
-    if "version" in request.GET:
-        chosen = {"version": request.GET["version"], "dataset": job.result["id"]}
-        return redirect(reverse("admin:formulas_run_add", query=chosen))
-    return redirect(page_url(Dataset(pk=job.result["id"])))
 
 
 @admin.register(Dataset)
@@ -97,7 +49,14 @@ class DatasetAdmin(PageAdmin):
     def get_urls(self) -> list[URLPattern]:
         needs = ["formulas.add_dataset"]
         name = "formulas_dataset_import"
-        importing = staff_path("import/<uuid:pk>/", _importing, name=name, get=needs)
+        following = staff_path("import/<uuid:pk>/", importing, name=name, get=needs)
+        columns = staff_path(
+            "columns/",
+            first_rows,
+            name="formulas_dataset_columns",
+            post=needs,
+            max_file_bytes=MAX_PREVIEW_BYTES,
+        )
         deletes = ["formulas.delete_document"]
         subject = staff_path(
             "<int:pk>/subject/delete/",
@@ -115,19 +74,21 @@ class DatasetAdmin(PageAdmin):
             max_file_bytes=MAX_FILE_BYTES,
         )
         return [
-            importing,
+            following,
+            columns,
             subject,
             add,
             *(url for url in super().get_urls() if url.name != add.name),
         ]
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return _upload_page(request, UploadForm(**bound(request)))
+        return upload_page(request, UploadForm(**bound(request)))
 
     def page(self, request: HttpRequest, row: Dataset) -> HttpResponse:
         documents = row.documents.defer("embedding").order_by("row")[:PREVIEWED]
         runs = row.runs.select_related("version__seed", "job").order_by("-pk")[:PREVIEWED]
-        return row_page(request, row, "dataset", dataset=row, documents=documents, runs=runs)
+        shown = {"documents": documents, "runs": runs, "notes": notes_on_import(row)}
+        return row_page(request, row, "dataset", dataset=row, **shown)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         return deleted_whole(f"{dataset}, with its labels and runs" for dataset in objs)

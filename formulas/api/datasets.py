@@ -33,8 +33,8 @@ class DatasetUploadRequest(FormSchema):
     )
     name: Omittable[Name] = None
     text_column: Omittable[Name] = None
-    subject_column: Omittable[Name] = None
-    date_column: Omittable[Name] = None
+    subject_column: Omittable[Name] = Field(None, description="`-` for none.")
+    date_column: Omittable[Name] = Field(None, description="`-` for none.")
     date_order: Omittable[DateOrder] = None
 
 

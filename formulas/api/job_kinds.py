@@ -13,6 +13,8 @@ class DatasetImported(BaseModel):
     documents: int
     subjects: int
     skipped: int
+    left_out: list[str]
+    warnings: list[str]
 
 
 class SeedProblem(FindingSchema):

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
-from formulas.datasets.importing import ColumnMapping, import_dataset
-from formulas.datasets.member_subjects import IMPORT, left_out_of
+from formulas.datasets.columns import ColumnMapping
+from formulas.datasets.importing import import_dataset
+from formulas.datasets.member_subjects import IMPORT, erased_during
 from holistic.errors import Conflict
 from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
@@ -19,18 +20,20 @@ def import_dataset_job(job_context: JobContext, request: DatasetImport) -> dict[
     if not job_context.job.chunks.exists():
         raise Conflict("The file was removed when a member was erased. Upload it again.")
     with job_context.upload() as file:
-        dataset, skipped = import_dataset(
+        dataset, report = import_dataset(
             file,
             name=request.name,
             mapping=request,
             file_name=job_context.job.upload_name,
             writing=job_context.writing,
             progress=job_context.progress,
-            left_out=partial(left_out_of, job_context.job),
+            erased=partial(erased_during, job_context.job),
         )
     return {
         "id": dataset.pk,
         "documents": dataset.document_count,
         "subjects": dataset.subject_count,
-        "skipped": skipped,
+        "skipped": report.left_out.rows,
+        "left_out": report.left_out.named(),
+        "warnings": report.warnings,
     }

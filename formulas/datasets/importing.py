@@ -1,55 +1,31 @@
-"""From a file to a dataset, in two passes: one finds every fault, and one stores."""
+"""From a file to a dataset, in two passes: one surveys the columns, and one stores."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import partial
-from itertools import islice
 from typing import IO
-from unicodedata import normalize
 
 from django.db import transaction
-from pydantic import BaseModel
 
-from formulas.datasets.saving import LeftOut, nobody, store_dataset
+from formulas.datasets.columns import ColumnMapping, with_sheet
+from formulas.datasets.saving import Erased, nobody, store_dataset
+from formulas.datasets.spellings import respelled
+from formulas.datasets.survey import Survey, is_blank, typed
 from formulas.models import Dataset, Document
 from formulas.models.datasets import MAX_SUBJECT_CHARS, ONE_SUBJECT
 from holistic.database.batches import Writing
 from holistic.jobs.context import OnProgress
-from holistic.tables import DateOrder, Row, TableError, column_key, read_dates, read_rows
-from holistic.tables.rows import MAX_COLUMNS, quoted
+from holistic.tables import LeftOut, Row, TableError, read_rows
+from holistic.tables.dates import not_a_date
+from holistic.tables.numbers import plain_number
+from holistic.tables.rows import quoted
 
 MAX_FILE_BYTES = 500 * 1024**2
-MAX_DOCUMENTS = 200_000
-# Unicode normalisation can take time that grows with the square of the length.
-MOST_NORMALIZED_CHARS = 1_000
-
-
-class ColumnMapping(BaseModel):
-    """Which column is which. A column that the caller names must exist."""
-
-    text_column: str | None = None
-    subject_column: str | None = None
-    date_column: str | None = None
-    date_order: DateOrder | None = None
-
-    @property
-    def keys(self) -> tuple[str, str, str]:
-        return (
-            column_key(self.text_column or "text"),
-            column_key(self.subject_column or "subject"),
-            column_key(self.date_column or "date"),
-        )
 
 
 @dataclass
-class FileSummary:
-    """What a first pass over the file found. Every fault is found before anything is stored."""
-
-    columns: dict[str, None] = field(default_factory=dict)
-    documents: int = 0
-    skipped: int = 0
-    dates: dict[str, datetime] = field(default_factory=dict)
+class Report:
+    left_out: LeftOut = field(default_factory=LeftOut)
+    warnings: list[str] = field(default_factory=list)
 
 
 def import_dataset(
@@ -60,97 +36,81 @@ def import_dataset(
     file_name: str = "",
     writing: Writing = transaction.atomic,
     progress: OnProgress = lambda done, total: None,
-    left_out: LeftOut = nobody,
-) -> tuple[Dataset, int]:
-    """Store a table's rows. Returns the dataset and how many rows had no text."""
-    text, subject, day = mapping.keys
-    summary, done = FileSummary(), 0
+    erased: Erased = nobody,
+) -> tuple[Dataset, Report]:
+    """Store the rows that can be read. A file with none is refused."""
+    survey, report, done = Survey(), Report(), 0
 
     def check() -> None:
-        progress(done, max(summary.documents, 1))
+        progress(done, max(survey.documents, 1))
 
-    # A quote's offsets must hold in the caller's own copy of the text.
-    read = partial(
-        read_rows,
-        file,
-        expect=mapping.keys,
-        name=file_name,
-        verbatim=text,
-        every_column=True,
-        check=check,
-    )
-    _summarise(read(), mapping, summary, check)
+    def read(left_out: LeftOut) -> Iterator[Row]:
+        # A quote's offsets must hold in the caller's own copy of the text.
+        rows = read_rows(
+            file, mapping.wanted, left_out, name=file_name, verbatim=mapping.text, check=check
+        )
+        return map(with_sheet, rows)
+
+    survey.take(read(unread := LeftOut()), mapping, check)
+    if not survey.documents:
+        raise TableError(
+            unread.explain(f"No row has any text in the column {quoted(mapping.text)}.")
+        )
+    with writing():
+        is_erased = erased()
+    spellings = respelled(survey.subjects, is_erased)
+    report.warnings += survey.warnings
+    if merged := len(set(spellings.values())):
+        report.warnings.append(f"Subjects whose spellings were joined, as Ada and ada: {merged:,}.")
 
     def documents() -> Iterator[Document]:
         nonlocal done
-        for row in (row for row in read() if row.cells.get(text)):
-            check()
-            done += 1
-            moment = summary.dates.get(row.cells.get(day, ""))
-            attributes = {k: _typed(v) for k, v in row.cells.items() if v and k not in (text, day)}
-            yield Document(
-                row=row.number,
-                text=row.cells[text],
-                subject=_typed(row.cells.get(subject) or ONE_SUBJECT),
-                date=moment.date() if moment else None,
-                attributes=attributes,
-            )
+        last = before = 0
+        sheet = ""
+        for row in read(report.left_out):
+            # The numbers of a later sheet go on from those of the one before.
+            before, sheet = before if row.table.sheet == sheet else last, row.table.sheet
+            last = before + row.number
+            if fault := _fault(row, mapping, survey):
+                report.left_out.add_row(row.place, fault)
+            else:
+                done += 1
+                yield _document(row, last, mapping, survey, spellings)
+        if not done:
+            raise TableError(report.left_out.explain("No row could be read."))
 
-    columns = [key for key in summary.columns if key not in (text, day)]
-    dataset = store_dataset(
-        documents(), name=name, columns=columns, writing=writing, left_out=left_out
+    columns = [key for key in survey.columns if key not in (mapping.text, mapping.date)]
+    dataset = store_dataset(documents(), name=name, columns=columns, writing=writing, erased=erased)
+    return dataset, report
+
+
+def _fault(row: Row, mapping: ColumnMapping, survey: Survey) -> str:
+    subject, day = row.cells.get(mapping.subject_in(row), ""), row.cells.get(mapping.date, "")
+    if not row.cells.get(mapping.text):
+        return "it has no text"
+    if survey.subjects and not subject:
+        return "it has no subject"
+    if len(subject) > MAX_SUBJECT_CHARS:
+        return f"a subject has {MAX_SUBJECT_CHARS} characters at most"
+    return "" if day in survey.dates or is_blank(day) else not_a_date(day)
+
+
+def _document(
+    row: Row, number: int, mapping: ColumnMapping, survey: Survey, spellings: dict[str, str]
+) -> Document:
+    attributes = {}
+    for key, cell in row.cells.items():
+        if cell and key not in (mapping.text, mapping.date):
+            mark = survey.decimal_marks.get(key)
+            attributes[key] = (mark and plain_number(cell, mark)) or typed(cell)
+    subject = ONE_SUBJECT
+    if written := attributes.get(key := mapping.subject_in(row)):
+        subject = attributes[key] = spellings.get(written, written)
+    moment = survey.dates.get(row.cells.get(mapping.date, ""))
+    return Document(
+        row=number,
+        text=row.cells[mapping.text],
+        subject=subject,
+        date=moment.date() if moment else None,
+        attributes=attributes,
     )
-    return dataset, summary.skipped
-
-
-def _typed(cell: str) -> str:
-    """Normalise a cell, so that names which look the same are equal."""
-    composed = normalize("NFC", cell) if len(cell) <= MOST_NORMALIZED_CHARS else cell
-    return composed.replace("\xa0", " ").replace("\u202f", " ")
-
-
-def _summarise(
-    rows: Iterable[Row], mapping: ColumnMapping, summary: FileSummary, check: Callable[[], None]
-) -> None:
-    text, subject, day = mapping.keys
-    dates: dict[str, int] = {}
-    unowned: list[int] = []
-    for row in rows:
-        check()
-        summary.columns.update(dict.fromkeys(row.cells))
-        if len(summary.columns) > MAX_COLUMNS:
-            raise TableError(_too_large())
-        if not row.cells.get(text):
-            summary.skipped += 1
-            continue
-        summary.documents += 1
-        if summary.documents > MAX_DOCUMENTS:
-            raise TableError(_too_large())
-        if len(row.cells.get(subject, "")) > MAX_SUBJECT_CHARS:
-            raise TableError(
-                f"Row {row.number}: a subject has {MAX_SUBJECT_CHARS} characters at most."
-            )
-        if not row.cells.get(subject):
-            unowned.append(row.number)
-        dates.setdefault(row.cells.get(day, ""), row.number)
-    _require_columns(summary, mapping)
-    if 0 < len(unowned) < summary.documents:
-        raise TableError(f"Row {unowned[0]} has nothing in the column {quoted(subject)}.")
-    cells = ((number, cell) for cell, number in dates.items())
-    summary.dates = read_dates(cells, column=day, order=mapping.date_order, check=check)
-
-
-def _too_large() -> str:
-    return f"A dataset holds at most {MAX_DOCUMENTS:,} documents and {MAX_COLUMNS:,} columns."
-
-
-def _require_columns(summary: FileSummary, mapping: ColumnMapping) -> None:
-    named = [mapping.text_column or "text", mapping.subject_column, mapping.date_column]
-    for name in filter(None, named):
-        if summary.columns and column_key(name) not in summary.columns:
-            found = ", ".join(map(quoted, islice(summary.columns, 20)))
-            raise TableError(
-                f"No column is named {quoted(name)}. The file has: {found}.", code="missing_column"
-            )
-    if not summary.documents:
-        raise TableError(f"No row has any text in the column {quoted(mapping.keys[0])}.")

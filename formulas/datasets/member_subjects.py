@@ -67,7 +67,7 @@ def erase_subject(member: Member) -> None:
         delete_now(dataset, documents)
 
 
-def left_out_of(job: Job) -> Callable[[str], bool]:
+def erased_during(job: Job) -> Callable[[str], bool]:
     """Whether a subject was erased after this import was queued. Ask inside the job's write."""
     marks = Job.objects.values_list("input", flat=True).get(pk=job.pk).get("left_out")
     return lambda subject: bool(marks) and _mark(job, subject) in marks

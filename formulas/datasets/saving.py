@@ -19,7 +19,7 @@ BATCH = 100
 BATCH_CHARS = 500_000
 ABANDONED_AFTER = timedelta(days=1)
 
-LeftOut = Callable[[], Callable[[str], bool]]
+Erased = Callable[[], Callable[[str], bool]]
 """Called in each transaction. It gives a test for the subjects that must not be stored."""
 
 
@@ -34,7 +34,7 @@ def store_dataset(
     columns: Iterable[str] = (),
     member: Member | None = None,
     writing: Writing = transaction.atomic,
-    left_out: LeftOut = nobody,
+    erased: Erased = nobody,
 ) -> Dataset:
     """Store unsaved documents, all or none. With a `member`, erasing them erases it all."""
     with writing():
@@ -43,8 +43,8 @@ def store_dataset(
     subjects: set[str] = set()
 
     def store(batch: list[Document]) -> None:
-        is_left_out = left_out()
-        batch = [document for document in batch if not is_left_out(document.subject)]
+        is_erased = erased()
+        batch = [document for document in batch if not is_erased(document.subject)]
         for document in batch:
             document.dataset = dataset
         Document.objects.bulk_create(batch)

@@ -12,6 +12,8 @@ from formulas.runs.evidence import evidence
 
 # A spreadsheet runs a cell that starts with one of these, even after white space.
 FORMULA_MARKS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+# Without it, Excel reads the file as Windows-1252.
+BYTE_ORDER_MARK = "\ufeff"
 BATCH = 200
 FACTS = ("possible_verdicts", "partial", "proven", "filtered_out", "unread", "error")
 
@@ -24,7 +26,7 @@ def csv_download(run: Run, verdicts: QuerySet[Verdict]) -> StreamingHttpResponse
 
 def _lines(run: Run, verdicts: QuerySet[Verdict]) -> Iterator[str]:
     outputs = run.version.formula.output_names
-    yield _line(["subject", "status", *outputs, *FACTS, "evidence"])
+    yield BYTE_ORDER_MARK + _line(["subject", "status", *outputs, *FACTS, "evidence"])
     for verdict in _each(verdicts):
         yield _line(
             [

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from dateutil import parser, tz
@@ -20,6 +20,11 @@ _NAMED_MONTH_OR_YEAR_FIRST = re.compile(
     r"^\d{4}\D|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE
 )
 _TIME_OF_DAY = re.compile(r"\d:\d\d|\dT\d|\d\s*[ap]\.?m\b", re.IGNORECASE)
+_COUNT = re.compile(r"\d{5,13}([.,]\d{1,20})?")
+_SERIAL_EPOCH = datetime.fromisoformat("1899-12-30")
+# From 1954 and from 1998, into the next century. No number is in both.
+_SERIAL_DAYS, _UNIX_SECONDS = range(20_000, 80_000), range(900_000_000, 4_200_000_000)
+_OUTVOTE_ONE = 3
 # Parsing against two different days shows whether the text left out its day, month or year.
 _FILLERS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 
@@ -31,7 +36,7 @@ def read_dates(
     order: DateOrder | None = None,
     check: Check = lambda: None,
 ) -> dict[str, datetime]:
-    """Map each text in `(row number, text)` pairs to its moment. Empty cells are left out.
+    """Map each text in `(row number, text)` pairs to its moment, if it is a date.
 
     A moment is aware only if its text has an offset; a bare date is midnight. Unless `order`
     says so, whether the day or the month comes first is settled by the cells together.
@@ -42,17 +47,16 @@ def read_dates(
             rows.setdefault(text, number)
     day_first = (order or _settle(rows, column, check)) == "day_first"
     moments = {}
-    for text, number in rows.items():
+    for text in rows:
         check()
-        try:
-            moments[text] = read_date(text, day_first=day_first)
-        except (ValueError, ArithmeticError) as error:
-            raise TableError(
-                f"Row {number}, column {quoted(column)}: {quoted(text)} is not a readable date. "
-                "Write it like 2026-03-04 or 2026-03-04 22:30.",
-                code="unreadable_date",
-            ) from error
+        with suppress(ValueError, ArithmeticError):
+            moments[text] = _counted(text) or read_date(text, day_first=day_first)
     return moments
+
+
+def not_a_date(text: str) -> str:
+    """Why a cell that `read_dates` passed over is left out."""
+    return f"{quoted(text)} is not a date like 2026-03-04 or 2026-03-04 22:30"
 
 
 def has_time_of_day(text: str) -> bool:
@@ -60,15 +64,35 @@ def has_time_of_day(text: str) -> bool:
     return bool(_TIME_OF_DAY.search(text))
 
 
+def is_counted(text: str) -> bool:
+    """Whether it is a spreadsheet's serial date or a Unix time."""
+    return _counted(text) is not None
+
+
+def _counted(text: str) -> datetime | None:
+    if not _COUNT.fullmatch(text):
+        return None
+    count = float(text.replace(",", "."))
+    if int(count) in _SERIAL_DAYS:
+        return _SERIAL_EPOCH + timedelta(minutes=round(count * 24 * 60))
+    seconds = next((n for n in (count, count / 1000) if int(n) in _UNIX_SECONDS), None)
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+
+
 def _settle(rows: dict[str, int], column: str, check: Check) -> DateOrder:
     examples: dict[str, str] = {}
+    shown_by: dict[str, set[int]] = {"day_first": set(), "month_first": set(), "either": set()}
     for text, number in rows.items():
         check()
-        if (found := _YEAR_LAST.search(text)) and int(found[1]) != int(found[3]):
-            first, second = int(found[1]), int(found[3])
+        found = _YEAR_LAST.search(text)
+        first, second = (int(found[1]), int(found[3])) if found else (0, 0)
+        if first != second and min(first, second) <= 12:
             kind = "day_first" if first > 12 else "month_first" if second > 12 else "either"
             examples.setdefault(kind, f"{quoted(text)} in row {number}")
-    if "day_first" in examples and "month_first" in examples:
+            shown_by[kind].add(number)
+    days, months = len(shown_by["day_first"]), len(shown_by["month_first"])
+    is_one_slip = min(days, months) == 1 and max(days, months) >= _OUTVOTE_ONE
+    if days and months and not is_one_slip:
         raise TableError(
             f"The column {quoted(column)} mixes date orders: {examples['day_first']} has the "
             f"day first, and {examples['month_first']} the month.",
@@ -78,10 +102,10 @@ def _settle(rows: dict[str, int], column: str, check: Check) -> DateOrder:
         raise TableError(
             f"The date {examples['either']} is ambiguous: nothing in the column "
             f"{quoted(column)} shows whether the day or the month comes first. "
-            "Write dates like 2026-03-04.",
+            "Write dates like 2026-03-04, or give the date order.",
             code="ambiguous_date",
         )
-    return "day_first" if "day_first" in examples else "month_first"
+    return "day_first" if days > months else "month_first"
 
 
 def read_date(text: str, *, day_first: bool) -> datetime:

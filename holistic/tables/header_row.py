@@ -1,13 +1,16 @@
 """What CSV and XLSX share: a grid of cells, with a header somewhere near the top."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from holistic.tables.left_out import LeftOut
 from holistic.tables.rows import (
     MAX_COLUMNS,
     MAX_NAME_CHARS,
     Row,
+    Table,
     TableError,
     column_key,
     column_keys,
@@ -15,6 +18,7 @@ from holistic.tables.rows import (
 )
 
 HEADER_SEARCH_ROWS = 200
+GUESSING_ROWS = 20
 MAX_WIDTH = 16_384  # A spreadsheet's last column.
 
 
@@ -24,55 +28,101 @@ class GridRow(NamedTuple):
     number: int
     cells: dict[int, str]
     width: int
+    fault: str = ""
 
 
 class Wanted(NamedTuple):
-    """The keys that mark the header, and whether the caller reads other columns too."""
+    """What marks the header, and how much of the table the caller reads."""
 
     keys: Set[str]
-    every_column: bool
+    suffice: Callable[[Set[str]], object] = bool
+    """Whether a header with these of the keys heads a table that the caller can use."""
+    every_column: bool = False
+    ragged: Set[str] = frozenset()
+    """Keys that mark a table whose rows may run past its header."""
+    may_guess: bool = False
+    """Where no header suffices, go by the shape of the first rows."""
 
-    def fit(self, row: GridRow) -> tuple[int, int]:
-        """How much a row looks like the header: the names it has, then how many cells."""
-        names = {column_key(cell) for cell in row.cells.values() if len(cell) <= MAX_NAME_CHARS}
-        return len(names & self.keys), len(row.cells)
+    def names_in(self, row: GridRow) -> set[str]:
+        names = (column_key(cell) for cell in row.cells.values() if len(cell) <= MAX_NAME_CHARS)
+        return {name for name in names if name in self.keys}
+
+    def fit(self, row: GridRow) -> tuple[bool, int, int]:
+        """How much a row looks like the header. A title may have one name, but has few cells."""
+        names = self.names_in(row)
+        return bool(self.suffice(names)), len(names), len(row.cells) if len(names) < 2 else 0
+
+
+NO_ROW = GridRow(0, {}, 0)
 
 
 def find_header(grid: Iterable[GridRow], wanted: Wanted) -> GridRow:
-    """The row near the top that fits best. It has no cells if none there has any."""
+    """The first row near the top that fits best. It has no cells if none there has any."""
     top = takewhile(lambda row: row.number <= HEADER_SEARCH_ROWS, grid)
-    return max(top, key=wanted.fit, default=GridRow(0, {}, 0))
+    return max(top, key=wanted.fit, default=NO_ROW)
 
 
-def below_header(header: GridRow, grid: Iterable[GridRow], wanted: Wanted) -> Iterator[Row]:
+def guess_header(grid: Iterable[GridRow]) -> tuple[int, GridRow]:
+    """The first row that is as full as most are, and how many of several cells are as wide."""
+    rows = [row for row in islice(grid, GUESSING_ROWS) if row.cells]
+    sizes = Counter(len(row.cells) for row in rows)
+    usual = max(sizes, key=lambda size: (sizes[size], size), default=0)
+    header = next((row for row in rows if len(row.cells) >= usual), NO_ROW)
+    return sum(row.width == header.width > 1 for row in rows), header
+
+
+def below_header(
+    header: GridRow, grid: Iterable[GridRow], wanted: Wanted, table: Table, left_out: LeftOut
+) -> Iterator[Row]:
     """`grid` starts again from the top, so that only one row is ever held."""
     _require_names(header, wanted)
-    unique = None if wanted.every_column else wanted.keys
-    named = column_keys(header.cells.values(), row=header.number, unique=unique)
-    keys = {at: key for at, key in zip(header.cells, named, strict=True) if key}
+    keys = _keys(header, wanted)
+    table.names.update({key: header.cells[at].strip() for at, key in keys.items()})
     blank = dict.fromkeys(keys.values(), "")
-    for number, cells, _ in grid:
-        if number <= header.number:
+    marks = {at: header.cells[at] for at, key in keys.items() if key in wanted.keys}.items()
+    is_again = (header.cells.items() if wanted.every_column else marks) or header.cells.items()
+    # In a workbook, a cell beside the table can't have pushed the others out of place.
+    may_overrun = not table.separator or not wanted.ragged.isdisjoint(blank)
+    unnamed: set[int] = set()
+    for number, cells, _, fault in grid:
+        if number <= header.number or is_again <= cells.items():
             continue
-        if max(cells, default=0) >= header.width:
-            raise TableError(
-                f"Row {number} has more cells than the header. "
-                "Name every column, and quote text that holds the separator."
-            )
+        if not may_overrun and max(cells, default=0) >= header.width:
+            fault = "it has more cells than the header. Quote text that holds the separator"
+        if fault:
+            left_out.add_row(table.place(number), fault)
+            continue
+        if wanted.every_column:
+            for at in sorted(cells.keys() - keys.keys() - unnamed):
+                unnamed.add(at)
+                left_out.add(table.place(at + 1, "Column"), "it has no name")
         filled = {keys[at]: cell for at, cell in cells.items() if at in keys}
-        yield Row(number, blank | filled if filled else {})
+        yield Row(number, blank | filled if filled else {}, table)
 
 
 def too_wide(row: int) -> TableError:
     return TableError(f"Row {row} has more than {MAX_COLUMNS:,} columns.")
 
 
+def _keys(header: GridRow, wanted: Wanted) -> dict[int, str]:
+    names = header.cells
+    if not wanted.ragged.isdisjoint(wanted.names_in(header)):
+        names = dict(islice(names.items(), MAX_COLUMNS))
+    unique = None if wanted.every_column else wanted.keys
+    keys = column_keys(names.values(), row=header.number, unique=unique)
+    return {at: key for at, key in zip(names, keys, strict=True) if key}
+
+
 def _require_names(header: GridRow, wanted: Wanted) -> None:
     if not header.cells:
         raise TableError(f"The file is empty, or its first {HEADER_SEARCH_ROWS} rows are.")
-    if not wanted.fit(header)[0]:
-        names = " or ".join(map(quoted, sorted(wanted.keys)))
+    if not wanted.may_guess and not wanted.names_in(header):
+        names = " or ".join(quoted(key) for key in sorted(wanted.keys) if wanted.suffice({key}))
         found = ", ".join(map(quoted, islice(header.cells.values(), 20)))
-        raise TableError(
-            f"No column is named {names}. Row {header.number} has: {found}.", code="missing_column"
-        )
+        raise MissingColumn(names, f"Row {header.number} has: {found}.")
+
+
+class MissingColumn(TableError):
+    def __init__(self, names: str, found: str) -> None:
+        super().__init__(f"No column is named {names}. {found}", code="missing_column")
+        self.found = found

@@ -5,30 +5,41 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from holistic.tables.json_stream import JsonStream
+from holistic.tables.left_out import LeftOut
 from holistic.tables.rows import (
     MAX_COLUMNS,
     MAX_ROWS,
     Check,
     Row,
+    Table,
     TableError,
     column_keys,
     too_many_rows,
 )
 
 
-def json_rows(text: IO[str], check: Check) -> Iterator[Row]:
+def json_rows(text: IO[str], left_out: LeftOut, check: Check) -> Iterator[Row]:
     """A list of objects, an object that wraps one such list, or one object a line."""
+    table = Table()
+    for number, record in _records(text, check):
+        if not isinstance(record, dict):
+            left_out.add_row(table.place(number), "it is not a JSON object")
+            record = {}
+        yield Row(number, _cells(number, record) if record else {}, table)
+
+
+def _records(text: IO[str], check: Check) -> Iterator[tuple[int, Any]]:
     wrapped_at = _wrapped_list(JsonStream(text, check))
     stream = JsonStream(text, check)
     if wrapped_at is not None:
         for at, _ in enumerate(stream.keys()):
             if at == wrapped_at:
-                yield from _listed(stream)
+                yield from enumerate(stream.items(), start=1)
                 return
             for _ in _parts(stream):
                 pass
     elif stream.peek() == "[":
-        yield from _listed(stream)
+        yield from enumerate(stream.items(), start=1)
         if stream.peek():
             raise stream.fault("Extra data")
     else:
@@ -57,11 +68,7 @@ def _parts(stream: JsonStream) -> Iterator[Any]:
     return stream.items() if stream.peek() == "[" else iter([stream.value()])
 
 
-def _listed(stream: JsonStream) -> Iterator[Row]:
-    return (_row(number, record) for number, record in enumerate(stream.items(), start=1))
-
-
-def _by_line(stream: JsonStream) -> Iterator[Row]:
+def _by_line(stream: JsonStream) -> Iterator[tuple[int, Any]]:
     if not stream.peek():
         raise TableError("The file is empty.")
     number = 0
@@ -69,17 +76,13 @@ def _by_line(stream: JsonStream) -> Iterator[Row]:
         if stream.line == number:
             raise stream.fault("Extra data")
         number = stream.line
-        yield _row(number, stream.value())
+        yield number, stream.value()
 
 
-def _row(number: int, record: Any) -> Row:
-    if not isinstance(record, dict):
-        raise TableError(f"Row {number} is not a JSON object.")
-    if not record:
-        return Row(number, {})
+def _cells(number: int, record: dict[str, Any]) -> dict[str, str]:
     pairs = zip(column_keys(record, row=number), record.values(), strict=True)
     try:
-        return Row(number, {key: _text(value) for key, value in pairs if key})
+        return {key: _text(value) for key, value in pairs if key}
     except RecursionError:
         raise TableError(f"Row {number} is nested too deeply.") from None
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from holistic.tables.rows import MAX_ROW_CHARS, Check, TableError, too_long
+from holistic.tables.rows import MAX_ROW_CHARS, Check, Number, TableError, too_long
 
 # Past the longest value, so that one which the window cuts off fails beyond the limit.
 _AHEAD_CHARS = MAX_ROW_CHARS + 100
@@ -19,7 +19,7 @@ def _constant(word: str) -> str | None:
 
 
 # Numbers stay as they were written, like every other cell.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_constant)
+_DECODER = json.JSONDecoder(parse_float=Number, parse_int=str, parse_constant=_constant)
 
 
 class JsonStream:

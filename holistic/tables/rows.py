@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeVar
 
@@ -20,12 +20,43 @@ Check = Callable[[], object]
 Item = TypeVar("Item")
 
 
+NO_VALUE = {"", "n/a", "#n/a", "na", "none", "null", "nan", "-", "--", "\u2013", "\u2014"}
+
+
+class Number(str):
+    """A cell that the file stores as a number, so that its point is a decimal one."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    sheet: str = ""
+    """Only where a workbook has several tables."""
+    separator: str = ""
+    names: dict[str, str] = field(default_factory=dict)
+    """By key, as the header spells them."""
+
+    def place(self, number: int, kind: str = "Row") -> str:
+        return f"{kind} {number} of “{self.sheet}”" if self.sheet else f"{kind} {number}"
+
+    @property
+    def decimal_mark(self) -> str:
+        """The likelier one. Spreadsheets separate by semicolons where it is a comma."""
+        return "," if self.separator == ";" else "."
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """Text by `column_key`. `number` is the one that a spreadsheet or editor shows."""
 
     number: int
     cells: dict[str, str]
+    table: Table
+
+    @property
+    def place(self) -> str:
+        return self.table.place(self.number)
 
 
 class TableError(Invalid):

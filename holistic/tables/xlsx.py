@@ -14,26 +14,43 @@ from holistic.tables.header_row import (
     Wanted,
     below_header,
     find_header,
+    guess_header,
     too_wide,
 )
-from holistic.tables.rows import MAX_ROW_CHARS, Check, Row, TableError, too_long
+from holistic.tables.left_out import LeftOut
+from holistic.tables.rows import MAX_ROW_CHARS, Check, Row, Table, TableError, too_long
 from holistic.tables.xlsx_parts import Element, Parts
 from holistic.tables.xlsx_values import SharedStrings, Values
 from holistic.tables.zips import DAMAGED
 
+LONGEST_SHEET_NAME = 31  # Excel's own limit.
 
-def xlsx_rows(file: IO[bytes], wanted: Wanted, check: Check) -> Iterator[Row]:
-    """From the sheet whose header has most of the wanted names."""
+
+def xlsx_rows(file: IO[bytes], wanted: Wanted, left_out: LeftOut, check: Check) -> Iterator[Row]:
+    """From every sheet that has the wanted columns."""
     try:
         with tempfile.TemporaryFile() as scratch:
-            book = _Workbook(Parts(file, check), scratch)
-            headers = ((sheet, find_header(book.rows(sheet), wanted)) for sheet in book.sheets)
-            sheet, header = max(headers, key=lambda found: wanted.fit(found[1])[0])
-            yield from below_header(header, book.rows(sheet), wanted)
+            yield from _tables(_Workbook(Parts(file, check), scratch), wanted, left_out)
     except TooLarge as error:
         raise TableError(f"This workbook can't be read. {error.detail}") from error
     except (*DAMAGED, LookupError, ValueError) as error:
         raise TableError("This is not a readable XLSX workbook. Save it again.") from error
+
+
+def _tables(book: "_Workbook", wanted: Wanted, left_out: LeftOut) -> Iterator[Row]:
+    fits = {sheet: wanted.fit(find_header(book.rows(sheet), wanted)) for sheet in book.sheets}
+    # Where none suffices, the nearest is read, so that the caller can say what it lacks.
+    chosen = [sheet for sheet in fits if fits[sheet][0]] or [max(fits, key=fits.__getitem__)]
+    for sheet, name in book.sheets.items():
+        if sheet not in chosen and next(book.rows(sheet), None):
+            left_out.add(f"The sheet “{name}”", "it lacks the columns that are needed")
+    for sheet in chosen:
+        if wanted.may_guess and not fits[sheet][0]:
+            header = guess_header(book.rows(sheet))[1]
+        else:
+            header = find_header(book.rows(sheet), wanted)
+        table = Table(sheet=book.sheets[sheet] if len(chosen) > 1 else "")
+        yield from below_header(header, book.rows(sheet), wanted, table, left_out)
 
 
 class _Workbook:
@@ -41,14 +58,14 @@ class _Workbook:
         self._parts = parts
         path = {link.kind: link.path for link in parts.links("").values()}["officeDocument"]
         links = parts.links(path)
-        self.sheets: dict[str, None] = {}
+        self.sheets: dict[str, str] = {}
         from_1904 = False
         listed = parts.elements(path, ("sheets", "sheet"), ("workbook", "workbookPr"))
         for _, attributes, _ in listed:
             from_1904 |= attributes.get("date1904") in ("1", "true")
             for link in (links[value] for key, value in attributes.items() if key.endswith(":id")):
                 if link.kind == "worksheet":
-                    self.sheets[link.path] = None
+                    self.sheets[link.path] = attributes.get("name", "")[:LONGEST_SHEET_NAME]
         paths = {link.kind: link.path for link in links.values() if link.path in parts}
 
         def optional(kind: str, *wanted: tuple[str, str]) -> Iterator[Element]:

@@ -10,7 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelt
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
 from openpyxl.utils.escape import unescape
 
-from holistic.tables.rows import MAX_ROW_CHARS, TableError
+from holistic.tables.rows import MAX_ROW_CHARS, Number, TableError
 from holistic.tables.xlsx_parts import Element
 
 MAX_NUMBER_FORMATS = 100_000
@@ -67,7 +67,7 @@ class Values:
     def _number_text(self, cell: Element) -> str:
         number = int(cell.text) if cell.text.lstrip("-").isdigit() else float(cell.text)
         if (shown := self._shown(cell)) is Shown.NUMBER:
-            return str(number)
+            return Number(number)
         try:
             return _moment_text(from_excel(number, self._epoch, shown is Shown.DURATION), shown)
         except (OverflowError, ValueError):

@@ -11,7 +11,8 @@ from holistic.accounts.models import Member
 from holistic.staff.charts import Chart, fortnight_to
 from holistic.staff.panels import MEMBER
 from routines.common.choices import CheckInStatus
-from routines.models import Plan, PlanItem
+from routines.models import Plan
+from routines.plans.adherence import counted_tasks
 from routines.profiles.current_day import current_day
 from routines.sleep.queries import recent_sleep
 
@@ -50,7 +51,7 @@ def sleep(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
 @MEMBER.add("routines/panels/adherence.html", permission="routines.view_plan", order=12)
 def adherence(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]:
     days = fortnight_to(current_day(member, now))
-    tasks = PlanItem.objects.filter(plan__member=member, plan__date__range=(days[0], days[-1]))
+    tasks = counted_tasks(member).filter(plan__date__range=(days[0], days[-1]))
     rows = tasks.order_by().values_list("plan__date", "check_in_status").annotate(n=Count("pk"))
     counts = {(day, status): n for day, status, n in rows}
     values = {

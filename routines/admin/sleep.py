@@ -25,7 +25,7 @@ class SleepForm(LocalTimesForm):
 
 @admin.register(Sleep)
 class SleepAdmin(ModelAdmin):
-    """Sleeps merge as they are added, so one is corrected by deleting it and adding it again."""
+    """Sleeps merge as they are added, so one is corrected by adding it again."""
 
     form = SleepForm
     list_display = ["day", "member", "fell_asleep", "woke", "is_nap", "score", "source"]

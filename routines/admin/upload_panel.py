@@ -1,5 +1,6 @@
 """Uploading a member's sleep, calendar and older plans from their page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any
 
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
@@ -14,9 +16,11 @@ from holistic.errors import Invalid
 from holistic.jobs.models import Job
 from holistic.jobs.registry import JobKind
 from holistic.jobs.uploads import MAX_UPLOAD_BYTES
+from holistic.staff.column_choices import MAX_PREVIEW_BYTES
 from holistic.staff.panels import MEMBER, MEMBER_URLS
 from holistic.staff.views import staff_path, submitted
 from holistic.web.body_limits import file_too_large
+from routines.admin.sleep_columns import first_rows
 from routines.calendars.ics_scanner import MAX_BYTES as MAX_CALENDAR_BYTES
 from routines.calendars.jobs import import_calendar
 from routines.common.uploads import queue_upload
@@ -27,30 +31,48 @@ from routines.sleep.jobs import import_sleep
 RECENT = 5
 
 
+Links = list[tuple[str, str]]
+Outcome = Callable[[Member, dict[str, Any]], tuple[str, Links]]
+
+
 @dataclass(frozen=True)
 class Importer:
     kind: JobKind[Any]
     max_file_bytes: int
     permissions: list[str]
-    outcome: str
-    """Filled in from the job's result."""
+    outcome: Outcome
+    """A job's result in words, with links to what it made."""
+
+
+def _listed(words: str, label: str, model: str) -> Outcome:
+    def outcome(member: Member, result: dict[str, Any]) -> tuple[str, Links]:
+        address = reverse(f"admin:{model}_changelist", query={"member__id__exact": member.pk})
+        return words.format_map(result), [(label, address)]
+
+    return outcome
+
+
+def _plans(member: Member, result: dict[str, Any]) -> tuple[str, Links]:
+    days = [str(plan["date"]) for plan in result.get("days", [result])]
+    links = [(day, reverse("admin:routines_day", args=[member.pk, day])) for day in days]
+    return "The plans for" if len(days) > 1 else "The plan for", links
 
 
 IMPORTERS = {
     "sleep": Importer(
-        import_sleep, MAX_UPLOAD_BYTES, ["routines.add_sleep"], "Nights: {nights}. Naps: {naps}."
+        import_sleep,
+        MAX_UPLOAD_BYTES,
+        ["routines.add_sleep"],
+        _listed("Nights: {nights}. Naps: {naps}.", "See the sleep", "routines_sleep"),
     ),
     "calendar": Importer(
         import_calendar,
         MAX_CALENDAR_BYTES,
         ["routines.add_calendarevent", "routines.delete_calendarevent"],
-        "Events: {events}.",
+        _listed("Events: {events}.", "See the events", "routines_calendarevent"),
     ),
     "plan": Importer(
-        import_plan,
-        MAX_PLAN_BYTES,
-        ["routines.add_plan", "routines.change_plan"],
-        "The plan for {date}.",
+        import_plan, MAX_PLAN_BYTES, ["routines.add_plan", "routines.change_plan"], _plans
     ),
 }
 
@@ -64,7 +86,10 @@ def uploads(request: HttpRequest, member: Member, now: datetime) -> dict[str, An
         return None
     outcomes = {each.kind.name: each.outcome for each in allowed.values()}
     jobs = Job.objects.filter(member=member, kind__in=outcomes).order_by("-created_at")[:RECENT]
-    recent = [(job, (made := job.result) and outcomes[job.kind].format_map(made)) for job in jobs]
+    recent = [
+        (job, *(outcomes[job.kind](member, made) if (made := job.result) else ("", [])))
+        for job in jobs
+    ]
     return {"allowed": list(allowed), "recent": recent}
 
 
@@ -88,4 +113,13 @@ MEMBER_URLS.extend(
         max_file_bytes=importer.max_file_bytes,
     )
     for name, importer in IMPORTERS.items()
+)
+MEMBER_URLS.append(
+    staff_path(
+        "sleep-columns/",
+        first_rows,
+        name="routines_sleep_columns",
+        post=IMPORTERS["sleep"].permissions,
+        max_file_bytes=MAX_PREVIEW_BYTES,
+    )
 )

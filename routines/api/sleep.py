@@ -93,6 +93,7 @@ class SleepImported(BaseModel):
     naps: int
     added: int
     updated: int
+    left_out: list[str]
 
 
 class SleepImportView(ApiView):
@@ -105,7 +106,7 @@ class SleepImportView(ApiView):
         tags=["sleep"],
     )
     def post(self, request: Request, user_id: str) -> Response:
-        """Import a Fitbit, Oura, Apple Health or plain start and end file."""
+        """Import a wearable's or an app's export, or a table of starts and ends."""
         file, fields = self.upload(), self.parse(SleepUpload)
         job = queue_upload(import_sleep, fields, file, actor=self.actor, member=self.member)
         return JobResponse(job)

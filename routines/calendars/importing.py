@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from routines.calendars.ics_file import ParsedCalendar
 
 EVENTS_AT_ONCE = 25
-MAX_NAMED = 100
 _CORRECTIONS = ("chosen_kind", "chosen_busy")
 
 Owner = Subscription | str
@@ -68,11 +67,6 @@ def store_calendars(
             request_refit(member, "the calendar changed")
         finish(changes)
     return changes
-
-
-def first_named(left_out: list[str]) -> list[str]:
-    more = len(left_out) - MAX_NAMED
-    return [*left_out[:MAX_NAMED], f"{more:,} more were left out."] if more > 0 else left_out
 
 
 def _compare(

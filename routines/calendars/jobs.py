@@ -7,8 +7,9 @@ from pydantic import Field
 from holistic.errors import Invalid
 from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
+from holistic.tables.left_out import first_named
 from routines.calendars.ics_scanner import MAX_BYTES
-from routines.calendars.importing import EventCounts, first_named, store_calendars
+from routines.calendars.importing import EventCounts, store_calendars
 from routines.calendars.ownership import named_calendars
 from routines.calendars.subscriptions import OwnEmail
 from routines.calendars.turns import turn_to_store

@@ -55,6 +55,9 @@ class Sleep(models.Model):
     minutes_asleep = models.PositiveIntegerField(null=True, blank=True)
     score = models.PositiveSmallIntegerField("readiness score", null=True, blank=True)
     source = models.CharField(max_length=40)
+    # The records that it was made from, so that each source can correct its own. Null if the
+    # row itself says all there is.
+    parts = models.JSONField(null=True, editable=False)
     # These three are cleared soon after an import ends.
     added_by = models.ForeignKey(
         SleepImport, models.CASCADE, null=True, editable=False, related_name="+"

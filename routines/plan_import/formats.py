@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from itertools import islice
 from typing import Any
 
 from holistic.errors import TooLarge
 from holistic.llm.thinking import without_thinking
 from holistic.text.find_json import BrokenJson, FoundJson, find_json
+from routines.plan_import.day_picker import DayPicker
 from routines.plan_import.find_dates import Certainty, FoundDate
 from routines.plan_import.from_json import MAX_DEPTH, read_json
 from routines.plan_import.from_markdown import read_markdown
@@ -27,22 +27,28 @@ _COLOUR_CODE = re.compile(r"(?:\x1b|\\{1,4}u001[bB])\[[\d;]*m")
 _MARKUP = re.compile(r"\s*<(?:[?!]\w|html|body|div|h\d|[uo]l|table|p>)", re.IGNORECASE)
 
 
-def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) -> ParsedPlan:
-    """`day` chooses among the days of a file that has several."""
+def read_plan(
+    text: str, picker: DayPicker | None = None, *, is_embedded: bool = False
+) -> ParsedPlan:
+    """The `picker` chooses among the days of a file that has several, and learns what they are."""
+    picker = picker or DayPicker()
     text = _WIDE_SPACE.sub(" ", _COLOUR_CODE.sub("", without_thinking(text)))
     found = _json_in(text)
-    values = [each.value for each in found]
-    if plans := [plan for value in values if (plan := read_json(value, day))]:
+    values = _days_together([each.value for each in found])
+    if plans := [plan for value in values if (plan := read_json(value, picker))]:
         plan = max(plans, key=lambda plan: len(plan.tasks))
         if len(plans) > 1:
             plan.warnings.append(f"The text holds {len(plans)} plans. The fullest was imported.")
-        plan.dates += _dates_around(text, found, has_one_plan=len(plans) == 1)
+            picker.left_out.append(
+                ("Every plan but the fullest", "they have no dates of their own")
+            )
+        plan.dates += _dates_around(text, found, has_one_plan=len(plans) == 1 and not picker.days)
         return plan
     if not is_embedded:
         longest_first = sorted(_texts_in(values), key=len, reverse=True)
         for inner in islice(longest_first, MAX_EMBEDDED_TEXTS):
             try:
-                plan = read_plan(inner, day, is_embedded=True)
+                plan = read_plan(inner, picker, is_embedded=True)
             except Unreadable:
                 continue
             plan.dates += _dates_around(text, found, has_one_plan=len(values) == 1)
@@ -57,9 +63,15 @@ def read_plan(text: str, day: date | None = None, *, is_embedded: bool = False) 
             f"and {MAX_MARKDOWN_LINES:,} lines."
         )
     try:
-        return read_markdown(_unfenced(text), day)
+        return read_markdown(_unfenced(text), picker)
     except RecursionError:
         raise Unreadable("its Markdown is nested too deeply") from None
+
+
+def _days_together(values: list[Any]) -> list[Any]:
+    """Objects that each have a date of their own, as in JSON Lines, are one list of days."""
+    dates = {str(value["date"]) for value in values if isinstance(value, dict) and "date" in value}
+    return [values] if len(dates) == len(values) > 1 else values
 
 
 def _json_in(text: str) -> list[FoundJson]:

@@ -1,12 +1,12 @@
 """Finds a plan in JSON: nested, flat or keyed by block."""
 
 import re
-from datetime import date
 from itertools import islice
 from typing import Any
 
 from routines.plan_import import labels
-from routines.plan_import.find_dates import Certainty, FoundDate, dates_in, is_on
+from routines.plan_import.day_picker import DayInFile, DayPicker
+from routines.plan_import.find_dates import Certainty, FoundDate, dates_in
 from routines.plan_import.json_dates import dates_of_object
 from routines.plan_import.lines import LONGEST_LABEL, split_line
 from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, check_size
@@ -18,16 +18,16 @@ MAX_DEPTH = 20
 _NOT_FIELDS = {None, "title", "task", "tasks", "blocks", "time", "start", "end"}
 
 
-def read_json(value: Any, day: date | None = None) -> ParsedPlan | None:
-    reader = _JsonReader(day)
+def read_json(value: Any, picker: DayPicker) -> ParsedPlan | None:
+    reader = _JsonReader(picker)
     blocks = reader.blocks_in(value, "", 0)
     has_tasks = any(block.tasks for block in blocks)
     return ParsedPlan(blocks, reader.fields, reader.warnings, reader.dates) if has_tasks else None
 
 
 class _JsonReader:
-    def __init__(self, day: date | None) -> None:
-        self.day = day
+    def __init__(self, picker: DayPicker) -> None:
+        self.picker = picker
         self.fields: dict[str, str] = {}
         self.warnings: list[str] = []
         self.dates: list[FoundDate] = []
@@ -69,7 +69,7 @@ class _JsonReader:
 
     def _from_list(self, values: list[Any], key: str, depth: int) -> list[ParsedItem]:
         parts = [_by_role(value) for value in values if isinstance(value, dict)]
-        if any(isinstance(part.get("blocks"), dict | list) for part in parts) or _are_days(parts):
+        if any(isinstance(part.get("blocks"), dict | list) for part in parts) or _are_days(values):
             return self._one_day([("", value) for value in values], depth)
         if any("tasks" in part for part in parts):
             return [self._block(value, "") for value in values if isinstance(value, dict)]
@@ -80,13 +80,13 @@ class _JsonReader:
         return []
 
     def _one_day(self, days: list[tuple[str, Any]], depth: int) -> list[ParsedItem]:
-        """The blocks of the day that was asked for, or else of the first. Each may have a key."""
-        dated = (each for each in days if is_on(_dates_of_day(*each), self.day))
-        chosen = next(dated, None) if self.day else None
-        if len(days) > 1:
-            which = f"the one for {self.day}" if chosen else "the first"
-            self.warnings.append(f"The file holds {len(days)} days. Only {which} was imported.")
-        key, value = chosen or days[0]
+        """The blocks of the day that is wanted, if it is among these. Each may have a key."""
+        if len(days) == 1:
+            return self._day(*days[0], depth)
+        with self.picker.among([_day_in_file(*each) for each in days]) as position:
+            return [] if position is None else self._day(*days[position], depth)
+
+    def _day(self, key: str, value: Any, depth: int) -> list[ParsedItem]:
         self.dates += heading_dates(key[:LONGEST_LABEL])
         return self.blocks_in(value, "", depth + 1)
 
@@ -174,14 +174,22 @@ def _names_a_day(key: str) -> bool:
     return bool(labels.day_named(key[:LONGEST_LABEL]) or heading_dates(key[:LONGEST_LABEL]))
 
 
-def _dates_of_day(key: str, value: Any) -> list[FoundDate]:
-    return heading_dates(key[:LONGEST_LABEL]) + dates_of_object(value)
+def _day_in_file(key: str, value: Any) -> DayInFile:
+    named = value.get("day") or _by_role(value).get("title") if isinstance(value, dict) else ""
+    name = key or (f"Day {named}" if isinstance(named, int) else _text(named))
+    dates = heading_dates(key[:LONGEST_LABEL]) + dates_of_object(value)
+    return DayInFile(name[:LONGEST_LABEL] or "".join(each.text for each in dates[:1]), dates)
 
 
-def _are_days(parts: list[dict[str, Any]]) -> bool:
-    """Lists of tasks that each have a date of their own."""
-    dates = {_text(part["date"]) for part in parts if "tasks" in part and "date" in part}
-    return len(dates) == len(parts) > 1
+def _are_days(values: list[Any]) -> bool:
+    """Lists of tasks that each have a date or a weekday of their own."""
+    days = [value for value in values if isinstance(value, dict)]
+    names = {
+        _text(part.get("date")) or labels.day_named(_day_in_file("", value).name)
+        for value in days
+        if "tasks" in (part := _by_role(value))
+    }
+    return len(names - {""}) == len(days) > 1
 
 
 def _numbered(link: str, blocks: list[ParsedItem], task: ParsedItem) -> list[ParsedItem]:

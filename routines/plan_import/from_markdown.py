@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import chain
 
 from routines.plan_import import labels
-from routines.plan_import.find_dates import FoundDate, dates_in, is_on, labelled_dates
-from routines.plan_import.lines import LONGEST_LABEL, without_tags
+from routines.plan_import.day_picker import DayInFile, DayPicker
+from routines.plan_import.find_dates import FoundDate, dates_in, labelled_dates
+from routines.plan_import.lines import LONGEST_LABEL, with_colons, without_tags
 from routines.plan_import.markdown_outline import outline_of
 from routines.plan_import.markdown_topics import Topic, topic_of
 from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, Unreadable
@@ -17,12 +19,20 @@ SHORTEST_BLOCK = 60
 """Minutes. A shorter range with bullets below it is taken for a task with details."""
 
 
-def read_markdown(text: str, day: date | None = None) -> ParsedPlan:
+def read_markdown(text: str, picker: DayPicker) -> ParsedPlan:
+    text = with_colons(text)
     root = topic_of(outline_of(text))
     topics = list(_walk(root))
     titles = Counter(topic.item.title.casefold() for topic in topics if topic.is_labelled)
-    reader = _MarkdownReader({label for label, count in titles.items() if count > 1}, day)
+    reader = _MarkdownReader({label for label, count in titles.items() if count > 1}, picker)
     blocks = reader.blocks_in(root)
+    if not any(block.tasks for block in blocks) and reader.remarks:
+        # A list of timed tasks is the plan, whatever heads it, if the file has no other.
+        remarks, reader.remarks = reader.remarks, []
+        blocks = reader.blocks_in(replace(remarks.pop(), item=ParsedItem("")))
+        reader.remarks += remarks
+    for remark in reader.remarks:
+        reader.leave_out(remark, "it is a summary or a note, and no part of the day")
     if len(blocks) > 1 and all(block.span and not block.tasks for block in blocks):
         # Timed headings with only prose below them are the tasks themselves.
         blocks = [ParsedItem("", tasks=blocks)]
@@ -32,57 +42,64 @@ def read_markdown(text: str, day: date | None = None) -> ParsedPlan:
         raise Unreadable("it has no list of tasks with times or under parts of the day")
     fields = {role: text for topic in topics for role, text in topic.item.fields.items()}
     dates = [found for found in dates_of_text(text) if found.text not in reader.other_days]
-    return ParsedPlan(blocks, fields, reader.warnings, dates)
+    return ParsedPlan(blocks, fields, dates=dates)
 
 
 class _MarkdownReader:
-    def __init__(self, repeated_labels: set[str], day: date | None) -> None:
-        self.day = day
+    def __init__(self, repeated_labels: set[str], picker: DayPicker) -> None:
+        self.picker = picker
         self.other_days: set[str] = set()
         self.repeated_labels = repeated_labels
-        self.warnings: list[str] = []
+        self.remarks: list[Topic] = []
+        """Sections such as a summary, where they list times."""
 
     def blocks_in(self, parent: Topic) -> list[ParsedItem]:
-        topics = _gathered(self._one_day(parent.children))
+        days: dict[object, list[Topic]] = {}
+        others = []
+        for topic in parent.children:
+            if topic.children and not _is_commentary(topic) and (name := _day_of(topic)):
+                days.setdefault(name, []).append(topic)
+            else:
+                others.append(topic)
+        if len(days) < 2:
+            return self._blocks_among(parent, parent.children)
+        for topic in others:
+            if topic.item.span or any(child.kind == "item" for child in topic.children):
+                self.leave_out(topic, "it belongs to none of the days")
+        sections = list(days.values())
+        found = [DayInFile(each[0].text[:LONGEST_LABEL], _dates_of(each[0])) for each in sections]
+        with self.picker.among(found) as position:
+            chosen = [] if position is None else sections[position]
+            self.other_days |= _dates_within(list(chain(*sections))) - _dates_within(chosen)
+            return self._blocks_among(parent, chosen)
+
+    def leave_out(self, topic: Topic, cause: str) -> None:
+        self.picker.left_out.append((f"“{topic.item.title[:LONGEST_LABEL]}”", cause))
+
+    def _blocks_among(self, parent: Topic, topics: list[Topic]) -> list[ParsedItem]:
+        topics = _gathered(topics)
         if _is_schedule(topics):
             return [self._block(replace(parent, children=topics))]
         has_peers = sum(map(_could_be_block, topics)) > 1
         blocks = []
         for topic in topics:
             if _is_commentary(topic):
-                continue
-            if _could_be_block(topic) and not _holds_blocks(topic, has_peers=has_peers):
+                self.remarks += [topic] if _timed(topic.children) else []
+            elif _could_be_block(topic) and not _holds_blocks(topic, has_peers=has_peers):
                 blocks.append(self._block(topic))
             elif topic.item.span and not topic.children:
                 blocks.append(ParsedItem(topic.item.title, topic.item.span, tasks=[_task(topic)]))
             elif topic.children:
-                blocks += self.blocks_in(topic) or self._left_out(topic)
+                blocks += self._section(topic)
         return blocks
 
-    def _one_day(self, topics: list[Topic]) -> list[Topic]:
-        """The sections of the day that was asked for, or else of the first."""
-        days: dict[object, list[Topic]] = {}
-        for topic in topics:
-            if topic.children and not _is_commentary(topic) and (name := _day_of(topic, self.day)):
-                days.setdefault(name, []).append(topic)
-        if len(days) < 2:
-            return topics
-        asked_for = (each for each in days.values() if is_on(_dates_of(each[0]), self.day))
-        chosen = next(asked_for, None) or next(iter(days.values()))
-        self.warnings.append(
-            f"The text holds {len(days)} days. Only “{chosen[0].text}” was imported."
-        )
-        everything = [topic for sections in days.values() for topic in sections]
-        self.other_days |= _dates_within(everything) - _dates_within(chosen)
-        return chosen
-
-    def _left_out(self, topic: Topic) -> list[ParsedItem]:
-        if any(child.kind == "item" for child in topic.children):
-            self.warnings.append(
-                f"“{topic.item.title[:LONGEST_LABEL]}” was left out: it has no times and "
-                "names no part of the day."
-            )
-        return []
+    def _section(self, topic: Topic) -> list[ParsedItem]:
+        days = len(self.picker.days)
+        blocks = self.blocks_in(topic)
+        has_list = any(child.kind == "item" for child in topic.children)
+        if has_list and not blocks and len(self.picker.days) == days:
+            self.leave_out(topic, "it has no times and names no part of the day")
+        return blocks
 
     def _block(self, topic: Topic) -> ParsedItem:
         block = ParsedItem(topic.item.title, topic.item.span, dict(topic.item.fields))
@@ -131,11 +148,11 @@ def _dates_of(section: Topic) -> list[FoundDate]:
     )
 
 
-def _day_of(section: Topic, asked_for: date | None) -> object:
+def _day_of(section: Topic) -> object:
     """Equal for two sections of one day, and empty for one that names no day."""
     dates = [] if section.item.span else _dates_of(section)
     # Any leap year serves to compare dates that have no year.
-    days = dates[0].days(asked_for or date(2000, 1, 1)) if dates else set()
+    days = dates[0].days(date(2000, 1, 1)) if dates else set()
     return frozenset((day.month, day.day) for day in days) or labels.day_named(section.item.title)
 
 
@@ -231,6 +248,8 @@ def _reads_as_block(topic: Topic) -> bool:
 
 def _holds_blocks(topic: Topic, *, has_peers: bool) -> bool:
     """Whether it is only a title or a section above the real blocks."""
+    if len({_day_of(child) for child in topic.children if child.children} - {""}) > 1:
+        return True
     if not has_peers and not topic.item.span and not topic.lists_tasks:
         return not _is_schedule(_gathered(topic.children)) and any(
             map(_reads_as_block, _gathered(topic.children))

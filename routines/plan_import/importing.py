@@ -1,29 +1,73 @@
-"""The steps of importing a plan: read the file, choose its day, and build its state."""
+"""The steps of importing a plan: read the file, choose its days, and build their states."""
 
+from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import IO
 from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, TooLarge
 from holistic.llm import gateway
+from holistic.tables import LeftOut
+from holistic.tables.rows import Check
+from holistic.text.decoding import NOT_TEXT, decode
 from routines.plan_import.choose_date import day_in_file, other_days_warning
+from routines.plan_import.day_picker import DayInFile, DayPicker
+from routines.plan_import.find_dates import labelled_dates
 from routines.plan_import.formats import read_plan
 from routines.plan_import.from_prose import extract_plan
+from routines.plan_import.lines import LONGEST_LABEL
 from routines.plan_import.normalize import normalize
 from routines.plan_import.parsed_plan import ParsedPlan, Unreadable
+from routines.plan_import.several_days import DatedPlan, SeveralDays, split_by_task_dates
 from routines.plans.state import PlanState
 from routines.profiles.archetypes import find_archetype
 
 MAX_BYTES = 1 << 20
 
 
-def read_upload(file: IO[bytes], day: date | None) -> tuple[ParsedPlan, str]:
-    """The plan, by code or else by the model, and the model's reply if it was asked."""
-    text = _text_of(file)
+@dataclass(frozen=True)
+class UploadedPlans:
+    plans: list[DatedPlan]
+    left_out: list[str]
+    reply: str = ""
+    """The model's, if it was asked."""
+
+
+def read_upload(
+    file: IO[bytes], *, named: date | None, today: date, check: Check = lambda: None
+) -> UploadedPlans:
+    """Each day's plan, by code or else by the model."""
+    text, left_out = _text_of(file), LeftOut()
+    pickers: list[DayPicker] = []
+
+    @cache
+    def read(position: int) -> ParsedPlan:
+        check()
+        pickers.append(DayPicker(position))
+        return read_plan(text, pickers[-1])
+
+    reply, plan = "", None
     try:
-        return read_plan(text, day), ""
+        plan = read(0)
     except Unreadable as error:
-        cause = f"This could not be read as a plan: {error}."
+        if not pickers[0].days:
+            plan, reply = _by_model(text, f"This could not be read as a plan: {error}.")
+    if plan is None or pickers[0].days:
+        plans = SeveralDays(pickers[0].days, read, left_out).plans(named, today)
+    elif len(parts := split_by_task_dates(plan)) > 1:
+        days = [DayInFile(written[:LONGEST_LABEL], labelled_dates(written)) for written in parts]
+        plans = SeveralDays(days, list(parts.values()).__getitem__, left_out).plans(named, today)
+    else:
+        day, warnings = day_for(plan, named=named, today=today)
+        plans = [DatedPlan(day, plan, warnings)]
+    if not reply:
+        for what, cause in dict.fromkeys(each for picker in pickers for each in picker.left_out):
+            left_out.add(what, cause)
+    return UploadedPlans(plans, left_out.named(), reply)
+
+
+def _by_model(text: str, cause: str) -> tuple[ParsedPlan, str]:
     if not gateway.configured("plans"):
         raise _unreadable(f"{cause} With HOLISTIC_LLM_MODEL set, a model would try to extract it.")
     try:
@@ -56,12 +100,8 @@ def _text_of(file: IO[bytes]) -> str:
     content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A plan's file can be {MAX_BYTES >> 20} MB.")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise _unreadable("The file is not UTF-8 text. Save the plan as JSON, Markdown or text.")
+    if content.startswith(NOT_TEXT) or "\0" in (text := decode(content)):
+        raise _unreadable("The file is not text. Save the plan as JSON, Markdown or text.")
     if not text.strip():
         raise _unreadable("The file is empty.")
     return text

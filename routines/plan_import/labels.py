@@ -46,7 +46,8 @@ _COMMENTARY = re.compile(
     r"\b(?:summary|overview|introduction|conclusion|notes|tips|goals|metrics|insights|principles"
     r"|recommendations|reminders|considerations|guidelines|strategies|adaptations|alternatives"
     r"|modifications|takeaways|disclaimer|integration|tracking|factors|outcomes|thoughts"
-    r"|monitoring|adjustments|resources)(?:$| (?:for|on|to) )"
+    r"|monitoring|adjustments|resources|glance)"
+    r"(?:$| (?:for|on|to) | of (?:the |my |your )?(?:to)?day)"
 )
 _ONE_DAY = re.compile(r"(?:day \d+|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b")
 

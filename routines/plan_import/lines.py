@@ -12,7 +12,19 @@ _EDGES = " :-\u2013\u2014|,;\u2022\u2192*_"
 _ORNAMENT = re.compile(r"(?:\[[ xX]?\]|[^\w(\[\"'\u201c\u2018])*(?:\d{1,2}[.)] )?")
 _APPROXIMATE = re.compile(r"[(\[]?(?:(?:at|from|around|about|by) |~ ?)?", re.IGNORECASE)
 _ASIDE = re.compile(r" ?[(\[]([^()\[\]]{3,60})[)\]]")
-_BREAK = re.compile(r":(?: |$)| [-\u2013\u2014|@] |\u2014|(?<=[a-z)]{2})[.!?] (?=[A-Z])")
+_EACH = r"\d{1,3}[ -]?(?:min(?:ute)?s?|m|sec(?:ond)?s?|s)\.? (?:each|apiece|per|a side)\b"
+LENGTH_OF_EACH = re.compile(_EACH, re.IGNORECASE)
+_BREAK = re.compile(
+    rf":(?: |$)| [-\u2013\u2014|@] |\u2014|(?<=[a-z)]{{2}})[.!?] (?=[A-Z])|, (?={_EACH})"
+)
+_BETWEEN_TASKS = re.compile(r"(?:[,;]| [|\u2022\u00b7]) (?:(?:and |then ){1,2})?")
+_FOUR_FIGURES = r"([01]\d|2[0-4])([0-5]\d)(?: ?h(?:rs)?)?\b"
+_OPENS_IN_FIGURES = re.compile(
+    rf"^([^\w\n]{{0,12}}){_FOUR_FIGURES}(?:( ?(?:[-\u2013\u2014]|to) ?){_FOUR_FIGURES})?"
+    r"(?![-./]\d| ?(?:steps|k?cal|m[lg]|words))",
+    re.MULTILINE,
+)
+_GOES_ON = re.compile(r"(?:at|on|if|in|or|for|when|latest|sharp)\b")
 _ONWARDS = re.compile(r"(?: onwards?\b)?[)\]]?", re.IGNORECASE)
 _AFTER_TIME = re.compile(r"$|[:.,;(\[)\]]| ?[-\u2013\u2014|(\[]")
 
@@ -51,6 +63,34 @@ def split_line(text: str, emphasised: int = 0) -> PlanLine:
     return PlanLine(title.strip(_EDGES), rest.lstrip(_EDGES + ".!?"), span, is_labelled)
 
 
+def tasks_on_line(text: str) -> list[str]:
+    """`7:00-7:15 Tea, 7:15-8:00 Walk` is two. A time within the one before is only its detail."""
+    cuts = list(_BETWEEN_TASKS.finditer(_masked(text[: LONGEST_LABEL * 25])))
+    if not cuts or not (last := split_line(text[: cuts[0].start()]).span or split_line(text).span):
+        return [text]
+    tasks, begun = [], 0
+    for cut, following in zip(cuts, [*cuts[1:], None], strict=True):
+        line = split_line(text[cut.end() : following.start() if following else None])
+        if not line.span or not line.title or role_of(line.title) or last.holds_start_of(line.span):
+            continue
+        before = split_line(text[begun : cut.start()])
+        # "7:00 Run, 7:30 at the latest" is one.
+        is_set_apart = line.span.end or not _GOES_ON.match(line.title)
+        if before.span and before.title and is_set_apart:
+            tasks.append(text[begun : cut.start()])
+            begun, last = cut.end(), line.span
+    return [*tasks, text[begun:]]
+
+
+def with_colons(text: str) -> str:
+    """Where one line opens with 0530, the 1800 that opens another is a time too."""
+    if not any(found[2].startswith("0") for found in _OPENS_IN_FIGURES.finditer(text)):
+        return text
+    return _OPENS_IN_FIGURES.sub(
+        lambda m: m.expand(r"\1\2:\3\4\5:\6" if m[4] else r"\1\2:\3"), text
+    )
+
+
 def without_tags(text: str) -> tuple[str, dict[str, str]]:
     """`Walk [Priority: High]` is `Walk`, and a field."""
     tags = {}
@@ -78,9 +118,12 @@ def _leading_time(text: str, position: int) -> tuple[TimeRange, int] | None:
 
 def _at_break(text: str) -> tuple[str, str]:
     """Splits at the first colon, dash or full stop that is outside brackets."""
-    masked = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda match: "x" * len(match[0]), text)
-    found = _BREAK.search(masked)
+    found = _BREAK.search(_masked(text))
     return (text[: found.start()], text[found.start() :]) if found else (text, "")
+
+
+def _masked(text: str) -> str:
+    return re.sub(r"[(\[][^()\[\]]*[)\]]", lambda match: "x" * len(match[0]), text)
 
 
 def _time_among(aside: str) -> TimeRange | None:

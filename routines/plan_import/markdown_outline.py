@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from routines.plan_import.labels import names_part_of_day, role_of
-from routines.plan_import.lines import LONGEST_LABEL, PlanLine, split_line
+from routines.plan_import.lines import LONGEST_LABEL, PlanLine, split_line, tasks_on_line
 
 Kind = Literal["heading", "label", "item", "prose"]
 
@@ -73,7 +73,7 @@ def _nodes(part: SyntaxTreeNode) -> Iterator[tuple[int | None, Node]]:
 
 
 def _paragraph(part: SyntaxTreeNode) -> Iterator[tuple[int | None, Node]]:
-    lines = _lines(part)
+    lines = [task for line in _lines(part) for task in _tasks(*line)]
     following = part.next_sibling
     heads_list = following is not None and following.type.endswith(("_list", "table"))
     for number, (text, emphasised) in enumerate(lines, 1):
@@ -100,9 +100,15 @@ def _item(item: SyntaxTreeNode) -> list[Node]:
     lines = _lines(parts[0]) if parts and parts[0].type in ("paragraph", "heading") else []
     if not lines:
         return _nest(parts)
-    (text, emphasised), *more = lines
-    below = [Node("prose", split_line(*line), line[0]) for line in more]
-    return [Node("item", split_line(text, emphasised), text, below + _nest(parts[1:]))]
+    items = [Node("item", split_line(*line), line[0]) for line in _tasks(*lines[0])]
+    below = [Node("prose", split_line(*line), line[0]) for line in lines[1:]]
+    items[-1].children = below + _nest(parts[1:])
+    return items
+
+
+def _tasks(text: str, emphasised: int) -> list[tuple[str, int]]:
+    first, *more = tasks_on_line(text)
+    return [(first, min(emphasised, len(first))), *((task, 0) for task in more)]
 
 
 def _table(table: SyntaxTreeNode) -> list[Node]:

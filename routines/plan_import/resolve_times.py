@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from routines.plan_import.labels import names_late_hours, names_morning
+from routines.plan_import.lines import LENGTH_OF_EACH
 from routines.plan_import.parsed_plan import ParsedItem
 from routines.timing.local_time import DAY_MINUTES
 from routines.timing.parse_times import HALF_DAY, TimeRange, minutes_in
@@ -106,7 +107,7 @@ def _close_tasks(block: ParsedItem, times: BlockTimes) -> int:
             continue
         open_ended += 1
         room = min((edge - placed.start for edge in edges if edge > placed.start), default=None)
-        titled = minutes_in(task.title)
+        titled = minutes_in(LENGTH_OF_EACH.sub("", task.title))
         placed.end = placed.start + min(filter(None, (room, titled)), default=ASSUMED_MINUTES)
     return open_ended
 

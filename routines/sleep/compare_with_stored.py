@@ -1,21 +1,28 @@
 """Works out what new records would change among a member's stored sleeps. It writes nothing."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 from typing import Any
 from uuid import UUID
+
+from pydantic import TypeAdapter
 
 from holistic.accounts.models import Member
 from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep
 from routines.sleep.merge_records import MergedSleep, Record, merge
 from routines.timing.local_time import Span
-from routines.timing.nights_and_naps import SAME_SLEEP_GAP
+from routines.timing.nights_and_naps import LONGEST_WAKING
 
-FIELDS = ["starts_at", "ends_at", "day", "is_nap", "minutes_asleep", "score", "source"]
+FIELDS = ["starts_at", "ends_at", "day", "is_nap", "minutes_asleep", "score", "source", "parts"]
 # A stored day is in the zone that the member had then.
 _ZONES_APART = timedelta(days=2)
+# A record may join a short sleep, which is then long enough to join the next.
+_REACH = 3 * LONGEST_WAKING
+_PARTS = TypeAdapter(tuple[Record, ...])
+_TYPED = {"manual", "file"}
 
 
 @dataclass
@@ -30,9 +37,9 @@ def changes_from(
 ) -> SleepChanges:
     """Merge records that lie within `around`, and decide again which sleeps there are nights."""
     stored = _stored_near(member, around, check)
-    known = [sleep.record for _, sleep in stored]
+    known = [part for _, sleep in reversed(stored) for part in sleep.parts]
     changes = SleepChanges()
-    for sleep in checked(merge([*known, *records], member.zones(), check), check):
+    for sleep in checked(merge(_corrected(known, records, check), member.zones(), check), check):
         within = []
         while stored and stored[-1][1].record.span.start < sleep.record.span.end:
             within.append(stored.pop())
@@ -46,6 +53,7 @@ def changes_from(
 
 def row_for(member: Member, sleep: MergedSleep, **more: Any) -> Sleep:
     record = sleep.record
+    is_plain = len(sleep.parts) == 1 and not record.is_marked_nap
     return Sleep(
         member=member,
         starts_at=record.span.start,
@@ -55,15 +63,46 @@ def row_for(member: Member, sleep: MergedSleep, **more: Any) -> Sleep:
         minutes_asleep=record.minutes_asleep,
         score=record.score,
         source=record.source,
+        parts=None if is_plain else _PARTS.dump_python(sleep.parts, mode="json"),
         **more,
     )
+
+
+def _corrected(known: list[Record], records: Sequence[Record], check: Check) -> list[Record]:
+    """The known records that still stand, followed by the new ones."""
+    by_start = sorted(records, key=lambda record: record.span.start)
+    starts = [record.span.start for record in by_start]
+    longest = max((each.span.end - each.span.start for each in records), default=timedelta())
+    repeated = set(known).intersection(records)
+    scores = {}
+    standing = []
+    for old in checked(known, check):
+        near = slice(
+            bisect_left(starts, old.span.start - longest), bisect_right(starts, old.span.end)
+        )
+        new = next((each for each in by_start[near] if _corrects(each, old)), None)
+        if new is None or old in repeated:
+            standing.append(old)
+        elif new.score is None and old.score is not None:
+            scores[new] = old.score
+    fresh = (record for record in records if record not in repeated)
+    return standing + [replace(new, score=scores[new]) if new in scores else new for new in fresh]
+
+
+def _corrects(new: Record, old: Record) -> bool:
+    """Whether it is the same source's new word on the same sleep, and not one more piece of it."""
+    if new.source != old.source and not {new.source, old.source} <= _TYPED:
+        return False
+    shared = min(new.span.end, old.span.end) - max(new.span.start, old.span.start)
+    longer = max(each.span.end - each.span.start for each in (new, old))
+    return new.span.start == old.span.start or 2 * shared > longer
 
 
 def _stored_near(member: Member, span: Span, check: Check) -> list[tuple[UUID, MergedSleep]]:
     """Newest first: those that could join a sleep in `span`, and all others of their days."""
     sleeps, zone_at = Sleep.objects.filter(member=member), member.zones()
-    last = sleeps.filter(starts_at__lt=span.end + SAME_SLEEP_GAP).order_by("-starts_at").first()
-    start, end = span.start - SAME_SLEEP_GAP, max(span.end, last.ends_at if last else span.end)
+    last = sleeps.filter(starts_at__lt=span.end + _REACH).order_by("-starts_at").first()
+    start, end = span.start - _REACH, max(span.end, last.ends_at if last else span.end)
     first_day, last_day = (at.astimezone(zone_at(at)).date() for at in (start, end))
     rows = sleeps.filter(
         day__range=(first_day - _ZONES_APART, last_day + _ZONES_APART),
@@ -71,8 +110,10 @@ def _stored_near(member: Member, span: Span, check: Check) -> list[tuple[UUID, M
         ends_at__lt=datetime.combine(last_day + timedelta(days=1), time.min, zone_at(end)),
     )
     found = rows.values_list("pk", *FIELDS).iterator()
-    stored = [
-        (pk, MergedSleep(Record(Span(start, end), source, minutes, score), day, is_nap))
-        for pk, start, end, day, is_nap, minutes, score, source in checked(found, check)
-    ]
+    stored = []
+    for pk, start, end, day, is_nap, minutes, score, source, listed in checked(found, check):
+        parts = _PARTS.validate_python(listed or ())
+        is_marked = is_nap and any(part.is_marked_nap for part in parts)
+        record = Record(Span(start, end), source, minutes, score, is_marked)
+        stored.append((pk, MergedSleep(record, day, is_nap, parts or (record,))))
     return sorted(stored, key=lambda each: each[1].record.span.start, reverse=True)

@@ -1,18 +1,17 @@
 """Sleep from Apple Health's export.xml, streamed: the file can be gigabytes."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 from typing import IO
 from zoneinfo import ZoneInfo
 
-from holistic.errors import Invalid, TooLarge
-from holistic.tables.rows import checked
+from holistic.errors import Invalid
+from holistic.tables import LeftOut
 from holistic.tables.xml import XmlStream
-from routines.sleep.merge_records import MAX_RECORDS, Record, sleep_span
-from routines.timing.local_time import Span
-from routines.timing.nights_and_naps import group_sleeps
+from routines.sleep.layouts import stage_named
+from routines.sleep.merge_records import Record, sleep_span
+from routines.sleep.stages import Stages
 
 CHUNK_BYTES = 1 << 20
 MAX_ELEMENT_BYTES = 8 * CHUNK_BYTES
@@ -20,25 +19,16 @@ SLEEP_TYPE = "HKCategoryTypeIdentifierSleepAnalysis"
 
 
 def read_apple_health(
-    file: IO[bytes], tz: ZoneInfo, on_progress: Callable[[int], None] = lambda _: None
+    file: IO[bytes], tz: ZoneInfo, left_out: LeftOut, on_progress: Callable[[int], None]
 ) -> list[Record]:
-    """Time asleep where a device measured it, and time in bed on the nights when none did."""
-    export = _Export(tz)
+    export = _Export(tz, left_out)
     done = 0
     for chunk in _body(file):
         export.xml.feed(chunk)
         done += len(chunk)
         on_progress(done)
     export.xml.feed(b"")
-    check = partial(on_progress, done)
-    sleeps = group_sleeps(export.asleep.spans, tz, check)
-    ends = [sleep.span.end for sleep in sleeps]
-    records = [Record(sleep.span, "apple_health", sleep.minutes_asleep) for sleep in sleeps]
-    for in_bed in checked(group_sleeps(export.in_bed.spans, tz, check), check):
-        following = bisect_right(ends, in_bed.span.start)
-        if following == len(sleeps) or not sleeps[following].span.overlaps(in_bed.span):
-            records.append(Record(in_bed.span, "apple_health"))
-    return records
+    return export.stages.records("apple_health", tz, partial(on_progress, done))
 
 
 def _body(file: IO[bytes]) -> Iterator[bytes]:
@@ -58,45 +48,27 @@ def _body(file: IO[bytes]) -> Iterator[bytes]:
         chunk = file.read(CHUNK_BYTES)
 
 
-class _Spans:
-    """Joins spans that touch as it grows, so that its size follows nights and not records."""
-
-    def __init__(self) -> None:
-        self.spans: list[Span] = []
-
-    def add(self, span: Span) -> None:
-        self.spans.append(span)
-        if len(self.spans) < 2 * MAX_RECORDS:
-            return
-        joined: list[Span] = []
-        for each in sorted(self.spans, key=lambda span: span.start):
-            if not joined or each.start > joined[-1].end:
-                joined.append(each)
-            elif each.end > joined[-1].end:
-                joined[-1] = Span(joined[-1].start, each.end)
-        if len(joined) > MAX_RECORDS:
-            raise TooLarge(f"The export has more than {MAX_RECORDS:,} separate spells of sleep.")
-        self.spans = joined
-
-
 class _Export:
-    def __init__(self, tz: ZoneInfo) -> None:
-        self.tz = tz
-        self.asleep, self.in_bed = _Spans(), _Spans()
+    def __init__(self, tz: ZoneInfo, left_out: LeftOut) -> None:
+        self.tz, self.left_out = tz, left_out
+        self.stages = Stages()
         self.xml = XmlStream(max_tag_bytes=MAX_ELEMENT_BYTES, on_open=self._open)
 
     def _open(self, name: str, attributes: dict[str, str]) -> None:
         if attributes.get("type") != SLEEP_TYPE or name != "Record":
             return
-        value = attributes.get("value", "")
-        spans = self.asleep if "Asleep" in value else self.in_bed if "InBed" in value else None
         start, end = attributes.get("startDate", ""), attributes.get("endDate", "")
-        if spans is None or (start and start == end):
+        if start and start == end:
             return
         try:
-            spans.add(sleep_span(_moment(start), _moment(end), self.tz))
+            span = sleep_span(_moment(start), _moment(end), self.tz)
         except ValueError as error:
-            raise Invalid({"file": f"Line {self.xml.line}: {error}"}) from None
+            self.left_out.add_row(f"Line {self.xml.line}", str(error))
+            return
+        if stage := stage_named(attributes.get("value", "")):
+            self.stages.add(stage, span)
+        else:
+            self.left_out.add_row(f"Line {self.xml.line}", "its stage of sleep is not known")
 
 
 def _moment(text: str) -> datetime:

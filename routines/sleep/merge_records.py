@@ -1,14 +1,14 @@
 """Merges the overlapping records of a sleep file into nights and naps."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from holistic.accounts.travel import ZoneAt
 from holistic.tables.rows import Check, checked
-from routines.timing.local_time import YEARS, Span, zoned
+from routines.timing.local_time import MINUTE, YEARS, Span, zoned
 from routines.timing.nights_and_naps import group_sleeps
 
 LONGEST_SLEEP = timedelta(hours=24)
@@ -21,6 +21,11 @@ class Record:
     source: str
     minutes_asleep: int | None = None
     score: int | None = None
+    is_marked_nap: bool = False
+
+    @property
+    def minutes_awake(self) -> int:
+        return 0 if self.minutes_asleep is None else self.span.minutes - self.minutes_asleep
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +33,11 @@ class MergedSleep:
     record: Record
     day: date
     is_nap: bool
+    parts: tuple[Record, ...]
+    """The records that it was made from, in the order in which they came."""
 
 
-def sleep_span(start: datetime, end: datetime, tz: ZoneInfo) -> Span:
+def sleep_span(start: datetime, end: datetime, tz: tzinfo) -> Span:
     """A time with no offset is read in `tz`. Raises ValueError with the cause."""
     if start.year not in YEARS or end.year not in YEARS:
         raise ValueError(f"The year must be between {YEARS[0]} and {YEARS[-1]}.")
@@ -47,34 +54,41 @@ def merge(
 ) -> list[MergedSleep]:
     """Make one result for each sleep. Where records disagree, the later one in `records` wins."""
     records = list(records)
-    sleeps = group_sleeps((record.span for record in records), tz, check)
+    naps = {record.span for record in records if record.is_marked_nap}
+    sleeps = group_sleeps((record.span for record in records), tz, check, naps=naps)
     starts = [sleep.span.start for sleep in sleeps]
     parts: list[list[Record]] = [[] for _ in sleeps]
-    for record in checked(reversed(records), check):
+    for record in checked(records, check):
         parts[bisect_right(starts, record.span.start) - 1].append(record)
     return [
-        MergedSleep(_combined(sleep.span, newest_first), sleep.day, sleep.is_nap)
-        for sleep, newest_first in checked(zip(sleeps, parts, strict=True), check)
+        MergedSleep(_combined(sleep.span, own, sleep.is_nap), sleep.day, sleep.is_nap, tuple(own))
+        for sleep, own in checked(zip(sleeps, parts, strict=True), check)
     ]
 
 
-def _combined(span: Span, newest_first: list[Record]) -> Record:
-    longest_first = sorted(newest_first, key=lambda record: -record.span.minutes)
-    measured = [record for record in longest_first if record.minutes_asleep is not None]
+def _combined(span: Span, parts: list[Record], is_nap: bool) -> Record:
+    if len(parts) == 1:
+        return parts[0]
+    longest_first = sorted(parts[::-1], key=lambda record: -record.span.minutes)
+    measured = [record for record in longest_first if record.minutes_awake]
     score = next((record.score for record in longest_first if record.score is not None), None)
+    recorded = _once(longest_first, lambda record: record.span.end - record.span.start)
+    awake = _once(measured, lambda record: record.minutes_awake * MINUTE)
+    asleep = min(round((recorded - awake) / MINUTE), span.minutes)
+    is_known = asleep < span.minutes or any(each.minutes_asleep is not None for each in parts)
     source = (measured or longest_first)[0].source
-    return Record(span, source, _minutes_asleep(longest_first) if measured else None, score)
+    is_marked = is_nap and any(record.is_marked_nap for record in parts)
+    return Record(span, source, asleep if is_known else None, score, is_marked)
 
 
-def _minutes_asleep(longest_first: list[Record]) -> int:
-    """Time that two devices both recorded counts once. Unmeasured time counts as asleep."""
-    total = 0
+def _once(longest_first: list[Record], amount: Callable[[Record], timedelta]) -> timedelta:
+    """The sum of an amount, in which time that two devices both recorded counts once."""
+    total = timedelta()
     until: datetime | None = None
-    for record in sorted(longest_first, key=lambda r: (r.span.start, r.minutes_asleep is None)):
+    for record in sorted(longest_first, key=lambda each: each.span.start):
         span = record.span
         if until is None or span.end > until:
             share = (span.end - max(span.start, until or span.start)) / (span.end - span.start)
-            asleep = span.minutes if record.minutes_asleep is None else record.minutes_asleep
-            total += round(asleep * share)
+            total += amount(record) * share
             until = span.end
     return total

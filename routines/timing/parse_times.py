@@ -13,7 +13,9 @@ HALF_DAY = 12 * 60
 
 _CLOCK = re.compile(
     r"(?:(?P<word>noon|midnight)\b"
-    r"|(?P<hour>\d{1,2})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::[0-5]\d(?:\.\d+)?)?)?(?!\d)"
+    # 0530h has no mark.
+    r"|(?P<hour>\d{1,2})(?:(?P<mark>[:.h]|(?<=\d\d)(?=\d\d ?h(?:rs)?\b))(?P<minute>[0-5]\d)"
+    r"(?::[0-5]\d(?:\.\d+)?|(?<=\d{4}) ?h(?:rs)?\b)?)?(?!\d)"
     r"(?: ?(?:(?P<half>[ap])(?:\. ?m\b\.?| ?m\b)|(?P<named>noon|midnight)\b))?)",
     re.IGNORECASE,
 )
@@ -126,7 +128,7 @@ def minutes_in(text: str) -> int | None:
 
 
 def _is_time(match: re.Match[str], text: str) -> bool:
-    if match["word"] or match["half"] or match["named"] or match["mark"] == ":":
+    if match["word"] or match["half"] or match["named"] or match["mark"] in (":", ""):
         return True
     if _REST_OF_DATE.match(text, match.end()):
         return False
@@ -156,4 +158,6 @@ def _parsed(match: re.Match[str]) -> ParsedTime | None:
     if match["half"] and hour <= 12:
         afternoon = HALF_DAY if match["half"].lower() == "p" else 0
         return ParsedTime(hour % 12 * 60 + minute + afternoon, has_half=True)
-    return ParsedTime(hour % 24 * 60 + minute, certain=hour > 12 or match["hour"].startswith("0"))
+    certain = hour > 12 or match["hour"].startswith("0") or match["mark"] == ""
+    # Whoever writes 15:00 PM may write 3:30 on the next line.
+    return ParsedTime(hour % 24 * 60 + minute, certain, has_half=bool(match["half"]))

@@ -6,7 +6,8 @@ import io
 import re
 from datetime import date
 
-from formulas.datasets.importing import ColumnMapping, import_dataset
+from formulas.datasets.columns import ColumnMapping
+from formulas.datasets.importing import import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
 from formulas.seeds.versions import create_seed

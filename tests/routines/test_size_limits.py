@@ -107,7 +107,7 @@ def test_the_size_of_an_expanded_zip(monkeypatch):
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr("export.xml", xml.ljust(size))
-        return formats.read_sleep(file, UTC)
+        return formats.SleepReader(UTC).read(file)
 
     assert len(read(1_000)) == 1
     for size in (1_001, 10_000):

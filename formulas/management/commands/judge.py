@@ -26,6 +26,7 @@ from holistic.jobs.queue import enqueue
 from holistic.jobs.runner import run_here
 from holistic.management.base import HolisticCommand
 from holistic.tables import DateOrder
+from holistic.text.decoding import NOT_TEXT, decode
 from holistic.text.sanitize import printable, storable
 
 MAX_POLICY_BYTES = 2 * 1024 * 1024
@@ -66,8 +67,8 @@ class Command(HolisticCommand):
         for assumption in version.assumptions:
             self.warn(f"Assumed: {assumption}")
         imported = self.follow(job, "Importing")
-        if imported["skipped"]:
-            self.warn(f"Rows with no text, left out: {imported['skipped']}.")
+        for sentence in (*imported["left_out"], *imported["warnings"]):
+            self.warn(sentence)
         dataset = Dataset.objects.get(pk=imported["id"])
         if inherited := inherit_labels(version.seed, dataset):
             self.warn(f"Staff labels kept from an earlier {dataset.name}: {inherited}.")
@@ -130,10 +131,9 @@ def _policy_text(path: Path) -> str:
         content = file.read(MAX_POLICY_BYTES + 1)
     if len(content) > MAX_POLICY_BYTES:
         raise Invalid({str(path): f"A policy has at most {MAX_POLICY_BYTES // 2**20} MB."})
-    try:
-        return storable(content.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Invalid({str(path): "The file is not UTF-8 text."}) from None
+    if content.startswith(NOT_TEXT) or "\0" in (text := decode(content)):
+        raise Invalid({str(path): "The file is not text."})
+    return storable(text)
 
 
 def _newest(**match: str) -> SeedVersion | None:

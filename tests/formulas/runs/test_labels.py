@@ -1,6 +1,7 @@
 import pytest
 
-from formulas.datasets.importing import ColumnMapping, import_dataset
+from formulas.datasets.columns import ColumnMapping
+from formulas.datasets.importing import import_dataset
 from formulas.models import Document, Reading
 from formulas.runs.staff_labels import label_document
 from formulas.seeds.versions import add_version

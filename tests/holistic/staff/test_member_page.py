@@ -64,7 +64,7 @@ def test_the_charts_add_up_sleep_and_check_ins(admin_client, ada):
     [
         ("sleep", SLEEP, {"date_order": ""}, "Nights: 1. Naps: 0."),
         ("calendar", CALENDAR, {"replace": "on"}, "Events: 1."),
-        ("plan", PLAN, {"date": "2099-01-12"}, "The plan for 2099-01-12."),
+        ("plan", PLAN, {"date": "2099-01-12"}, ">2099-01-12</a>"),
     ],
     ids=["sleep", "calendar", "plan"],
 )

@@ -15,7 +15,15 @@ from benchmarks.harness.bad_files import (
     wide_row_xlsx,
     xlsx,
 )
-from holistic.tables import TableError, json_stream, read_dates, read_rows, xlsx_parts
+from holistic.tables import (
+    LeftOut,
+    TableError,
+    Wanted,
+    json_stream,
+    read_dates,
+    read_rows,
+    xlsx_parts,
+)
 
 MB = 2**20
 
@@ -35,7 +43,7 @@ def cancel_at(call):
 
 
 def read(content, **options):
-    return list(read_rows(io.BytesIO(content), expect=["text"], **options))
+    return list(read_rows(io.BytesIO(content), Wanted({"text"}), LeftOut(), **options))
 
 
 @pytest.fixture

@@ -14,6 +14,9 @@ def read(*texts, order=None):
         ("2026-03-04", "2026-03-04T00:00:00"),
         ("2026/03/04", "2026-03-04T00:00:00"),
         ("20260304", "2026-03-04T00:00:00"),
+        ("46085", "2026-03-04T00:00:00"),
+        ("46085,965277778", "2026-03-04T23:10:00"),
+        ("1772663400000", "2026-03-04T22:30:00+00:00"),
         ("4 Mar 2026", "2026-03-04T00:00:00"),
         ("March 4th, 2026", "2026-03-04T00:00:00"),
         ("04/04/2026", "2026-04-04T00:00:00"),
@@ -40,18 +43,17 @@ def test_an_unsettled_or_mixed_column_is_refused():
         read("2026-01-30", "03/04/2026")
     with pytest.raises(TableError, match="mixes date orders"):
         read("25/04/2026", "04/25/2026")
-    with pytest.raises(TableError, match="not a readable date"):
-        read("25/04/2026", order="month_first")
+    assert read("25/04/2026", order="month_first") == []
+    assert len(read("25/04/2026", "26/04/2026", "04/27/2026", "28/04/2026")) == 3
 
 
 @pytest.mark.parametrize(
     "text",
-    ["soon", "March 2026", "22:30", "46085", "1701011200123", "31/02/2026", "03 04 2026",
+    ["soon", "March 2026", "22:30", "2026", "170101120012399", "31/02/2026", "03 04 2026",
      "2026-03-04 22:30 CST"],
 )  # fmt: skip
-def test_anything_else_is_refused_with_its_row(text):
-    with pytest.raises(TableError, match=r"Row 2, column 'when'.*not a readable date"):
-        read(text)
+def test_anything_else_is_no_date(text):
+    assert read(text) == []
 
 
 def test_a_bare_date_is_told_from_midnight():

@@ -4,14 +4,16 @@ from datetime import date
 import openpyxl
 import pytest
 
-from holistic.tables import TableError, read_rows
+from holistic.tables import LeftOut, TableError, Wanted, read_rows
 
 CLEAN = [{"text": "Slept, badly", "day_of": "2026-03-04"}, {"text": "Fine", "day_of": ""}]
 
 
-def read(content, name=""):
+def read(content, name="", left_out=None):
     data = content.encode() if isinstance(content, str) else content
-    return list(read_rows(io.BytesIO(data), expect=["text", "day of"], name=name))
+    return list(
+        read_rows(io.BytesIO(data), Wanted({"text", "day_of"}), left_out or LeftOut(), name=name)
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,11 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table():
 
 def test_a_file_can_be_read_twice():
     file = io.BytesIO(b"text\nhello")
-    assert list(read_rows(file, expect=["text"])) == list(read_rows(file, expect=["text"])) != []
+    assert (
+        list(read_rows(file, Wanted({"text"}), LeftOut()))
+        == list(read_rows(file, Wanted({"text"}), LeftOut()))
+        != []
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,19 +65,14 @@ def test_a_file_can_be_read_twice():
         ("", "The file is empty"),
         ("a,b\n1,2", "No column is named 'day_of' or 'text'. Row 1 has: 'a', 'b'"),
         ("text,Text\n1,2", "names the column 'text' twice"),
-        ("text,day_of\na,b\nc,d,e", "Row 3 has more cells"),
-        ('text\na\n"b\nc', "Row 3 has an unclosed"),
-        ("text\na\0", "Row 2, column 'text', holds a NUL"),
-        ("text\ncafé".encode("latin-1"), "not UTF-8"),
         ('{"text": "a"}\n{"text": }', "Line 2 is not valid JSON"),
         ('{"text": "a"} {"text": "b"}', "Line 1 is not valid JSON: Extra data"),
         ('[{"text": "a"}]\n[{"text": "b"}]', "Line 2 is not valid JSON: Extra data"),
         ('[{"text": "a"},\n{"text": "b"}', "Line 2 is not valid JSON: Expecting ','"),
         ('{"rows": [{"text": "a"}], 5: 1}', "Line 1 is not valid JSON: Expecting property"),
         ('[{"text": "a"},]', "Line 1 is not valid JSON: Expecting value"),
-        ('[{"text": "a"}, 4]', "Row 2 is not a JSON object"),
-        ('[{"text": "\\ud83d"}]', "surrogate"),
         pytest.param("[" * 100_000, "nested too deeply", id="nesting"),
+        (b"\xd0\xcf\x11\xe0 an old workbook", "kind of file can't be read"),
         (b"PK\x03\x04broken", "not a readable XLSX"),
     ],
 )
@@ -93,3 +94,35 @@ def test_a_column_that_nobody_reads_may_be_repeated():
 def test_nan_is_an_empty_cell_and_infinity_is_not():
     [row] = read('[{"text": "Fine", "low": -Infinity, "mean": NaN}]')
     assert row.cells == {"text": "Fine", "low": "-Infinity", "mean": ""}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("text,day_of\na,\nc,d,e\nz,", "Row 3 was left out: it has more cells than the header"),
+        ('text\na\n"b\nz', "Row 3 was left out: it has an unclosed or stray quotation mark."),
+        ('text\na\n"b"c\n"z"', "Row 3 was left out: it has an unclosed"),
+        ("text\na\nb\0\nz", "Row 3 was left out: the column 'text' holds a NUL character."),
+        ('[{"text": "a"}, 4, {"text": "z"}]', "Row 2 was left out: it is not a JSON object."),
+        ('[{"text": "a"}, {"text": "\\ud83d"}, {"text": "z"}]', "Row 2 was left out: the column"),
+    ],
+)
+def test_a_faulty_row_is_named_and_the_others_are_read(content, cause):
+    rows = read(content, left_out=(left_out := LeftOut()))
+    [named] = left_out.named()
+    assert [row.cells["text"] for row in rows] == ["a", "z"]
+    assert named.startswith(cause)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("plain_rows", [0, 70])
+def test_text_as_excel_saves_it_even_where_the_first_accent_comes_late(encoding, plain_rows):
+    note = "Crème brûlée \u2013 €4, wasn\u2019t worth it, olé"
+    text = "text\tday of\r\n" + f"{'x' * 1000}\r\n" * plain_rows + note
+    mark = "\ufeff" if encoding.endswith("be") else ""
+    assert read((mark + text).encode(encoding))[-1].cells["text"] == note
+
+
+def test_only_the_first_hundred_are_named():
+    read("text\na" + "\nb,c" * 130, left_out=(left_out := LeftOut()))
+    assert (len(left_out.named()), left_out.named()[-1]) == (101, "30 more were left out.")

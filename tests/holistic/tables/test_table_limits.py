@@ -5,7 +5,9 @@ import pytest
 
 from benchmarks.harness.bad_files import CELLS, HEADER, xlsx
 from holistic.tables import (
+    LeftOut,
     TableError,
+    Wanted,
     header_row,
     json_rows,
     read_rows,
@@ -19,7 +21,7 @@ from holistic.tables.rows import MAX_CELL_CHARS, MAX_COLUMNS, MAX_NAME_CHARS
 
 def count(content):
     data = content.encode() if isinstance(content, str) else content
-    return len(list(read_rows(io.BytesIO(data), expect=["text"])))
+    return len(list(read_rows(io.BytesIO(data), Wanted({"text"}), LeftOut())))
 
 
 def workbook(characters):

@@ -8,13 +8,15 @@ import pytest
 
 from benchmarks.harness.bad_files import HEADER, text_cells, xlsx
 from holistic.errors import Invalid
-from holistic.tables import read_rows
+from holistic.tables import LeftOut, Wanted, read_rows
 
 DATE_STYLE = '<cellStyleXfs><xf/><xf/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/></cellXfs>'
 
 
 def texts(content):
-    return [row.cells["text"] for row in read_rows(io.BytesIO(content), expect=["text"])]
+    return [
+        row.cells["text"] for row in read_rows(io.BytesIO(content), Wanted({"text"}), LeftOut())
+    ]
 
 
 def one_cell(cell, **parts):
@@ -92,8 +94,6 @@ def test_formatting_in_the_last_row_and_column_is_no_content():
     [
         (one_cell('<c t="s"><v>-1</v></c>', strings="<si><t>a</t></si>"), "not a readable XLSX"),
         (one_cell('<c r="A2"><v>1</v></c><c r="A2"><v>2</v></c>'), "not a readable XLSX"),
-        (one_cell('<c r="XFD2"><v>1</v></c>'), "Row 2 has more cells than the header"),
-        (one_cell(text_cells("_xD83D_")), "surrogate"),
         (one_cell("<c>" * 60), "more than 50 levels"),
         (rewritten(one_cell(""), lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml), "DTD"),
         (rewritten(one_cell(""), bytes, zipfile.ZIP_BZIP2), "not deflated"),

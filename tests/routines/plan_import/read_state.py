@@ -1,15 +1,21 @@
+import io
 from datetime import UTC, date
 from zoneinfo import ZoneInfo
 
 from routines.plan_import.formats import read_plan
+from routines.plan_import.importing import read_upload
 from routines.plan_import.normalize import normalize
 from routines.timing.local_time import MINUTE, zoned
 
 DAY = date(2027, 1, 11)
 
 
-def read_state(text, day=None):
-    return normalize(read_plan(text, day), DAY, ZoneInfo("UTC"))
+def read_days(text, named=None, today=DAY):
+    return read_upload(io.BytesIO(text.encode()), named=named, today=today)
+
+
+def read_state(text):
+    return normalize(read_plan(text), DAY, ZoneInfo("UTC"))
 
 
 def minutes(part):

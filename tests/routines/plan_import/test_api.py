@@ -1,5 +1,6 @@
 import io
 import re
+from datetime import date
 
 import pytest
 
@@ -61,7 +62,7 @@ def test_a_task_in_the_skipped_hour_keeps_its_length(api):
     ("content", "cause"),
     [
         (PROSE, "no list of tasks .* With HOLISTIC_LLM_MODEL set"),
-        (b"%PDF-1.7\n\xe2\xe3", "not UTF-8 text"),
+        (b"%PDF-1.7\n\xe2\xe3", "not text"),
         (" \n", "empty"),
     ],
     ids=["prose", "PDF", "empty"],
@@ -73,7 +74,7 @@ def test_with_no_model_what_code_cannot_read_fails_with_the_cause(api, content, 
 
 def test_a_job_refuses_a_large_file_that_was_queued_by_other_means():
     with pytest.raises(TooLarge, match="can be 1 MB"):
-        read_upload(io.BytesIO(b"x" * (2**20 + 1)), None)
+        read_upload(io.BytesIO(b"x" * (2**20 + 1)), named=None, today=date.max)
 
 
 def test_the_model_extracts_prose_and_what_it_adds_is_left_out(api, model):

@@ -5,8 +5,7 @@ import pytest
 
 from holistic.errors import Invalid
 from holistic.text.sanitize import UNSTORABLE
-from routines.plan_import.formats import read_plan
-from routines.plan_import.importing import day_for
+from tests.routines.plan_import.read_state import read_days
 
 TODAY, DAY = date(2026, 12, 29), date(2026, 12, 19)
 TASKS = "## Morning (7:00-9:00 AM)\n- 7:00-7:30 Walk\n- 8:00-8:15 Tea\n"
@@ -17,9 +16,9 @@ SWIM = {"time_blocks": [{"name": "Morning", "tasks": ["7:00-8:00 Swim"]}]}
 
 
 def read(content, named=None):
-    plan = read_plan(content if isinstance(content, str) else json.dumps(content), named)
-    day, warnings = day_for(plan, named=named, today=TODAY)
-    return day, [task.title for block in plan.blocks for task in block.tasks], warnings
+    text = content if isinstance(content, str) else json.dumps(content)
+    first = read_days(text, named, TODAY).plans[0]
+    return first.day, [task.title for task in first.plan.tasks], first.warnings
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 import json
-from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -11,8 +10,8 @@ from routines.plans.state import BlockState, TaskState
 from tests.routines.plan_import.read_state import minutes, read_state
 
 
-def read(text, day=None):
-    return read_state(text if isinstance(text, str) else json.dumps(text), day)
+def read(text):
+    return read_state(text if isinstance(text, str) else json.dumps(text))
 
 
 def test_keeps_what_is_said_about_blocks_and_tasks():
@@ -84,25 +83,6 @@ def test_tags_in_brackets_are_fields():
     assert [(task.title, task.task_type, task.priority) for task in plan.blocks[0].tasks] == [
         ("Tea", "social", "high"),
         ("Row", "wellness", "low"),
-    ]
-
-
-def test_takes_the_day_that_was_asked_for():
-    days = [
-        {"date": f"2027-01-1{n}", "time_blocks": [{"name": "Morning", "tasks": [f"Walk {n} km"]}]}
-        for n in (1, 2)
-    ]
-    plan = read({"days": days}, date(2027, 1, 12))
-    assert [task.title for task in plan.blocks[0].tasks] == ["Walk 2 km"]
-    assert plan.warnings[0] == "The file holds 2 days. Only the one for 2027-01-12 was imported."
-
-
-def test_warns_of_the_days_and_lists_that_it_leaves_out():
-    plan = read("# Monday\n## Morning\n- Tea\n## Shopping\n- Oats\n# Tuesday\n## Morning\n- Run")
-    assert [task.title for block in plan.blocks for task in block.tasks] == ["Tea"]
-    assert plan.warnings[:2] == [
-        "The text holds 2 days. Only “Monday” was imported.",
-        "“Shopping” was left out: it has no times and names no part of the day.",
     ]
 
 

@@ -1,16 +1,15 @@
-import io
 import json
 
 import pytest
 
 from holistic.errors import Invalid, TooLarge
-from routines.plan_import.importing import read_upload
+from tests.routines.plan_import.read_state import read_days
 
 TEA = "## Morning\n- Tea\n"
 
 
 def read(text):
-    return read_upload(io.BytesIO(text.encode()), None)[0]
+    return read_days(text).plans[0].plan
 
 
 def nested(blocks=1, tasks=1):

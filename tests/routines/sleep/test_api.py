@@ -25,7 +25,8 @@ def add(api, start, end, **more):
 def test_importing_twice_adds_nothing(api):
     first, stored = upload(api, "sleep", OURA), list(Sleep.objects.order_by("pk").values())
     again = upload(api, "sleep", OURA)
-    assert first["result"] == {"source": "oura", "nights": 2, "naps": 1, "added": 3, "updated": 0}
+    counts = {"source": "oura", "nights": 2, "naps": 1, "added": 3, "updated": 0}
+    assert first["result"].items() > counts.items()
     assert again["result"] == first["result"] | {"added": 0}
     assert list(Sleep.objects.order_by("pk").values()) == stored
     assert listed(api) == EXPECTED
@@ -36,19 +37,41 @@ def test_several_devices_give_one_set_of_sleeps(api, ada):
         upload(api, "sleep", content)
     assert listed(api) == EXPECTED
     figures = [(s.minutes_asleep, s.score) for s in recent_sleep(ada, date(2027, 3, 28))]
-    assert figures == [(440, 81), (30, None), (401, 47)]
+    assert figures == [(440, 81), (25, None), (401, 47)]
     sleeps = recent_sleep(ada, date(2027, 3, 30))
     reasons = [choose_readiness(date(2027, 3, n), None, [], sleeps).reason for n in (27, 29, 30)]
     assert [reason.partition("score is ")[2] for reason in reasons] == ["81.", "47.", ""]
 
 
-def test_one_bad_row_stores_nothing(api):
+def test_one_bad_row_is_named_in_the_result(api):
     job = upload(api, "sleep", PLAIN + "2027-03-29 07:00,2027-03-28 23:00")
-    assert job["status"] == "failed"
-    assert job["error"]["errors"]["file"] == [
-        "Row 5: The sleep from 2027-03-29 07:00 to 2027-03-28 23:00 ends before it starts."
+    assert job["result"]["left_out"] == [
+        "Row 5 was left out: the sleep from 2027-03-29 07:00 to 2027-03-28 23:00 ends before it "
+        "starts."
     ]
-    assert listed(api) == []
+    assert listed(api) == EXPECTED
+
+
+def test_a_corrected_record_replaces_its_own_sources_and_no_other(api, ada):
+    def after(content):
+        updated = upload(api, "sleep", content)["result"]["updated"]
+        return updated, listed(api)[0][1][11:16]
+
+    assert after(PLAIN) == (0, "07:00")
+    night = ada.sleeps.earliest("starts_at").pk
+    shorter = "start,end\n2027-03-26 23:20,2027-03-27 05:30"
+    assert after(shorter) == (1, "05:30")
+    assert ada.sleeps.get(pk=night).minutes_asleep == 370
+    assert after(FITBIT)[1] == "07:00"
+    assert after(shorter) == after(FITBIT) == (0, "07:00")
+    assert after(FITBIT.replace("7:00AM", "6:00AM").replace('"440"', '"380"')) == (1, "06:00")
+
+
+def test_a_marked_nap_stays_a_nap_on_a_day_with_no_night(api):
+    upload(api, "sleep", "start,end,nap\n2027-01-11 14:00,2027-01-11 15:10,true")
+    add(api, "12T00:00", "12T07:00")
+    add(api, "10T23:00", "10T23:30")
+    assert [is_nap for *_, is_nap in listed(api)] == [False, True, False]
 
 
 def test_the_form_can_give_the_zone_and_date_order(api):

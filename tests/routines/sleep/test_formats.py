@@ -6,8 +6,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from holistic.errors import Invalid, TooLarge
-from routines.sleep import from_apple_health, from_table
-from routines.sleep.formats import read_sleep
+from routines.sleep import from_table, stages
+from routines.sleep.columns import SleepColumns
+from routines.sleep.formats import SleepReader
 from routines.sleep.merge_records import merge
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -84,8 +85,13 @@ APPLE_ZIP = zipped({"health/export_cda.xml": "<a/>" * 999, "health/Exportar.xml"
 
 
 def read(content, **options):
+    return read_naming(content, **options)[0]
+
+
+def read_naming(content, **options):
     content = content.encode() if isinstance(content, str) else content
-    return merge(read_sleep(io.BytesIO(content), BERLIN, **options), BERLIN)
+    reader = SleepReader(BERLIN, SleepColumns(**options))
+    return merge(reader.read(io.BytesIO(content)), BERLIN), reader.left_out.named()
 
 
 def local(sleeps):
@@ -101,12 +107,12 @@ def local(sleeps):
 @pytest.mark.parametrize(
     ("content", "source", "asleep", "scores"),
     [
-        (PLAIN, "file", [None, None, None], [None] * 3),
-        (RESAVED, "file", [None, None, None], [None] * 3),
-        (FITBIT, "fitbit", [440, None, 401], [None] * 3),
+        (PLAIN, "file", [475, 30, 430], [None] * 3),
+        (RESAVED, "file", [475, 30, 375], [None] * 3),
+        (FITBIT, "fitbit", [440, 30, 401], [None] * 3),
         (OURA, "oura", [440, 25, 401], [81, None, 47]),
-        (APPLE, "apple_health", [440, 30, None], [None] * 3),
-        (APPLE_ZIP, "apple_health", [440, 30, None], [None] * 3),
+        (APPLE, "apple_health", [440, 30, 430], [None] * 3),
+        (APPLE_ZIP, "apple_health", [440, 30, 430], [None] * 3),
     ],
     ids=["plain", "re-saved", "fitbit", "oura", "apple", "apple zip"],
 )
@@ -142,8 +148,8 @@ OURA_NIGHT = dict(zip(("bedtime_start", "bedtime_end"), NIGHT, strict=True))
             f"26400,1,2,{BOTH},44",
             ("oura", 440, 44),
         ),
-        (json.dumps({"data": [{**OURA_NIGHT, "readiness": {"score": 44}}]}), ("oura", None, 44)),
-        (f"start,end,total sleep duration\n{BOTH},7.5", ("file", None, None)),
+        (json.dumps({"data": [{**OURA_NIGHT, "readiness": {"score": 44}}]}), ("oura", 475, 44)),
+        (f"start,end,total sleep duration\n{BOTH},7.5", ("file", 450, None)),
     ],
     ids=["fitbit with meals", "takeout", "oura trends", "oura api", "hours"],
 )
@@ -162,23 +168,16 @@ def test_a_stated_order_settles_ambiguous_dates():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (PLAIN + "2027-03-29 07:00,2027-03-28 23:00", "Row 5: .* ends before it starts"),
-        (PLAIN + "2027-03-29 07:00,2027-03-30 23:00", "Row 5: .* more than 24 hours"),
-        (PLAIN + "2027-03-29,2027-03-30", "Row 5: '2027-03-29' has no time of day"),
-        (PLAIN + "2027-03-29 07:00,", "Row 5: The end is empty"),
-        (PLAIN + "0001-01-01 00:00,0001-01-01 05:00", "Row 5: The year must be"),
         ("start,end\n03/04/2027 01:00,03/04/2027 08:00", "in row 2 is ambiguous"),
-        (OURA.replace(",81", ",181"), "Row 2: The readiness score, 181"),
-        (OURA.replace("26400", "long"), "Row 2: 'long', .* is not a number"),
-        ("start,steps\n2027-03-29 07:00,5", "no “end” column"),
+        ("start,steps\n2027-03-29 07:00,5", "an “end” column. The file has: 'start', 'steps'"),
         ("name,age\nAda,36", "No row names a “start” and an “end” column"),
         ("start,end\n", "holds no sleep"),
-        (b"\x89PNG\r\n\x1a\n\xff", "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\xff", "kind of file"),
         ("<html></html>", "not an Apple Health export"),
         (APPLE[:-20], "Line 11: The XML is broken: it is cut off"),
         (
             export(record("Asleep", "27 02:00:00 +0100", "27 01:00:00 +0100")),
-            "Line 4: .* ends before",
+            "no sleep. Line 4 was left out: .* ends before",
         ),
         (export("&big;", dtd='<!ENTITY big "text">'), "declares entities"),
         (export("&big;"), "undefined entity"),
@@ -208,7 +207,7 @@ def test_what_expands_too_far_is_refused(make, cause):
 
 
 def test_repeated_records_do_not_count_towards_the_limit(monkeypatch):
-    monkeypatch.setattr(from_apple_health, "MAX_RECORDS", 3)
+    monkeypatch.setattr(stages, "MAX_RECORDS", 3)
     assert local(read(export(ONE_NIGHT * 50))) == EXPECTED[:1]
     days = (record("Asleep", f"{n} 01:00:00 +0100", f"{n} 07:00:00 +0100") for n in range(10, 20))
     with pytest.raises(TooLarge, match="more than 3 separate spells"):
@@ -235,3 +234,41 @@ def test_a_table_has_a_limit_of_records(monkeypatch):
     assert local(read(PLAIN)) == EXPECTED
     with pytest.raises(TooLarge, match="more than 3 sleep records"):
         read(PLAIN + f"{BOTH}\n" * 100)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2027-03-29 23:00,1970-01-01 01:00", "ends before it starts"),
+        ("2027-03-29 23:00,2027-03-31 01:00", "more than 24 hours"),
+        ("2027-03-29,2027-03-30", "'2027-03-29' has no time of day"),
+        ("Total,", "it has no end"),
+        ("Average,07:00", "'Average' is not a date"),
+        ("0001-01-01 00:00,0001-01-01 05:00", "the year must be"),
+    ],
+)
+def test_a_bad_row_is_named_and_the_rest_are_read(row, cause):
+    sleeps, [named] = read_naming(PLAIN + row)
+    assert local(sleeps) == EXPECTED
+    assert named.startswith("Row 5 was left out: ")
+    assert cause in named
+
+
+def test_a_bad_figure_costs_only_itself():
+    sleeps, named = read_naming(OURA.replace(",81", ",181").replace("26400", "long"))
+    assert local(sleeps) == EXPECTED
+    assert (sleeps[0].record.minutes_asleep, sleeps[0].record.score) == (475, None)
+    assert [each.partition(" was")[0] for each in named] == [
+        *("Row 4", "Row 6", "Row 2: the time asleep", "Row 2: the readiness score")
+    ]
+
+
+def test_an_hour_from_a_watch_does_not_discard_the_night_in_bed():
+    [night] = read(
+        export(
+            record("InBed", "26 23:00:00 +0100", "27 07:00:00 +0100")
+            + record("AsleepCore", "26 23:20:00 +0100", "27 00:20:00 +0100")
+            + record("Awake", "27 00:20:00 +0100", "27 00:30:00 +0100")
+        )
+    )
+    assert (night.record.span.minutes, night.record.minutes_asleep) == (480, 470)

@@ -41,7 +41,7 @@ def add(member, start, end):
     return add_sleep(member=member, start=span.start, end=span.end)
 
 
-def store(member, spans, before_write=lambda number: None):
+def store(member, spans, before_write=lambda number: None, source="oura"):
     """`before_write` is called between transactions, those of tidying included."""
     numbers = count(1)
 
@@ -51,7 +51,7 @@ def store(member, spans, before_write=lambda number: None):
         with member_transaction(held):
             yield
 
-    records = [Record(hours(*span), "file") for span in spans]
+    records = [Record(hours(*span), source) for span in spans]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(importing, "member_transaction", writing)
         with importing_sleep(member, records, writing=writing) as changes:
@@ -66,11 +66,11 @@ def stored(member):
 @pytest.fixture
 def history(ada):
     """`FILE` lengthens the first of these, joins the next two, and adds three more."""
-    return [add(ada, *span) for span in [(0, 6), (24, 26), (28, 30), (240, 246)]]
+    return [add(ada, *span) for span in [(0, 6), (24, 25.5), (28, 30), (240, 246)]]
 
 
 FILE = [(0, 7), (25, 29), (48, 54), (60, 61), (72, 78)]
-BEFORE = [(hours(0, 6), False), (hours(24, 26), True), (hours(28, 30), False)]
+BEFORE = [(hours(0, 6), False), (hours(24, 25.5), True), (hours(28, 30), False)]
 AFTER = [(hours(*span), span == (60, 61)) for span in [(0, 7), (24, 30), *FILE[2:]]]
 BEFORE, AFTER = ([*each, (hours(240, 246), False)] for each in (BEFORE, AFTER))
 
@@ -183,8 +183,8 @@ def test_merging_day_by_day_agrees_with_merging_everything(ada, seed):
     chance = random.Random(seed)
     starts = [chance.randrange(1_000) / 4 for _ in range(40)]
     spans = [(start, start + chance.choice([0.25, 1, 2, 7, 20])) for start in starts]
-    for span in spans[:30]:
-        add(ada, *span)
+    for number, span in enumerate(spans[:30]):
+        store(ada, [span], source=f"device {number}")
     store(ada, spans[30:])
     whole = merge([Record(hours(*span), "file") for span in spans], ada.zone)
     assert stored(ada) == [(sleep.record.span, sleep.is_nap) for sleep in whole]
