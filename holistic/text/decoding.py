@@ -16,7 +16,7 @@ _NOT_ASCII = bytes(range(128, 256))
 
 def decode(content: bytes) -> str:
     """UTF-8, Windows-1252, or whatever a byte-order mark names. The mark is dropped."""
-    return _decoded(content).unicode_markup or ""
+    return (content and _decoded(content).unicode_markup) or ""
 
 
 def text_of(file: IO[bytes], check: Callable[[], object]) -> io.TextIOWrapper:

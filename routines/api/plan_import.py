@@ -13,7 +13,7 @@ from routines.plans.schemas import PlanDocument
 
 
 class ImportedPlan(PlanDocument):
-    left_out: list[str]
+    left_out: list[str] | None = Field(None, description="Only if something was.")
     days: list[PlanDocument] | None = Field(None, description="Only for a file of several days.")
 
 

@@ -24,6 +24,7 @@ MAX_EMBEDDED_TEXTS = 5
 # Text pasted from a page or a terminal, where neither JSON nor Markdown sees the structure.
 _WIDE_SPACE = re.compile(r"[^\S\t-\r ]")
 _COLOUR_CODE = re.compile(r"(?:\x1b|\\{1,4}u001[bB])\[[\d;]*m")
+_COMMENT = re.compile(r"^[ \t]*//.*", re.MULTILINE)
 _MARKUP = re.compile(r"\s*<(?:[?!]\w|html|body|div|h\d|[uo]l|table|p>)", re.IGNORECASE)
 
 
@@ -98,7 +99,10 @@ def _texts_in(value: Any, depth: int = 0) -> Iterator[str]:
 
 def _dates_around(text: str, found: list[FoundJson], *, has_one_plan: bool) -> list[FoundDate]:
     """The dates in the words that lead up to the JSON, and in the objects around the plan."""
-    dates = dates_of_text(text[: min(found[0].start, MAX_MARKDOWN_CHARACTERS)])
+    lead = text[: min(found[0].start, MAX_MARKDOWN_CHARACTERS)]
+    # A date that a comment only mentions is that of the export.
+    in_words = dates_of_text(_COMMENT.sub("", lead))
+    dates = [d for d in dates_of_text(lead) if d.certainty is Certainty.STATED or d in in_words]
     dates += [day for each in found for day in dates_of_object(each.value)]
     if has_one_plan:
         return dates

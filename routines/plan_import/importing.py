@@ -13,13 +13,14 @@ from holistic.tables.rows import Check
 from holistic.text.decoding import NOT_TEXT, decode
 from routines.plan_import.choose_date import day_in_file, other_days_warning
 from routines.plan_import.day_picker import DayInFile, DayPicker
+from routines.plan_import.days_by_date import days_by_date
 from routines.plan_import.find_dates import labelled_dates
 from routines.plan_import.formats import read_plan
 from routines.plan_import.from_prose import extract_plan
 from routines.plan_import.lines import LONGEST_LABEL
 from routines.plan_import.normalize import normalize
 from routines.plan_import.parsed_plan import ParsedPlan, Unreadable
-from routines.plan_import.several_days import DatedPlan, SeveralDays, split_by_task_dates
+from routines.plan_import.several_days import DatedPlan, SeveralDays
 from routines.plans.state import PlanState
 from routines.profiles.archetypes import find_archetype
 
@@ -55,7 +56,7 @@ def read_upload(
             plan, reply = _by_model(text, f"This could not be read as a plan: {error}.")
     if plan is None or pickers[0].days:
         plans = SeveralDays(pickers[0].days, read, left_out).plans(named, today)
-    elif len(parts := split_by_task_dates(plan)) > 1:
+    elif parts := days_by_date(text, plan):
         days = [DayInFile(written[:LONGEST_LABEL], labelled_dates(written)) for written in parts]
         plans = SeveralDays(days, list(parts.values()).__getitem__, left_out).plans(named, today)
     else:

@@ -35,7 +35,8 @@ def plans_imported(job: Job) -> dict[str, Any] | None:
     made = plans_made(job)
     if made and "days" in made:
         made = made["days"][0] | {"days": made["days"]} if made["days"] else None
-    return made and made | {"left_out": (job.reference or {}).get("left_out", [])}
+    left_out = (job.reference or {}).get("left_out")
+    return made | {"left_out": left_out} if made and left_out else made
 
 
 @job("routines.import_plan", result=plans_imported)

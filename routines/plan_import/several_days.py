@@ -11,9 +11,9 @@ from holistic.tables import LeftOut
 from routines.common.weekdays import weekday_named
 from routines.plan_import.choose_date import day_in_file
 from routines.plan_import.day_picker import DayInFile
-from routines.plan_import.find_dates import Certainty, FoundDate, is_on, labelled_dates
+from routines.plan_import.find_dates import Certainty, FoundDate, is_on
 from routines.plan_import.labels import day_named
-from routines.plan_import.parsed_plan import ParsedItem, ParsedPlan, Unreadable
+from routines.plan_import.parsed_plan import ParsedPlan, Unreadable
 
 MAX_DAYS = 62
 
@@ -111,22 +111,6 @@ class SeveralDays:
             return own.dates
         nearest = min(readings, key=lambda day: abs(day - min(sure[0])))
         return [replace(first, core=nearest.isoformat())]
-
-
-def split_by_task_dates(plan: ParsedPlan) -> dict[str, ParsedPlan]:
-    """For a table with a date beside its tasks. An empty cell repeats the one above."""
-    days: dict[str, ParsedPlan] = {}
-    written = ""
-    for block in plan.blocks:
-        parts: dict[str, ParsedItem] = {}
-        for task in block.tasks:
-            written = task.fields.get("date") or block.fields.get("date") or written
-            parts.setdefault(written, replace(block, tasks=[])).tasks.append(task)
-        for text, part in parts.items():
-            days.setdefault(text, replace(plan, blocks=[], dates=[])).blocks.append(part)
-    cores = [[found.core for found in labelled_dates(text)][:1] for text in days]
-    are_apart = all(core and core[0] for core in cores) and len({*map(tuple, cores)}) == len(days)
-    return days if are_apart else {}
 
 
 def _is_dated(day: DayInFile) -> bool:

@@ -46,7 +46,7 @@ class SleepColumns:
             return (column_key(name),) if name else usual
 
         units = {**PLAIN.asleep, **layout.asleep}
-        asleep = chosen(self.asleep_column, tuple(layout.asleep))
+        asleep = chosen(self.asleep_column, (*layout.asleep, *PLAIN.asleep))
         return replace(
             layout,
             start=chosen(self.start_column, layout.start),

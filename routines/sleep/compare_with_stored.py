@@ -14,7 +14,7 @@ from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep
 from routines.sleep.merge_records import MergedSleep, Record, merge
 from routines.timing.local_time import Span
-from routines.timing.nights_and_naps import LONGEST_WAKING
+from routines.timing.nights_and_naps import LONGEST_WAKING, MIN_NIGHT_MINUTES
 
 FIELDS = ["starts_at", "ends_at", "day", "is_nap", "minutes_asleep", "score", "source", "parts"]
 # A stored day is in the zone that the member had then.
@@ -95,7 +95,9 @@ def _corrects(new: Record, old: Record) -> bool:
         return False
     shared = min(new.span.end, old.span.end) - max(new.span.start, old.span.start)
     longer = max(each.span.end - each.span.start for each in (new, old))
-    return new.span.start == old.span.start or 2 * shared > longer
+    is_inside = old.span.start < new.span.start and new.span.end < old.span.end
+    is_night_inside = is_inside and new.span.minutes >= MIN_NIGHT_MINUTES
+    return new.span.start == old.span.start or 2 * shared > longer or is_night_inside
 
 
 def _stored_near(member: Member, span: Span, check: Check) -> list[tuple[UUID, MergedSleep]]:

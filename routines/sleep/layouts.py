@@ -39,7 +39,7 @@ class Layout:
     """Taken from the time in bed, in a file with neither."""
     zone: tuple[str, ...] = keys("timezone, time zone, tz")
     is_utc: bool = False
-    nap: tuple[str, ...] = keys("nap, is nap, isnap, type")
+    nap: tuple[str, ...] = keys("nap, is nap, isnap")
     stage: tuple[str, ...] = keys("stage, sleep stage, level, state, value, type")
     score: tuple[str, ...] = ()
     date: tuple[str, ...] = ()
@@ -57,6 +57,11 @@ _WHOOP_ZONE = keys(
 )
 _WHOOP_START = keys(
     "Sleep onset, Beginn des Schlafs, Premiers signes de sommeil, Inicio del sueño, Início do sono"
+)
+_WHOOP_ASLEEP = counted_in(
+    MINUTES,
+    "Asleep duration (min), Schlafdauer (Min.), Durée du sommeil (min), "
+    "Duración del sueño (min), Duração do sono (min)",
 )
 _GARMIN_DATE = keys("Sleep Score 7 Days, Sleep Score 4 Weeks, Sleep 7 Days, Sleep 4 Weeks")
 _SAMSUNG = "com.samsung.health.sleep."
@@ -103,17 +108,13 @@ LAYOUTS = (
     ),
     Layout(
         "whoop",
-        marks=_WHOOP_ZONE,
+        marks=(*_WHOOP_ZONE, *_WHOOP_ASLEEP),
         start=_WHOOP_START,
         end=keys(
             "Wake onset, Beginn des Aufwachens, Premiers signes de réveil, Inicio de la vigilia, "
             "Início da vigília"
         ),
-        asleep=counted_in(
-            MINUTES,
-            "Asleep duration (min), Schlafdauer (Min.), Durée du sommeil (min), "
-            "Duración del sueño (min), Duração do sono (min)",
-        ),
+        asleep=_WHOOP_ASLEEP,
         zone=_WHOOP_ZONE,
         nap=keys("Nap, Nickerchen, Sieste, Siesta, Sesta"),
     ),
@@ -187,7 +188,8 @@ LAYOUTS = (
 
 # Sleep as Android adds a column for each reading of each night, and a row for its noise.
 RAGGED = frozenset(keys("Sched"))
-NAP_WORDS = {"true", "yes", "y", "1", "1.0", "x", "nap", "late_nap", "wahr", "vrai", "verdadero"}
+NAP_WORDS = {"true", "yes", "y", "1", "1.0", "x", "nap", "wahr", "vrai", "verdadero"}
+NAP_TYPES = {"nap", "late_nap"}
 # Samsung Health numbers its stages.
 _STAGES = {
     "awake": re.compile(r"(hk\w+)?awake|wake|out of bed|40001"),

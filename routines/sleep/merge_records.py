@@ -69,7 +69,8 @@ def merge(
 def _combined(span: Span, parts: list[Record], is_nap: bool) -> Record:
     if len(parts) == 1:
         return parts[0]
-    longest_first = sorted(parts[::-1], key=lambda record: -record.span.minutes)
+    newest_first = parts[::-1]
+    longest_first = sorted(newest_first, key=lambda record: -record.span.minutes)
     measured = [record for record in longest_first if record.minutes_awake]
     score = next((record.score for record in longest_first if record.score is not None), None)
     recorded = _once(longest_first, lambda record: record.span.end - record.span.start)

@@ -12,7 +12,7 @@ from holistic.tables.dates import MAX_DATE_CHARS
 from holistic.tables.header_row import MissingColumn
 from holistic.tables.rows import NO_VALUE, Check, Number, quoted
 from routines.sleep.columns import SleepColumns, first_of
-from routines.sleep.layouts import INSIDE, NAP_WORDS, RAGGED, Layout, Unit, stage_named
+from routines.sleep.layouts import INSIDE, NAP_TYPES, NAP_WORDS, RAGGED, Layout, Unit, stage_named
 from routines.sleep.row_times import RowTimes, clock_in
 
 MOST_LISTED_NAPS = 50
@@ -110,7 +110,8 @@ def _sleep_row(row: Row, layout: Layout, *, is_nap: bool = False) -> SleepRow:
         return _cell(row, first_of(names, keys))
 
     def lengths(units: Mapping[str, Unit]) -> tuple[tuple[str, Unit, str], ...]:
-        return tuple((key, unit, text) for key, unit in units.items() if (text := _cell(row, key)))
+        present = (key for key in units if key in keys or INSIDE in key)
+        return tuple((key, units[key], text) for key in present if (text := _cell(row, key)))
 
     start, end = first(layout.start), first(layout.end)
     if "start_date" in keys and "end_date" in keys and clock_in(start) and clock_in(end):
@@ -125,7 +126,9 @@ def _sleep_row(row: Row, layout: Layout, *, is_nap: bool = False) -> SleepRow:
         counts_awake=not asleep,
         score=first(layout.score),
         stage=stage_named(first(layout.stage)),
-        is_nap=is_nap or first(layout.nap).casefold() in NAP_WORDS,
+        is_nap=is_nap
+        or first(layout.nap).casefold() in NAP_WORDS
+        or first(("type",)).casefold() in NAP_TYPES,
     )
 
 

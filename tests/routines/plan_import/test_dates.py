@@ -209,14 +209,8 @@ def test_of_several_days_the_named_one_is_read_or_else_the_first(content):
     assert (day, titles[0]) == (date(2026, 12, 20), "Swim")
 
 
-@pytest.mark.parametrize(
-    "tasks",
-    [
-        [task | {"date": f"2026-12-{19 + n}"} for n, task in enumerate(TIMED)],
-        f"Date: 19 December 2026\n{TASKS}\nDate: 20 December 2026\n## Morning\n- 7:00-8:00 Swim",
-    ],
-)
-def test_tasks_of_several_dates_are_never_run_together_in_silence(tasks):
+def test_tasks_of_several_dates_are_never_run_together_in_silence():
+    tasks = [TIMED[0], *(task | {"date": f"2026-12-{19 + n}"} for n, task in enumerate(TIMED))]
     with pytest.raises(Invalid, match="different dates"):
         read(tasks)
     assert read(tasks, DAY)[2] == [

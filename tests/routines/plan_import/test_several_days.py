@@ -26,6 +26,7 @@ def firsts(text, named=None):
     "text",
     [
         DATED,
+        f"Date: 10 March 2027\n## Morning\n{ROW}\nDate: 11 March 2027\n## Evening\n{YOGA}",
         f"# Wednesday\n{ROW}# Thursday\n{YOGA}",
         f"**Day 1**\n{ROW}\n**Day 2**\n{YOGA}",
         "| Date | Time | Task |\n|-|-|-|\n| 2027-03-10 | 7:00-7:30 | Row |\n"

@@ -38,7 +38,7 @@ def test_a_time_past_twelve_with_pm_does_not_put_the_afternoon_in_the_night():
 
 def test_a_time_in_a_tasks_own_words_starts_no_other():
     text = "- 7:00-8:00 Gym, 7:30 sauna\n- 9:00 Call Bo, 9:30 at the latest\n- 1000 steps"
-    assert len(read_state(text).tasks()) == 3
+    assert len(list(read_state(text).tasks())) == 3
 
 
 def test_a_summary_with_times_is_named_as_left_out():
