@@ -50,6 +50,11 @@ def older_plan(text: str) -> Request:
     return upload(f"{ADA}/routine/import", "plan.txt", text, date=next(_FREE_DAYS))
 
 
+def older_days(days: int) -> Request:
+    text = "".join(f"# Day {number}\n{MORNING}" for number in range(1, days + 1))
+    return upload(f"{ADA}/routine/import", "plan.txt", text, date="2045-01-01", replace="true")
+
+
 def json_plan(blocks: int = 1, tasks: int = 1, size: int = 0) -> Request:
     listed = [{"title": f"Errand {n}"} for n in range(tasks)]
     parts = [{"block_name": f"Part {n}", "tasks": listed} for n in range(blocks)]
@@ -89,6 +94,7 @@ TRIALS = [
     Trial("A plan's file", 1, lambda n: json_plan(size=n * MB)),
     Trial("A plan in Markdown", 100_000, markdown_plan),
     Trial("Its lines", 3_000, lambda n: older_plan(MORNING + "Go.\n" * (n - 4))),
+    Trial("Days in a plan's file", 62, older_days),
     Trial("Blocks in an imported day", 40, lambda n: json_plan(blocks=n)),
     Trial("Tasks in an imported day", 300, lambda n: json_plan(tasks=n)),
 ]

@@ -104,8 +104,9 @@ def test_the_estimate_is_a_job(api):
 def test_the_export_keeps_formulas_as_text_and_numbers_as_numbers(api):
     run = run_of(dataset_of(("=1+1", "@SUM(A1)", "Mild"), header=LABELLED), seed_with(points="-2"))
     answer = api.get(f"/api/runs/{run.pk}/verdicts?format=csv")
-    [row] = csv.DictReader(io.StringIO(answer.getvalue().decode("utf-8-sig")))
-    assert answer.getvalue().startswith(b"\xef\xbb\xbf")
+    text = answer.getvalue().decode()
+    assert text.startswith("\ufeffsubject,")
+    [row] = csv.DictReader(io.StringIO(text[1:]))
     assert answer["Content-Type"] == "text/csv; charset=utf-8"
     assert (row["subject"], row["evidence"], row["SCORE"]) == ("'=1+1", "'@SUM(A1)", "-2")
 

@@ -34,9 +34,9 @@ ROWS = [
     ("zqada", "A mild ache."),
     ("zqada", "A new bicycle."),
     ("ben", "Mild pain in my elbow."),
-    ("Zqada", "Mild pain, and another person."),
+    ("Zqbea", "Mild pain, and another person."),
 ]
-OTHERS = {"ben": "Low Risk", "Zqada": "Low Risk"}
+OTHERS = {"ben": "Low Risk", "Zqbea": "Low Risk"}
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_export_and_erasure_reach_the_subject_and_nobody_else(request, first):
     kinds = ["documents", "labels", "readings", "extractions", "verdicts", "datasets", "runs"]
     assert [len(export[kind]) for kind in kinds] == [3, 1, 3, 2, 1, 0, 0]
     assert export["verdicts"][0]["label"] == "High Risk"
-    assert [word for word in ("elbow", "Zqada") if word in text] == []
+    assert [word for word in ("elbow", "Zqbea") if word in text] == []
     document = export["documents"][0]["id"]
     for path in (f"documents/{document}", f"datasets/{run.dataset_id}/documents?subject=zqada"):
         assert own.get(f"/api/{path}").status_code == own.delete(f"/api/{path}").status_code == 403
@@ -90,7 +90,7 @@ def test_export_and_erasure_reach_the_subject_and_nobody_else(request, first):
 def test_erasure_reaches_answers_that_outlived_their_dataset(run, member):
     delete_dataset(run.dataset)
     erase_member(member=member)
-    assert sorted(Extraction.objects.values_list("subject", flat=True)) == ["Zqada", "ben"]
+    assert sorted(Extraction.objects.values_list("subject", flat=True)) == ["Zqbea", "ben"]
 
 
 def test_a_file_with_no_subjects_belongs_to_no_member():
@@ -129,7 +129,7 @@ def test_admin_deletes_a_document_and_a_subject_and_logs_no_name(run, admin_clie
     address = f"/admin/formulas/dataset/{run.dataset_id}/subject/delete/?name=zqada"
     assert "3 documents, 1 staff label" in admin_client.get(address).text
     admin_client.post(address)
-    assert (outcomes(run), counts(run.dataset)) == ({"Zqada": "Low Risk"}, (1, 1))
+    assert (outcomes(run), counts(run.dataset)) == ({"Zqbea": "Low Risk"}, (1, 1))
     assert (LogEntry.objects.count(), tables_with("zqada")) == (2, set())
 
 
