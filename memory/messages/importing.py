@@ -16,6 +16,7 @@ from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.safety.models import Referral
+from holistic.text.decoding import decode
 from holistic.text.lenient import Lenient, lowered
 from memory.messages.embeddings import EMBEDDING_BATCH, stored_embeddings
 from memory.messages.screening import concerns_in, recent, refer_all
@@ -78,7 +79,7 @@ def queue_import(*, actor: Actor, member: Member, file: "File[Any]") -> Job:
 @job("memory.import_messages")
 def import_messages(job_context: JobContext, request: MessageImportRequest) -> dict[str, int]:
     with job_context.upload() as file:
-        given = MessageImport.model_validate_json(file.read()).messages
+        given = MessageImport.model_validate_json(decode(file.read())).messages
     member, now = job_context.member, timezone.now()
     new = _new_rows(member, given)
     found = concerns_in(recent(new, now), job_context.check)

@@ -70,12 +70,12 @@ def tasks_on_line(text: str) -> list[str]:
         return [text]
     tasks, begun = [], 0
     for cut, following in zip(cuts, [*cuts[1:], None], strict=True):
-        line = split_line(text[cut.end() : following.start() if following else None])
+        line = split_line(part := text[cut.end() : following.start() if following else None])
         if not line.span or not line.title or role_of(line.title) or last.holds_start_of(line.span):
             continue
         before = split_line(text[begun : cut.start()])
         # "7:00 Run, 7:30 at the latest" is one.
-        is_set_apart = line.span.end or not _GOES_ON.match(line.title)
+        is_set_apart = line.span.end or (range_at(part) and not _GOES_ON.match(line.title))
         if before.span and before.title and is_set_apart:
             tasks.append(text[begun : cut.start()])
             begun, last = cut.end(), line.span

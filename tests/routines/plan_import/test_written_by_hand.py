@@ -37,7 +37,8 @@ def test_a_time_past_twelve_with_pm_does_not_put_the_afternoon_in_the_night():
 
 
 def test_a_time_in_a_tasks_own_words_starts_no_other():
-    text = "- 7:00-8:00 Gym, 7:30 sauna\n- 9:00 Call Bo, 9:30 at the latest\n- 1000 steps"
+    text = "- 7:00-8:00 Gym, 7:30 sauna, for the low score (0.45)\n"
+    text += "- 9:00 Call Bo, 9:30 at the latest\n- 1000 steps"
     assert len(list(read_state(text).tasks())) == 3
 
 
