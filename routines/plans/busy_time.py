@@ -6,12 +6,9 @@ from zoneinfo import ZoneInfo
 
 from holistic.accounts.models import Member
 from routines.calendars.queries import busy_times
-from routines.common.choices import EventKind
 from routines.constraints.queries import limits_for
-from routines.plans.making_room import Busy, Surroundings
+from routines.plans.making_room import WITH_MEALS, Busy, Surroundings
 from routines.timing.local_time import Span, local_instant
-
-WITH_MEALS = {EventKind.WORK, EventKind.TRAVEL}
 
 
 def surroundings(member: Member, day: date, tz: ZoneInfo, now: datetime) -> Surroundings:

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from routines.common.choices import Origin
+from routines.common.choices import EventKind, Origin
 from routines.plans.state import BlockState, PlanState, TaskState
-from routines.plans.task_words import is_meal
+from routines.plans.task_words import is_meal, is_own_meal, meals_named
 from routines.timing.free_time import free_spans
 from routines.timing.local_time import MINUTE, Span
 
@@ -16,6 +16,7 @@ STEP = 5 * MINUTE
 # Farther than this, a meal or a suggestion no longer suits the hour that it was chosen for.
 REACH = timedelta(hours=2)
 WHOLE_DAY = timedelta(hours=25)
+WITH_MEALS = {EventKind.WORK, EventKind.TRAVEL}
 
 
 class Busy(NamedTuple):
@@ -63,6 +64,14 @@ def gives_way(task: TaskState, to: TaskState) -> bool:
 
 def meet(one: TaskState, other: TaskState) -> bool:
     return bool(one.id != other.id and one.span and other.span and one.span.overlaps(other.span))
+
+
+def drop_doubled_meals(state: PlanState, task: TaskState) -> None:
+    """A lunch of the member's own takes the place of the planned one."""
+    named = meals_named(task.title) if is_own_meal(task) else []
+    for other in list(state.tasks()):
+        if other.origin == Origin.MEAL and other.role in named and is_untouched(other):
+            state.block_of(other.id).tasks.remove(other)
 
 
 def push_aside(state: PlanState, task: TaskState, around: Surroundings) -> None:

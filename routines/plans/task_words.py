@@ -2,10 +2,24 @@
 
 import re
 
-from routines.common.choices import TaskType
+from routines.common.choices import Meal, Origin, TaskType
 from routines.plans.state import TaskState
 
 _MEAL = re.compile(r"\b(breakfast|brunch|lunch|dinner|supper|snack|meal|eat)\b", re.IGNORECASE)
+MEAL_NAMES: dict[str, re.Pattern[str]] = {
+    Meal.BREAKFAST: re.compile(r"\b(breakfast|brunch)\b", re.IGNORECASE),
+    Meal.LUNCH: re.compile(r"\b(lunch|brunch|luncheon)\b", re.IGNORECASE),
+    Meal.DINNER: re.compile(r"\b(dinner|supper)\b", re.IGNORECASE),
+}
+_ABOUT_A_MEAL = re.compile(
+    r"\b(after|before|post|pre|prep\w*|pack\w*|plan\w*|buy|book|cook|shop\w*|log|track|walk"
+    r"|stroll)\b",
+    re.IGNORECASE,
+)
+_LESS_THAN_A_MEAL = re.compile(
+    r"\b(water|drink|hydrat\w*|tea|coffee|juice|shake|snack|fruit|groceries|diary)\b", re.IGNORECASE
+)
+SHORTEST_MEAL = 15
 _MEDICATION = re.compile(
     r"\b(medications?|medicines?|meds|pills?|capsules?|doses?|insulin|inhalers?|injections?"
     r"|antibiotics?|antidepressants?|antihistamines?|painkillers?|vitamins?|supplements?"
@@ -19,6 +33,24 @@ _ERRAND = re.compile(r"\b(buy|order|collect|pick up|refill|renew|ask|call|review
 
 def is_meal(task: TaskState) -> bool:
     return task.task_type == TaskType.NUTRITION or bool(_MEAL.search(task.title))
+
+
+def meals_named(title: str) -> list[str]:
+    if _ABOUT_A_MEAL.search(title):
+        return []
+    return [meal for meal, name in MEAL_NAMES.items() if name.search(title)]
+
+
+def is_own_meal(task: TaskState) -> bool:
+    """Whether a task of the member's own can stand in for breakfast, lunch or dinner."""
+    if task.origin in (Origin.MEAL, Origin.SUGGESTION) or task.is_medication:
+        return False
+    if not task.span or task.span.minutes < SHORTEST_MEAL or task.task_type == TaskType.EXERCISE:
+        return False
+    is_less = any(
+        words.search(task.title) for words in (_ABOUT_A_MEAL, _LESS_THAN_A_MEAL, _MEDICATION)
+    )
+    return bool(meals_named(task.title)) or (task.task_type == TaskType.NUTRITION and not is_less)
 
 
 def names_medication(title: str) -> bool:

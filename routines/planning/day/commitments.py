@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from routines.common.choices import Anchor, Origin, Priority
-from routines.planning.day.meal_times import meal_gaps
-from routines.planning.day.set_times import set_times, warn_about_dose, warn_of_no_dose
+from routines.common.choices import Anchor, EventKind, Meal, Origin, Priority
+from routines.planning.day.meal_times import APPOINTMENT, meal_gaps
+from routines.planning.day.set_times import (
+    set_times,
+    warn_about_dose,
+    warn_of_no_dose,
+    warn_of_passed_dose,
+)
 from routines.planning.day.situation import Commitment
 from routines.planning.day.timetable import HOUR, Timetable
 from routines.planning.day.weeks import Week, comfortable, window_of
 from routines.plans.state import TaskState
+from routines.plans.task_words import meals_named
 from routines.timing.gaps import Gap, common, holds, nearest, without
 from routines.timing.local_time import clock_text
 
@@ -17,6 +23,14 @@ from routines.timing.local_time import clock_text
 ANCHOR_REACH = 90
 # One that was this near to where it belongs stays there when the day's hours move.
 NEAR_ENOUGH = HOUR
+# The most that a break at work has room for, besides its meal.
+REST_OF_A_BREAK = 30
+
+
+def may_lie_in_work(each: Commitment) -> bool:
+    """A meal of their own, or something short that follows a meal."""
+    follows_a_meal = each.anchor in tuple(Meal) and each.minutes <= REST_OF_A_BREAK
+    return follows_a_meal or bool(meals_named(each.title))
 
 
 class Commitments:
@@ -60,7 +74,7 @@ class Commitments:
             return False
         if not each.times_per_week:
             return True
-        room = common(day.free(keeping=True), window_of(each, day))
+        room = common(self._room(each, keeping=True), window_of(each, day))
         return self.week.is_due(each, has_room=bool(nearest(0, each.minutes, room)))
 
     def _settled(self, each: Commitment) -> list[int]:
@@ -85,17 +99,30 @@ class Commitments:
             elif each.at is None:
                 if not self._keep(each, [window]):
                     self._in_window(each, [window])
-            elif each.is_medication or holds(self._free_but_for_doses(), window):
+            elif each.is_medication or holds(self._free_but_for_doses(each), window):
                 self._book(each, window)
             else:
                 at = clock_text(day.instant(window[0]), day.tz)
                 self._cannot(each, f"can't be at {at}, which is {self._obstacle(window)}")
 
-    def _free_but_for_doses(self) -> list[Gap]:
+    def _blocked(self, each: Commitment) -> list[Gap]:
+        day, busy = self.day, self.day.busy
+        if not may_lie_in_work(each):
+            return day.blocked(busy)
+        shifts = [
+            e for e in busy.events if e.kind == EventKind.WORK and e.span.minutes >= APPOINTMENT
+        ]
+        others = (e.span for e in (*busy.events, *busy.all_day) if e not in shifts)
+        return [*day.near([*others, *busy.commutes]), *day.naps]
+
+    def _room(self, each: Commitment, *, keeping: bool = False) -> list[Gap]:
+        return without(self.day.awake(keeping=keeping), self._blocked(each))
+
+    def _free_but_for_doses(self, each: Commitment) -> list[Gap]:
         """A dose can be taken in the middle of anything."""
         day = self.day
         others = [day.where(task) for task in day.tasks if task.span and not task.is_medication]
-        return without([(day.wake, day.bed)], [*day.blocked(day.busy), *others])
+        return without([(day.wake, day.bed)], [*self._blocked(each), *others])
 
     def _obstacle(self, gap: Gap) -> str:
         day, span = self.day, self.day.span(gap)
@@ -110,7 +137,8 @@ class Commitments:
 
     def _keep(self, each: Commitment, window: list[Gap]) -> bool:
         day = self.day
-        room = day.awake(keeping=True) if each.is_medication else day.free(keeping=True)
+        awake = without([(max(day.wake, day.now), day.bed)], day.naps)
+        room = awake if each.is_medication else self._room(each, keeping=True)
         for task in day.earlier:
             if task.commitment_id == each.id:
                 start = day.where(task)[0]
@@ -122,7 +150,7 @@ class Commitments:
 
     def _is_stranded(self, each: Commitment, start: int) -> bool:
         """Whether the day's hours have moved away from it."""
-        if not self.day.has_moved or each.is_medication:
+        if not self.day.has_moved or each.is_medication or meals_named(each.title):
             return False
         return abs(start - self.week.steady_start(each)) > NEAR_ENOUGH
 
@@ -131,12 +159,13 @@ class Commitments:
         if all(end - each.minutes < day.opens for _, end in window):
             self._too_late(each)
             return
-        meals = meal_gaps(self.meal_times, day.life.meals)
-        room = common(day.free(), window)
-        choices = [comfortable(each, day, room, meals), without(room, meals), room]
+        its_own = meals_named(each.title)
+        meals = meal_gaps(self.meal_times, [m for m in day.life.meals if m not in its_own])
+        room = common(self._room(each), window)
+        choices = [*comfortable(each, day, room, meals), room]
         if each.is_medication:
             choices += [common(day.awake(), window), common(window, [(day.opens, window[-1][1])])]
-        target = self.week.steady_start(each)
+        target = self.meal_times[its_own[0]] if its_own else self.week.steady_start(each)
         if gap := nearest(target, each.minutes, *choices):
             self._book(each, gap)
         elif day.opens < day.bed:
@@ -151,7 +180,7 @@ class Commitments:
         if target < day.now and not self._was_planned(each):
             self._too_late(each)
             return
-        rooms = [day.free(keeping=True), *[day.awake(keeping=True)] * each.is_medication]
+        rooms = [self._room(each, keeping=True), *[day.awake(keeping=True)] * each.is_medication]
         after = [common(room, [(target, day.bed)]) for room in rooms]
         gap = nearest(target, each.minutes, *after, reach=30) or nearest(
             target, each.minutes, *rooms, reach=ANCHOR_REACH + each.minutes
@@ -187,6 +216,8 @@ class Commitments:
 
     def _too_late(self, each: Commitment) -> None:
         """What the plan said of it stands, so that time's passing alone changes nothing."""
+        if each.is_medication:
+            warn_of_passed_dose(self.day, each)
         for said in self.day.current.fit_warnings if self.day.current else ():
             if (said.kind, said.ref) == ("commitment", str(each.id)):
                 self.day.warn(said.kind, said.message, said.ref)

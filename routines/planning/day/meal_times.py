@@ -8,6 +8,12 @@ from routines.timing.gaps import Gap
 from routines.timing.local_time import QUARTER
 
 MEAL_MINUTES: dict[str, int] = {Meal.BREAKFAST: 20, Meal.LUNCH: 30, Meal.DINNER: 45}
+# From the end of a meal to the start of exercise.
+BEFORE_EXERCISE = 45
+# A shorter event inside a long stretch is an appointment, which a break must go around.
+APPOINTMENT = 3 * HOUR
+# However early someone gets up, lunch is no longer than this after waking.
+LATEST_LUNCH = 6 * HOUR + 30
 # A longer day has extra meals at its end, and not wider gaps.
 LONGEST_DAY = 17 * HOUR
 # A shorter day has room for two meals.
@@ -23,6 +29,7 @@ def usual_meal_times(day: Clock, breaks: Sequence[Gap] = ()) -> dict[str, int]:
     if 2 * HOUR <= woke <= 11 * HOUR and length >= 12 * HOUR:
         # People who keep ordinary hours eat when those around them do.
         lunch = max(min(max(woke + lunch, 12 * HOUR), 13 * HOUR) - woke, 4 * HOUR + 30)
+        lunch = min(lunch, LATEST_LUNCH)
         usual = min(max(woke + dinner, 18 * HOUR + 30), 19 * HOUR + 30) - woke
         dinner = min(max(usual, lunch + 6 * HOUR), length - 3 * HOUR)
         lunch = min(lunch, dinner - 4 * HOUR)

@@ -1,36 +1,25 @@
 """The fourth layer of a day: meals in the member's own pattern, at times that code chooses."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 from routines.catalog.activities import CatalogActivity
 from routines.common.choices import Effort, EventKind, Meal, Origin, Priority, Role, TaskType
-from routines.planning.day.choosing import Chooser, take_content
-from routines.planning.day.meal_times import MEAL_MINUTES, SHORT_DAY
+from routines.planning.day.choosing import A_SESSION, Chooser, take_content
+from routines.planning.day.meal_times import APPOINTMENT, BEFORE_EXERCISE, MEAL_MINUTES, SHORT_DAY
 from routines.planning.day.timetable import HOUR, Timetable
 from routines.plans.state import TaskState
+from routines.plans.task_words import SHORTEST_MEAL, is_own_meal, meals_named
 from routines.timing.gaps import Gap, common, holds, nearest, without
 from routines.timing.local_time import QUARTER
 
-NAMES: dict[str, re.Pattern[str]] = {
-    Meal.BREAKFAST: re.compile(r"\b(breakfast|brunch)\b", re.IGNORECASE),
-    Meal.LUNCH: re.compile(r"\b(lunch|brunch|luncheon)\b", re.IGNORECASE),
-    Meal.DINNER: re.compile(r"\b(dinner|supper)\b", re.IGNORECASE),
-}
-ABOUT_A_MEAL = re.compile(
-    r"\b(after|before|post|pre|prep\w*|pack\w*|plan\w*|buy|book)\b", re.IGNORECASE
-)
-SHORTEST = 15
 IN_A_BREAK = 30
 # From the start of one meal to the start of the next, best first.
 APART = (3 * HOUR + 30, 2 * HOUR + 30)
 # How far a meal may be from its usual time: at full length, cut short, and at all.
 NEAR, FAIRLY_NEAR, FAR = HOUR, 2 * HOUR, 4 * HOUR + 30
-LONGEST_FAST = 7 * HOUR + 30
-# A shorter event inside a long stretch is an appointment, which a break must go around.
-APPOINTMENT = 3 * HOUR
+LONGEST_FAST = 7 * HOUR
 # The roles of what a long day adds: a packed meal where the fast would be this long, or a snack.
 PACKED, WORTH_PACKING = "meal_break", 10 * HOUR
 EXTRAS = (PACKED, Role.SNACK)
@@ -48,10 +37,6 @@ def add_meals(day: Timetable, chooser: Chooser) -> dict[str, Gap]:
 def plain_meal(role: str) -> CatalogActivity:
     title = "Light meal" if role == Role.SNACK else role.capitalize().replace("_", " ")
     return CatalogActivity("", title, PLAIN, TaskType.NUTRITION.value, role, 20, Effort.NONE.value)
-
-
-def meals_named(title: str) -> list[str]:
-    return [] if ABOUT_A_MEAL.search(title) else [m for m in Meal if NAMES[m].search(title)]
 
 
 def dishes_for(chooser: Chooser, role: str, gap: Gap) -> list[CatalogActivity]:
@@ -90,15 +75,9 @@ class _Meals:
             if not task.span or task.is_medication or _is_extra(task):
                 continue
             named = [task.role] if task.role in self.times else meals_named(task.title)
-            is_food = task.task_type == TaskType.NUTRITION
             start = day.where(task)[0]
             is_at_a_meal = any(abs(start - at) <= NEAR for at in self.times.values())
-            if task.origin == Origin.MEAL or (
-                task.origin != Origin.SUGGESTION
-                and task.task_type != TaskType.EXERCISE
-                and task.span.minutes >= SHORTEST
-                and (named or (is_food and is_at_a_meal))
-            ):
+            if task.origin == Origin.MEAL or (is_own_meal(task) and (named or is_at_a_meal)):
                 yield named, day.where(task)
 
     def add(self) -> None:
@@ -165,13 +144,14 @@ class _Meals:
     def _find(self, target: int, minutes: int, bounds: Gap) -> Gap | None:
         between, anywhere = self._rooms()
         tries = [
+            (without(between, self._before_exercise()), minutes, NEAR, APART[0]),
             (between, minutes, NEAR, APART[0]),
             (between, min(minutes, IN_A_BREAK), FAIRLY_NEAR, APART[0]),
             (between, min(minutes, IN_A_BREAK), FAIRLY_NEAR, APART[1]),
-            (between, SHORTEST, FAIRLY_NEAR, APART[1]),
+            (between, SHORTEST_MEAL, FAIRLY_NEAR, APART[1]),
             (anywhere, min(minutes, IN_A_BREAK), FAIRLY_NEAR, APART[1]),
             (anywhere, min(minutes, IN_A_BREAK), FAR, APART[1]),
-            (anywhere, SHORTEST, FAR, APART[1]),
+            (anywhere, SHORTEST_MEAL, FAR, APART[1]),
         ]
         for room, length, reach, apart in tries:
             too_near = [(start - apart + length, start + apart) for start in self.starts]
@@ -180,6 +160,13 @@ class _Meals:
                 is_out = common([gap], self.day.near(self.day.busy.spans))
                 return gap[0], min(gap[1], gap[0] + IN_A_BREAK) if is_out else gap[1]
         return None
+
+    def _before_exercise(self) -> list[Gap]:
+        day = self.day
+        spans = [e.span for e in day.busy.events if e.kind == EventKind.EXERCISE]
+        spans += [t.span for t in day.tasks if t.span and t.task_type == TaskType.EXERCISE]
+        sessions = day.near(span for span in spans if span.minutes > A_SESSION)
+        return [(start - BEFORE_EXERCISE, start) for start, _ in sessions]
 
     def _warn_if_missed(self, meal: str) -> None:
         """A fast, a short day and a meal close by are no cause. The past gets no new warning."""

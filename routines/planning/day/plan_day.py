@@ -6,14 +6,16 @@ from datetime import datetime
 from routines.common.choices import Source, TaskType, Zone
 from routines.planning.day.blocks import Blocks
 from routines.planning.day.choosing import Chooser
-from routines.planning.day.commitments import Commitments
+from routines.planning.day.commitments import Commitments, may_lie_in_work
 from routines.planning.day.meal_times import usual_meal_times
 from routines.planning.day.meals import add_meals
 from routines.planning.day.situation import Situation
 from routines.planning.day.suggestions import add_suggestions
 from routines.planning.day.timetable import Scope, Timetable
 from routines.planning.day.wording import Slot, Written, reword, slots_of
+from routines.plans.making_room import WITH_MEALS
 from routines.plans.state import BlockState, Period, PlannedEvent, PlannedSleep, PlanState
+from routines.plans.task_words import is_meal
 
 WHOLE_DAY, REFIT = Scope("day"), Scope("refit")
 
@@ -81,6 +83,7 @@ def _warn_about_the_rest(day: Timetable) -> None:
     for message in day.life.limits.warnings:
         day.warn("limits", message)
     events = [each for each in day.events if each.is_busy and not each.fills_days]
+    in_breaks = {each.id for each in day.life.commitments if may_lie_in_work(each)}
     for task in day.tasks:
         # People eat and take medicine during events, and what is over is no longer a clash.
         if (
@@ -91,7 +94,10 @@ def _warn_about_the_rest(day: Timetable) -> None:
         ):
             continue
         for event in events if task.task_type != TaskType.NUTRITION else ():
-            if span.overlaps(event.span):
+            is_in_a_break = event.kind in WITH_MEALS and (
+                task.commitment_id in in_breaks or is_meal(task)
+            )
+            if span.overlaps(event.span) and not is_in_a_break:
                 day.warn("overlap", f"“{task.title}” overlaps the event “{event.summary}”.")
         if not day.is_import and any(map(span.overlaps, day.waking.sleep)):
             day.warn("overlap", f"“{task.title}” falls during sleep.")

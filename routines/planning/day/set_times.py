@@ -19,6 +19,7 @@ from routines.timing.trips import zone_at
 
 A_DAY = timedelta(days=1)
 ASK = "Ask the prescriber or a pharmacist when to take it."
+IF_MISSED = "If it was missed, ask the prescriber or a pharmacist what to do."
 
 
 def set_times(each: Commitment, day: Timetable) -> list[Gap]:
@@ -85,26 +86,32 @@ def warn_about_dose(day: Timetable, task: TaskState) -> None:
     for hours in _zone_changes(day.life, at):
         day.warn(
             "dose_abroad",
-            f"{dose} is within a day of a {hours:g}-hour change of time zone, so the gap "
+            f"{dose} is within a day of a change of time zone ({hours:g} h), so the gap "
             f"between doses changes. {ASK}",
             ref,
         )
 
 
 def warn_of_no_dose(day: Timetable, each: Commitment) -> None:
-    """A change of zone can put a date's dose in the plan beside it."""
+    """Night work or a change of zone can put a date's dose in the plan beside it."""
     opening = each.at or each.earliest
     if opening is None or not each.dates(day.date, day.date):
         return
     at = _instant(day.life, day.date, opening)
+    side = "before" if at < day.waking.span.start else "after"
+    where = f"“{each.title}” for this date is in the plan of the day {side}"
     if _zone_changes(day.life, at):
-        side = "before" if at < day.waking.span.start else "after"
-        day.warn(
-            "dose_abroad",
-            f"“{each.title}” for this date is in the plan of the day {side}, because the time "
-            f"zone changes. Do not take it twice. {ASK}",
-            each.id,
-        )
+        message = f"{where}, because the time zone changes. Do not take it twice. {ASK}"
+        day.warn("dose_abroad", message, each.id)
+    else:
+        message = f"{where}, at {clock_text(at, day.tz)}. Do not take it twice. {IF_MISSED}"
+        day.warn("dose_beside", message, each.id)
+
+
+def warn_of_passed_dose(day: Timetable, each: Commitment) -> None:
+    """As when a dose is added late in the day, or its time is brought forward."""
+    message = f"“{each.title}” is not in this day's plan, because its time had passed."
+    day.warn("dose_passed", f"{message} {IF_MISSED}", each.id)
 
 
 def _zone_changes(life: Life, near: datetime) -> list[float]:

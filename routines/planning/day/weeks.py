@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 
 from routines.catalog.history import DONE, REMOVED
 from routines.common.choices import CheckInStatus, EventKind, TaskType
-from routines.planning.day.meal_times import meal_gaps, usual_meal_times
+from routines.planning.day.meal_times import BEFORE_EXERCISE, meal_gaps, usual_meal_times
 from routines.planning.day.situation import Commitment, week_of
 from routines.planning.day.timetable import HOUR, Clock, Timetable
 from routines.timing.gaps import Gap, common, nearest, total, without
@@ -59,12 +59,14 @@ def _moments(day: Clock, at: time) -> list[int]:
 
 def comfortable(
     each: Commitment, day: Clock, gaps: Sequence[Gap], meals: Sequence[Gap]
-) -> list[Gap]:
-    """Clear of meals and, for exercise, of a full stomach and of bedtime."""
+) -> list[list[Gap]]:
+    """Best first. Clear of meals and, for exercise, of a full stomach and of bedtime."""
     if each.task_type != TaskType.EXERCISE:
-        return without(gaps, meals)
-    full = [(start, end + 45) for start, end in meals]
-    return without(gaps, [*full, (day.bed - EXERCISE_BEFORE_BED, day.bed)])
+        return [without(gaps, meals)]
+    digested = without(gaps, [(start, end + BEFORE_EXERCISE) for start, end in meals])
+    before_bed = (EXERCISE_BEFORE_BED, EXERCISE_BEFORE_BED // 2)
+    clear = [without(digested, [(day.bed - minutes, day.bed)]) for minutes in before_bed]
+    return [*clear, without(gaps, meals)]
 
 
 class Week:
@@ -93,7 +95,8 @@ class Week:
                 if other.at is not None and other.dates(on, on)
                 for gap in window_of(other, clock)
             ]
-            for first, last in comfortable(each, clock, without(self.room(each, on), timed), meals):
+            best = comfortable(each, clock, without(self.room(each, on), timed), meals)[0]
+            for first, last in best:
                 starts = range(first + -first % QUARTER, last - each.minutes + 1, QUARTER)
                 free.update(start % DAY_MINUTES for start in starts)
         wish = self._usual_reading(each)
@@ -127,7 +130,9 @@ class Week:
         lost = [
             on for on in pattern if (on not in running or on in unknown) and on not in used.values()
         ]
-        owed = (each.times_per_week or 0) - len(used) - len(lost)
+        left = (each.times_per_week or 0) - len(used)
+        # A new event can shift the pattern onto such days. That must not cost a planned session.
+        owed = max(left - len(lost), min(left, len(planned & running)))
         ahead = [on for on in sorted(running) if on >= today and on not in used.values()]
         if owed <= 0 or today not in ahead:
             return False

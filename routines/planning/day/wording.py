@@ -9,9 +9,10 @@ from routines.common.choices import Effort, Origin, Role, TaskType
 from routines.common.limits import MAX_TITLE
 from routines.constraints.contents import read_contents
 from routines.planning.day.choosing import DESK, Chooser, take_content
-from routines.planning.day.meals import NAMES, dishes_for, meals_named
+from routines.planning.day.meals import dishes_for
 from routines.planning.day.outline import HABITS
 from routines.plans.state import BlockState, TaskState
+from routines.plans.task_words import MEAL_NAMES, meals_named
 from routines.timing.gaps import common, holds
 
 MOST_CHOICES = 5
@@ -115,7 +116,7 @@ def reword(chooser: Chooser, slots: list[Slot], blocks: list[BlockState], writte
 
 def _in_these_words(chooser: Chooser, task: TaskState, words: Words) -> TaskState:
     title = words.title
-    if task.role in NAMES and not NAMES[task.role].search(title):
+    if task.role in MEAL_NAMES and not MEAL_NAMES[task.role].search(title):
         title = f"{task.role.capitalize()}: {title}"[:MAX_TITLE]
     # Words can show that exercise is hard, but never that it is not.
     shown = read_contents(chooser.life.table, f"{title}\n{words.description}").effort

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from holistic.errors import Invalid, NotFound
 from routines.common.choices import CheckInStatus, Origin
 from routines.plans.editing.free_time import free_time_in, next_free_time, take_nearest_time
-from routines.plans.editing.moves import Moved, Moves, change_blocks
+from routines.plans.editing.moves import Moves, change_blocks
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.editing.times import new_times
 from routines.plans.keep_check_ins import put_back
@@ -77,7 +77,7 @@ class Editor:
         if task.starts_at:
             task.starts_at = instant_near(self._near, wall(task.starts_at, was_in), self.state.tz)
             task.ends_at = task.starts_at + length
-            self._moves.tasks[task.id] = Moved(None, None)
+            self._moves.tasks[task.id] = None
         self.state.blocks[0].tasks.append(task)
         self.change_task(task.id, change)
         if change.start_time or change.starts_at or not task.span:
@@ -190,7 +190,7 @@ class Editor:
         elif start or end or resized:
             # An end that was sent unchanged is meant to stay: the task is resized, not moved.
             stays = (change.end_time or change.ends_at) and not resized and task.ends_at
-            self._moves.tasks[task.id] = Moved(task.span, None if target is block else target.id)
+            self._moves.tasks[task.id] = None if target is block else target.id
             task.starts_at, task.ends_at = begins, end or stays or begins + length
 
     def _take_free_time(self, task: TaskState, block: BlockState, length: timedelta) -> None:
@@ -199,7 +199,7 @@ class Editor:
 
     def _place(self, task: TaskState, span: Span, block_id: UUID | None = None) -> None:
         task.starts_at, task.ends_at = span.start, span.end
-        self._moves.tasks[task.id] = Moved(None, block_id)
+        self._moves.tasks[task.id] = block_id
 
     def _move_edges(self, block: BlockState, start: datetime | None, end: datetime | None) -> None:
         block.starts_at, block.ends_at = start or block.starts_at, end or block.ends_at

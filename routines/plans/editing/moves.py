@@ -1,7 +1,6 @@
 """What an edit has given new times. They are checked together, so one form can swap two tasks."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 from uuid import UUID
 
 from holistic.errors import Invalid
@@ -11,19 +10,14 @@ from routines.plans.editing.overlap_checks import (
     check_room_was_made,
     home_of,
 )
-from routines.plans.making_room import Surroundings, push_aside, rehome
+from routines.plans.making_room import Surroundings, drop_doubled_meals, push_aside, rehome
 from routines.plans.state import BlockState, PlanState, TaskState
-from routines.timing.local_time import Span
-
-
-class Moved(NamedTuple):
-    was: Span | None
-    to_block: UUID | None
 
 
 @dataclass
 class Moves:
-    tasks: dict[UUID, Moved] = field(default_factory=dict)
+    # For each task, the block that it was asked into, if any.
+    tasks: dict[UUID, UUID | None] = field(default_factory=dict)
     blocks: set[UUID] = field(default_factory=set)
 
     def settle(self, state: PlanState, around: Surroundings) -> None:
@@ -31,13 +25,14 @@ class Moves:
         blocks = {block.id: block for block in state.blocks}
         moved = [task for task in state.tasks() if task.id in self.tasks]
         for task in moved:
-            block, (was, wanted) = state.block_of(task.id), self.tasks[task.id]
-            check_free(state, task, was, around.busy)
+            block, wanted = state.block_of(task.id), self.tasks[task.id]
+            check_free(state, task, around.busy)
             home = home_of(state, task, block, blocks[wanted] if wanted else None)
             change_blocks(task, block, home)
         for task in moved:
             # One that was unpinned as it moved may itself have made way.
             if state.task(task.id):
+                drop_doubled_meals(state, task)
                 push_aside(state, task, around)
                 check_room_was_made(state, task)
         if moved:

@@ -12,6 +12,7 @@ from django.db import transaction
 
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict
+from routines.common.choices import Meal, Origin
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.plans.busy_time import surroundings
 from routines.plans.editing.apply_changes import Editor
@@ -20,6 +21,9 @@ from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask,
 from routines.plans.model_mapping import plan_state
 from routines.plans.saving import lock_plan, store_plan
 from routines.plans.state import PlanState
+from routines.plans.task_words import is_own_meal
+from routines.profiles.refit import request_refit
+from routines.timing.local_time import Span
 
 
 def open_editor(plan: Plan, now: datetime) -> Editor:
@@ -42,6 +46,13 @@ def editing(
         for task in moved_away(plan, before, editor.state):
             raise Conflict(f"“{task}” has been moved to {task.plan.date}.", code="moved_away")
         store_edits(actor=actor, plan=plan, editor=editor, summary=summarise(before, editor.state))
+        tied_to_meals = plan.member.commitments.filter(anchor__in=list(Meal))
+        if _meal_times(before) != _meal_times(editor.state) and tied_to_meals.exists():
+            request_refit(plan.member, "a meal's time was changed")
+
+
+def _meal_times(state: PlanState) -> list[Span | None]:
+    return [task.span for task in state.tasks() if task.origin == Origin.MEAL or is_own_meal(task)]
 
 
 def store_edits(*, actor: Actor, plan: Plan, editor: Editor, summary: str) -> Plan:

@@ -13,10 +13,10 @@ from routines.timing.local_time import Span
 LONGEST_DAY = timedelta(hours=25)
 
 
-def check_free(state: PlanState, task: TaskState, was: Span | None, busy: list[Busy]) -> None:
+def check_free(state: PlanState, task: TaskState, busy: list[Busy]) -> None:
     """Refuse a task's new time if something that does not give way has it.
 
-    A medication may lie anywhere, and a task that lay around one before may go on doing so.
+    A medication may lie anywhere, and is in nothing's way.
     """
     span = _span(task, f"“{task.title}”", MIN_TASK_MINUTES)
     if task.is_medication:
@@ -24,8 +24,7 @@ def check_free(state: PlanState, task: TaskState, was: Span | None, busy: list[B
     others = [
         (other.span, f"“{other.title}”")
         for other in state.tasks()
-        if other is not task and other.span and not gives_way(other, task)
-        if not (other.is_medication and was and was.overlaps(other.span))
+        if other is not task and other.span and not (other.is_medication or gives_way(other, task))
     ]
     others += [(e.span, f"the calendar event “{e.summary}”") for e in busy if not e.admits(task)]
     others += [(each.span, "a planned nap") for each in state.sleep if each.is_nap]

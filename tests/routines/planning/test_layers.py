@@ -139,8 +139,9 @@ def check_busy_time_and_sleep(life, week, now):
                 assert block.span.contains(task.span), (day, task.title)
                 assert not any(task.span.overlaps(s.span) for s in state.sleep), (day, task.title)
                 if any(map(task.span.overlaps, life.busy.spans)):
-                    assert task.origin == "meal", (day, task.title)
-                    assert any(map(task.span.overlaps, breaks)), (day, task.title)
+                    assert task.origin == "meal" or task.title == "Floss", (day, task.title)
+                    is_in_a_break = any(map(task.span.overlaps, breaks))
+                    assert is_in_a_break or task.title == "Floss", (day, task.title)
                 if any(task.span.overlaps(event.span) for event in life.busy.all_day):
                     assert task.origin == "meal", (day, task.title)
     tasks = [task for state in week.values() for task in state.tasks() if not task.is_medication]

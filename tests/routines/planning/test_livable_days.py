@@ -8,7 +8,17 @@ import time_machine
 from memory.facts.editing import store_fact
 from routines.sleep.editing import add_sleep
 from tests.support.api import run_jobs
-from tests.support.plans import DAY, assert_sound, coach, generate, task, tasks_of, times, titles
+from tests.support.plans import (
+    DAY,
+    assert_sound,
+    coach,
+    fetch,
+    generate,
+    task,
+    tasks_of,
+    times,
+    titles,
+)
 
 ADA = "/api/user/ada"
 HOURS = {"wake_time": "07:00", "bed_time": "23:00"}
@@ -152,3 +162,59 @@ def test_under_limits_the_model_only_chooses_food_and_exercise(api, ada, model):
     assert all(t["activity"] for t in tasks_of(plan) if t["task_type"] in ("nutrition", "exercise"))
     assert not any(word in str(titles(plan)).lower() for word in ("satay", "peanut"))
     assert (plan["warnings"], len(model.requests)) == ([], 1)
+
+
+def test_what_follows_lunch_goes_in_the_break_and_moves_with_it(api, add, event):
+    event("Work", "12T09:00", "12T17:00")
+    add("commitments", title="Tablet", minutes=5, anchor="lunch", is_medication=True)
+    add("commitments", title="Walk", task_type="exercise", minutes=15, anchor="lunch")
+    plan = generate(api)
+    assert (clock(of(plan, "commitment")), plan["warnings"]) == (["13:00-13:05", "13:05-13:20"], [])
+    lunch = {"title": "Lunch with Sam", "start_time": "13:30", "minutes": 30}
+    assert (
+        api.post("/api/plan-items", lunch | {"analysis_id": plan["analysis_id"]}).status_code == 201
+    )
+    run_jobs()
+    plan = fetch(api)
+    assert (clock(of(plan, "commitment")), plan["warnings"]) == (["14:00-14:05", "14:05-14:20"], [])
+    assert [each[:5] for each in titles(plan)].count("Lunch") == 1
+
+
+def test_a_standing_lunch_may_lie_in_work_and_a_drink_is_no_breakfast(api, add, event):
+    event("Work", "12T09:00", "12T17:00")
+    add("commitments", title="Lunch in the park", minutes=45, at="13:00")
+    add("commitments", title="Drink water", task_type="nutrition", at="07:00")
+    plan = generate(api)
+    assert (clock(of(plan, "commitment")), plan["warnings"]) == (["07:00-07:15", "13:00-13:45"], [])
+    assert clock(of(plan, "meal")) == ["07:30-07:50", "19:00-19:45"]
+
+
+def test_an_early_shift_has_a_meal_in_its_break(api, event):
+    event("Bakery shift", "12T04:00", "12T12:00", rrule="FREQ=DAILY;COUNT=2")
+    assert clock(of(generate(api), "meal")) == ["03:10-03:30", "09:30-10:00", "16:00-16:45"]
+
+
+def test_the_day_after_night_shifts_says_where_its_dose_is(api, add, event):
+    add("commitments", **PILL)
+    event("Night shift", "12T19:00", "13T07:30")
+    night, way_back = generate(api, days=2)["days"]
+    assert [len(of(plan, "commitment")) for plan in (night, way_back)] == [2, 0]
+    assert "is in the plan of the day before, at 08:00 AM" in way_back["warnings"][0]
+
+
+def test_a_dose_brought_forward_into_the_past_does_not_vanish_unsaid(api, ada):
+    pill = api.post(f"{ADA}/commitments", PILL | {"at": "20:00"}).json()
+    generate(api)
+    with time_machine.travel(datetime(2099, 1, 12, 10, tzinfo=UTC)):
+        api.patch(f"/api/commitments/{pill['id']}", {"at": "08:00"})
+        run_jobs()
+    assert "“Pill” is not in this day's plan" in fetch(api)["warnings"][0]
+
+
+def test_an_event_does_not_cost_a_weekly_session_in_a_week_planned_in_part(api, add, event):
+    window = {"earliest": "18:00", "latest": "21:30", "times_per_week": 3}
+    add("commitments", title="Gym", task_type="exercise", minutes=45, **window)
+    assert of(generate(api, date="2099-01-16"), "commitment")
+    event("Spin class", "16T17:45", "16T19:30")
+    run_jobs()
+    assert len(of(fetch(api, day="2099-01-16"), "commitment")) == 1

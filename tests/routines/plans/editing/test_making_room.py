@@ -136,6 +136,22 @@ def test_what_may_lie_inside_an_event(title, more, is_work, fits):
             edited(day(), adding(title, "13:00", **more), event)
 
 
+def test_a_task_may_be_added_over_a_medication():
+    before = day(task("Insulin", "08:00-08:05", "commitment", is_medication=True))
+    after = edited(before, adding("School run", "07:45", 30))
+    assert shown(after) == {"School run": "07:45-08:15", "Insulin": "08:00-08:05"}
+
+
+@pytest.mark.parametrize(
+    ("title", "is_lunch"), [("Lunch with Sam", True), ("Pack lunch", False), ("Lunch walk", False)]
+)
+def test_a_lunch_of_their_own_takes_the_place_of_the_planned_one(title, is_lunch):
+    before = day(task("Soup", "12:30-13:00", "meal", role="lunch"))
+    after = edited(before, adding(title, "13:30", 45))
+    assert ("Soup" not in shown(after)) == is_lunch
+    assert reverted(before, after, after, around()) == before
+
+
 def test_a_medication_is_told_by_its_title():
     yes = ["Levothyroxine", "Evening meds", "Take Keppra 500mg", "Blue inhaler", "Vitamin D"]
     no = ["Pick up medication", "Charge the tablet", "Meditation", "Pillow fort", "Plan April"]
@@ -225,7 +241,8 @@ def test_any_edit_leaves_a_sound_day_that_undo_takes_back_exactly(seed):
         except Invalid:
             continue
         accepted += 1
-        assert not any(meet(*pair) for pair in combinations(after.tasks(), 2))
+        others = [each for each in after.tasks() if not each.is_medication]
+        assert not any(meet(*pair) for pair in combinations(others, 2))
         assert all(b.span.contains(t.span) for b in after.blocks for t in b.tasks)
         assert after.blocks[0].ends_at == after.blocks[1].starts_at
         assert after.task(pill.id) == pill
