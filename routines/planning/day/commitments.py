@@ -87,7 +87,7 @@ class Commitments:
     def _at_set_times(self, each: Commitment) -> None:
         day = self.day
         windows = set_times(each, day)
-        if each.is_medication and not windows:
+        if each.is_medication and not windows and not self._settled(each):
             warn_of_no_dose(day, each)
         for start in self._settled(each)[: len(windows)]:
             windows.remove(min(windows, key=lambda window: abs(window[0] - start)))

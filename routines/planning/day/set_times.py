@@ -1,8 +1,10 @@
 """Commitments that the clock fixes. Each such time belongs to one day, however the days fall."""
 
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from routines.catalog.history import Record
 from routines.planning.day.situation import Commitment, Life
 from routines.planning.day.timetable import Timetable
 from routines.plans.state import TaskState
@@ -38,11 +40,27 @@ def set_times(each: Commitment, day: Timetable) -> list[Gap]:
         for record in day.situation.history.days.get(on, ())
         if record.commitment_id == each.id and (record.status or record.is_pinned or on < day.today)
     }
+    windows = [(day.minute(start), day.minute(start) + length) for start in starts]
     return [
-        (day.minute(start), day.minute(start) + length)
-        for start in starts
-        if share.start <= start + half * MINUTE < share.end and start not in beside
+        window
+        for start, window in zip(starts, windows, strict=True)
+        if (share.start <= start + half * MINUTE or _was_not_taken_over(each, day, window))
+        and start + half * MINUTE < share.end
+        and start not in beside
     ]
+
+
+def _was_not_taken_over(each: Commitment, day: Timetable, window: Gap) -> bool:
+    """A later waking hands a dose to the day before. If that is over, it cannot take it."""
+    before = day.situation.history.days.get(day.date - A_DAY)
+    if before is None or not each.is_medication:
+        return False
+
+    def has_it(tasks: Iterable[TaskState | Record]) -> bool:
+        starts = (t.starts_at for t in tasks if t.commitment_id == each.id)
+        return any(at and window[0] <= day.minute(at) < window[1] for at in starts)
+
+    return has_it(day.earlier) and not has_it(before)
 
 
 def _share(day: Timetable) -> Span:
@@ -79,7 +97,8 @@ def warn_about_dose(day: Timetable, task: TaskState) -> None:
     at, ref = task.starts_at, task.commitment_id or ""
     # On a day of travel, the clock that sets the dose may not be the plan's.
     zone = zone_at(day.life.home, day.life.trips, at)
-    dose = f"“{task.title}” at {clock_text(at, zone)}" + (f" in {zone}" if zone != day.tz else "")
+    there = f" ({clock_text(at, zone)} in {zone})" if zone != day.tz else ""
+    dose = f"“{task.title}” at {clock_text(at, day.tz)}{there}"
     if not task.check_in and any(sleep.start < at < sleep.end for sleep in day.waking.sleep):
         advice = "Set an alarm, or ask the prescriber whether it may be taken at another time."
         day.warn("dose_asleep", f"{dose} falls during sleep. {advice}", ref)

@@ -218,3 +218,13 @@ def test_an_event_does_not_cost_a_weekly_session_in_a_week_planned_in_part(api, 
     event("Spin class", "16T17:45", "16T19:30")
     run_jobs()
     assert len(of(fetch(api, day="2099-01-16"), "commitment")) == 1
+
+
+def test_a_dose_in_the_night_stays_when_the_day_before_is_over(api, add):
+    add("commitments", **PILL | {"at": "03:15"})
+    generate(api, days=2)
+    with time_machine.travel(datetime(2099, 1, 13, 0, 30, tzinfo=UTC)):
+        api.patch(f"{ADA}/routine/profile", {"wake_time": "09:00"})
+        run_jobs()
+        today = api.get(f"{ADA}/routine/today").json()
+    assert of(today, "commitment")[0]["starts_at"].startswith("2099-01-13T03:15")
