@@ -33,6 +33,7 @@ from routines.profiles.archetypes import archetype_for, plain_name
 from routines.profiles.editing import profile_of
 from routines.profiles.trips import trips_of
 from routines.timing.local_time import Span, minute_instant
+from routines.timing.naps import UnderWay
 from routines.timing.nights_and_naps import group_sleeps
 from routines.timing.trips import zone_at
 
@@ -121,6 +122,12 @@ class Planner:
             life = replace(
                 life, limits=self.known.limits, table=current_table(), activities=activities
             )
+            under_way = {
+                day: UnderWay(self.now, [each.span for each in state.sleep if each.is_nap])
+                for day, state in self.states.items()
+                if state.waking and state.waking.starts_at <= self.now
+            }
+            life = replace(life, under_way=under_way)
             self._lives[zone] = with_own_hours(life, orders, stored, self.now)
         return self._lives[zone]
 

@@ -7,7 +7,9 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from routines.plans.state import TaskState
+from routines.models import TimeBlock
+from routines.plans.state import BlockState, TaskState
+from routines.timing.layouts import heading_of
 from routines.timing.local_time import Span, clock_text
 
 register = template.Library()
@@ -48,6 +50,13 @@ def times(span: Span, tz: ZoneInfo) -> str:
     is_one_date = ends[0].date() == ends[1].date()
     words = (clock(at, tz) if is_one_date else f"{at:%a} {clock(at, tz)}" for at in ends)
     return " \N{EN DASH} ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in words)
+
+
+@register.filter
+def heading(block: BlockState | TimeBlock, tz: ZoneInfo | str) -> str:
+    if block.starts_at is None:
+        return block.name
+    return heading_of(block.name, block.starts_at.astimezone(ZoneInfo(str(tz))).time())
 
 
 @register.filter

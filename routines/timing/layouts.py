@@ -39,6 +39,19 @@ STANDARD = (
     BlockSpec("Wind Down", Zone.RECOVERY),
 )
 
+# The hours in which a block may start for its name to be true, and what to call it in others.
+OTHER_HEADINGS = {
+    "Morning Block": (range(12), "Start of the Day"),
+    "Mid-day Slump": (range(9, 17), "Energy Dip"),
+    "Evening Routine": (range(13, 24), "Later in the Day"),
+}
+
+
+def heading_of(name: str, start: time) -> str:
+    """The format fixes the blocks' names, but a night worker should not read "Morning" at 16:30."""
+    hours, other = OTHER_HEADINGS.get(name, (range(24), name))
+    return name if start.hour in hours else other
+
 
 @dataclass(frozen=True)
 class Hours:

@@ -1,9 +1,11 @@
 """A nap, for a day that is very long or that follows too little sleep."""
 
 from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
 
-from routines.timing.local_time import DAY_MINUTES, Span
-from routines.timing.sleep_options import HOUR, Gap, Sleep, instant, within
+from routines.timing.local_time import DAY_MINUTES, Span, next_five_minutes
+from routines.timing.sleep_options import HOUR, Gap, Sleep, instant, minute, within
 from routines.timing.sleep_search import LONG_DAY, LONGEST_DAY
 
 SHORTEST_NAP = 30
@@ -18,7 +20,28 @@ LATEST_BEFORE_BED = 4 * HOUR
 TIME_TO_EAT = HOUR
 
 
-def plan_nap(before: Sleep, after: Sleep, gaps: Sequence[Gap]) -> Span | None:
+class UnderWay(NamedTuple):
+    """A day that has begun, with the naps in its stored plan."""
+
+    now: datetime
+    naps: Sequence[Span]
+
+
+def plan_nap(
+    before: Sleep, after: Sleep, gaps: Sequence[Gap], day: UnderWay | None = None
+) -> Span | None:
+    """A nap that is new to a day under way is not put in its past."""
+    nap = _best_nap(before, after, gaps)
+    if not nap or not day or nap.start >= day.now or nap in day.naps:
+        return nap
+    for planned in day.naps:
+        times = minute(planned.start), minute(planned.end)
+        if within(gaps, *times) == [times]:
+            return planned
+    return _best_nap(before, after, within(gaps, minute(next_five_minutes(day.now)), after.bed))
+
+
+def _best_nap(before: Sleep, after: Sleep, gaps: Sequence[Gap]) -> Span | None:
     awake = after.bed - before.wake
     ahead = min((awake - (DAY_MINUTES - before.need)) // 3, before.need) if awake > LONG_DAY else 0
     behind = min(before.missed, LONGEST_CATCH_UP) if before.missed >= WORTH_CATCHING_UP else 0

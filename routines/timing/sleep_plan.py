@@ -9,7 +9,7 @@ from routines.timing import sleep_wording
 from routines.timing.body_clock import DAY, Night, body_nights
 from routines.timing.busy_time import BusyTime
 from routines.timing.local_time import Span
-from routines.timing.naps import plan_nap
+from routines.timing.naps import UnderWay, plan_nap
 from routines.timing.sleep_options import (
     Gap,
     Sleep,
@@ -65,6 +65,7 @@ def plan_sleep(
     doses: Sequence[time] = (),
     wakes: Mapping[date, datetime] | None = None,
     beds: Mapping[date, datetime] | None = None,
+    under_way: Mapping[date, UnderWay] | None = None,
 ) -> dict[date, WakingDay]:
     """`wakes` and `beds` are the starts and ends of days that can no longer move, by date.
 
@@ -99,7 +100,8 @@ def plan_sleep(
         before, after = sleeps[day], sleeps[day + DAY]
         span = Span(wakes.get(day, instant(before.wake)), beds.get(day, instant(after.bed)))
         tz = _zone_of(nights[day], span, home, trips)
-        nap = plan_nap(before, after, within(gaps, minute(span.start), minute(span.end)))
+        room = within(gaps, minute(span.start), minute(span.end))
+        nap = plan_nap(before, after, room, (under_way or {}).get(day))
         warnings = (
             *sleep_wording.poor_sleep(before, nights[day], busy.events, tz),
             *sleep_wording.long_awake(before, nap, after, busy.events),

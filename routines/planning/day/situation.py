@@ -18,6 +18,7 @@ from routines.constraints.table import Table
 from routines.timing.busy_time import BusyTime, Event, busy_time
 from routines.timing.energy_timeline import Slot
 from routines.timing.layouts import BlockSpec
+from routines.timing.naps import UnderWay
 from routines.timing.nights_and_naps import SleepPeriod
 from routines.timing.repeats import dates_due
 from routines.timing.sleep_plan import WakingDay, plan_sleep
@@ -66,6 +67,7 @@ class Life:
     hours_source: str = "default"
     wakes: Mapping[date, datetime] = field(default_factory=dict)
     beds: Mapping[date, datetime] = field(default_factory=dict)
+    under_way: Mapping[date, UnderWay] = field(default_factory=dict)
     events: Sequence[Event] = ()
     commute_minutes: int | None = None
     trips: Sequence[Trip] = ()
@@ -100,6 +102,7 @@ class Life:
             doses=[each.at for each in self.commitments if each.is_medication and each.at],
             wakes=self.wakes,
             beds=self.beds,
+            under_way=self.under_way,
         )
 
     @cached_property

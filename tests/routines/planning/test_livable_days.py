@@ -4,8 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
+from django.urls import reverse
 
 from memory.facts.editing import store_fact
+from routines.planning.refitting import refit_plans
 from routines.sleep.editing import add_sleep
 from tests.support.api import run_jobs
 from tests.support.plans import (
@@ -228,3 +230,23 @@ def test_a_dose_in_the_night_stays_when_the_day_before_is_over(api, add):
         run_jobs()
         today = api.get(f"{ADA}/routine/today").json()
     assert of(today, "commitment")[0]["starts_at"].startswith("2099-01-13T03:15")
+
+
+def test_a_night_shift_taken_on_in_the_afternoon_gets_a_nap_that_is_still_ahead(api, ada, event):
+    generate(api)
+    with time_machine.travel(datetime(2099, 1, 12, 16, 2, tzinfo=ada.zone).astimezone(UTC)):
+        event("Night shift", "12T21:00", "13T07:00")
+        run_jobs()
+    assert clock(fetch(api)["sleep"])[1] == "16:05-19:05"
+    for hour in (16, 19):
+        assert refit_plans(ada, ["of nothing"], datetime(2099, 1, 12, hour, tzinfo=UTC)) == 0
+
+
+def test_a_night_workers_pages_do_not_call_the_afternoon_morning(api, event, admin_client, ada):
+    for day in (12, 13):
+        event("Night shift", f"{day}T19:00", f"{day + 1}T07:30")
+    plan = generate(api, date="2099-01-13")
+    assert plan["time_blocks"][0]["block_name"] == "Morning Block"
+    for route in ("admin:routines_day", "admin:routines_week"):
+        page = admin_client.get(reverse(route, args=[ada.pk, plan["date"]])).text
+        assert (">Start of the Day<" in page, ">Morning Block<" in page) == (True, False)

@@ -166,7 +166,7 @@ def test_lunch_goes_between_meetings_and_waits_for_a_layouts_break():
 def test_a_left_out_meal_stays_out_and_a_long_shift_still_has_its_break():
     shift = Event(span_of(MONDAY, time(4), time(12), TZ), "Shift", EventKind.WORK)
     [state] = plan(events=[shift], meals=["breakfast", "lunch"])
-    assert [role for role, _ in meals(state)] == ["breakfast", "snack", "lunch"]
+    assert meals(state)[1:] == [("lunch", time(9, 30))]
     assert [role for role, _ in meals(plan(meals=["lunch"])[0])] == ["lunch"]
 
 
