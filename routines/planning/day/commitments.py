@@ -5,12 +5,7 @@ from functools import cached_property
 
 from routines.common.choices import Anchor, EventKind, Meal, Origin, Priority
 from routines.planning.day.meal_times import APPOINTMENT, meal_gaps
-from routines.planning.day.set_times import (
-    set_times,
-    warn_about_dose,
-    warn_of_no_dose,
-    warn_of_passed_dose,
-)
+from routines.planning.day.set_times import set_times, warn_about_dose, warn_of_passed_dose
 from routines.planning.day.situation import Commitment
 from routines.planning.day.timetable import HOUR, Timetable
 from routines.planning.day.weeks import Week, comfortable, window_of
@@ -86,11 +81,7 @@ class Commitments:
 
     def _at_set_times(self, each: Commitment) -> None:
         day = self.day
-        windows = set_times(each, day)
-        if each.is_medication and not windows and not self._settled(each):
-            warn_of_no_dose(day, each)
-        for start in self._settled(each)[: len(windows)]:
-            windows.remove(min(windows, key=lambda window: abs(window[0] - start)))
+        windows = set_times(each, day, self._settled(each))
         if each.times_per_week:
             windows = windows[: self._is_due(each)]
         for window in windows:

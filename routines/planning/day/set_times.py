@@ -1,6 +1,6 @@
 """Commitments that the clock fixes. Each such time belongs to one day, however the days fall."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -8,7 +8,7 @@ from routines.catalog.history import Record
 from routines.planning.day.situation import Commitment, Life
 from routines.planning.day.timetable import Timetable
 from routines.plans.state import TaskState
-from routines.timing.gaps import Gap
+from routines.timing.gaps import Gap, holds
 from routines.timing.local_time import (
     DAY_MINUTES,
     MINUTE,
@@ -24,51 +24,60 @@ ASK = "Ask the prescriber or a pharmacist when to take it."
 IF_MISSED = "If it was missed, ask the prescriber or a pharmacist what to do."
 
 
-def set_times(each: Commitment, day: Timetable) -> list[Gap]:
-    """Its times, or its windows, from the middle of the sleep before to the middle of the next."""
+def set_times(each: Commitment, day: Timetable, settled: Sequence[int]) -> list[Gap]:
+    """Its times, or its windows, from the middle of the sleep before to the middle of the next.
+
+    Each of the `settled` starts uses up the time that it lies in, or else the nearest of the day's.
+    """
+    around = _times_around(each, day)
+    windows = [window for window in around if _is_this_days(each, day, window)]
+    if each.is_medication and not windows and not settled:
+        _warn_of_no_dose(day, each)
+    elsewhere = [window for window in around if window not in windows]
+    for start in settled:
+        if windows and not holds(elsewhere, (start, start + 1)):
+            windows.remove(min(windows, key=lambda window: abs(window[0] - start)))
+    return windows
+
+
+def _times_around(each: Commitment, day: Timetable) -> list[Gap]:
     opening, length = each.at or each.earliest, each.minutes
     assert opening is not None
     if each.at is None and each.latest is not None:
         length = (minute_of_day(each.latest) - minute_of_day(opening)) % DAY_MINUTES
-    share, half = _share(day), 0 if each.at is not None else length // 2
-    starts = [
-        _instant(day.life, on, opening) for on in each.dates(day.date - A_DAY, day.date + 2 * A_DAY)
-    ]
-    beside = {
-        record.starts_at
-        for on in (day.date - A_DAY, day.date + A_DAY)
-        for record in day.situation.history.days.get(on, ())
-        if record.commitment_id == each.id and (record.status or record.is_pinned or on < day.today)
-    }
-    windows = [(day.minute(start), day.minute(start) + length) for start in starts]
-    return [
-        window
-        for start, window in zip(starts, windows, strict=True)
-        if (share.start <= start + half * MINUTE or _was_not_taken_over(each, day, window))
-        and start + half * MINUTE < share.end
-        and start not in beside
-    ]
+    dates = each.dates(day.date - A_DAY, day.date + 2 * A_DAY)
+    starts = (day.minute(_instant(day.life, on, opening)) for on in dates)
+    return [(start, start + length) for start in starts]
 
 
-def _was_not_taken_over(each: Commitment, day: Timetable, window: Gap) -> bool:
-    """A later waking hands a dose to the day before. If that is over, it cannot take it."""
-    before = day.situation.history.days.get(day.date - A_DAY)
-    if before is None or not each.is_medication:
-        return False
-
+def _is_this_days(each: Commitment, day: Timetable, window: Gap) -> bool:
     def has_it(tasks: Iterable[TaskState | Record]) -> bool:
-        starts = (t.starts_at for t in tasks if t.commitment_id == each.id)
+        starts = (task.starts_at for task in tasks if task.commitment_id == each.id)
         return any(at and window[0] <= day.minute(at) < window[1] for at in starts)
 
-    return has_it(day.earlier) and not has_it(before)
+    days = day.situation.history.days
+    if has_it(
+        record
+        for on in (day.date - A_DAY, day.date + A_DAY)
+        for record in days.get(on, ())
+        if record.status or record.is_pinned or on < day.today
+    ):
+        return False
+    first, last = map(day.minute, _share(day))
+    at = window[0] if each.at is not None else sum(window) // 2
+    if at >= first:
+        return at < last
+    # A later waking hands a dose to the day before. If that is over, it cannot take it.
+    before = days.get(day.date - A_DAY)
+    return each.is_medication and before is not None and has_it(day.earlier) and not has_it(before)
 
 
-def _share(day: Timetable) -> Span:
+def _share(day: Timetable) -> tuple[datetime, datetime]:
     def middle(parts: list[Span], otherwise: datetime) -> datetime:
         return parts[0].start + (parts[-1].end - parts[0].start) / 2 if parts else otherwise
 
     span, sleep = day.waking.span, day.waking.sleep
-    return Span(
+    return (
         middle([part for part in sleep if part.end <= span.start], span.start),
         middle([part for part in sleep if part.start >= span.end], span.end),
     )
@@ -111,7 +120,7 @@ def warn_about_dose(day: Timetable, task: TaskState) -> None:
         )
 
 
-def warn_of_no_dose(day: Timetable, each: Commitment) -> None:
+def _warn_of_no_dose(day: Timetable, each: Commitment) -> None:
     """Night work or a change of zone can put a date's dose in the plan beside it."""
     opening = each.at or each.earliest
     if opening is None or not each.dates(day.date, day.date):

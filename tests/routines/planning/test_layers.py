@@ -304,7 +304,8 @@ def changed(life, rng, now):
     )
 
 
-@every_life
+# With seed 9, a pinned dose's time passes from one day to the next.
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 9}))
 def test_a_refit_after_a_change_keeps_the_rules_and_what_is_past_done_or_pinned(seed):
     life, week = first_plans(seed)
     rng, week = Random(seed), {day: state.model_copy(deep=True) for day, state in week.items()}
