@@ -25,10 +25,11 @@ from routines.timing.layouts import (
 )
 from routines.timing.local_time import Span, minute_instant, minute_of_day, zoned
 from routines.timing.nights_and_naps import group_sleeps, recent_nights
-from routines.timing.sleep_plan import EVENT_DAYS
+from routines.timing.sleep_plan import EVENT_DAYS, TRIP_DAYS
 from routines.timing.trips import Trip, zone_at
 from routines.timing.usual_hours import NIGHTS_FOR_A_HABIT
 
+BEFORE_A_TRIP = timedelta(days=2)
 LONGEST_ASKED = 20 * 60
 # Hours that a request gives hold, unless the calendar has something in the sleep beside them.
 SLEEP_BESIDE = timedelta(hours=6)
@@ -52,6 +53,12 @@ def read_life(
     )
     margin = timedelta(EVENT_DAYS + 1)
     span = Span(zoned(first - margin, home), zoned(last + margin, home))
+    # Jet lag outlasts that margin, and depends on the journey.
+    since = span.start - timedelta(TRIP_DAYS)
+    changes = [
+        at for trip in trips for at in (trip.start, trip.end) if at and since < at < span.end
+    ]
+    span = Span(min([span.start, *(at - BEFORE_A_TRIP for at in changes)]), span.end)
     layout = specs_of(profile.layout) if profile.layout else None
     hours = usual_hours(profile, recorded, home)
     if layout:

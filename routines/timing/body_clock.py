@@ -19,8 +19,8 @@ SMALL_STEP, LARGE_STEP = 60, 90
 FAR_OUT = 4 * 60
 DAYS_TO_ADJUST = 14
 TOO_SOON = timedelta(hours=8)
-# A journey that leaves it far out has broken the rhythm anyway, whether or not it is in the
-# calendar, so sleep starts again this near to local hours.
+# A long journey breaks the rhythm anyway, so sleep starts again this near to local hours.
+LONG_JOURNEY = 5 * 60
 LAG_AFTER_A_JOURNEY = 3 * 60
 # Jet lag moves waking no further than this, so that each day keeps its date.
 EARLIEST_WAKE, LATEST_WAKE = 3 * 60, 21 * 60
@@ -49,6 +49,7 @@ def body_nights(
     home: ZoneInfo,
     hours: UsualHours,
     trips: Sequence[Trip],
+    journeys: Sequence[Span],
 ) -> Iterator[Night]:
     day = _last_settled_day(first, trips)
     tz, lag = zone_at(home, trips, minute_instant(day - DAY, 0, home)), 0
@@ -59,7 +60,8 @@ def body_nights(
         left, tz = tz, zone_at(home, trips, morning)
         lag = clock_offset(lag + _offset(tz, morning) - _offset(left, morning), 0)
         lag -= max(min(lag, LARGE_STEP if lag > FAR_OUT else SMALL_STEP), -LARGE_STEP)
-        if abs(lag) > FAR_OUT:
+        lately = Span(morning - DAY, morning + DAY / 2)
+        if tz != left and any(j.minutes >= LONG_JOURNEY and j.overlaps(lately) for j in journeys):
             lag = max(min(lag, LAG_AFTER_A_JOURNEY), -LAG_AFTER_A_JOURNEY)
         lag = max(min(lag, max(LATEST_WAKE - wake, 0)), min(EARLIEST_WAKE - wake, 0))
         night = _night(day, tz, hours, lag)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from routines.common.choices import EventKind
 from routines.timing import sleep_wording
 from routines.timing.body_clock import DAY, Night, body_nights
 from routines.timing.busy_time import BusyTime
@@ -24,8 +25,10 @@ from routines.timing.sleep_search import choose_sleeps, dates_searched
 from routines.timing.trips import Trip, zone_at
 from routines.timing.usual_hours import UsualHours
 
-# Events this many days either side of a date can move its sleep.
+# Events this many days either side of a date can move its sleep. Trips, and the journeys that go
+# with them, can do so from longer before.
 EVENT_DAYS = 7
+TRIP_DAYS = 30
 # The way back from night work begins only when this many free nights follow.
 FREE_NIGHTS = 2
 # A sleep reaches back this far to meet a day that has already ended.
@@ -76,8 +79,9 @@ def plan_sleep(
         return {}
     wakes, beds = wakes or {}, beds or {}
     first, last = dates_searched(asked[0], asked[-1] + DAY)
+    journeys = [event.span for event in busy.events if event.kind == EventKind.TRAVEL]
     ahead = last + FREE_NIGHTS * DAY
-    nights = {n.day: n for n in body_nights(first, ahead, home, hours, trips)}
+    nights = {n.day: n for n in body_nights(first, ahead, home, hours, trips, journeys)}
     gaps = gaps_for_sleep(busy.spans)
 
     def options(day: date, bed: datetime | None, wake: datetime | None) -> list[Sleep]:

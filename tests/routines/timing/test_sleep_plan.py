@@ -113,13 +113,6 @@ def test_a_long_flight_lets_sleep_start_again_near_local_hours():
     assert "Doze on the way" in warnings(life)[0][0]
 
 
-def test_a_far_trip_with_no_flight_in_the_calendar_is_not_slept_through_by_day():
-    life = life_of(6)
-    life.fly(TOKYO, 0, 19, stay=9, flight_hours=13)
-    life.events.clear()
-    assert waking(life)[2:] == ["10:00-01:00", "09:00-00:00", "08:00-23:00", USUAL]
-
-
 def test_a_night_that_the_date_line_takes_is_not_slept_by_day():
     life = life_of(3)
     life.home = ZoneInfo("America/Los_Angeles")
