@@ -79,11 +79,11 @@ def measure_refitting() -> bool:
     with in_this_process() as caller:
         rounds = [week_and_refits(caller) for _ in range(1 + ROUNDS)][1:]
     week, refit, rewrite = (median(each) * 1000 for each in zip(*rounds, strict=True))
-    ratio = refit / week
     print(f"Planning a week from the catalogue: {week:.0f} ms")
-    print(f"Refitting it to an event: {refit:.0f} ms, {ratio:.2f} x (target {MOST_FOR_A_REFIT})")
-    print(f"Refitting it when all 7 plans change: {rewrite:.0f} ms, {rewrite / week:.2f} x")
-    return ratio <= MOST_FOR_A_REFIT
+    for change, took in {"to an event": refit, "when all 7 plans change": rewrite}.items():
+        ratio = f"{took / week:.2f} x (target {MOST_FOR_A_REFIT})"
+        print(f"Refitting it {change}: {took:.0f} ms, {ratio}")
+    return bool(max(refit, rewrite) / week <= MOST_FOR_A_REFIT)
 
 
 def main() -> int:
