@@ -32,7 +32,7 @@ PERSONAL_DATA = [
         "plan_revisions",
         models.PlanRevision,
         "plan__member",
-        omit=["author_identity", *models.PlanRevision.CONTENTS],
+        omit=["author_identity", "move_id", *models.PlanRevision.CONTENTS],
         batch=20,
         complete=add_snapshots,
     ),

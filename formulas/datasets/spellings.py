@@ -19,7 +19,7 @@ def respelled(counts: Counter[str], is_erased: Callable[[str], bool]) -> dict[st
     for start in range(0, len(spellings), IDS_AT_ONCE):
         found = real_members().filter(user_id__in=spellings[start : start + IDS_AT_ONCE])
         members.update(found.values_list("user_id", flat=True))
-    changes = {}
+    changes: dict[str, str] = {}
     for group in mixed:
         kept = [spelling for spelling in group if spelling in members] or group[:1]
         if len(kept) == 1:

@@ -21,10 +21,11 @@ def send(request: Request) -> Reply:
         return reply
     wire = wire_responses if settings.HOLISTIC_LLM_API == "responses" else wire_chat
     body = {"model": request.model, **wire.write(request), **_options(request)}
-    compatible: Reply
-    fingerprint, compatible = client.post(
-        wire.PATH, body, lambda answer: (answer.get("system_fingerprint"), wire.read(answer))
-    )
+
+    def read(answer: Any) -> tuple[object, Reply]:
+        return answer.get("system_fingerprint"), wire.read(answer)
+
+    fingerprint, compatible = client.post(wire.PATH, body, read)
     is_ollama = fingerprint == wire_ollama.FINGERPRINT
     if is_ollama and not is_expected and (reply := _ask_ollama(root, request)):
         return reply

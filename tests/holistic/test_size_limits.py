@@ -23,7 +23,7 @@ def test_only_the_start_of_a_text_is_embedded(monkeypatch):
     def lengths(texts, batch_size):
         return [[len(text)] * embeddings.DIMENSIONS for text in texts]
 
-    monkeypatch.setattr(embeddings, "_model", lambda: SimpleNamespace(embed=lengths))
+    monkeypatch.setattr(embeddings.loader, "model", lambda: SimpleNamespace(embed=lengths))
     vectors = embeddings.embed(["x" * length for length in (1_999, 2_000, 20_000)])
     assert list(vectors[:, 0]) == [1_999, 2_000, 2_000]
 

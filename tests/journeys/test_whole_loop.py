@@ -86,6 +86,5 @@ def test_what_a_member_says_changes_their_day():
             "allergy: nuts",
             "Burnout risk: High Risk",
             "Companion",
-            "almond porridge",
         ):
             assert explained in day

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.harness.replies import Call
 from holistic.llm.tool_results import MAX_RESULT_CHARACTERS
-from memory.chat import checklist, news, turns
+from memory.chat import checklist, news, starting
 from memory.chat.response_fields import read_response
 from memory.chat.whiteboard import MAX_POINTS, MAX_SHAPES
 from memory.facts import extraction_job
@@ -66,7 +66,7 @@ def test_the_longest_query_gets_two_hundred_results_at_most(api):
 
 @pytest.mark.parametrize(("size", "status"), [(100, 202), (10_000, 413)])
 def test_the_size_of_an_upload(api, model, monkeypatch, size, status):
-    monkeypatch.setattr(turns, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(starting, "MAX_FILE_BYTES", 100)
     body = {"file": SimpleUploadedFile("board.png", b"\x89PNG".ljust(size))}
     assert api.post("/api/user/ada/chat", body, format="multipart").status_code == status
 

@@ -29,7 +29,7 @@ def read_bands(draft: Draft, lines: list[Parsed]) -> tuple[tuple[Band, ...], Mat
         if not bands and low:
             bands.append(Band(Fraction(0), True, Fraction(1), line))
             before = NumberRange(high=low, high_open=not span.low_open)
-        elif low > before.high + DAY:
+        elif before.high is not None and low > before.high + DAY:
             raise refusal(line, "age_gap")
         # An age that two bands name belongs to the newer one, unless that says "less than".
         start = before.high or Fraction(0)

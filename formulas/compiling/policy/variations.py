@@ -27,8 +27,8 @@ def variations(policy: Policy, row: Row, match: Match) -> Iterator[Row]:
         choices[term] = list(kinds.values())
     ends = [end for leaf in leaves(match) if isinstance(leaf, Aged) for end in leaf.span.ends]
     ages = [row.age, *(end + side * (MARGIN + end * _LEEWAY) for end in ends for side in (-1, 1))]
-    mixes = product(*choices.values(), [age for age in ages if age >= 0])
-    for *values, age in islice(mixes, MOST_VARIATIONS):
+    mixes = ((values, age) for values in product(*choices.values()) for age in ages if age >= 0)
+    for values, age in islice(mixes, MOST_VARIATIONS):
         facts = {**row.facts, **dict(zip(choices, values, strict=True))}
         yield Row({term: value for term, value in facts.items() if value is not False}, age)
 

@@ -71,7 +71,7 @@ def _score(policy: Policy, counts: dict[CountTest, Step], names: set[str]) -> li
     sums = [(term, _scale(awards), only) for (term, only), awards in scales.items()]
     flags = [award for award in policy.awards if award.is_modifier]
     sums += [(a.fact[0], _literal(a.points), (Is(a.fact[0]), *a.only)) for a in flags]
-    steps = []
+    steps: list[dict[str, Any]] = []
     for term, points, only in sums:
         is_base = len(scales) == 1 and not steps
         name = "BASE_POINTS" if is_base else _fresh(f"{term}_POINTS", names)
@@ -86,7 +86,8 @@ def _score(policy: Policy, counts: dict[CountTest, Step], names: set[str]) -> li
         if test := band.dropped_if:
             # Taken off afterwards: a sum that used a count could not be decided early.
             each = [f"(CASE WHEN {_all(policy, only)} THEN {n} ELSE 0 END)" for _, n, only in sums]
-            ages = (Aged(_from(band)), *(Not((Aged(_from(b)),)) for b in policy.bands[place + 1 :]))
+            older = [Not((Aged(_from(b)),)) for b in policy.bands[place + 1 :]]
+            ages: Match = (Aged(_from(band)), *older)
             name, points = _fresh("OLD_POINTS", names), _weighted(policy, _joined(each, "+"))
             steps.append(_step(policy, name, "sum", ages, expr=points))
             score += (

@@ -79,10 +79,10 @@ class Scorer:
         weights: list[Floats] = []
         left_out: list[Floats] = []
         for cosines in (quick, (quick + again) / 2):
-            inverse = np.linalg.inv(_kernel(cosines) + RIDGE * itself)
+            inverse = np.linalg.inv(_kernel(cosines) + RIDGE * itself).astype(np.float32)
             weights.append(inverse @ wanted)
             unseen: Floats = wanted - weights[-1] / inverse.diagonal()[:, None]
-            left_out.append(_total(unseen, cosines - 2 * itself, is_crisis))
+            left_out.append(_total(unseen, (cosines - 2 * itself).astype(np.float32), is_crisis))
         return cls(centres, stored, np.array(weights), is_crisis, digest), np.array(left_out)
 
     @functools.cached_property

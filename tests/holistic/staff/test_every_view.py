@@ -15,13 +15,14 @@ from tests.support.admin_pages import MARKUP, Samples, all_views, load_demo, own
 
 # Written apart from holistic/staff/roles.py, by app or by model.
 SHARED = {"accounts.member", "jobs", "llm", "formulas"}
+COACHING = {"alerts", "safety", "routines", "memory"}
 READS = {
-    "Coach": SHARED | {"routines", "memory"},
+    "Coach": SHARED | COACHING,
     "Analyst": SHARED,
-    "Viewer": SHARED | {"routines", "memory"},
+    "Viewer": SHARED | COACHING,
 }
 WRITES = {
-    "Coach": {"accounts.member", "jobs", "routines", "memory"},
+    "Coach": {"accounts.member", "jobs"} | COACHING,
     "Analyst": {"jobs", "formulas"},
     "Viewer": set(),
 }
@@ -205,7 +206,8 @@ def test_pages_make_the_same_queries_at_3_rows_and_at_50(samples, admin_client):
         later, response = visit(view)
         page = response.text if "html" in response["Content-Type"] else ""
         offered = len(re.findall(r"<option[^>]*>\s*Ada &lt;", page))
-        found = (response.status_code, later, offered > 1, MARKUP in page)
-        if found != (200, queries, False, False):
+        # Home may make fewer, when one kind of alert fills its first page.
+        found = (response.status_code, later > queries, offered > 1, MARKUP in page)
+        if found != (200, False, False, False) or (later < queries and view.name != "index"):
             faults.append((view.name, queries, found))
     assert faults == []

@@ -30,7 +30,8 @@ def embed_by_topic(monkeypatch):
         return np.eye(2, embeddings.DIMENSIONS, dtype=np.float32)[topics]
 
     monkeypatch.setattr(embeddings, "embed", embed)
-    monkeypatch.setattr(embeddings, "unavailable", lambda: None)
+    for name in ("unavailable", "await_model"):
+        monkeypatch.setattr(embeddings, name, lambda: None)
 
 
 def body(*texts):

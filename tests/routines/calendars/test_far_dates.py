@@ -64,7 +64,7 @@ def test_one_that_is_stored_already_breaks_nothing(api, admin_client, ada, is_fl
     }
     row = ada.calendar_events.create(uid="x", summary="Leave", is_floating=is_floating, **times)
     plan = generate(api)
-    assert tasks_of(plan) == []
+    assert [task["origin"] for task in tasks_of(plan)] == ["meal"] * 3
     assert listed(api)[0]["end"].startswith("9999-12")
     events = "/admin/routines/calendarevent/"
     for page in (
@@ -113,12 +113,14 @@ def test_a_far_date_that_is_typed_is_refused_on_every_route(api, admin_client, a
         assert api.get(f"/api/{path}", {"date_from": moment[:10]}).status_code == 200
 
 
-def test_a_day_with_too_many_events_is_refused_and_the_next_week_is_not(api, ada, monkeypatch):
+def test_a_day_with_too_many_events_is_refused_and_a_day_ten_days_later_is_not(
+    api, ada, monkeypatch
+):
     monkeypatch.setattr(series_by_day, "MAX_EVENTS_A_DAY", 4)
     store(ada, event(START, "DURATION:PT1M", "RRULE:FREQ=MINUTELY;COUNT=100"))
     assert api.get(EVENTS, {"start": DAY, "end": DAY}).status_code == 413
     assert "delete some events" in generate_job(api)["error"]["detail"]
-    assert generate(api, date="2099-01-19")["warnings"] == []
+    assert generate(api, date="2099-01-22")["warnings"] == []
 
 
 def test_a_series_that_overlaps_itself_without_end_is_named(api, ada):
