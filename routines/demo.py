@@ -84,6 +84,7 @@ def load(now: datetime) -> None:
             _plan(member, current_day(member, now) + timedelta(offset), now)
     _move_by_chat(members["demo-ada"], now)
     _learn_constraints(members["demo-chen"], now)
+    readiness_demo.label_notes(now, DEMO)
 
 
 def _move_by_chat(member: Member, now: datetime) -> None:
@@ -124,6 +125,9 @@ def _add_office_job(member: Member, now: datetime) -> None:
     monday = -7 - member.local_date(now).weekday()
     _add_event(member, "Work", _at(member, now, monday, 9), 8, "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR")
     _add_event(member, "Family dinner", _at(member, now, 1, 17.75), 1.25)
+    # These two leave too little sleep, which raises an alert.
+    _add_event(member, "Release night (remote work)", _at(member, now, 1, 20), 5)
+    _add_event(member, "Train to the client", _at(member, now, 2, 6), 6)
 
 
 def _add_trip(member: Member, now: datetime) -> None:

@@ -47,14 +47,16 @@ class RealValues:
         block = self.first("/api/plans?user_id=demo-chen")["time_blocks"][0]
         example = self.made(f"{here}/examples", name="Rested", rows=[ROW], verdict="Low Risk")
         document = self.first(f"/api/datasets/{dataset}/documents")["id"]
-        listed = ("assessments", "compilations", "readiness-rules")
+        listed = ("alerts", "assessments", "compilations", "readiness-rules")
         # By the part of the path that comes before the parameter.
         self.ids: dict[str, Any] = {
             **{name: self.first(f"/api/{name}")["id"] for name in listed},
             **{name: self.first(f"{ADA}/{name}")["id"] for name in ("facts", "messages", "sleep")},
             "attachments": export["attachments"][0]["id"],
             "calendars": self.made(f"{ADA}/calendars", url=f"{self.url}?first")["id"],
+            "commitments": self.first(f"{ADA}/commitments")["id"],
             "comparisons": comparison,
+            "constraints": self.first("/api/user/demo-chen/constraints")["id"],
             "datasets": dataset,
             "documents": document,
             "events": self.made(f"{ADA}/calendar/events", summary="Night shift", **HOURS)["id"],
@@ -70,6 +72,7 @@ class RealValues:
             "seeds": seed["id"],
             "time-blocks": block["id"],
             "tools": "task_action",
+            "trips": self.first("/api/user/demo-chen/trips")["id"],
             "user": "demo-ada",
             "versions": 1,
         }
@@ -98,6 +101,7 @@ class RealValues:
         # For the routes whose fields must agree with each other.
         self.bodies: dict[str, dict[str, Any]] = {
             "/api/plan-items": {"title": "Stretch", "time_block_id": block["id"], "minutes": 5},
+            "/api/user/{user_id}/commitments": {"title": "Stretch", "at": "07:30", "minutes": 5},
             "/api/seeds/compile": {"agenda": agenda, "approach": "outline"},
             "/api/seeds/evaluate": {
                 "seed_id": seed["id"],

@@ -38,8 +38,11 @@ class LimitsForm(forms.Form):
     limits: Limits
 
     def __init__(self, standing: Standing, data: Any = None) -> None:
-        # The cautious effort is offered too, so that saving in haste does not lift it.
-        start = standing.suggested_limits | Limits(max_effort=standing.limits.max_effort)
+        # The cautious effort and foods are offered too, so that a hasty save does not lift them.
+        now = standing.limits
+        start = standing.suggested_limits | Limits(
+            avoid_foods=now.avoid_foods, max_effort=now.max_effort
+        )
         initial = start.as_data()
         state = f"{standing.key} {standing.value} {standing.staff_limits} {standing.member_limits}"
         self._state = hashlib.sha256(state.encode()).hexdigest()

@@ -123,9 +123,8 @@ def alert_details(request: HttpRequest, alerts: list[Alert]) -> dict[str, Detail
             address = reverse("admin:routines_assessment_label", args=[row.pk])
             details[str(row.pk)] = Details(unread, "Read and label", address)
         else:
-            quote = next((each.quote for each in outcome.quotes), "")
             address = reverse("admin:routines_assessment_page", args=[row.pk])
-            details[str(row.pk)] = Details(quote, "See the evidence", address)
+            details[str(row.pk)] = Details(outcome.weightiest_quote, "See the evidence", address)
     return details
 
 

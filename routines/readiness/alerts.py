@@ -29,12 +29,14 @@ def _update_alert(outcome: RuleOutcome) -> None:
     if not (outcome.is_flagged or outcome.doubt):
         clear_alerts(alert)
         return
+    # A note that could not be read is no reason to worry less.
+    is_grave = outcome.is_flagged or alert.open().filter(gravity=Gravity.HIGH).exists()
     raise_alert(
         member=row.member,
         kind=Kind.VERDICT,
         key=key,
         summary=f"{outcome}. {outcome.doubt}".strip(),
-        gravity=Gravity.HIGH if outcome.is_flagged else Gravity.MEDIUM,
+        gravity=Gravity.HIGH if is_grave else Gravity.MEDIUM,
         evidence=[outcome.verdict, row.error, *_notes_that_bear(row.verdict)],
         source=SOURCE,
         source_id=row.pk,

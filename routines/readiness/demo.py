@@ -6,6 +6,7 @@ from formulas.models import Document, Seed
 from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
+from holistic.accounts.models import Member
 from memory.messages.editing import add_message
 from routines.common.choices import Readiness
 from routines.models import ReadinessRule
@@ -23,17 +24,24 @@ NOTES = {
 def load(now: datetime, actor: Actor) -> None:
     seed = Seed.objects.get(name="Burnout risk")
     save_rule(ReadinessRule(seed=seed, verdict="High Risk", readiness_mode=Readiness.RECOVERY))
-    for user_id, (text, strain) in NOTES.items():
+    for user_id, (text, _) in NOTES.items():
         member = demo_member(user_id)
         sent = now - timedelta(hours=2)
         add_message(member=member, role="user", speaker=member.name, text=text, sent_at=sent)
+    label_notes(now, actor)
+
+
+def label_notes(now: datetime, actor: Actor) -> None:
+    """A rule reads every recent note, so each needs a label. Dara's are left for the visitor."""
+    version, strains = Seed.objects.get(name="Burnout risk").latest, dict(NOTES.values())
+    for member in Member.objects.filter(user_id__startswith="demo-"):
         assess(member, now, max_calls=0)
-        # A rule reads every recent note, so the member's earlier messages need labels too.
-        for document in Document.objects.filter(dataset__member=member) if strain else ():
+        unlabelled = Document.objects.filter(dataset__member=member, labels=None)
+        for document in unlabelled.exclude(subject="demo-dara"):
             fields = {
-                "STRAIN": strain if document.text == text else "None",
+                "STRAIN": strains.get(document.text, "None"),
                 "ABOUT": "Self",
                 "LOST_SLEEP": "keep waking" in document.text,
                 "TOOK_REST": False,
             }
-            label_document(actor=actor, version=seed.latest, document=document, fields=fields)
+            label_document(actor=actor, version=version, document=document, fields=fields)

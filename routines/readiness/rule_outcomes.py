@@ -1,5 +1,6 @@
 """What an assessment means under the active rules. An undecided one is never read as safe."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -84,6 +85,17 @@ class RuleOutcome:
             for reading in (verdict.readings.all() if verdict else ())
             for each in quotes(reading)
         ]
+
+    @property
+    def weightiest_quote(self) -> str:
+        """From the note that moved the verdict's numbers most, and the newest among equals."""
+        if (verdict := self.assessment.verdict) is None:
+            return ""
+        weights: dict[int, float] = defaultdict(float)
+        for part in (part for step in verdict.trace for part in step["rows"]):
+            weights[part["document"]] += abs(part["adds"])
+        found = [each for reading in verdict.readings.all() for each in quotes(reading)]
+        return max(found, key=lambda each: weights[each.document]).quote if found else ""
 
     def __str__(self) -> str:
         return f"{self.assessment.seed}: {self.verdict or 'undecided'}"

@@ -1,14 +1,18 @@
 from datetime import UTC, datetime
 from importlib import import_module
 
+from holistic.accounts.models import Member
 from holistic.management.commands.demo import DEMO_MODULES
 from routines.models import PlanRevision
+from routines.readiness.assess_notes import assess
 from tests.support.plans import assert_sound, tasks_of
 
 
 def test_the_demo_shows_the_whole_loop_and_calls_no_model(api, model):
     for module in DEMO_MODULES:
         import_module(module).load(datetime(2099, 3, 14, 12, tzinfo=UTC))
+    for member in Member.objects.all():
+        assess(member, datetime(2099, 3, 14, 12, 1, tzinfo=UTC), max_calls=0)
     plans = api.get("/api/plans").json()["results"]
     assert (len(plans), model.requests) == (20, [])
     for plan in plans:
@@ -29,5 +33,7 @@ def test_the_demo_shows_the_whole_loop_and_calls_no_model(api, model):
         "demo-ada": "High Risk",
         "demo-dara": None,
     }
+    alerts = api.get("/api/alerts?is_open=true").json()["results"]
+    assert {each["kind"] for each in alerts} == {"crisis", "constraint", "verdict", "clash"}
     flagged = api.get("/api/plan-items?is_flagged=true").json()["results"]
     assert {task["user_id"] for task in flagged} == {"demo-chen"}

@@ -212,6 +212,23 @@ def test_a_note_with_none_of_the_seeds_keywords_is_still_read(api, ada, rule, se
     assert attention(api) == [("ada", None)]
 
 
+def test_an_unread_note_does_not_make_a_flagged_members_alert_milder(api, ada, rule, settings):
+    say(ada, EXHAUSTED)
+    sweep()
+    settings.HOLISTIC_LLM_MODEL = ""
+    say(ada, "Good morning.")
+    sweep()
+    assert attention(api) == [("ada", None)]
+    assert [each["gravity"] for each in api.get("/api/alerts").json()["results"]] == ["high"]
+
+
+def test_an_alert_quotes_the_note_that_counted_most(ada, rule, panel):
+    say(ada, EXHAUSTED, days_ago=1)
+    say(ada, "A little tired.")
+    sweep()
+    assert (EXHAUSTED in panel(), "A little tired." in panel()) == (True, False)
+
+
 def test_a_coachs_label_reopens_an_alert_that_was_seen_while_undecided(
     api, ada, rule, settings, client
 ):
