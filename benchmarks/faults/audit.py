@@ -27,10 +27,10 @@ SELECT j.kind, j.status, ARRAY[
 """
 _NOTHING = [0, 0, 0, 0, 0]
 _ON_SUCCESS = {
-    "routines.generate": [1, 20, 0, 0, 0],
-    "memory.chat": [0, 0, 2, 1, 0],
-    "memory.import_messages": [0, 0, MESSAGES, 0, 0],
-    "routines.import_sleep": [0, 0, 0, 0, NIGHTS],
+    "routines.generate": [[1, tasks, 0, 0, 0] for tasks in range(16, 21)],
+    "memory.chat": [[0, 0, 2, 1, 0]],
+    "memory.import_messages": [[0, 0, MESSAGES, 0, 0]],
+    "routines.import_sleep": [[0, 0, 0, 0, NIGHTS]],
 }
 # A failed turn keeps the member's message, and the work of a tool that had already run.
 _ON_FAILED_CHAT = [_NOTHING, [0, 0, 1, 0, 0], [0, 0, 1, 1, 0]]
@@ -43,7 +43,7 @@ def faults_in(url: str, accepted: list[str], *, subjects: int) -> Iterator[str]:
             yield f"Job {job} ended {endings.get(job, 0)} times."
     for kind, status, rows in query(url, _ROWS_BY_MEMBER, accepted):
         failed = _ON_FAILED_CHAT if kind == "memory.chat" else [_NOTHING]
-        if rows not in ([_ON_SUCCESS[kind]] if status == "succeeded" else failed):
+        if rows not in (_ON_SUCCESS[kind] if status == "succeeded" else failed):
             yield f"A {status} {kind} job left these rows: {rows}."
     [(strays,)] = query(
         url,

@@ -131,14 +131,16 @@ TRIALS = [
         lambda n: outline(
             "Hello.\n" * (n - len(re.findall(r"(?m)^.", POINTS + VERDICTS))) + POINTS + VERDICTS
         ),
+        over=20_000,
     ),
-    Trial("Fields of an outline", 200, definitions),
+    Trial("Fields of an outline", 200, definitions, over=1_000),
     Trial(
         "Point values",
         400,
         lambda n: outline(POINTS + each(n - 2, "- Ache a#: 2 points\n") + VERDICTS),
+        over=2_000,
     ),
-    Trial("Conditions", 400, lambda n: conditions(each(n, _ABOVE), "any")),
+    Trial("Conditions", 400, lambda n: conditions(each(n, _ABOVE), "any"), over=2_000),
     Trial("Conditions that must hold at once", 30, lambda n: conditions(each(n, _ABOVE))),
     Trial("Ways that conditions combine", 200, ways),
     Trial("Verdict rules", 50, verdict_rules),
