@@ -5,11 +5,14 @@ ON_DATA := agendas mutants recall_quality filter_recall seed_cases older_plans s
 
 all: postgresql faults installs lint limits api_fuzz backups $(ON_DATA)
 
-# Every test has run on SQLite. Pages, query counts and model handling are slow, and are not repeated.
+# Every test has run on SQLite. Pages, sockets, query counts, model handling and the planner's
+# arithmetic are slow and do not depend on the database, so they are not repeated.
 postgresql:
 	DATABASE_URL=$(POSTGRES)/holistic $(MAKE) test PROCESSES=0 ARGS="-q -m 'database and not live' \
 		--ignore-glob '*/admin/*' --ignore tests/journeys --ignore tests/evaluation \
 		--ignore tests/holistic/staff --ignore tests/holistic/llm --ignore tests/formulas/compiling \
+		--ignore-glob '*/test_real_lives.py' --ignore-glob '*/test_livable_days.py' \
+		--ignore-glob '*/test_slow_clients.py' --ignore-glob '*/test_bodies.py' \
 		-k 'not (same_queries or cost_the_same or queries_do_not_grow)'"
 
 lint:

@@ -15,15 +15,17 @@ as_root() { if ((EUID)); then sudo "$@"; else "$@"; fi; }
 # PostgreSQL refuses to run as root.
 as_database_owner() { if ((EUID)); then "$@"; else (cd / && runuser -u postgres -- "$@"); fi; }
 
+is_installed() {
+    case $1 in
+        postgresql) compgen -G '/usr/lib/postgresql/*/bin/initdb' ;;
+        python3-venv) python3 -c 'import ensurepip' ;;
+        *) command -v "$1" ;;
+    esac &>/dev/null
+}
+
 install_packages() {
-    local missing=()
-    compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
-    command -v chromium >/dev/null || missing+=(chromium)
-    command -v curl >/dev/null || missing+=(curl)
-    command -v jq >/dev/null || missing+=(jq)
-    command -v sqlite3 >/dev/null || missing+=(sqlite3)
-    command -v make >/dev/null || missing+=(make)
-    python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+    local package missing=()
+    for package; do is_installed "$package" || missing+=("$package"); done
     if ((${#missing[@]})); then
         as_root apt-get update -qq
         as_root env DEBIAN_FRONTEND=noninteractive \

@@ -87,7 +87,7 @@ class Scorer:
 
     @functools.cached_property
     def _known(self) -> Floats:
-        return self.examples.astype(np.float32) / BYTE_SCALE
+        return (self.examples / BYTE_SCALE).astype(np.float32)
 
     def _cosines(self, stage: int, embedded: Floats) -> Floats:
         cosines: Floats = _unit(embedded - self.centres[stage]) @ self._known[stage].T

@@ -113,14 +113,12 @@ def test_a_far_date_that_is_typed_is_refused_on_every_route(api, admin_client, a
         assert api.get(f"/api/{path}", {"date_from": moment[:10]}).status_code == 200
 
 
-def test_a_day_with_too_many_events_is_refused_and_a_day_ten_days_later_is_not(
-    api, ada, monkeypatch
-):
+def test_a_day_with_too_many_events_is_refused_and_the_next_month_is_not(api, ada, monkeypatch):
     monkeypatch.setattr(series_by_day, "MAX_EVENTS_A_DAY", 4)
     store(ada, event(START, "DURATION:PT1M", "RRULE:FREQ=MINUTELY;COUNT=100"))
     assert api.get(EVENTS, {"start": DAY, "end": DAY}).status_code == 413
     assert "delete some events" in generate_job(api)["error"]["detail"]
-    assert generate(api, date="2099-01-22")["warnings"] == []
+    assert generate(api, date="2099-02-02")["warnings"] == []
 
 
 def test_a_series_that_overlaps_itself_without_end_is_named(api, ada):
