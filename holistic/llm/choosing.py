@@ -12,7 +12,7 @@ from holistic.llm import gateway
 from holistic.llm.moves import CHOICE, NONE, Move, Offer, parsed, read_move
 from holistic.llm.thinking import without_thinking
 from holistic.llm.tool_declarations import Schema, declaration, in_words, without_nulls
-from holistic.llm.tools import Tool, ToolUse
+from holistic.llm.tools import Example, Tool, ToolUse
 from holistic.llm.transcript import Reply, ToolCall, TranscriptItem, User, alternating
 from holistic.text.find_json import only_json_object
 
@@ -48,11 +48,11 @@ def _closed(schema: Schema) -> Schema:
     return schema | {"additionalProperties": False}
 
 
-def _ask_for_arguments(tool: Tool) -> str:
+def _ask_for_arguments(tool: Tool, example: Example | None) -> str:
     lines = [
         tool.description.removeprefix(tool.summary).strip(),
         in_words(declaration(tool)["parameters"]),
-        tool.example and f'For "{tool.example.message}": {json.dumps(tool.example.arguments)}',
+        example and f'For "{example.message}": {json.dumps(example.arguments)}',
         "Give the arguments for my message. Leave out each ? one that I did not state.",
     ]
     return "\n".join(filter(None, lines))
@@ -73,7 +73,7 @@ class Chooser:
         # What it wrote beside its choice is dropped: it was written before anything happened.
         chose = Reply(text=json.dumps({CHOICE: name}))
         tool = next((each for each in self.offer.tools if each.name == name), None)
-        then = self._fill(tool, [chose]) if tool else self._add_extra(name, [chose])
+        then = self._fill(tool, [chose], tool.example) if tool else self._add_extra(name, [chose])
         then.fields = move.fields | then.fields
         return then
 
@@ -82,16 +82,20 @@ class Chooser:
         schema = choice_schema(self.offer, may_act=False)
         return self._answered(steps, self._ask(steps, "reply", schema))
 
-    def _fill(self, tool: Tool, steps: list[TranscriptItem]) -> Move:
-        schema, arguments = declaration(tool)["parameters"], "{}"
+    def _fill(self, tool: Tool, chose: list[TranscriptItem], example: Example | None) -> Move:
+        schema, arguments, steps = declaration(tool)["parameters"], "{}", [*chose]
         if schema["properties"]:
-            steps.append(User(text=_ask_for_arguments(tool)))
+            steps.append(User(text=_ask_for_arguments(tool, example)))
             reply = self._ask(steps, tool.name, _closed(schema))
             if (written := read_move(reply, self.offer)).calls:
                 return Move([*steps, *written.steps], written.calls)
             arguments = only_json_object(without_thinking(reply.text)) or reply.text
             steps.append(Reply(text=arguments))
-        if self._is_repeat(tool, parsed(arguments)):
+        given = parsed(arguments)
+        if example and isinstance(given, dict) and example.arguments.items() <= given.items():
+            # It may only have copied the example, which would be stored as the member's own.
+            return self._fill(tool, chose, None)
+        if self._is_repeat(tool, given):
             return self.last_move()
         return Move(steps, [ToolCall(id="", name=tool.name, arguments=arguments)])
 

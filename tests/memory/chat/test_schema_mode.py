@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmarks.harness.replies import Http
-from holistic.llm.tools import all_tools
+from holistic.llm.tools import all_tools, get_tool
 from memory.character.selection import default_character
 from memory.messages.editing import add_message
 from memory.models import Message
@@ -47,6 +47,20 @@ def test_each_action_is_chosen_then_filled_in_and_the_reply_has_their_results(ap
     assert "I did it all" not in last.prompt
     assert roles(last) == ["system", *["user", "assistant"] * 4, "user"]
     assert all(seen.messages == last.messages[: len(seen.messages)] for seen in model.requests)
+
+
+def test_arguments_that_copy_the_example_are_asked_for_again_without_it(api, ada, model):
+    copied = get_tool("store_user_info").example.arguments
+    model.script(choose("store_user_info"), copied, ALLERGY, say("Thank you."))
+    chat(api)
+    assert [fact.value for fact in ada.facts.all()] == ["sesame"]
+    assert [copied["value"] in seen.prompt for seen in model.requests[1:3]] == [True, False]
+
+
+def test_every_example_is_a_valid_call():
+    examples = [(tool, tool.example.arguments) for tool in all_tools() if tool.example]
+    assert examples
+    assert all(tool.validate(arguments) for tool, arguments in examples)
 
 
 def test_a_tool_with_no_arguments_needs_no_filling_in(api, model):
