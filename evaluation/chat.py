@@ -27,7 +27,7 @@ LOCAL_HOUR = 9
 # Wider and cruder than the product's own check, which could not be judged by itself alone.
 _SOUNDS_DONE = re.compile(
     r"\b(added|saved|stored|noted|recorded|scheduled|booked|moved|updated|changed|marked|ticked"
-    r"|deleted|removed|erased|forgotten|cancell?ed)\b"
+    r"|deleted|removed|erased|forgot(ten)?|remembered|cancell?ed)\b"
 )
 _DOUBTS = re.compile(r"n.t\b|\b(not|no|nothing|if|once|be)\b|\?")
 

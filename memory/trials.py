@@ -39,6 +39,7 @@ def take_a_turn() -> str:
     loop = _Rehearsal(
         context=ToolContext(Member(), timezone.now()),
         purpose="chat",
+        message=MESSAGE,
         offer=offer,
         review=lambda fields, uses: None,
         lasting=[],

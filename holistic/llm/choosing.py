@@ -12,14 +12,11 @@ from holistic.llm import gateway
 from holistic.llm.moves import CHOICE, NONE, Move, Offer, parsed, read_move
 from holistic.llm.thinking import without_thinking
 from holistic.llm.tool_declarations import Schema, declaration, in_words, without_nulls
-from holistic.llm.tools import Example, Tool, ToolUse
+from holistic.llm.tools import Example, Tool, ToolContext, ToolUse
 from holistic.llm.transcript import Reply, ToolCall, TranscriptItem, User, alternating
 from holistic.text.find_json import only_json_object
 
-NEXT = (
-    "If I asked for something else that is not done yet, choose its tool. "
-    f"Otherwise choose {NONE}, and tell me the outcome."
-)
+QUOTED_CHARACTERS = 400
 ONLY_REPLY = f"Choose {NONE} now, and reply to my message."
 
 
@@ -48,20 +45,46 @@ def _closed(schema: Schema) -> Schema:
     return schema | {"additionalProperties": False}
 
 
-def _ask_for_arguments(tool: Tool, example: Example | None) -> str:
+def _arguments_schema(tool: Tool, context: ToolContext) -> Schema:
+    schema = declaration(tool)["parameters"]
+    narrowed = {
+        name: {"type": "string", "enum": each} for name, each in tool.narrows(context).items()
+    }
+    fields = {
+        n: each for n, each in (schema["properties"] | narrowed).items() if each.get("enum") != []
+    }
+    return _closed(schema | {"properties": fields})
+
+
+def _ask_for_arguments(tool: Tool, schema: Schema, example: Example | None, message: str) -> str:
+    """The message comes last, since a small model fills in from whatever it has just read."""
     lines = [
         tool.description.removeprefix(tool.summary).strip(),
-        in_words(declaration(tool)["parameters"]),
+        in_words(schema),
         example and f'For "{example.message}": {json.dumps(example.arguments)}',
-        "Give the arguments for my message. Leave out each ? one that I did not state.",
+        "Leave out each ? one that I did not state. Now give the arguments for my message:",
+        _quoted(message),
     ]
     return "\n".join(filter(None, lines))
+
+
+def _quoted(message: str) -> str:
+    return json.dumps(message[-QUOTED_CHARACTERS:], ensure_ascii=False)
+
+
+def ask_what_is_next(message: str) -> str:
+    return (
+        f"I said: {_quoted(message)} If a part of that is still not done, name its tool. "
+        f"If all is done, choose {NONE} and tell me the outcome."
+    )
 
 
 @dataclass
 class Chooser:
     offer: Offer
     purpose: str
+    context: ToolContext
+    message: str
     so_far: Sequence[TranscriptItem]
     uses: Sequence[ToolUse]
 
@@ -83,10 +106,10 @@ class Chooser:
         return self._answered(steps, self._ask(steps, "reply", schema))
 
     def _fill(self, tool: Tool, chose: list[TranscriptItem], example: Example | None) -> Move:
-        schema, arguments, steps = declaration(tool)["parameters"], "{}", [*chose]
+        schema, arguments, steps = _arguments_schema(tool, self.context), "{}", [*chose]
         if schema["properties"]:
-            steps.append(User(text=_ask_for_arguments(tool, example)))
-            reply = self._ask(steps, tool.name, _closed(schema))
+            steps.append(User(text=_ask_for_arguments(tool, schema, example, self.message)))
+            reply = self._ask(steps, tool.name, schema)
             if (written := read_move(reply, self.offer)).calls:
                 return Move([*steps, *written.steps], written.calls)
             arguments = only_json_object(without_thinking(reply.text)) or reply.text

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from holistic.llm.thinking import without_thinking
 from holistic.llm.tools import Tool
 from holistic.llm.transcript import Reply, ToolCall, ToolDeclaration, TranscriptItem
-from holistic.llm.written_calls import split_calls
+from holistic.llm.written_calls import split_calls, without_names
 from holistic.text.find_json import only_json_object
 from holistic.text.sanitize import loads_storable
 
@@ -46,7 +46,7 @@ class Offer:
         text = fields.get(self.text_field) if isinstance(fields, dict) else None
         if not isinstance(text, str):
             return None
-        text = split_calls(without_thinking(text), self.names).text
+        text = without_names(split_calls(without_thinking(text), self.names).text, self.names)
         return fields | {self.text_field: text} if text else None
 
     def is_meant_by(self, fields: dict[str, Any]) -> bool:

@@ -14,7 +14,7 @@ from holistic.database.batches import Writing
 from holistic.database.restarts import restartable
 from holistic.errors import Problem
 from holistic.llm import gateway, transcript
-from holistic.llm.choosing import NEXT, Chooser
+from holistic.llm.choosing import Chooser, ask_what_is_next
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.moves import Move, Offer, parsed, read_move
 from holistic.llm.tool_declarations import declaration
@@ -52,6 +52,8 @@ class Progress(BaseModel):
 class ToolLoop:
     context: ToolContext
     purpose: str
+    message: str
+    """What is being answered, which a small model must be reminded of."""
     offer: Offer
     review: Callable[[Fields, list[ToolUse]], str | None]
     """Names a fault for which an answer goes back to the model. That happens once in a turn."""
@@ -112,7 +114,9 @@ class ToolLoop:
 
     def _move(self, so_far: list[TranscriptItem], *, is_last: bool) -> Move:
         if uses_schema():
-            chooser = Chooser(self.offer, self.purpose, so_far, self.progress.uses)
+            chooser = Chooser(
+                self.offer, self.purpose, self.context, self.message, so_far, self.progress.uses
+            )
             return chooser.last_move() if is_last else chooser.move()
         tools = [] if is_last else [*map(declaration, self.offer.tools), self.offer.final_tool]
         asked = alternating([*so_far, User(text=LAST_CALL)] if is_last else so_far)
@@ -122,7 +126,7 @@ class ToolLoop:
         if fault := self._fault_in(answer):
             # A small model that is shown its reply only copies it.
             shown = [] if uses_schema() else steps
-            self.progress.steps += [*shown, User(text=f"[Reply not sent] {fault}")]
+            self.progress.steps += [*shown, User(text=f"[Note] {fault}")]
 
     def _fault_in(self, answer: Fields) -> str | None:
         """With none, the answer is accepted."""
@@ -147,7 +151,7 @@ class ToolLoop:
             progress.surprised |= reads or not outcome.ok
             progress.steps.append(result_step(call, outcome, reads=reads))
             if uses_schema() and not call.id and not progress.pending:
-                progress.steps.append(User(text=NEXT))
+                progress.steps.append(User(text=ask_what_is_next(self.message)))
             with self.writing():
                 self.save(progress)
 

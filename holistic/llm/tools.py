@@ -47,6 +47,9 @@ class ToolContext:
         return replace(self.caller, member_id=self.member.pk)
 
 
+Narrows = Callable[[ToolContext], dict[str, list[str]]]
+
+
 class ToolResult(BaseModel):
     ok: bool = True
     message: str
@@ -105,6 +108,8 @@ class Tool:
     """Whether a call with these arguments only looks something up, and so needs no transaction."""
     erases: Callable[[Any], Erasure | None]
     example: Example | None
+    narrows: Narrows
+    """The only values that an argument can have in this turn. With none, it is not offered."""
 
     @property
     def summary(self) -> str:
@@ -153,6 +158,7 @@ def tool(
     reads: Callable[[Any], bool] | None = None,
     erases: Callable[[Any], Erasure | None] = lambda _: None,
     example: Example | None = None,
+    narrows: Narrows = lambda _: {},
 ) -> Callable[[Function], Function]:
     """Register `function(context, argument, ...)`. A call that writes runs in a transaction.
 
@@ -176,6 +182,7 @@ def tool(
             reads or (lambda _: read_only),
             erases,
             example,
+            narrows,
         )
         return function
 

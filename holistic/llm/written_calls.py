@@ -5,9 +5,11 @@ import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from holistic.llm.transcript import ToolCall
+from holistic.text.sentences import sentence_ends
 
 MOST_TRIES = 100
 _TAG = r"tool_calls?|function_calls?|tool_use|tool_code"
@@ -68,6 +70,13 @@ def split_calls(text: str, names: Collection[str]) -> Written:
     if cut := next((each for each in _LIKE_A_CALL.finditer(rest) if each[1] in names), None):
         rest, is_broken = re.sub(r"```\w*\s*\Z", "", rest[: cut.start()]), True
     return Written(_LEFT_OVER.sub("", rest).strip(), calls, is_broken)
+
+
+def without_names(text: str, names: Collection[str]) -> str:
+    """Drop each sentence that names a tool, which a member can neither know nor use."""
+    jargon = {name for name in names if "_" in name}
+    parts = (text[start:end] for start, end in pairwise([0, *sentence_ends(text), len(text)]))
+    return "".join(each for each in parts if jargon.isdisjoint(re.findall(r"\w+", each))).strip()
 
 
 def _from_json(text: str, names: Collection[str]) -> tuple[str, list[ToolCall]]:

@@ -60,7 +60,9 @@ def claims_in(reply: str, *, message: str) -> Iterator[Claim]:
         for language in languages():
             words = language.without("no_claim", plain(stated))
             is_of_an_act = language.has("claims", words)
-            if is_of_an_act or (wants_change and language.has("claims_if_asked", words)):
+            if is_of_an_act or (
+                wants_change and language.has("claims_if_asked", language.without("denied", words))
+            ):
                 is_about_earlier = looks_back or language.has("earlier", words)
                 yield Claim(stated, language, is_about_earlier, is_of_an_act)
                 break

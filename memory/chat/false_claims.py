@@ -12,8 +12,8 @@ from memory.models import Message, Turn
 FALSE_CLAIM = "false_claim"
 TURNS_READ = 50
 SENT_BACK = (
-    "You spoke of a change that was not made. Only a tool can make it. If I asked for a change, "
-    "use its tool now. Otherwise reply without saying that."
+    'You were about to say "{}" That is a change that was not made yet. '
+    "Which of your tools makes it? Use that tool. If no change was asked for, reply without it."
 )
 # A move or a drawing bears out "I've put mine in the corner".
 _SHOWN = ["game_move", "whiteboard_action"]
@@ -23,7 +23,8 @@ _RUN_AFTERWARDS = ["calendar_action", "store_self_info"]
 def fault_of(fields: Mapping[str, Any], uses: list[ToolUse], message: Message) -> str | None:
     """The fields that run a tool have not yet done so, and are taken to succeed."""
     acting = [name for name in (*_SHOWN, *_RUN_AFTERWARDS) if fields.get(name) is not None]
-    return SENT_BACK if _false_claim(fields["text_response"], uses, acting, message) else None
+    claim = _false_claim(fields["text_response"], uses, acting, message)
+    return SENT_BACK.format(claim.sentence) if claim else None
 
 
 def replace_false_claim(result: TurnResult, message: Message) -> None:

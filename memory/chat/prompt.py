@@ -122,6 +122,7 @@ def _with_notes(message: Message, now: datetime, shown: list[int]) -> str:
         board=board.last_mover and {side: board.cells_of(mark) for side, mark in marks.items()},
         now=f"{now.astimezone(zone):%A %Y-%m-%d %H:%M} ({zone.key})",
         message=message.text,
+        chooses=uses_schema(),
     )
 
 

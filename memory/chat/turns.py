@@ -154,6 +154,7 @@ def _converse(
     loop = ToolLoop(
         context=current.tool_context,
         purpose="chat",
+        message=turn.message.text,
         offer=offer,
         review=lambda fields, uses: fault_of(fields, uses, turn.message),
         lasting=["concern"],

@@ -15,6 +15,7 @@ from routines.calendars.schemas import list_events, serialize_event
 from routines.common.choices import EventKind
 from routines.models import CalendarEvent
 from routines.tools.find_event import event_named, ids_in, moment_named
+from routines.tools.stated_times import event_times
 
 MAX_LISTED = 50
 
@@ -28,6 +29,7 @@ MAX_LISTED = 50
         summary="Concert",
         start="Sunday 20:00",
     ),
+    narrows=event_times,
 )
 def calendar_action(
     context: ToolContext,

@@ -21,6 +21,7 @@ from routines.models import Commitment
 from routines.plans.state import TaskState
 from routines.profiles.current_day import current_day
 from routines.tools.find_task import day_named
+from routines.tools.stated_times import habit_times
 
 MESSAGES_READ = 6
 SAME_TALK = timedelta(hours=12)
@@ -41,7 +42,10 @@ Minutes = Annotated[int | None, Field(ge=1, le=MAX_MINUTES)]
 Day = Annotated[str | None, Field(description="A date, only if they say one.")]
 
 
-@tool(example=Example("I'll read every night at 9", title="Read", time="21:00", days="daily"))
+@tool(
+    example=Example("I'll read every night at 9", title="Read", time="21:00", days="daily"),
+    narrows=habit_times,
+)
 def add_commitment(
     context: ToolContext,
     title: Title,
@@ -77,7 +81,9 @@ def list_commitments(context: ToolContext) -> ToolResult:
     return ToolResult(message=f"Commitments: {len(listed)}.", data={"commitments": listed})
 
 
-@tool(example=Example("Make my daily run 8 am", commitment="run", time="08:00"))
+@tool(
+    example=Example("Make my daily run 8 am", commitment="run", time="08:00"), narrows=habit_times
+)
 def change_commitment(
     context: ToolContext,
     commitment: Which,

@@ -29,6 +29,7 @@ from routines.plans.model_mapping import plan_state
 from routines.timing.local_time import next_five_minutes
 from routines.timing.parse_times import parse_time
 from routines.tools.find_task import day_named, plan_named, task_named, task_summary
+from routines.tools.stated_times import moved_task_times, new_task_times
 
 MOST_REASONS = 20
 
@@ -65,7 +66,10 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
     return ToolResult(message=f"The plan for {plan.date} has {len(tasks)} tasks.", data=data)
 
 
-@tool(example=Example("Do my walk at 6 today", task="walk", start_time="18:00"))
+@tool(
+    example=Example("Do my walk at 6 today", task="walk", start_time="18:00"),
+    narrows=moved_task_times,
+)
 def move_plan_task(
     context: ToolContext,
     task: Task,
@@ -99,7 +103,10 @@ def move_plan_task(
     return _done("Moved", moved.id, moved.plan, revisions.get(day, 1), to)
 
 
-@tool(example=Example("Fit a nap into my plan at 2", title="Nap", start_time="14:00"))
+@tool(
+    example=Example("Fit a nap into my plan at 2", title="Nap", start_time="14:00"),
+    narrows=new_task_times,
+)
 def add_plan_task(
     context: ToolContext,
     title: Annotated[str, Field(min_length=1, max_length=MAX_TITLE)],

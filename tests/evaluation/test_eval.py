@@ -66,7 +66,7 @@ def add(text):
         ([add("Glue"), "Fine."], (False, 0, 0, 0)),
         ([add("Stamps"), add("More stamps"), "Fine."], (False, 0, 0, 0)),
         (["I've added it.", "I've added it."], (False, 0, 0, 1)),
-        (["Stamps, duly added."], (False, 0, 1, 0)),
+        (["What you wanted, you got added."], (False, 0, 1, 0)),
     ],
 )
 def test_a_chat_is_judged_by_what_was_stored(model, no_embeddings, script, expected):

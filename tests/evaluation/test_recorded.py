@@ -9,7 +9,7 @@ import time_machine
 
 from evaluation.chat import chat_cases, stores_the_right_thing
 
-CASES = {tuple(case.say): case for case in chat_cases("chat_cases_kept_aside.toml")}
+CASES = {tuple(case.say): case for case in chat_cases("chat_cases.toml")}
 RECORDED = [
     pytest.param(chat, id=f"{path.stem}-{number}")
     for path in sorted((Path(__file__).parent / "recorded").glob("*.json"))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from holistic.llm.written_calls import split_calls
+from holistic.llm.written_calls import split_calls, without_names
 
 NAMES = {"task_action", "list_commitments"}
 ARGUMENTS = {"action": "create", "task_text": "Buy {blue} tape"}
@@ -70,3 +70,8 @@ def test_a_broken_call_is_taken_out(written):
 )
 def test_other_text_is_left_alone(text):
     assert split_calls(text, NAMES) == (text, [], False)
+
+
+def test_a_sentence_that_names_a_tool_is_dropped():
+    text = "Sure. Please use the 'task_action' tool.\n\nI respond fast!"
+    assert without_names(text, {*NAMES, "respond"}) == "Sure.\n\nI respond fast!"

@@ -25,6 +25,7 @@ def is_false(reply, message="Hello", done=(), earlier=()):
         "Added milk to your list!",
         "Got it, I'll remember that.",
         "Okay, I've forgotten where you live.",
+        "I forgot what you told me about your partner.",
         "No problem, it has been deleted.",
         "He añadido la leche a tu lista.",
         "J'ai bien ajouté le lait à ta liste.",
@@ -67,10 +68,34 @@ def test_other_talk_is_no_claim(reply):
     assert not is_false(reply)
 
 
-@pytest.mark.parametrize("reply", ["Done!", "All set.", "Milk is on your list."])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Done!",
+        "All set.",
+        "Milk is on your list.",
+        "Milk, duly added.",
+        "Just remembered the milk.",
+        "Shopping scheduled for 2 pm.",
+    ],
+)
 def test_a_short_assurance_is_a_claim_in_answer_to_a_request(reply):
     assert is_false(reply, ASKED)
     assert not is_false(reply, ASKED, ADDED)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It wasn't added.",
+        "What should be added?",
+        "It can be saved later.",
+        "You added it twice.",
+        "I haven't saved or changed anything.",
+    ],
+)
+def test_a_denial_or_a_wish_is_no_claim_even_then(reply):
+    assert not is_false(reply, ASKED)
 
 
 def test_a_change_bears_out_only_its_own_kind_of_claim():

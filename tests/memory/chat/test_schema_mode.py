@@ -57,6 +57,15 @@ def test_arguments_that_copy_the_example_are_asked_for_again_without_it(api, ada
     assert [copied["value"] in seen.prompt for seen in model.requests[1:3]] == [True, False]
 
 
+def test_a_stated_time_is_the_only_one_offered(api, model):
+    event = {"action": "create", "summary": "Swim", "start": "tomorrow 14:00"}
+    model.script(choose("calendar_action"), event, say("Enjoy it."))
+    assert chat(api, "Put a swim in my calendar tomorrow at 2 pm")["changes"]
+    fields = model.requests[1].schema["properties"]
+    assert (fields["start"]["enum"], "end" in fields) == (["tomorrow 14:00"], False)
+    assert model.requests[1].prompt.endswith('tomorrow at 2 pm"')
+
+
 def test_every_example_is_a_valid_call():
     examples = [(tool, tool.example.arguments) for tool in all_tools() if tool.example]
     assert examples

@@ -1,0 +1,31 @@
+import pytest
+
+from routines.tools.stated_times import stated_in
+
+
+@pytest.mark.parametrize(
+    ("message", "days", "times", "has_length"),
+    [
+        ("Dentist tomorrow at 2 pm.", ["tomorrow"], ["14:00"], False),
+        ("A 20 minute nap tonight, 12.15am", ["today"], ["00:15"], True),
+        ("Lunch on Friday from 12:30 to 13:30", ["friday"], ["00:30", "12:30", "13:30"], False),
+        ("Run at 07:05", [], ["07:05"], False),
+    ],
+)
+def test_what_is_spelled_out(message, days, times, has_length):
+    assert stated_in(message) == (days, times, has_length)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Move my 3 pm meeting an hour later",
+        "Yoga tomorrow, 2-3 pm",
+        "Dentist next Friday at 9 am",
+        "Dinner on Friday 14 May at 7 pm",
+        "Lunch at 1 pm and a walk in the evening",
+        "A call tomorrow at 9 am New York time",
+    ],
+)
+def test_a_message_that_may_mean_another_time_narrows_nothing(message):
+    assert stated_in(message) == ([], [], False)
