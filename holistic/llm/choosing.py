@@ -72,11 +72,15 @@ def _quoted(message: str) -> str:
     return json.dumps(message[-QUOTED_CHARACTERS:], ensure_ascii=False)
 
 
-def ask_what_is_next(message: str) -> str:
-    return (
-        f"I said: {_quoted(message)} If a part of that is still not done, name its tool. "
-        f"If all is done, choose {NONE} and tell me the outcome."
+def ask_what_is_next(message: str, *, worked: bool) -> str:
+    advice = (
+        f"That step is done, so never repeat it. Choose {NONE} and reply to me, unless I also "
+        "asked for a different thing: then name its tool."
+        if worked
+        else "That step failed. If the result shows how to fix it, name the tool again. "
+        f"Otherwise choose {NONE} and tell me that it was not done."
     )
+    return f"I said: {_quoted(message)}\n{advice}"
 
 
 @dataclass

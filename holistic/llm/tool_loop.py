@@ -151,7 +151,7 @@ class ToolLoop:
             progress.surprised |= reads or not outcome.ok
             progress.steps.append(result_step(call, outcome, reads=reads))
             if uses_schema() and not call.id and not progress.pending:
-                progress.steps.append(User(text=ask_what_is_next(self.message)))
+                progress.steps.append(User(text=ask_what_is_next(self.message, worked=outcome.ok)))
             with self.writing():
                 self.save(progress)
 
