@@ -61,11 +61,18 @@ def _ask_for_arguments(tool: Tool, schema: Schema, example: Example | None, mess
     lines = [
         tool.description.removeprefix(tool.summary).strip(),
         in_words(schema),
-        example and f'For "{example.message}": {json.dumps(example.arguments)}',
+        f'For "{example.message}": {json.dumps(example.arguments)}' if example else "",
         "Leave out each ? one that I did not state. Now give the arguments for my message:",
         _quoted(message),
     ]
     return "\n".join(filter(None, lines))
+
+
+def _copies(given: Any, example: Example) -> bool:
+    return isinstance(given, dict) and all(
+        str(given.get(name)).casefold() == str(value).casefold()
+        for name, value in example.arguments.items()
+    )
 
 
 def _quoted(message: str) -> str:
@@ -119,7 +126,7 @@ class Chooser:
             arguments = only_json_object(without_thinking(reply.text)) or reply.text
             steps.append(Reply(text=arguments))
         given = parsed(arguments)
-        if example and isinstance(given, dict) and example.arguments.items() <= given.items():
+        if example and _copies(given, example):
             # It may only have copied the example, which would be stored as the member's own.
             return self._fill(tool, chose, None)
         if self._is_repeat(tool, given):

@@ -41,7 +41,8 @@ class Claim:
         words, has = plain(self.sentence), self.language.has
         done = [each for each in done if each.is_new or not self.is_of_an_act]
         tools = {each.tool for each in done}
-        if has("erasing", words) and all(each.only_adds for each in done):
+        is_more_than_adding = has("erasing", words) or has("altering", words)
+        if is_more_than_adding and all(each.only_adds for each in done):
             return False
         if has("checklist", words) and not tools & CHECKLIST:
             return False

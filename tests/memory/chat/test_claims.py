@@ -102,6 +102,7 @@ def test_a_change_bears_out_only_its_own_kind_of_claim():
     assert not is_false("I've added milk to your list.", done=ADDED)
     assert is_false("I've added it to your calendar.", done=ADDED)
     assert is_false("I've deleted it.", done=ADDED)
+    assert is_false("Your lesson has been rescheduled for 3 PM.", done=ADDED)
     assert is_false("I've saved that and put milk on your list.", done=[Done("store_user_info")])
     assert is_false("I've saved your allergy.", done=[Done("store_character_info")])
 
