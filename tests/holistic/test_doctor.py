@@ -29,9 +29,9 @@ def capable(seen):
     if seen.tools:
         is_done = seen.messages[-1]["role"] == "tool"
         return "Noted." if is_done else Say(calls=[Call("store_user_info", stored)])
-    if "action" in fields:
-        action = "none" if "Done." in seen.prompt else "store_user_info"
-        return {"action": action, "text_response": "Noted."}
+    if "tool" in fields:
+        tool = "none" if "Done." in seen.prompt else "store_user_info"
+        return {"tool": tool, "text_response": "Noted."}
     if "midday" in fields:
         lunch = {"title": "Soup", "description": "Warm it."}
         return {"midday": {"purpose": "Eat.", "lunch": lunch, "move": {"activity": "walk"}}}
