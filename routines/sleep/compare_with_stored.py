@@ -95,7 +95,7 @@ def _corrects(new: Record, old: Record) -> bool:
         return False
     shared = min(new.span.end, old.span.end) - max(new.span.start, old.span.start)
     longer = max(each.span.end - each.span.start for each in (new, old))
-    is_inside = old.span.start < new.span.start and new.span.end < old.span.end
+    is_inside = old.span.start < new.span.start and new.span.end <= old.span.end
     is_night_inside = is_inside and new.span.minutes >= MIN_NIGHT_MINUTES
     return new.span.start == old.span.start or 2 * shared > longer or is_night_inside
 

@@ -47,7 +47,10 @@ def read_table(
         else:
             asleep, score = _asleep(row, span, lengths, left_out), _score(row, left_out)
             records.append(Record(span, row.layout.source, asleep, score, row.is_nap))
-    return records + stages.records(rows[0].layout.source, tz, check)
+    layout = rows[0].layout
+    if layout.has_whole_stages:
+        return records + stages.recordings(layout.source, check)
+    return records + stages.records(layout.source, tz, check)
 
 
 def too_many_records() -> TooLarge:
@@ -94,8 +97,11 @@ def _asleep(row: SleepRow, span: Span, lengths: Lengths, left_out: LeftOut) -> i
             return span.minutes
     if row.counts_awake:
         return max(span.minutes - round(total), 0)
-    # Apps write 0 for a night that was typed in or not analysed.
-    return min(round(total), span.minutes) or span.minutes
+    if not total:
+        cause = "it is 0, as for a night that was not analysed, so the time in bed counts"
+        left_out.add(f"{row.place}: the time asleep", cause)
+        return span.minutes
+    return min(round(total), span.minutes)
 
 
 def _score(row: SleepRow, left_out: LeftOut) -> int | None:

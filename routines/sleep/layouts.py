@@ -23,6 +23,19 @@ def counted_in(unit: Unit, names: str) -> dict[str, Unit]:
     return dict.fromkeys(keys(names), unit)
 
 
+def with_units(names: str) -> dict[str, Unit]:
+    """Each name with a unit after it, as in `Asleep (hours)` or `asleep_min`, and bare."""
+    words = {HOURS: "h, hrs, hours", MINUTES: "min, mins, minutes", SECONDS: "s, sec, seconds"}
+    named: dict[str, Unit] = {
+        form.format(name, word): unit
+        for name in keys(names)
+        for unit, listed in words.items()
+        for word in keys(listed)
+        for form in ("{}_({})", "{}_{}")
+    }
+    return named | counted_in(None, names)
+
+
 @dataclass(frozen=True)
 class Layout:
     """Where a field lists several columns, the first that a file has is used."""
@@ -36,7 +49,9 @@ class Layout:
     stages: Mapping[str, Unit] = field(default_factory=dict)
     """They add up to the time asleep, in a file with no column for that."""
     awake: Mapping[str, Unit] = field(default_factory=dict)
-    """Taken from the time in bed, in a file with neither."""
+    """Taken from the time in bed, in a file with neither, or where they are all 0."""
+    has_whole_stages: bool = False
+    """Its stages fill each night, from going to bed to getting up."""
     zone: tuple[str, ...] = keys("timezone, time zone, tz")
     is_utc: bool = False
     nap: tuple[str, ...] = keys("nap, is nap, isnap")
@@ -81,9 +96,9 @@ PLAIN = Layout(
         "end time, endtime, end, sleep end, ends at, end date, enddate, wake onset, wake time, "
         "waketime, wake up time, woke up, wake, to, until"
     ),
-    asleep=counted_in(MINUTES, "minutes asleep, minutesasleep, asleep (min), time asleep (min)")
-    | counted_in(HOURS, "hours asleep, hours slept, asleep (h), time asleep (h)")
-    | counted_in(None, "asleep, time asleep, total sleep, total sleep time, total sleep duration"),
+    asleep=counted_in(MINUTES, "minutes asleep, minutesasleep, minutes slept")
+    | counted_in(HOURS, "hours asleep, hours slept, hours of sleep, sleep hours")
+    | with_units("asleep, time asleep, total sleep, total sleep time, total sleep duration"),
     awake=counted_in(MINUTES, "minutes awake, awake (min)"),
     score=keys("readiness score"),
     date=keys("date, day, night, night of"),
@@ -115,6 +130,7 @@ LAYOUTS = (
             "Início da vigília"
         ),
         asleep=_WHOOP_ASLEEP,
+        awake=counted_in(MINUTES, "Awake duration (min)"),
         zone=_WHOOP_ZONE,
         nap=keys("Nap, Nickerchen, Sieste, Siesta, Sesta"),
     ),
@@ -134,6 +150,7 @@ LAYOUTS = (
         end=keys("sleepEndTimestampGMT, napEndTimestampGMT"),
         asleep=counted_in(SECONDS, "sleepTimeSeconds"),
         stages=counted_in(SECONDS, "deepSleepSeconds, lightSleepSeconds, remSleepSeconds"),
+        awake=counted_in(SECONDS, "awakeSleepSeconds"),
         is_utc=True,
         not_sleep={"sleepwindowconfirmationtype": ("off_wrist", "unconfirmed")},
         nap_list="naplist",
@@ -153,12 +170,14 @@ LAYOUTS = (
         start=keys("from, von, début, de"),
         end=keys("to, bis, fin, à"),
         stages=_WITHINGS_STAGES | counted_in(SECONDS, "rem (s)"),
+        awake=counted_in(SECONDS, "awake (s), wach (s), éveillé (s)"),
     ),
     Layout(
         "samsung_health",
         marks=keys(f"{_SAMSUNG}start_time, {_SAMSUNG}time_offset, time offset"),
         start=keys(f"{_SAMSUNG}start_time, start time"),
         end=keys(f"{_SAMSUNG}end_time, end time"),
+        has_whole_stages=True,
         is_utc=True,
     ),
     Layout(
@@ -167,6 +186,7 @@ LAYOUTS = (
         start=keys("Start, Went to bed"),
         end=keys("End, Woke up"),
         asleep=counted_in(SECONDS, "Time asleep (seconds)"),
+        awake=counted_in(SECONDS, "Awake (seconds)"),
     ),
     Layout(
         "autosleep",
@@ -174,6 +194,7 @@ LAYOUTS = (
         start=keys("bedtime"),
         end=keys("waketime"),
         asleep=counted_in(None, "asleep"),
+        awake=counted_in(None, "awake"),
     ),
     Layout(
         "sleep_as_android",

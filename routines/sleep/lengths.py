@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from holistic.tables.numbers import NumberColumn, plain_number
 from routines.sleep.layouts import HOURS, MILLISECONDS, MINUTES, SECONDS, Unit
 
-_CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?")
+_CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?: ?h(?:rs?)?)?")
 _WORDS = re.compile(
     r"(?:(\d\d?(?:[.,]\d+)?) ?(?:h|hrs?|hours?|std\.?))?,? ?"
     r"(?:(\d{1,4}) ?(?:m|mins?|minutes?)?\.?)?",

@@ -117,12 +117,15 @@ def _sleep_row(row: Row, layout: Layout, *, is_nap: bool = False) -> SleepRow:
     if "start_date" in keys and "end_date" in keys and clock_in(start) and clock_in(end):
         start, end = f"{first(('start_date',))} {start}", f"{first(('end_date',))} {end}"
     asleep = lengths(layout.asleep)[:1] or lengths(layout.stages)
+    awake = lengths(layout.awake)[:1]
+    if awake and _is_zero(asleep) and not _is_zero(awake):
+        asleep = ()
     return SleepRow(
         row.number,
         row.place,
         layout,
         RowTimes(start, end, first(layout.date) if clock_in(start) else "", first(layout.zone)),
-        lengths=asleep or lengths(layout.awake)[:1],
+        lengths=asleep or awake,
         counts_awake=not asleep,
         score=first(layout.score),
         stage=stage_named(first(layout.stage)),
@@ -130,6 +133,10 @@ def _sleep_row(row: Row, layout: Layout, *, is_nap: bool = False) -> SleepRow:
         or first(layout.nap).casefold() in NAP_WORDS
         or first(("type",)).casefold() in NAP_TYPES,
     )
+
+
+def _is_zero(lengths: tuple[tuple[str, Unit, str], ...]) -> bool:
+    return not any(text.strip("0.,:") for _, _, text in lengths)
 
 
 def _cell(row: Row, key: str) -> str:

@@ -41,6 +41,12 @@ class Stages:
                 records.append(Record(bed.span, source, minutes))
         return records
 
+    def recordings(self, source: str, check: Check) -> list[Record]:
+        """Each unbroken run of stages, with the time awake at its ends."""
+        asleep = _joined(self._spans["asleep"])
+        runs = _joined(span for spans in self._spans.values() for span in spans)
+        return [Record(run, source, _minutes_within(run, asleep)) for run in checked(runs, check)]
+
 
 def _joined(spans: Iterable[Span]) -> list[Span]:
     joined: list[Span] = []

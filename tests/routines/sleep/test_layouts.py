@@ -8,6 +8,7 @@ import pytest
 
 from holistic.errors import Invalid
 from tests.routines.sleep.test_formats import local, read, read_naming, zipped
+from tests.routines.uploading import upload
 
 NIGHT = ("2026-02-16T23:10:00+01:00", "2026-02-17T06:50:00+01:00", False)
 BED, WAKE = "2026-02-16 23:10:00", "2026-02-17 06:50:00"
@@ -150,3 +151,33 @@ def test_the_uploader_can_say_which_column_is_which():
 def test_a_waking_of_an_hour_or_two_does_not_end_the_night(first, second, asleep):
     rows = ("2026-02-" + each.replace(",", ",2026-02-") for each in (first, second))
     assert [s.record.minutes_asleep for s in read("\n".join(["start,end", *rows]))] == asleep
+
+
+def test_samsung_time_awake_at_the_ends_of_a_night_is_not_sleep():
+    stages = SAMSUNG_STAGES.replace("40001", "40003").replace("40002", "40001")
+    files = {
+        "com.samsung.shealth.sleep.1.csv": SAMSUNG,
+        "com.samsung.health.sleep_stage.csv": stages,
+    }
+    sleeps = read(zipped(files))
+    assert (local(sleeps), sleeps[0].record.minutes_asleep) == ([NIGHT], 290)
+
+
+@pytest.mark.parametrize(("awake", "asleep", "named"), [(27_600, 0, 0), (0, 460, 1)])
+def test_no_time_asleep_never_silently_becomes_a_whole_night(awake, asleep, named):
+    sleeps, left_out = read_naming(f"from,to,light (s),awake (s)\n{BED},{WAKE},0,{awake}")
+    assert (sleeps[0].record.minutes_asleep, len(left_out)) == (asleep, named)
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("Time asleep (hours)", "7.02"), ("total_sleep_minutes", "421"), ("Asleep", "7:01 hrs")],
+)
+def test_the_time_asleep_may_state_its_unit(column, cell):
+    assert read(f"start,end,{column}\n{BED},{WAKE},{cell}")[0].record.minutes_asleep == 421
+
+
+def test_a_night_is_replaced_by_a_much_shorter_one_with_the_same_end(api, ada):
+    for start in ("2026-02-16 14:00", BED):
+        upload(api, "sleep", f"start,end\n{start},{WAKE}")
+    assert [sleep.minutes_asleep for sleep in ada.sleeps.all()] == [460]
