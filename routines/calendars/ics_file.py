@@ -1,6 +1,6 @@
 """Reads an iCalendar file into one `ParsedEvent` for each event or series of events."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,7 +15,14 @@ from routines.calendars.feed import UID_SUFFIX
 from routines.calendars.ics_event import MALFORMED, EventNormaliser
 from routines.calendars.ics_invitations import owner_among
 from routines.calendars.ics_scanner import MAX_BYTES, IcsComponent, scan
-from routines.calendars.ics_series import ParsedEvent, parsed_event, series_in, short, with_changes
+from routines.calendars.ics_series import (
+    ParsedEvent,
+    changes_after,
+    parsed_event,
+    series_in,
+    short,
+    with_changes,
+)
 from routines.calendars.ics_time_zones import Zones
 from routines.calendars.recurrence_limits import AllowanceSpent, RuleChecker
 
@@ -36,7 +43,8 @@ class ParsedCalendar:
     """Occurrences that came without their series, by its UID. `events` has them too."""
     unread: set[str] = field(default_factory=set)
     faults: list[Problem] = field(default_factory=list)
-    from_our_feed: int = 0
+    passed_over: Counter[str] = field(default_factory=Counter)
+    """How many there were of each thing that is not imported, though it has no fault."""
 
     @property
     def uids(self) -> set[str]:
@@ -44,9 +52,9 @@ class ParsedCalendar:
 
     @property
     def left_out(self) -> list[str]:
-        ours = f"Tasks from Holistic's own feed were left out: {self.from_our_feed:,}."
+        counted = [f"{what} were left out: {n:,}." for what, n in self.passed_over.items()]
         named = [each.detail.removeprefix("file: ") for each in self.faults]
-        return [*named, ours] if self.from_our_feed else named
+        return named + counted
 
     def join(self, stored: Iterable[tuple[str, str]]) -> None:
         """Make the occurrences that came alone part of their series, given by UID and text."""
@@ -57,6 +65,17 @@ class ParsedCalendar:
                     joined = parsed_event(uid, series, self.rules)
                     others = [each for each in self.events if each.uid.rpartition("/")[0] != uid]
                     self.events = [*others, joined]
+
+    def keep_newer_changes(self, stored: Iterable[tuple[str, str]]) -> None:
+        """An invitation that is sent again must not undo what has changed since."""
+        places = {event.uid: at for at, event in enumerate(self.events) if event.recurrence}
+        for uid, recurrence in stored:
+            if (at := places.get(uid)) is not None:
+                event = self.events[at]
+                with self.leaving_out(f"A change to “{event.summary}”", uid):
+                    if newer := changes_after(recurrence, event.sequence):
+                        series = with_changes(event.recurrence, newer, self.home)
+                        self.events[at] = parsed_event(uid, series, self.rules)
 
     def came_late(self, summary: str) -> None:
         cause = f"“{summary}” was left out: a newer version of it is stored."
@@ -112,6 +131,7 @@ def read_calendar(
     for part in found.events:
         by_uid[_uid(part)].append(part)
     calendar = ParsedCalendar(home, rules or RuleChecker(today, check), found.name)
+    calendar.passed_over = found.passed_over
     methods = {part.method for part in found.events}
     # Some programs put METHOD:REQUEST on a whole calendar.
     is_invitation = methods == {"REQUEST"} and len(by_uid) == 1
@@ -119,7 +139,7 @@ def read_calendar(
     for done, (uid, parts) in enumerate(by_uid.items()):
         on_progress(done, len(by_uid))
         if uid.endswith(UID_SUFFIX):
-            calendar.from_our_feed += 1
+            calendar.passed_over["Tasks from Holistic's own feed"] += 1
         else:
             _read_series(calendar, uid, parts, normaliser)
     return calendar

@@ -6,6 +6,7 @@ number, and leaves descriptions unread.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -31,6 +32,8 @@ _KEPT = {
     "STANDARD": {"DTSTART", "TZOFFSETFROM", "TZOFFSETTO", "RRULE", "RDATE"},
 }
 _KEPT["DAYLIGHT"] = _KEPT["STANDARD"]
+_COMPONENT = re.compile(r"V[A-Z]+|X-[\w-]+|PARTICIPANT")
+_NOT_EVENTS = {"VTODO": "To-dos", "VJOURNAL": "Journal entries"}
 
 
 @dataclass
@@ -78,6 +81,7 @@ class Scan:
     name: str = ""
     owner: str = ""
     zone_parts: int = 0
+    passed_over: Counter[str] = field(default_factory=Counter)
 
     def count_zone_part(self) -> None:
         self.zone_parts += 1
@@ -91,10 +95,15 @@ def scan(content: bytes, check: Callable[[], None]) -> Scan:
     found = Scan()
     open_parts: list[IcsComponent] = []
     observances: list[IcsComponent] = []
-    for number, name, line in content_lines(content, check):
+    for count, (number, name, line) in enumerate(content_lines(content, check)):
         value = line.partition(":")[2].strip()
         if not open_parts and (name, value.upper()) != ("BEGIN", "VCALENDAR"):
-            raise fault(number, "This is not iCalendar, which opens with BEGIN:VCALENDAR.")
+            if not count or name == "BEGIN":
+                raise fault(number, "This is not iCalendar, which opens with BEGIN:VCALENDAR.")
+            found.passed_over["Lines after the calendar's end"] += 1
+            continue
+        if _is_stray_text(name, value.upper(), open_parts):
+            continue
         _mend(name, value.upper(), open_parts, found)
         if name == "BEGIN":
             _open(IcsComponent(value.upper(), number), open_parts)
@@ -104,10 +113,8 @@ def scan(content: bytes, check: Callable[[], None]) -> Scan:
         elif name == "TZID":
             found.count_zone_part()
             found.zones[re.sub(r"\\(.)", r"\1", value)] = observances
-        elif name == "FREEBUSY":
-            raise fault(number, "This is a free/busy report. Export the calendar's events instead.")
         elif value:
-            _note(found, open_parts[-1], name, line)
+            _note(found, open_parts[-1], name, line, number)
     if open_parts:
         raise fault(open_parts[-1].line, f"The file ends inside this {open_parts[-1].kind[:40]}.")
     return found
@@ -117,11 +124,21 @@ def fault(line: int, cause: str) -> Invalid:
     return Invalid({"file": f"Line {line}: {cause}"})
 
 
-def _note(found: Scan, part: IcsComponent, name: str, line: str) -> None:
+def _is_stray_text(name: str, kind: str, open_parts: list[IcsComponent]) -> bool:
+    """Some programs leave a description's line breaks bare, and a line may read "End: 5 pm"."""
+    is_in_event = name in ("BEGIN", "END") and any(part.kind == "VEVENT" for part in open_parts)
+    return is_in_event and not _COMPONENT.fullmatch(kind)
+
+
+def _note(found: Scan, part: IcsComponent, name: str, line: str, number: int) -> None:
+    if name == "FREEBUSY":
+        raise fault(number, "This is a free/busy report. Export the calendar's events instead.")
     if name in _KEPT.get(part.kind, ()):
         part.add(_plain_rule(line) if name == "RRULE" else line.strip())
     elif name in ("ATTENDEE", "ORGANIZER"):
         part.guests.add(line)
+    elif name == "EXRULE":
+        found.passed_over["EXRULE exceptions, whose dates stay busy,"] += 1
     elif part.kind == "VCALENDAR":
         _describe(found, part, name, line)
 
@@ -173,6 +190,8 @@ def _close(part: IcsComponent, kind: str, found: Scan, observances: list[IcsComp
         raise fault(part.line, f"This {part.kind[:40]} has no END.")
     if kind == "VEVENT":
         found.events.append(part)
+    elif kind in _NOT_EVENTS:
+        found.passed_over[_NOT_EVENTS[kind]] += 1
     elif kind in _KEPT:
         found.count_zone_part()
         observances.append(part)

@@ -65,6 +65,12 @@ def with_changes(recurrence: str, changes: list[Event], home: ZoneInfo) -> list[
     return [first, *(by_date[when] for when in sorted(by_date))]
 
 
+def changes_after(recurrence: str, sequence: int) -> list[Event]:
+    """The changed occurrences of a stored series that are newer than that version of it."""
+    stored: list[Any] = Calendar.from_ical(recurrence.encode()).subcomponents
+    return [change for change in stored[1:] if _sequence(change) > sequence]
+
+
 def short(uid: str) -> str:
     return uid if len(uid) <= LONGEST_UID else sha256(uid.encode()).hexdigest()
 

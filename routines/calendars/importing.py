@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from holistic.accounts.models import Member
@@ -76,16 +76,18 @@ def _compare(
     replace = replace and not (calendar.is_message and isinstance(owner, str))
     taken = {*found.removed, *(event.id for event in found.updated)}
     stored = CalendarEvent.objects.filter(own, member=member)
-    if calendar.alone and not replace:
-        calendar.join(stored.exclude(recurrence="").values_list("uid", "recurrence").iterator())
+    if not replace:
+        _join_series(calendar, stored)
     incoming = {event.uid: vars(event) | mark for event in calendar.events}
     series = {event.uid for event in calendar.events if event.recurrence}
+    unmatched = set(calendar.cancelled)
     for old in stored.order_by("-calendar_name").iterator(500):
         if old.id in taken:
             continue
         # An occurrence that stands alone is stored under its series' UID and its date.
         whole = old.uid.rpartition("/")[0]
         fields, names = incoming.pop(old.uid, None), {old.uid, whole}
+        unmatched -= names
         sequence = fields["sequence"] if fields else calendar.cancelled.get(old.uid, old.sequence)
         if calendar.is_message and sequence < old.sequence:
             calendar.came_late(old.summary)
@@ -97,7 +99,17 @@ def _compare(
         elif replace and old.calendar_name == mark.get("calendar_name", ""):
             # The last good copy of an event that could not be read stays.
             found.removed += [] if names & calendar.unread else [old.id]
+    if calendar.is_message and unmatched:
+        calendar.passed_over["Cancellations of events that are not stored"] = len(unmatched)
     found.added += [CalendarEvent(member=member, **fields) for fields in incoming.values()]
+
+
+def _join_series(calendar: "ParsedCalendar", stored: QuerySet[CalendarEvent]) -> None:
+    repeating = stored.exclude(recurrence="").values_list("uid", "recurrence")
+    if calendar.is_message:
+        calendar.keep_newer_changes(repeating.iterator())
+    if calendar.alone:
+        calendar.join(repeating.iterator())
 
 
 def _ownership(owner: Owner) -> tuple[dict[str, Any], Q]:

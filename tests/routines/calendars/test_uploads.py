@@ -123,3 +123,42 @@ def test_invitations_change_and_cancel_a_stored_series(api):
     assert busy(api) == ["04T10:00-11:00"]
     receive("CANCEL", "SEQUENCE:6")
     assert [each.uid for each in CalendarEvent.objects.all()] == ["vet"]
+
+
+def sent_as(method, *lines):
+    return "\r\n".join(
+        ["BEGIN:VCALENDAR", f"METHOD:{method}", *lines, "END:VCALENDAR", ""]
+    ).encode()
+
+
+def meeting(*lines):
+    return "\r\n".join(["BEGIN:VEVENT", "UID:m", "DURATION:PT1H", *lines, "END:VEVENT"])
+
+
+TWICE = ("DTSTART:20270104T080000Z", "RRULE:FREQ=WEEKLY;COUNT=2")
+
+
+@pytest.mark.parametrize("line", ["Begin: 9 am", "End: Friday"])
+def test_a_bare_line_of_a_description_does_not_open_or_close_anything(api, line):
+    send(api, sent_as("PUBLISH", meeting("DESCRIPTION:Times", line, *TWICE)))
+    assert busy(api) == ["04T09:00-10:00", "11T09:00-10:00"]
+
+
+def test_what_is_not_an_event_is_counted(api):
+    content = sent_as("PUBLISH", meeting(*TWICE, "EXRULE:FREQ=YEARLY"), "BEGIN:VTODO", "END:VTODO")
+    result = send(api, content + b"<!-- cached -->")
+    assert [each.split()[0] for each in result["left_out"]] == ["EXRULE", "To-dos", "Lines"]
+    assert result["added"] == 1
+
+
+def test_a_cancellation_that_finds_nothing_says_so(api):
+    assert send(api, sent_as("CANCEL", meeting()))["left_out"] == [
+        "Cancellations of events that are not stored were left out: 1."
+    ]
+
+
+def test_an_invitation_sent_again_keeps_a_later_change(api):
+    moved = meeting("SEQUENCE:1", "RECURRENCE-ID:20270111T080000Z", "DTSTART:20270112T120000Z")
+    for each in (meeting(*TWICE), moved, meeting(*TWICE)):
+        send(api, sent_as("REQUEST", each))
+    assert busy(api) == ["04T09:00-10:00", "12T13:00-14:00"]
