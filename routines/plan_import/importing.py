@@ -25,6 +25,8 @@ from routines.plans.state import PlanState
 from routines.profiles.archetypes import find_archetype
 
 MAX_BYTES = 1 << 20
+# A copy from a PDF or a terminal may hold a few. Other kinds of file are full of them.
+STRAY_NUL_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,10 @@ def _text_of(file: IO[bytes]) -> str:
     content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A plan's file can be {MAX_BYTES >> 20} MB.")
-    if content.startswith(NOT_TEXT) or "\0" in (text := decode(content)):
+    text = decode(content).rstrip("\0")
+    if content.startswith(NOT_TEXT) or text.count("\0") > len(text) * STRAY_NUL_SHARE:
         raise _unreadable("The file is not text. Save the plan as JSON, Markdown or text.")
+    text = text.replace("\0", "")
     if not text.strip():
         raise _unreadable("The file is empty.")
     return text

@@ -146,3 +146,8 @@ def test_the_same_file_again_needs_no_agreement_even_after_a_check_in(api):
     checked_in = api.get("/api/user/ada/routine/2026-05-04").json()
     assert checked_in["revision"] == 2
     assert upload(api, "routine", MARKDOWN)["result"] == checked_in
+
+
+def test_a_stray_nul_does_not_refuse_a_plan(api, ada):
+    job = upload(api, "routine", "## Morning\n- 07:00-07:30 Walk\0 the dog\n", date="2027-01-11")
+    assert "Walk the dog" in str(job["result"])
