@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.harness.postgres import postgres, program, query
-from benchmarks.harness.server import HOLISTIC, command, installation, serving
+from benchmarks.harness.server import HOLISTIC, command, empty_installation, serving
 
 PAGE = (Path(__file__).parents[1] / "docs" / "operating.md").read_text()
 # The digits after the millisecond, which the move drops.
@@ -60,8 +60,8 @@ def start_twice(env: Mapping[str, str]) -> None:
 def main() -> int:
     with (
         postgres() as server,
-        installation(HOLISTIC_EMBEDDINGS="off") as sqlite,
-        installation() as copy,
+        empty_installation(HOLISTIC_EMBEDDINGS="off") as sqlite,
+        empty_installation() as copy,
     ):
         folder = sqlite["HOLISTIC_HOME"]
         start_twice(sqlite)

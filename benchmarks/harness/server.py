@@ -2,28 +2,60 @@
 
 import os
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import httpx2
 import psutil
 
+ROOT = Path(__file__).parents[2]
+APPS = ("holistic", "routines", "formulas", "memory")
+DATABASE = "holistic.sqlite3"
 HOLISTIC = [sys.executable, "-m", "holistic"]
 _INHERITED = re.compile(r"OPENAI_|DATABASE_URL|DJANGO_|HOLISTIC_(?!EMBEDDINGS)")
 
 
 @contextmanager
-def installation(**settings: str) -> Iterator[dict[str, str]]:
+def empty_installation(**settings: str) -> Iterator[dict[str, str]]:
     """The environment of a new installation: these settings, and none of the shell's own."""
     with tempfile.TemporaryDirectory() as home:
         plain = {name: value for name, value in os.environ.items() if not _INHERITED.match(name)}
         yield {**plain, "HOLISTIC_HOME": home, "HOLISTIC_RATE_LIMIT": "off", **settings}
+
+
+@contextmanager
+def installation(**settings: str) -> Iterator[dict[str, str]]:
+    """A new one that starts from a copy of a migrated SQLite database, which saves many seconds."""
+    with empty_installation(**settings) as env:
+        if "DATABASE_URL" not in env:
+            shutil.copy(_migrated_database(), Path(env["HOLISTIC_HOME"], DATABASE))
+        yield env
+
+
+def _migrated_database() -> Path:
+    """It is made again whenever a file of the product has changed."""
+    files = (path for app in APPS for path in (ROOT / app).rglob("*.*") if path.suffix != ".pyc")
+    kept = ROOT / ".database_cache" / f"{max(path.stat().st_mtime_ns for path in files)}.sqlite3"
+    if not kept.exists():
+        kept.parent.mkdir(exist_ok=True)
+        with empty_installation() as env:
+            command(env, "migrate")
+            copy = kept.with_suffix(f".{os.getpid()}")
+            with closing(sqlite3.connect(Path(env["HOLISTIC_HOME"], DATABASE))) as database:
+                database.execute("VACUUM INTO ?", [str(copy)])
+        copy.replace(kept)
+        for older in set(kept.parent.glob("*.sqlite3")) - {kept}:
+            older.unlink(missing_ok=True)
+    return kept
 
 
 def command(env: Mapping[str, str], *arguments: str) -> str:

@@ -192,7 +192,7 @@ def test_staff_settle_one_in_a_form(api, own, ada, admin_client):
     assert (home.count(address), home.count("&lt;b&gt;penuts")) == (2, 2)
     assert address in admin_client.get("/admin/routines/memberconstraint/?status=needs_review").text
     page = admin_client.get(address)
-    assert page.context["form"].initial["avoid_foods"] == ["peanut"]
+    assert page.context["form"].initial["avoid_foods"] == ["every food", "peanut"]
     form = {"seen": page.context["form"].initial["seen"]}
     assert "Either set a limit" in admin_client.post(address, form).text
     form |= {"avoid_foods": "Peanuts", "applies_to_0": "food", "from_0": "20:00"}

@@ -13,12 +13,16 @@ const url = (path) => root.dataset.url + path;
 let isPlanning = false;
 let asked = 0;
 let lastMove = null;
+// It outlives a refresh that a later one overtakes.
+let wantedFocus = null;
 
-async function refresh(focusId) {
+async function refresh(focusOn) {
+  wantedFocus = focusOn ?? wantedFocus;
   const mine = (asked += 1);
   const { html } = await get(url(`state/?version=${days.querySelector(".week").dataset.version}`));
   if (mine !== asked || isMoving()) return;
-  focusId ??= days.contains(document.activeElement) && document.activeElement.id;
+  const focusId = wantedFocus ?? (days.contains(document.activeElement) && document.activeElement.id);
+  wantedFocus = null;
   if (html) days.innerHTML = html;
   if (focusId) document.getElementById(focusId)?.focus({ preventScroll: true });
 }
