@@ -1,9 +1,12 @@
 # The checks of .ci/run, longest first. It runs two at a time.
 
 BENCHMARKS := .venv/bin/python -m benchmarks --data ../shared/data
-ON_DATA := agendas mutants recall_quality filter_recall seed_cases older_plans sleep_files timelines
+ON_DATA := recall_quality filter_recall mutants older_plans sleep_files agendas seed_cases timelines
 
-all: postgresql faults installs lint limits api_fuzz backups $(ON_DATA)
+usual: postgresql lint installs $(ON_DATA)
+
+# These drive real servers for minutes, and would take the usual run past a quarter of an hour.
+all: usual faults limits api_fuzz backups
 
 # Every test has run on SQLite. Pages, sockets, query counts, model handling and the planner's
 # arithmetic are slow and do not depend on the database, so they are not repeated.
