@@ -37,6 +37,9 @@ def changes_from(
 ) -> SleepChanges:
     """Merge records that lie within `around`, and decide again which sleeps there are nights."""
     stored = _stored_near(member, around, check)
+    near = [*records, *(part for _, sleep in stored for part in sleep.parts)]
+    if any(record.offset_abroad is not None for record in near):
+        stored = _stored_near(member, around, check, is_abroad=True)
     known = [part for _, sleep in reversed(stored) for part in sleep.parts]
     changes = SleepChanges()
     for sleep in checked(merge(_corrected(known, records, check), member.zones(), check), check):
@@ -53,7 +56,7 @@ def changes_from(
 
 def row_for(member: Member, sleep: MergedSleep, **more: Any) -> Sleep:
     record = sleep.record
-    is_plain = len(sleep.parts) == 1 and not record.is_marked_nap
+    is_plain = len(sleep.parts) == 1 and not record.is_marked_nap and record.offset_abroad is None
     return Sleep(
         member=member,
         starts_at=record.span.start,
@@ -100,22 +103,27 @@ def _corrects(new: Record, old: Record) -> bool:
     return new.span.start == old.span.start or 2 * shared > longer or is_night_inside
 
 
-def _stored_near(member: Member, span: Span, check: Check) -> list[tuple[UUID, MergedSleep]]:
+def _stored_near(
+    member: Member, span: Span, check: Check, *, is_abroad: bool = False
+) -> list[tuple[UUID, MergedSleep]]:
     """Newest first: those that could join a sleep in `span`, and all others of their days."""
     sleeps, zone_at = Sleep.objects.filter(member=member), member.zones()
     last = sleeps.filter(starts_at__lt=span.end + _REACH).order_by("-starts_at").first()
     start, end = span.start - _REACH, max(span.end, last.ends_at if last else span.end)
     first_day, last_day = (at.astimezone(zone_at(at)).date() for at in (start, end))
-    rows = sleeps.filter(
-        day__range=(first_day - _ZONES_APART, last_day + _ZONES_APART),
-        ends_at__gte=datetime.combine(first_day, time.min, zone_at(start)),
-        ends_at__lt=datetime.combine(last_day + timedelta(days=1), time.min, zone_at(end)),
-    )
+    rows = sleeps.filter(day__range=(first_day - _ZONES_APART, last_day + _ZONES_APART))
+    # A day abroad does not run from midnight to midnight at home.
+    if not is_abroad:
+        rows = rows.filter(
+            ends_at__gte=datetime.combine(first_day, time.min, zone_at(start)),
+            ends_at__lt=datetime.combine(last_day + timedelta(days=1), time.min, zone_at(end)),
+        )
     found = rows.values_list("pk", *FIELDS).iterator()
     stored = []
     for pk, start, end, day, is_nap, minutes, score, source, listed in checked(found, check):
         parts = _PARTS.validate_python(listed or ())
         is_marked = is_nap and any(part.is_marked_nap for part in parts)
-        record = Record(Span(start, end), source, minutes, score, is_marked)
+        offset = parts[0].offset_abroad if len(parts) == 1 else None
+        record = Record(Span(start, end), source, minutes, score, is_marked, offset)
         stored.append((pk, MergedSleep(record, day, is_nap, parts or (record,))))
     return sorted(stored, key=lambda each: each[1].record.span.start, reverse=True)

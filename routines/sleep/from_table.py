@@ -20,6 +20,7 @@ from routines.timing.local_time import Span
 # Makers round, and some count from a little before the start.
 MOST_OVER_MINUTES = 15
 
+Timed = list[tuple[SleepRow, Span, int | None]]
 Lengths = dict[tuple[str, Unit], dict[str, float]]
 
 
@@ -41,12 +42,12 @@ def read_table(
     timed = _with_spans(rows, tz, left_out, check)
     lengths = _lengths(timed, check)
     records, stages = [], Stages()
-    for row, span in checked(timed, check):
+    for row, span, offset in checked(timed, check):
         if row.stage and not row.lengths:
             stages.add(row.stage, span)
         else:
             asleep, score = _asleep(row, span, lengths, left_out), _score(row, left_out)
-            records.append(Record(span, row.layout.source, asleep, score, row.is_nap))
+            records.append(Record(span, row.layout.source, asleep, score, row.is_nap, offset))
     layout = rows[0].layout
     if layout.has_whole_stages:
         return records + stages.recordings(layout.source, check)
@@ -57,24 +58,23 @@ def too_many_records() -> TooLarge:
     return TooLarge(f"The file has more than {MAX_RECORDS:,} sleep records. Split it.")
 
 
-def _with_spans(
-    rows: list[SleepRow], tz: ZoneInfo, left_out: LeftOut, check: Check
-) -> list[tuple[SleepRow, Span]]:
+def _with_spans(rows: list[SleepRow], tz: ZoneInfo, left_out: LeftOut, check: Check) -> Timed:
     cells = ((r.number, text) for r in rows for text in (r.times.start, r.times.end, r.times.date))
     order = rows[0].layout.date_order
     moments = read_dates(cells, column="start and end", order=order, check=check)
     timed = []
     for row in checked(rows, check):
         try:
-            timed.append((row, row.times.span(row.layout, moments, tz)))
+            span = row.times.span(row.layout, moments, tz)
+            timed.append((row, span, row.times.offset_abroad(span, moments, tz)))
         except ValueError as error:
             left_out.add_row(row.place, str(error))
     return timed
 
 
-def _lengths(timed: list[tuple[SleepRow, Span]], check: Check) -> Lengths:
+def _lengths(timed: Timed, check: Check) -> Lengths:
     cells = defaultdict(list)
-    for row, span in checked(timed, check):
+    for row, span, _ in checked(timed, check):
         for key, unit, text in row.lengths:
             cells[key, unit].append((text, span.minutes))
     return {column: read_lengths(cells[column], column[1]) for column in checked(cells, check)}

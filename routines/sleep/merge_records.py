@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from holistic.accounts.travel import ZoneAt
@@ -22,6 +22,8 @@ class Record:
     minutes_asleep: int | None = None
     score: int | None = None
     is_marked_nap: bool = False
+    offset_abroad: int | None = None
+    """Minutes ahead of UTC, where the file says that they slept in another zone."""
 
     @property
     def minutes_awake(self) -> int:
@@ -55,7 +57,17 @@ def merge(
     """Make one result for each sleep. Where records disagree, the later one in `records` wins."""
     records = list(records)
     naps = {record.span for record in records if record.is_marked_nap}
-    sleeps = group_sleeps((record.span for record in records), tz, check, naps=naps)
+    abroad = {
+        at: timezone(record.offset_abroad * MINUTE)
+        for record in records
+        if record.offset_abroad is not None
+        for at in (record.span.start, record.span.end)
+    }
+
+    def zone_at(at: datetime) -> tzinfo:
+        return abroad.get(at) or (tz(at) if callable(tz) else tz)
+
+    sleeps = group_sleeps((record.span for record in records), zone_at, check, naps=naps)
     starts = [sleep.span.start for sleep in sleeps]
     parts: list[list[Record]] = [[] for _ in sleeps]
     for record in checked(records, check):

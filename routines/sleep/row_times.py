@@ -13,7 +13,7 @@ from holistic.tables.rows import quoted
 from holistic.timezones import zone_name
 from routines.sleep.layouts import Layout
 from routines.sleep.merge_records import sleep_span
-from routines.timing.local_time import Span
+from routines.timing.local_time import MINUTE, Span
 from routines.timing.parse_times import parse_time
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?(?:Z|([+-])([01]?\d)(?::?([0-5]\d))?)", re.IGNORECASE)
@@ -40,6 +40,20 @@ class RowTimes:
         if start.tzinfo and end.tzinfo:
             return sleep_span(start, end, tz)
         return sleep_span(start, end, UTC if layout.is_utc else _zone(self.zone) or tz)
+
+    def offset_abroad(self, span: Span, moments: dict[str, datetime], tz: ZoneInfo) -> int | None:
+        """The row's own offset in minutes, if that is not the one of `tz`.
+
+        A time in UTC with no zone beside it says nothing of where the member was.
+        """
+        written = moments[self.end].utcoffset() if self.end in moments else None
+        with suppress(ValueError):
+            if zone := _zone(self.zone):
+                written = span.end.astimezone(zone).utcoffset()
+            elif not written:
+                return None
+        is_abroad = written is not None and written != span.end.astimezone(tz).utcoffset()
+        return written // MINUTE if written is not None and is_abroad else None
 
     def _require_times_of_day(self, start: datetime, end: datetime) -> None:
         # A whole serial number is midnight, if the other one has a time.

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from operator import attrgetter
 from statistics import median
 from zoneinfo import ZoneInfo
 
-from holistic.accounts.travel import ZoneAt
 from holistic.tables.rows import Check, checked
 from routines.timing.layouts import MIN_WAKING_MINUTES, Hours
 from routines.timing.local_time import (
@@ -46,7 +45,7 @@ class _Spell:
 
 def group_sleeps(
     records: Iterable[Span],
-    tz: ZoneInfo | ZoneAt,
+    tz: ZoneInfo | Callable[[datetime], tzinfo],
     check: Check = lambda: None,
     *,
     naps: Set[Span] = frozenset(),

@@ -80,6 +80,23 @@ def test_the_form_can_give_the_zone_and_date_order(api):
     assert listed(api) == [("2027-03-04T02:00:00+01:00", "2027-03-04T09:00:00+01:00", False)]
 
 
+def test_a_night_abroad_belongs_to_the_day_on_which_it_ends_there(api):
+    content = """start,end,timezone
+2027-03-03 23:00,2027-03-04 07:00,Europe/Paris
+2027-03-05 01:00,2027-03-05 07:00,UTC+09:00
+2027-03-05 14:00,2027-03-05 15:00,UTC+09:00"""
+    wanted = [("2027-03-04", False), ("2027-03-05", False), ("2027-03-05", True)]
+
+    def days():
+        return sorted((each["day"], each["is_nap"]) for each in api.get(URL).json()["results"])
+
+    upload(api, "sleep", content)
+    assert days() == wanted
+    assert upload(api, "sleep", content)["result"]["updated"] == 0
+    api.post(URL, {"start": "2027-03-05T12:00+01:00", "end": "2027-03-05T12:20+01:00"})
+    assert days() == [*wanted, ("2027-03-05", True)]
+
+
 def test_nights_and_naps_are_settled_again_after_each_change(api):
     nap = add(api, "11T14:00", "11T14:30").json()
     add(api, "10T23:00", "11T02:00")
