@@ -8,6 +8,12 @@ usual: postgresql lint installs $(ON_DATA)
 # These drive real servers for minutes, and would take the usual run past a quarter of an hour.
 all: usual faults limits api_fuzz backups
 
+# For the same reason, only `all` repeats these tests on PostgreSQL.
+ONLY_IN_ALL := --ignore tests/memory/chat --ignore tests/routines/tools \
+	--ignore-glob '*/test_replanning.py' --ignore-glob '*/test_comparisons_api.py' \
+	--ignore-glob '*/test_*_limits.py' --ignore-glob '*/test_move_task.py'
+all: ONLY_IN_ALL :=
+
 # Every test has run on SQLite. Pages, sockets, query counts, model handling and the planner's
 # arithmetic are slow and do not depend on the database, so they are not repeated.
 postgresql:
@@ -15,7 +21,7 @@ postgresql:
 		--ignore-glob '*/admin/*' --ignore tests/journeys --ignore tests/evaluation \
 		--ignore tests/holistic/staff --ignore tests/holistic/llm --ignore tests/formulas/compiling \
 		--ignore-glob '*/test_real_lives.py' --ignore-glob '*/test_livable_days.py' \
-		--ignore-glob '*/test_slow_clients.py' --ignore-glob '*/test_bodies.py' \
+		--ignore-glob '*/test_slow_clients.py' --ignore-glob '*/test_bodies.py' $(ONLY_IN_ALL) \
 		-k 'not (same_queries or cost_the_same or queries_do_not_grow)'"
 
 lint:

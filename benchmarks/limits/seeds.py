@@ -133,7 +133,7 @@ TRIALS = [
         ),
         over=20_000,
     ),
-    Trial("Fields of an outline", 200, definitions, over=1_000),
+    Trial("Fields of an outline", 200, definitions, over=400),
     Trial(
         "Point values",
         400,
