@@ -13,8 +13,7 @@ from formulas.datasets.delete_documents import delete_now
 from formulas.models import Dataset, Document, Extraction, Label, Reading, Run, Verdict
 from formulas.models.datasets import ONE_SUBJECT
 from holistic.accounts.models import Member
-from holistic.accounts.practice_members import PREFIX as PRACTICE
-from holistic.accounts.practice_members import real_members
+from holistic.accounts.practice_members import is_practice, real_members
 from holistic.jobs.models import UNFINISHED, Job, UploadChunk
 from holistic.jobs.uploads import drop_upload
 
@@ -23,7 +22,7 @@ IMPORT = "formulas.import_dataset"
 
 def _names(member: Member) -> list[str]:
     """The member's subject name, if any. The lone subject of a file with no subjects is nobody."""
-    is_nobody = member.user_id == ONE_SUBJECT or member.user_id.startswith(PRACTICE)
+    is_nobody = member.user_id == ONE_SUBJECT or is_practice(member)
     return [] if is_nobody else [member.user_id]
 
 

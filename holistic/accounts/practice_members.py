@@ -9,6 +9,10 @@ from holistic.privacy.erasure import erase_member
 PREFIX = "practice/"
 
 
+def is_practice(member: Member) -> bool:
+    return member.user_id.startswith(PREFIX)
+
+
 def real_members() -> QuerySet[Member]:
     return Member.objects.exclude(user_id__startswith=PREFIX)
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
-from holistic.accounts.practice_members import PREFIX as PRACTICE
+from holistic.accounts.practice_members import is_practice
 from holistic.alerts.jobs import email_at_once
 from holistic.alerts.models import Alert, Gravity, Kind
 from holistic.errors import Conflict
@@ -40,7 +40,7 @@ def raise_alert(
 
     One that a person has resolved opens again only if it is worse: graver, or with new `evidence`.
     """
-    if member.user_id.startswith(PRACTICE):
+    if is_practice(member):
         return
     # The key counts as evidence, so that a cause that comes back is news.
     marks = [*map(str, evidence), key]
@@ -60,9 +60,8 @@ def raise_alert(
         alert.needs_email |= is_graver or not alert.is_open
         if not alert.is_open:
             alert.opened_at, alert.resolved_at, alert.resolved_by = timezone.now(), None, ""
-        alert.evidence = list(dict.fromkeys([*marks, *alert.evidence]))[
-            : len(marks) + EARLIER_EVIDENCE_KEPT
-        ]
+        newest_first = list(dict.fromkeys([*marks, *alert.evidence]))
+        alert.evidence = newest_first[: len(marks) + EARLIER_EVIDENCE_KEPT]
         alert.save()
         if alert.needs_email and kind == Kind.CRISIS:
             email_at_once()

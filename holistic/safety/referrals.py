@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
-from holistic.accounts.practice_members import PREFIX as PRACTICE
+from holistic.accounts.practice_members import is_practice
 from holistic.alerts.models import Alert, Gravity, Kind
 from holistic.alerts.raising import raise_alert
 from holistic.safety.models import Referral, ReferralCount
@@ -120,7 +120,7 @@ def _tell_listeners(member: Member) -> None:
 
 
 def _count(referral: Referral, change: int) -> None:
-    if referral.member.user_id.startswith(PRACTICE):
+    if is_practice(referral.member):
         return
     month = timezone.localdate(referral.said_at, timezone.get_default_timezone()).replace(day=1)
     row, _ = ReferralCount.objects.get_or_create(month=month, concern=referral.concern)

@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member, update_member
 from holistic.accounts.models import Member
-from holistic.accounts.practice_members import PREFIX, real_members
+from holistic.accounts.practice_members import is_practice, real_members
 from holistic.privacy.erasure import erase_member, preview_erasure
 from holistic.privacy.export import export_response
 from holistic.staff.pages import EditAdmin
@@ -53,7 +53,7 @@ class MemberAdmin(EditAdmin):
             "panels": panels,
             "now": now,
             "zone": zone,
-            "is_practice": member.user_id.startswith(PREFIX),
+            "is_practice": is_practice(member),
         }
         return staff_page(request, "staff/member.html", str(member), context)
 

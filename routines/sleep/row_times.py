@@ -52,8 +52,9 @@ class RowTimes:
                 written = span.end.astimezone(zone).utcoffset()
             elif not written:
                 return None
-        is_abroad = written is not None and written != span.end.astimezone(tz).utcoffset()
-        return written // MINUTE if written is not None and is_abroad else None
+        if written is None or written == span.end.astimezone(tz).utcoffset():
+            return None
+        return written // MINUTE
 
     def _require_times_of_day(self, start: datetime, end: datetime) -> None:
         # A whole serial number is midnight, if the other one has a time.
