@@ -89,6 +89,24 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HOLISTIC_HTTPS else 0
 SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
 
+_origins = env.str("HOLISTIC_CORS_ORIGINS", "").lower().replace(",", " ").split()
+CORS_ALLOW_ALL_ORIGINS = _origins == ["*"]
+CORS_ALLOWED_ORIGINS = [] if CORS_ALLOW_ALL_ORIGINS else [each.rstrip("/") for each in _origins]
+if not all(re.fullmatch(r"[a-z][\w+.-]*://[^/*?#@]+", each) for each in CORS_ALLOWED_ORIGINS):
+    raise _refuse("HOLISTIC_CORS_ORIGINS", "origins such as https://app.example.org, or *")
+CORS_URLS_REGEX = r"^/api/"
+CORS_ALLOW_HEADERS = [
+    *("authorization", "x-api-key", "content-type", "cache-control", "last-event-id"),
+    *("idempotency-key", "if-match", "if-none-match", "prefer"),
+]
+CORS_EXPOSE_HEADERS = [
+    "content-disposition",
+    "etag",
+    "location",
+    "preference-applied",
+    "retry-after",
+]
+
 HOLISTIC_RATE_LIMIT = env.str("HOLISTIC_RATE_LIMIT", "6000/min").lower()
 if not re.fullmatch(r"off|[1-9]\d*/(s|sec|second|m|min|minute|h|hour|d|day)", HOLISTIC_RATE_LIMIT):
     raise _refuse("HOLISTIC_RATE_LIMIT", "a rate such as 6000/min, or off")
@@ -187,6 +205,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "corsheaders",
     "django_filters",
     "django_q",
     "drf_spectacular",
@@ -206,6 +225,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

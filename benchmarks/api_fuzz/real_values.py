@@ -63,6 +63,7 @@ class RealValues:
             "examples": example["id"],
             "feeds": re.split(r"[/.]", self.made(f"{ADA}/calendar/feed")["url"])[-2],
             "jobs": chat["id"],
+            "keys": self.made(f"{ADA}/tokens")["id"],
             "labels": document,
             "plan-items": block["tasks"][0]["id"],
             "plans": self.first("/api/plans?user_id=demo-ben")["analysis_id"],

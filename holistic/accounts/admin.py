@@ -57,16 +57,36 @@ class UserAdmin(auth_admin.UserAdmin[User], EditAdmin):
             self.delete_model(request, user)
 
 
+class KeysOrTokens(admin.SimpleListFilter):
+    """An app may issue thousands of tokens a day, so they are listed apart."""
+
+    title, parameter_name = "kind", "kind"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("tokens", "Members' tokens")]
+
+    def choices(self, changelist: Any) -> Any:
+        keys, *others = super().choices(changelist)
+        return [{**keys, "display": "Keys"}, *others]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
+        return queryset.filter(expires_at__isnull=self.value() != "tokens")
+
+
+KEY_FIELDS = ["name", "prefix", "member", "read_only", "created_at", "expires_at", "revoked_at"]
+
+
 @admin.register(ApiKey)
 class ApiKeyAdmin(EditAdmin):
-    list_display = ["name", "prefix", "member", "read_only", "created_at", "revoked_at"]
+    list_display = [*KEY_FIELDS]
+    list_filter = [KeysOrTokens]
     list_select_related = ["member"]
-    search_fields = ["name", "prefix"]
+    search_fields = ["name", "prefix", "member__user_id"]
     autocomplete_fields = ["member"]
     actions = ["revoke"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> list[str]:
-        return ["name", "prefix", "member", "read_only", "created_at", "revoked_at"] if obj else []
+        return KEY_FIELDS if obj else []
 
     def save_model(
         self, request: HttpRequest, obj: ApiKey, form: "ModelForm[ApiKey]", change: bool

@@ -92,7 +92,7 @@ class Member(models.Model):
 
 
 class ApiKey(models.Model):
-    """A program's credential. Only its SHA-256 digest is kept."""
+    """A program's credential. Only its SHA-256 digest is kept. One that expires is a token."""
 
     name = models.CharField(max_length=100, help_text="Shown as the author of its changes.")
     prefix = models.CharField(max_length=12, editable=False)
@@ -108,6 +108,10 @@ class ApiKey(models.Model):
     read_only = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True, blank=True, editable=False)
+    expires_at = models.DateTimeField(null=True, blank=True, editable=False, db_index=True)
+    issued_by = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, editable=False, related_name="tokens"
+    )
 
     class Meta:
         verbose_name = "API key"
@@ -117,4 +121,6 @@ class ApiKey(models.Model):
 
     @property
     def actor(self) -> Actor:
-        return Actor("key", self.name, self.member_id, ref=f"key:{self.pk}")
+        # A member's tokens are one author, so a new token can undo what the last one did.
+        ref = f"tokens:{self.member_id}" if self.expires_at else f"key:{self.pk}"
+        return Actor("key", self.name, self.member_id, ref=ref)

@@ -24,7 +24,7 @@ class KeyAuthentication(BaseAuthentication):
             return None
         key = find_key(secret)
         if key is None:
-            raise AuthenticationFailed("The API key is unknown or has been revoked.")
+            raise AuthenticationFailed("The API key is unknown, has expired or has been revoked.")
         return None, key
 
     def authenticate_header(self, request: Request) -> str:

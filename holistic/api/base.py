@@ -28,7 +28,7 @@ from holistic.api.job_responses import JobResponse, as_preferred
 from holistic.api.parsers import MAX_JSON_VALUES, refuse_unstorable
 from holistic.api.safety_field import add_safety
 from holistic.database.restarts import restartable
-from holistic.errors import Invalid, Problem, as_invalid
+from holistic.errors import Invalid, NotFound, Problem, as_invalid
 from holistic.jobs.uploads import StoredFile, stored
 from holistic.safety.arguments import meet, screen_values
 from holistic.safety.replies import Safety
@@ -36,6 +36,7 @@ from holistic.web.body_limits import MB, admit, file_too_large
 from holistic.web.exchange import exchange_of
 
 MOST_BYTES_OVER_LIMIT = 256 * 1024
+ME = "me"
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -82,13 +83,24 @@ class ApiView(GenericAPIView[Any]):
         """Check the key, the rate and the address, and put `_handle` around the handler."""
         super().initial(request, *args, **kwargs)
         refuse_unstorable({**dict(request.query_params.lists()), **kwargs})
-        if "user_id" in kwargs and request.auth and self.actor.member_id is not None:
-            # A key that is bound to a member gets 404 for anyone else, whatever its body holds.
-            find_member(actor=self.actor, user_id=kwargs["user_id"])
+        if request.auth and self.api_key.member:
+            self._keep_to(self.api_key.member.user_id)
         # DRF looks the handler up right after this hook, and a view serves one request.
         name = str(request.method).lower()
         if name in self.http_method_names and hasattr(self, name):
             setattr(self, name, partial(self._handle, getattr(self, name)))
+
+    def _keep_to(self, own_id: str) -> None:
+        """`me` is the key's member. Anyone else is 404, whatever the body holds."""
+        if "user_id" in self.kwargs:
+            if self.kwargs["user_id"] not in {ME, own_id}:
+                raise NotFound("There is no such member.")
+            # DRF calls the handler with this same dictionary.
+            self.kwargs["user_id"] = own_id
+        if self.request.query_params.get("user_id") == ME:
+            query = self.request.query_params.copy()
+            query["user_id"] = own_id
+            self.request._request.GET = query  # type: ignore[assignment]
 
     def check_throttles(self, request: Request) -> None:
         """A member's words are screened before the rate limit refuses them."""

@@ -1,5 +1,6 @@
 from datetime import datetime, timedelta
 
+from holistic.accounts.models import ApiKey
 from holistic.api.models import IdempotencyRecord
 from holistic.database.batches import delete_in_batches
 from holistic.jobs.periodic import periodic
@@ -10,3 +11,4 @@ KEEP_ANSWERS = timedelta(hours=24)
 @periodic("api.prune", minutes=60)
 def prune(now: datetime) -> None:
     delete_in_batches(IdempotencyRecord.objects.filter(created_at__lt=now - KEEP_ANSWERS), size=200)
+    delete_in_batches(ApiKey.objects.filter(expires_at__lt=now), size=200)

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from holistic.api.job_views import CancelJobView, JobView
 from holistic.api.members import ExportView, MemberView
+from holistic.api.tokens import KeyView, TokensView
 
 _FORMATS = [OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer]
 
@@ -12,6 +13,8 @@ urlpatterns = [
     path("docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
     path("user/<str:user_id>", MemberView.as_view()),
     path("user/<str:user_id>/export", ExportView.as_view()),
+    path("user/<str:user_id>/tokens", TokensView.as_view()),
+    path("keys/<int:pk>", KeyView.as_view()),
     path("jobs/<uuid:pk>", JobView.as_view()),
     path("jobs/<uuid:pk>/cancel", CancelJobView.as_view()),
 ]

@@ -47,6 +47,7 @@ def test_cookies_are_secure_only_with_https(load):
         ("HOLISTIC_LLM_API", "grpc"),
         ("HOLISTIC_LLM_OPTIONS", "temperature=0"),
         ("HOLISTIC_RATE_LIMIT", "fast"),
+        ("HOLISTIC_CORS_ORIGINS", "app.example.org"),
         ("HOLISTIC_TIME_ZONE", "Paris"),
         ("HOLISTIC_TIME_ZONE", "Europe"),
         ("HOLISTIC_LOG_LEVEL", "loud"),
