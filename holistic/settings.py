@@ -218,6 +218,7 @@ INSTALLED_APPS = [
     "holistic.api",
     "holistic.alerts",
     "holistic.safety",
+    "holistic.inbox",
     "routines",
     "formulas",
     "memory",

@@ -12,6 +12,7 @@ urlpatterns = [
     path("api/", include("holistic.api.urls")),
     path("api/", include("holistic.alerts.urls")),
     path("api/", include("holistic.safety.urls")),
+    path("api/", include("holistic.inbox.urls")),
     path("api/", include("routines.urls")),
     path("api/", include("formulas.urls")),
     path("api/", include("memory.urls")),

@@ -62,6 +62,7 @@ class RealValues:
             "events": self.made(f"{ADA}/calendar/events", summary="Night shift", **HOURS)["id"],
             "examples": example["id"],
             "feeds": re.split(r"[/.]", self.made(f"{ADA}/calendar/feed")["url"])[-2],
+            "inbox": self.made(f"{ADA}/inbox", text="How was the week?")["id"],
             "jobs": chat["id"],
             "keys": self.made(f"{ADA}/tokens")["id"],
             "labels": document,

@@ -97,6 +97,7 @@ def _plan(api, model, user, marker):
     _post(api, f"/api/user/{user}/sleep", night)
     Member.objects.get(user_id=user).sleep_imports.create(state="abandoned")
     _post(api, f"/api/user/{user}/calendar/feed")
+    _post(api, f"/api/user/{user}/inbox", {"text": f"hello coach {marker}"})
     series = event(f"SUMMARY:series {marker}", "DTSTART:20200101T030000Z", "RRULE:FREQ=MONTHLY")
     file = SimpleUploadedFile("calendar.ics", calendar(series))
     api.job(f"/api/user/{user}/calendar/import", {"file": file}, format="multipart")

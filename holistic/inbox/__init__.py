@@ -1,0 +1,1 @@
+"""Messages between a member and their coaches. No model reads or writes them."""
