@@ -213,6 +213,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "holistic",
     "holistic.accounts",
+    "holistic.events",
     "holistic.jobs",
     "holistic.llm",
     "holistic.api",

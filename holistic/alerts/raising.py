@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from django.db import transaction
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -13,6 +14,8 @@ from holistic.accounts.practice_members import is_practice
 from holistic.alerts.jobs import email_at_once
 from holistic.alerts.models import Alert, Gravity, Kind
 from holistic.errors import Conflict
+from holistic.events.recording import record_event
+from holistic.events.types import EventType
 
 EARLIER_EVIDENCE_KEPT = 1000
 
@@ -57,18 +60,30 @@ def raise_alert(
             alert.source, alert.source_id = source, str(source_id)
         if alert.pk and (is_worse or not alert.is_open):
             alert.revision += 1
-        alert.needs_email |= is_graver or not alert.is_open
+        is_news = alert.pk is None or is_graver or not alert.is_open
+        alert.needs_email |= is_news
         if not alert.is_open:
             alert.opened_at, alert.resolved_at, alert.resolved_by = timezone.now(), None, ""
         newest_first = list(dict.fromkeys([*marks, *alert.evidence]))
         alert.evidence = newest_first[: len(marks) + EARLIER_EVIDENCE_KEPT]
         alert.save()
+        if is_news:
+            _record(EventType.ALERT_OPENED, alert)
         if alert.needs_email and kind == Kind.CRISIS:
             email_at_once()
 
 
+def _record(kind: EventType, alert: Alert) -> None:
+    gravity = alert.get_gravity_display().lower()
+    data = {"alert_id": alert.pk, "kind": alert.kind, "gravity": gravity}
+    record_event(kind, member=alert.member, data=data)
+
+
+@transaction.atomic(savepoint=False)
 def clear_alerts(alerts: QuerySet[Alert]) -> None:
     """Close alerts whose cause has gone. If it comes back, they open again."""
+    for alert in alerts.filter(resolved_at=None).exclude(evidence=[]):
+        _record(EventType.ALERT_RESOLVED, alert)
     alerts.exclude(evidence=[]).update(
         evidence=[], resolved_at=Coalesce("resolved_at", Value(timezone.now()))
     )
@@ -84,6 +99,7 @@ def resolve_alert(*, actor: Actor, alert: Alert, seen_revision: int | None = Non
             raise Conflict("This alert has got worse since you loaded it. Please look once more.")
         alert.resolved_at, alert.resolved_by = timezone.now(), str(actor)
         alert.save(update_fields=["resolved_at", "resolved_by"])
+        _record(EventType.ALERT_RESOLVED, alert)
         for listener in _ON_RESOLVE:
             listener(alert)
     return alert

@@ -3,19 +3,20 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from datetime import timedelta
 from typing import IO, Any, TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound
-from holistic.jobs.models import Job, Status
+from holistic.jobs.ending import end_job
+from holistic.jobs.models import Job, JobQuerySet, Status
 from holistic.jobs.uploads import open_upload
 
 LEASE = timedelta(seconds=30)
@@ -60,10 +61,12 @@ class JobContext:
 
     def update(self, **fields: Any) -> None:
         """Renew the lease and change the job's row, or raise JobLost."""
-        held = Job.objects.filter(pk=self.job.pk, status=Status.RUNNING, claim=self.job.claim)
-        if not held.update(**{"lease_until": timezone.now() + LEASE, **fields}):
+        if not self._held().update(**{"lease_until": timezone.now() + LEASE, **fields}):
             self.lost.set()
             raise JobLost
+
+    def _held(self) -> JobQuerySet:
+        return Job.objects.filter(pk=self.job.pk, status=Status.RUNNING, claim=self.job.claim)
 
     def progress(self, done: int, total: int) -> None:
         self.check()
@@ -97,8 +100,10 @@ class JobContext:
 
     def end(self, status: Status, **fields: Any) -> None:
         fields = {"done": self.job.done, "total": self.job.total, **fields}
-        self.update(status=status, finished_at=timezone.now(), lease_until=None, **fields)
-        self.job.status = status
+        with nullcontext() if connection.in_atomic_block else self.writing():
+            if not end_job(self.job, status, among=self._held(), **fields):
+                self.lost.set()
+                raise JobLost
 
     def upload(self) -> AbstractContextManager[IO[bytes]]:
         """The file that came with the job. Its name is `job_context.job.upload_name`."""

@@ -63,6 +63,9 @@ class Job(models.Model):
         help_text="Where to find what the job made or, if it is kept nowhere else, the result.",
     )
     error = models.JSONField(null=True, blank=True, encoder=DjangoJSONEncoder)
+    stream = models.JSONField(
+        null=True, blank=True, help_text="What a caller who streams may see before the job ends."
+    )
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=1)
     attempts = models.PositiveSmallIntegerField(default=0)

@@ -16,6 +16,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Problem
+from holistic.jobs.ending import end_job, record_finished
 from holistic.jobs.models import Job, Status
 from holistic.jobs.registry import Input, JobKind
 from holistic.jobs.uploads import stored
@@ -82,7 +83,7 @@ def record_done(
 ) -> Job:
     """A job whose work could not wait for the queue, and was done by the caller."""
     now = timezone.now()
-    return Job.objects.create(
+    job = Job.objects.create(
         id=pk,
         kind=kind.name,
         queue=kind.queue,
@@ -97,16 +98,14 @@ def record_done(
         started_at=now,
         finished_at=now,
     )
+    record_finished(job)
+    return job
 
 
 def cancel(job: Job) -> Job:
     """Stop a job: whatever it has not yet written is never written. An ended one stays as it is."""
-    Job.objects.filter(pk=job.pk).unfinished().update(
-        status=Status.CANCELLED,
-        error=CANCELLED.as_dict(),
-        finished_at=timezone.now(),
-        lease_until=None,
-    )
+    with member_transaction(job.member):
+        end_job(job, Status.CANCELLED, among=Job.objects.unfinished(), error=CANCELLED.as_dict())
     job.refresh_from_db()
     return job
 

@@ -6,8 +6,10 @@ from typing import get_args
 from django.db import transaction
 from django_q.models import OrmQ
 
+from holistic.accounts.models import Member
 from holistic.database.sqlite_checkpoints import checkpoint_if_due
 from holistic.errors import Problem
+from holistic.jobs.ending import end_job
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import wake
 from holistic.jobs.registry import Queue
@@ -28,10 +30,13 @@ def recover_expired(now: datetime) -> None:
         # A locked row's worker is alive, and in the middle of its write.
         ids = list(expired.select_for_update(skip_locked=True).values_list("pk", flat=True))
         lost = expired.filter(pk__in=ids)
-        lost.filter(attempts__gte=MAX_ATTEMPTS).update(
-            status=Status.FAILED, error=WORKER_LOST.as_dict(), finished_at=now, lease_until=None
-        )
-        lost.update(status=Status.QUEUED, lease_until=None)
+        lost.filter(attempts__lt=MAX_ATTEMPTS).update(status=Status.QUEUED, lease_until=None)
+        free = Member.objects.select_for_update(no_key=True, skip_locked=True)
+        for job in lost.defer("input"):
+            # The job of a member who is locked waits for the next sweep.
+            if job.member_id is None or free.filter(pk=job.member_id).first():
+                failure = WORKER_LOST.as_dict()
+                end_job(job, Status.FAILED, among=lost, error=failure, finished_at=now)
 
 
 def wake_stranded(now: datetime) -> None:

@@ -156,6 +156,7 @@ class PlanItem(models.Model):
         db_table = "plan_items"
         ordering = ["task_order_in_block"]
         verbose_name = "task"
+        indexes = [models.Index(fields=["starts_at"], name="tasks_by_start")]
         constraints = [
             models.UniqueConstraint(
                 fields=["block", "task_order_in_block"], name="one_task_per_position"

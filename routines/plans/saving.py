@@ -24,6 +24,7 @@ from routines.plans.constraint_flags import alert_on_flags, flag_tasks
 from routines.plans.fact_quotes import cite_facts
 from routines.plans.keep_check_ins import keep_check_ins
 from routines.plans.model_mapping import PLAN_FIELDS, block_row, plan_state, task_row
+from routines.plans.plan_events import record_changes
 from routines.plans.snapshots import contents_for
 from routines.plans.state import PlanState
 from routines.profiles.archetypes import archetype_for
@@ -103,6 +104,7 @@ def store_plan(
         undo_to=plan.revision - 1 if undo_to is None else undo_to,
         **contents_for(plan.id, plan.revision, state),
     )
+    record_changes(plan, old, state)
     if any(task.flags for task in [*state.tasks(), *(old.tasks() if old else ())]):
         alert_on_flags(member, timezone.now())
     return plan

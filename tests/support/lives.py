@@ -16,6 +16,8 @@ from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member, User
 from holistic.alerts.models import Gravity, Kind
 from holistic.alerts.raising import raise_alert
+from holistic.events.models import Webhook
+from holistic.events.numbering import number_events
 from memory.models import AlmostMomentUse
 from routines.models import PlanItem, ReadinessRule
 from routines.readiness.jobs import queue_assessments
@@ -32,11 +34,14 @@ def live_fully(model, marker):
     user = f"id-{marker}"
     member = Member.objects.create(user_id=user, name=f"Name {marker}")
     api = Api(member=member, name=f"Phone of {marker}")
+    Webhook.objects.get_or_create(url="https://app.example/hook", events=["alert.opened"])
     _use_tools(api, user, marker)
     _plan(api, model, user, marker)
     _talk(api, model, member, marker)
     _be_assessed(model, member, marker)
     raise_alert(member=member, kind=Kind.CLASH, key="day", summary="A clash.", gravity=Gravity.LOW)
+    while number_events():
+        pass
     log_in_admin(
         member,
         PlanItem.objects.filter(plan__member=member).earliest("starts_at"),

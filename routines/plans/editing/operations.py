@@ -12,6 +12,7 @@ from django.db import transaction
 
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict
+from holistic.events.types import EventType
 from routines.common.choices import Meal, Origin
 from routines.models import Plan, PlanItem, TimeBlock
 from routines.plans.busy_time import surroundings
@@ -19,6 +20,7 @@ from routines.plans.editing.apply_changes import Editor
 from routines.plans.editing.describe_changes import summarise
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
 from routines.plans.model_mapping import plan_state
+from routines.plans.plan_events import record_plan_event
 from routines.plans.saving import lock_plan, store_plan
 from routines.plans.state import PlanState
 from routines.plans.task_words import is_own_meal
@@ -130,4 +132,6 @@ def change_block(
 @transaction.atomic
 def delete_plan(*, plan: Plan, seen_revision: int | None = None) -> None:
     """Delete the plan and its revisions."""
-    lock_plan(plan, seen_revision).delete()
+    plan = lock_plan(plan, seen_revision)
+    record_plan_event(EventType.PLAN_DELETED, plan)
+    plan.delete()
