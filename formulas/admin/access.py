@@ -1,11 +1,15 @@
-"""Seeing a dataset of one member's own words, or its runs, takes the permission for messages."""
+"""Who sees what is about members: their own notes, and subjects that are their ids."""
 
+from functools import partial
 from typing import TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 
 from formulas.models import Comparison, Dataset, Document, Label, Reading, Run, Verdict
+from formulas.models.datasets import ONE_SUBJECT
+from holistic.staff.access_log import SUBJECTS
+from holistic.staff.reach import RULES, others_members, reachable
 
 Row = TypeVar("Row", bound=Model)
 
@@ -21,7 +25,36 @@ _MEMBER_OF: dict[type[Model], str] = {
 }
 
 
+_SUBJECT_OF: dict[type[Model], str] = {
+    Document: "subject",
+    Label: "document__subject",
+    Reading: "document__subject",
+    Verdict: "subject",
+}
+_DATASET_OF: dict[type[Model], str] = {Dataset: "pk", Run: "dataset", Comparison: "after__dataset"}
+
+
+def _naming_no_others(model: type[Model], request: HttpRequest) -> Q:
+    """A dataset or a run lists and counts all its subjects, so one stranger closes it to a coach.
+
+    Whoever uploads datasets holds their files, and sees them whole.
+    """
+    if request.user.has_perm("formulas.add_dataset"):
+        return Q()
+    others = others_members(request).exclude(user_id=ONE_SUBJECT)
+    if model in _SUBJECT_OF:
+        return Q(~Exists(others.filter(user_id=OuterRef(_SUBJECT_OF[model]))))
+    documents = Document.objects.filter(dataset=OuterRef(_DATASET_OF[model]))
+    return Q(~Exists(documents.filter(subject__in=others.values("user_id"))))
+
+
+RULES.update({model: partial(_naming_no_others, model) for model in _MEMBER_OF})
+SUBJECTS.update(_SUBJECT_OF)
+
+
 def readable(request: HttpRequest, rows: QuerySet[Row]) -> QuerySet[Row]:
+    """A member's own notes also take the permission for messages."""
+    rows = reachable(request, rows)
     if request.user.has_perm(MAY_READ_NOTES):
         return rows
     return rows.filter(**{_MEMBER_OF[rows.model]: None})

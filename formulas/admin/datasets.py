@@ -28,6 +28,7 @@ from formulas.datasets.delete_documents import ONLY_A_COPY, delete_documents
 from formulas.datasets.importing import MAX_FILE_BYTES
 from formulas.datasets.saving import delete_dataset
 from formulas.models import Dataset, Document, Label
+from holistic.jobs.models import Job
 from holistic.staff.column_choices import MAX_PREVIEW_BYTES
 from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.views import staff_path
@@ -49,7 +50,7 @@ class DatasetAdmin(PageAdmin):
     def get_urls(self) -> list[URLPattern]:
         needs = ["formulas.add_dataset"]
         name = "formulas_dataset_import"
-        following = staff_path("import/<uuid:pk>/", importing, name=name, get=needs)
+        following = staff_path("import/<uuid:pk>/", importing, name=name, get=needs, of=Job)
         columns = staff_path(
             "columns/",
             first_rows,

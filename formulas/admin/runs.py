@@ -25,6 +25,7 @@ from formulas.runs.delete_runs import delete_run
 from formulas.runs.evidence import verdicts_with_evidence
 from formulas.runs.run_job import resume_run, start_run
 from holistic.accounts.actors import Actor
+from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
 from holistic.staff.views import staff_path
 
@@ -81,7 +82,7 @@ class RunAdmin(PageAdmin):
         start, read = ["formulas.add_run"], ["formulas.view_verdict"]
         return [
             staff_path("estimate/", estimate, name="formulas_run_estimate", post=start),
-            staff_path("cost/<uuid:pk>/", cost, name="formulas_run_cost", get=start),
+            staff_path("cost/<uuid:pk>/", cost, name="formulas_run_cost", get=start, of=Job),
             staff_path("<int:pk>/export/", _export, name="formulas_run_export", get=read),
             staff_path("<int:pk>/cancel/", _cancel, name="formulas_run_cancel", post=start),
             staff_path(

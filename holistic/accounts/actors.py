@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, Self, TypeVar
 
 from django.db import models
+from django.db.models import Q
 from django.http import HttpRequest
+
+REACH_ALL = "accounts.reach_all_members"
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -18,10 +21,14 @@ class Actor:
     member_id: int | None = None
     ref: str = ""
     """Which user or key it is, such as `key:7`. Names can be shared and changed."""
+    coach_id: int | None = None
+    """With it, the actor reaches this staff user's members, and those who have no coach."""
 
     @classmethod
     def staff(cls, request: HttpRequest) -> Self:
-        return cls("staff", request.user.get_username(), ref=f"staff:{request.user.pk}")
+        user = request.user
+        coach_id = None if user.has_perm(REACH_ALL) else user.pk
+        return cls("staff", user.get_username(), ref=f"staff:{user.pk}", coach_id=coach_id)
 
     @property
     def is_staff(self) -> bool:
@@ -46,6 +53,11 @@ class OwnedQuerySet(models.QuerySet[Row]):
     member_path: ClassVar[str] = "member"
 
     def for_actor(self, actor: Actor) -> Self:
-        if actor.member_id is None:
+        if actor.member_id is not None:
+            return self.filter(**{self.member_path: actor.member_id})
+        if actor.coach_id is None:
             return self.all()
-        return self.filter(**{self.member_path: actor.member_id})
+        from holistic.accounts.models import Member  # Its module imports this one.
+
+        mine = Q(**{f"{self.member_path}__in": Member.objects.for_actor(actor)})
+        return self.filter(mine | Q(**{self.member_path: None}))

@@ -8,6 +8,8 @@ from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
+from django_otp.plugins.otp_static.models import StaticDevice
+from django_otp.plugins.otp_totp.models import TOTPDevice
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
 from holistic.accounts.keys import create_key, revoke_key
@@ -16,7 +18,8 @@ from holistic.accounts.practice_members import erase_practice_member
 from holistic.staff.pages import EditAdmin
 from holistic.staff.roles import ROLES
 
-admin.site.unregister(Group)
+# django-otp's own pages would show staff each other's secrets.
+admin.site.unregister([Group, StaticDevice, TOTPDevice])
 
 
 @admin.register(Group)
@@ -80,6 +83,7 @@ KEY_FIELDS = ["name", "prefix", "member", "read_only", "created_at", "expires_at
 class ApiKeyAdmin(EditAdmin):
     list_display = [*KEY_FIELDS]
     list_filter = [KeysOrTokens]
+    shows_health_data = False
     list_select_related = ["member"]
     search_fields = ["name", "prefix", "member__user_id"]
     autocomplete_fields = ["member"]

@@ -34,7 +34,9 @@ def ensure_member(*, actor: Actor, user_id: str) -> Member:
         if actor.member_id is not None:
             raise
     validate(Member(user_id=user_id))
-    return Member.objects.get_or_create(user_id=user_id)[0]
+    member, is_new = Member.objects.get_or_create(user_id=user_id)
+    # One who is not new may be another coach's.
+    return member if is_new else find_member(actor=actor, user_id=user_id)
 
 
 def lock_member(member: Member) -> None:

@@ -1,4 +1,5 @@
 from datetime import date, datetime
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -6,6 +7,8 @@ from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
+from django.db.models import Exists, OuterRef
+from django.utils.timezone import now as current_time
 
 from holistic.accounts.actors import Actor, OwnedQuerySet
 from holistic.accounts.travel import ZoneAt, zones_of
@@ -32,6 +35,30 @@ def default_timezone() -> str:
 
 class MemberQuerySet(OwnedQuerySet["Member"]):
     member_path = "pk"
+
+    def for_actor(self, actor: Actor) -> Self:
+        if actor.member_id is not None or actor.coach_id is None:
+            return super().for_actor(actor)
+        own = Coaching.objects.filter(coach=actor.coach_id).values("member")
+        return self.filter(models.Q(pk__in=own) | ~_has_a_coach())
+
+    def outside_caseload(self, coach_id: int | None) -> Self:
+        if coach_id is None:
+            return self.none()
+        own = Coaching.objects.filter(coach=coach_id).values("member")
+        return self.filter(_has_a_coach()).exclude(pk__in=own)
+
+    def without_a_coach(self) -> Self:
+        return self.filter(~_has_a_coach())
+
+    def tagged(self, tag: str) -> Self:
+        return self.filter(pk__in=MemberTag.objects.filter(name__iexact=tag).values("member"))
+
+
+def _has_a_coach() -> Exists:
+    """One who can no longer sign in does not count, or their members' alerts would go unseen."""
+    present = User.objects.filter(is_active=True, is_staff=True)
+    return Exists(Coaching.objects.filter(member=OuterRef("pk"), coach__in=present))
 
 
 class Member(models.Model):
@@ -62,9 +89,20 @@ class Member(models.Model):
         choices=country_choices,
         help_text="It chooses the helplines. Left empty, it is taken from the time zone.",
     )
+    coaches: "models.ManyToManyField[User, Coaching]" = models.ManyToManyField(
+        User, through="Coaching", related_name="members", blank=True
+    )
+    is_active = models.BooleanField(
+        "active",
+        default=True,
+        help_text="Untick it to pause them. They then get no plans, and no drop-off alerts.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = MemberQuerySet.as_manager()
+
+    class Meta:
+        permissions = [("reach_all_members", "Can reach every member, whoever their coach is")]
 
     def __str__(self) -> str:
         return self.name or self.user_id
@@ -89,6 +127,49 @@ class Member(models.Model):
 
     def local_date(self, now: datetime) -> date:
         return now.astimezone(self.zone_at(now)).date()
+
+
+class Coaching(models.Model):
+    member = models.ForeignKey(Member, models.CASCADE, related_name="coachings", db_index=False)
+    coach = models.ForeignKey(User, models.CASCADE, related_name="coachings")
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["member", "coach"], name="coached_once")]
+
+    def __str__(self) -> str:
+        return str(self.coach)
+
+
+class MemberTag(models.Model):
+    member = models.ForeignKey(Member, models.CASCADE, related_name="tags", db_index=False)
+    name = models.CharField(max_length=50)
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["member", "name"], name="tagged_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StaffView(models.Model):
+    """A staff user saw a member's health data or messages."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="staff_views", db_index=False)
+    staff = models.CharField(max_length=150, help_text="Their username, which outlasts them.")
+    page = models.CharField(max_length=100)
+    address = models.TextField()
+    at = models.DateTimeField(default=current_time)
+
+    class Meta:
+        default_permissions = ["view"]
+        indexes = [models.Index(fields=["member", "at"], name="staff_views_of_a_member")]
+
+    def __str__(self) -> str:
+        return f"View {self.pk}"
 
 
 class ApiKey(models.Model):

@@ -15,9 +15,11 @@ from holistic.accounts.models import Member
 from holistic.alerts.models import Alert, AlertQuerySet
 from holistic.alerts.raising import resolve_alert
 from holistic.alerts.sources import with_details
+from holistic.staff.access_log import note_shown
 from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME, MEMBER
+from holistic.staff.reach import reachable
 from holistic.staff.views import staff_page, staff_path, submitted
 
 VIEW, RESOLVE = "alerts.view_alert", "alerts.change_alert"
@@ -25,8 +27,9 @@ SHOWN = 10
 
 
 def _open_alerts(request: HttpRequest, alerts: AlertQuerySet) -> dict[str, Any]:
-    rows = alerts.open().gravest_first().select_related("member")
+    rows = reachable(request, alerts.open().gravest_first()).select_related("member")
     page = paged(request, rows, name="alerts", size=SHOWN)
+    note_shown(request, page.rows)
     return {"page": page, "alerts": with_details(request, page.rows)}
 
 

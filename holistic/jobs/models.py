@@ -78,6 +78,9 @@ class Job(models.Model):
     )
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+    dismissed_at = models.DateTimeField(
+        null=True, blank=True, help_text="When staff said that its failure needs nothing more."
+    )
 
     objects = JobQuerySet.as_manager()
 

@@ -122,6 +122,7 @@ def retry(job: Job) -> Job:
         due_at=now,
         waiting_since=now,
         finished_at=None,
+        dismissed_at=None,
     ):
         raise Conflict("Only a failed or cancelled job can be retried.")
     wake(job.queue)

@@ -53,6 +53,7 @@ def _totals(day: date) -> dict[str, int]:
 
 @admin.register(ModelCall)
 class ModelCallAdmin(ReadOnlyAdmin):
+    shows_health_data = False
     list_display = [
         "created_at",
         "purpose",

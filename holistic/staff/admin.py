@@ -26,6 +26,7 @@ MAY_ERASE = ["accounts.delete_member"]
 
 @admin.register(Member)
 class MemberAdmin(EditAdmin):
+    shows_health_data = False
     fields = ["user_id", "name", "timezone", "country"]
     list_display = ["member", "user_id", "timezone", "created_at"]
     list_display_links = None

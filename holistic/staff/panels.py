@@ -43,8 +43,12 @@ class Panels:
 
 
 HOME = Panels()
-"""Each is called as `build(request, now=…)`."""
+"""Each is called as `build(request, now=…)`. Alerts are at 0, messages at 2 and days at 5."""
+OPERATIONS = Panels()
+"""The operator's page. Each is called as `build(request, now=…)`."""
 MEMBER = Panels()
 """Each is called as `build(request, member=…, now=…)`."""
 MEMBER_URLS: list[URLPattern] = []
 """Views that those panels post to, mounted beside the member page."""
+SITE_URLS: list[URLPattern] = []
+"""Pages that belong to no table, mounted under /admin/."""

@@ -9,12 +9,14 @@ from django.apps.registry import Apps
 from django.contrib.auth.management import create_permissions
 
 EVERYONE = ["accounts.view_member", "jobs.view_job", "llm.view_modelcall"]
+COACH = [
+    *EVERYONE,
+    *("accounts.add_member", "accounts.change_member", "jobs.change_job"),
+    *("alerts.*", "safety.*", "routines.*", "memory.*", "formulas.view_*"),
+]
 ROLES = {
-    "Coach": [
-        *EVERYONE,
-        *("accounts.add_member", "accounts.change_member", "jobs.change_job"),
-        *("alerts.*", "safety.*", "routines.*", "memory.*", "formulas.view_*"),
-    ],
+    "Coach": COACH,
+    "Lead": [*COACH, "accounts.reach_all_members", "accounts.view_staffview"],
     "Analyst": [*EVERYONE, "jobs.change_job", "formulas.*"],
     "Viewer": [
         *EVERYONE,

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
@@ -30,11 +31,13 @@ def staff_path(
     get: Sequence[str] = (),
     post: Sequence[str] = (),
     max_file_bytes: int = 0,
+    of: type[Model] | None = None,
 ) -> URLPattern:
     """A pattern for `ModelAdmin.get_urls`. `get` and `post` list the permissions that each needs.
 
     A method with none is not allowed. A Problem that the view raises is answered as JSON.
-    A view that takes a file says how large it may be.
+    A view that takes a file says how large it may be. The site answers 404 if the route's
+    `member_id` or `pk` is outside the caseload. `of` is the table of `pk`, if not the admin's own.
     """
     needs = {method: names for method, names in (("GET", get), ("POST", post)) if names}
 
@@ -49,6 +52,7 @@ def staff_path(
         except Problem as problem:
             return problem_response(problem)
 
+    vars(guarded)["of"] = of
     served = admin.site.admin_view(guarded)
     vars(served)["max_file_bytes"] = max_file_bytes
     return path(route, served, name=name)

@@ -49,7 +49,11 @@ class TurnAdmin(ReadOnlyAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         file = staff_path(
-            "files/<uuid:pk>", self.attachment, name="memory_attachment", get=["memory.view_turn"]
+            "files/<uuid:pk>",
+            self.attachment,
+            name="memory_attachment",
+            get=["memory.view_turn"],
+            of=Attachment,
         )
         return [file, *super().get_urls()]
 

@@ -33,6 +33,9 @@ BURNOUT = Path(formulas.__file__).parent / "examples" / "burnout.json"
 def live_fully(model, marker):
     user = f"id-{marker}"
     member = Member.objects.create(user_id=user, name=f"Name {marker}")
+    member.coaches.add(User.objects.get_or_create(username="staff")[0])
+    member.tags.create(name=f"tag {marker}")
+    member.staff_views.create(staff="staff", page="Members", address="/admin/")
     api = Api(member=member, name=f"Phone of {marker}")
     Webhook.objects.get_or_create(url="https://app.example/hook", events=["alert.opened"])
     _use_tools(api, user, marker)

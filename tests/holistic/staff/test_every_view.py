@@ -103,7 +103,8 @@ def attempt(client, method, address, data=None):
     with transaction.atomic(), recorded() as queries:
         response = client.get(address) if method == "GET" else client.post(address, data)
         transaction.set_rollback(True)
-    return response, any(re.match("INSERT|UPDATE|DELETE", sql) for sql in queries)
+    writes = [sql for sql in queries if re.match("INSERT|UPDATE|DELETE", sql)]
+    return response, any('INTO "accounts_staffview"' not in sql for sql in writes)
 
 
 def within(view, scopes):

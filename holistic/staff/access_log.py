@@ -1,0 +1,48 @@
+"""The log of which staff user saw whose health data or messages."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import IntegrityError
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from holistic.accounts.models import StaffView
+from holistic.accounts.practice_members import real_members
+from holistic.staff.reach import member_path
+
+REFRESHES_COUNT_EVERY = timedelta(minutes=15)
+_SHOWN = "holistic.shown"
+
+SUBJECTS: dict[type[Model], str] = {}
+"""For rows that name a member with no foreign key: the lookup that gives their `user_id`."""
+
+
+def note_shown(request: HttpRequest, rows: Iterable[Model]) -> None:
+    """Say that this page shows these rows, all of one table. Their members' logs get an entry."""
+    if not isinstance(rows, QuerySet) or rows.query.is_sliced:
+        if not (listed := list(rows)):
+            return
+        rows = type(listed[0])._base_manager.filter(pk__in=[row.pk for row in listed])
+    lookups = {"pk__in": member_path(rows.model), "user_id__in": SUBJECTS.get(rows.model)}
+    request.META.setdefault(_SHOWN, []).extend(
+        real_members().filter(**{lookup: rows.order_by().values(path)}).values("pk")
+        for lookup, path in lookups.items()
+        if path
+    )
+
+
+def log_shown(request: HttpRequest, *, page: str, is_refresh: bool) -> None:
+    """An open page's script asks again every few seconds, which is logged only now and then."""
+    staff, now = request.user.get_username(), timezone.now()
+    members = {row["pk"] for shown in request.META.pop(_SHOWN, ()) for row in shown}
+    if members and is_refresh:
+        recent = StaffView.objects.filter(staff=staff, at__gt=now - REFRESHES_COUNT_EVERY)
+        members -= set(recent.filter(member__in=members).values_list("member", flat=True))
+    with suppress(IntegrityError):  # The member has just been erased.
+        StaffView.objects.bulk_create(
+            StaffView(member_id=member, staff=staff, page=page, address=request.path, at=now)
+            for member in members
+        )

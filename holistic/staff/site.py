@@ -1,0 +1,82 @@
+"""The admin site. Every view passes through it, so it keeps caseloads apart and logs the views."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.apps import apps
+from django.contrib.admin import ModelAdmin
+from django.core.exceptions import ValidationError
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.urls import URLPattern
+from django.utils.text import capfirst
+from unfold.sites import UnfoldAdminSite
+
+from holistic.accounts.models import Member
+from holistic.accounts.practice_members import practice_id, practice_members
+from holistic.staff.access_log import log_shown, note_shown
+from holistic.staff.panels import SITE_URLS
+from holistic.staff.reach import in_caseload, member_path
+from holistic.staff.scoped_admin import Scoped
+
+
+class StaffSite(UnfoldAdminSite):
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        chosen = admin_class or ModelAdmin
+        # Scoped goes first, where an admin's own `get_queryset` can't bypass it.
+        bases = (Scoped,) if chosen is ModelAdmin else (Scoped, chosen)
+        scoped = type(chosen.__name__, bases, {"__module__": chosen.__module__})
+        super().register(model_or_iterable, scoped, **options)
+
+    def extra_urls(self) -> list[URLPattern]:
+        return SITE_URLS
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(self._gated(view), cacheable)
+
+    def _gated(self, view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+        @wraps(view)
+        def gated(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            owner = _model_of(request)
+            is_logged = getattr(owner and self._registry.get(owner), "shows_health_data", True)
+            if "member_id" in kwargs:
+                _admit(request, Member, kwargs["member_id"], is_logged=True)
+            row, model = kwargs.get("pk", kwargs.get("object_id")), getattr(view, "of", None)
+            model = model or (None if "member_id" in kwargs else owner)
+            if row is not None and model:
+                _admit(request, model, row, is_logged=is_logged or model is Member)
+            response = view(request, *args, **kwargs)
+            is_json = isinstance(response, JsonResponse)
+            if response.status_code == 200 and (request.method != "POST" or not is_json):
+                page = capfirst(owner._meta.verbose_name_plural) if owner else "Home"
+                log_shown(request, page=str(page), is_refresh=is_json)
+            return response
+
+        return gated
+
+
+def _model_of(request: HttpRequest) -> type[Model] | None:
+    """Addresses go /admin/app/model/…"""
+    try:
+        return apps.get_model(*request.path_info.split("/")[2:4])
+    except (LookupError, ValueError):
+        return None
+
+
+def _admit(request: HttpRequest, model: type[Model], pk: object, *, is_logged: bool) -> None:
+    """A row of another coach's member, or of another's practice chat, seems not to exist."""
+    try:
+        row = model._base_manager.filter(pk=pk)
+    except (ValueError, ValidationError):
+        return  # The view refuses it in its own way.
+    mine = in_caseload(request, row)
+    if path := member_path(model):
+        others = Member.objects.filter(practice_members()).exclude(
+            user_id=practice_id(request.user.pk)
+        )
+        mine = mine.exclude(**{f"{path}__in": others})
+    if mine is not row and not mine.exists():
+        raise Http404
+    if is_logged:
+        note_shown(request, row)
