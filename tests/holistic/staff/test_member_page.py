@@ -145,7 +145,8 @@ def test_a_member_is_exported_and_then_erased_without_trace(admin_client, ada, b
     export = admin_client.get(reverse("admin:member_export", args=[ada.pk])).getvalue()
     assert [each["text"] for each in json.loads(export)["messages"]] == ["I am Ada"]
     erase = reverse("admin:accounts_member_delete", args=[ada.pk])
-    assert admin_client.get(erase).context["deleted_objects"].own == [("messages", 1)]
+    own = admin_client.get(erase).context["deleted_objects"].own
+    assert own == [("entries in the log of staff views", 1), ("messages", 1)]
     chosen = {"action": "delete_selected", "_selected_action": ada.pk}
     address = reverse("admin:accounts_member_changelist") if from_list else erase
     response = admin_client.post(address, {"post": "yes", **chosen}, follow=True)
