@@ -44,7 +44,7 @@ class DatasetForm(BudgetForm):
     as_of = forms.DateField(
         initial=timezone.localdate,
         widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
-        help_text="The day on which documents' ages are taken.",
+        help_text="Documents' ages are taken on this day, and later ones are left out.",
     )
 
 

@@ -65,8 +65,11 @@ class LabelRequest(Schema):
 class LabelSchema(Schema):
     document: Annotated[int, Source("document_id")]
     seed: Annotated[int, Source("seed_id")]
+    version: int = Field(description="The one whose fields these are.")
     relevant: bool
-    fields: Any = Field(description="Null for a field left empty.")
+    fields: Annotated[dict[str, Any], Source(lambda row: row.fields if row.relevant else {})] = (
+        Field(description="Null for a field left empty.")
+    )
     author: str
     updated_at: Timestamp
 

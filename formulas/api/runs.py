@@ -34,7 +34,8 @@ ReadyDataset = Annotated[Dataset, id_in(Dataset.objects.ready())]
 
 class SeedOnDatasetRequest(Schema):
     dataset: ReadyDataset
-    version: Integer | None = Field(None, description="Or the latest.")
+    version: Integer | None = Field(None, description="Or the published one.")
+    as_of: Date | None = Field(None, description="Or today. Later documents are left out.")
 
 
 class BudgetRequest(Schema):
@@ -42,7 +43,6 @@ class BudgetRequest(Schema):
 
 
 class NewRunRequest(BudgetRequest, SeedOnDatasetRequest):
-    as_of: Date | None = Field(None, description="Or today.")
     early_stop: Annotated[str, one_of(EarlyStop.values)] | None = None
     use_filter: bool = True
 
@@ -59,6 +59,7 @@ class RunSchema(Schema):
     status: str
     job: Annotated[UUID | None, Source("job_id")]
     model_calls: int
+    error: str = Field(description="Empty, unless every model call failed.")
     warnings: Any
     created_at: Timestamp
     finished_at: Timestamp | None
@@ -94,7 +95,9 @@ class EstimateView(FormulasView):
     def post(self, request: Request, pk: int) -> Response:
         """Count the model calls that a run would make at most."""
         seed, body = get_object_or_404(Seed, pk=pk), self.parse(SeedOnDatasetRequest)
-        wanted = SeedOnDataset(version=seed.version(body.version).pk, dataset=body.dataset.pk)
+        wanted = SeedOnDataset(
+            version=seed.version(body.version).pk, dataset=body.dataset.pk, as_of=body.as_of
+        )
         return JobResponse(enqueue(estimate_job, wanted, actor=self.actor))
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from formulas.dataset_lock import dataset_transaction, now_or_after_commit
 from formulas.models import Dataset, Document, Extraction, KeywordSuggestion, Verdict
@@ -80,7 +80,11 @@ def _delete(dataset: Dataset, batch: list[DocumentToDelete]) -> None:
     emptied = {name for name in subjects if not dataset.documents.filter(subject=name).exists()}
     Extraction.objects.filter(document=None, subject__in=emptied - {ONE_SUBJECT}).delete()
     of_runs = {"run__in": dataset.runs.all()}
-    Verdict.stored.filter(subject__in=emptied, **of_runs).only("pk").delete()
+    # A subject whose other documents all come after a run's `as_of` leaves that run too.
+    counted = dataset.documents.filter(subject=OuterRef("subject")).filter(
+        Q(date=None) | Q(date__lte=OuterRef("run__as_of"))
+    )
+    Verdict.stored.filter(~Exists(counted), subject__in=subjects, **of_runs).only("pk").delete()
     mark_outdated(Verdict.objects.filter(subject__in=subjects - emptied, **of_runs))
     Dataset.objects.filter(pk=dataset.pk).update(
         document_count=F("document_count") - deleted.get(Document._meta.label, 0),

@@ -27,6 +27,9 @@ class Dataset(models.Model):
         help_text="Set when the documents are one member's own words.",
     )
     columns = models.JSONField(default=list, blank=True, help_text="The attributes' names.")
+    ignored_columns = models.JSONField(
+        default=list, blank=True, help_text="Never read as labels, whatever their names."
+    )
     document_count = models.PositiveIntegerField("documents", default=0)
     subject_count = models.PositiveIntegerField("subjects", default=0)
     # An import writes in short transactions, so as not to hold SQLite's one write lock.
@@ -66,12 +69,16 @@ class Document(models.Model):
 
 
 class Label(models.Model):
-    """A person's reading of a document, for every version of a seed. It beats the model's."""
+    """A person's reading of a document. It beats the model's, in the fields it was given for."""
 
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="labels")
     seed = models.ForeignKey(Seed, on_delete=models.CASCADE, related_name="labels")
     relevant = models.BooleanField(default=True)
     fields = models.JSONField(default=dict, blank=True, help_text="Null for a field left empty.")
+    version = models.PositiveIntegerField(default=1, help_text="The one whose fields these are.")
+    earlier = models.JSONField(
+        default=list, blank=True, help_text="Other versions' numbers and answers, oldest first."
+    )
     author = models.CharField(max_length=255)
     updated_at = models.DateTimeField(auto_now=True)
 

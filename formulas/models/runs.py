@@ -53,6 +53,7 @@ class Run(models.Model):
         default=list, editable=False, help_text="A digest of each model and prompt that it used."
     )
     warnings = models.JSONField(default=list, blank=True)
+    error = models.TextField(blank=True, help_text="Set when every model call failed.")
     job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -65,7 +66,12 @@ class Run(models.Model):
         """Its job's status. Jobs are pruned in time; runs stay."""
         if self.job:
             return self.job.status
-        return "succeeded" if self.finished_at else "cancelled"
+        return "failed" if self.error else "succeeded" if self.finished_at else "cancelled"
+
+    @property
+    def documents(self) -> models.QuerySet[Document]:
+        """The dataset as it stood on `as_of`. A document with no date always counts."""
+        return Document.objects.filter(dataset=self.dataset_id).exclude(date__gt=self.as_of)
 
 
 class WholeVerdicts(models.Manager["Verdict"]):

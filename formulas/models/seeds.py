@@ -12,6 +12,9 @@ class Seed(models.Model):
     """A policy. What it says is in its versions."""
 
     name = models.CharField(max_length=200)
+    published_number = models.PositiveIntegerField(
+        "published version", null=True, blank=True, editable=False
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -21,10 +24,19 @@ class Seed(models.Model):
     def latest(self) -> "SeedVersion":
         return self.versions.latest("number")
 
+    @property
+    def published(self) -> "SeedVersion | None":
+        return self.versions.filter(number=models.F("seed__published_number")).first()
+
+    @property
+    def current(self) -> "SeedVersion":
+        """The published version or, until there is one, the latest draft."""
+        return self.published or self.latest
+
     def version(self, number: int | None) -> "SeedVersion":
-        """That version, or the latest for None."""
+        """That version, or the current one for None."""
         try:
-            return self.latest if number is None else self.versions.get(number=number)
+            return self.current if number is None else self.versions.get(number=number)
         except SeedVersion.DoesNotExist:
             raise NotFound(f"The seed has no version {number}.") from None
 
@@ -37,8 +49,13 @@ class SeedVersion(models.Model):
     agenda = models.TextField(blank=True, help_text="The written policy that it must follow.")
     assumptions = models.JSONField(default=list, blank=True)
     problems = models.JSONField(default=list, blank=True, help_text="The checker's warnings.")
+    renames = models.JSONField(
+        default=dict, blank=True, help_text="Fields of the version before, and their names here."
+    )
     author = models.CharField(max_length=255)
     created_at = models.DateTimeField(auto_now_add=True)
+    published_by = models.CharField(max_length=255, blank=True)
+    published_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [
@@ -52,6 +69,12 @@ class SeedVersion(models.Model):
         if not self._state.adding:
             raise Conflict("A seed's version never changes. Add a new one.")
         super().save(**options)
+
+    @property
+    def status(self) -> str:
+        if self.number == self.seed.published_number:
+            return "published"
+        return "retired" if self.published_at else "draft"
 
     @property
     def definition(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Value, Wh
 from pydantic import BaseModel
 
 from formulas.models import Comparison, Dataset, Run, SeedVersion, Verdict
-from formulas.runs.execution import execute, lane_of, require_dates
+from formulas.runs.execution import execute, lane_of, require_answers, require_dates
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid, NotFound
 from holistic.jobs.context import JobContext
@@ -78,6 +78,7 @@ def compare_job(job_context: JobContext, request: ComparisonRequest) -> dict[str
         writing=job_context.writing,
         progress=lambda n, of: job_context.progress(of + n, 2 * of),
     )
+    require_answers(first, second)
     calls = first.model_calls + second.model_calls
     return {"id": comparison.pk, "model_calls": calls, **count_changes(comparison)}
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from datetime import date
 from typing import Any
 
+from django.utils import timezone
 from pydantic import BaseModel
 
 from formulas.models import Dataset, Run, SeedVersion
@@ -18,6 +20,7 @@ from holistic.jobs.registry import job
 class SeedOnDataset(BaseModel):
     version: int
     dataset: int | None = None
+    as_of: date | None = None
 
     def load(self) -> tuple[SeedVersion, Dataset | None]:
         version = SeedVersion.objects.filter(pk=self.version).first()
@@ -42,9 +45,10 @@ def estimate(run: Run, check: Callable[[], None] = lambda: None) -> CostEstimate
     passed = [candidate for subject in subjects for candidate in subject.candidates]
     keys = [each.key for each in passed if not each.is_labelled]
     known = cached(subjects)
+    documents = run.documents.count()
     return CostEstimate(
-        documents=run.dataset.document_count,
-        filtered_out=run.dataset.document_count - len(passed),
+        documents=documents,
+        filtered_out=documents - len(passed),
         labelled=len(passed) - len(keys),
         cached=sum(key in known for key in keys),
         most_calls=len(set(keys).difference(known)),
@@ -54,5 +58,6 @@ def estimate(run: Run, check: Callable[[], None] = lambda: None) -> CostEstimate
 @job("formulas.estimate")
 def estimate_job(job_context: JobContext, request: SeedOnDataset) -> dict[str, Any]:
     version, dataset = request.load()
-    run = Run(version=version, dataset=dataset, as_of=job_context.job.created_at.date())
+    as_of = request.as_of or timezone.localdate(job_context.job.created_at)
+    run = Run(version=version, dataset=dataset, as_of=as_of)
     return asdict(estimate(run, job_context.check))

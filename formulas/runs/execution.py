@@ -18,6 +18,7 @@ from formulas.runs.subjects_to_read import Subject
 from holistic.database.batches import Writing
 from holistic.errors import Invalid
 from holistic.jobs.context import OnProgress
+from holistic.llm.failures import ModelFailure
 
 SAVE_EVERY_SUBJECTS = 200
 SAVE_EVERY_SECONDS = 1
@@ -76,4 +77,12 @@ def execute(
                 apply_label(label)
     with writing():
         run.warnings, run.finished_at = selection.warnings + calls.warnings, timezone.now()
-        run.save(update_fields=["warnings", "finished_at"])
+        run.error = calls.error
+        run.save(update_fields=["warnings", "finished_at", "error"])
+
+
+def require_answers(*runs: Run) -> None:
+    """Fail the job of a run in which every call failed. Its verdicts are kept."""
+    for run in runs:
+        if run.error:
+            raise ModelFailure(run.error, code="every_call_failed")

@@ -55,6 +55,8 @@ class ModelCalls:
         self.slots = self._pool.size
         self._failed: dict[str, str] = {}
         self._silent = 0
+        # A resumed run that holds answers has had calls that did not fail.
+        self._answered = bool(run.model_calls and cache and not run.error)
         self._too_long = 0
         self._closed = "" if reader.has_model else NO_MODEL
         self._counting = threading.Lock()
@@ -83,6 +85,12 @@ class ModelCalls:
         if self._too_long:
             found.append(f"{self._too_long} document(s) were too long to read, and need labels.")
         return found
+
+    @property
+    def error(self) -> str:
+        if self._answered or not self._failed:
+            return ""
+        return f"Every model call failed. The first: {next(iter(self._failed.values()))}"
 
     def start(self, candidate: Candidate) -> Outcome | None:
         """The outcome if it needs no call. Otherwise None, and `next_finished` will give it."""
@@ -118,7 +126,7 @@ class ModelCalls:
         with suppress(IntegrityError, NotFound), dataset_transaction(self._run.dataset):
             if Document.objects.filter(pk=outcome.document_id or 0).exists():
                 outcome.save(force_insert=True)
-        self.cache[key] = outcome
+        self.cache[key], self._answered = outcome, True
         return key, outcome
 
     def _outcome(self, future: Future[Extraction]) -> Outcome:

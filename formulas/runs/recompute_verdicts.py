@@ -7,7 +7,7 @@ from uuid import uuid4
 from django.db.models import QuerySet
 
 from formulas.dataset_lock import now_or_after_commit
-from formulas.models import Document, Reading, Verdict
+from formulas.models import Reading, Verdict
 from formulas.runs.compute_verdict import compute_verdict
 from formulas.runs.subject_attributes import read_contexts
 
@@ -52,7 +52,7 @@ def _recompute(pks: list[int]) -> None:
         if (verdict := waiting.select_related("run__version").first()) is None:
             continue
         run = verdict.run
-        documents = Document.objects.filter(dataset=run.dataset_id, subject=verdict.subject)
+        documents = run.documents.filter(subject=verdict.subject)
         readings = verdict.readings.select_related("document").order_by("pk")
         lean = list(readings.only("verdict", "source", "fields", "document__date"))
         verdict.filtered_out = max(0, documents.count() - len(lean))

@@ -7,7 +7,7 @@ from django.db import transaction
 from pydantic import BaseModel
 
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
-from formulas.runs.execution import execute, lane_of, require_dates
+from formulas.runs.execution import execute, lane_of, require_answers, require_dates
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
 from holistic.jobs.context import JobContext
@@ -26,6 +26,7 @@ def run_job(job_context: JobContext, request: RunRequest) -> dict[str, Any]:
     if run is None:
         raise NotFound("The run has been deleted.")
     execute(run, writing=job_context.writing, progress=job_context.progress)
+    require_answers(run)
     return {
         "id": run.pk,
         "model_calls": run.model_calls,

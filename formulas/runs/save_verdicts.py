@@ -48,7 +48,7 @@ def _groups(subjects: Sequence[Subject]) -> Iterator[list[Subject]]:
 
 
 def _remaining(run: Run, subjects: list[Subject]) -> list[Subject]:
-    documents = run.dataset.documents.filter(subject__in=[subject.name for subject in subjects])
+    documents = run.documents.filter(subject__in=[subject.name for subject in subjects])
     left = dict(documents.values_list("pk", "subject"))
     counts = Counter(left.values())
     contexts = read_contexts(run.version.formula, documents).of_subject

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from formulas.language import InvalidRow
-from formulas.models import Dataset, Document, Extraction, Label, Reading, Run
+from formulas.models import Document, Extraction, Label, Reading, Run
 from formulas.runs.extraction.reader import Reader, cache_key
 from formulas.runs.filter.keywords import Keywords
 from formulas.runs.known_labels import Labeller
@@ -62,7 +62,7 @@ def select(run: Run, reader: Reader, check: Callable[[], None] = lambda: None) -
 
 def _documents(run: Run, reader: Reader) -> Iterator[tuple[Document, str]]:
     """Read in file order by pages, because an open cursor would pin SQLite to an old snapshot."""
-    documents, after = run.dataset.documents.defer("embedding").order_by("row"), -1
+    documents, after = run.documents.defer("embedding").order_by("row"), -1
     while batch := list(documents.filter(row__gt=after)[:BATCH]):
         yield from zip(batch, _cache_keys(run, reader, batch), strict=True)
         after = batch[-1].row
@@ -80,20 +80,13 @@ def _cache_keys(run: Run, reader: Reader, documents: list[Document]) -> list[str
     return keys
 
 
-def _label_columns(dataset: Dataset) -> list[str]:
-    """While `subject` says who is judged, it is no label for a field named SUBJECT."""
-    first = dataset.documents.only("dataset", "subject", "attributes").order_by("row").first()
-    names_subjects = first is not None and first.attributes.get("subject") == first.subject
-    return [key for key in dataset.columns if key != "subject" or not names_subjects]
-
-
 def _scan(
     run: Run, reader: Reader, selection: Selection, check: Callable[[], None]
 ) -> Iterator[Scanned]:
     formula = run.version.formula
     keywords = Keywords(formula.seed.filter.keywords)
     urgent = Keywords(formula.seed.search_strategy.priority_keywords)
-    labeller = Labeller(formula, _label_columns(run.dataset), has_model=reader.has_model)
+    labeller = Labeller(run.version, run.dataset, has_model=reader.has_model)
     labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
     staff = {label.document_id: label for label in labels}
     subjects: dict[str, Subject] = {}
@@ -103,7 +96,10 @@ def _scan(
         try:
             label = labeller.read(document.attributes, staff.get(document.pk))
         except InvalidRow as fault:
-            message = f"Row {document.row} has a faulty label. {fault.detail}"
+            message = (
+                f"Row {document.row} has a faulty label. {fault.detail} "
+                "If that column holds no labels, have the dataset ignore it."
+            )
             raise Invalid({"dataset": message}, code="invalid_label") from fault
         imported |= label is not None and label.source == Reading.Source.COLUMNS
         text = stems(document.text) if keywords or urgent else ()
@@ -116,6 +112,8 @@ def _scan(
             passes=bool(hits or label or not keywords or not run.use_filter),
         )
     selection.subjects = list(subjects.values())
+    if later := run.dataset.documents.filter(date__gt=run.as_of).count():
+        selection.warnings.append(f"{later} document(s) dated after {run.as_of} were left out.")
     if imported and labeller.assumed_false:
         flags = ", ".join(sorted(labeller.assumed_false))
         selection.warnings.append(f"Imported labels have no column for {flags}; left unset.")
@@ -153,7 +151,7 @@ def _add_meaning(
 
 def _add_context(run: Run, selection: Selection) -> None:
     formula = run.version.formula
-    contexts = read_contexts(formula, run.dataset.documents.all())
+    contexts = read_contexts(formula, run.documents)
     for subject in selection.subjects:
         subject.context = contexts.of_subject[subject.name]
     for name in sorted(formula.attributes):

@@ -1,7 +1,7 @@
 """Checking seeds, and storing them as immutable versions."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,6 +12,8 @@ from formulas.compiling.agenda_check import findings_of
 from formulas.language import Finding, InvalidSeed, load
 from formulas.models import Seed, SeedVersion
 from formulas.seeds.examples import failed_examples
+from formulas.seeds.publishing import mark_published
+from formulas.seeds.renames import checked_renames, evident_renames
 from holistic.accounts.actors import Actor
 from holistic.database.restarts import outside_transaction, restartable
 from holistic.errors import Invalid, NotFound, StaleRevision
@@ -28,6 +30,7 @@ class Checked:
     agenda: str
     assumptions: Sequence[str]
     findings: Sequence[Finding]
+    renames: Mapping[str, str]
     follows: SeedVersion | None
     # This is called if another version is stored first.
     check_again: Callable[[], "Checked"]
@@ -58,12 +61,21 @@ def check_version(
     seed: Seed | None = None,
     agenda: str | None = None,
     assumptions: Sequence[str] = (),
+    renames: Mapping[str, str] | None = None,
 ) -> Checked:
     """The next version of `seed`, which must pass its saved examples, or the first of a new seed.
 
-    With `agenda` None it is held to the last version's agenda.
+    With `agenda` None it is held to the last version's agenda. With `renames` None, only the
+    fields that differ in nothing but their names count as renamed.
     """
-    again = partial(check_version, definition, seed=seed, agenda=agenda, assumptions=assumptions)
+    again = partial(
+        check_version,
+        definition,
+        seed=seed,
+        agenda=agenda,
+        assumptions=assumptions,
+        renames=renames,
+    )
     latest = seed.latest if seed else None
     if latest and agenda in (None, latest.agenda):
         agenda, assumptions = latest.agenda, assumptions or latest.assumptions
@@ -75,7 +87,11 @@ def check_version(
     else:
         failures = failed_examples(seed, formula) if seed else []
         name, findings = formula.seed.task_name, [*failures, *findings_of(formula, agenda)]
-    return Checked(name, definition, agenda, assumptions, findings, latest, again)
+        if latest and renames is None:
+            renames = evident_renames(latest.formula, formula)
+        elif latest and renames:
+            renames = checked_renames(latest.formula, formula, renames)
+    return Checked(name, definition, agenda, assumptions, findings, renames or {}, latest, again)
 
 
 def require_latest(seed: Seed, follows: int | None) -> None:
@@ -89,7 +105,9 @@ def require_latest(seed: Seed, follows: int | None) -> None:
 
 @restartable
 @transaction.atomic
-def store_version(*, actor: Actor, checked: Checked, follows: int | None = None) -> SeedVersion:
+def store_version(
+    *, actor: Actor, checked: Checked, follows: int | None = None, draft: bool = False
+) -> SeedVersion:
     """Raises InvalidSeed if the check found an error. An edit says which one it `follows`."""
     if checked.follows:
         seed = Seed.objects.select_for_update().filter(pk=checked.follows.seed_id).first()
@@ -101,15 +119,19 @@ def store_version(*, actor: Actor, checked: Checked, follows: int | None = None)
     if any(finding.severity == "error" for finding in checked.findings):
         raise InvalidSeed(checked.findings)
     last = checked.follows
-    return SeedVersion.objects.create(
+    version = SeedVersion.objects.create(
         seed=last.seed if last else Seed.objects.create(name=checked.name[:200] or "Untitled seed"),
         number=last.number + 1 if last else 1,
         source=source_of(checked.definition),
         agenda=checked.agenda,
         assumptions=list(checked.assumptions),
         problems=[finding.as_dict() for finding in checked.findings],
+        renames=checked.renames,
         author=str(actor),
     )
+    if not draft:
+        mark_published(actor, version)
+    return version
 
 
 def create_seed(

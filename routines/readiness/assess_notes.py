@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max
 
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.execution import execute
@@ -47,7 +48,7 @@ def questions() -> list[Question]:
     grouped: dict[tuple[Seed, int], dict[str, bool]] = defaultdict(dict)
     for rule in ReadinessRule.objects.filter(is_active=True).select_related("seed"):
         grouped[rule.seed, rule.days][rule.verdict] = rule.flag
-    return [Question(seed.latest, days, flags) for (seed, days), flags in grouped.items()]
+    return [Question(seed.current, days, flags) for (seed, days), flags in grouped.items()]
 
 
 def is_stale(assessment: Assessment | None, basis: str, *, retry_before: datetime) -> bool:
@@ -112,6 +113,9 @@ def _judge(
 ) -> None:
     member, run.dataset = assessment.member, assessment.dataset
     copy_notes(run.dataset, member.user_id, recent_notes(member, question.days, now), writing)
+    # A traveller's notes may be dated ahead of where they are now, and must still count.
+    newest = run.dataset.documents.aggregate(day=Max("date"))["day"]
+    run.as_of = max(run.as_of, newest or run.as_of)
     with writing():
         run.save()
     error = _lost_verdicts(question)

@@ -3,7 +3,7 @@
 import { followJob, get, post } from "../holistic/requests.js";
 
 for (const panel of document.querySelectorAll("[data-estimate]")) {
-  const { [panel.dataset.version]: version, dataset } = panel.closest("form").elements;
+  const { [panel.dataset.version]: version, dataset, as_of } = panel.closest("form").elements;
   const answer = panel.lastElementChild;
   const invitation = answer.textContent;
   let latest = 0;
@@ -14,7 +14,7 @@ for (const panel of document.querySelectorAll("[data-estimate]")) {
     answer.textContent = chosen ? "Counting…" : invitation;
     if (!chosen) return;
     try {
-      const choice = { version: version.value, dataset: dataset.value };
+      const choice = { version: version.value, dataset: dataset.value, as_of: as_of.value || null };
       const { job, cost } = await post(panel.dataset.estimate, choice);
       await followJob(job);
       const html = await get(cost);
@@ -26,5 +26,6 @@ for (const panel of document.querySelectorAll("[data-estimate]")) {
 
   version.addEventListener("change", count);
   dataset.addEventListener("change", count);
+  as_of.addEventListener("change", count);
   count();
 }
