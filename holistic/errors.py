@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from holistic.fault_messages import plain_message
+from holistic.fault_messages import MOST_NAME_CHARS, plain_message
 
 WHOLE_INPUT = "non_field_errors"
+MOST_FAULTS = 20
 
 
 class Problem(Exception):
@@ -59,21 +60,27 @@ class Invalid(Problem):
         super().__init__(detail, code=code, errors=self.errors, **extra)
 
     @classmethod
-    def from_pydantic(cls, error: ValidationError, *, most: int = 20) -> Self:
+    def from_pydantic(
+        cls,
+        error: ValidationError,
+        *,
+        most: int = MOST_FAULTS,
+        within: type[BaseModel] | None = None,
+    ) -> Self:
         errors: dict[str, list[str]] = {}
         for fault in error.errors(include_input=False, include_url=False)[:most]:
-            path = ".".join(map(str, fault["loc"])) or WHOLE_INPUT
-            errors.setdefault(path, []).append(plain_message(fault))
+            path = ".".join(str(step)[:MOST_NAME_CHARS] for step in fault["loc"]) or WHOLE_INPUT
+            errors.setdefault(path, []).append(plain_message(fault, within))
         return cls(errors)
 
 
 @contextmanager
-def as_invalid() -> Iterator[None]:
-    """Raise pydantic's refusal as `Invalid`."""
+def as_invalid(within: type[BaseModel] | None = None) -> Iterator[None]:
+    """Raise pydantic's refusal as `Invalid`. Given the type, it can suggest a field's name."""
     try:
         yield
     except ValidationError as error:
-        raise Invalid.from_pydantic(error) from None
+        raise Invalid.from_pydantic(error, within=within) from None
 
 
 class Forbidden(Problem):

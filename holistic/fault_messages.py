@@ -1,6 +1,13 @@
 """pydantic's faults in words that someone who fills in a form can act on."""
 
+from collections.abc import Collection, Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import BaseModel
 from pydantic_core import ErrorDetails
+
+MOST_NAME_CHARS = 100
 
 _DATE = "Write a date like 2027-01-11"
 _DATE_AND_TIME = "Write a date and time like 2027-01-11T09:30"
@@ -56,9 +63,40 @@ _FOR_DATES = {
 }
 
 
-def plain_message(fault: ErrorDetails) -> str:
-    """One sentence. A fault that Holistic's own code worded keeps its words."""
+def no_such(what: str, name: str, known: Collection[str]) -> str:
+    """It suggests the name that was probably meant or, failing that, lists the names."""
+    name = name[:MOST_NAME_CHARS].lower()
+    near = get_close_matches(name, known, n=1, cutoff=0.7)
+    near += [each for each in known if len(name) > 2 and name in each.split("_")]
+    if near:
+        return f"There is no such {what}. Did you mean {near[0]}?"
+    listed = f"These are known: {', '.join(known)}." if known else "None is taken here."
+    return f"There is no such {what}. {listed}"
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for part in get_args(annotation):
+        yield from _models_in(part)
+
+
+def _fields_at(annotation: Any, path: Sequence[int | str]) -> list[str]:
+    """A step that names no field is a list's index or a dictionary's key."""
+    fields = {
+        field.alias or name: field.annotation
+        for model in _models_in(annotation)
+        for name, field in model.model_fields.items()
+    }
+    return _fields_at(fields.get(str(path[0]), annotation), path[1:]) if path else list(fields)
+
+
+def plain_message(fault: ErrorDetails, within: type[BaseModel] | None = None) -> str:
+    """A fault that Holistic's own code worded keeps its words. `within` is the type being read."""
     kind, facts = fault["type"], fault.get("ctx", {})
+    if kind == "extra_forbidden" and within:
+        *path, name = fault["loc"]
+        return no_such("field", str(name), _fields_at(within, path))
     if kind == "string_too_short" and facts["min_length"] == 1:
         return "This can't be empty."
     wording = _BY_TYPE.get(kind) or _BY_KIND.get(kind.partition("_")[0])

@@ -16,6 +16,17 @@ def raw(body: str) -> Request:
     return "PATCH", ADA, {"content": body, "headers": {"Content-Type": "application/json"}}
 
 
+def many_values(count: int) -> Request:
+    """An analysis may have fields that Holistic ignores."""
+    analysis = {"other": [0] * (count - 3)}
+    return post(f"{ADA}/routine/generate", circadian_analysis=analysis)
+
+
+def nested(levels: int) -> Request:
+    body = '{"circadian_analysis":' + '{"x":' * (levels - 1) + "1" + "}" * levels
+    return "POST", f"{ADA}/routine/generate", raw(body)[2]
+
+
 def padded(path: str, megabytes: int, **body: Any) -> Request:
     content = json.dumps(body).ljust(megabytes * MB)
     return "POST", path, {"content": content, "headers": {"Content-Type": "application/json"}}
@@ -67,11 +78,15 @@ TRIALS = [
         lambda n: padded(f"{ADA}/messages", n, messages=[]),
         over=128,
     ),
-    Trial("Values in a JSON body", 200_000, lambda n: patch(ADA, x=[0] * (n - 2)), over=600_000),
-    Trial("Nesting of a JSON body", 64, lambda n: raw('{"x":' * n + "1" + "}" * n), over=100_000),
+    Trial("Values in a JSON body", 200_000, many_values, over=600_000),
+    Trial("Nesting of a JSON body", 64, nested, over=100_000),
     Trial("A sleep file", MOST_MEGABYTES, sparse_file, tried="`--all`"),
     Trial("Files in a request", 100, files),
-    Trial("Query or form fields", 1_000, lambda n: ("GET", f"{ADA}?{each(n, 'x=', '&')}", {})),
+    Trial(
+        "Query or form fields",
+        1_000,
+        lambda n: ("GET", f"{ADA}/facts?{each(n, 'limit=1', '&')}", {}),
+    ),
     Trial("A request's headers", 256, headers, under=255, over=768),
     Trial("A member's id", 200, lambda n: patch(f"/api/user/{'x' * n}")),
     Trial("A member's name", 200, lambda n: patch(ADA, name="x" * n)),

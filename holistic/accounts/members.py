@@ -45,8 +45,8 @@ def lock_member(member: Member) -> None:
         raise NotFound("This member no longer exists.")
 
 
-def lock_member_if_known(user_id: str) -> None:
-    Member.objects.select_for_update(no_key=True).filter(user_id=user_id).first()
+def lock_member_if_known(user_id: str) -> Member | None:
+    return Member.objects.select_for_update(no_key=True).filter(user_id=user_id).first()
 
 
 @contextmanager

@@ -22,11 +22,13 @@ from rest_framework.response import Response
 from holistic.accounts.actors import Actor, OwnedQuerySet
 from holistic.accounts.members import ensure_member, find_member, lock_member, lock_member_if_known
 from holistic.accounts.models import ApiKey, Member
+from holistic.accounts.new_members import kept_only_with_data
 from holistic.api import idempotency
 from holistic.api.etags import unless_cached
 from holistic.api.job_responses import JobResponse, as_preferred
 from holistic.api.parsers import MAX_JSON_VALUES, refuse_unstorable
 from holistic.api.safety_field import add_safety
+from holistic.api.unknown_input import SEND_A_FILE, refuse_unknown_input
 from holistic.database.restarts import restartable
 from holistic.errors import Invalid, NotFound, Problem, as_invalid
 from holistic.jobs.uploads import StoredFile, stored
@@ -55,6 +57,8 @@ class ApiView(GenericAPIView[Any]):
     """Refuse keys that are bound to a member."""
     writes = True
     """False for a POST that only computes: it takes no lock, and read-only keys may call it."""
+    stores_member = False
+    """True if the member's own row is what is written, so a new one is kept with no other data."""
     max_body_bytes = 2 * MB
     """Larger bodies are refused unread."""
     max_file_bytes = 0
@@ -73,6 +77,8 @@ class ApiView(GenericAPIView[Any]):
     metadata_class = None
     _file: StoredFile | None = None
     _is_locked = False
+    _is_new = False
+    _is_input_checked = False
     _retry_after: int | None = None
     safety: Safety | None = None
     """Once set, it is added to the answer, even to a refusal."""
@@ -87,7 +93,7 @@ class ApiView(GenericAPIView[Any]):
             self._keep_to(self.api_key.member.user_id)
         # DRF looks the handler up right after this hook, and a view serves one request.
         name = str(request.method).lower()
-        if name in self.http_method_names and hasattr(self, name):
+        if name != "options" and name in self.http_method_names and hasattr(self, name):
             setattr(self, name, partial(self._handle, getattr(self, name)))
 
     def _keep_to(self, own_id: str) -> None:
@@ -121,6 +127,7 @@ class ApiView(GenericAPIView[Any]):
     ) -> HttpResponseBase:
         respond = partial(handler, request, **kwargs)
         if request.method in SAFE_METHODS:
+            self.refuse_unknown_input()
             response = unless_cached(request, respond())
         elif ask_for_body := admit(
             request, max_body_bytes=self.max_body_bytes, max_file_bytes=self.max_file_bytes
@@ -138,6 +145,7 @@ class ApiView(GenericAPIView[Any]):
         if isinstance(request.data, QueryDict):
             refuse_unstorable(dict(request.POST.lists()))
         file = self.prepare()
+        self.refuse_unknown_input()
         if self.writes:
             return self._write(respond, file)
         answer = respond()
@@ -167,11 +175,17 @@ class ApiView(GenericAPIView[Any]):
         return file
 
     def _write(self, respond: Callable[[], Response], file: "File[Any] | None" = None) -> Response:
+        respond = partial(self._minding_new_member, respond)
         if idempotency.is_asked_for(self.request):
             asked = idempotency.fingerprint(self.request)
             respond = partial(idempotency.once, self.request, self.api_key, asked, respond)
         with nullcontext() if file is None else stored(file) as self._file:
             return self._in_transaction(respond)
+
+    def _minding_new_member(self, respond: Callable[[], Response]) -> Response:
+        is_on_trial = self._is_new and not self.stores_member
+        with kept_only_with_data(self.kwargs["user_id"]) if is_on_trial else nullcontext():
+            return respond()
 
     @restartable
     def _in_transaction(self, respond: Callable[[], Response]) -> Response:
@@ -180,7 +194,7 @@ class ApiView(GenericAPIView[Any]):
             if self.api_key.member_id is not None:
                 lock_member(Member(pk=self.api_key.member_id))
             elif "user_id" in self.kwargs:
-                lock_member_if_known(self.kwargs["user_id"])
+                self._is_new = not lock_member_if_known(self.kwargs["user_id"])
             self._is_locked = True
             # A member who was read before the lock, or by an attempt that was undone, is stale.
             self.__dict__.pop("member", None)
@@ -203,6 +217,12 @@ class ApiView(GenericAPIView[Any]):
         if self._retry_after is not None:
             raise Throttled(self._retry_after)
 
+    def refuse_unknown_input(self) -> None:
+        """It follows `prepare`, unless that has called it in order to handle the refusal."""
+        if not self._is_input_checked:
+            self._is_input_checked = True
+            refuse_unknown_input(self)
+
     @property
     def api_key(self) -> ApiKey:
         return cast(ApiKey, self.request.auth)
@@ -224,11 +244,13 @@ class ApiView(GenericAPIView[Any]):
         return rows.for_actor(self.actor) if isinstance(rows, OwnedQuerySet) else rows
 
     def parse(self, kind: type[Body], **given: Any) -> Body:
-        """The body, or a form's fields, as a pydantic type."""
+        """The body, or a form's fields, as a pydantic type. No depth may have unknown fields."""
         data: Any = self.request.data
         fields = self.request.POST.dict() if isinstance(data, QueryDict) else data
-        with as_invalid():
-            return kind.model_validate({**fields, **given})
+        if isinstance(data, QueryDict):
+            fields.pop("file", None)  # A browser sends an empty text when no file was chosen.
+        with as_invalid(kind):
+            return kind.model_validate({**fields, **given}, extra="forbid")
 
     def parse_query(self, kind: type[Body]) -> Body:
         with as_invalid():
@@ -236,7 +258,7 @@ class ApiView(GenericAPIView[Any]):
 
     def upload(self) -> StoredFile:
         if self._file is None or not self._file.size:
-            raise Invalid({"file": "Send a file that is not empty, as multipart form data."})
+            raise Invalid({"file": SEND_A_FILE})
         return self._file
 
 

@@ -36,6 +36,8 @@ class MemberRequest(Schema):
 
 @extend_schema(tags=["members"])
 class MemberView(ApiView):
+    stores_member = True
+
     @extend_schema(responses=MemberSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """A member."""

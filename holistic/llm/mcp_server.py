@@ -1,5 +1,6 @@
 """The tool registry as a Model Context Protocol server, for one member."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -12,6 +13,7 @@ from mcp.server.stdio import stdio_server
 from holistic.accounts.actors import Actor
 from holistic.accounts.members import ensure_member
 from holistic.accounts.models import Member
+from holistic.accounts.new_members import kept_only_with_data
 from holistic.errors import NotFound
 from holistic.llm.tool_declarations import declaration
 from holistic.llm.tool_loop import use_tool
@@ -33,14 +35,17 @@ class MemberTools:
     def __init__(self, user_id: str, *, read_only: bool = False) -> None:
         self.user_id = user_id
         self.tools = {each.name: each for each in all_tools() if each.read_only or not read_only}
-        self._pk = Member.objects.filter(user_id=user_id).values_list("pk", flat=True).first()
+        self._pk = self._stored_pk()
 
     def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         close_old_connections()
         try:
-            member = self._member()
-            safety = meet(member, screen_values(arguments), "through their own assistant")
-            use = use_tool(name, ToolContext(member, timezone.now(), ASSISTANT), arguments)
+            said = screen_values(arguments)
+            with nullcontext() if self._pk else kept_only_with_data(self.user_id):
+                member = self._member()
+                safety = meet(member, said, "through their own assistant")
+                use = use_tool(name, ToolContext(member, timezone.now(), ASSISTANT), arguments)
+            self._pk = self._pk or self._stored_pk()
         except NotFound as erased:
             return ToolResult(ok=False, message=erased.detail)
         except (OperationalError, InterfaceError):
@@ -48,10 +53,13 @@ class MemberTools:
         data = use.data | ({"safety": safety.model_dump(mode="json")} if safety else {})
         return ToolResult(ok=use.ok, message=use.message, data=data)
 
+    def _stored_pk(self) -> int | None:
+        return Member.objects.filter(user_id=self.user_id).values_list("pk", flat=True).first()
+
     def _member(self) -> Member:
-        """Someone new is created by the first call. Someone erased is never created again."""
+        """Someone new is created. Someone erased is never created again."""
         if self._pk is None:
-            self._pk = ensure_member(actor=ASSISTANT, user_id=self.user_id).pk
+            return ensure_member(actor=ASSISTANT, user_id=self.user_id)
         member = Member.objects.filter(pk=self._pk).first()
         if member is None:
             raise NotFound("This member has been erased.")

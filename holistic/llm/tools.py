@@ -120,7 +120,7 @@ class Tool:
         """Raise `Invalid` unless `given` fits the signature. A null is an omitted argument."""
         if not isinstance(given, Mapping):
             raise Invalid({WHOLE_INPUT: "The arguments must be a JSON object."})
-        with as_invalid():
+        with as_invalid(self.arguments):
             return self.arguments.model_validate(
                 {name: value for name, value in given.items() if value is not None}
             )

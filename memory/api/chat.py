@@ -15,6 +15,7 @@ from holistic.api.base import ApiView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.api.parsers import BoundedJSONParser
+from holistic.errors import Invalid
 from holistic.safety.screen.screening import screen
 from memory.chat.response_fields import BoardState, TurnResult
 from memory.chat.saved_game import board_state, current_board, save_board
@@ -34,9 +35,22 @@ class ChatView(ApiView):
     screens_itself = True
 
     def prepare(self) -> "File[Any] | None":
-        self.said = screen(self.parse(ChatMessage).message)
+        """A message with a concern is answered, whatever would refuse another."""
+        data: Any = self.request.data
+        message = data.get("message")
+        self.said, self.refusal = (
+            screen(message if isinstance(message, str) else ""),
+            self.over_limit,
+        )
+        try:
+            self.refuse_unknown_input()
+            self.parse(ChatMessage)
+        except Invalid as invalid:
+            self.refusal = self.refusal or invalid
         if self.said.finding is None:
             self.refuse_if_over_limit()
+            if self.refusal:
+                raise self.refusal
         return super().prepare()
 
     @job_route(
@@ -49,8 +63,8 @@ class ChatView(ApiView):
             actor=self.actor,
             member=self.member,
             said=self.said,
-            upload=self.upload() if request.FILES else None,
-            over_limit=self.over_limit,
+            upload=self.upload() if "file" in request.FILES else None,
+            over_limit=self.refusal,
         )
         return JobResponse(job)
 

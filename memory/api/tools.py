@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.accounts.members import ensure_member, find_member
+from holistic.accounts.models import Member
 from holistic.api.base import ApiView
 from holistic.api.openapi import query
 from holistic.api.schemas import Schema, one_of
@@ -38,15 +38,19 @@ class ToolView(ApiView):
         super().initial(request, *args, **kwargs)
 
     def prepare(self) -> None:
-        self.writes = not only_reads(self.kwargs["name"], self.request.data)
+        # As in chat, a look-up for someone new finds nothing, and is no error. It runs in a
+        # transaction, which is undone since it stores nothing.
+        is_new = not Member.objects.filter(user_id=self.kwargs["user_id"]).exists()
+        is_look_up = only_reads(self.kwargs["name"], self.request.data)
+        self.writes = not is_look_up or (is_new and not self.api_key.read_only)
 
-    @extend_schema(request={"application/json": {"type": "object"}}, responses=ToolResult)
+    @extend_schema(
+        request={"application/json": {"type": "object", "additionalProperties": True}},
+        responses=ToolResult,
+    )
     def post(self, request: Request, user_id: str, name: str) -> Response:
         """Run a tool for a member. The body is its arguments; its own refusal is `ok: false`."""
         tool = get_tool(name)
         arguments = tool.validate(request.data)
-        # As in chat, a look-up for someone new finds nothing, and is no error.
-        look_up = find_member if self.api_key.read_only else ensure_member
-        member = look_up(actor=self.actor, user_id=user_id)
-        result = tool.run(ToolContext(member, timezone.now(), caller=self.actor), arguments)
+        result = tool.run(ToolContext(self.member, timezone.now(), caller=self.actor), arguments)
         return Response(result.model_dump(mode="json"))

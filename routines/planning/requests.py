@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from holistic.text.lenient import Lenient
+from holistic.text.lenient import Foreign, Lenient
 from holistic.timezones import zone_name
 from routines.common.field_types import AnyReadiness, FreeForm, PlanDate
 from routines.timing.energy_timeline import Timeline
@@ -27,7 +27,7 @@ GENERATE = "routines.generate"
 Scope = Literal["day", "rest", "block"]
 
 
-class CircadianAnalysis(Lenient):
+class CircadianAnalysis(Foreign, Lenient):
     energy_timeline: Timeline = []
 
 

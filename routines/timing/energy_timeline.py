@@ -6,8 +6,9 @@ from itertools import groupby, pairwise
 from statistics import fmean
 from typing import Annotated
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import Field, field_validator
 
+from holistic.text.lenient import Foreign
 from routines.timing.layouts import Hours
 from routines.timing.local_time import DAY_MINUTES, QUARTER, clock_offset, minute_of_day
 from routines.timing.parse_times import ClockTime
@@ -22,7 +23,7 @@ SHORTEST_NIGHT, USUAL_NIGHT, LONGEST_NIGHT = 6 * 4, 8 * 4, 10 * 4
 MIN_CONTRAST = 6
 
 
-class Slot(BaseModel):
+class Slot(Foreign):
     time: ClockTime
     energy_level: float = Field(ge=0, le=100, allow_inf_nan=False)
     # Senders disagree on the zones' names, so only the level is used.

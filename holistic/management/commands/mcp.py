@@ -28,6 +28,6 @@ class Command(HolisticCommand):
             missing = f"There is no such member (HOLISTIC_HOME is {settings.HOLISTIC_HOME})."
             if read_only:
                 raise NotFound(missing)
-            self.stderr.write(f"{missing} The first tool call will create them.")
+            self.stderr.write(f"{missing} The first call that stores something will create them.")
         with suppress(KeyboardInterrupt):
             asyncio.run(serve_stdio(server_for(MemberTools(user, read_only=read_only))))

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import path
 from django.utils import timezone
+from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
@@ -20,6 +21,7 @@ from holistic.api.etags import etag, seen_revision
 from holistic.api.job_responses import JobResponse
 from holistic.api.members import MemberSchema
 from holistic.api.models import IdempotencyRecord
+from holistic.api.openapi import job_route, upload_body
 from holistic.api.parsers import BoundedJSONParser
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
@@ -42,6 +44,7 @@ class ShoutView(ApiView):
     parser_classes = [BoundedJSONParser, MultiPartParser]
     max_file_bytes = 1024**2
 
+    @job_route({"application/json": Words, **upload_body(text={"type": "string"})})
     def post(self, request, user_id):
         member = self.member
         words = self.parse(Words)
@@ -54,11 +57,13 @@ class MembersView(ListView):
     staff_only = True
     ordering = ["user_id"]
 
+    @extend_schema(responses=MemberSchema)
     def get(self, request):
         response = self.page(Member.objects.all(), MemberSchema.dump_many)
         response["ETag"] = etag("members", 7)
         return response
 
+    @extend_schema(request=Words)
     def post(self, request):
         member = Member.objects.create(user_id=self.parse(Words).text)
         return Response({"user_id": member.user_id, "seen": seen_revision(request, "members")}, 201)

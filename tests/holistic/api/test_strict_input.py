@@ -1,0 +1,107 @@
+import re
+from uuid import uuid4
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import get_resolver
+
+from holistic.accounts.models import Member
+from holistic.alerts.models import Alert
+from holistic.api.base import ApiView
+
+pytestmark = pytest.mark.django_db
+
+U = "/api/user/ada"
+SLOT = {"time": "09:00", "energy_level": 80}
+SAMPLES = {"uuid": str(uuid4()), "int": "1", "str": "ada", "slug": "a"}
+
+
+def routes():
+    """Each method of each route, at an address that resolves."""
+    for included in get_resolver().url_patterns:
+        for route in included.url_patterns if str(included.pattern) == "api/" else []:
+            view = getattr(route.callback, "cls", object)
+            if issubclass(view, ApiView) and "(?P" not in str(route.pattern):
+                path = re.sub(r"<(\w+):\w+>", lambda part: SAMPLES[part[1]], str(route.pattern))
+                for method in ("get", "post", "put", "patch", "delete"):
+                    if hasattr(view, method):
+                        yield method, f"/api/{path}", view
+
+
+def test_every_route_refuses_an_unknown_parameter(api, ada):
+    assert len(list(routes())) > 100
+    for method, path, _ in routes():
+        body = {"messages": []} if path.endswith("/messages") and method == "post" else None
+        answer = getattr(api, method)(f"{path}?surplus=1", body)
+        assert answer.status_code == 400, (method, path)
+        assert "surplus" in answer.json()["errors"], (method, path)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "place", "advice"),
+    [
+        ("get", "/api/plans?userid=ada", None, "userid", "Did you mean user_id?"),
+        ("get", "/api/plans?user=ada", None, "user", "Did you mean user_id?"),
+        ("get", "/api/plans?user_id=", None, "user_id", "This can't be empty."),
+        ("get", "/api/alerts?is_open=yes", None, "is_open", "Give true or false."),
+        ("get", f"{U}/trips?page=2", None, "page", "These are known: cursor, limit."),
+        ("patch", U, {"timeZone": "UTC"}, "timeZone", "Did you mean timezone?"),
+        ("post", f"{U}/calendar/feed", {"days": 3}, "days", "None is taken here."),
+        ("post", f"{U}/chat", {"mesage": "Hi"}, "mesage", "Did you mean message?"),
+        ("post", f"{U}/tools/recall_user_info", {"categry": "all"}, "categry", "mean category?"),
+        ("post", f"{U}/messages", {"messages": [{"txt": "a"}]}, "messages.0.txt", "mean text?"),
+        (
+            "patch",
+            f"{U}/routine/profile",
+            {"weekly_hours": {"sat": {"wake": "09:00"}}},
+            "weekly_hours.sat.wake",
+            "Did you mean wake_time?",
+        ),
+        (
+            "post",
+            f"{U}/routine/generate",
+            {"circadian_analysis": {"energy_timline": [SLOT]}},
+            "circadian_analysis.energy_timline",
+            "Did you mean energy_timeline?",
+        ),
+    ],
+    ids=range(12),
+)
+def test_a_refusal_names_the_place_and_helps(api, method, path, body, place, advice):
+    assert getattr(api, method)(path, body).json()["errors"][place][0].endswith(advice)
+    assert not Member.objects.exists()
+
+
+def test_a_form_refuses_unknown_fields_and_files(api):
+    def errors(**form):
+        return api.post(f"{U}/sleep/import", form, format="multipart").json()["errors"]
+
+    file = SimpleUploadedFile("a.csv", b"start,end")
+    assert errors(file=file, time_zone="") == {
+        "time_zone": ["There is no such field. Did you mean timezone?"]
+    }
+    assert errors(files=file) == {"files": ["There is no such field. Did you mean file?"]}
+    assert list(errors(file="a.csv")) == ["file"]
+
+
+def test_another_systems_analysis_may_have_fields_of_its_own(api):
+    analysis = {"energy_timeline": [{**SLOT, "position": 0}], "notes": {"kind": "lark"}}
+    assert api.post(f"{U}/routine/generate", {"circadian_analysis": analysis}).status_code == 202
+
+
+def test_a_crisis_is_met_despite_an_unknown_field(api):
+    answer = api.post(f"{U}/chat?x=1", {"message": "I want to kill myself", "mood": "low"})
+    assert answer.json()["result"]["safety"]["concern"] == "self_harm"
+    assert Alert.objects.get().kind == "crisis"
+
+
+def test_only_a_call_that_stores_something_creates_its_member(api):
+    once = {"Idempotency-Key": "k"}
+    found = api.post(f"{U}/tools/recall_user_info", {"category": "all"}, headers=once)
+    assert found.json()["data"] == {"facts": []}
+    fact = {"category": "identity", "key": "name"}
+    assert api.post(f"{U}/tools/forget_user_info", fact).json()["ok"] is False
+    assert api.post(f"{U}/inbox/read").status_code == 204
+    assert not Member.objects.exists()
+    assert api.post(f"{U}/tools/store_user_info", {**fact, "value": "Ada"}).json()["ok"]
+    assert Member.objects.get().user_id == "ada"
