@@ -7,13 +7,20 @@ import json
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from benchmarks.harness.replies import Http, Say, chat_body, responses_body
+from benchmarks.harness.replies import (
+    Http,
+    Say,
+    chat_body,
+    chat_chunks,
+    responses_body,
+    responses_events,
+)
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,10 @@ class ScriptedModel:
         time.sleep(max(0, seen.at + self.delay + step.delay - time.monotonic()))
         if isinstance(step, Http):
             return step
-        return Http(200, (responses_body if seen.path.endswith("/responses") else chat_body)(step))
+        is_responses = seen.path.endswith("/responses")
+        if seen.body.get("stream"):
+            return Http(200, (responses_events if is_responses else chat_chunks)(step))
+        return Http(200, (responses_body if is_responses else chat_body)(step))
 
 
 class _Server(ThreadingHTTPServer):
@@ -118,6 +128,7 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: _Server
+    disable_nagle_algorithm = True
 
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers["Content-Length"]))
@@ -129,6 +140,8 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(Http(200, page) if page else Http(404))
 
     def _send(self, answer: Http) -> None:
+        if isinstance(answer.body, Iterator):
+            return self._stream(answer.body)
         is_page = isinstance(answer.body, str)
         content = (answer.body if is_page else json.dumps(answer.body)).encode()
         headers = {"Content-Type": "text/html" if is_page else "application/json", **answer.headers}
@@ -138,6 +151,16 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(content)
+        return None
+
+    def _stream(self, events: Iterator[Any]) -> None:
+        with suppress(ConnectionError):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for event in events:
+                self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_: Any) -> None:
         pass

@@ -26,6 +26,7 @@ from holistic.accounts.new_members import kept_only_with_data
 from holistic.api import idempotency
 from holistic.api.etags import unless_cached
 from holistic.api.job_responses import JobResponse, as_preferred
+from holistic.api.job_streams import as_stream
 from holistic.api.parsers import MAX_JSON_VALUES, refuse_unstorable
 from holistic.api.safety_field import add_safety
 from holistic.api.unknown_input import SEND_A_FILE, refuse_unknown_input
@@ -135,7 +136,9 @@ class ApiView(GenericAPIView[Any]):
             return ask_for_body
         else:
             response = self._handle_body(request, respond)
-        return as_preferred(request, response) if isinstance(response, JobResponse) else response
+        if not isinstance(response, JobResponse):
+            return response
+        return as_stream(request, response) or as_preferred(request, response)
 
     def _handle_body(self, request: Request, respond: Callable[[], Response]) -> Response:
         """On SQLite a transaction holds the one write lock, so all that is slow comes before it."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import RESULT_READERS, Job
+from holistic.jobs.streams import Shown
 
 Queue = Literal["default", "chat"]
 Input = TypeVar("Input", bound=BaseModel)
@@ -20,13 +21,19 @@ class JobKind(Generic[Input]):
     queue: Queue
     input_type: type[Input]
     handler: Callable[[JobContext, Input], Any]
+    shown: Callable[[Any], Shown] | None = None
+    """Set for a job that can be streamed. It reads from the result all that a stream shows."""
 
 
 KINDS: dict[str, JobKind[Any]] = {}
 
 
 def job(
-    name: str, *, queue: Queue = "default", result: Callable[[Job], Any] | None = None
+    name: str,
+    *,
+    queue: Queue = "default",
+    result: Callable[[Job], Any] | None = None,
+    shown: Callable[[Any], Shown] | None = None,
 ) -> Callable[[Callable[[JobContext, Input], Any]], JobKind[Input]]:
     """Declare `handler(job_context, input)`, which returns JSON data or raises a Problem.
 
@@ -38,7 +45,7 @@ def job(
 
     def declare(handler: Callable[[JobContext, Input], Any]) -> JobKind[Input]:
         _, parameter = signature(handler, eval_str=True).parameters.values()
-        KINDS[name] = JobKind(name, queue, parameter.annotation, handler)
+        KINDS[name] = JobKind(name, queue, parameter.annotation, handler, shown)
         return KINDS[name]
 
     return declare

@@ -2,11 +2,11 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import httpx2
 import openai
@@ -14,12 +14,14 @@ from django.conf import settings
 
 from holistic.llm.cut_prompts import MORE_CONTEXT
 from holistic.llm.failures import ModelFailure, ProviderError
+from holistic.llm.wire_streams import Body, Unfinished
 from holistic.text.sanitize import loads_storable, printable
 
 Result = TypeVar("Result")
 
 RETRIES = 2
 MAX_RETRY_AFTER_SECONDS = 120
+_STREAMED = re.compile("event-stream|ndjson")
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|many tokens)|token count", re.I)
 _OVER_CONTEXT = re.compile(r"(exceeds|longer than) the (available )?context")
@@ -47,23 +49,51 @@ def preload() -> None:
     sdk()
 
 
-def post(path: str, body: dict[str, Any], read: Callable[[Any], Result]) -> Result:
-    """Make exactly one HTTP request."""
-    with typed_failures():
-        response = sdk().post(path, body=body, cast_to=httpx2.Response)
+class Stream(NamedTuple):
+    gather: Callable[[Iterable[Body]], Iterator[Body]]
+    hear: Callable[[Body], None]
+
+
+def post(
+    path: str, body: dict[str, Any], read: Callable[[Any], Result], stream: Stream | None = None
+) -> Result:
+    """Make exactly one HTTP request. A server that is asked to stream may still answer whole."""
+    deadline, text = time.monotonic() + settings.HOLISTIC_LLM_TIMEOUT, ""
     try:
-        answer = loads_storable(response.text)
-        if answer.get("error"):
-            raise _reported_failure(answer["error"])
-        return read(answer)
+        with typed_failures():
+            response = sdk().post(path, body=body, cast_to=httpx2.Response, stream=bool(stream))
+            with closing(response):
+                if stream and _STREAMED.search(response.headers.get("content-type", "")):
+                    return read(_follow(response, stream, deadline))
+                response.read()
+        text = response.text
+        return read(_unless_error(loads_storable(text)))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        kind = "an HTML page" if response.text.lstrip().startswith("<") else "something"
+        kind = "an HTML page" if text.lstrip().startswith("<") else "something"
         raise ProviderError(
             f"The provider answered with {kind} that is not a model's reply. "
             "Check OPENAI_BASE_URL and HOLISTIC_LLM_API.",
             code="model_bad_response",
             retries=RETRIES,
         ) from None
+
+
+def _follow(response: httpx2.Response, stream: Stream, deadline: float) -> Body:
+    is_lines = "ndjson" in response.headers["content-type"]
+    texts = response.iter_lines() if is_lines else (e.data for e in httpx2.EventSource(response))
+    chunks = (loads_storable(text) for text in texts if text.strip() not in {"", "[DONE]"})
+    body: Body = {}
+    for body in stream.gather(map(_unless_error, chunks)):
+        if time.monotonic() > deadline:
+            raise httpx2.ReadTimeout("The reply goes on and on.")
+        stream.hear(_unless_error(body))
+    return body
+
+
+def _unless_error(answer: Body) -> Body:
+    if answer.get("error"):
+        raise _reported_failure(answer["error"])
+    return answer
 
 
 def has_field(url: str, name: str) -> bool:
@@ -78,11 +108,11 @@ def typed_failures() -> Iterator[None]:
     """Translate the SDK's errors. The originals are dropped, since they may quote the key."""
     try:
         yield
-    except openai.APITimeoutError:
+    except (openai.APITimeoutError, httpx2.TimeoutException):
         limit = f"{settings.HOLISTIC_LLM_TIMEOUT:g} seconds (HOLISTIC_LLM_TIMEOUT)"
         detail = f"The model timed out after {limit}."
         raise ProviderError(detail, code="model_timeout", retries=RETRIES) from None
-    except openai.APIConnectionError:
+    except (openai.APIConnectionError, httpx2.RequestError, Unfinished):
         detail = "The connection to the provider failed. Check OPENAI_BASE_URL."
         raise ProviderError(detail, code="model_unreachable", retries=RETRIES) from None
     except openai.APIStatusError as error:

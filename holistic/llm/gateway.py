@@ -1,6 +1,7 @@
 """Asking a model: a pydantic type goes in; a validated value or a typed failure comes out."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -13,6 +14,7 @@ from holistic.llm.formats import JsonFormat, in_best_format
 from holistic.llm.reply_parsing import Check, Value, read_value
 from holistic.llm.retries import logged, with_retries
 from holistic.llm.schemas import plain_schema, prompt_schema
+from holistic.llm.thinking import begins_unmarked
 from holistic.llm.transcript import Reply, Request, System, ToolDeclaration, TranscriptItem, User
 from holistic.llm.work import SETTINGS, Work, model_for, temperature_for, work_of
 
@@ -23,6 +25,8 @@ OnCall = Callable[[], None]
 _REMEDIES: dict[str, dict[str, Any]] = {
     "temperature": {"temperature": None},
     "reasoning_content": {"fills_in_reasoning": True},
+    "stream_options|include_usage": {"asks_stream_usage": False},
+    r"\bstream(ing)?\b": {"may_stream": False},
 }
 remedies_needed: dict[tuple[str, str], dict[str, Any]] = {}
 
@@ -144,6 +148,7 @@ def _call(
         with logged(purpose, model) as call:
             reply = send(request)
             call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
+            call.began_unmarked = None if request.json_format else begins_unmarked(reply.text)
             return read(_whole(reply))
 
     while True:
@@ -151,7 +156,7 @@ def _call(
             return with_retries(attempt)
         except ProviderError as error:
             for word, remedy in _REMEDIES.items():
-                if error.code == "model_rejected_request" and word in error.detail.lower():
+                if error.code == "model_rejected_request" and re.search(word, error.detail, re.I):
                     needed.update(remedy)
             refused, request = request, replace(request, **needed)
             if request == refused:

@@ -15,6 +15,9 @@ class ModelCall(models.Model):
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
     seconds = models.FloatField()
+    began_unmarked = models.BooleanField(
+        null=True, help_text="Whether a free reply began with reasoning that had no opening tag."
+    )
     job = models.ForeignKey(
         Job, on_delete=models.SET_NULL, null=True, blank=True, related_name="model_calls"
     )

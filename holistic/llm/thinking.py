@@ -23,6 +23,12 @@ def without_thinking(text: str) -> str:
     return wrapped[2] if (wrapped := _WRAPPED.fullmatch(text)) else text
 
 
+def begins_unmarked(text: str) -> bool:
+    """Whether it begins with thinking whose opening tag was in the prompt."""
+    first = _MARK.search(text)
+    return first is not None and not first["opens"]
+
+
 def _outside_marks(text: str) -> str:
     kept: list[str] = []
     position, is_thinking = 0, False

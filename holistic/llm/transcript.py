@@ -1,6 +1,7 @@
 """A conversation with a model, in terms that fit both wire formats. It can be stored as JSON."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -83,3 +84,10 @@ class Request:
     temperature: float | None = None
     fills_in_reasoning: bool = False
     """Whether every reply in the transcript must have a `reasoning_content`, even an empty one."""
+    may_stream: bool = True
+    asks_stream_usage: bool = True
+
+
+Listener = Callable[[Request, Reply], None]
+listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+"""While one is set, replies are streamed. It hears an empty reply, and then the reply so far."""

@@ -5,11 +5,12 @@ and a database connection until its last byte is sent. So Django is called throu
 """
 
 import asyncio
-from collections.abc import Callable, Hashable
+import json
+from collections.abc import Callable, Coroutine, Hashable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 from uuid import UUID
 from weakref import WeakValueDictionary
 
@@ -17,9 +18,17 @@ from django.core.wsgi import get_wsgi_application
 
 from holistic.api.problems import CONTENT_TYPE, problem_response
 from holistic.errors import Problem, TooLarge
+from holistic.jobs.streams import Shown
 from holistic.web.body_limits import MB
 from holistic.web.client import Client, Gone, Receive, Send
 from holistic.web.database_errors import problem_behind
+from holistic.web.event_stream import (
+    KEEP_ALIVE,
+    KEEP_ALIVE_SECONDS,
+    MAX_STREAM_SECONDS,
+    EventStream,
+    event,
+)
 from holistic.web.exchange import Exchange
 from holistic.web.waiting import Watcher
 from holistic.web.wsgi_bridge import DjangoResponse, Scope, environ_of
@@ -47,13 +56,18 @@ class Application:
         client = Client(scope, receive, send)
         with suppress(Gone):
             try:
-                answer = await self._answer(scope, client)
+                answer, stream = await self._answer(scope, client)
             except Problem as problem:
                 await _refuse(client, problem)
             else:
-                await self._deliver(answer, client)
+                if stream and scope["method"] != "HEAD":
+                    await self._send_events(scope, answer, stream, client)
+                else:
+                    await self._deliver(answer, client)
 
-    async def _answer(self, scope: Scope, client: Client) -> DjangoResponse:
+    async def _answer(
+        self, scope: Scope, client: Client
+    ) -> tuple[DjangoResponse, EventStream | None]:
         _check_headers(scope)
         exchange = Exchange(body_bytes=client.declared_bytes, is_body_unread=client.is_sending)
         is_poll = scope["raw_path"].startswith(b"/api/jobs/") and b"prefer" in dict(
@@ -68,23 +82,40 @@ class Application:
                 answer = await self._ask(threads, scope, exchange, body)
         if exchange.wait_for:
             answer = await self._after_waiting(scope, client, *exchange.wait_for)
-        return answer
+        return answer, exchange.stream
 
     async def _after_waiting(
         self, scope: Scope, client: Client, job_id: UUID, seconds: int
     ) -> DjangoResponse:
+        await _while_connected(client, self._watcher.ended(job_id), seconds)
+        return await self._job(scope, job_id)
+
+    async def _send_events(
+        self, scope: Scope, start: DjangoResponse, stream: EventStream, client: Client
+    ) -> None:
+        await client.start(200, [h for h in start.headers if h[0].lower() != b"content-length"])
+        await client.write(start.piece)
+        await _while_connected(client, self._relay(stream, client), MAX_STREAM_SECONDS)
+        end = await self._job(scope, stream.job_id, stream)
+        await client.write(
+            end.piece if end.status == 200 else event("error", json.loads(end.piece))
+        )
+        await client.finish()
+
+    async def _relay(self, stream: EventStream, client: Client) -> None:
+        with self._watcher.watching(stream.job_id, is_streamed=True) as watch:
+            while not watch.ended.is_set():
+                if news := stream.catch_up(Shown(**watch.shown or {})):
+                    await client.write(news)
+                elif not await watch.next_change(KEEP_ALIVE_SECONDS):
+                    await client.write(KEEP_ALIVE)
+
+    async def _job(
+        self, scope: Scope, job_id: UUID, stream: EventStream | None = None
+    ) -> DjangoResponse:
         """The job as the caller's own GET finds it, so a key revoked meanwhile sees nothing."""
-        ended = asyncio.create_task(self._watcher.ended(job_id))
-        left = asyncio.create_task(client.left())
-        try:
-            await asyncio.wait([ended, left], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            if left.done():
-                raise Gone
-        finally:
-            ended.cancel()
-            left.cancel()
         get = {"method": "GET", "raw_path": f"/api/jobs/{job_id}".encode(), "query_string": b""}
-        exchange = Exchange(is_repeat=True, has_waited=True)
+        exchange = Exchange(is_repeat=True, has_waited=True, stream=stream)
         return await self._ask(self._after_waits, {**scope, **get}, exchange)
 
     async def _ask(
@@ -113,6 +144,17 @@ class Application:
             left.cancel()
             if answer.has_more:
                 self._downloads.submit(answer.close)
+
+
+async def _while_connected(client: Client, work: Coroutine[Any, Any, None], seconds: float) -> None:
+    working, left = asyncio.create_task(work), asyncio.create_task(client.left())
+    try:
+        await asyncio.wait([working, left], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        if left.done():
+            raise Gone
+    finally:
+        working.cancel()
+        left.cancel()
 
 
 async def _on(threads: Executor, work: Callable[[], Result]) -> Result:

@@ -5,6 +5,8 @@ from uuid import UUID
 
 from django.http import HttpRequest
 
+from holistic.web.event_stream import EventStream
+
 KEY = "holistic.exchange"
 
 
@@ -25,6 +27,8 @@ class Exchange:
     """Set by Django, which will be asked again once the body is in."""
     wait_for: tuple[UUID, int] | None = None
     """Set by Django: a job and some seconds. It will then be asked for that job."""
+    stream: EventStream | None = None
+    """Set by Django, whose answer is then only the start. It is asked again for the end."""
 
 
 def exchange_of(request: HttpRequest) -> Exchange:

@@ -13,9 +13,11 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView
 from holistic.api.job_responses import JobResponse
+from holistic.api.job_streams import wants_stream
 from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.api.parsers import BoundedJSONParser
 from holistic.errors import Invalid
+from holistic.jobs.streams import open_stream
 from holistic.safety.screen.screening import screen
 from memory.chat.response_fields import BoardState, TurnResult
 from memory.chat.saved_game import board_state, current_board, save_board
@@ -58,7 +60,7 @@ class ChatView(ApiView):
         job_with("ChatJob", TurnResult),
     )
     def post(self, request: Request, user_id: str) -> JobResponse:
-        """Take a turn in the member's chat."""
+        """Take a turn in the member's chat. With `Accept: text/event-stream`, the reply streams."""
         job = start_turn(
             actor=self.actor,
             member=self.member,
@@ -66,6 +68,8 @@ class ChatView(ApiView):
             upload=self.upload() if "file" in request.FILES else None,
             over_limit=self.refusal,
         )
+        if wants_stream(request):
+            open_stream(job)
         return JobResponse(job)
 
 

@@ -25,6 +25,7 @@ from memory.chat.prompt import build_prompt
 from memory.chat.response_actions import TurnContext, apply_actions, fetch_news
 from memory.chat.response_fields import TurnResult, changes_in, read_response
 from memory.chat.safe_replies import IN_CHAT, add_resources, keep_honest, referral_of
+from memory.chat.streaming import keep_released, released, releasing, shown_of
 from memory.chat.turn_rows import DELETED, close_turn, open_turn, update_turn
 from memory.facts.extraction_job import mark_for_extraction
 from memory.messages.embeddings import embed_messages
@@ -47,7 +48,7 @@ def _result_of(turn_job: Job) -> Any:
     return result and result | {"changes": changes_in(result["tool_calls"])}
 
 
-@job("memory.chat", queue="chat", result=_result_of)
+@job("memory.chat", queue="chat", result=_result_of, shown=shown_of)
 def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     """The turn has its job's id, which is how a retry finds what was already done."""
     turn = Turn.objects.filter(pk=job_context.job.pk).first() or _begin(job_context, request)
@@ -75,6 +76,7 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
         apply_actions(result, current)
         replace_false_claim(result, turn.message)
         add_resources(result, turn.message, timezone.now())
+        keep_released(result, job_context)
         close_turn(turn, result, speaker=current.character.name, now=timezone.now())
         redact_forgotten_since(job_context.member, known, result.tool_calls)
         reference = job_context.finish({"turn": turn.pk})
@@ -170,12 +172,14 @@ def _converse(
         now=current.tool_context.now,
     )
     try:
-        fields = loop.run(prompt)
+        with releasing(job_context, loop, turn.message):
+            fields = loop.run(prompt)
         result = read_response(fields["text_response"].strip()[:MAX_TEXT], fields)
-    except BadReply as bad:
-        if not (loop.progress.uses or loop.progress.kept):
+    except ModelFailure as bad:
+        # Tools may have changed things, or the member may have read a part. That must be kept.
+        has_acted = isinstance(bad, BadReply) and (loop.progress.uses or loop.progress.kept)
+        if not (has_acted or released(job_context)):
             raise
-        # Tools may have changed things, and the caller must hear of that.
         result = read_response(APOLOGY, loop.progress.kept)
         result.warn("text_response", bad)
     result.tool_calls = loop.progress.uses

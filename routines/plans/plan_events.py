@@ -44,7 +44,7 @@ def announce_due_tasks(now: datetime) -> None:
         check_in_status="",
         is_completed=False,
     )
-    members = real_members().filter(pk__in=due.values("plan__member"))
+    members = real_members().filter(is_active=True, pk__in=due.values("plan__member"))
     for pk in list(members.values_list("pk", flat=True)):
         with transaction.atomic():
             # A member whose data is being changed is left for the next look, and delays nobody.
