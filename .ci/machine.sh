@@ -18,7 +18,7 @@ as_database_owner() { if ((EUID)); then "$@"; else (cd / && runuser -u postgres 
 is_installed() {
     case $1 in
         postgresql) compgen -G '/usr/lib/postgresql/*/bin/initdb' ;;
-        python3-venv) python3 -c 'import ensurepip' ;;
+        python3-venv) /usr/bin/python3 -c 'import ensurepip' ;;
         *) command -v "$1" ;;
     esac &>/dev/null
 }

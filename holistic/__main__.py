@@ -1,10 +1,12 @@
 """The `holistic` command."""
 
+import gc
 import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
 
+import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
@@ -20,6 +22,11 @@ def main() -> None:
         import_module(os.environ["DJANGO_SETTINGS_MODULE"])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
+    # What is imported is never garbage, so the collector need not walk it, now or later.
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
     execute_from_command_line(["holistic", *sys.argv[1:]])
 
 
