@@ -34,6 +34,7 @@ WITHOUT_DATA = {
     "limits": "Each limit, just under and far over",
     "api_fuzz": "Valid and invalid requests to every route",
     "backups": "The manual's backup, restore and move",
+    "deployment": "The Compose file's processes, through its proxy",
 }
 BENCHMARKS = WITH_DATA | WITHOUT_DATA
 
