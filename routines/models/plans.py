@@ -147,6 +147,7 @@ class PlanItem(models.Model):
     check_in_rating = models.PositiveSmallIntegerField(null=True, blank=True)
     check_in_notes = models.TextField(blank=True)
     checked_in_at = models.DateTimeField(null=True, blank=True)
+    done_at = models.DateTimeField(null=True, blank=True)
     parent_routine_id = models.UUIDField(null=True, blank=True)
     created_at = models.DateTimeField(default=clock.now)
 

@@ -56,7 +56,7 @@ def _filled(now: CheckIn | None, then: CheckIn | None) -> CheckIn | None:
     """The current check-in wins. An earlier one only supplies the fields cleared since."""
     if now is None or then is None:
         return now or then
-    fields = ("status", "rating", "notes")
+    fields = ["rating", "notes", *(() if now.status else ("status", "done_at"))]
     return now.model_copy(update={n: getattr(now, n) or getattr(then, n) for n in fields})
 
 

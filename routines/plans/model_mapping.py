@@ -38,6 +38,7 @@ def task_state(task: PlanItem) -> TaskState:
             rating=task.check_in_rating,
             notes=task.check_in_notes,
             at=task.checked_in_at,
+            done_at=task.done_at,
         )
     return TaskState(
         **{name: getattr(task, name) for name in TASK_FIELDS},
@@ -86,4 +87,5 @@ def task_row(
         row.check_in_rating = task.check_in.rating
         row.check_in_notes = task.check_in.notes
         row.checked_in_at = task.check_in.at
+        row.done_at = task.check_in.done_at
     return row

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from routines.common.choices import CheckInStatus, Effort, Origin
 from routines.models import Plan, PlanItem, TimeBlock
@@ -20,7 +20,8 @@ class CheckInDocument(BaseModel):
     status: CheckInStatus
     rating: int | None
     notes: str
-    at: str
+    at: str = Field(description="When the check-in was last changed.")
+    done_at: str | None = Field(description="When the task was done, if that is known.")
 
 
 class KeptCheckIn(BaseModel):
@@ -227,7 +228,8 @@ def block_document(block: BlockState, plan_id: UUID, order: int, tz: ZoneInfo) -
 def task_document(task: TaskState, plan_id: UUID, block_id: UUID, tz: ZoneInfo) -> TaskDocument:
     check_in, kept = None, None
     if (report := task.check_in) and report.status:
-        check_in = CheckInDocument(**report.model_dump(exclude={"at"}), at=_iso(report.at, tz))
+        times = {"at": _iso(report.at, tz), "done_at": report.done_at and _iso(report.done_at, tz)}
+        check_in = CheckInDocument(**report.model_dump() | times)
     elif report:
         kept = KeptCheckIn(rating=report.rating, notes=report.notes)
     return TaskDocument(

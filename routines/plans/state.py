@@ -27,6 +27,8 @@ class CheckIn(BaseModel):
     rating: int | None = None
     notes: str = ""
     at: Instant
+    done_at: Instant | None = None
+    """When the task was done, if that is known. `at` is when any of this was last said."""
 
     def unless_empty(self) -> Self | None:
         return self if self.status or self.rating or self.notes else None

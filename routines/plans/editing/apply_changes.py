@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
@@ -17,13 +17,16 @@ from routines.plans.keep_check_ins import put_back
 from routines.plans.making_room import Surroundings, is_untouched, nearest_free
 from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
 from routines.plans.task_words import names_medication
-from routines.timing.local_time import Span, instant_near, span_of, wall
+from routines.timing.local_time import Span, instant_near, span_of, wall, zoned
 
 MAX_TASKS = 200
 TASK_GONE = "This task is no longer in the plan."
 USUAL_LENGTH = timedelta(minutes=15)
 # A plan imported without block times is taken to run from here to the same time next day.
 UNTIMED_DAY_STARTS = time(4)
+DONE = {CheckInStatus.COMPLETED, CheckInStatus.PARTIAL}
+CLOCKS_DIFFER = timedelta(minutes=5)
+STAYING_UP = timedelta(hours=4)
 
 
 @dataclass
@@ -141,9 +144,26 @@ class Editor:
         if "notes" in said:
             said["notes"] = change.notes or ""
         old = task.check_in or CheckIn(at=self.around.now)
+        said["done_at"] = self._done_at(old, change)
         if any(getattr(old, name) != value for name, value in said.items()):
             task.check_in = CheckIn(**dict(old) | said | {"at": self.around.now}).unless_empty()
             self.released.add(task_id)
+
+    def _done_at(self, old: CheckIn, change: CheckInChange) -> datetime | None:
+        now, given = self.around.now, change.model_fields_set
+        if (change.status if "status" in given else old.status) not in DONE:
+            if change.done_at:
+                raise Invalid({"done_at": "Only a completed or partial task has this."})
+            return None
+        if "done_at" in given:
+            done_at = change.done_at and zoned(change.done_at, self.state.tz).astimezone(UTC)
+            if done_at and done_at > now + CLOCKS_DIFFER:
+                raise Invalid({"done_at": "This is in the future."})
+            return done_at
+        if old.status in DONE:
+            return old.done_at
+        # A tick on a later day says nothing of when the task was done.
+        return now if now <= self._near.end + STAYING_UP else None
 
     def change_block(self, block_id: UUID, change: BlockChange) -> None:
         block = self._block(block_id)

@@ -133,6 +133,8 @@ def _check_in_lines(old: TaskState, new: TaskState) -> Iterator[str]:
     it = f"“{new.title}”"
     if old.status != new.status:
         yield f"Marked {it} {new.status}" if new.status else f"Unmarked {it}"
+    elif old.check_in and new.check_in and old.check_in.done_at != new.check_in.done_at:
+        yield f"Changed when {it} was done"
     (old_rating, old_notes), (rating, notes) = (
         (task.check_in.rating, task.check_in.notes) if task.check_in else (None, "")
         for task in (old, new)

@@ -98,3 +98,6 @@ class CheckInChange(BaseModel):
     status: AnyStatus | None = None
     rating: int | None = Field(None, ge=1, le=5)
     notes: Text | None = None
+    done_at: Moment | None = Field(
+        None, description="When it was done. Default: now, unless the plan's day is over."
+    )

@@ -17,7 +17,7 @@ from routines.plans.state import BlockState, CheckIn, PlanState, TaskState
 TIMES = ("starts_at", "ends_at")
 WHAT = ("title", "activity", "effort", "ingredients", "strains")
 TASK_GROUPS = [TIMES, WHAT, ("description",), ("task_type",), ("priority",), ("is_medication",)]
-CHECK_IN_GROUPS = [("status",), ("rating",), ("notes",)]
+CHECK_IN_GROUPS = [("status", "done_at"), ("rating",), ("notes",)]
 # The planner writes these, so a later value is kept and is not a clash.
 BLOCK_NOTES = [("connection_to_insights",), ("health_data_integration",)]
 BLOCK_PINS: dict[str, tuple[str, ...]] = {
