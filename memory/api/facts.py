@@ -10,13 +10,12 @@ from holistic.api.base import ApiView, ListView
 from holistic.api.openapi import query
 from holistic.api.problems import CONTENT_TYPE
 from holistic.api.schemas import Schema, Source, Timestamp, for_patch, trimmed
-from memory.facts.editing import correct_fact, forget_fact
+from memory.facts.editing import correct_fact, forget_fact, store_fact
 from memory.facts.protection import SetByStaff
 from memory.models import Fact
 from memory.models.facts import MAX_KEY, MAX_VALUE, Category
 
 
-@for_patch
 class FactRequest(Schema):
     category: Category = Field(
         description="A constraint is something to respect: an allergy, an injury, a diet."
@@ -25,6 +24,9 @@ class FactRequest(Schema):
         description="What it is about, such as “allergy”."
     )
     value: Annotated[str, trimmed(MAX_VALUE)] = Field(description="Such as “peanuts”.")
+
+
+FactChanges = for_patch(FactRequest)
 
 
 class FactSchema(Schema):
@@ -55,6 +57,15 @@ class FactsView(ListView):
         rows = facts.all() if self.parse_query(FactsQuery).history else facts.current()
         return self.page(rows, FactSchema.dump_many)
 
+    @extend_schema(request=FactRequest, responses={201: FactSchema})
+    def post(self, request: Request, user_id: str) -> Response:
+        """Add a fact. The key's other values stay, and a fact that is known already is returned."""
+        new, is_staff = dict(self.parse(FactRequest)), self.actor.is_staff
+        fact = store_fact(
+            member=self.member, now=timezone.now(), mode="add", by_staff=is_staff, **new
+        )
+        return Response(FactSchema.dump(fact), 201, headers={"Location": f"/api/facts/{fact.pk}"})
+
 
 @extend_schema(tags=["memory"])
 class FactView(ApiView):
@@ -65,11 +76,11 @@ class FactView(ApiView):
         """A fact."""
         return Response(FactSchema.dump(self.get_object()))
 
-    @extend_schema(request=FactRequest, responses=FactSchema)
+    @extend_schema(request=FactChanges, responses=FactSchema)
     def patch(self, request: Request, pk: int) -> Response:
         """Correct a current fact. It keeps its id and its member; the old value becomes history."""
         fact = self.get_object()
-        changes = self.parse(FactRequest).sent()
+        changes = self.parse(FactChanges).sent()
         try:
             fact = correct_fact(
                 fact=fact, now=timezone.now(), by_staff=self.actor.is_staff, **changes
