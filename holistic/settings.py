@@ -108,8 +108,15 @@ CORS_EXPOSE_HEADERS = [
 ]
 
 HOLISTIC_RATE_LIMIT = env.str("HOLISTIC_RATE_LIMIT", "6000/min").lower()
-if not re.fullmatch(r"off|[1-9]\d*/(s|sec|second|m|min|minute|h|hour|d|day)", HOLISTIC_RATE_LIMIT):
+if not re.fullmatch(
+    r"off|[1-9]\d{0,11}/(s|sec|second|m|min|minute|h|hour|d|day)", HOLISTIC_RATE_LIMIT
+):
     raise _refuse("HOLISTIC_RATE_LIMIT", "a rate such as 6000/min, or off")
+
+_is_quota_off = env.str("HOLISTIC_MEMBER_CALLS_PER_DAY", "").lower() == "off"
+HOLISTIC_MEMBER_CALLS_PER_DAY = (
+    None if _is_quota_off else _count("HOLISTIC_MEMBER_CALLS_PER_DAY", 2000)
+)
 
 HOLISTIC_LLM_MODEL = env.str("HOLISTIC_LLM_MODEL", "")
 HOLISTIC_PLAN_MODEL = env.str("HOLISTIC_PLAN_MODEL", "")
@@ -291,15 +298,6 @@ AXES_ENABLE_ADMIN = False
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
-    # It has one entry for each API key. A full cache forgets counts, and the default size is 300.
-    "rate_limit": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "LOCATION": "rate_limit",
-        "OPTIONS": {"MAX_ENTRIES": 1_000_000},
-    },
-}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["holistic.api.authentication.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["holistic.api.authentication.KeyPermission"],
@@ -323,7 +321,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_AUTHENTICATION": [],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["holistic.api.openapi.defaults_into_words"],
 }
 UNFOLD = APPEARANCE
 

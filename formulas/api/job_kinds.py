@@ -5,6 +5,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from formulas.api.seeds import FindingSchema
+from formulas.datasets.import_job import import_dataset_job
+from formulas.runs.comparisons import compare_job
+from formulas.runs.cost_estimate import estimate_job
+from formulas.runs.keyword_suggestions import suggest_keywords_job
+from formulas.runs.run_job import run_job
+from formulas.seeds.compile_job import compile_job
 from holistic.api.openapi import job_with
 
 
@@ -64,9 +70,9 @@ class SuggestedKeywords(BaseModel):
     keywords: list[SuggestedKeyword]
 
 
-DATASET_JOB = job_with("DatasetJob", DatasetImported)
-COMPILE_JOB = job_with("CompileJob", SeedCompiled)
-ESTIMATE_JOB = job_with("EstimateJob", RunEstimate)
-RUN_JOB = job_with("RunJob", RunOutcome, run_id=int)
-COMPARISON_JOB = job_with("ComparisonJob", ComparisonOutcome, comparison_id=int)
-KEYWORDS_JOB = job_with("KeywordsJob", SuggestedKeywords)
+DATASET_JOB = job_with("DatasetJob", DatasetImported, kind=import_dataset_job)
+COMPILE_JOB = job_with("CompileJob", SeedCompiled, kind=compile_job)
+ESTIMATE_JOB = job_with("EstimateJob", RunEstimate, kind=estimate_job)
+RUN_JOB = job_with("RunJob", RunOutcome, kind=run_job, run_id=int)
+COMPARISON_JOB = job_with("ComparisonJob", ComparisonOutcome, kind=compare_job, comparison_id=int)
+KEYWORDS_JOB = job_with("KeywordsJob", SuggestedKeywords, kind=suggest_keywords_job)

@@ -23,6 +23,8 @@ class Actor:
     """Which user or key it is, such as `key:7`. Names can be shared and changed."""
     coach_id: int | None = None
     """With it, the actor reaches this staff user's members, and those who have no coach."""
+    has_quota: bool = False
+    """It is a member's own key, or acts at the request of one, so its model calls are limited."""
 
     @classmethod
     def staff(cls, request: HttpRequest) -> Self:

@@ -204,4 +204,4 @@ class ApiKey(models.Model):
     def actor(self) -> Actor:
         # A member's tokens are one author, so a new token can undo what the last one did.
         ref = f"tokens:{self.member_id}" if self.expires_at else f"key:{self.pk}"
-        return Actor("key", self.name, self.member_id, ref=ref)
+        return Actor("key", self.name, self.member_id, ref=ref, has_quota=bool(self.member_id))

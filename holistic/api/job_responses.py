@@ -32,15 +32,18 @@ class ProgressSchema(Schema):
     total: int
 
 
-class JobSchema(Schema):
+class JobState(Schema):
     id: UUID
     kind: str
     status: Annotated[str, one_of(Status.values)]
     progress: Annotated[ProgressSchema, Source(lambda job: job)]
-    result: Any
     error: SkipValidation[ProblemSchema | None]
     created_at: Timestamp
     finished_at: Timestamp | None
+
+
+class JobSchema(JobState):
+    result: Any
 
 
 class JobResponse(Response):

@@ -1,8 +1,10 @@
 """The conventions, as they appear in the OpenAPI schema."""
 
+import json
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Annotated, Any, TypeVar, cast
 
 from drf_spectacular.contrib.pydantic import PydanticExtension
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -15,7 +17,9 @@ from pydantic_core.core_schema import ModelSchema
 
 from holistic.api.job_responses import JobSchema, ProblemSchema
 from holistic.api.problems import CONTENT_TYPE
-from holistic.api.schemas import Schema
+from holistic.api.schemas import Schema, one_of
+from holistic.jobs.registry import KINDS, JobKind
+from holistic.safety.replies import Safety
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -40,9 +44,39 @@ _LOCATION = OpenApiParameter(
 )
 
 
-def job_with(name: str, result: Any, **extra: Any) -> type[JobSchema]:
+JOB_SCHEMAS: dict[str, type[JobSchema]] = {}
+
+
+def job_with(
+    name: str, result: Any, *, kind: JobKind[Any] | None = None, **extra: Any
+) -> type[JobSchema]:
     """The schema of one kind of job: its result, and the types of its extra fields."""
-    return create_model(name, __base__=JobSchema, result=result | None, **extra)
+    fields = {"kind": Annotated[str, one_of([kind.name])]} if kind else {}
+    schema = create_model(name, __base__=JobSchema, result=result | None, **fields, **extra)
+    if kind:
+        JOB_SCHEMAS[kind.name] = schema
+    return schema
+
+
+@cache
+def _other_job() -> type[JobSchema]:
+    """Holistic's own chores, whose result is a word or counts of what they did."""
+    kind = Annotated[str, one_of(sorted(KINDS.keys() - JOB_SCHEMAS.keys()))]
+    return create_model(
+        "OtherJob", __base__=JobSchema, kind=kind, result=dict[str, int] | str | None
+    )
+
+
+def _any_job(auto_schema: AutoSchema) -> dict[str, Any]:
+    """A job of any kind, whose `kind` tells a client the type of its result."""
+    mapping = {}
+    for name in sorted(KINDS):
+        schema: Any = JOB_SCHEMAS.get(name) or _other_job()
+        mapping[name] = auto_schema.resolve_serializer(schema, "response").ref["$ref"]
+    return {
+        "oneOf": [{"$ref": ref} for ref in sorted(set(mapping.values()))],
+        "discriminator": {"propertyName": "kind", "mapping": mapping},
+    }
 
 
 def job_route(
@@ -105,7 +139,16 @@ class RouteSchema(AutoSchema):
                 "description": "A problem, in the form of RFC 9457.",
                 "content": {CONTENT_TYPE: {"schema": problem}},
             }
+            if self.method in {"POST", "PUT", "PATCH"} and not self.view.staff_only:  # type: ignore[attr-defined]
+                self._allow_for_safety(operation)
         return operation
+
+    def _allow_for_safety(self, operation: dict[str, Any]) -> None:
+        """Whatever answers a member's words may also have `safety`."""
+        safety = self.resolve_serializer(cast(Any, Safety), "response").ref
+        for name in _named_in(operation["responses"]):
+            fields = self.registry[name, ResolvedComponent.SCHEMA].schema.get("properties", {})
+            fields.setdefault("safety", {"anyOf": [safety, {"type": "null"}]})
 
 
 class KeyScheme(OpenApiAuthenticationExtension):
@@ -133,6 +176,8 @@ class SchemaComponents(PydanticExtension):
         return name.removesuffix("Request" if direction == "request" else "Schema")
 
     def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
+        if self.target is JobSchema:
+            return _any_job(auto_schema)
         described: dict[str, Any] = self.target.model_json_schema(
             ref_template="#/components/schemas/{model}",
             schema_generator=_Generator,
@@ -155,17 +200,41 @@ class _Generator(GenerateJsonSchema):
             del described["title"]
             for field in described["properties"].values():
                 _simplify(field)
+        for field in described.get("properties", {}).values():
+            # A generated client would send it, or count on receiving the field.
+            if "default" in field and field["default"] is None:
+                del field["default"]
         return described
 
 
 def _simplify(field: JsonSchemaValue) -> None:
-    """Leave out a null default, which a generated client would send. Write null as a type."""
+    """Write null as a type."""
     field.pop("title", None)
-    if "default" in field and field["default"] is None:
-        del field["default"]
     match field.get("anyOf"):
         case [{"type": kind} as value, {"type": "null"}]:
             del field["anyOf"]
             field |= value | {"type": [kind, "null"]}
             if "enum" in value:
                 field["enum"] = [*value["enum"], None]
+
+
+def _named_in(described: Any) -> set[str]:
+    return set(re.findall(r"#/components/schemas/(\w+)", str(described)))
+
+
+def defaults_into_words(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """A hook. Generators make a request's field required if it has a default, or always send it."""
+    schemas = result["components"]["schemas"]
+    routes = (route for methods in result["paths"].values() for route in methods.values())
+    waiting, done = [route.get("requestBody", {}) for route in routes], set[str]()
+    while waiting:
+        body = waiting.pop()
+        forms = [each["schema"] for each in body.get("content", {}).values()]
+        for field in (f for each in [body, *forms] for f in each.get("properties", {}).values()):
+            if (default := field.pop("default", None)) not in (None, "", [], {}):
+                words = f"{field.get('description', '')} Default: {json.dumps(default)}."
+                field["description"] = words.strip()
+        found = _named_in(body) - done
+        done |= found
+        waiting += [schemas[name] for name in found]
+    return result

@@ -7,6 +7,7 @@ from django.http import QueryDict
 from drf_spectacular.plumbing import ComponentRegistry
 from rest_framework.generics import GenericAPIView
 
+from holistic.api.schemas import Schema
 from holistic.errors import MOST_FAULTS, Invalid
 from holistic.fault_messages import MOST_NAME_CHARS, no_such
 
@@ -60,6 +61,7 @@ def _read_declaration(view: "GenericAPIView[Any]", method: str) -> Declared:
     declared = getattr(getattr(type(view), method.lower()), "kwargs", {}).get("schema")
     schema: Any = (declared or type(view.schema))()
     schema.view, registry = view, ComponentRegistry()
+    schema.get_response_serializers = lambda: Schema  # The real ones are slow to describe.
     operation = schema.get_operation("/route", "/route", "", method, registry) or {}
     query = [each for each in operation.get("parameters", []) if each["in"] == "query"]
     bodies = operation.get("requestBody", {}).get("content", {})

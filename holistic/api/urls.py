@@ -2,9 +2,10 @@ from django.urls import path
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-from holistic.api.job_views import CancelJobView, JobView
+from holistic.api.job_views import CancelJobView, JobList, JobView
 from holistic.api.members import ExportView, MemberView
 from holistic.api.tokens import KeyView, TokensView
+from holistic.api.usage import UsageView
 
 _FORMATS = [OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer]
 
@@ -15,6 +16,8 @@ urlpatterns = [
     path("user/<str:user_id>/export", ExportView.as_view()),
     path("user/<str:user_id>/tokens", TokensView.as_view()),
     path("keys/<int:pk>", KeyView.as_view()),
+    path("usage", UsageView.as_view()),
+    path("jobs", JobList.as_view()),
     path("jobs/<uuid:pk>", JobView.as_view()),
     path("jobs/<uuid:pk>/cancel", CancelJobView.as_view()),
 ]

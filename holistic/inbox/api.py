@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from holistic.accounts.models import Member
 from holistic.api.base import ApiView, ListView
-from holistic.api.schemas import Integer, Schema, Source, Timestamp, one_of
+from holistic.api.schemas import NOT_BOOLEAN, Schema, Source, Timestamp, one_of
 from holistic.inbox import messages
 from holistic.inbox.models import InboxMessage, Sender
 from holistic.safety.arguments import meet, screen_values
@@ -34,7 +34,7 @@ class InboxMessageRequest(Schema):
 
 
 class InboxReadRequest(Schema):
-    up_to: Annotated[Integer, Field(ge=0, lt=2**63)] | None = Field(
+    up_to: Annotated[int, Field(ge=0, lt=2**63), NOT_BOOLEAN] | None = Field(
         None, description="The id of the last message that was shown. Default: all of them."
     )
     reader: Sender | None = Field(None, description=ON_BEHALF)

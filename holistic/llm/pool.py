@@ -9,6 +9,7 @@ from typing import Generic, Self, TypeVar
 from django.conf import settings
 
 from holistic.llm.models import ModelCall
+from holistic.llm.quota import admit_current_job
 from holistic.llm.retries import call_sink, save_call
 
 Key = TypeVar("Key")
@@ -39,6 +40,7 @@ class CallPool(Generic[Key, Result]):
         return len(self._pending)
 
     def submit(self, key: Key, work: Callable[[], Result]) -> None:
+        admit_current_job()  # Here, since it makes a query.
         context = contextvars.copy_context()
         context.run(call_sink.set, self._calls.put)
         self._pending[self._threads.submit(context.run, work)] = key

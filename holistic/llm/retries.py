@@ -15,6 +15,7 @@ from holistic.errors import NotFound
 from holistic.jobs.context import current_job
 from holistic.llm.failures import ModelFailure, ProviderError
 from holistic.llm.models import ModelCall
+from holistic.llm.quota import admit_current_job
 
 BACKOFF_SECONDS = 0.5
 
@@ -51,6 +52,7 @@ def logged(purpose: str, model: str) -> Iterator[ModelCall]:
 
 def with_retries(attempt: Callable[[], Result]) -> Result:
     """Try again after a passing fault, waiting at least as long as the provider asked."""
+    admit_current_job()
     job_context = current_job.get()
     tried = 0
     while True:

@@ -18,16 +18,28 @@ from holistic.api.openapi import job_route, job_with, upload_body
 from holistic.api.parsers import BoundedJSONParser
 from holistic.errors import Invalid
 from holistic.jobs.streams import open_stream
+from holistic.llm.quota import past_quota
 from holistic.safety.screen.screening import screen
 from memory.chat.response_fields import BoardState, TurnResult
 from memory.chat.saved_game import board_state, current_board, save_board
+from memory.chat.selfies import draw_selfie
 from memory.chat.starting import MAX_FILE_BYTES, start_turn
 from memory.chat.tic_tac_toe import Board
+from memory.chat.turns import take_turn
 from memory.models import Attachment
 
 
 class ChatMessage(BaseModel):
     message: str = Field("", description="It may be left out only when there is a file.")
+
+
+class Selfie(BaseModel):
+    id: UUID
+    content_type: str
+    url: str
+
+
+SELFIE_JOB = job_with("SelfieJob", Selfie, kind=draw_selfie)
 
 
 @extend_schema(tags=["chat"])
@@ -40,10 +52,8 @@ class ChatView(ApiView):
         """A message with a concern is answered, whatever would refuse another."""
         data: Any = self.request.data
         message = data.get("message")
-        self.said, self.refusal = (
-            screen(message if isinstance(message, str) else ""),
-            self.over_limit,
-        )
+        self.said = screen(message if isinstance(message, str) else "")
+        self.refusal = self.over_limit
         try:
             self.refuse_unknown_input()
             self.parse(ChatMessage)
@@ -57,7 +67,7 @@ class ChatView(ApiView):
 
     @job_route(
         {"application/json": ChatMessage, **upload_body(message={"type": "string"})},
-        job_with("ChatJob", TurnResult),
+        job_with("ChatJob", TurnResult, kind=take_turn),
     )
     def post(self, request: Request, user_id: str) -> JobResponse:
         """Take a turn in the member's chat. With `Accept: text/event-stream`, the reply streams."""
@@ -66,7 +76,7 @@ class ChatView(ApiView):
             member=self.member,
             said=self.said,
             upload=self.upload() if "file" in request.FILES else None,
-            over_limit=self.refusal,
+            over_limit=self.refusal or past_quota(self.actor),
         )
         if wants_stream(request):
             open_stream(job)

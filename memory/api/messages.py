@@ -13,7 +13,7 @@ from holistic.api.schemas import Schema, Timestamp, one_of
 from holistic.safety.replies import safety_of
 from holistic.web.body_limits import MB
 from memory.messages.editing import delete_message
-from memory.messages.importing import MessageImport, queue_import, screen_newest
+from memory.messages.importing import MessageImport, import_messages, queue_import, screen_newest
 from memory.models import Message
 
 
@@ -52,7 +52,7 @@ class MessagesView(ListView):
         """A member's messages, imported and from chat, oldest first."""
         return self.page(self.member.messages.defer("embedding"), MessageSchema.dump_many)
 
-    @job_route(MessageImport, job_with("MessageImportJob", MessagesImported))
+    @job_route(MessageImport, job_with("MessageImportJob", MessagesImported, kind=import_messages))
     def post(self, request: Request, user_id: str) -> Response:
         """Import messages. One bad message refuses them all, and its index is named."""
         return JobResponse(queue_import(actor=self.actor, member=self.member, file=self.upload()))

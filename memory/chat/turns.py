@@ -1,5 +1,6 @@
 """A turn: the member's message goes in, and the reply and its actions come out."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.utils import timezone
@@ -14,7 +15,7 @@ from holistic.llm import media
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.gateway import require_model
 from holistic.llm.tool_loop import Progress, ToolLoop
-from holistic.llm.tools import ToolContext, ToolUse
+from holistic.llm.tools import COMPANION, ToolContext, ToolUse
 from holistic.safety.referrals import refer, tie_to_message
 from holistic.safety.screen.screening import screen
 from memory.character.selection import character_for
@@ -57,6 +58,7 @@ def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     context = ToolContext(
         job_context.member,
         timezone.now(),
+        caller=replace(COMPANION, has_quota=job_context.actor.has_quota),
         message_id=turn.message_id,
         may_erase=consent_in(turn.message),
     )

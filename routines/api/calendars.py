@@ -112,7 +112,7 @@ class CalendarImportView(ApiView):
 
     @job_route(
         upload_body(**CalendarUpload.form_fields()),
-        job_with("CalendarImportJob", CalendarImported),
+        job_with("CalendarImportJob", CalendarImported, kind=import_calendar),
         tags=["calendar"],
     )
     def post(self, request: Request, user_id: str) -> Response:

@@ -23,7 +23,7 @@ class PlanImportView(ApiView):
 
     @job_route(
         upload_body(**PlanUpload.form_fields()),
-        job_with("PlanImportJob", ImportedPlan),
+        job_with("PlanImportJob", ImportedPlan, kind=import_plan),
         tags=["plans"],
     )
     def post(self, request: Request, user_id: str) -> Response:

@@ -15,7 +15,7 @@ from holistic.errors import Invalid, NotFound
 from routines.api.filters import PlanFilter
 from routines.api.plan_responses import plan_response
 from routines.models import Plan
-from routines.planning.jobs import request_plan_for, request_replan
+from routines.planning.jobs import generate_job, request_plan_for, request_replan
 from routines.planning.requests import PlanOrder, Replan
 from routines.plans.editing.operations import delete_plan
 from routines.plans.schemas import PlanDocument, serialize_plans
@@ -31,7 +31,7 @@ class Planned(RootModel[PlanDocument | PlannedDays]):
     """A plan, or several when `days` is above 1."""
 
 
-PLAN_JOB = job_with("PlanJob", Planned, analysis_id=UUID)
+PLAN_JOB = job_with("PlanJob", Planned, kind=generate_job, analysis_id=UUID)
 
 
 @extend_schema(tags=["plans"])

@@ -65,7 +65,9 @@ class ProfileSchema(Schema):
     layout: Annotated[NameOrBlocks, Source(_layout)] = Field(
         description="A shared layout's name, or the member's own blocks."
     )
-    preferences: Any = Field(description="Used for every plan. A request's own come first.")
+    preferences: dict[str, Any] = Field(
+        description="Used for every plan. A request's own come first."
+    )
     prepare_tomorrow: bool = Field(description="Plan each day twelve hours before they wake.")
 
 

@@ -102,7 +102,7 @@ class SleepImportView(ApiView):
 
     @job_route(
         upload_body(**SleepUpload.form_fields()),
-        job_with("SleepImportJob", SleepImported),
+        job_with("SleepImportJob", SleepImported, kind=import_sleep),
         tags=["sleep"],
     )
     def post(self, request: Request, user_id: str) -> Response:

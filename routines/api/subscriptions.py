@@ -11,7 +11,7 @@ from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route, job_with
 from holistic.api.schemas import Omittable, Schema, Source, Timestamp, for_patch
-from routines.calendars.refreshing import request_refresh
+from routines.calendars.refreshing import refresh_calendar, request_refresh
 from routines.calendars.subscriptions import OwnEmail, change_subscription, subscribe, unsubscribe
 from routines.common.field_types import Name
 from routines.models import Subscription
@@ -100,7 +100,11 @@ class SubscriptionView(ApiView):
 class RefreshView(ApiView):
     queryset = Subscription.objects.select_related("member")
 
-    @job_route(None, job_with("CalendarRefreshJob", CalendarRefreshed), tags=["calendar"])
+    @job_route(
+        None,
+        job_with("CalendarRefreshJob", CalendarRefreshed, kind=refresh_calendar),
+        tags=["calendar"],
+    )
     def post(self, request: Request, pk: UUID) -> JobResponse:
         """Fetch the calendar now. If that fails, so does the job, and the last good copy stays."""
         return JobResponse(request_refresh(actor=self.actor, subscription=self.get_object()))

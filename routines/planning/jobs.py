@@ -1,6 +1,6 @@
 """Asking for plans. A member's jobs share a lane, so two requests for one day cost one call."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -15,6 +15,8 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job, Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
+from holistic.llm import gateway
+from holistic.llm.quota import past_quota
 from routines.calendars.refreshing import refresh_before_planning
 from routines.common.choices import Readiness
 from routines.common.job_lane import lane_of
@@ -100,7 +102,16 @@ def _order_behind(plan: Plan, readiness: Readiness | None, wish: str) -> PlanOrd
         return PlanOrder.model_validate(dict(order))
 
 
+def _calls_model(member: Member, planned: PlanJob) -> bool:
+    """Days that have plans are returned as they are, which a member past their quota may ask."""
+    order, first = planned.order, planned.first_day
+    stored = member.plans.filter(date__gte=first, date__lt=first + timedelta(order.days))
+    return gateway.configured("plans") and (order.force_new or stored.count() < order.days)
+
+
 def _enqueue(actor: Actor, member: Member, planned: PlanJob) -> Job:
+    if (refusal := past_quota(actor)) and _calls_model(member, planned):
+        raise refusal
     return enqueue(
         generate_job,
         planned,

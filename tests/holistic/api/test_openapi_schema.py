@@ -1,9 +1,12 @@
 """What the OpenAPI schema tells a reader or a generated client."""
 
 import re
+from typing import get_type_hints
 
 import pytest
 from drf_spectacular.generators import SchemaGenerator
+
+from holistic.jobs.registry import KINDS
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +53,16 @@ def test_a_generated_client_sends_no_default_in_a_patch(schema):
     changes = schema["components"]["schemas"]["PatchedReadinessRuleRequest"]
     assert "required" not in changes
     assert not [name for name, field in changes["properties"].items() if "default" in field]
+
+
+def test_a_job_with_no_schema_of_its_own_gives_only_counts_or_a_word(schema):
+    components = schema["components"]["schemas"]
+    assert components["Job"]["discriminator"]["mapping"]["memory.chat"].endswith("/ChatJob")
+    for name in components["OtherJob"]["properties"]["kind"]["enum"]:
+        if not name.startswith("tests."):
+            assert get_type_hints(KINDS[name].handler)["return"] in (dict[str, int], str), name
+
+
+def test_an_optional_field_of_a_request_has_its_default_in_words(schema):
+    days = schema["components"]["schemas"]["PlanOrderRequest"]["properties"]["days"]
+    assert ("default" in days, days["description"]) == (False, "Default: 1.")
