@@ -8,11 +8,13 @@ from django.http import HttpRequest
 
 from formulas.models import Comparison, Dataset, Document, Label, Reading, Run, Verdict
 from formulas.models.datasets import ONE_SUBJECT
+from holistic.jobs.admin import OPEN_TO
 from holistic.staff.access_log import SUBJECTS
 from holistic.staff.reach import RULES, others_members, reachable
 
 Row = TypeVar("Row", bound=Model)
 
+HOLDS_FILES = "formulas.add_dataset"
 MAY_READ_NOTES = "memory.view_message"
 _MEMBER_OF: dict[type[Model], str] = {
     Dataset: "member",
@@ -39,7 +41,7 @@ def _naming_no_others(model: type[Model], request: HttpRequest) -> Q:
 
     Whoever uploads datasets holds their files, and sees them whole.
     """
-    if request.user.has_perm("formulas.add_dataset"):
+    if request.user.has_perm(HOLDS_FILES):
         return Q()
     others = others_members(request).exclude(user_id=ONE_SUBJECT)
     if model in _SUBJECT_OF:
@@ -50,6 +52,7 @@ def _naming_no_others(model: type[Model], request: HttpRequest) -> Q:
 
 RULES.update({model: partial(_naming_no_others, model) for model in _MEMBER_OF})
 SUBJECTS.update(_SUBJECT_OF)
+OPEN_TO["formulas"] = HOLDS_FILES
 
 
 def readable(request: HttpRequest, rows: QuerySet[Row]) -> QuerySet[Row]:

@@ -13,6 +13,7 @@ from formulas.admin.pages import page_url
 from formulas.datasets.delete_documents import delete_subject
 from formulas.datasets.member_subjects import member_named
 from formulas.models import Dataset, Document, Label, Verdict
+from holistic.staff.reach import reachable
 from holistic.staff.views import staff_page
 from holistic.text.sanitize import storable
 
@@ -40,7 +41,7 @@ def subject_deletion(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {
         "dataset": dataset,
         "subject": subject,
-        "member": member_named(subject).first(),
+        "member": reachable(request, member_named(subject)).first(),
         "documents": documents.count(),
         "labels": Label.objects.filter(document__in=documents).count(),
         "verdicts": Verdict.objects.filter(run__dataset=dataset, subject=subject).count(),

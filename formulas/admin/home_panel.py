@@ -8,8 +8,11 @@ from django.http import HttpRequest
 
 from formulas.datasets.member_subjects import with_member_names
 from formulas.models import Run, Verdict
+from holistic.accounts.actors import Actor
+from holistic.staff.access_log import note_shown
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME
+from holistic.staff.reach import in_caseload
 
 SHOWN = 5
 
@@ -29,10 +32,11 @@ def verdicts(request: HttpRequest, now: datetime) -> dict[str, Any]:
         .defer("trace", "context")
         .order_by("-run", "subject")
     )
+    standing = in_caseload(request, standing)
     if request.user.has_perm("accounts.view_member"):
-        standing = with_member_names(standing)
+        standing = with_member_names(standing, Actor.staff(request))
     undecided = standing.filter(status=Verdict.Status.UNDECIDED)
-    return {
-        "page": paged(request, undecided, name="undecided", size=SHOWN),
-        "decided": standing.filter(status=Verdict.Status.DECIDED)[:SHOWN],
-    }
+    page = paged(request, undecided, name="undecided", size=SHOWN)
+    decided = list(standing.filter(status=Verdict.Status.DECIDED)[:SHOWN])
+    note_shown(request, page.rows + decided)
+    return {"page": page, "decided": decided}

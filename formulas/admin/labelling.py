@@ -106,7 +106,7 @@ class LabellingAdmin(PartAdmin):
         version, dataset = verdict.run.version, verdict.run.dataset
         if request.method == "POST" and not may_label(request, dataset):
             raise PermissionDenied
-        queue = Reading.objects.to_label().filter(verdict__run=verdict.run_id)
+        queue = readable(request, Reading.objects.to_label().filter(verdict__run=verdict.run_id))
         queued = queue.filter(pk=reading.pk).exists()
 
         label = document.labels.filter(seed=version.seed_id).first()

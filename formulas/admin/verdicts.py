@@ -19,6 +19,7 @@ from formulas.datasets.member_subjects import member_named
 from formulas.models import Reading, Verdict
 from formulas.runs.evidence import highlighted, quotes
 from formulas.seeds.plain_english import value_in_words
+from holistic.staff.reach import reachable
 
 DOCUMENTS_A_PAGE = 50
 
@@ -50,7 +51,7 @@ class VerdictAdmin(PageAdmin, PartAdmin):
             row,
             "verdict",
             verdict=row,
-            member=member_named(row.subject).first(),
+            member=reachable(request, member_named(row.subject)).first(),
             deletion=subject_deletion_url(row.run.dataset_id, row.subject),
             figures=figures(formula, row.output) if row.trace else [],
             workings=steps,

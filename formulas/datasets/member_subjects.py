@@ -12,7 +12,8 @@ from django.utils.crypto import salted_hmac
 from formulas.datasets.delete_documents import delete_now
 from formulas.models import Dataset, Document, Extraction, Label, Reading, Run, Verdict
 from formulas.models.datasets import ONE_SUBJECT
-from holistic.accounts.models import Member
+from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member, MemberQuerySet
 from holistic.accounts.practice_members import is_practice, real_members
 from holistic.jobs.models import UNFINISHED, Job, UploadChunk
 from holistic.jobs.uploads import drop_upload
@@ -26,12 +27,13 @@ def _names(member: Member) -> list[str]:
     return [] if is_nobody else [member.user_id]
 
 
-def member_named(subject: str | OuterRef) -> QuerySet[Member]:
+def member_named(subject: str | OuterRef) -> MemberQuerySet:
     return real_members().filter(user_id=subject).exclude(user_id=ONE_SUBJECT)
 
 
-def with_member_names(verdicts: QuerySet[Verdict]) -> QuerySet[Any]:
-    return verdicts.annotate(member_name=Subquery(member_named(OuterRef("subject")).values("name")))
+def with_member_names(verdicts: QuerySet[Verdict], actor: Actor) -> QuerySet[Any]:
+    named = member_named(OuterRef("subject")).for_actor(actor)
+    return verdicts.annotate(member_name=Subquery(named.values("name")))
 
 
 def documents_of(member: Member) -> QuerySet[Document]:

@@ -60,7 +60,7 @@ def start_comparison(
     return comparison, queued
 
 
-@job("formulas.compare")
+@job("formulas.compare", called="Compare two versions")
 def compare_job(job_context: JobContext, request: ComparisonRequest) -> dict[str, Any]:
     comparison = Comparison.objects.filter(pk=request.comparison).first()
     if comparison is None:

@@ -55,7 +55,7 @@ def estimate(run: Run, check: Callable[[], None] = lambda: None) -> CostEstimate
     )
 
 
-@job("formulas.estimate")
+@job("formulas.estimate", called="Estimate a run's cost")
 def estimate_job(job_context: JobContext, request: SeedOnDataset) -> dict[str, Any]:
     version, dataset = request.load()
     as_of = request.as_of or timezone.localdate(job_context.job.created_at)

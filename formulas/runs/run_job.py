@@ -20,7 +20,7 @@ class RunRequest(BaseModel):
     run: int
 
 
-@job("formulas.run")
+@job("formulas.run", called="Run a seed")
 def run_job(job_context: JobContext, request: RunRequest) -> dict[str, Any]:
     run = Run.objects.select_related("version", "dataset__member").filter(pk=request.run).first()
     if run is None:

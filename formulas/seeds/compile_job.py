@@ -81,7 +81,7 @@ def _checked(request: CompileRequest, compiled: Compiled) -> Checked:
     )
 
 
-@job("formulas.compile")
+@job("formulas.compile", called="Compile an agenda")
 def compile_job(job_context: JobContext, request: CompileRequest) -> dict[str, Any]:
     with job_context.writing():
         compilation = _attempt(job_context.job, request)

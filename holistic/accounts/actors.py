@@ -1,11 +1,16 @@
 """Who is acting, and which rows they may reach."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Literal, Self, TypeVar
 
 from django.db import models
 from django.db.models import Q
 from django.http import HttpRequest
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import AnonymousUser
+
+    from holistic.accounts.models import User
 
 REACH_ALL = "accounts.reach_all_members"
 
@@ -28,7 +33,10 @@ class Actor:
 
     @classmethod
     def staff(cls, request: HttpRequest) -> Self:
-        user = request.user
+        return cls.of(request.user)
+
+    @classmethod
+    def of(cls, user: "User | AnonymousUser") -> Self:
         coach_id = None if user.has_perm(REACH_ALL) else user.pk
         return cls("staff", user.get_username(), ref=f"staff:{user.pk}", coach_id=coach_id)
 

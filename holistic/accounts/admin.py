@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -12,10 +12,12 @@ from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
+from holistic.accounts.actors import REACH_ALL
 from holistic.accounts.keys import create_key, revoke_key
-from holistic.accounts.models import ApiKey, User
+from holistic.accounts.models import ApiKey, StaffView, User
 from holistic.accounts.practice_members import erase_practice_member
-from holistic.staff.pages import EditAdmin
+from holistic.accounts.second_factor import turn_off
+from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
 from holistic.staff.roles import ROLES
 
 # django-otp's own pages would show staff each other's secrets.
@@ -35,6 +37,8 @@ class GroupAdmin(auth_admin.GroupAdmin, EditAdmin):
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin[User], EditAdmin):
+    list_display = ["username", "full_name", "email", "roles", "second_factor", "is_active"]
+    actions = ["reset_second_factor"]
     form = UserChangeForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
@@ -47,6 +51,33 @@ class UserAdmin(auth_admin.UserAdmin[User], EditAdmin):
         ("Role", {"fields": ["is_staff", "groups"]}),
         ("Alerts", {"fields": ["email", "gets_alert_emails"]}),
     )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        apps = TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True)
+        return (
+            super().get_queryset(request).prefetch_related("groups").annotate(has_app=Exists(apps))
+        )
+
+    @admin.display(description="Name", ordering="last_name")
+    def full_name(self, user: User) -> str:
+        return user.get_full_name()
+
+    def roles(self, user: User) -> str:
+        names = ["Superuser"] * user.is_superuser + sorted(each.name for each in user.groups.all())
+        return ", ".join(names) or "None yet"
+
+    @admin.display(ordering="has_app")
+    def second_factor(self, user: Any) -> str:
+        return "On" if user.has_app else "Off"
+
+    @admin.action(
+        description="Reset the second factor of the selected staff", permissions=["change"]
+    )
+    def reset_second_factor(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            turn_off(user)
+            self.log_change(request, user, "Reset their second factor.")
+        messages.success(request, "They now sign in with their password alone.")
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"is_staff": True}
@@ -89,6 +120,16 @@ class ApiKeyAdmin(EditAdmin):
     autocomplete_fields = ["member"]
     actions = ["revoke"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ApiKey]:
+        keys: QuerySet[ApiKey] = super().get_queryset(request)
+        return keys if request.user.has_perm(REACH_ALL) else keys.exclude(member=None)
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        """A key with no member reaches every member, so its maker must too."""
+        if db_field.name == "member":
+            kwargs["required"] = not request.user.has_perm(REACH_ALL)
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> list[str]:
         return KEY_FIELDS if obj else []
 
@@ -116,3 +157,16 @@ class ApiKeyAdmin(EditAdmin):
         for key in queryset:
             revoke_key(key=key, now=timezone.now())
         messages.success(request, "The selected keys no longer work.")
+
+
+@admin.register(StaffView)
+class StaffViewAdmin(ReadOnlyAdmin):
+    shows_health_data = False
+    show_full_result_count = False
+    list_display = ["at", "staff", "member", "page", "address"]
+    list_select_related = ["member"]
+    search_fields = ["=staff", "=member__user_id", "member__name"]
+    ordering = ["-pk"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -97,6 +97,7 @@ class Member(models.Model):
         default=True,
         help_text="Untick it to pause them. They then get no plans, and no drop-off alerts.",
     )
+    resumed_at = models.DateTimeField(null=True, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = MemberQuerySet.as_manager()

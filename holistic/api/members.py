@@ -4,18 +4,22 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, StrictBool
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from holistic.accounts.caseloads import MAX_COACHES, MAX_TAGS, change_standing
 from holistic.accounts.members import update_member
 from holistic.api.base import ApiView
-from holistic.api.schemas import Schema, for_patch, trimmed
+from holistic.api.schemas import Schema, Source, for_patch, trimmed
 from holistic.countries import country_code
 from holistic.privacy.erasure import erase_member
 from holistic.privacy.export import export_response
 
 COUNTRY = "ISO 3166-1 alpha-2, for helplines. If it is empty, the time zone's country is used."
+COACHES = "Staff usernames. With none, every coach sees the member."
+IS_ACTIVE = "False pauses the member, who then gets no plans and raises no drop-off alerts."
+STANDING = ("coaches", "tags", "is_active")
 
 
 class MemberSchema(Schema):
@@ -23,6 +27,11 @@ class MemberSchema(Schema):
     name: str
     timezone: str = Field(description="An IANA name, such as Europe/Paris.")
     country: str = Field(description=COUNTRY)
+    coaches: Annotated[
+        list[str], Source(lambda member: sorted(each.username for each in member.coaches.all()))
+    ] = Field(description=COACHES)
+    tags: Annotated[list[str], Source(lambda member: [tag.name for tag in member.tags.all()])]
+    is_active: bool = Field(description=IS_ACTIVE)
 
 
 @for_patch
@@ -32,6 +41,9 @@ class MemberRequest(Schema):
     country: Annotated[str | None, AfterValidator(lambda text: country_code(text or ""))] = Field(
         description=COUNTRY
     )
+    coaches: Annotated[list[str], Field(max_length=MAX_COACHES)] = Field(description=COACHES)
+    tags: Annotated[list[str], Field(max_length=MAX_TAGS)]
+    is_active: StrictBool = Field(description=IS_ACTIVE)
 
 
 @extend_schema(tags=["members"])
@@ -47,6 +59,8 @@ class MemberView(ApiView):
     def patch(self, request: Request, user_id: str) -> Response:
         """Change a member, creating one who is new."""
         changes = self.parse(MemberRequest).sent()
+        standing = {name: changes.pop(name, None) for name in STANDING}
+        change_standing(actor=self.actor, member=self.member, **standing)
         return Response(MemberSchema.dump(update_member(member=self.member, **changes)))
 
     def delete(self, request: Request, user_id: str) -> Response:

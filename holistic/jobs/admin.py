@@ -12,18 +12,34 @@ from django.urls import URLPattern
 from django_q.models import Failure, OrmQ, Schedule, Success
 from unfold.decorators import display
 
-from holistic.jobs.models import Job, Status
-from holistic.jobs.queue import cancel, retry
+from holistic.accounts.actors import Actor
+from holistic.jobs.models import Job, JobQuerySet, Status
+from holistic.jobs.queue import cancel, dismiss, retry
 from holistic.staff.pages import ReadOnlyAdmin, json_block
 from holistic.staff.paging import paged
-from holistic.staff.panels import HOME
+from holistic.staff.panels import OPERATIONS
+from holistic.staff.reach import RULES, reachable
 from holistic.staff.views import staff_path
 
 # A django-q schedule can run any dotted path, and its other pages show only wake-up messages.
 admin.site.unregister([Failure, OrmQ, Schedule, Success])
 
 
-def _jobs(request: HttpRequest, *, to_control: bool = False) -> QuerySet[Job]:
+OPEN_TO: dict[str, str] = {}
+"""By app, the permission that shows all its jobs that are about no one member."""
+
+
+def _about_no_others(request: HttpRequest) -> Q:
+    """A job with no member may be about many, as a roster is."""
+    apps = [app for app, permission in OPEN_TO.items() if request.user.has_perm(permission)]
+    own = Q(member__isnull=False) | Q(requested_by__ref=Actor.staff(request).ref)
+    return reduce(or_, (Q(kind__startswith=f"{app}.") for app in apps), own)
+
+
+RULES[Job] = _about_no_others
+
+
+def _jobs(request: HttpRequest, *, to_control: bool = False) -> JobQuerySet:
     """A job holds its app's data and writes it, so it takes a permission in that app too."""
     jobs = Job.objects.defer("input", "reference")
     if getattr(request.user, "is_superuser", False):
@@ -33,18 +49,25 @@ def _jobs(request: HttpRequest, *, to_control: bool = False) -> QuerySet[Job]:
     return jobs.filter(reduce(or_, (Q(kind__startswith=f"{app}.") for app in apps), Q(pk=None)))
 
 
-@HOME.add("staff/failed_jobs.html", permission="jobs.view_job", order=20)
+@OPERATIONS.add("staff/failed_jobs.html", permission="jobs.view_job", order=20)
 def failed_jobs(request: HttpRequest, now: datetime) -> dict[str, Any]:
-    failed = _jobs(request).filter(status=Status.FAILED).select_related("member")
-    page = paged(request, failed.order_by("-created_at"), name="failed", size=5)
+    waiting = _jobs(request).retryable().filter(status=Status.FAILED, dismissed_at=None)
+    failed = reachable(request, waiting).select_related("member")
+    page = paged(request, failed.order_by("-created_at"), name="failed", size=10)
     mine = _jobs(request, to_control=True).filter(pk__in=[job.pk for job in page.rows])
     may_retry = request.user.has_perm("jobs.change_job")
-    return {"page": page, "retryable": set(mine.values_list("pk", flat=True) if may_retry else ())}
+    return {"page": page, "controlled": set(mine.values_list("pk", flat=True) if may_retry else ())}
 
 
 def _retry(request: HttpRequest, pk: UUID) -> JsonResponse:
     job = retry(get_object_or_404(_jobs(request, to_control=True), pk=pk))
-    return JsonResponse({"message": f"Queued again: {job}."})
+    return JsonResponse({"job": job.pk, "message": f"It worked this time: {job.title}."})
+
+
+def _dismiss(request: HttpRequest, pk: UUID) -> JsonResponse:
+    job = get_object_or_404(_jobs(request, to_control=True), pk=pk)
+    dismiss(Job.objects.filter(pk=job.pk))
+    return JsonResponse({"message": "Dismissed. It is still under All jobs."})
 
 
 def _status(request: HttpRequest, pk: UUID) -> JsonResponse:
@@ -56,15 +79,15 @@ def _status(request: HttpRequest, pk: UUID) -> JsonResponse:
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "state", "member", "progress", "cause", "created_at"]
+    list_display = ["name", "state", "member", "progress", "cause", "created_at"]
     list_filter = ["status", "queue"]
     list_select_related = ["member"]
-    search_fields = ["kind", "member__user_id", "member__name"]
+    search_fields = ["kind", "upload_name", "member__user_id", "member__name"]
     ordering = ["-created_at"]
     show_full_result_count = False
-    actions = ["retry_jobs", "cancel_jobs"]
+    actions = ["retry_jobs", "dismiss_jobs", "cancel_jobs"]
     fields = [
-        ("kind", "state"),
+        ("name", "kind", "state"),
         ("member", "actor"),
         ("progress", "attempts"),
         ("created_at", "started_at", "finished_at"),
@@ -79,7 +102,10 @@ class JobAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
         status = staff_path("<uuid:pk>/status/", _status, name="job_status", get=["jobs.view_job"])
         again = staff_path("<uuid:pk>/retry/", _retry, name="job_retry", post=["jobs.change_job"])
-        return [status, again, *super().get_urls()]
+        away = staff_path(
+            "<uuid:pk>/dismiss/", _dismiss, name="job_dismiss", post=["jobs.change_job"]
+        )
+        return [status, again, away, *super().get_urls()]
 
     def has_control_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("jobs.change_job")
@@ -89,7 +115,13 @@ class JobAdmin(ReadOnlyAdmin):
         label={"Succeeded": "success", "Failed": "danger", "Running": "info", "Queued": "warning"},
     )
     def state(self, job: Job) -> str:
-        return job.get_status_display()
+        if job.is_refused:
+            return "File refused"
+        return "Dismissed" if job.dismissed_at else job.get_status_display()
+
+    @admin.display(description="Job", ordering="kind")
+    def name(self, job: Job) -> str:
+        return job.title
 
     def progress(self, job: Job) -> str:
         return f"{job.done} of {job.total}"
@@ -106,9 +138,13 @@ class JobAdmin(ReadOnlyAdmin):
         return json_block(job.error or job.result)
 
     @admin.action(description="Retry the selected jobs", permissions=["control"])
-    def retry_jobs(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
-        jobs = [retry(job) for job in queryset.filter(status__in=[Status.FAILED, Status.CANCELLED])]
+    def retry_jobs(self, request: HttpRequest, queryset: JobQuerySet) -> None:
+        jobs = [retry(job) for job in queryset.retryable()]
         messages.success(request, f"Queued again: {len(jobs)}.")
+
+    @admin.action(description="Dismiss the selected failed jobs", permissions=["control"])
+    def dismiss_jobs(self, request: HttpRequest, queryset: JobQuerySet) -> None:
+        messages.success(request, f"Dismissed: {dismiss(queryset)}.")
 
     @admin.action(description="Cancel the selected jobs", permissions=["control"])
     def cancel_jobs(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:

@@ -21,11 +21,17 @@ class Status(models.TextChoices):
 
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
+REFUSALS = (400, 409, 413, 415, 422)
 
 
 class JobQuerySet(OwnedQuerySet["Job"]):
     def unfinished(self) -> Self:
         return self.filter(status__in=UNFINISHED)
+
+    def retryable(self) -> Self:
+        stopped = self.filter(status__in=[Status.FAILED, Status.CANCELLED])
+        refused = self.model.objects.filter(status=Status.FAILED, error__status__in=REFUSALS)
+        return stopped.filter(Q(upload_name="") | ~Q(pk__in=refused))
 
     def runnable(self, now: datetime) -> Self:
         """Queued jobs that are due and have nothing ahead of them in their lane, in turn."""
@@ -101,6 +107,18 @@ class Job(models.Model):
         return f"{self.kind} {str(self.id)[:8]}"
 
     @property
+    def title(self) -> str:
+        """For staff. A log takes `str(job)`, since a file's name may be a person's."""
+        name = TITLES.get(self.kind) or self.kind.partition(".")[2].replace("_", " ").capitalize()
+        return f"{name}: {self.upload_name}" if self.upload_name else name
+
+    @property
+    def is_refused(self) -> bool:
+        """Its file was at fault, so the same file would be refused again."""
+        is_failed_upload = self.status == Status.FAILED and bool(self.upload_name)
+        return is_failed_upload and (self.error or {}).get("status") in REFUSALS
+
+    @property
     def ended(self) -> bool:
         return self.status not in UNFINISHED
 
@@ -115,6 +133,7 @@ class Job(models.Model):
         return read(self) if read and self.reference is not None else self.reference
 
 
+TITLES: dict[str, str] = {}
 RESULT_READERS: dict[str, Callable[[Job], Any]] = {}
 
 

@@ -17,7 +17,7 @@ from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Problem
 from holistic.jobs.ending import end_job, record_finished
-from holistic.jobs.models import Job, Status
+from holistic.jobs.models import Job, JobQuerySet, Status
 from holistic.jobs.registry import Input, JobKind
 from holistic.jobs.uploads import stored
 from holistic.text.sanitize import storable
@@ -113,7 +113,7 @@ def cancel(job: Job) -> Job:
 @transaction.atomic
 def retry(job: Job) -> Job:
     """Queue a failed or cancelled job again, with the same input."""
-    stopped = Job.objects.filter(pk=job.pk, status__in=[Status.FAILED, Status.CANCELLED])
+    stopped = Job.objects.filter(pk=job.pk).retryable()
     now = timezone.now()
     if not stopped.update(
         status=Status.QUEUED,
@@ -124,7 +124,12 @@ def retry(job: Job) -> Job:
         finished_at=None,
         dismissed_at=None,
     ):
-        raise Conflict("Only a failed or cancelled job can be retried.")
+        raise Conflict("Only a failed or cancelled job can be retried, and no refused file.")
     wake(job.queue)
     job.refresh_from_db()
     return job
+
+
+def dismiss(jobs: JobQuerySet) -> int:
+    """Take failed jobs off the operator's page. They can still be retried."""
+    return jobs.filter(status=Status.FAILED, dismissed_at=None).update(dismissed_at=timezone.now())

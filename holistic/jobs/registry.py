@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from holistic.jobs.context import JobContext
-from holistic.jobs.models import RESULT_READERS, Job
+from holistic.jobs.models import RESULT_READERS, TITLES, Job
 from holistic.jobs.streams import Shown
 
 Queue = Literal["default", "chat"]
@@ -31,6 +31,7 @@ KINDS: dict[str, JobKind[Any]] = {}
 def job(
     name: str,
     *,
+    called: str = "",
     queue: Queue = "default",
     result: Callable[[Job], Any] | None = None,
     shown: Callable[[Any], Shown] | None = None,
@@ -39,7 +40,9 @@ def job(
 
     It runs again after a crash, so it writes inside `job_context.writing()`. A handler that makes
     a member's data returns only a reference to it, from which `result(job)` reads the result.
+    Admin shows "routines.import_sleep" as "Import sleep", unless it is `called` something else.
     """
+    TITLES[name] = called
     if result:
         RESULT_READERS[name] = result
 

@@ -30,6 +30,8 @@ def export_member(*, member: Member, now: datetime) -> Iterator[str]:
         "user_id": member.user_id,
         "name": member.name,
         "timezone": member.timezone,
+        "country": member.country,
+        "is_active": member.is_active,
         "created_at": member.created_at,
         "exported_at": now,
     }

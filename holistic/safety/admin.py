@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -13,6 +13,7 @@ from holistic.safety.models import Helplines, Referral, ReferralCount, Wording
 from holistic.safety.referrals import SOURCE
 from holistic.safety.shipped import load_shipped
 from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
+from holistic.staff.reach import RULES
 
 
 class ShippedAdmin(EditAdmin):
@@ -51,6 +52,10 @@ class WordingAdmin(ShippedAdmin):
     fields = [field.name for field in Wording._meta.fields if field.editable and field.name != "id"]
     list_display = ["language", "unsure", "is_edited"]
     ordering = ["language"]
+
+
+# These count every member, so they are for those who reach every member.
+RULES[ReferralCount] = lambda request: Q(pk=None)
 
 
 @admin.register(ReferralCount)

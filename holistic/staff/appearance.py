@@ -12,6 +12,12 @@ APPEARANCE: dict[str, Any] = {
     "SCRIPTS": ["/static/holistic/repeated_forms.js"],
     "DASHBOARD_CALLBACK": "holistic.staff.home.home_page",
     "SIDEBAR": {"navigation": "holistic.staff.sidebar.navigation", "show_all_applications": True},
+    "ACCOUNT": {
+        "navigation": [
+            {"title": "Change password", "link": "/admin/password_change/"},
+            {"title": "Second factor", "link": "/admin/second-factor/"},
+        ]
+    },
     "COLORS": {
         "primary": {
             "50": "#f0fdfa",

@@ -1,14 +1,18 @@
-"""The home page: whatever the apps say needs attention."""
+"""Home, for whatever needs a coach, and Operations, for whatever needs an operator."""
 
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from holistic.llm.work import models_in_use
-from holistic.staff.panels import HOME
+from holistic.staff.panels import HOME, OPERATIONS
+from holistic.staff.views import staff_page
 
 
 def home_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
-    panels = HOME.render(request, now=timezone.now())
-    return context | {"title": "Home", "panels": panels, "model": ", ".join(models_in_use())}
+    return context | {"title": "Home", "panels": HOME.render(request, now=timezone.now())}
+
+
+def operations_page(request: HttpRequest) -> HttpResponse:
+    panels = OPERATIONS.render(request, now=timezone.now())
+    return staff_page(request, "staff/panels.html", "Operations", {"panels": panels})

@@ -37,7 +37,8 @@ SECTIONS = {
         _list("Verdicts", "gavel", "formulas", "verdict"),
         _list("Labelling queue", "label", "formulas", "reading"),
     ],
-    "Operations": [
+    "Administration": [
+        Link("Operations", "monitoring", "admin:operations", "jobs.view_job"),
         _list("Jobs", "manufacturing", "jobs", "job"),
         _list("Helplines", "call", "safety", "helplines"),
         _list("Crisis replies", "support", "safety", "wording"),

@@ -8,17 +8,22 @@ from django.apps import apps
 from django.contrib.admin import ModelAdmin
 from django.core.exceptions import ValidationError
 from django.db.models import Model
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
-from django.urls import URLPattern
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.urls import URLPattern, path
 from django.utils.text import capfirst
+from django.views.decorators.cache import never_cache
 from unfold.sites import UnfoldAdminSite
 
 from holistic.accounts.models import Member
 from holistic.accounts.practice_members import practice_id, practice_members
+from holistic.accounts.second_factor import awaits_code
 from holistic.staff.access_log import log_shown, note_shown
+from holistic.staff.home import operations_page
 from holistic.staff.panels import SITE_URLS
 from holistic.staff.reach import in_caseload, member_path
 from holistic.staff.scoped_admin import Scoped
+from holistic.staff.second_factor_pages import ask_for_code, own_second_factor
+from holistic.staff.views import staff_path
 
 
 class StaffSite(UnfoldAdminSite):
@@ -30,7 +35,20 @@ class StaffSite(UnfoldAdminSite):
         super().register(model_or_iterable, scoped, **options)
 
     def extra_urls(self) -> list[URLPattern]:
-        return SITE_URLS
+        own = self.admin_view(own_second_factor)
+        return [
+            staff_path("operations/", operations_page, name="operations", get=["jobs.view_job"]),
+            path("second-factor/", own, name="second_factor"),
+            *SITE_URLS,
+        ]
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return super().has_permission(request) and not awaits_code(request)
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if super().has_permission(request) and awaits_code(request):
+            return never_cache(ask_for_code)(request)
+        return super().login(request, extra_context)
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         return super().admin_view(self._gated(view), cacheable)
@@ -71,11 +89,11 @@ def _admit(request: HttpRequest, model: type[Model], pk: object, *, is_logged: b
     except (ValueError, ValidationError):
         return  # The view refuses it in its own way.
     mine = in_caseload(request, row)
-    if path := member_path(model):
+    if to_member := member_path(model):
         others = Member.objects.filter(practice_members()).exclude(
             user_id=practice_id(request.user.pk)
         )
-        mine = mine.exclude(**{f"{path}__in": others})
+        mine = mine.exclude(**{f"{to_member}__in": others})
     if mine is not row and not mine.exists():
         raise Http404
     if is_logged:

@@ -19,7 +19,7 @@ from holistic.staff.panels import MEMBER
 from holistic.staff.stale_forms import Merging
 from holistic.staff.views import staff_path, submitted
 from memory.facts.editing import correct_fact, forget_fact, store_fact
-from memory.models.facts import CATEGORIES, Fact
+from memory.models.facts import EXPLAINED_CATEGORIES, Fact
 
 SHOWN = 20
 
@@ -52,7 +52,7 @@ def facts(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any]
     )
     page = paged(request, rows, name="facts", size=SHOWN)
     shown = [(fact, CorrectionForm(fact)) for fact in page.rows]
-    return {"page": page, "shown": shown, "categories": CATEGORIES}
+    return {"page": page, "shown": shown, "categories": EXPLAINED_CATEGORIES}
 
 
 def _store(request: HttpRequest, member_id: int) -> JsonResponse:

@@ -14,6 +14,7 @@ from holistic.staff.pages import EditAdmin
 from memory.admin import fact_panel
 from memory.facts.editing import correct_fact, forget_fact, store_fact
 from memory.models import Fact
+from memory.models.facts import EXPLAINED_CATEGORIES
 
 
 def _write(fact: Fact) -> Fact:
@@ -24,6 +25,11 @@ def _write(fact: Fact) -> Fact:
 
 
 class FactForm(forms.ModelForm[Fact]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if isinstance(category := self.fields.get("category"), forms.ChoiceField):
+            category.choices, category.help_text = [("", "Choose"), *EXPLAINED_CATEGORIES], ""
+
     def clean(self) -> None:
         """Try the change and undo it, so that a refusal shows on the form."""
         super().clean()

@@ -37,7 +37,7 @@ def request_selfie(action: SelfieAction, *, turn: Turn, character: Character, ac
     )
 
 
-@job("memory.selfie")
+@job("memory.selfie", called="Draw a selfie")
 def draw_selfie(job_context: JobContext, request: SelfieRequest) -> dict[str, Any]:
     picture = draw(request.prompt)
     with job_context.writing():

@@ -49,7 +49,7 @@ def _result_of(turn_job: Job) -> Any:
     return result and result | {"changes": changes_in(result["tool_calls"])}
 
 
-@job("memory.chat", queue="chat", result=_result_of, shown=shown_of)
+@job("memory.chat", called="Answer a chat message", queue="chat", result=_result_of, shown=shown_of)
 def take_turn(job_context: JobContext, request: TurnRequest) -> dict[str, Any]:
     """The turn has its job's id, which is how a retry finds what was already done."""
     turn = Turn.objects.filter(pk=job_context.job.pk).first() or _begin(job_context, request)

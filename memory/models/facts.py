@@ -13,6 +13,14 @@ MAX_VALUE = 1_000
 
 Category = Literal["identity", "preference", "relationship", "context", "constraint"]
 CATEGORIES: tuple[str, ...] = get_args(Category)
+MEANINGS = {
+    "identity": "who they are, such as their age, job or home",
+    "preference": "a like or dislike, which steers suggestions",
+    "relationship": "a person or pet in their life",
+    "context": "a goal, a plan or something going on",
+    "constraint": "an allergy, injury, illness or diet, which binds plans",
+}
+EXPLAINED_CATEGORIES = [(name, f"{name.capitalize()}: {MEANINGS[name]}") for name in CATEGORIES]
 
 
 def key_match(key: str) -> str:

@@ -20,20 +20,21 @@ from django.db.models import (
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 
-from holistic.accounts.practice_members import real_members
+from holistic.accounts.models import Member
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME
+from holistic.staff.reach import reachable
 from holistic.staff.views import searched
 from routines.models import Plan, TimeBlock, Trip
 
 SHOWN = 6
 
 
-def members_today(now: datetime) -> QuerySet[Any]:
+def members_today(among: QuerySet[Member], now: datetime) -> QuerySet[Any]:
     """Each member with `today`, which is yesterday's date while that plan runs, and `planned`."""
     zones: dict[date, list[str]] = defaultdict(list)
     away = Trip.objects.filter(member=OuterRef("pk"), start__lte=now, end__gt=now)
-    members: QuerySet[Any] = real_members().annotate(
+    members: QuerySet[Any] = among.annotate(
         zone_now=Coalesce(Subquery(away.values("timezone")[:1]), "timezone")
     )
     for name in members.values_list("zone_now", flat=True).distinct():
@@ -60,7 +61,10 @@ def members_today(now: datetime) -> QuerySet[Any]:
 
 @HOME.add("routines/panels/members.html", permission="routines.view_plan", order=5)
 def days(request: HttpRequest, now: datetime) -> dict[str, Any]:
-    everyone, words = members_today(now), searched(request)
+    everyone, words = (
+        members_today(reachable(request, Member.objects.filter(is_active=True)), now),
+        searched(request),
+    )
     found = everyone.filter(Q(name__icontains=words) | Q(user_id__icontains=words))
     page = paged(request, found, name="members", size=SHOWN)
     return {

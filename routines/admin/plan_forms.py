@@ -7,6 +7,7 @@ from uuid import uuid4
 from django import forms
 from unfold import widgets
 
+from holistic.accounts.caseloads import PAUSED
 from holistic.errors import Invalid, Problem
 from routines.admin.plan_form_fields import choice_field, send_next_time, validated
 from routines.common.choices import Readiness, choices
@@ -53,6 +54,8 @@ class NewPlanForm(forms.ModelForm[Plan]):
                 "readiness_mode": data["readiness"] or None,
             }
             self.order = validated(self, PlanOrder, order)
+            if not data["member"].is_active:
+                raise forms.ValidationError({"member": PAUSED})
             last = data["date"] + timedelta(days=data["days"] - 1)
             if (
                 data["member"].plans.filter(date__range=(data["date"], last)).count()

@@ -52,7 +52,7 @@ def request_proposals(member: Member, standings: list[Standing]) -> None:
         enqueue(propose, ProposalRequest(), actor=SYSTEM, member=member, lane=lane, delay=DELAY)
 
 
-@job(PURPOSE)
+@job(PURPOSE, called="Propose a constraint's limits")
 def propose(job_context: JobContext, request: ProposalRequest) -> dict[str, int]:
     member, proposed = job_context.member, 0
     for asked in _waiting(standings_in(member.facts.all()))[:MOST_IN_A_JOB]:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.caseloads import refuse_if_paused
 from holistic.accounts.members import ensure_member, update_member
 from holistic.accounts.models import Member
 from holistic.errors import Conflict, Invalid, as_invalid
@@ -37,8 +38,9 @@ def _result(job: Job) -> dict[str, Any] | None:
     return plans_made(job) if job.status == Status.SUCCEEDED else None
 
 
-@job(GENERATE, result=_result)
+@job(GENERATE, called="Plan days", result=_result)
 def generate_job(job_context: JobContext, planned: PlanJob) -> dict[str, Any]:
+    refuse_if_paused(job_context.member)
     refresh_before_planning(job_context)
     return generate(job_context, planned, timezone.now)
 
@@ -110,6 +112,7 @@ def _calls_model(member: Member, planned: PlanJob) -> bool:
 
 
 def _enqueue(actor: Actor, member: Member, planned: PlanJob) -> Job:
+    refuse_if_paused(member)
     if (refusal := past_quota(actor)) and _calls_model(member, planned):
         raise refusal
     return enqueue(

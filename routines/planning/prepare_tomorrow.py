@@ -1,10 +1,12 @@
 """Preparing the next day for members who opted in."""
 
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from django.db import transaction
 
 from holistic.accounts.actors import SYSTEM
+from holistic.errors import Conflict
 from holistic.jobs.periodic import periodic
 from routines.models import Plan, Profile
 from routines.planning.jobs import request_plan
@@ -17,10 +19,12 @@ AHEAD = timedelta(hours=12)
 
 @periodic("routines.prepare_tomorrow", minutes=15)
 def prepare_tomorrow(now: datetime) -> None:
-    for profile in Profile.objects.filter(prepare_tomorrow=True).select_related("member"):
+    wanting = Profile.objects.filter(prepare_tomorrow=True, member__is_active=True)
+    for profile in wanting.select_related("member"):
         day = _day_due(profile, now)
         if day and day != profile.prepared_for:
-            _prepare(profile, day, now)
+            with suppress(Conflict):  # They were paused a moment ago.
+                _prepare(profile, day, now)
 
 
 def _day_due(profile: Profile, now: datetime) -> date | None:

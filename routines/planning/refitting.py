@@ -67,7 +67,7 @@ def version_of(plan: Plan | None) -> object:
     return plan and (plan.revision, plan.updated_at)
 
 
-@job("routines.refit")
+@job("routines.refit", called="Refit plans")
 def refit_job(job_context: JobContext, request: Refit) -> dict[str, int]:
     changed = refit_plans(job_context.member, request.reasons, timezone.now(), job_context.writing)
     return {"plans": changed}

@@ -109,7 +109,7 @@ def request_recheck(*, actor: Actor) -> None:
         enqueue(recheck_everyone, Recheck(), actor=actor, lane="routines:recheck")
 
 
-@job("routines.recheck_member")
+@job("routines.recheck_member", called="Check plans against constraints")
 def recheck_member(job_context: JobContext, request: Recheck) -> dict[str, int]:
     return {"plans": _recheck_in_batches(job_context, job_context.member)}
 

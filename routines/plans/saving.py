@@ -12,6 +12,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.caseloads import refuse_if_paused
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.errors import NotFound, StaleRevision
@@ -82,6 +83,8 @@ def store_plan(
     if state.archetype is None:
         state = state.model_copy(update={"archetype": archetype_for(member).name})
     plan = lock_day(member, day)
+    if plan is None:
+        refuse_if_paused(member)
     old = plan_state(plan) if plan else None
     plan = plan or Plan(id=plan_id(member, day), member=member, date=day)
     if old:

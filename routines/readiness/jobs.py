@@ -24,7 +24,7 @@ class Assess(BaseModel):
     """The job reads whatever is new, so it carries no one's words."""
 
 
-@job("routines.assess")
+@job("routines.assess", called="Judge notes for readiness")
 def assess_job(job_context: JobContext, request: Assess) -> dict[str, int]:
     assess(job_context.member, timezone.now(), writing=job_context.writing, check=job_context.check)
     return {"assessments": job_context.member.assessments.count()}

@@ -49,6 +49,11 @@ class Migration(migrations.Migration):
                 verbose_name="active",
             ),
         ),
+        migrations.AddField(
+            model_name="member",
+            name="resumed_at",
+            field=models.DateTimeField(blank=True, editable=False, null=True),
+        ),
         migrations.CreateModel(
             name="Coaching",
             fields=[

@@ -59,11 +59,15 @@ def commitments(request: HttpRequest, member: Member, now: datetime) -> dict[str
     }
 
 
+def add_from(form: CommitmentForm, member: Member) -> Commitment:
+    with faults_by_words():
+        new = NewCommitment(**_as_fields(form.merged()))
+        return add_commitment(member=member, new=new, now=timezone.now())
+
+
 @posts_to("commitments/", "commitment_new", "add_commitment")
 def add(request: HttpRequest, member: Member) -> str:
-    with faults_by_words():
-        new = NewCommitment(**_as_fields(CommitmentForm(request.POST).merged()))
-        added = add_commitment(member=member, new=new, now=timezone.now())
+    added = add_from(CommitmentForm(request.POST), member)
     return f"Added “{added}”: {schedule_in_words(added)}."
 
 

@@ -1,5 +1,6 @@
 // When a file is chosen in an input with `data-preview`, shows its first rows in the form's
-// `data-columns`, with the lists for saying which column is which.
+// `data-columns`, with the lists for saying which column is which. A form with
+// `data-previews-itself` sends its other fields too, and again whenever one of them changes.
 
 import { Refusal, post } from "./requests.js";
 
@@ -18,28 +19,40 @@ async function opening(file) {
   return file.slice(0, bytes.lastIndexOf(10) + 1 || ENOUGH_BYTES);
 }
 
-async function show(input) {
+let latest = 0;
+
+async function show(input, { isNewFile }) {
+  const turn = ++latest;
   const [file] = input.files;
   const box = input.form.querySelector("[data-columns]");
-  box.replaceChildren();
+  if (isNewFile) box.replaceChildren();
   if (!file || /\.(zip|xml)$/i.test(file.name)) return;
   const part = await opening(file);
   if (part.size > LARGEST_WHOLE_BYTES) {
     box.append(notice("The file is too large to show its first rows."));
     return;
   }
-  const data = new FormData();
-  data.append("file", part, file.name);
+  const isWhole = input.form.matches("[data-previews-itself]");
+  const data = new FormData(isWhole ? input.form : undefined);
+  if (!isWhole) data.append("file", part, file.name);
   try {
     const fragment = await post(input.dataset.preview, data);
-    if (input.files[0] === file) box.innerHTML = fragment;
+    if (turn !== latest || input.files[0] !== file) return;
+    const focused = box.contains(document.activeElement) && document.activeElement.name;
+    box.innerHTML = fragment;
+    if (focused) input.form.elements[focused].focus();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (input.files[0] === file) box.append(notice(error.problem.errors?.file ?? error.message));
   }
 }
 
-document.addEventListener("change", ({ target }) => target.matches("[data-preview]") && show(target), {
-  capture: true,
-});
+function changed({ target }) {
+  if (target.matches("[data-preview]")) show(target, { isNewFile: true });
+  else if (target.form?.matches("[data-previews-itself]")) {
+    show(target.form.querySelector("[data-preview]"), { isNewFile: false });
+  }
+}
+
+document.addEventListener("change", changed, { capture: true });
 document.addEventListener("reset", ({ target }) => target.querySelector("[data-columns]")?.replaceChildren());

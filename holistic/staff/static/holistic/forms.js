@@ -1,5 +1,6 @@
 // Sends each <form data-live> without leaving the page, so a refusal keeps what was typed or chosen.
-// The answer may name a `job` to follow and a `message` to show. Then the panels are drawn again.
+// The answer may name a `job` to follow and a `message` to show. Then the panels are drawn again,
+// unless it names the `next` page. A panel with `data-follow` is drawn again when that job ends.
 
 import { Refusal, followJob, get, post } from "./requests.js";
 
@@ -58,9 +59,13 @@ async function send(form, data) {
   form.append(progress);
   try {
     const answer = await post(form.getAttribute("action"), data);
+    if (answer.next) return location.assign(answer.next);
     if (answer.job) {
       await followJob(answer.job, ({ progress: { done, total } }) => {
         if (done) Object.assign(progress, { max: total, value: done });
+      }).catch((error) => {
+        if (!form.dataset.failure || !(error instanceof Refusal)) throw error;
+        throw new Refusal({ detail: `${form.dataset.failure} ${error.message}` });
       });
     }
     for (const option of form.querySelectorAll("[data-sticky] option")) {
@@ -97,6 +102,12 @@ document.addEventListener("submit", async (event) => {
     setBusy(false);
   }
 });
+
+for (const panel of document.querySelectorAll("[data-follow]")) {
+  // The panel itself says whether the job failed.
+  const ended = followJob(panel.dataset.follow).catch(() => {});
+  ended.then(() => redraw(panel));
+}
 
 document.addEventListener("keydown", (event) => {
   const sends = event.key === "Enter" && !event.shiftKey && !event.isComposing;
