@@ -1,4 +1,4 @@
-"""A staff user's second factor: an authenticator app, with recovery codes. django-otp checks both."""
+"""A staff user's second factor, through django-otp: an authenticator app, and recovery codes."""
 
 import django_otp
 from django.db import transaction
