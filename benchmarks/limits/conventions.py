@@ -69,6 +69,11 @@ def to_do(text: str, member: str = ADA) -> Request:
     return post(f"{member}/tools/task_action", action="create", task_text=text)
 
 
+def roster(rows: int, padding: int = 0) -> Request:
+    blank = (" " * 9_999 + "\n") * (padding // 10_000)
+    return upload("/api/users/import", "roster.csv", "id\n" + each(rows, "r#\n") + blank)
+
+
 TRIALS = [
     Trial("A body, files aside", 2, lambda n: raw("{}".ljust(n * MB))),
     Trial("A body with a seed or an agenda", 8, lambda n: padded("/api/seeds/check", n, seed=SEED)),
@@ -90,6 +95,10 @@ TRIALS = [
     Trial("A request's headers", 256, headers, under=255, over=768),
     Trial("A member's id", 200, lambda n: patch(f"/api/user/{'x' * n}")),
     Trial("A member's name", 200, lambda n: patch(ADA, name="x" * n)),
+    Trial("A member's tags", 50, lambda n: patch(ADA, tags=each(n, "t#", " ").split())),
+    Trial("A tag", 50, lambda n: patch(ADA, tags=["x" * n])),
+    Trial("Rows in a roster", 10_000, roster, tried="`--all`"),
+    Trial("A roster file", 4, lambda n: roster(1, padding=n * MB - 100), over=12),
     Trial("A chat message", 20_000, lambda n: post(f"{ADA}/chat", message="x" * n)),
     Trial("A file in chat", 25, picture, over=100),
     Trial("Messages in an import", 5_000, messages),

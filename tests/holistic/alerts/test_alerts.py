@@ -139,3 +139,25 @@ def test_an_email_that_failed_is_sent_later(email, ada, monkeypatch):
     queue_email(timezone.now())
     run_jobs()
     assert len(mail.outbox) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "counted", "told_to_ask"),
+    [
+        ({}, {"own"}, set()),
+        ({"is_active": False}, {"other"}, set()),
+        ({"is_staff": False}, {"other"}, set()),
+        ({"email": ""}, set(), {"other"}),
+    ],
+)
+def test_an_email_goes_to_those_who_reach_the_member(settings, ada, change, counted, told_to_ask):
+    settings.EMAIL_HOST = "mail.example.org"
+    ada.coaches.add(staff("own", "Coach"))
+    staff("other", "Coach")
+    User.objects.filter(username="own").update(**change)
+    raise_alert(member=ada, kind=Kind.CRISIS, key="k", summary="s", gravity=Gravity.URGENT)
+    run_jobs()
+    bodies = {sent.to[0].partition("@")[0]: sent.body for sent in mail.outbox}
+    assert {name for name, body in bodies.items() if "Crisis: 1" in body} == counted
+    assert {name for name, body in bodies.items() if "tell a Lead" in body} == told_to_ask
+    assert set(bodies) == counted | told_to_ask

@@ -9,8 +9,12 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.template.response import SimpleTemplateResponse
 from django.test import Client
+from django.utils import timezone
 
-from formulas.models import Dataset
+from formulas.models import Dataset, Document, Verdict
+from holistic.accounts.models import Member
+from holistic.privacy.declarations import all_personal_data
+from holistic.privacy.erasure import erase_member
 from tests.support.admin_pages import MARKUP, Samples, all_views, load_demo, own_models, staff
 
 # Written apart from holistic/staff/roles.py, by app or by model.
@@ -44,11 +48,16 @@ ONLY = {
     "formulas_dataset_import": {"Analyst"},
     # The sample is a chat's job.
     "job_retry": {"Coach"},
+    "job_dismiss": {"Coach"},
+    "member_new": {"Coach"},
+    "member_import": {"Coach"},
 }
 COMPUTES_ONLY = {"formulas_seedversion_try"}
 # A job of an app that a role can't read looks to them like one that doesn't exist.
 HIDDEN = {("Analyst", name) for name in ("jobs_job_change", "jobs_job_history", "job_status")}
+OWN_PAGES = {"index", "operations"}
 REFUSALS = {403, 404, 405}
+RANDOM = re.compile(r"[A-Za-z0-9]{64}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 pytestmark = pytest.mark.django_db
@@ -72,6 +81,13 @@ def undrawn(monkeypatch):
     """Drawing is most of a page's cost, and says nothing about who may have it."""
     monkeypatch.setattr(SimpleTemplateResponse, "rendered_content", "")
     monkeypatch.setattr(admin.site, "each_context", lambda request: {})
+
+
+@pytest.fixture(autouse=True)
+def _no_menus(monkeypatch):
+    """They are the same on every page, hold no rows, and take a good part of its time."""
+    monkeypatch.setattr(admin.site, "get_sidebar_list", lambda request: [])
+    monkeypatch.setattr(admin.site, "_build_app_dict", lambda request, label=None: {})
 
 
 @pytest.fixture(autouse=True)
@@ -157,6 +173,49 @@ def test_each_role_reads_and_writes_only_its_own(samples, admin_user, undrawn):
     assert faults == []
 
 
+def test_another_members_coach_finds_nothing_of_them(samples, time_machine):
+    """Not a word, a count or a choice: each answer is what it would be if they were erased."""
+    time_machine.move_to(timezone.now(), tick=False)
+    ada, ben, theirs = samples.member, Member.objects.get(user_id="demo-ben"), staff("Viewer")
+    for table in all_personal_data():
+        samples.of(table.model)
+    for member in (ada, ben):
+        member.coaches.set([theirs])
+    # In a dataset that staff uploaded, they are subjects.
+    uploaded = Document.objects.filter(dataset__member=None)
+    for member, subject in zip(
+        (ada, ben), sorted({each.subject for each in uploaded}), strict=False
+    ):
+        uploaded.filter(subject=subject).update(subject=member.user_id)
+        Verdict.stored.filter(subject=subject).update(subject=member.user_id)
+    coach, lead = client_of(staff("Coach")), client_of(staff("Lead"))
+    asked = [
+        (method, samples.address(view))
+        for view in all_views()
+        if view.name not in {"login", "logout"}
+        for method in (["GET", "POST"] if view.parameters else ["GET"])
+    ]
+    choices = "/admin/autocomplete/?app_label=routines&model_name=plan&field_name=member"
+    searches = ["/admin/", "/admin/accounts/member/", "/admin/formulas/verdict/"]
+    probes = [("GET", choices), *(("GET", f"{each}?q=ada") for each in searches)]
+
+    def answers(client, requests):
+        found = {}
+        for method, address in requests:
+            response, wrote = attempt(client, method, address, {"post": "yes"})
+            text = RANDOM.sub("", response.getvalue().decode())
+            found[method, address] = (response.status_code, wrote, text)
+        return found
+
+    before, leads = answers(coach, asked + probes), answers(lead, probes)
+    erase_member(member=ada)
+    after = answers(coach, asked + probes)
+    assert [request for request in before if before[request] != after[request]] == []
+    assert [request for request, (*_, text) in before.items() if "demo-ada" in text] == []
+    assert [r for r, answer in answers(lead, probes).items() if answer == leads[r]] == []
+    assert sum(status == 200 for status, *_ in before.values()) > 60
+
+
 def test_no_list_action_writes_for_a_role_that_may_not(samples, admin_user, rf, undrawn):
     request = rf.get("/")
     request.user = admin_user
@@ -175,7 +234,7 @@ def test_no_list_action_writes_for_a_role_that_may_not(samples, admin_user, rf, 
 def test_a_viewer_gets_every_page_that_they_may_read_with_markup_as_text(samples):
     viewer = client_of(staff("Viewer"))
     for view in all_views():
-        if view.name == "index" or (view.model and not view.name.endswith(("list", "_history"))):
+        if view.name in OWN_PAGES or (view.model and not view.name.endswith(("list", "_history"))):
             response = viewer.get(samples.address(view))
             assert response.status_code < 500
             if response.status_code == 200 and "html" in response["Content-Type"]:
@@ -198,7 +257,7 @@ def test_pages_make_the_same_queries_at_3_rows_and_at_50(samples, admin_client):
         return len(queries), response
 
     samples.multiply(2)
-    few = {view: visit(view) for view in views if view.model or view.name == "index"}
+    few = {view: visit(view) for view in views if view.model or view.name in OWN_PAGES}
     samples.multiply(47)
     faults = []
     for view, (queries, response) in few.items():

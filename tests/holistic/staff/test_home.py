@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -11,7 +12,7 @@ from formulas import demo
 from formulas.models import Run
 from formulas.runs.execution import execute
 from holistic.accounts.models import Member, User
-from holistic.accounts.practice_members import ensure_practice_member
+from holistic.accounts.practice_members import ensure_practice_member, real_members
 from holistic.jobs.models import Job
 from holistic.llm.models import ModelCall
 from holistic.staff.charts import Chart
@@ -41,7 +42,7 @@ def test_today_is_each_members_own(ada, bob):
         plan = Plan.objects.create(member=member, date=eve)
         ends_at = now + timedelta(hours=hours_left)
         plan.blocks.create(block_order=1, starts_at=now - timedelta(hours=9), ends_at=ends_at)
-    assert list(members_today(now).values_list("user_id", "today", "planned")) == [
+    assert list(members_today(real_members(), now).values_list("user_id", "today", "planned")) == [
         ("ada", date(2027, 1, 12), False),
         ("bob", eve, True),
         ("nurse", eve, True),
@@ -70,13 +71,37 @@ def test_a_role_sees_and_retries_the_failed_jobs_of_its_apps(role, sees, retries
     client.force_login(staff(role))
     failed = {"status": "failed", "queue": "default", "input": {}, "requested_by": {}}
     jobs = [Job.objects.create(kind=kind, **failed) for kind in ("memory.chat", "formulas.run")]
-    page = client.get("/admin/").text
-    assert {job.kind for job in jobs if job.kind in page} == sees
+    page = client.get("/admin/operations/").text
+    assert {job.kind for job in jobs if job.title in page} == sees
     addresses = {job.kind: reverse("admin:job_retry", args=[job.pk]) for job in jobs}
     assert {kind for kind, address in addresses.items() if address in page} == retries
     for address in addresses.values():
         client.post(address)
     assert {job.kind for job in Job.objects.filter(status="queued")} == retries
+
+
+def test_a_failed_job_is_named_retried_or_dismissed_and_a_refused_file_is_not_one(admin_client):
+    failed = {"status": "failed", "queue": "default", "input": {}, "requested_by": {}}
+    crashed, refused = (
+        Job.objects.create(kind="routines.import_sleep", upload_name=name, error=error, **failed)
+        for name, error in [("a.csv", {"status": 500}), ("b.csv", {"status": 400})]
+    )
+
+    def listed():
+        return re.findall(r"Import sleep: \w.csv", admin_client.get("/admin/operations/").text)
+
+    assert listed() == ["Import sleep: a.csv"]
+    assert "Import sleep" not in admin_client.get("/admin/").text
+    assert admin_client.post(reverse("admin:job_retry", args=[refused.pk])).status_code == 409
+    admin_client.post(reverse("admin:job_dismiss", args=[crashed.pk]))
+    assert listed() == []
+    answer = admin_client.post(reverse("admin:job_retry", args=[crashed.pk])).json()
+    crashed.refresh_from_db()
+    assert (answer["job"], crashed.status, crashed.dismissed_at) == (
+        str(crashed.pk),
+        "queued",
+        None,
+    )
 
 
 def test_a_later_run_replaces_undecided_verdicts(admin_client):
@@ -99,7 +124,7 @@ def test_calls_and_tokens_are_added_up_by_day(admin_client):
             seconds=1,
             created_at=now - timedelta(days_ago),
         )
-    usage = panel(admin_client.get("/admin/"), "staff/usage.html")
+    usage = panel(admin_client.get("/admin/operations/"), "staff/usage.html")
     assert list(usage["calls"].values.values()) == [[1, 0], *[[0, 0]] * 12, [2, 1]]
     assert list(usage["tokens"].values.values()) == [[100, 7], *[[0, 0]] * 12, [300, 21]]
 
@@ -129,4 +154,5 @@ def test_a_new_staff_user_gets_a_role_on_the_first_form(admin_client):
     admin_client.post(reverse("admin:accounts_user_add"), form | role)
     kim = User.objects.get(username="kim")
     assert kim.is_staff
+    assert ">Coach</td>" in admin_client.get(reverse("admin:accounts_user_changelist")).text
     assert kim.has_perm("routines.change_plan")
