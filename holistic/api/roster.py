@@ -8,7 +8,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.accounts.jobs import queue_roster
+from holistic.accounts.jobs import import_roster, queue_roster
 from holistic.accounts.models import MemberQuerySet
 from holistic.accounts.practice_members import real_members
 from holistic.accounts.roster import MAX_FILE_BYTES
@@ -61,7 +61,7 @@ class RosterImportView(ApiView):
 
     @job_route(
         upload_body(**RosterUpload.model_json_schema()["properties"]),
-        job_with("RosterImportJob", RosterImported),
+        job_with("RosterImportJob", RosterImported, kind=import_roster),
         tags=["members"],
     )
     def post(self, request: Request) -> Response:
