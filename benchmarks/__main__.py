@@ -31,6 +31,8 @@ WITHOUT_DATA = {
     "load": "Queues, neighbours and memory under load",
     "scale": "Reads, against the number of members",
     "faults": "Jobs, while workers and the database are killed",
+    "event_faults": "Events and their deliveries, while the server is killed",
+    "streaming": "A reply's first sentence, against the model's own time",
     "limits": "Each limit, just under and far over",
     "api_fuzz": "Valid and invalid requests to every route",
     "backups": "The manual's backup, restore and move",

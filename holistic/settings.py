@@ -147,6 +147,7 @@ except (TypeError, ValueError):
 HOLISTIC_CATALOG_FALLBACK = _switch("HOLISTIC_CATALOG_FALLBACK")
 
 HOLISTIC_ALLOW_PRIVATE_URLS = _switch("HOLISTIC_ALLOW_PRIVATE_URLS")
+HOLISTIC_METRICS_TOKEN = env.str("HOLISTIC_METRICS_TOKEN", "").strip()
 HOLISTIC_PUBLIC_URL = env.str("HOLISTIC_PUBLIC_URL", "").rstrip("/")
 EMAIL_HOST = env.str("EMAIL_HOST", "")
 EMAIL_PORT = _count("EMAIL_PORT", 25)
@@ -224,6 +225,7 @@ INSTALLED_APPS = [
     "holistic",
     "holistic.accounts",
     "holistic.events",
+    "holistic.metrics",
     "holistic.jobs",
     "holistic.llm",
     "holistic.api",

@@ -3,14 +3,17 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from holistic.api import problems
+from holistic.metrics.views import metrics
 from holistic.web.health import healthz
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),
+    path("metrics", metrics),
     path("admin/", admin.site.urls),
     path("api/", include("holistic.api.urls")),
     path("api/", include("holistic.alerts.urls")),
+    path("api/", include("holistic.events.urls")),
     path("api/", include("holistic.safety.urls")),
     path("api/", include("holistic.inbox.urls")),
     path("api/", include("routines.urls")),

@@ -8,6 +8,7 @@ import routines.planning.clash_alerts
 import routines.planning.jobs
 import routines.planning.prepare_tomorrow
 import routines.planning.refitting
+import routines.plans.plan_events
 import routines.plans.recheck_constraints
 import routines.readiness.jobs
 import routines.sleep.jobs  # noqa: F401

@@ -77,6 +77,7 @@ class RealValues:
             "trips": self.first("/api/user/demo-chen/trips")["id"],
             "user": "demo-ada",
             "versions": 1,
+            "webhooks": self.made("/api/webhooks", url=self.url, events=["task.due"])["id"],
         }
         self.fields: dict[str, Any] = {
             **HOURS,

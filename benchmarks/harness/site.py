@@ -19,6 +19,8 @@ class Page:
 
 
 class Site(ThreadingHTTPServer):
+    request_queue_size = 128
+
     def __init__(self, tls: ssl.SSLContext | None = None) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         if tls:
@@ -26,6 +28,7 @@ class Site(ThreadingHTTPServer):
         self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
         self.pages: dict[str, Page] = {}
         self.asked: list[Message] = []
+        self.posted: list[tuple[str, Message, bytes]] = []
         self.closing = threading.Event()
 
     def __enter__(self) -> Self:
@@ -55,7 +58,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"" if is_known else page.body)
 
     def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
+        length = int(self.headers["Content-Length"])
+        if len(body := self.rfile.read(length)) == length:
+            self.server.posted.append((self.path, self.headers, body))
         self.do_GET()
 
     def log_message(self, *parts: Any) -> None:

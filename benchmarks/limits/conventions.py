@@ -99,6 +99,12 @@ TRIALS = [
     Trial("A tag", 50, lambda n: patch(ADA, tags=["x" * n])),
     Trial("Rows in a roster", 10_000, roster, tried="`--all`"),
     Trial("A roster file", 4, lambda n: roster(1, padding=n * MB - 100), over=12),
+    Trial(
+        "Webhooks",
+        20,
+        lambda n: post("/api/webhooks", url=f"https://app.invalid/{n}", is_active=False),
+        fills=True,
+    ),
     Trial("A chat message", 20_000, lambda n: post(f"{ADA}/chat", message="x" * n)),
     Trial("A file in chat", 25, picture, over=100),
     Trial("Messages in an import", 5_000, messages),

@@ -1,4 +1,5 @@
 from typing import Self
+from urllib.parse import urlsplit
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
@@ -64,7 +65,7 @@ class Webhook(models.Model):
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     def __str__(self) -> str:
-        return f"Webhook {self.pk}"
+        return f"Webhook {self.pk} to {urlsplit(self.url).hostname}"
 
     def wants(self, event: Event) -> bool:
         is_named = not self.events or event.type in self.events

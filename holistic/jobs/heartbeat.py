@@ -13,6 +13,7 @@ from django.db import connection
 from holistic.errors import Problem
 from holistic.jobs.context import JobContext, JobLost
 from holistic.jobs.models import Status
+from holistic.metrics.counting import save_counts
 
 BEAT_SECONDS = 2.0
 
@@ -53,3 +54,4 @@ def _beat_once(job_context: JobContext, on_stall: Callable[[], None] | None) -> 
         )
         on_stall()
     job_context.update(done=job_context.job.done, total=job_context.job.total)
+    save_counts()

@@ -1,4 +1,4 @@
-"""Work that repeats, as django-q schedules."""
+"""Work that repeats, as django-q schedules or on threads of the supervisor."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -9,6 +9,7 @@ from django_q.models import Schedule
 Chore = Callable[[datetime], None]
 
 _CHORES: dict[str, tuple[Chore, int]] = {}
+CONTINUOUS: dict[str, tuple[Chore, float]] = {}
 _ENTRY = "holistic.jobs.periodic.run_chore"
 
 
@@ -17,6 +18,16 @@ def periodic(name: str, *, minutes: int) -> Callable[[Chore], Chore]:
 
     def declare(chore: Chore) -> Chore:
         _CHORES[name] = (chore, minutes)
+        return chore
+
+    return declare
+
+
+def continuous(name: str, *, seconds: float) -> Callable[[Chore], Chore]:
+    """For light work that can't wait for a free worker. Every machine runs it, on a thread."""
+
+    def declare(chore: Chore) -> Chore:
+        CONTINUOUS[name] = (chore, seconds)
         return chore
 
     return declare

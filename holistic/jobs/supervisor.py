@@ -15,7 +15,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 
-from holistic.jobs.periodic import sync_schedules
+from holistic.jobs.periodic import CONTINUOUS, Chore, sync_schedules
 from holistic.jobs.recovery import sweep
 from holistic.jobs.registry import Queue
 
@@ -80,7 +80,10 @@ class Supervisor:
             signal.signal(signum, self.stop)
         sync_schedules()
         connection.close()
-        threading.Thread(target=self.keep_sweeping, name="sweep", daemon=True).start()
+        for name, chore in {"sweep": (sweep, SWEEP_SECONDS), **CONTINUOUS}.items():
+            threading.Thread(
+                target=self.repeat, args=[name, *chore], name=name, daemon=True
+            ).start()
         try:
             while not self.stopping:
                 self.tend()
@@ -135,11 +138,15 @@ class Supervisor:
         for cluster in self.clusters:
             cluster.kill()
 
-    def keep_sweeping(self) -> None:
+    def repeat(self, name: str, chore: Chore, seconds: float) -> None:
         while not self.stopping:
+            pause = max(seconds, SWEEP_SECONDS)
             try:
-                sweep(timezone.now())
+                chore(timezone.now())
+                pause = seconds
             except DatabaseError as error:
-                logger.warning("The sweep could not use the database: %s", error)
+                logger.warning("The %s thread could not use the database: %s", name, error)
                 connection.close()
-            time.sleep(SWEEP_SECONDS)
+            except Exception:
+                logger.exception("The %s thread hit an error, and goes on", name)
+            time.sleep(pause)

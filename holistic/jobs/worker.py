@@ -8,6 +8,7 @@ from types import FrameType
 
 from holistic.jobs.models import Job
 from holistic.jobs.runner import Interrupted, run_next
+from holistic.metrics.counting import save_counts
 
 SECONDS_TO_OBEY = 60
 
@@ -17,6 +18,7 @@ def work(queue: str) -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     try:
         run_next(Job.objects.filter(queue=queue), on_stall=_time_out)
+        save_counts()
     except Interrupted:
         # The job is back in the queue. A normal exit would wait for its threads' model calls.
         os._exit(1)

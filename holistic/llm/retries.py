@@ -16,6 +16,7 @@ from holistic.jobs.context import current_job
 from holistic.llm.failures import ModelFailure, ProviderError
 from holistic.llm.models import ModelCall
 from holistic.llm.quota import admit_current_job
+from holistic.metrics.counting import count_model_call
 
 BACKOFF_SECONDS = 0.5
 
@@ -47,6 +48,8 @@ def logged(purpose: str, model: str) -> Iterator[ModelCall]:
         raise
     finally:
         call.seconds = round(time.monotonic() - started, 3)
+        tokens = call.input_tokens, call.output_tokens
+        count_model_call(purpose, model, call.outcome, call.seconds, tokens)
         call_sink.get()(call)
 
 

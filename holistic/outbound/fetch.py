@@ -49,7 +49,7 @@ class Answer:
     status: int
     headers: Message
     body: bytes
-    """Empty unless the status is a success."""
+    """Empty unless the status is a success, and `max_bytes` is above zero."""
 
 
 def fetch(
@@ -130,7 +130,8 @@ class _Call:
             method = "GET" if self.body is None else "POST"
             connection.request(method, target.path, self.body, headers)
             with connection.getresponse() as response:
-                body = self._read(response) if response.status // 100 == 2 else b""
+                is_wanted = self.max_bytes and response.status // 100 == 2
+                body = self._read(response) if is_wanted else b""
                 return Answer(response.status, response.headers, body)
 
     def _connect(self, target: Target) -> socket.socket:

@@ -45,6 +45,7 @@ SECTIONS = {
         _list("Referrals", "tag", "safety", "referralcount"),
         _list("Staff", "badge", "accounts", "user"),
         _list("API keys", "key", "accounts", "apikey"),
+        _list("Webhooks", "webhook", "events", "webhook"),
     ],
 }
 

@@ -1,11 +1,13 @@
 """One request's client, over ASGI. All waiting for it happens here, on no thread."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import IO, Any
 
 from holistic.errors import Problem
+from holistic.metrics.counting import count_request
 from holistic.web.wsgi_bridge import Headers, Scope
 
 SILENCE_SECONDS = 60
@@ -25,6 +27,7 @@ class Gone(Exception):
 class Client:
     def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
+        self._asked = scope["method"], scope["path"], time.monotonic()
         headers = dict(scope["headers"])
         is_chunked = b"transfer-encoding" in headers
         self.declared_bytes = 0 if is_chunked else int(headers.get(b"content-length", 0))
@@ -54,6 +57,8 @@ class Client:
         await self._send(
             {"type": "http.response.start", "status": status, "headers": headers + closing}
         )
+        method, path, since = self._asked
+        count_request(method, path, status, time.monotonic() - since)
 
     async def write(self, piece: bytes) -> None:
         await self._send({"type": "http.response.body", "body": piece, "more_body": True})

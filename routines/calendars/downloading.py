@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from holistic.errors import Problem
 from holistic.outbound.fetch import Answer, FetchFailed, fetch
+from holistic.outbound.sealing import unseal
 from routines.calendars.ics_scanner import MAX_BYTES
-from routines.calendars.secret_addresses import unseal
 from routines.models.subscriptions import LONGEST_VALIDATOR, Subscription
 
 _GONE = "The address may have been reset, or the calendar is no longer shared."

@@ -1,13 +1,10 @@
 """A calendar's address lets anyone read it, so it is stored encrypted and never shown."""
 
 import re
-from base64 import urlsafe_b64encode
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
-from django.utils.crypto import salted_hmac
 
 from holistic.errors import Invalid
 from holistic.outbound.addresses import AddressRefused, check_url, is_local
@@ -24,19 +21,3 @@ def checked_address(url: str) -> tuple[str, str]:
         return url, check_url(url, allow_private=settings.HOLISTIC_ALLOW_PRIVATE_URLS).host
     except AddressRefused as refusal:
         raise Invalid({"url": refusal.detail}) from None
-
-
-def seal(url: str) -> str:
-    return _cipher().encrypt(url.encode()).decode()
-
-
-def unseal(sealed: str) -> str | None:
-    """None if the server's secret key has changed since."""
-    with suppress(InvalidToken):
-        return _cipher().decrypt(sealed).decode()
-    return None
-
-
-def _cipher() -> Fernet:
-    key = salted_hmac("calendar addresses", "", algorithm="sha256")
-    return Fernet(urlsafe_b64encode(key.digest()))

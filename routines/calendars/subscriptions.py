@@ -11,9 +11,10 @@ from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Conflict, NotFound
+from holistic.outbound.sealing import seal, unseal
 from routines.calendars.maintenance import series_changed
 from routines.calendars.refreshing import request_refresh
-from routines.calendars.secret_addresses import checked_address, seal, unseal
+from routines.calendars.secret_addresses import checked_address
 from routines.models.subscriptions import Subscription
 from routines.profiles.refit import request_refit
 

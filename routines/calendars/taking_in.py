@@ -11,10 +11,10 @@ from django.db.models import Q, QuerySet
 from holistic.errors import Invalid, Problem
 from holistic.jobs.context import JobContext
 from holistic.outbound.fetch import FetchFailed
+from holistic.outbound.sealing import unseal
 from holistic.tables.left_out import first_named
 from routines.calendars.downloading import Download
 from routines.calendars.importing import EventCounts, store_calendars
-from routines.calendars.secret_addresses import unseal
 from routines.calendars.turns import turn_to_store
 from routines.models.subscriptions import Subscription
 

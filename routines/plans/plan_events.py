@@ -11,6 +11,7 @@ from holistic.accounts.practice_members import real_members
 from holistic.events.models import Event
 from holistic.events.recording import record_event
 from holistic.events.types import EventType
+from holistic.jobs.periodic import continuous
 from routines.models import Plan, PlanItem
 from routines.plans.state import PlanState
 
@@ -33,6 +34,7 @@ def record_changes(plan: Plan, old: PlanState | None, new: PlanState) -> None:
             record_event(EventType.TASK_CHECKED_IN, member=plan.member, data=data)
 
 
+@continuous("reminders", seconds=2)
 def announce_due_tasks(now: datetime) -> None:
     """It reads the tasks as they stand, so there is no timer to move or cancel with a task."""
     announced = Event.objects.filter(
@@ -49,7 +51,7 @@ def announce_due_tasks(now: datetime) -> None:
         with transaction.atomic():
             # A member whose data is being changed is left for the next look, and delays nobody.
             free = Member.objects.select_for_update(no_key=True, skip_locked=True)
-            if member := free.filter(pk=pk).first():
+            if member := free.filter(pk=pk, is_active=True).first():
                 tasks = due.filter(plan__member=member).order_by("starts_at")
                 for task in list(tasks.values_list("pk", "plan", "starts_at")):
                     _announce(member, *task)

@@ -30,7 +30,7 @@ from routines.models import CalendarEvent, Commitment, Plan, Trip
 from routines.profiles.current_day import current_day
 
 MARKUP = "<img src=x onerror=alert(1)>"
-OWN_APPS = {"accounts", "jobs", "llm", "routines", "formulas", "memory"}
+OWN_APPS = {"accounts", "events", "jobs", "llm", "routines", "formulas", "memory"}
 # Views whose id is not their own model's.
 ADDRESSED_BY = {
     "memory_attachment": Attachment,

@@ -7,6 +7,7 @@ from holistic.database.migrating import migrate
 from holistic.jobs.supervisor import Supervisor
 from holistic.llm.work import models_in_use
 from holistic.management.base import HolisticCommand
+from holistic.metrics.counting import save_counts
 from holistic.safety.screen.screening import warm_up
 from holistic.web.server import WebServer
 
@@ -37,3 +38,4 @@ class Command(HolisticCommand):
         self.stdout.flush()
         Supervisor().run()
         server.stop()
+        save_counts()

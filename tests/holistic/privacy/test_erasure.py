@@ -15,6 +15,7 @@ from django.utils import timezone
 from benchmarks.harness.replies import Call
 from holistic.accounts.models import Member
 from holistic.database import sqlite_checkpoints
+from holistic.events.numbering import number_events
 from holistic.privacy import compaction
 from holistic.privacy.erasure import erase_member
 from memory.character.backstory import promote
@@ -63,6 +64,7 @@ def in_another_thread(work):
 def test_the_database_is_as_if_they_had_never_come(api, model, caplog):
     live_fully(model, "otherperson")
     run_jobs(early=True)
+    number_events()
     before = every_row()
     zed = live_fully(model, "zqmarker")
     api.post(f"/api/user/{zed.user_id}/chat", {"message": "still queued zqmarker"})
@@ -72,9 +74,10 @@ def test_the_database_is_as_if_they_had_never_come(api, model, caplog):
     run_jobs(early=True)
 
     after = every_row()
-    # What is left wakes a worker or counts referrals, and is the same for every member.
-    assert {table for table, _ in before - after} == {"safety_referralcount"}
-    assert {table for table, _ in after - before} == {"django_q_ormq", "safety_referralcount"}
+    # What is left wakes a worker or counts referrals or events, and is the same for every member.
+    counts = {"safety_referralcount", "events_eventcounter"}
+    assert {table for table, _ in before - after} == counts
+    assert {table for table, _ in after - before} == {"django_q_ormq", *counts}
     assert tables_with("zqmarker") == set()
     assert "zqmarker" not in caplog.text
     assert api.get(f"/api/user/{zed.user_id}").status_code == 404
