@@ -7,6 +7,7 @@ class RoutinesConfig(AppConfig):
 
     def ready(self) -> None:
         from formulas.runs.recompute_verdicts import on_recompute
+        from formulas.seeds.publishing import register_follower
         from holistic.accounts.members import on_zone_change
         from holistic.accounts.travel import find_zones_with
         from holistic.safety.referrals import on_recovery_change
@@ -22,6 +23,7 @@ class RoutinesConfig(AppConfig):
         from routines.profiles.refit import on_refit_request, refit_for_new_zone, request_refit
         from routines.profiles.trips import zones_on_trips
         from routines.readiness.alerts import follow_verdict
+        from routines.readiness.drafts import READINESS_RULES
         from routines.tools.calendar import calendar_action
 
         on_change(follow_correction)
@@ -30,6 +32,7 @@ class RoutinesConfig(AppConfig):
         on_change(recheck_after)
         register_guard(Guard(binds, hear_request))
         on_recompute(follow_verdict)
+        register_follower(READINESS_RULES)
         on_refit_request(queue_refit)
         on_zone_change(refit_for_new_zone)
         find_zones_with(zones_on_trips)

@@ -47,6 +47,8 @@ class RealValues:
         block = self.first("/api/plans?user_id=demo-chen")["time_blocks"][0]
         example = self.made(f"{here}/examples", name="Rested", rows=[ROW], verdict="Low Risk")
         document = self.first(f"/api/datasets/{dataset}/documents")["id"]
+        self.http.put(f"{here}/labels/{document}", json={"fields": ROW}).raise_for_status()
+        case = self.http.get(f"{here}/versions/1/cases").json()["cases"][0]["key"]
         listed = ("alerts", "assessments", "compilations", "readiness-rules")
         # By the part of the path that comes before the parameter.
         self.ids: dict[str, Any] = {
@@ -105,6 +107,7 @@ class RealValues:
         self.bodies: dict[str, dict[str, Any]] = {
             "/api/plan-items": {"title": "Stretch", "time_block_id": block["id"], "minutes": 5},
             "/api/user/{user_id}/commitments": {"title": "Stretch", "at": "07:30", "minutes": 5},
+            "/api/seeds/{id}/versions/{number}/cases": {"cases": [case]},
             "/api/seeds/compile": {"agenda": agenda, "approach": "outline"},
             "/api/seeds/evaluate": {
                 "seed_id": seed["id"],

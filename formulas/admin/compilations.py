@@ -99,7 +99,7 @@ class CompilationAdmin(PageAdmin):
             if data["seed"]:
                 require(request, "change_seed")
             data["agenda"] = data["agenda"].replace("\r\n", "\n")
-            job = start_compile(actor=Actor.staff(request), **data)
+            job = start_compile(actor=Actor.staff(request), draft=True, **data)
             return page_url(Compilation.objects.get(job=job))
 
         asked = request.GET.get("seed", "")

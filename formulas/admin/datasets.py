@@ -1,10 +1,11 @@
 from collections import Counter
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
@@ -17,23 +18,32 @@ from formulas.admin.dataset_upload import (
     upload_page,
 )
 from formulas.admin.delete_subject import log_deletion, subject_deletion, subject_deletion_url
+from formulas.admin.labelling import label_any_document
 from formulas.admin.pages import (
     PageAdmin,
-    PartAdmin,
     bound,
     deleted_whole,
+    page_url,
     row_page,
 )
 from formulas.datasets.delete_documents import ONLY_A_COPY, delete_documents
 from formulas.datasets.importing import MAX_FILE_BYTES
-from formulas.datasets.saving import delete_dataset
+from formulas.datasets.saving import delete_dataset, ignore_columns
 from formulas.models import Dataset, Document, Label
+from formulas.runs.staff_labels import remove_label
 from holistic.jobs.models import Job
 from holistic.staff.column_choices import MAX_PREVIEW_BYTES
 from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.views import staff_path
 
 PREVIEWED = 10
+
+
+def _ignore(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(readable(request, Dataset.objects.ready()), pk=pk)
+    ignore_columns(dataset, request.POST.getlist("ignored"))
+    messages.success(request, "Saved. It applies to runs that you start or resume from now on.")
+    return redirect(page_url(dataset))
 
 
 @admin.register(Dataset)
@@ -78,6 +88,12 @@ class DatasetAdmin(PageAdmin):
             following,
             columns,
             subject,
+            staff_path(
+                "<int:pk>/ignore/",
+                _ignore,
+                name="formulas_dataset_ignore",
+                post=["formulas.change_dataset"],
+            ),
             add,
             *(url for url in super().get_urls() if url.name != add.name),
         ]
@@ -105,9 +121,19 @@ class DatasetAdmin(PageAdmin):
 @admin.register(Document)
 class DocumentAdmin(ReadOnlyAdmin):
     show_full_result_count = False
-    list_display = ["__str__", "dataset", "date", "opening"]
+    list_display = ["__str__", "dataset", "date", "opening", "labelling"]
     search_fields = ["subject", "text"]
-    fields = [("dataset", "row"), ("subject", "date"), "text", "attributes"]
+    fields = [("dataset", "row"), ("subject", "date"), "text", "attributes", "labelling"]
+
+    def get_urls(self) -> list[URLPattern]:
+        needs, name = ["formulas.view_document", "formulas.view_reading"], "formulas_document_label"
+        label = staff_path("<int:pk>/label/", label_any_document, name=name, get=needs, post=needs)
+        return [label, *super().get_urls()]
+
+    @admin.display(description="Label")
+    def labelling(self, document: Document) -> str:
+        address = reverse("admin:formulas_document_label", args=[document.pk])
+        return format_html('<a class="text-link" href="{}">Label it</a>', address)
 
     def get_fields(self, request: HttpRequest, obj: Document | None = None) -> list[Any]:
         return [*self.fields, *["whole_subject"] * self.has_delete_permission(request, obj)]
@@ -146,10 +172,18 @@ class DocumentAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Label)
-class LabelAdmin(PartAdmin):
-    list_display = ["document", "seed", "relevant", "author", "updated_at"]
+class LabelAdmin(ReadOnlyAdmin):
+    show_full_result_count = False
+    list_display = ["document", "seed", "version", "relevant", "author", "updated_at"]
     list_select_related = ["document", "seed"]
     search_fields = ["document__subject", "author"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Label]:
         return readable(request, Label.objects.order_by("-pk"))
+
+    def delete_model(self, request: HttpRequest, obj: Label) -> None:
+        remove_label(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Label]) -> None:
+        for label in queryset:
+            remove_label(label)

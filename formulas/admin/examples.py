@@ -9,7 +9,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from formulas.models import Example, SeedVersion
-from formulas.seeds.examples import check_example, failure_of, save_example
+from formulas.seeds.examples import check_example, save_example, try_example
+from formulas.seeds.renames import FieldNames, history_of
 from holistic.accounts.actors import Actor
 from holistic.errors import Invalid
 from holistic.staff.pages import EditAdmin
@@ -56,9 +57,10 @@ class ExampleAdmin(EditAdmin):
         newer = SeedVersion.objects.filter(seed=OuterRef("seed"), number__gt=OuterRef("number"))
         seeds = {example.seed_id for example in page.result_list}
         latest = SeedVersion.objects.filter(~Exists(newer), seed__in=seeds)
-        formulas = {version.seed_id: version.formula for version in latest}
+        history = history_of(seeds)
+        names = {version.seed_id: FieldNames(version, history) for version in latest}
         for example in page.result_list:
-            example.failure = failure_of(example, formulas[example.seed_id])
+            example.failure = try_example(example, names[example.seed_id]).failure
         return page
 
     def save_model(self, request: HttpRequest, obj: Example, form: Any, change: bool) -> None:

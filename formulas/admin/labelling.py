@@ -14,8 +14,9 @@ from formulas.admin.access import may_label, readable
 from formulas.admin.pages import PartAdmin, bound, form_page, page_url, require
 from formulas.admin.seed_display import title_of
 from formulas.language import Formula, SeedField
-from formulas.models import Label, Reading, Verdict
+from formulas.models import Document, Label, Reading, SeedVersion, Verdict
 from formulas.runs.evidence import highlighted
+from formulas.runs.known_labels import Labeller
 from formulas.runs.staff_labels import label_document
 from formulas.seeds.plain_english import value_in_words
 from holistic.accounts.actors import Actor
@@ -59,7 +60,11 @@ def _said(label: Label) -> str:
     return words if label.relevant else "not relevant"
 
 
-def _announce(request: HttpRequest, verdict: Verdict) -> None:
+def _announce(request: HttpRequest, verdict: Verdict | None) -> None:
+    if verdict is None:
+        messages.success(request, "Labelled. The label counts in this seed's runs on the dataset.")
+        return
+    verdict.refresh_from_db()
     words = f"is now {verdict.label}" if verdict.label else "is still undecided"
     said = 'Labelled. <a class="underline" href="{}">{} {}</a>.'
     messages.success(request, format_html(said, page_url(verdict), verdict.subject, words))
@@ -102,44 +107,84 @@ class LabellingAdmin(PartAdmin):
         require(request, "view_reading")
         readings = readable(request, Reading.objects.all())
         reading = get_object_or_404(readings, pk=object_id if object_id.isdecimal() else 0)
-        verdict, document = reading.verdict, reading.document
-        version, dataset = verdict.run.version, verdict.run.dataset
-        if request.method == "POST" and not may_label(request, dataset):
-            raise PermissionDenied
-        queue = readable(request, Reading.objects.to_label().filter(verdict__run=verdict.run_id))
-        queued = queue.filter(pk=reading.pk).exists()
+        return _label_page(request, reading.verdict.run.version, reading, reading.verdict)
 
-        label = document.labels.filter(seed=version.seed_id).first()
-        seen = label.updated_at.isoformat() if label else ""
 
-        def save(data: dict[str, Any]) -> str:
-            if label and request.POST.get("seen", seen) != seen:
-                raise Conflict(
-                    f"{label.author} labelled this while the page was open: {_said(label)}. "
-                    "Nothing was saved. Save again to replace their label with yours."
-                )
-            fields = None if NOT_RELEVANT in request.POST else data
-            actor = Actor.staff(request)
-            label_document(actor=actor, version=version, document=document, fields=fields)
-            verdict.refresh_from_db()
-            _announce(request, verdict)
-            following = _following(queue, reading) if queued else None
-            if dataset.member_id and not following:
-                return reverse("admin:member", args=[dataset.member_id])
-            return page_url(following or verdict)
+def label_any_document(request: HttpRequest, pk: int) -> HttpResponse:
+    """For `?version=`, or else the version that last ran on the dataset, or the newest."""
+    document = get_object_or_404(
+        readable(request, Document.objects.all()), pk=pk, dataset__is_ready=True
+    )
+    asked, last_run = request.GET.get("version", ""), document.dataset.runs.order_by("pk").last()
+    versions = SeedVersion.objects.select_related("seed").order_by("-seed", "-number")
+    if asked.isdecimal():
+        version = get_object_or_404(versions, pk=asked)
+    else:
+        version = last_run.version if last_run else get_object_or_404(versions[:1])
+    verdicts = Verdict.objects.filter(
+        run__version=version, run__dataset=document.dataset, subject=document.subject
+    )
+    verdict = verdicts.order_by("run").last()
+    reading = verdict.readings.filter(document=document).first() if verdict else None
+    reading = reading or Reading(document=document, source=Reading.Source.UNREAD)
+    choices = versions.only("number", "seed__name")
+    return _label_page(request, version, reading, verdict, versions=choices)
 
-        known = {name: value for name, value in (reading.fields or {}).items() if value is not None}
-        return form_page(
-            request,
-            LabelForm(version.formula, **bound(request), initial=known),
-            save,
-            title=f"Label {document}",
-            template="label",
-            seen=seen,
-            may_label=may_label(request, dataset),
-            reading=reading,
-            verdict=verdict,
-            pieces=highlighted(reading),
-            waiting=queue.count() if queued else 0,
-            following=_following(queue, reading) if queued else None,
+
+def _label_page(
+    request: HttpRequest,
+    version: SeedVersion,
+    reading: Reading,
+    verdict: Verdict | None,
+    **more: Any,
+) -> HttpResponse:
+    """The reading is unsaved, and there may be no verdict, if no run has read the document."""
+    document = reading.document
+    dataset = document.dataset
+    if request.method == "POST" and not may_label(request, dataset):
+        raise PermissionDenied
+    run = verdict.run_id if verdict else 0
+    queue = readable(request, Reading.objects.to_label().filter(verdict__run=run))
+    queued = queue.filter(pk=reading.pk).exists()
+    label = document.labels.filter(seed=version.seed_id).first()
+    seen = label.updated_at.isoformat() if label else ""
+
+    def save(data: dict[str, Any]) -> str:
+        if label and request.POST.get("seen", seen) != seen:
+            raise Conflict(
+                f"{label.author} labelled this while the page was open: {_said(label)}. "
+                "Nothing was saved. Save again to replace their label with yours."
+            )
+        fields = None if NOT_RELEVANT in request.POST else data
+        label_document(
+            actor=Actor.staff(request), version=version, document=document, fields=fields
         )
+        _announce(request, verdict)
+        following = _following(queue, reading) if queued else None
+        if dataset.member_id and not following:
+            return reverse("admin:member", args=[dataset.member_id])
+        return page_url(following or verdict or document)
+
+    labelled = Labeller(version, None, has_model=True).read({}, label)
+    answers = reading.fields or (labelled.fields if labelled else None) or {}
+    known = {name: value for name, value in answers.items() if value is not None}
+    if labelled and reading.source == Reading.Source.UNREAD:
+        # A question that the label never answered must not start at "No".
+        known |= dict.fromkeys({f.name for f in version.formula.fields} - labelled.covers, "")
+    return form_page(
+        request,
+        LabelForm(version.formula, **bound(request), initial=known),
+        save,
+        title=f"Label {document}",
+        template="label",
+        seen=seen,
+        may_label=may_label(request, dataset),
+        version=version,
+        reading=reading,
+        verdict=verdict,
+        label=label,
+        pieces=highlighted(reading),
+        waiting=queue.count() if queued else 0,
+        following=_following(queue, reading) if queued else None,
+        **more,
+    )

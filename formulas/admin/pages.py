@@ -1,5 +1,6 @@
 """What the app's admin pages share."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,9 @@ from formulas.models import SeedVersion
 from holistic.errors import Invalid, Problem
 from holistic.staff.pages import ReadOnlyAdmin
 from holistic.staff.views import staff_page
+
+# Servers refuse a much longer address.
+MAX_LINK_CHARS = 4_000
 
 
 class PartAdmin(ReadOnlyAdmin):
@@ -69,6 +73,14 @@ def changes_link(version: SeedVersion, *, since: int) -> SafeString:
     return format_html(
         '<a class="underline" href="{}" target="_blank">See what changed</a>', address
     )
+
+
+def example_link(version: SeedVersion, rows: Any, context: Any, **known: object) -> str:
+    """The address of a form that saves these rows as an example, unless there are too many."""
+    asked = {"seed": version.seed_id, "rows": json.dumps(rows), "context": json.dumps(context)}
+    query = {name: str(value) for name, value in (asked | known).items()}
+    address = reverse("admin:formulas_example_add", query=query)
+    return address if len(address) <= MAX_LINK_CHARS else ""
 
 
 def row_page(request: HttpRequest, row: Model, template: str, **context: Any) -> HttpResponse:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.db import DEFAULT_DB_ALIAS
-from django.db.models import Max, Model, ProtectedError, QuerySet
+from django.db.models import Max, Model, ProtectedError, Q, QuerySet
 from django.db.models.deletion import Collector
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -84,7 +84,7 @@ def _edit(request: HttpRequest, pk: int) -> HttpResponse:
             revise_seed(actor=actor, seed=seed, definition=definition, follows=follows, **data)
         return page_url(seed)
 
-    lead = "Saving a change adds a version. Earlier ones stay as they were."
+    lead = "Saving a change adds a draft. Members feel nothing of it until it is published."
     form = RevisionForm(latest, **bound(request))
     return form_page(request, form, save, title=f"Edit {seed}", lead=lead, submit="Save")
 
@@ -100,13 +100,15 @@ def _protectors(seeds: Any) -> list[Model]:
 
 @admin.register(Seed)
 class SeedAdmin(PageAdmin):
-    list_display = ["name", "version", "created_at"]
+    list_display = ["name", "published_number", "draft", "created_at"]
     list_before_template = "formulas/parts/seed_tools.html"
     search_fields = ["name"]
     actions = ["suggest"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Seed]:
-        return Seed.objects.annotate(newest=Max("versions__number")).order_by("-pk")
+        return Seed.objects.annotate(
+            newest=Max("versions__number", filter=Q(versions__published_at=None))
+        ).order_by("-pk")
 
     def get_urls(self) -> list[URLPattern]:
         needs = ["formulas.change_seed"]
@@ -128,7 +130,9 @@ class SeedAdmin(PageAdmin):
         def save(data: dict[str, Any]) -> str:
             with _faults_under_source():
                 definition = parse_seed(data.pop("source"))
-                version = create_seed(actor=Actor.staff(request), definition=definition, **data)
+                version = create_seed(
+                    actor=Actor.staff(request), definition=definition, draft=True, **data
+                )
             return page_url(version.seed)
 
         form = SeedForm(**bound(request))
@@ -138,8 +142,9 @@ class SeedAdmin(PageAdmin):
         runs = Run.objects.filter(version__seed__in=objs).select_related("version__seed", "dataset")
         return deleted_whole(objs, protected=runs[:20] or _protectors(objs))
 
-    def version(self, seed: Any) -> int:
-        return int(seed.newest)
+    @admin.display(description="Newest draft")
+    def draft(self, seed: Any) -> int | None:
+        return int(seed.newest) if (seed.newest or 0) > (seed.published_number or 0) else None
 
     @admin.action(description="Suggest keywords for the selected seeds", permissions=["edit"])
     def suggest(self, request: HttpRequest, queryset: QuerySet[Seed]) -> None:

@@ -19,12 +19,12 @@ class KeywordSuggestionAdmin(ReadOnlyAdmin):
     def has_accept_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("formulas.change_seed")
 
-    @admin.action(description="Accept into a new version", permissions=["accept"])
+    @admin.action(description="Accept into a draft", permissions=["accept"])
     def accept(self, request: HttpRequest, queryset: QuerySet[KeywordSuggestion]) -> None:
         for seed in Seed.objects.filter(pk__in=queryset.values("seed")):
             keywords = [suggestion.keyword for suggestion in queryset.filter(seed=seed)]
             try:
                 version = accept_keywords(actor=Actor.staff(request), seed=seed, keywords=keywords)
-                messages.success(request, f"Added {version}.")
+                messages.success(request, f"Added {version}, as a draft.")
             except Problem as problem:
                 messages.error(request, problem.detail)

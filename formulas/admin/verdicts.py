@@ -16,7 +16,7 @@ from formulas.admin.delete_subject import subject_deletion_url
 from formulas.admin.pages import PageAdmin, PartAdmin, row_page
 from formulas.admin.seed_display import title_of
 from formulas.datasets.member_subjects import member_named
-from formulas.models import Reading, Verdict
+from formulas.models import Document, Reading, Verdict
 from formulas.runs.evidence import highlighted, quotes
 from formulas.seeds.plain_english import value_in_words
 from holistic.staff.reach import reachable
@@ -57,6 +57,7 @@ class VerdictAdmin(PageAdmin, PartAdmin):
             workings=steps,
             page=page,
             documents=[_shown(readings[pk]) | {"added": added[pk]} for pk in page],
+            passed_over=_passed_over(row),
             may_label=may_label(request, row.run.dataset),
             first_waiting=row.readings.to_label().order_by("pk").first(),
         )
@@ -77,6 +78,14 @@ class VerdictAdmin(PageAdmin, PartAdmin):
             if isinstance(n, int | float)
         )
         return f"{shown} so far" if shown and verdict.partial else shown
+
+
+def _passed_over(verdict: Verdict) -> QuerySet[Document]:
+    """The first of the subject's documents that the run has no reading of."""
+    unseen = verdict.run.documents.filter(subject=verdict.subject).exclude(
+        readings__verdict=verdict
+    )
+    return unseen.defer("embedding").order_by("row")[:DOCUMENTS_A_PAGE]
 
 
 def _cite(

@@ -1,6 +1,5 @@
 """A version's page: its rules, rows to try on it, and how it differs from another."""
 
-import json
 from datetime import date
 from typing import Any
 
@@ -9,21 +8,20 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, reverse
+from django.urls import URLPattern
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from formulas.admin.arithmetic import figures, workings
 from formulas.admin.compilations import steps_of
-from formulas.admin.pages import PageAdmin, PartAdmin, row_page
+from formulas.admin.pages import PageAdmin, PartAdmin, example_link, row_page
+from formulas.admin.publishing import review
 from formulas.admin.seed_display import rules_of, side_by_side, title_of
 from formulas.language import REVIEW_DATE
 from formulas.models import Compilation, Run, SeedVersion
 from holistic.staff.views import posted, staff_path
 
 MAX_TRIED_ROWS = 100
-# Servers refuse a much longer address.
-MAX_LINK_CHARS = 4_000
 RECENT_RUNS = 5
 
 
@@ -43,7 +41,9 @@ def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
         seed,
         "version",
         version=version,
-        versions=seed.versions.only("seed", "number", "author", "created_at").order_by("-number"),
+        versions=seed.versions.only(
+            "seed", "number", "author", "created_at", "published_at"
+        ).order_by("-number"),
         rules=list(rules_of(version)),
         fields=[(title_of(f.name), f) for f in formula.fields if f.name in formula.used_fields],
         date_field=REVIEW_DATE if formula.needs_dates else "",
@@ -59,15 +59,12 @@ def _try(request: HttpRequest, pk: int) -> HttpResponse:
     version, tried = get_object_or_404(SeedVersion, pk=pk), posted(request, TriedRows)
     formula = version.formula
     result = formula.evaluate(tried.rows, context=tried.context, as_of=tried.as_of, trace=True)
-    example = {"seed": str(version.seed_id), "verdict": str(result.verdict)}
-    example |= {"rows": json.dumps(tried.rows), "context": json.dumps(tried.context)}
-    keep = reverse("admin:formulas_example_add", query=example)
     trace = [step.as_dict() for step in result.trace]
     context = {
         "verdict": result.verdict,
         "figures": figures(formula, result.output),
         "workings": workings(formula, trace, tried.context, str(result.verdict)),
-        "keep": keep if len(keep) <= MAX_LINK_CHARS else "",
+        "keep": example_link(version, tried.rows, tried.context, verdict=result.verdict),
     }
     return TemplateResponse(request, "formulas/parts/tried.html", context)
 
@@ -86,7 +83,7 @@ def _diff(request: HttpRequest, pk: int) -> HttpResponse:
 
 @admin.register(SeedVersion)
 class SeedVersionAdmin(PageAdmin, PartAdmin):
-    list_display = ["__str__", "author", "created_at"]
+    list_display = ["__str__", "status", "author", "created_at"]
     search_fields = ["seed__name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[SeedVersion]:
@@ -97,6 +94,13 @@ class SeedVersionAdmin(PageAdmin, PartAdmin):
         return [
             staff_path("<int:pk>/try/", _try, name="formulas_seedversion_try", post=needs),
             staff_path("<int:pk>/diff/", _diff, name="formulas_seedversion_diff", get=needs),
+            staff_path(
+                "<int:pk>/review/",
+                review,
+                name="formulas_seedversion_review",
+                get=needs,
+                post=[*needs, "formulas.change_seed"],
+            ),
             *super().get_urls(),
         ]
 

@@ -52,7 +52,7 @@ class SeedComparisonsView(FormulasView):
     def post(self, request: Request, pk: int) -> Response:
         """Run two versions on a dataset, and count the verdicts that change."""
         seed, body = get_object_or_404(Seed, pk=pk), self.parse(NewComparisonRequest)
-        after = seed.version(body.after)
+        after = seed.latest if body.after is None else seed.version(body.after)
         if body.before is None and after.number == 1:
             raise Invalid({"before": "There is no earlier version to compare with."})
         _, job = start_comparison(

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from formulas.api.job_kinds import COMPILE_JOB
-from formulas.api.seeds import FindingSchema, FormulasView
+from formulas.api.seeds import Draft, FindingSchema, FormulasView
 from formulas.compiling.approaches import Approach
 from formulas.models import Compilation
 from formulas.seeds.compile_job import start_compile
@@ -28,6 +28,7 @@ class CompileRequest(Schema):
     approach: AnyApproach | None = Field(
         None, description="By default plan_and_act, or outline if no model is set."
     )
+    draft: Draft = False
 
 
 class CompilationStepSchema(Schema):

@@ -13,13 +13,13 @@ from formulas.api.seeds import FormulasView
 from formulas.datasets.delete_documents import delete_documents, delete_subject
 from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.datasets.importing import MAX_FILE_BYTES
-from formulas.datasets.saving import delete_dataset
-from formulas.models import Dataset, Document, Seed
-from formulas.runs.staff_labels import label_document
+from formulas.datasets.saving import delete_dataset, ignore_columns
+from formulas.models import Dataset, Document, Label, Seed
+from formulas.runs.staff_labels import label_document, remove_label
 from holistic.api.base import ListView
 from holistic.api.job_responses import JobResponse
 from holistic.api.openapi import job_route
-from holistic.api.schemas import FormSchema, Omittable, Schema, Source, Timestamp, trimmed
+from holistic.api.schemas import FormSchema, Integer, Omittable, Schema, Source, Timestamp, trimmed
 from holistic.errors import Invalid
 from holistic.jobs.queue import enqueue
 from holistic.tables import DateOrder
@@ -36,6 +36,13 @@ class DatasetUploadRequest(FormSchema):
     subject_column: Omittable[Name] = Field(None, description="`-` for none.")
     date_column: Omittable[Name] = Field(None, description="`-` for none.")
     date_order: Omittable[DateOrder] = None
+    ignored_columns: Omittable[Annotated[str, trimmed(2_000)]] = Field(
+        None, description="Columns that are not labels, separated by commas."
+    )
+
+
+class DatasetChangeRequest(Schema):
+    ignored_columns: list[Name] = Field(description="Never read as labels, whatever their names.")
 
 
 class DatasetSchema(Schema):
@@ -44,6 +51,7 @@ class DatasetSchema(Schema):
     documents: Annotated[int, Source("document_count")]
     subjects: Annotated[int, Source("subject_count")]
     columns: Any = Field(description="The attributes' names.")
+    ignored_columns: list[str]
     created_at: Timestamp
 
 
@@ -58,6 +66,7 @@ class DocumentSchema(Schema):
 
 
 class LabelRequest(Schema):
+    version: Integer | None = Field(None, description="Whose fields. Or the published one.")
     relevant: bool = True
     fields: Any = Field(None, description="Null for a field left empty.")
 
@@ -103,6 +112,13 @@ class DatasetView(FormulasView):
         """A dataset."""
         return Response(DatasetSchema.dump(get_object_or_404(Dataset.objects.ready(), pk=pk)))
 
+    @extend_schema(request=DatasetChangeRequest, responses=DatasetSchema)
+    def patch(self, request: Request, pk: int) -> Response:
+        """Say which columns are not labels. It applies to runs that start or resume afterwards."""
+        dataset = get_object_or_404(Dataset.objects.ready(), pk=pk)
+        ignore_columns(dataset, self.parse(DatasetChangeRequest).ignored_columns)
+        return Response(DatasetSchema.dump(dataset))
+
     def delete(self, request: Request, pk: int) -> Response:
         """Delete a dataset, with its labels and runs."""
         delete_dataset(get_object_or_404(Dataset.objects.ready(), pk=pk))
@@ -142,16 +158,35 @@ class DocumentView(FormulasView):
         return Response(status=204)
 
 
+class LabelsView(ListView, FormulasView):
+    queryset = Label.objects.none()
+
+    @extend_schema(responses=LabelSchema)
+    def get(self, request: Request, pk: int) -> Response:
+        """A seed's staff labels, newest first."""
+        return self.page(get_object_or_404(Seed, pk=pk).labels.all(), LabelSchema.dump_many)
+
+
 class LabelView(FormulasView):
+    @extend_schema(responses=LabelSchema)
+    def get(self, request: Request, pk: int, document: int) -> Response:
+        """A document's staff label."""
+        return Response(LabelSchema.dump(get_object_or_404(Label, seed=pk, document=document)))
+
+    def delete(self, request: Request, pk: int, document: int) -> Response:
+        """Remove a label. Its document is unread until the run is resumed."""
+        remove_label(get_object_or_404(Label, seed=pk, document=document))
+        return Response(status=204)
+
     @extend_schema(request=LabelRequest, responses=LabelSchema)
     def put(self, request: Request, pk: int, document: int) -> Response:
-        """Label a document by the seed's latest fields. Its verdicts are settled again at once."""
-        version = get_object_or_404(Seed, pk=pk).latest
+        """Label any document, by one version's fields. Its verdicts are settled again at once."""
+        seed = get_object_or_404(Seed, pk=pk)
         found = get_object_or_404(Document, pk=document, dataset__is_ready=True)
         body = self.parse(LabelRequest)
         # A label with no values would settle the document as harmless.
         if body.fields is None and (body.relevant or "fields" in body.sent()):
             raise Invalid({"fields": 'Send {"fields": {"NAME": value}}, or {"relevant": false}.'})
-        fields = body.fields if body.relevant else None
+        version, fields = seed.version(body.version), body.fields if body.relevant else None
         label = label_document(actor=self.actor, version=version, document=found, fields=fields)
         return Response(LabelSchema.dump(label))

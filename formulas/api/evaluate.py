@@ -27,7 +27,7 @@ class EvaluationCase(BaseModel):
 class Evaluation(BaseModel):
     seed: dict[str, Any] | None = None
     seed_id: int | None = None
-    version: int | None = Field(None, description="Of `seed_id`. The default is the latest.")
+    version: int | None = Field(None, description="Of `seed_id`. The default is the published one.")
     cases: list[EvaluationCase] = Field(max_length=MAX_CASES)
     as_of: date | None = Field(None, description="The default is today.")
     trace: bool = False

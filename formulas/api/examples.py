@@ -10,7 +10,8 @@ from rest_framework.response import Response
 
 from formulas.api.seeds import FormulasView
 from formulas.models import Example, Seed
-from formulas.seeds.examples import failure_of, save_example
+from formulas.seeds.examples import save_example, try_example
+from formulas.seeds.renames import FieldNames
 from holistic.api.base import ListView
 from holistic.api.schemas import Date, Schema, Source, Timestamp, for_patch, trimmed
 
@@ -39,12 +40,12 @@ class ExampleSchema(Schema):
     created_at: Timestamp
 
 
-def _tried(examples: list[Example]) -> list[dict[str, Any]]:
+def tried(examples: list[Example]) -> list[dict[str, Any]]:
     """Examples of one seed, each tried on its latest version, which is loaded once."""
     if not examples:
         return []
-    formula = examples[0].seed.latest.formula
-    return [ExampleSchema.dump(each, failure=failure_of(each, formula)) for each in examples]
+    names = FieldNames(examples[0].seed.latest)
+    return [ExampleSchema.dump(each, failure=try_example(each, names).failure) for each in examples]
 
 
 class SeedExamplesView(ListView, FormulasView):
@@ -54,22 +55,22 @@ class SeedExamplesView(ListView, FormulasView):
     @extend_schema(responses=ExampleSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A seed's saved examples, each tried on its latest version."""
-        return self.page(get_object_or_404(Seed, pk=pk).examples.all(), _tried)
+        return self.page(get_object_or_404(Seed, pk=pk).examples.all(), tried)
 
     @extend_schema(request=ExampleBodyRequest, responses={201: ExampleSchema})
     def post(self, request: Request, pk: int) -> Response:
-        """Save rows with their expected verdict. Every new version must give it."""
+        """Save rows with their expected verdict. A version must give it to be published."""
         seed, body = get_object_or_404(Seed, pk=pk), self.parse(ExampleBodyRequest)
         example = save_example(actor=self.actor, example=Example(seed=seed, **dict(body)))
         location = {"Location": f"/api/examples/{example.pk}"}
-        return Response(_tried([example])[0], status=201, headers=location)
+        return Response(tried([example])[0], status=201, headers=location)
 
 
 class ExampleView(FormulasView):
     @extend_schema(responses=ExampleSchema)
     def get(self, request: Request, pk: int) -> Response:
         """An example, tried on its seed's latest version."""
-        return Response(_tried([get_object_or_404(Example, pk=pk)])[0])
+        return Response(tried([get_object_or_404(Example, pk=pk)])[0])
 
     @extend_schema(request=ExampleChanges, responses=ExampleSchema)
     def patch(self, request: Request, pk: int) -> Response:
@@ -77,7 +78,7 @@ class ExampleView(FormulasView):
         example = get_object_or_404(Example.objects.select_for_update(), pk=pk)
         for name, value in self.parse(ExampleChanges).sent().items():
             setattr(example, name, value)
-        return Response(_tried([save_example(actor=self.actor, example=example)])[0])
+        return Response(tried([save_example(actor=self.actor, example=example)])[0])
 
     def delete(self, request: Request, pk: int) -> Response:
         """Stop holding new versions to an example."""

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from formulas.api.job_kinds import KEYWORDS_JOB
 from formulas.api.runs import ReadyDataset
-from formulas.api.seeds import FormulasView, SeedSchema, VersionWriter, created
+from formulas.api.seeds import Draft, FormulasView, SeedSchema, VersionWriter, created
 from formulas.models import Seed
 from formulas.runs.cost_estimate import SeedOnDataset
 from formulas.runs.keyword_suggestions import (
@@ -32,6 +32,7 @@ class SuggestionRequest(Schema):
 
 class KeywordsRequest(Schema):
     keywords: list[Annotated[str, trimmed(MAX_KEYWORD_CHARS)]]
+    draft: Draft = False
 
     @field_validator("keywords")
     @classmethod
@@ -45,7 +46,7 @@ class SuggestKeywordsView(FormulasView):
     @job_route(SuggestionRequest, KEYWORDS_JOB)
     def post(self, request: Request, pk: int) -> Response:
         """Suggest keywords from the seed's `expansion_hints`."""
-        version = get_object_or_404(Seed, pk=pk).latest
+        version = get_object_or_404(Seed, pk=pk).current
         dataset = self.parse(SuggestionRequest).dataset
         wanted = SeedOnDataset(version=version.pk, dataset=dataset and dataset.pk)
         return JobResponse(enqueue(suggest_keywords_job, wanted, actor=self.actor))
@@ -60,4 +61,5 @@ class KeywordsView(VersionWriter):
 
     def check(self) -> Checked:
         seed = get_object_or_404(Seed, pk=self.kwargs["pk"])
-        return check_keywords(seed, self.parse(KeywordsRequest).keywords)
+        body = self.parse(KeywordsRequest)
+        return check_keywords(seed, body.keywords, draft=body.draft)

@@ -3,6 +3,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -42,6 +43,20 @@ class SeedBodyRequest(Schema):
     )
 
 
+Draft = Annotated[bool, Field(description="True stores it without publishing it.")]
+Renames = Annotated[
+    dict[str, str], Field(description="Fields of the version before, and their names in this one.")
+]
+
+
+class NewSeedRequest(SeedBodyRequest):
+    draft: Draft = False
+
+
+class NewVersionRequest(NewSeedRequest):
+    renames: Renames | None = None
+
+
 class CheckSchema(Schema):
     valid: bool
     problems: list[FindingSchema]
@@ -55,8 +70,12 @@ class SeedSchema(Schema):
     agenda: str = Field(description="The written policy that it must follow.")
     problems: list[FindingSchema]
     assumptions: list[str]
+    renames: Renames
+    status: Literal["draft", "published", "retired"]
     author: str
     created_at: Timestamp
+    published_by: str
+    published_at: Timestamp | None
 
 
 def created(version: SeedVersion) -> Response:
@@ -111,28 +130,28 @@ class SeedsView(ListView, VersionWriter):
 
     def get_queryset(self) -> QuerySet[SeedVersion]:
         newest = SeedVersion.objects.filter(seed=OuterRef("seed")).order_by("-number")
-        latest = SeedVersion.objects.filter(number=Subquery(newest.values("number")[:1]))
-        return latest.select_related("seed")
+        current = Coalesce("seed__published_number", Subquery(newest.values("number")[:1]))
+        return SeedVersion.objects.filter(number=current).select_related("seed")
 
     @extend_schema(responses=SeedSchema)
     def get(self, request: Request) -> Response:
-        """Each seed's latest version."""
+        """Each seed's published version or, until it has one, its latest draft."""
         return self.page(self.get_queryset(), SeedSchema.dump_many)
 
-    @extend_schema(request=SeedBodyRequest, responses={201: SeedSchema})
+    @extend_schema(request=NewSeedRequest, responses={201: SeedSchema})
     def post(self, request: Request) -> Response:
         """Store a seed. A faulty one is 400, with `problems`."""
         return created(store_version(actor=self.actor, checked=self.checked))
 
     def check(self) -> Checked:
-        body = self.parse(SeedBodyRequest)
-        return check_version(body.seed, agenda=body.agenda)
+        body = self.parse(NewSeedRequest)
+        return check_version(body.seed, agenda=body.agenda, draft=body.draft)
 
 
 class SeedView(FormulasView):
     @extend_schema(responses=SeedSchema)
     def get(self, request: Request, pk: int, number: int | None = None) -> Response:
-        """One version of a seed: the latest, unless the route gives a number."""
+        """One version of a seed: the published one, unless the route gives a number."""
         return Response(SeedSchema.dump(get_object_or_404(Seed, pk=pk).version(number)))
 
 
@@ -145,12 +164,14 @@ class VersionsView(ListView, VersionWriter):
         """A seed's versions, newest first."""
         return self.page(get_object_or_404(Seed, pk=pk).versions.all(), SeedSchema.dump_many)
 
-    @extend_schema(request=SeedBodyRequest, responses={201: SeedSchema})
+    @extend_schema(request=NewVersionRequest, responses={201: SeedSchema})
     def post(self, request: Request, pk: int) -> Response:
-        """Add a version. It is held to the last one's agenda, unless `agenda` replaces that."""
+        """Add a version, and publish it. It keeps the seed's agenda, unless you send one."""
         return created(store_version(actor=self.actor, checked=self.checked))
 
     def check(self) -> Checked:
         seed = get_object_or_404(Seed, pk=self.kwargs["pk"])
-        body = self.parse(SeedBodyRequest)
-        return check_version(body.seed, seed=seed, agenda=body.agenda)
+        body = self.parse(NewVersionRequest)
+        return check_version(
+            body.seed, seed=seed, agenda=body.agenda, renames=body.renames, draft=body.draft
+        )

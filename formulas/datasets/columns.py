@@ -30,6 +30,8 @@ class ColumnMapping(BaseModel):
     subject_column: str | None = None
     date_column: str | None = None
     date_order: DateOrder | None = None
+    ignored_columns: str | None = None
+    """Names, separated by commas."""
 
     @cached_property
     def text(self) -> str:
@@ -44,6 +46,10 @@ class ColumnMapping(BaseModel):
         if self.subject_column == NO_COLUMN:
             return ()
         return (column_key(self.subject_column),) if self.subject_column else SUBJECTS
+
+    @property
+    def ignored(self) -> list[str]:
+        return [name for name in (self.ignored_columns or "").split(",") if name.strip()]
 
     def subject_in(self, row: Row) -> str:
         """The key of its subject's column, if it has one."""

@@ -80,7 +80,14 @@ def import_dataset(
             raise TableError(report.left_out.explain("No row could be read."))
 
     columns = [key for key in survey.columns if key not in (mapping.text, mapping.date)]
-    dataset = store_dataset(documents(), name=name, columns=columns, writing=writing, erased=erased)
+    dataset = store_dataset(
+        documents(),
+        name=name,
+        columns=columns,
+        ignored=mapping.ignored,
+        writing=writing,
+        erased=erased,
+    )
     return dataset, report
 
 

@@ -12,8 +12,10 @@ from formulas.models import Dataset, Document, Verdict
 from formulas.runs.delete_runs import delete_verdicts
 from holistic.accounts.models import Member
 from holistic.database.batches import Writing, delete_in_batches, write_in_batches
+from holistic.errors import Invalid
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
+from holistic.tables import column_key
 
 BATCH = 100
 BATCH_CHARS = 500_000
@@ -32,6 +34,7 @@ def store_dataset(
     *,
     name: str,
     columns: Iterable[str] = (),
+    ignored: Iterable[str] = (),
     member: Member | None = None,
     writing: Writing = transaction.atomic,
     erased: Erased = nobody,
@@ -39,6 +42,7 @@ def store_dataset(
     """Store unsaved documents, all or none. With a `member`, erasing them erases it all."""
     with writing():
         dataset = Dataset.objects.create(name=name[:200], columns=list(columns), member=member)
+        ignore_columns(dataset, ignored)
     row = Dataset.objects.filter(pk=dataset.pk)
     subjects: set[str] = set()
 
@@ -78,6 +82,15 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def ignore_columns(dataset: Dataset, names: Iterable[str]) -> None:
+    """Have runs never read these columns as labels. They are still attributes."""
+    keys = list(dict.fromkeys(map(column_key, names)))
+    if unknown := [key for key in keys if key not in dataset.columns]:
+        raise Invalid({"ignored_columns": f"The dataset has no column {unknown[0][:200]}."})
+    dataset.ignored_columns = keys
+    Dataset.objects.filter(pk=dataset.pk).update(ignored_columns=keys)
 
 
 def delete_dataset(dataset: Dataset) -> None:

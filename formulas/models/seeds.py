@@ -77,6 +77,11 @@ class SeedVersion(models.Model):
         return "retired" if self.published_at else "draft"
 
     @property
+    def may_rename(self) -> bool:
+        """Whether its renames can still change, since no published version rests on them."""
+        return not self.published_at and self.number > (self.seed.published_number or 1)
+
+    @property
     def definition(self) -> dict[str, Any]:
         return dict(json.loads(self.source))
 

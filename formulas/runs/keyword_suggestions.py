@@ -14,7 +14,7 @@ from formulas.language import Formula, fold
 from formulas.models import Dataset, KeywordSuggestion, Seed, SeedVersion
 from formulas.runs.cost_estimate import SeedOnDataset
 from formulas.runs.filter.keywords import Keywords
-from formulas.seeds.versions import Checked, check_version, store_version
+from formulas.seeds.versions import Checked, base_of, check_version, store_version
 from holistic.accounts.actors import Actor
 from holistic.database.batches import Writing
 from holistic.database.restarts import restartable
@@ -78,20 +78,23 @@ def suggest_keywords(
 
 
 def accept_keywords(*, actor: Actor, seed: Seed, keywords: Sequence[str]) -> SeedVersion:
-    return store_keywords(actor=actor, checked=check_keywords(seed, keywords), keywords=keywords)
+    """Add the keywords in a draft."""
+    checked = check_keywords(seed, keywords, draft=True)
+    return store_keywords(actor=actor, checked=checked, keywords=keywords)
 
 
-def check_keywords(seed: Seed, keywords: Sequence[str]) -> Checked:
-    """The latest version with these keywords added, checked."""
-    latest = seed.latest
-    _require_filter(latest.formula)
-    current = latest.formula.seed.filter.keywords
+def check_keywords(seed: Seed, keywords: Sequence[str], *, draft: bool = False) -> Checked:
+    """The next version, with these keywords added, checked."""
+    latest, base = seed.latest, base_of(seed, draft=draft)
+    _require_filter(base.formula)
+    current = base.formula.seed.filter.keywords
     if not (new := _unmatched(keywords, Keywords(current))):
         raise Invalid({"keywords": "The filter already matches all of these."})
-    definition = latest.definition
+    definition = base.definition
     definition["filter"]["keywords"] = [*current, *new]
-    again = partial(check_keywords, seed, keywords)
-    return replace(check_version(definition, seed=seed), follows=latest, check_again=again)
+    again = partial(check_keywords, seed, keywords, draft=draft)
+    checked = check_version(definition, seed=seed, draft=draft)
+    return replace(checked, follows=latest, check_again=again)
 
 
 @restartable

@@ -31,7 +31,7 @@ class Labeller:
     def __init__(self, version: SeedVersion, dataset: Dataset | None, *, has_model: bool) -> None:
         self._formula = formula = version.formula
         self.names = FieldNames(version)
-        self._columns = self.names.of_columns(label_columns(dataset) if dataset else [])
+        self._columns = self.names.of_any(label_columns(dataset) if dataset else [])
         self._covered = frozenset(self._columns.values())
         self.assumed_false: set[str] = set()
         if self._columns and not has_model:

@@ -30,6 +30,7 @@ class CompileRequest(BaseModel):
     approach: Approach
     seed: int | None = None
     follows: int | None = None
+    draft: bool = False
 
 
 @transaction.atomic
@@ -40,6 +41,7 @@ def start_compile(
     approach: str | None = None,
     seed: Seed | None = None,
     follows: int | None = None,
+    draft: bool = False,
 ) -> Job:
     """Queue a compile. The result is the next version of `seed`, or with none a new seed.
 
@@ -49,7 +51,7 @@ def start_compile(
         require_latest(seed, follows)
     chosen = choose_approach(agenda, approach)
     request = CompileRequest(
-        agenda=agenda, approach=chosen, seed=seed.pk if seed else None, follows=follows
+        agenda=agenda, approach=chosen, seed=seed.pk if seed else None, follows=follows, draft=draft
     )
     queued = enqueue(compile_job, request, actor=actor)
     _attempt(queued, request)
@@ -77,7 +79,11 @@ def _seed_of(request: CompileRequest) -> Seed | None:
 def _checked(request: CompileRequest, compiled: Compiled) -> Checked:
     seed = _seed_of(request)
     return check_version(
-        compiled.seed, seed=seed, agenda=request.agenda, assumptions=compiled.assumptions
+        compiled.seed,
+        seed=seed,
+        agenda=request.agenda,
+        assumptions=compiled.assumptions,
+        draft=request.draft,
     )
 
 

@@ -1,12 +1,16 @@
 """Steps in plain words. They are worded from the trees that are evaluated, so they can't drift."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from formulas.language import Formula
+from formulas.language.findings import Fault
 from formulas.language.steps import Computation, StepCompiler
-from formulas.language.tree import Apply, Constant, Name, Node, Type
+from formulas.language.tree import Apply, Constant, Name, Node, Type, names_in
+from formulas.language.tree_to_function import to_function
 from formulas.language.values import AGE_YEARS, CONTEXT, REVIEW_DATE, plain
 
 # How tightly a phrase holds together. A looser one inside a tighter one gets brackets.
@@ -37,6 +41,17 @@ _FORMS = {
     "flag as number": ("1 if {}, otherwise 0", CHOICE, (LOGIC,)),
 }
 _OF_SEVERAL = {"min": "the least of", "max": "the greatest of", "coalesce": "the first known of"}
+_AGES = {
+    ">": "older than {}",
+    ">=": "at least {} old",
+    "<": "less than {} old",
+    "<=": "at most {} old",
+    "=": "exactly {} old",
+    "!=": "not exactly {} old",
+}
+_MIRRORED = str.maketrans("<>", "><")
+# How many of each make a year. People write a number of days as n / 365 or as n / 365.25.
+_UNITS = (("year", 1), ("month", 12), ("day", 365), ("day", 365.25), ("week", 52))
 _BUILT_IN = {AGE_YEARS: "age in years", REVIEW_DATE: "date"}
 
 
@@ -64,6 +79,14 @@ def value_in_words(value: Any) -> str:
     if isinstance(value, float) and (short := float(f"{value:.6g}")) != value:
         return f"about {short}"
     return str(value)
+
+
+def counted(number: Any, unit: str) -> str:
+    return f"{value_in_words(number)} {unit}{'' if number == 1 else 's'}"
+
+
+def node_in_words(node: Node) -> str:
+    return _Describer({}).say(node)
 
 
 def describe_steps(
@@ -116,6 +139,8 @@ class _Describer:
                 f" ({value_in_words(self.values[node.name])})" if node.name in self.values else ""
             )
             return name_in_words(node.name) + known, ATOM
+        if age := _age_test(node):
+            return age, TEST
         if node.op in _FORMS:
             form, tightness, needs = _FORMS[node.op]
             return form.format(*map(self.say, node.args, needs)), tightness
@@ -148,6 +173,31 @@ class _Describer:
                 case _:
                     return ""
         return f"{subjects.pop()} is {_listed(options, 'or')}" if len(subjects) == 1 else ""
+
+
+def _age_test(test: Apply) -> str:
+    """A comparison of a document's age with a fixed time, in the unit that makes it whole."""
+    if test.op not in _AGES:
+        return ""
+    for op, (age, limit) in ((test.op, test.args), (test.op.translate(_MIRRORED), test.args[::-1])):
+        scale = 0
+        match age:
+            case Name(name) if name == AGE_YEARS:
+                scale = 1
+            case Apply("*", [Name(name), Constant(n)] | [Constant(n), Name(name)]):
+                scale = n if name == AGE_YEARS and n else 0
+        if scale > 0 and not names_in(limit):
+            with suppress(Fault, TypeError):
+                span = _span(Fraction(to_function(limit)({})) / scale)
+                return f"the document is {_AGES[op].format(span)}"
+    return ""
+
+
+def _span(years: Fraction) -> str:
+    for unit, in_year in _UNITS:
+        if abs(years - (whole := round(years * in_year)) / in_year) < 1e-7:
+            return counted(whole, unit)
+    return counted(years, "year") if years > 1 else f"about {counted(round(years * 365), 'day')}"
 
 
 def _listed(items: Sequence[str], joint: str) -> str:

@@ -1,6 +1,6 @@
 """Which field of one version is which field of another, so that labels follow a new name."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.db import transaction
 
@@ -8,6 +8,9 @@ from formulas.language import Formula, SeedField
 from formulas.models import Seed, SeedVersion
 from holistic.errors import Conflict, Invalid
 from holistic.tables import column_key
+
+History = dict[int, dict[int, dict[str, str]]]
+"""Renames, by seed and by version."""
 
 
 def only_in(formula: Formula, *, not_in: Formula) -> list[SeedField]:
@@ -52,25 +55,37 @@ def checked_renames(before: Formula, after: Formula, renames: Mapping[str, str])
 @transaction.atomic
 def set_renames(version: SeedVersion, renames: Mapping[str, str]) -> None:
     """Say which of a draft's fields had another name in the version before."""
-    seed = Seed.objects.select_for_update().get(pk=version.seed_id)
-    draft = seed.versions.filter(pk=version.pk, published_at=None, number__gt=1)
-    if not draft.exists() or version.number < (seed.published_number or 0):
-        raise Conflict("Only a draft that follows another version can have its renames changed.")
+    version.seed = seed = Seed.objects.select_for_update().get(pk=version.seed_id)
+    if not version.may_rename:
+        raise Conflict(
+            "Renames can change only in a draft that is newer than the published version."
+        )
     before = seed.version(version.number - 1).formula
     version.renames = checked_renames(before, version.formula, renames)
-    draft.update(renames=version.renames)
+    SeedVersion.objects.bulk_update([version], ["renames"])
+
+
+def history_of(seeds: Collection[int]) -> History:
+    found: History = {seed: {} for seed in seeds}
+    rows = SeedVersion.objects.filter(seed__in=seeds).exclude(renames={})
+    for seed, number, renames in rows.values_list("seed", "number", "renames"):
+        found[seed][number] = renames
+    return found
 
 
 class FieldNames:
     """Translates the names of any version's fields to those of one version."""
 
-    def __init__(self, version: SeedVersion) -> None:
-        self._number = version.number
-        self._own = {column_key(field.name): field.name for field in version.formula.fields}
-        rows = SeedVersion.objects.filter(seed=version.seed_id).exclude(renames={})
+    def __init__(self, version: SeedVersion, history: History | None = None) -> None:
+        """The version need not be stored yet. Many seeds can share one `history_of`."""
+        self._number, self.formula = version.number, version.formula
+        self._own = {column_key(field.name): field.name for field in self.formula.fields}
+        history = history or history_of([version.seed_id])
+        known = history[version.seed_id] | {version.number: version.renames}
         self._renames = {
-            number: {column_key(old): column_key(new) for old, new in renames.items()}
-            for number, renames in rows.order_by("number").values_list("number", "renames")
+            number: {column_key(old): column_key(new) for old, new in known[number].items()}
+            for number in sorted(known)
+            if known[number]
         }
 
     def of(self, names: list[str], number: int) -> dict[str, str]:
@@ -93,8 +108,8 @@ class FieldNames:
             if key in self._own or column_key(name) in unclaimed
         }
 
-    def of_columns(self, columns: list[str]) -> dict[str, str]:
-        """A column may have a name that its field has now, or had in another version."""
+    def of_any(self, columns: list[str]) -> dict[str, str]:
+        """For columns and examples, which may use the names of any version."""
         found = self.of(columns, self._number)
         for number in (n for at in self._renames for n in (at - 1, at)):
             for column, name in self.of(columns, number).items():

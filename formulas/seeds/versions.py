@@ -25,15 +25,16 @@ MAX_AGENDA_CHARS = 200_000
 class Checked:
     """A version and its findings before it is stored. Checking is slow, so it holds no lock."""
 
-    name: str
     definition: Any
     agenda: str
     assumptions: Sequence[str]
-    findings: Sequence[Finding]
-    renames: Mapping[str, str]
+    draft: bool
     follows: SeedVersion | None
     # This is called if another version is stored first.
     check_again: Callable[[], "Checked"]
+    name: str
+    findings: Sequence[Finding]
+    renames: Mapping[str, str]
 
 
 def parse_seed(text: str) -> Any:
@@ -62,36 +63,36 @@ def check_version(
     agenda: str | None = None,
     assumptions: Sequence[str] = (),
     renames: Mapping[str, str] | None = None,
+    draft: bool = False,
 ) -> Checked:
-    """The next version of `seed`, which must pass its saved examples, or the first of a new seed.
+    """The next version of `seed`, or the first of a new one. Only a draft may fail its examples.
 
-    With `agenda` None it is held to the last version's agenda. With `renames` None, only the
-    fields that differ in nothing but their names count as renamed.
+    With `agenda` None it is held to the agenda of the version that it builds on. With `renames`
+    None, only the fields that differ in nothing but their names count as renamed.
     """
-    again = partial(
-        check_version,
-        definition,
-        seed=seed,
-        agenda=agenda,
-        assumptions=assumptions,
-        renames=renames,
-    )
-    latest = seed.latest if seed else None
-    if latest and agenda in (None, latest.agenda):
-        agenda, assumptions = latest.agenda, assumptions or latest.assumptions
-    agenda = agenda or ""
+    asked: dict[str, Any] = {"agenda": agenda, "assumptions": assumptions, "renames": renames}
+    again = partial(check_version, definition, seed=seed, draft=draft, **asked)
+    latest, base = (seed.latest, base_of(seed, draft=draft)) if seed else (None, None)
+    if base and agenda in (None, base.agenda):
+        agenda, assumptions = base.agenda, assumptions or base.assumptions
+    checked = partial(Checked, definition, agenda or "", assumptions, draft, latest, again)
     try:
         formula = load(definition)
     except InvalidSeed as refusal:
-        name, findings = "", refusal.findings
-    else:
-        failures = failed_examples(seed, formula) if seed else []
-        name, findings = formula.seed.task_name, [*failures, *findings_of(formula, agenda)]
-        if latest and renames is None:
-            renames = evident_renames(latest.formula, formula)
-        elif latest and renames:
-            renames = checked_renames(latest.formula, formula, renames)
-    return Checked(name, definition, agenda, assumptions, findings, renames or {}, latest, again)
+        return checked("", refusal.findings, {})
+    findings, found = findings_of(formula, agenda or ""), {}
+    if latest:
+        evident = evident_renames(latest.formula, formula)
+        found = evident if renames is None else checked_renames(latest.formula, formula, renames)
+        unsaved = SeedVersion(seed=latest.seed, number=latest.number + 1, renames=found)
+        unsaved.formula = formula
+        findings = [*([] if draft else failed_examples(unsaved)), *findings]
+    return checked(formula.seed.task_name, findings, found)
+
+
+def base_of(seed: Seed, *, draft: bool) -> SeedVersion:
+    """What is published at once must not carry someone's draft with it."""
+    return seed.latest if draft else seed.current
 
 
 def require_latest(seed: Seed, follows: int | None) -> None:
@@ -105,9 +106,7 @@ def require_latest(seed: Seed, follows: int | None) -> None:
 
 @restartable
 @transaction.atomic
-def store_version(
-    *, actor: Actor, checked: Checked, follows: int | None = None, draft: bool = False
-) -> SeedVersion:
+def store_version(*, actor: Actor, checked: Checked, follows: int | None = None) -> SeedVersion:
     """Raises InvalidSeed if the check found an error. An edit says which one it `follows`."""
     if checked.follows:
         seed = Seed.objects.select_for_update().filter(pk=checked.follows.seed_id).first()
@@ -129,16 +128,21 @@ def store_version(
         renames=checked.renames,
         author=str(actor),
     )
-    if not draft:
+    if not checked.draft:
         mark_published(actor, version)
     return version
 
 
 def create_seed(
-    *, actor: Actor, definition: Any, agenda: str = "", assumptions: Sequence[str] = ()
+    *,
+    actor: Actor,
+    definition: Any,
+    agenda: str = "",
+    assumptions: Sequence[str] = (),
+    draft: bool = False,
 ) -> SeedVersion:
     """Store a new seed and return its first version, or raise InvalidSeed."""
-    checked = check_version(definition, agenda=agenda, assumptions=assumptions)
+    checked = check_version(definition, agenda=agenda, assumptions=assumptions, draft=draft)
     return store_version(actor=actor, checked=checked)
 
 
@@ -150,7 +154,7 @@ def add_version(
     agenda: str | None = None,
     assumptions: Sequence[str] = (),
 ) -> SeedVersion:
-    """Check and store the next version, or raise InvalidSeed."""
+    """Check, store and publish the next version, or raise InvalidSeed."""
     checked = check_version(definition, seed=seed, agenda=agenda, assumptions=assumptions)
     return store_version(actor=actor, checked=checked)
 
@@ -158,13 +162,15 @@ def add_version(
 def revise_seed(
     *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str, follows: int | None = None
 ) -> SeedVersion:
-    """Rename a seed, and add a version if its rules or its agenda changed. Gives the latest."""
+    """Rename a seed, and add a draft if its rules or its agenda changed. Gives the latest."""
     latest = seed.latest
     # A browser rewrites line endings, which is no change.
     if agenda.strip().splitlines() == latest.agenda.strip().splitlines():
         agenda = latest.agenda
     is_changed = (definition, agenda) != (latest.definition, latest.agenda)
-    checked = check_version(definition, seed=seed, agenda=agenda) if is_changed else None
+    checked = (
+        check_version(definition, seed=seed, agenda=agenda, draft=True) if is_changed else None
+    )
     with transaction.atomic():
         if name != seed.name:
             seed.name = name

@@ -36,7 +36,7 @@ Mode = Annotated[str, one_of([*Readiness, ""])]
 
 
 class ReadinessRuleRequest(Schema):
-    seed: SeedById = Field(description="Its latest version is used.")
+    seed: SeedById = Field(description="Its published version is used.")
     verdict: Annotated[str, trimmed(200)] = Field(
         description="One of the seed's, such as “High Risk”."
     )

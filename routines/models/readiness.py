@@ -16,7 +16,7 @@ class ReadinessRule(models.Model):
     """What follows when a seed gives one verdict over a member's recent notes."""
 
     seed = models.ForeignKey(
-        Seed, models.PROTECT, related_name="+", help_text="Its latest version is used."
+        Seed, models.PROTECT, related_name="+", help_text="Its published version is used."
     )
     verdict = models.CharField(max_length=200, help_text="One of the seed's, such as “High Risk”.")
     days = models.PositiveSmallIntegerField(
@@ -58,7 +58,9 @@ class ReadinessRule(models.Model):
         """Take the seed's own spelling of the verdict."""
         if self.seed_id is None or not self.verdict or not self.is_active:
             return
-        known = {fold(str(label)): str(label) for label in self.seed.latest.formula.verdicts}
+        if (version := self.seed.published) is None:
+            raise ValidationError({"seed": "It is only a draft. Review and publish it first."})
+        known = {fold(str(label)): str(label) for label in version.formula.verdicts}
         if not known:
             raise ValidationError({"seed": "Its verdict is a score. A rule needs named verdicts."})
         if fold(self.verdict) not in known:

@@ -1,7 +1,7 @@
 """Judges a member's recent notes by the readiness rules. Only new text costs model calls."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -75,19 +75,10 @@ def assess(
         if tally := tallies(question.days, now, member).get(member.pk):
             assessment, basis = held.pop(question.key, None), question.basis(tally, now)
             if is_stale(assessment, basis, retry_before=now):
-                run = Run(
-                    version=question.version,
-                    as_of=member.local_date(now),
-                    # Keywords must never make a person "Fine".
-                    use_filter=False,
-                    # Reading every note gives complete quotes, and saves calls later.
-                    early_stop=EarlyStop.OFF,
-                    max_calls=max_calls,
-                )
                 with writing():
                     assessment = assessment or _begin(member, question)
                 assessment.basis, assessment.judged_at = basis, now
-                _judge(assessment, question, run, now, writing, check)
+                _judge(assessment, question, now, max_calls, writing, check)
     for unasked in held.values():
         copy_notes(unasked.dataset, member.user_id, {}, writing)
         with writing():
@@ -106,19 +97,18 @@ def _begin(member: Member, question: Question) -> Assessment:
 def _judge(
     assessment: Assessment,
     question: Question,
-    run: Run,
     now: datetime,
+    max_calls: int,
     writing: Writing,
     check: Callable[[], None],
 ) -> None:
-    member, run.dataset = assessment.member, assessment.dataset
-    copy_notes(run.dataset, member.user_id, recent_notes(member, question.days, now), writing)
-    # A traveller's notes may be dated ahead of where they are now, and must still count.
-    newest = run.dataset.documents.aggregate(day=Max("date"))["day"]
-    run.as_of = max(run.as_of, newest or run.as_of)
+    member = assessment.member
+    copy_notes(
+        assessment.dataset, member.user_id, recent_notes(member, question.days, now), writing
+    )
     with writing():
-        run.save()
-    error = _lost_verdicts(question)
+        run = new_run(question.version, assessment, now, max_calls)
+    error = lost_verdicts(question.version, question.flags)
     try:
         execute(run, writing=writing, progress=lambda done, total: check())
     except Invalid as fault:
@@ -132,10 +122,26 @@ def _judge(
     delete_runs(run.dataset.runs.exclude(pk=run.pk), writing)
 
 
-def _lost_verdicts(question: Question) -> str:
-    known = set(map(str, question.version.formula.verdicts))
+def new_run(version: SeedVersion, assessment: Assessment, now: datetime, max_calls: int) -> Run:
+    today = assessment.member.local_date(now)
+    newest = assessment.dataset.documents.aggregate(day=Max("date"))["day"]
+    return Run.objects.create(
+        version=version,
+        dataset=assessment.dataset,
+        # A traveller's notes may be dated ahead of where they are now, and must still count.
+        as_of=max(today, newest or today),
+        # Keywords must never make a person "Fine".
+        use_filter=False,
+        # Reading every note gives complete quotes, and saves calls later.
+        early_stop=EarlyStop.OFF,
+        max_calls=max_calls,
+    )
+
+
+def lost_verdicts(version: SeedVersion, named: Iterable[str]) -> str:
+    known = set(map(str, version.formula.verdicts))
     return " ".join(
         f"The seed no longer gives “{verdict}”, so that rule can't apply."
-        for verdict in question.flags
+        for verdict in named
         if verdict not in known
     )

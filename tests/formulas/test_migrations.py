@@ -1,12 +1,18 @@
+import json
 from importlib import import_module
+from unittest.mock import patch
 
+from django.apps import apps
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
 
-from formulas.models import Dataset, Extraction
+from formulas.models import Dataset, Extraction, Label, Seed, SeedVersion
+from formulas.seeds.versions import add_version
+from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.privacy.erasure import erase_member
-from tests.formulas.judging import dataset_of, outcomes, reader, run_of
+from tests.formulas.judging import SEED, dataset_of, outcomes, reader, run_of, version_of
 
 MIGRATION = "0006_demo_subjects_are_members"
 ADA, BEN = ("Ada (made-up)", "Severe pain."), ("Ben (made-up)", "Mild pain.")
@@ -30,3 +36,24 @@ def test_erasing_a_demo_member_reaches_the_released_demos_dataset(db, model, no_
     assert list(Extraction.objects.values_list("subject", flat=True)) == ["demo-ben"]
     assert outcomes(namesake) == {"Ada (made-up)": "High Risk", "eve": "Low Risk"}
     assert outcomes(other) == {"Ada (made-up)": "High Risk"}
+
+
+def test_the_latest_version_is_published_and_stored_labels_keep_their_answers(db):
+    first, notes = version_of(), dataset_of(ADA, BEN)
+    renamed = json.loads(json.dumps(SEED).replace("SEVERITY", "HARM"))
+    second = add_version(actor=SYSTEM, seed=first.seed, definition=renamed)
+    Seed.objects.update(published_number=None)
+    SeedVersion.objects.update(renames={}, published_at=None)
+    ada, ben = notes.documents.order_by("row")
+    stored = {"seed": first.seed, "version": 9}
+    Label.objects.create(document=ada, fields={"SEVERITY": "Severe", "TREATED": None}, **stored)
+    Label.objects.create(document=ben, relevant=False, **stored)
+
+    with patch.object(SeedVersion, "save", Model.save):
+        import_module("formulas.migrations.0007_drafts_and_labels").publish_and_tie_labels(
+            apps, None
+        )
+
+    assert Seed.objects.get().published == second
+    for version in SeedVersion.objects.all():
+        assert outcomes(run_of(notes, version=version)) == {ADA[0]: "High Risk", BEN[0]: "Low Risk"}

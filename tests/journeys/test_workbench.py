@@ -5,7 +5,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from formulas import demo
-from formulas.models import Label
+from formulas.models import Example, Label
 from tests.formulas.judging import table
 from tests.support.browser import serious_faults
 
@@ -32,6 +32,14 @@ def test_from_an_agenda_to_a_highlighted_quote(visit, model):
     page.get_by_role("group", name="Row 1").get_by_label("Symptom").select_option("Injury")
     expect(verdict).to_have_text("Ease off")
     assert serious_faults(page) == []
+
+    page.get_by_role("link", name="Review and publish").click()
+    expect(page.get_by_role("group", name="Score is at least 12")).to_contain_text("Stop")
+    page.get_by_role("button", name="Tick them all").click()
+    assert serious_faults(page) == []
+    page.get_by_role("button", name="Save and publish").click()
+    expect(page.get_by_text("Version 1 is published.")).to_be_visible()
+    assert Example.objects.filter(verdict="Stop").exists()
 
     page.locator(".page").get_by_role("link", name="Start a run").click()
     page.locator(".page").get_by_role("link", name="Upload a dataset").click()

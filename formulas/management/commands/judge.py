@@ -48,6 +48,7 @@ class Command(HolisticCommand):
         add("--json", action="store_true", help="print JSON instead of a table")
         for column in ("text", "subject", "date"):
             add(f"--{column}-column", metavar="NAME", help=f"default: {column}")
+        add("--ignored-columns", metavar="A,B", help="columns that are not labels")
         add("--date-order", choices=get_args(DateOrder), help="how to read 03/04/2026")
         add("--as-of", type=date.fromisoformat, metavar="YYYY-MM-DD", help="default: today")
         add("--early-stop", choices=EarlyStop.values, default=EarlyStop.PROVEN)

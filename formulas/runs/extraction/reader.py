@@ -32,9 +32,12 @@ class Reader:
         self._member = member
         self._form = ReplyFormat(formula)
         self._prompt = system_prompt(formula, self._form)
-        # A member's answers are theirs alone, so that erasing them erases those too.
-        identity = [model_for("judging"), member and member.pk, self._prompt, QUESTION]
-        self.identity = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+        self.identity = self.identity_for(member.pk if member else None)
+
+    def identity_for(self, member: int | None) -> str:
+        """A member's answers are theirs alone, so that erasing them erases those too."""
+        identity = [model_for("judging"), member, self._prompt, QUESTION]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
     def key(self, text: str) -> str:
         return cache_key(self.identity, text)

@@ -37,13 +37,29 @@ def test_counts_and_sums_say_which_documents():
         "The number of relevant documents where severity is “Mild” or “Severe” and treated is no."
     )
     assert worded(op="sum", expr="2", where="AGE_YEARS < 1").lead == (
-        "For each relevant document where age in years is below 1, add 2."
+        "For each relevant document where the document is less than 1 year old, add 2."
     )
 
 
 def test_points_and_their_weight_are_listed_apart():
     weighted = worded(op="sum", expr="3 * CASE WHEN AGE_YEARS > 1 THEN 0.5 ELSE 1 END")
-    assert weighted.branches == ["3", "0.5 if age in years is above 1; otherwise 1"]
+    assert weighted.branches == ["3", "0.5 if the document is older than 1 year; otherwise 1"]
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        ("AGE_YEARS > 30 / 365", "older than 30 days"),
+        ("AGE_YEARS > 0.0821917808", "older than 30 days"),
+        ("AGE_YEARS * 365.25 <= 90", "at most 90 days old"),
+        ("0.5 <= AGE_YEARS", "at least 6 months old"),
+        ("AGE_YEARS < 0.082", "less than about 30 days old"),
+        ("AGE_YEARS > 1.301", "older than 1.301 years"),
+    ],
+)
+def test_an_age_is_said_in_the_unit_that_makes_it_whole(test, words):
+    lead = worded(op="count", where=test).lead
+    assert lead == f"The number of relevant documents where the document is {words}."
 
 
 def test_a_choice_lists_its_branches_with_the_values_that_are_known():

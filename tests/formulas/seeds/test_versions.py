@@ -6,6 +6,7 @@ from django.db import connection
 from formulas.language import InvalidSeed
 from formulas.runs.keyword_suggestions import accept_keywords, check_keywords
 from formulas.seeds import versions
+from formulas.seeds.publishing import publish
 from formulas.seeds.versions import add_version, check_version, revise_seed, store_version
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import NotFound
@@ -32,7 +33,7 @@ def test_no_check_runs_inside_the_writes_transaction(api, monkeypatch):
     monkeypatch.setattr(versions, "findings_of", watched)
     seed = version_of().seed
     revise_seed(actor=SYSTEM, seed=seed, name="Renamed", definition=SEED, agenda=AGENDA)
-    accept_keywords(actor=SYSTEM, seed=seed, keywords=["sore"])
+    publish(actor=SYSTEM, version=accept_keywords(actor=SYSTEM, seed=seed, keywords=["sore"]))
     statuses = [
         api.post("/api/seeds", {"seed": SEED, "agenda": AGENDA}).status_code,
         api.post(f"/api/seeds/{seed.pk}/versions", {"seed": SEED}).status_code,
