@@ -30,6 +30,7 @@ WITHOUT_DATA = {
     "stalls": "How much one caller slows another",
     "load": "Queues, neighbours and memory under load",
     "scale": "Reads, against the number of members",
+    "coach_home": "A coach's Home, against the number of members",
     "faults": "Jobs, while workers and the database are killed",
     "event_faults": "Events and their deliveries, while the server is killed",
     "streaming": "A reply's first sentence, against the model's own time",

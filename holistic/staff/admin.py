@@ -59,7 +59,7 @@ class MemberAdmin(EditAdmin):
     delete_confirmation_template = delete_selected_confirmation_template = "staff/erase.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Member]:
-        return Member.objects.prefetch_related("coaches", "tags")
+        return Member.objects.prefetch_related("coaches", "tags").order_by("user_id")
 
     def get_fields(self, request: HttpRequest, obj: Member | None = None) -> list[Any]:
         coaches = ["coached_by"] if obj or request.user.has_perm(REACH_ALL) else []

@@ -1,5 +1,6 @@
 """What the site puts in front of every ModelAdmin, so that none of them can forget the caseload."""
 
+from functools import wraps
 from typing import Any
 
 from django import forms
@@ -60,6 +61,8 @@ class Scoped(admin.ModelAdmin):  # type: ignore[type-arg]
 
 
 def with_reachable_choices(request: HttpRequest, form: Any) -> Any:
+    # A template tries to call the class, and goes by its signature to excuse the failure.
+    @wraps(form.__init__)
     def narrow(self: forms.Form, *args: Any, **kwargs: Any) -> None:
         form.__init__(self, *args, **kwargs)
         for field in self.fields.values():
