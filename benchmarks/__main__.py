@@ -25,6 +25,7 @@ WITHOUT_DATA = {
     "crisis_speed": "What the screen adds to a chat turn",
     "calendar_cost": "A day's cost, against the size of the calendar",
     "calendar_refresh": "Refreshing an unchanged calendar, against its first import",
+    "enrolling": "Other callers' writes, while 1,000 members are enrolled",
     "run_speed": "A run's time, against the model's own",
     "seed_speed": "The evaluator, against a plain loop",
     "stalls": "How much one caller slows another",

@@ -8,6 +8,7 @@ class RoutinesConfig(AppConfig):
     def ready(self) -> None:
         from formulas.runs.recompute_verdicts import on_recompute
         from formulas.seeds.publishing import register_follower
+        from holistic.accounts.caseloads import on_pause
         from holistic.accounts.members import on_zone_change
         from holistic.accounts.travel import find_zones_with
         from holistic.safety.referrals import on_recovery_change
@@ -22,6 +23,7 @@ class RoutinesConfig(AppConfig):
         from routines.plans.recheck_constraints import recheck_after
         from routines.profiles.refit import on_refit_request, refit_for_new_zone, request_refit
         from routines.profiles.trips import zones_on_trips
+        from routines.progress.drop_off import clear_drop_off
         from routines.readiness.alerts import follow_verdict
         from routines.readiness.drafts import READINESS_RULES
         from routines.tools.calendar import calendar_action
@@ -31,6 +33,7 @@ class RoutinesConfig(AppConfig):
         on_change(outdate_reviews)
         on_change(recheck_after)
         register_guard(Guard(binds, hear_request))
+        on_pause(clear_drop_off)
         on_recompute(follow_verdict)
         register_follower(READINESS_RULES)
         on_refit_request(queue_refit)

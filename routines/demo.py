@@ -23,6 +23,7 @@ from routines.plans.editing.requests import CheckInChange
 from routines.profiles.current_day import current_day
 from routines.profiles.editing import ProfileChange, change_profile
 from routines.profiles.trips import NewTrip, add_trip
+from routines.progress import demo as progress_demo
 from routines.readiness import demo as readiness_demo
 from routines.sleep.editing import add_sleep
 from routines.timing.local_time import minute_instant
@@ -85,6 +86,7 @@ def load(now: datetime) -> None:
     _move_by_chat(members["demo-ada"], now)
     _learn_constraints(members["demo-chen"], now)
     readiness_demo.label_notes(now, DEMO)
+    progress_demo.load(now, DEMO)
 
 
 def _move_by_chat(member: Member, now: datetime) -> None:

@@ -10,5 +10,7 @@ import routines.planning.prepare_tomorrow
 import routines.planning.refitting
 import routines.plans.plan_events
 import routines.plans.recheck_constraints
+import routines.programmes.enrolling
+import routines.progress.drop_off
 import routines.readiness.jobs
 import routines.sleep.jobs  # noqa: F401

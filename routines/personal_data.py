@@ -12,6 +12,15 @@ PERSONAL_DATA = [
     PersonalData("layout_blocks", models.LayoutBlock, "layout__member", order=["position"]),
     PersonalData("profiles", models.Profile, add=["archetype__name", "layout__name"]),
     PersonalData("commitments", models.Commitment, order=["created_at"]),
+    PersonalData(
+        "enrolments",
+        models.Enrolment,
+        called="enrolments in programmes",
+        order=["start"],
+        omit=["revision"],
+        add=["programme__name"],
+    ),
+    PersonalData("measurements", models.Measurement, order=["at"]),
     PersonalData("trips", models.Trip, order=["start"]),
     PersonalData("plans", models.Plan, order=["date"], batch=20, complete=spell_out_plans),
     PersonalData(

@@ -49,7 +49,7 @@ class RealValues:
         document = self.first(f"/api/datasets/{dataset}/documents")["id"]
         self.http.put(f"{here}/labels/{document}", json={"fields": ROW}).raise_for_status()
         case = self.http.get(f"{here}/versions/1/cases").json()["cases"][0]["key"]
-        listed = ("alerts", "assessments", "compilations", "readiness-rules")
+        listed = ("alerts", "assessments", "compilations", "programmes", "readiness-rules")
         # By the part of the path that comes before the parameter.
         self.ids: dict[str, Any] = {
             **{name: self.first(f"/api/{name}")["id"] for name in listed},
@@ -61,6 +61,7 @@ class RealValues:
             "constraints": self.first("/api/user/demo-chen/constraints")["id"],
             "datasets": dataset,
             "documents": document,
+            "enrolments": self.first("/api/user/demo-eli/enrolments")["id"],
             "events": self.made(f"{ADA}/calendar/events", summary="Night shift", **HOURS)["id"],
             "examples": example["id"],
             "feeds": re.split(r"[/.]", self.made(f"{ADA}/calendar/feed")["url"])[-2],
@@ -68,6 +69,7 @@ class RealValues:
             "jobs": chat["id"],
             "keys": self.made(f"{ADA}/tokens")["id"],
             "labels": document,
+            "measurements": self.first("/api/user/demo-eli/measurements")["id"],
             "plan-items": block["tasks"][0]["id"],
             "plans": self.first("/api/plans?user_id=demo-ben")["analysis_id"],
             "revisions": 1,
@@ -100,6 +102,7 @@ class RealValues:
             "time_block_id": block["id"],
             "timezone": "Europe/Paris",
             "user_id": "demo-ada",
+            "user_ids": ["demo-ada"],
             "task": day["time_blocks"][0]["tasks"][0]["title"],
             "verdict": "Low Risk",
         }
@@ -108,6 +111,7 @@ class RealValues:
             "/api/plan-items": {"title": "Stretch", "time_block_id": block["id"], "minutes": 5},
             "/api/user/{user_id}/commitments": {"title": "Stretch", "at": "07:30", "minutes": 5},
             "/api/seeds/{id}/versions/{number}/cases": {"cases": [case]},
+            "/api/programmes": {"name": "Walks", "weeks": 2, "commitments": [{"title": "Walk"}]},
             "/api/seeds/compile": {"agenda": agenda, "approach": "outline"},
             "/api/seeds/evaluate": {
                 "seed_id": seed["id"],

@@ -65,7 +65,22 @@ def markdown_plan(characters: int) -> Request:
     return older_plan((MORNING + f"{'Go gently. ' * 20}\n\n" * (characters // 200))[:characters])
 
 
+def programme(weeks: int = 1, steps: int = 1) -> Request:
+    listed = [{"title": f"Errand {n}"} for n in range(steps)]
+    return post("/api/programmes", name="Errands", weeks=weeks, commitments=listed)
+
+
+def progress(days: int) -> Request:
+    dates = {"start": START.date(), "end": START.date() + timedelta(days - 1)}
+    return "GET", f"{ADA}/progress", {"params": {name: str(day) for name, day in dates.items()}}
+
+
 TRIALS = [
+    Trial("Weeks in a programme", 104, programme),
+    Trial("Commitments in a programme", 50, lambda n: programme(steps=n)),
+    Trial("Days of progress", 366, progress),
+    Trial("A measurement's kind", 80, lambda n: post(f"{ADA}/measurements", kind="x" * n, value=1)),
+    Trial("A message to or from a coach", 10_000, lambda n: post(f"{ADA}/inbox", text="x" * n)),
     Trial("Days planned at once", 31, month),
     Trial("`preferences`, `behavior_analysis`", 50_000, preferences),
     Trial("Slots in an energy timeline", 2_880, timeline),

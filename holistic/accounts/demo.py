@@ -7,6 +7,9 @@ PEOPLE = {
     "demo-ben": ("Ben (made-up)", "America/New_York"),
     "demo-chen": ("Chen (made-up)", "Asia/Shanghai"),
     "demo-dara": ("Dara (made-up)", "Europe/London"),
+    "demo-eli": ("Eli (made-up)", "Europe/Dublin"),
+    "demo-farah": ("Farah (made-up)", "America/Toronto"),
+    "demo-gus": ("Gus (made-up)", "Australia/Sydney"),
 }
 
 

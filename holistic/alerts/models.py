@@ -13,6 +13,7 @@ class Kind(models.TextChoices):
     CONSTRAINT = "constraint"
     VERDICT = "verdict"
     CLASH = "clash"
+    DROP_OFF = "drop_off", "Drop-off"
 
 
 class Gravity(models.IntegerChoices):

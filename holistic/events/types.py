@@ -11,6 +11,10 @@ class EventType(StrEnum):
     TASK_DUE = "task.due"
     ALERT_OPENED = "alert.opened"
     ALERT_RESOLVED = "alert.resolved"
+    MESSAGE_CREATED = "message.created"
+    MESSAGE_UPDATED = "message.updated"
+    MESSAGE_DELETED = "message.deleted"
+    MESSAGE_READ = "message.read"
     JOB_FINISHED = "job.finished"
 
 

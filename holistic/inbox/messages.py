@@ -8,6 +8,8 @@ from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member, User
 from holistic.api.schemas import trimmed
 from holistic.errors import Forbidden, NotFound
+from holistic.events.recording import record_event
+from holistic.events.types import EventType
 from holistic.inbox.models import InboxMessage, Sender
 from holistic.text.sanitize import storable
 
@@ -33,7 +35,9 @@ def send_message(
     sender = side_of(actor, sender)
     author = _name_of(actor) if sender == Sender.COACH else ""
     with member_transaction(member):
-        return member.inbox.create(sender=sender, author=author, text=text, created_at=now)
+        message = member.inbox.create(sender=sender, author=author, text=text, created_at=now)
+        _record(EventType.MESSAGE_CREATED, message)
+    return message
 
 
 def change_message(
@@ -50,6 +54,7 @@ def change_message(
             stored.text, stored.edited_at, stored.read_at = text, now, None
             stored.author = _name_of(actor) if stored.sender == Sender.COACH else ""
             stored.save()
+            _record(EventType.MESSAGE_UPDATED, stored)
     return stored
 
 
@@ -61,6 +66,7 @@ def delete_message(*, actor: Actor, message: InboxMessage) -> None:
         referrals = message.member.referrals.filter(place=PLACE)
         quoted = [each.pk for each in referrals if each.quote.strip() in storable(message.text)]
         referrals.filter(pk__in=quoted).update(quote="")
+        _record(EventType.MESSAGE_DELETED, message)
         message.delete()
 
 
@@ -68,7 +74,13 @@ def mark_read(*, member: Member, reader: Sender, now: datetime, up_to: int | Non
     """`up_to` is the last message that they were shown. One that came after it stays unread."""
     unread = InboxMessage.objects.filter(member=member, read_at=None).exclude(sender=reader)
     with member_transaction(member):
-        (unread if up_to is None else unread.filter(pk__lte=up_to)).update(read_at=now)
+        if (unread if up_to is None else unread.filter(pk__lte=up_to)).update(read_at=now):
+            record_event(EventType.MESSAGE_READ, member=member, data={"reader": reader})
+
+
+def _record(kind: EventType, message: InboxMessage) -> None:
+    data = {"message_id": message.pk, "sender": message.sender}
+    record_event(kind, member=message.member, data=data)
 
 
 def _name_of(actor: Actor) -> str:

@@ -12,7 +12,7 @@ EVERYONE = ["accounts.view_member", "jobs.view_job", "llm.view_modelcall"]
 COACH = [
     *EVERYONE,
     *("accounts.add_member", "accounts.change_member", "jobs.change_job"),
-    *("alerts.*", "safety.*", "routines.*", "memory.*", "formulas.view_*"),
+    *("alerts.*", "inbox.*", "safety.*", "routines.*", "memory.*", "formulas.view_*"),
 ]
 ROLES = {
     "Coach": COACH,
@@ -21,6 +21,7 @@ ROLES = {
     "Viewer": [
         *EVERYONE,
         "alerts.view_*",
+        "inbox.view_*",
         "safety.view_*",
         "routines.view_*",
         "memory.view_*",

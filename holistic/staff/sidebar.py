@@ -21,6 +21,7 @@ SECTIONS = {
     "Coaching": [
         _list("Alerts", "notifications", "alerts", "alert"),
         _list("Members", "group", "accounts", "member"),
+        _list("Programmes", "stairs", "routines", "programme"),
         _list("Plans", "calendar_today", "routines", "plan"),
         _list("Calendars", "sync", "routines", "subscription"),
         _list("Activities", "directions_walk", "routines", "activity"),

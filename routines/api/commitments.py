@@ -19,9 +19,7 @@ from routines.common.choices import Anchor, TaskType
 from routines.models import Commitment, Plan
 
 
-class CommitmentSchema(Schema):
-    id: UUID
-    user_id: Annotated[str, Source("member.user_id")]
+class CommitmentContent(Schema):
     title: str
     description: str
     task_type: Annotated[str, one_of(TaskType)]
@@ -33,6 +31,11 @@ class CommitmentSchema(Schema):
     rrule: Annotated[str | None, Source(lambda commitment: commitment.rrule or None)]
     times_per_week: int | None
     is_medication: bool
+
+
+class CommitmentSchema(CommitmentContent):
+    id: UUID
+    user_id: Annotated[str, Source("member.user_id")]
     start: date | None
     end: date | None
     schedule: Annotated[str, Source(schedule_in_words)] = Field(

@@ -66,6 +66,17 @@ def delete_commitment(*, commitment: Commitment) -> None:
             request_refit(commitment.member, "a commitment was deleted")
 
 
+def draft_commitment(new: NewCommitment, today: date) -> Commitment:
+    """Checked and with its defaults, but nobody's and not saved."""
+    return _filled(Commitment(), _sent(new), today)
+
+
+def room_for_commitments(member: Member, today: date) -> int:
+    ends = list(member.commitments.values_list("end", flat=True))
+    current = sum(end is None or end >= today for end in ends)
+    return min(MAX_CURRENT - current, MAX_STORED - len(ends))
+
+
 def _sent(fields: CommitmentFields) -> dict[str, Any]:
     return {name: getattr(fields, name) for name in fields.model_fields_set}
 

@@ -149,6 +149,11 @@ class MemberLimits:
         closed = (h for h in self.limits.hours if h.applies_to in may_be or _covers(h, contents))
         return tuple(sorted(closed))
 
+    def known_closed_hours(self, thing: Doable) -> list[ClosedHours]:
+        """Those that a person's own task would be flagged in."""
+        hours = sorted(self.limits.hours)
+        return [each for each in hours if _covers(each, contents_of(thing, self.table))]
+
     def closed_spans(self, thing: Doable, within: Span, tz: ZoneInfo) -> list[Span]:
         return sorted(span for each in self.closed_hours(thing) for span in each.spans(within, tz))
 

@@ -32,6 +32,7 @@ from routines.plans.model_mapping import plan_state
 from routines.plans.saving import store_plan
 from routines.profiles.current_day import current_day
 from routines.profiles.refit import request_refit
+from routines.programmes.applying import apply_enrolments
 
 # A member may have any number of plans ahead. Those after the nearest are left to a job.
 CHECKED_AT_ONCE = 7
@@ -77,6 +78,7 @@ def recheck_after(change: FactChange) -> None:
 def _follow_up(member: Member, reason: str) -> None:
     standings = standings_in(member.facts.all())
     alert_on_reviews(member, standings)
+    apply_enrolments(member, timezone.now())
     alert_on_flags(member, timezone.now())
     request_refit(member, reason)
     request_proposals(member, standings)

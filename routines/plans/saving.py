@@ -15,6 +15,8 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.caseloads import refuse_if_paused
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
+from holistic.alerts.models import Kind
+from holistic.alerts.raising import clear_alerts
 from holistic.errors import NotFound, StaleRevision
 from routines.common.choices import CheckInStatus, Source
 from routines.constraints.member_limits import MemberLimits
@@ -108,9 +110,15 @@ def store_plan(
         **contents_for(plan.id, plan.revision, state),
     )
     record_changes(plan, old, state)
+    if _check_in_times(state) - _check_in_times(old):
+        clear_alerts(member.alerts.filter(kind=Kind.DROP_OFF))
     if any(task.flags for task in [*state.tasks(), *(old.tasks() if old else ())]):
         alert_on_flags(member, timezone.now())
     return plan
+
+
+def _check_in_times(state: PlanState | None) -> set[object]:
+    return {task.check_in.at for task in state.tasks() if task.check_in} if state else set()
 
 
 def _missed(state: PlanState) -> set[UUID]:

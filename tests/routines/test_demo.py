@@ -13,8 +13,8 @@ def test_the_demo_shows_the_whole_loop_and_calls_no_model(api, model):
         import_module(module).load(datetime(2099, 3, 14, 12, tzinfo=UTC))
     for member in Member.objects.all():
         assess(member, datetime(2099, 3, 14, 12, 1, tzinfo=UTC), max_calls=0)
-    plans = api.get("/api/plans").json()["results"]
-    assert (len(plans), model.requests) == (20, [])
+    plans = api.get("/api/plans?limit=200").json()["results"]
+    assert (len(plans), model.requests) == (49, [])
     for plan in plans:
         assert_sound(plan)
     days = {(plan["user_id"], plan["date"][-2:]): plan for plan in plans}
@@ -34,6 +34,14 @@ def test_the_demo_shows_the_whole_loop_and_calls_no_model(api, model):
         "demo-dara": None,
     }
     alerts = api.get("/api/alerts?is_open=true").json()["results"]
-    assert {each["kind"] for each in alerts} == {"crisis", "constraint", "verdict", "clash"}
+    assert {each["kind"] for each in alerts} == {
+        "crisis",
+        "constraint",
+        "verdict",
+        "clash",
+        "drop_off",
+    }
+    stopped = {each["user_id"] for each in alerts if each["kind"] == "drop_off"}
+    assert stopped == {"demo-farah", "demo-gus"}
     flagged = api.get("/api/plan-items?is_flagged=true").json()["results"]
     assert {task["user_id"] for task in flagged} == {"demo-chen"}

@@ -19,6 +19,7 @@ from formulas.models import Run, Seed, SeedVersion
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.members import update_member
 from holistic.accounts.models import Member, User
+from holistic.inbox.models import InboxMessage
 from holistic.jobs.models import Job
 from holistic.llm.tools import ToolUse
 from holistic.management.commands.demo import DEMO_MODULES
@@ -26,20 +27,29 @@ from memory.chat.response_fields import TurnResult
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from memory.models import Attachment
-from routines.models import CalendarEvent, Commitment, Plan, Trip
+from routines.models import CalendarEvent, Commitment, Enrolment, Measurement, Plan, Trip
 from routines.profiles.current_day import current_day
 
 MARKUP = "<img src=x onerror=alert(1)>"
-OWN_APPS = {"accounts", "events", "jobs", "llm", "routines", "formulas", "memory"}
+OWN_APPS = {"accounts", "events", "inbox", "jobs", "llm", "routines", "formulas", "memory"}
 # Views whose id is not their own model's.
 ADDRESSED_BY = {
     "memory_attachment": Attachment,
     "formulas_dataset_import": Job,
     "formulas_run_cost": Job,
+    "inbox_save": InboxMessage,
+    "inbox_remove": InboxMessage,
     "routines_life_adopt": Plan,
+    "routines_life_enrolment_end": Enrolment,
     **{
         f"routines_life_{name}_{action}": model
-        for name, model in (("commitment", Commitment), ("event", CalendarEvent), ("trip", Trip))
+        for name, model in (
+            ("commitment", Commitment),
+            ("event", CalendarEvent),
+            ("trip", Trip),
+            ("enrolment", Enrolment),
+            ("measurement", Measurement),
+        )
         for action in ("save", "remove")
     },
 }
@@ -59,6 +69,8 @@ def load_demo():
     ada = Member.objects.get(user_id="demo-ada")
     update_member(member=ada, name=f"Ada {MARKUP}")
     ada.trips.create(timezone="Asia/Tokyo", start=now + timedelta(90), end=now + timedelta(97))
+    ada.inbox.create(sender="member", text=MARKUP)
+    ada.measurements.create(kind=MARKUP, value=1, unit="<b>", at=now, day=current_day(ada, now))
     said, reply = (
         add_message(member=ada, role=role, speaker=MARKUP, text=MARKUP, sent_at=now)
         for role in ("user", "assistant")
@@ -127,6 +139,8 @@ class Samples:
             return self.day
         if view.name in ADDRESSED_BY:
             return self.of(ADDRESSED_BY[view.name]).pk
+        if name == "step":
+            return self.of(view.model).steps[0]["id"]
         known = {"app_label": "accounts", "content_type_id": 1}
         return known.get(name) or (self.of(view.model).pk if view.model else 1)
 

@@ -19,7 +19,7 @@ from holistic.alerts.raising import raise_alert
 from holistic.events.models import Webhook
 from holistic.events.numbering import number_events
 from memory.models import AlmostMomentUse
-from routines.models import PlanItem, ReadinessRule
+from routines.models import PlanItem, Programme, ReadinessRule
 from routines.readiness.jobs import queue_assessments
 from tests.routines.calendars.samples import calendar, event
 from tests.support.api import Api, run_jobs
@@ -105,6 +105,10 @@ def _plan(api, model, user, marker):
     _post(api, f"/api/user/{user}/sleep", night)
     Member.objects.get(user_id=user).sleep_imports.create(state="abandoned")
     _post(api, f"/api/user/{user}/calendar/feed")
+    _post(api, f"/api/user/{user}/measurements", {"kind": f"mood {marker}", "value": 3})
+    programme = Programme.objects.get_or_create(name="Walking", weeks=1)[0]
+    past = {"start": date(2020, 1, 1), "end": date(2020, 1, 7)}
+    Member.objects.get(user_id=user).enrolments.create(programme=programme, **past)
     _post(api, f"/api/user/{user}/inbox", {"text": f"hello coach {marker}"})
     series = event(f"SUMMARY:series {marker}", "DTSTART:20200101T030000Z", "RRULE:FREQ=MONTHLY")
     file = SimpleUploadedFile("calendar.ics", calendar(series))

@@ -1,5 +1,13 @@
-"""The member page's panels for a member's hours, commitments, events and trips."""
+"""The member page's panels that are edited in place, such as hours, commitments and trips."""
 
-from routines.admin.life import adopting, commitments, events, hours, trips
+from routines.admin.life import (
+    adopting,
+    commitments,
+    enrolments,
+    events,
+    hours,
+    measurements,
+    trips,
+)
 
-__all__ = ["adopting", "commitments", "events", "hours", "trips"]
+__all__ = ["adopting", "commitments", "enrolments", "events", "hours", "measurements", "trips"]

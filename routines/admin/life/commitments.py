@@ -41,7 +41,7 @@ def _form(commitment: Commitment, data: Any = None) -> CommitmentForm:
     return CommitmentForm(data, forms.model_to_dict(commitment) | words)
 
 
-def _as_fields(values: dict[str, Any]) -> dict[str, Any]:
+def as_fields(values: dict[str, Any]) -> dict[str, Any]:
     return fields_from_words(values.pop("time", None), values.pop("days", None)) | values
 
 
@@ -61,7 +61,7 @@ def commitments(request: HttpRequest, member: Member, now: datetime) -> dict[str
 
 def add_from(form: CommitmentForm, member: Member) -> Commitment:
     with faults_by_words():
-        new = NewCommitment(**_as_fields(form.merged()))
+        new = NewCommitment(**as_fields(form.merged()))
         return add_commitment(member=member, new=new, now=timezone.now())
 
 
@@ -75,7 +75,7 @@ def add(request: HttpRequest, member: Member) -> str:
 def save(request: HttpRequest, member: Member, pk: UUID) -> str:
     stored = get_object_or_404(member.commitments, pk=pk)
     with faults_by_words():
-        change = CommitmentChange(**_as_fields(_form(stored, request.POST).changes()))
+        change = CommitmentChange(**as_fields(_form(stored, request.POST).changes()))
         saved = change_commitment(commitment=stored, change=change, now=timezone.now())
     return f"Saved “{saved}”: {schedule_in_words(saved)}."
 

@@ -54,8 +54,19 @@ class Commitments:
                 )
             elif not each.anchor and self._is_due(each):
                 loose.append(each)
-        for each in [each for each in loose if not self._keep(each, window_of(each, self.day))]:
-            self._in_window(each, window_of(each, self.day))
+        for each in [each for each in loose if not self._keep(each, self._open_window(each))]:
+            self._in_window(each, self._open_window(each))
+
+    def _open_window(self, each: Commitment) -> list[Gap]:
+        """Less the hours that their limits close to it, unless that would leave it no room."""
+        day, window = self.day, window_of(each, self.day)
+        closed = [] if each.is_medication else day.life.limits.known_closed_hours(each)
+        if not closed:
+            return window
+        spans = (span for hours in closed for span in hours.spans(day.waking.span, day.tz))
+        left = without(window, day.near(spans))
+        room = common(self._room(each, keeping=True), left)
+        return left if nearest(0, each.minutes, room) else window
 
     def add_after_meals(self, eaten: Mapping[str, Gap]) -> None:
         """A meal that the day lacks still has its usual time."""

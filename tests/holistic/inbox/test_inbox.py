@@ -1,6 +1,8 @@
 import pytest
 
+from holistic.events.models import Event
 from holistic.inbox.messages import MAX_TEXT
+from tests.support.admin_pages import staff
 from tests.support.api import Api
 
 INBOX = "/api/user/ada/inbox"
@@ -81,3 +83,21 @@ def test_resources_are_given_past_the_rate_limit(phone, settings):
     send(phone, "Hello")
     refused = phone.post(INBOX, {"text": CRISIS})
     assert (refused.status_code, refused.json()["safety"]["concern"]) == (429, "self_harm")
+
+
+def test_a_coach_finds_it_on_home_and_an_answer_marks_what_they_saw(phone, ada, bob, client):
+    bob.coaches.add(staff("Lead"))
+    bob.inbox.create(sender="member", text="For the lead")
+    seen = send(phone, "Is <b>this</b> right?")["id"]
+    client.force_login(staff("Coach"))
+    home = client.get("/admin/").text
+    assert home.index('id="alerts"') < home.index("Is &lt;b&gt;this")
+    assert "For the lead" not in home
+    assert ada.staff_views.exists()
+
+    send(phone, "And this?")
+    client.post(f"/admin/accounts/member/{ada.pk}/inbox/", {"text": "Yes.", "up_to": seen})
+    assert unread(phone) == ["Yes.", "And this?"]
+    assert phone.get(INBOX).json()["results"][0]["author"] == "coach"
+    events = Event.objects.order_by("pk").values_list("type", flat=True)
+    assert list(events) == [*["message.created"] * 3, "message.read"]

@@ -19,7 +19,7 @@ from tests.support.admin_pages import MARKUP, Samples, all_views, load_demo, own
 
 # Written apart from holistic/staff/roles.py, by app or by model.
 SHARED = {"accounts.member", "jobs", "llm", "formulas"}
-COACHING = {"alerts", "safety", "routines", "memory"}
+COACHING = {"alerts", "inbox", "safety", "routines", "memory"}
 READS = {
     "Coach": SHARED | COACHING,
     "Analyst": SHARED,
@@ -37,6 +37,8 @@ ONLY = {
     "jobs_job_delete": set(),
     "llm_modelcall_delete": set(),
     "memory_practice": {"Coach"},
+    "routines_progress": {"Coach", "Viewer"},
+    "routines_summary": {"Coach", "Viewer"},
     "routines_sleep_columns": {"Coach"},
     "routines_upload_sleep": {"Coach"},
     "routines_upload_calendar": {"Coach"},

@@ -1,0 +1,1 @@
+"""Programmes, and the enrolments that make them members' own commitments."""
