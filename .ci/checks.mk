@@ -1,7 +1,7 @@
 # The checks of .ci/run, longest first. It runs two at a time.
 
 BENCHMARKS := .venv/bin/python -m benchmarks --data ../shared/data
-ON_DATA := recall_quality filter_recall mutants older_plans sleep_files agendas seed_cases timelines
+ON_DATA := recall_quality run_recall mutants older_plans sleep_files agendas seed_cases timelines
 
 usual: postgresql lint installs $(ON_DATA)
 

@@ -13,6 +13,7 @@ from pydantic import PositiveInt
 
 from formulas.admin.access import readable
 from formulas.models import Dataset, EarlyStop, SeedVersion
+from formulas.models.runs import DEFAULT_RECALL
 from formulas.runs.cost_estimate import SeedOnDataset, estimate_job
 from holistic.accounts.actors import Actor
 from holistic.jobs.models import Job, Status
@@ -33,7 +34,7 @@ class BudgetForm(forms.Form):
         required=False,
         min_value=0,
         max_value=2**31 - 1,
-        help_text="Empty for no limit. What is left unread goes to the labelling queue.",
+        help_text="Empty for no limit. Matches that are left unread go to the labelling queue.",
     )
 
 
@@ -50,8 +51,20 @@ class DatasetForm(BudgetForm):
 
 class RunForm(DatasetForm):
     version = _version("Seed")
-    early_stop = forms.ChoiceField(label="Stop reading", choices=EarlyStop)
-    field_order = ["version", "dataset", "as_of", "early_stop"]
+    early_stop = forms.ChoiceField(label="Stop reading a subject early", choices=EarlyStop)
+    recall = forms.FloatField(
+        label="Share of relevant documents to find",
+        required=False,
+        initial=DEFAULT_RECALL,
+        min_value=0.01,
+        max_value=1,
+        help_text="After the keywords' matches, the run reads on until it has found about this "
+        "share. 0.95 is 95%, and 1 reads everything.",
+    )
+    field_order = ["version", "dataset", "as_of", "recall", "early_stop"]
+
+    def clean_recall(self) -> float:
+        return float(self.cleaned_data["recall"] or DEFAULT_RECALL)
 
 
 class ComparisonForm(DatasetForm):

@@ -25,7 +25,7 @@ _STRATEGY = {
     "priority_expr": "Documents are read from the highest",
     "stopping_condition": "If the run lets the seed decide, reading stops when",
     "early_verdict_expr": "The verdict is then",
-    "use_embeddings_when": "Documents close in meaning are added when",
+    "use_embeddings_when": "Documents are also ranked by their meaning when",
 }
 
 

@@ -42,6 +42,7 @@ class RunEstimate(BaseModel):
     filtered_out: int
     labelled: int
     cached: int
+    least_calls: int
     most_calls: int
 
 
@@ -50,6 +51,8 @@ class RunOutcome(BaseModel):
     model_calls: int
     decided: int
     undecided: int
+    estimated_recall: float | None
+    recall_interval: list[float] | None
     warnings: list[str]
 
 

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from formulas.api.job_kinds import ESTIMATE_JOB, RUN_JOB
 from formulas.api.seeds import FormulasView
 from formulas.models import Dataset, EarlyStop, Run, Seed
+from formulas.models.runs import DEFAULT_RECALL
 from formulas.runs.cost_estimate import SeedOnDataset, estimate_job
 from formulas.runs.run_job import resume_run, start_run
 from holistic.api.base import ListView
@@ -36,6 +37,9 @@ class SeedOnDatasetRequest(Schema):
     dataset: ReadyDataset
     version: Integer | None = Field(None, description="Or the published one.")
     as_of: Date | None = Field(None, description="Or today. Later documents are left out.")
+    recall: Annotated[float, Field(gt=0, le=1), NOT_BOOLEAN] | None = Field(
+        None, description="The share of relevant documents to find, or 0.95. 1 reads everything."
+    )
 
 
 class BudgetRequest(Schema):
@@ -55,6 +59,13 @@ class RunSchema(Schema):
     as_of: date = Field(description="The day on which documents' ages are taken.")
     early_stop: Annotated[str, one_of(EarlyStop.values)]
     use_filter: bool
+    recall: float
+    estimated_recall: float | None = Field(
+        description="The share of relevant documents found. Null if no sample supports a figure."
+    )
+    recall_interval: list[float] | None = Field(
+        description="The lowest and highest that it may be, at 95% confidence."
+    )
     max_calls: int | None
     status: str
     job: Annotated[UUID | None, Source("job_id")]
@@ -86,6 +97,7 @@ class SeedRunsView(ListView, FormulasView):
             early_stop=body.early_stop or EarlyStop.PROVEN,
             max_calls=body.max_calls,
             use_filter=body.use_filter,
+            recall=body.recall or DEFAULT_RECALL,
         )
         return JobResponse(job)
 
@@ -93,10 +105,13 @@ class SeedRunsView(ListView, FormulasView):
 class EstimateView(FormulasView):
     @job_route(SeedOnDatasetRequest, ESTIMATE_JOB)
     def post(self, request: Request, pk: int) -> Response:
-        """Count the model calls that a run would make at most."""
+        """Count the model calls that a run would make, at least and at most."""
         seed, body = get_object_or_404(Seed, pk=pk), self.parse(SeedOnDatasetRequest)
         wanted = SeedOnDataset(
-            version=seed.version(body.version).pk, dataset=body.dataset.pk, as_of=body.as_of
+            version=seed.version(body.version).pk,
+            dataset=body.dataset.pk,
+            as_of=body.as_of,
+            recall=body.recall or DEFAULT_RECALL,
         )
         return JobResponse(enqueue(estimate_job, wanted, actor=self.actor))
 

@@ -34,7 +34,7 @@ class VerdictSchema(Schema):
     possible_verdicts: Any
     partial: bool = Field(description="Unread documents could change the numbers.")
     proven: bool = Field(description="No unread document could change the verdict.")
-    filtered_out: int
+    filtered_out: int = Field(description="Documents that match no keyword and were not read.")
     unread: int
     error: str
     evidence: Annotated[list[QuoteSchema], Source(evidence)]

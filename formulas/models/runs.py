@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Self, cast
 
 from django.db import models
 from django.db.models import Q
@@ -8,10 +8,12 @@ from formulas.models.seeds import SeedVersion
 from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 
+DEFAULT_RECALL = 0.95
+
 
 class EarlyStop(models.TextChoices):
     PROVEN = "proven", "When the verdict is proven"
-    OFF = "off", "Never: read everything"
+    OFF = "off", "Never"
     SEED = "seed", "When the seed says so (unproven)"
 
 
@@ -47,6 +49,10 @@ class Run(models.Model):
         "stop reading", max_length=10, choices=EarlyStop, default=EarlyStop.PROVEN
     )
     use_filter = models.BooleanField(default=True)
+    recall = models.FloatField(default=DEFAULT_RECALL, help_text="The share to find.")
+    coverage = models.JSONField(
+        default=dict, editable=False, help_text="What it had read and missed, when it ended."
+    )
     max_calls = models.PositiveIntegerField(null=True, blank=True)
     model_calls = models.PositiveIntegerField(default=0)
     readers = models.JSONField(
@@ -67,6 +73,14 @@ class Run(models.Model):
         if self.job:
             return self.job.status
         return "failed" if self.error else "succeeded" if self.finished_at else "cancelled"
+
+    @property
+    def estimated_recall(self) -> float | None:
+        return cast(float | None, self.coverage.get("estimate"))
+
+    @property
+    def recall_interval(self) -> list[float] | None:
+        return cast(list[float] | None, self.coverage.get("interval"))
 
     @property
     def documents(self) -> models.QuerySet[Document]:
@@ -136,7 +150,7 @@ class ReadingQuerySet(models.QuerySet["Reading"]):
 
 
 class Reading(models.Model):
-    """What a run made of one document that passed its filter."""
+    """What a run made of one document that it did not filter out."""
 
     class Source(models.TextChoices):
         STAFF = "staff", "Staff label"

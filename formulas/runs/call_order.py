@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from formulas.models import Run
 from formulas.runs.early_stop import SubjectProgress
 from formulas.runs.model_calls import ModelCalls
-from formulas.runs.subjects_to_read import Candidate, Subject
+from formulas.runs.subjects_to_read import Candidate
 
 # Subjects that share a text share its call, so more of them than slots may be open.
 OPEN_PER_SLOT = 4
@@ -15,14 +14,14 @@ OPEN_PER_SLOT = 4
 class CallOrder:
     """Slots go to different subjects first, since a second call for one may prove needless."""
 
-    def __init__(self, run: Run, subjects: Iterable[Subject], calls: ModelCalls) -> None:
+    def __init__(self, subjects: Iterable[SubjectProgress], calls: ModelCalls) -> None:
         self._calls = calls
-        self._upcoming = (SubjectProgress(run, subject, calls.cache) for subject in subjects)
+        self._upcoming = iter(subjects)
         self._open: list[SubjectProgress] = []
         self._waiters: defaultdict[str, list[tuple[SubjectProgress, Candidate]]] = defaultdict(list)
         self._closed_documents = 0
 
-    def finished_subjects(self, progress: Callable[[int], None]) -> Iterator[Subject]:
+    def finished_subjects(self, progress: Callable[[int], None]) -> Iterator[SubjectProgress]:
         while True:
             if self._calls.has_room and (reading := self._next()):
                 if reading.wants_more:
@@ -33,9 +32,9 @@ class CallOrder:
                 return
             for done in [i for i in self._open if not i.in_flight and not i.wants_more]:
                 self._open.remove(done)
-                self._closed_documents += len(done.subject.candidates)
-                yield done.subject
-            read = sum(len(i.subject.candidates) - len(i.waiting) - i.in_flight for i in self._open)
+                self._closed_documents += done.offered
+                yield done
+            read = sum(i.offered - len(i.waiting) - i.in_flight for i in self._open)
             progress(self._closed_documents + read)
 
     def _next(self) -> SubjectProgress | None:

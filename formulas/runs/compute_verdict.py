@@ -45,7 +45,8 @@ def _decide(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> No
         verdict.output[formula.verdict_name] = label
     verdict.trace = [_by_document(step.as_dict(), scored) for step in result.trace]
     if label is not None:
-        verdict.status, verdict.label, verdict.proven = Verdict.Status.DECIDED, str(label), proven
+        verdict.status, verdict.label = Verdict.Status.DECIDED, str(label)
+        verdict.proven = proven and not verdict.filtered_out
 
 
 def _totals(verdict: Verdict, formula: Formula, readings: Sequence[Dated]) -> Tally:

@@ -9,9 +9,10 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from formulas.models import Dataset, Run, SeedVersion
+from formulas.models.runs import DEFAULT_RECALL
 from formulas.runs.extraction.reader import Reader
 from formulas.runs.model_calls import cached
-from formulas.runs.select_documents import select
+from formulas.runs.select_documents import filter_documents
 from holistic.errors import NotFound
 from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
@@ -21,6 +22,7 @@ class SeedOnDataset(BaseModel):
     version: int
     dataset: int | None = None
     as_of: date | None = None
+    recall: float = DEFAULT_RECALL
 
     def load(self) -> tuple[SeedVersion, Dataset | None]:
         version = SeedVersion.objects.filter(pk=self.version).first()
@@ -36,22 +38,25 @@ class CostEstimate:
     filtered_out: int
     labelled: int
     cached: int
+    least_calls: int
     most_calls: int
 
 
 def estimate(run: Run, check: Callable[[], None] = lambda: None) -> CostEstimate:
     """What a run, saved or not, costs if nothing stops early and no call is repeated."""
-    subjects = select(run, Reader(run.version.formula, run.dataset.member), check).subjects
-    passed = [candidate for subject in subjects for candidate in subject.candidates]
-    keys = [each.key for each in passed if not each.is_labelled]
-    known = cached(subjects)
-    documents = run.documents.count()
+    reader = Reader(run.version.formula, run.dataset.member)
+    selection = filter_documents(run, reader, check)
+    unlabelled = [each for each in selection.documents if not each.candidate.is_labelled]
+    known = cached(selection.subjects)
+    new = [each for each in unlabelled if each.candidate.key not in known]
+    is_whole = reader.has_model and not selection.is_searched
     return CostEstimate(
-        documents=documents,
-        filtered_out=documents - len(passed),
-        labelled=len(passed) - len(keys),
-        cached=sum(key in known for key in keys),
-        most_calls=len(set(keys).difference(known)),
+        documents=len(selection.documents),
+        filtered_out=sum(len(subject.rest) for subject in selection.subjects),
+        labelled=len(selection.documents) - len(unlabelled),
+        cached=len(unlabelled) - len(new),
+        least_calls=len({each.candidate.key for each in new if each.passes or is_whole}),
+        most_calls=len({each.candidate.key for each in new}),
     )
 
 
@@ -59,5 +64,5 @@ def estimate(run: Run, check: Callable[[], None] = lambda: None) -> CostEstimate
 def estimate_job(job_context: JobContext, request: SeedOnDataset) -> dict[str, Any]:
     version, dataset = request.load()
     as_of = request.as_of or timezone.localdate(job_context.job.created_at)
-    run = Run(version=version, dataset=dataset, as_of=as_of)
+    run = Run(version=version, dataset=dataset, as_of=as_of, recall=request.recall)
     return asdict(estimate(run, job_context.check))

@@ -9,18 +9,29 @@ from holistic.errors import Invalid
 
 
 class SubjectProgress:
-    def __init__(self, run: Run, subject: Subject, cache: dict[str, Extraction]) -> None:
+    """Its totals allow for every unread document, whether or not the filter matched it."""
+
+    def __init__(self, run: Run, subject: Subject) -> None:
         self.subject = subject
         self.waiting: deque[Candidate] = deque()
-        self.in_flight = 0
+        self.in_flight = self.offered = 0
         self._mode = run.early_stop
         self._stopped: bool | None = None
-        days = [candidate.date for candidate in subject.candidates]
+        documents = subject.candidates + subject.rest
+        days = [candidate.date for candidate in documents]
         try:
             self._totals = run.version.formula.tally(days, context=subject.context, as_of=run.as_of)
         except Invalid:  # A faulty attribute: no call could help, and the verdict reports it.
+            self._stopped = True
             return
-        for candidate in subject.candidates:
+        for candidate in documents:
+            if candidate.source != Reading.Source.UNREAD:
+                self._totals.add(candidate.fields, candidate.date)
+
+    def offer(self, candidates: list[Candidate], cache: dict[str, Extraction]) -> None:
+        """Queue documents to be read, unless the verdict is settled first."""
+        self.offered = len(candidates)
+        for candidate in [] if self._stopped else candidates:
             if (label := candidate.label) and label.complete:
                 self._count(candidate, label.source, label.fields, [[0, candidate.length]])
             # Stored answers are counted first, unless the seed's stopping rule depends on order.
@@ -30,12 +41,17 @@ class SubjectProgress:
                 self.waiting.append(candidate)
 
     @property
+    def is_settled(self) -> bool:
+        """Whether an early stop has made the unread documents needless."""
+        if self._stopped is None:
+            self._stopped = self._totals.unread > 0 and self._may_stop()
+        return self._stopped
+
+    @property
     def wants_more(self) -> bool:
         if not self.waiting or (self.in_flight and self._mode == EarlyStop.SEED):
             return False
-        if self._stopped is None:
-            self._stopped = self._may_stop()
-        return not self._stopped
+        return not self.is_settled
 
     def take(self, candidate: Candidate, outcome: Extraction | str) -> None:
         """Count the model's answer, or note why there is none."""

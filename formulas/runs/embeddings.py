@@ -7,9 +7,8 @@ import numpy as np
 
 from formulas.language import Formula
 from formulas.models import Document
-from formulas.runs.filter.near_misses import topic_of
+from formulas.runs.search.topic import topic_vector
 from holistic.database.batches import write_in_batches
-from holistic.errors import NotConfigured
 from holistic.llm import embeddings
 from holistic.llm.embeddings import DIMENSIONS, Vectors
 
@@ -17,34 +16,18 @@ BATCH = 200
 WRITTEN_AT_ONCE = 50
 
 
-def embed(texts: Sequence[str]) -> Vectors:
-    reason = embeddings.await_model()
-    vectors = embeddings.embed(texts)
-    if vectors is None:
-        raise NotConfigured(reason or "There is no embedding model.")
-    return vectors
-
-
-def seed_topic(formula: Formula) -> Vectors:
-    descriptions = [
-        text
-        for field in formula.fields
-        for text in (field.description, *field.values.values())
-        if text
-    ]
-    return topic_of(embed(formula.seed.filter.keywords), embed(descriptions))
-
-
-def document_vectors(pks: Sequence[int], check: Callable[[], None]) -> Vectors:
-    """A vector for each document, or zeros if it was deleted. Vectors are stored for later runs."""
-    vectors = np.zeros((len(pks), DIMENSIONS), dtype=np.float32)
+def run_vectors(formula: Formula, pks: Sequence[int], check: Callable[[], None]) -> Vectors:
+    """Each document's vector, which is stored for later runs, and last the seed's own."""
+    vectors = np.zeros((len(pks) + 1, DIMENSIONS), dtype=np.float32)
+    vectors[-1] = topic_vector(formula)
     store = partial(Document.objects.bulk_update, fields=["embedding"])
     for start in range(0, len(pks), BATCH):
         check()
         batch = pks[start : start + BATCH]
         found = Document.objects.only("text", "embedding").in_bulk(batch)
         if new := [document for document in found.values() if document.embedding is None]:
-            for document, vector in zip(new, embed([each.text for each in new]), strict=True):
+            made = embeddings.require([document.text for document in new])
+            for document, vector in zip(new, made, strict=True):
                 document.embedding = vector.astype("<f2").tobytes()
             write_in_batches(new, store, size=WRITTEN_AT_ONCE)
         for at, pk in enumerate(batch, start):

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from formulas.dataset_lock import dataset_transaction, size_of
 from formulas.models import Label, Run, Verdict
-from formulas.runs.call_order import CallOrder
+from formulas.runs.dataset_progress import DatasetProgress
 from formulas.runs.delete_runs import delete_verdicts
 from formulas.runs.extraction.reader import Reader
 from formulas.runs.model_calls import ModelCalls, cached
@@ -22,6 +22,7 @@ from holistic.llm.failures import ModelFailure
 
 SAVE_EVERY_SUBJECTS = 200
 SAVE_EVERY_SECONDS = 1
+CUT_SHORT = "Documents that match no keyword were left unread, and may be relevant."
 
 
 def lane_of(run: Run) -> str:
@@ -51,18 +52,17 @@ def execute(
     started, size = timezone.now(), size_of(run.dataset)
     reader = Reader(run.version.formula, run.dataset.member)
     selection = select(run, reader, lambda: progress(0, run.dataset.document_count))
-    total = sum(len(subject.candidates) for subject in selection.subjects)
     with writing():
-        run.warnings, run.finished_at = selection.warnings, None
+        run.warnings, run.finished_at, run.coverage = selection.warnings, None, {}
         run.readers = list(dict.fromkeys([*run.readers, reader.identity]))
-        run.save(update_fields=["warnings", "finished_at", "readers"])
+        run.save(update_fields=["warnings", "finished_at", "coverage", "readers"])
     delete_verdicts(Verdict.stored.filter(run=run), writing)
 
     batch: list[Subject] = []
     saved_at = time.monotonic()
     with ModelCalls(run, reader, cached(selection.subjects)) as calls:
-        order = CallOrder(run, selection.subjects, calls)
-        for subject in order.finished_subjects(lambda done: progress(done, total)):
+        reading = DatasetProgress(run, selection, calls, progress)
+        for subject in reading.finished_subjects():
             batch.append(subject)
             waited = time.monotonic() - saved_at
             if len(batch) >= SAVE_EVERY_SUBJECTS or waited > SAVE_EVERY_SECONDS:
@@ -75,10 +75,14 @@ def execute(
         with dataset_transaction(run.dataset, writing):
             for label in labels.filter(pk=pk):
                 apply_label(label)
+    coverage = reading.coverage()
+    warnings = selection.warnings + calls.warnings
+    if coverage["cut_short"]:
+        warnings.append(f"{coverage['cut_short']} {CUT_SHORT}")
     with writing():
-        run.warnings, run.finished_at = selection.warnings + calls.warnings, timezone.now()
-        run.error = calls.error
-        run.save(update_fields=["warnings", "finished_at", "error"])
+        run.warnings, run.finished_at = warnings, timezone.now()
+        run.error, run.coverage = calls.error, coverage
+        run.save(update_fields=["warnings", "finished_at", "error", "coverage"])
 
 
 def require_answers(*runs: Run) -> None:

@@ -21,7 +21,7 @@ from holistic.database.restarts import restartable
 from holistic.errors import Conflict, Invalid
 from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
-from holistic.llm import gateway
+from holistic.llm import embeddings, gateway
 from holistic.llm.prompts import render
 from holistic.text.words import stems, words
 
@@ -145,12 +145,11 @@ def _from_model(formula: Formula) -> list[str]:
 
 def _from_embeddings(formula: Formula, missed: Sequence[str]) -> list[str]:
     """The words of the hints and of the missed documents, closest to the topic first."""
-    from formulas.runs.embeddings import embed
-    from formulas.runs.filter.near_misses import topic_of
+    from formulas.runs.search.topic import topic_vector
 
     meanings = [*_meanings(formula), *filter(None, [formula.seed.expansion_hints.domain])]
     counts = Counter(word for text in (*meanings, *missed) for word in words(text) if len(word) > 3)
     candidates = [word for word, _ in counts.most_common(SAMPLE_WORDS)]
-    scores = embed(candidates) @ topic_of(embed(formula.seed.filter.keywords), embed(meanings))
+    scores = embeddings.require(candidates) @ topic_vector(formula, meanings)
     ranked = sorted(zip(scores.tolist(), candidates, strict=True), reverse=True)
     return [word for score, word in ranked if score >= RELATED]

@@ -38,7 +38,7 @@ def cached(subjects: Iterable[Subject]) -> dict[str, Extraction]:
     keys = (
         candidate.key
         for subject in subjects
-        for candidate in subject.candidates
+        for candidate in subject.candidates + subject.rest
         if not candidate.is_labelled
     )
     found: dict[str, Extraction] = {}
@@ -75,6 +75,14 @@ class ModelCalls:
     @property
     def has_room(self) -> bool:
         return len(self._pool) < self.slots
+
+    @property
+    def why_closed(self) -> str:
+        """Why no more calls can be made. It is empty while they can."""
+        is_spent = self._run.max_calls is not None and self._run.model_calls >= self._run.max_calls
+        if self._closed == NO_MODEL:
+            return "No model is set."
+        return self._closed or (NO_BUDGET if is_spent else "")
 
     @property
     def warnings(self) -> list[str]:

@@ -7,6 +7,7 @@ from django.db import transaction
 from pydantic import BaseModel
 
 from formulas.models import Dataset, EarlyStop, Run, SeedVersion, Verdict
+from formulas.models.runs import DEFAULT_RECALL
 from formulas.runs.execution import execute, lane_of, require_answers, require_dates
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
@@ -32,6 +33,8 @@ def run_job(job_context: JobContext, request: RunRequest) -> dict[str, Any]:
         "model_calls": run.model_calls,
         "decided": run.verdicts.filter(status=Verdict.Status.DECIDED).count(),
         "undecided": run.verdicts.filter(status=Verdict.Status.UNDECIDED).count(),
+        "estimated_recall": run.estimated_recall,
+        "recall_interval": run.recall_interval,
         "warnings": run.warnings,
     }
 
@@ -46,6 +49,7 @@ def start_run(
     early_stop: str = EarlyStop.PROVEN,
     max_calls: int | None = None,
     use_filter: bool = True,
+    recall: float = DEFAULT_RECALL,
 ) -> Job:
     run = Run(
         version=version,
@@ -54,6 +58,7 @@ def start_run(
         early_stop=early_stop,
         max_calls=max_calls,
         use_filter=use_filter,
+        recall=recall,
     )
     require_dates(run)
     run.save()

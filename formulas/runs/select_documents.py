@@ -8,17 +8,20 @@ from dataclasses import dataclass, field
 from formulas.language import InvalidRow
 from formulas.models import Document, Extraction, Label, Reading, Run
 from formulas.runs.extraction.reader import Reader, cache_key
-from formulas.runs.filter.keywords import Keywords
+from formulas.runs.filter.keywords import Keywords, word_codes
 from formulas.runs.known_labels import Labeller
 from formulas.runs.subject_attributes import read_contexts
 from formulas.runs.subjects_to_read import Candidate, Subject
 from holistic.errors import Invalid
 from holistic.llm import embeddings
+from holistic.llm.embeddings import Vectors
 from holistic.tables import column_key
 from holistic.text.words import stems
 
 RECENT = datetime.timedelta(days=365)
 BATCH = 500
+# With no more documents than this left over, a sample would save next to nothing.
+READ_WHOLE = 200
 
 
 @dataclass(slots=True)
@@ -28,32 +31,43 @@ class Scanned:
     keyword_hits: list[str]
     priority_hits: list[str]
     passes: bool
+    words: bytes
     similarity: float = 0
 
 
 @dataclass
 class Selection:
+    documents: list[Scanned] = field(default_factory=list)
     subjects: list[Subject] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    is_searched: bool = False
+    vectors: "Vectors | None" = None
+    """Each document's embedding, and then the seed's."""
 
 
-def select(run: Run, reader: Reader, check: Callable[[], None] = lambda: None) -> Selection:
-    """The documents worth reading. `check` is called often, and may raise to stop."""
-    formula, selection = run.version.formula, Selection()
-    scanned = list(_scan(run, reader, selection, check))
-    _add_meaning(run, scanned, selection, check)
-    for found in scanned:
-        if not found.passes:
-            found.subject.filtered_out += 1
-            continue
+def filter_documents(run: Run, reader: Reader, check: Callable[[], None]) -> Selection:
+    """Part each subject's matches from the rest. `check` is called often, and may raise to stop."""
+    selection = Selection()
+    selection.documents = list(_scan(run, reader, selection, check))
+    for found in selection.documents:
+        (found.subject.candidates if found.passes else found.subject.rest).append(found.candidate)
+    rest = sum(len(subject.rest) for subject in selection.subjects)
+    selection.is_searched = reader.has_model and rest > READ_WHOLE
+    return selection
+
+
+def select(run: Run, reader: Reader, check: Callable[[], None]) -> Selection:
+    """Filter the documents, and put the matches in order."""
+    selection = filter_documents(run, reader, check)
+    _add_meaning(run, selection, check)
+    for found in (each for each in selection.documents if each.passes):
         day = found.candidate.date
-        found.candidate.priority = formula.priority(
+        found.candidate.priority = run.version.formula.priority(
             keyword_hits=found.keyword_hits,
             priority_hits=found.priority_hits,
             is_recent=day is not None and run.as_of - day <= RECENT,
             embedding_sim=found.similarity,
         )
-        found.subject.candidates.append(found.candidate)
     for subject in selection.subjects:
         subject.candidates.sort(key=lambda candidate: -candidate.priority)
     _add_context(run, selection)
@@ -90,7 +104,7 @@ def _scan(
     labels = Label.objects.filter(seed=run.version.seed_id, document__dataset=run.dataset)
     staff = {label.document_id: label for label in labels}
     subjects: dict[str, Subject] = {}
-    imported = False
+    imported, is_filtered = False, bool(keywords) and run.use_filter and run.recall < 1
     for document, key in _documents(run, reader):
         check()
         try:
@@ -109,7 +123,8 @@ def _scan(
             Candidate(document.pk, document.date, len(document.text), key, label),
             hits,
             urgent_hits,
-            passes=bool(hits or label or not keywords or not run.use_filter),
+            passes=bool(hits or label or not is_filtered),
+            words=word_codes(text) if is_filtered else b"",
         )
     selection.subjects = list(subjects.values())
     if later := run.dataset.documents.filter(date__gt=run.as_of).count():
@@ -119,34 +134,30 @@ def _scan(
         selection.warnings.append(f"Imported labels have no column for {flags}; left unset.")
 
 
-def _add_meaning(
-    run: Run, scanned: list[Scanned], selection: Selection, check: Callable[[], None]
-) -> None:
-    """Let near misses pass, and give `priority_expr` its similarities. Embeds only if needed."""
-    formula = run.version.formula
-    totals = Counter(found.subject.name for found in scanned)
+def _add_meaning(run: Run, selection: Selection, check: Callable[[], None]) -> None:
+    """Embed the documents, if the search or `priority_expr` needs it."""
+    formula, scanned = run.version.formula, selection.documents
     matched = Counter(found.subject.name for found in scanned if found.keyword_hits)
-    widened = {
-        name
-        for name in {found.subject.name for found in scanned if not found.passes}
-        if formula.wants_embeddings(keyword_matched=matched[name], total_reviews=totals[name])
-    }
+    searched = selection.is_searched and any(
+        formula.wants_embeddings(
+            keyword_matched=matched[each.name], total_reviews=len(each.candidates) + len(each.rest)
+        )
+        for each in selection.subjects
+        if each.rest
+    )
     ranked = "embedding_sim" in (formula.seed.search_strategy.priority_expr or "").lower()
     to_read = not all(found.candidate.is_labelled for found in scanned)
-    if not widened and not (ranked and to_read):
+    if not searched and not (ranked and to_read):
         return
     if reason := embeddings.await_model():
-        selection.warnings.append(f"{reason} Documents were chosen by keywords alone.")
+        selection.warnings.append(f"{reason} Documents were chosen by their words alone.")
         return
-    from formulas.runs.embeddings import document_vectors, seed_topic
-    from formulas.runs.filter.near_misses import near_misses
+    from formulas.runs.embeddings import run_vectors
 
-    documents = [found.candidate.document_id for found in scanned]
-    vectors, topic = document_vectors(documents, check), seed_topic(formula)
-    near = near_misses(vectors, [bool(found.keyword_hits) for found in scanned], topic)
-    for at, (found, similarity) in enumerate(zip(scanned, (vectors @ topic).tolist(), strict=True)):
+    vectors = run_vectors(formula, [found.candidate.document_id for found in scanned], check)
+    for found, similarity in zip(scanned, (vectors[:-1] @ vectors[-1]).tolist(), strict=True):
         found.similarity = similarity
-        found.passes |= at in near and found.subject.name in widened
+    selection.vectors = vectors if searched else None
 
 
 def _add_context(run: Run, selection: Selection) -> None:

@@ -12,7 +12,7 @@ NOT_NEEDED = "Reading stopped early."
 
 @dataclass(slots=True)
 class Candidate:
-    """A document that passed the filter, and what has been made of it so far."""
+    """A document, and what has been made of it so far."""
 
     document_id: int
     date: datetime.date | None
@@ -43,7 +43,10 @@ class Candidate:
 
 @dataclass(slots=True)
 class Subject:
+    """`candidates` each get a reading. The `rest` match no keyword, and may join them."""
+
     name: str
     candidates: list[Candidate] = field(default_factory=list)
+    rest: list[Candidate] = field(default_factory=list)
     context: dict[str, Any] = field(default_factory=dict)
     filtered_out: int = 0

@@ -19,7 +19,7 @@ def verdict_table(run: Run, verdicts: Iterable[Verdict]) -> Table:
     numbers = [name for name in formula.output_names if name != formula.verdict_name]
     table = Table(
         title=_plain(run.version.seed.name),
-        caption=f"Run {run.pk}. Model calls: {run.model_calls}.",
+        caption=f"Run {run.pk}. Model calls: {run.model_calls}.{_recall(run)}",
         box=box.SIMPLE_HEAD,
     )
     for heading in ("Subject", "Verdict", *numbers, "Evidence"):
@@ -28,6 +28,13 @@ def verdict_table(run: Run, verdicts: Iterable[Verdict]) -> Table:
         values = (_plain(verdict.output.get(name)) for name in numbers)
         table.add_row(_plain(verdict.subject), _outcome(verdict), *values, _quotes(verdict))
     return table
+
+
+def _recall(run: Run) -> str:
+    if run.estimated_recall is None or not run.coverage["unread"]:
+        return ""
+    low, high = run.coverage["interval"]
+    return f" Estimated recall: {run.estimated_recall:.1%} ({low:.1%} to {high:.1%})."
 
 
 def _plain(value: object, style: str = "") -> Text:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from holistic.errors import NotConfigured
 from holistic.llm.embedding_files import ModelFiles, cache_folder
 from holistic.llm.embedding_loader import Loader
 
@@ -45,6 +46,14 @@ def embed(texts: Sequence[str]) -> "Vectors | None":
     # The quantised model scales by batch, so only a batch of one always gives the same vector.
     rows = model.embed([text[:MAX_CHARACTERS] for text in texts], batch_size=1)
     return np.array(list(rows), dtype=np.float32).reshape(len(texts), DIMENSIONS)
+
+
+def require(texts: Sequence[str]) -> "Vectors":
+    """`embed` for a job, which can wait for the model and fails without it."""
+    reason = await_model()
+    if (vectors := embed(texts)) is None:
+        raise NotConfigured(reason or "There is no embedding model.")
+    return vectors
 
 
 def unavailable() -> str | None:

@@ -46,7 +46,7 @@ def test_from_an_agenda_to_a_highlighted_quote(visit, model):
     file = {"name": "notes.csv", "mimeType": "text/csv", "buffer": NOTES.getvalue()}
     page.get_by_label("File").set_input_files(file)
     page.get_by_role("button", name="Upload").click()
-    expect(page.locator("[data-estimate]")).to_contain_text("Up to 1 model call", timeout=30_000)
+    expect(page.locator("[data-estimate]")).to_contain_text("Up to 2 model calls", timeout=30_000)
     assert model.requests == []
     page.get_by_label("As of").fill("2026-01-10")
     page.get_by_role("button", name="Start the run").click()

@@ -13,6 +13,7 @@ from formulas.api.verdicts import VerdictSchema
 from formulas.compiling.approaches import Approach
 from formulas.datasets.import_job import DatasetImport, import_dataset_job
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
+from formulas.models.runs import DEFAULT_RECALL
 from formulas.runs.evidence import verdicts_with_evidence
 from formulas.runs.run_job import start_run
 from formulas.runs.staff_labels import inherit_labels
@@ -38,6 +39,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def share(text: str) -> float:
+    if not 0 < float(text) <= 1:
+        raise ValueError(text)
+    return float(text)
+
+
 class Command(HolisticCommand):
     help = "Judge documents by a seed or an agenda. The run is kept, so admin shows it too."
 
@@ -53,8 +60,14 @@ class Command(HolisticCommand):
         add("--as-of", type=date.fromisoformat, metavar="YYYY-MM-DD", help="default: today")
         add("--early-stop", choices=EarlyStop.values, default=EarlyStop.PROVEN)
         add("--max-calls", type=count, metavar="N", help="make at most N model calls")
+        add(
+            "--recall",
+            type=share,
+            default=DEFAULT_RECALL,
+            help="share of relevant documents to find",
+        )
         add("--approach", choices=list(map(str, Approach)), help="how to compile an agenda")
-        add("--no-filter", action="store_true", help="read documents that match no keyword too")
+        add("--no-filter", action="store_true", help="read every document, as --recall 1 does")
 
     def handle(self, **options: Any) -> None:
         self.notices = Console(file=self.stderr._out, markup=False, highlight=False, emoji=False)
@@ -81,6 +94,7 @@ class Command(HolisticCommand):
             early_stop=options["early_stop"],
             max_calls=options["max_calls"],
             use_filter=not options["no_filter"],
+            recall=options["recall"],
         )
         self.report(self.follow(job, "Reading"), as_json=options["json"])
 

@@ -1,9 +1,13 @@
 """Whole-word matching that ignores case, accents and regular inflection."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
+from zlib import crc32
 
 from holistic.text.words import stems
+
+WORD_CODES = 2**16
 
 
 class Keywords:
@@ -28,3 +32,8 @@ class Keywords:
             if text[at : at + len(phrase)] == phrase
         )
         return list(dict.fromkeys(found))
+
+
+def word_codes(text: Iterable[str]) -> bytes:
+    """The distinct words of `stems(text)` in two bytes each, so a whole dataset's fit in memory."""
+    return array("H", sorted({crc32(word.encode()) % WORD_CODES for word in set(text)})).tobytes()

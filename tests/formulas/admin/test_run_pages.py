@@ -92,7 +92,7 @@ def test_the_cost_is_counted_without_a_call_and_a_run_can_be_cancelled(admin_cli
     chosen = {"version": version_of().pk, "dataset": dataset.pk}
     counting = admin_client.post(f"{ROOT}/run/estimate/", chosen, "application/json").json()
     run_jobs()
-    assert "Up to 2 model calls" in admin_client.get(counting["cost"]).text
+    assert "Up to 3 model calls" in admin_client.get(counting["cost"]).text
     admin_client.post(f"{ROOT}/run/add/", chosen | {"as_of": TODAY, "early_stop": "proven"})
     admin_client.post(f"{ROOT}/run/{Run.objects.get().pk}/cancel/")
     run_jobs()

@@ -26,7 +26,7 @@ def notes(db):
 def test_a_comparison_shows_whose_verdict_changes_and_pays_once(api, versions, notes):
     job = api.job(f"/api/seeds/{versions[0].seed_id}/comparisons", {"dataset": notes.pk})
     url, counts = f"/api/comparisons/{job['result']['id']}", {"changed": 1, "unknown": 0, "same": 2}
-    assert job["result"] == {"id": Comparison.objects.get().pk, "model_calls": 2, **counts}
+    assert job["result"] == {"id": Comparison.objects.get().pk, "model_calls": 3, **counts}
     assert api.get(url).json()["subjects"] == counts
     assert api.get(f"{url}/subjects?change=changed").json()["results"] == [
         {

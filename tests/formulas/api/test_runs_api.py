@@ -26,7 +26,7 @@ def test_from_run_to_verdict_with_a_budget_and_a_resume(api, each_wire):
         "output": {"VERDICT": "High Risk", "SCORE": 10},
         "possible_verdicts": ["High Risk"],
         "partial": False,
-        "proven": True,
+        "proven": False,
         "filtered_out": 1,
         "unread": 0,
         "error": "",
@@ -46,7 +46,7 @@ def test_from_run_to_verdict_with_a_budget_and_a_resume(api, each_wire):
 
     assert api.job(f"{path}/resume", {})["result"]["undecided"] == 1
     resumed = api.job(f"{path}/resume", {"max_calls": None})["result"]
-    assert (resumed["model_calls"], resumed["undecided"]) == (2, 0)
+    assert (resumed["model_calls"], resumed["undecided"]) == (3, 0)
     assert api.get(path).json()["status"] == "succeeded"
 
 
@@ -96,9 +96,9 @@ def test_a_run_that_is_going_cannot_be_resumed(api):
     assert api.post(f"/api/runs/{job['run_id']}/resume", {}).status_code == 409
 
 
-def test_the_estimate_is_a_job(api):
+def test_the_estimate_is_a_job(api, model):
     body = {"dataset": dataset_of(("ada", "Pain."), ("ada", "Fine.")).pk}
-    assert api.job(f"/api/seeds/{version_of().seed_id}/estimate", body)["result"]["most_calls"] == 1
+    assert api.job(f"/api/seeds/{version_of().seed_id}/estimate", body)["result"]["most_calls"] == 2
 
 
 def test_the_export_keeps_formulas_as_text_and_numbers_as_numbers(api):

@@ -73,7 +73,7 @@ def test_export_and_erasure_reach_the_subject_and_nobody_else(request, first):
 
     export = json.loads(text)
     kinds = ["documents", "labels", "readings", "extractions", "verdicts", "datasets", "runs"]
-    assert [len(export[kind]) for kind in kinds] == [3, 1, 3, 2, 1, 0, 0]
+    assert [len(export[kind]) for kind in kinds] == [3, 1, 3, 3, 1, 0, 0]
     assert export["verdicts"][0]["label"] == "High Risk"
     assert [word for word in ("elbow", "Zqbea") if word in text] == []
     document = export["documents"][0]["id"]
@@ -106,7 +106,7 @@ def test_deleting_a_document_works_its_verdict_out_again(run, api):
     assert verdict["output"] == {"VERDICT": "Low Risk", "SCORE": 1}
     assert [each["quote"] for each in verdict["evidence"]] == ["A mild ache."]
     assert worst.pk not in [row["document"] for step in verdict["trace"] for row in step["rows"]]
-    assert (counts(run.dataset), Extraction.objects.count()) == ((4, 3), 3)
+    assert (counts(run.dataset), Extraction.objects.count()) == ((4, 3), 4)
     assert api.delete(f"/api/documents/{worst.pk}").status_code == 404
 
 
@@ -139,7 +139,7 @@ def test_the_demos_ada_leaves_home_as_the_erase_page_said(admin_client):
     assert ">High Risk<" in admin_client.get("/admin/").text
     address = f"/admin/accounts/member/{ada.pk}/delete/"
     said = admin_client.get(address).context_data["deleted_objects"].shared
-    assert said == [("documents", 4), ("verdicts", 1), ("readings and quotes", 3)]
+    assert said == [("documents", 4), ("verdicts", 1), ("readings and quotes", 4)]
     admin_client.post(address, {"post": "yes"})
     home = admin_client.get("/admin/").text
     assert [word for word in ("Ada", "demo-ada", ">High Risk<") if word in home] == []

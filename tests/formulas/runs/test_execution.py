@@ -61,7 +61,7 @@ def test_reading_stops_when_the_verdict_is_proven_and_a_second_run_is_free(model
     assert [run.model_calls for run in runs] == [1, 0]
     for verdict in (run.verdicts.get() for run in runs):
         assert (verdict.label, verdict.proven, verdict.partial) == ("High Risk", True, True)
-        assert (verdict.unread, verdict.filtered_out) == (3, 1)
+        assert (verdict.unread, verdict.filtered_out) == (4, 0)
     assert not Reading.objects.to_label().exists()
 
 
@@ -158,7 +158,7 @@ def test_the_estimate_leaves_out_what_is_free(model):
     rows = [*((*row, "") for row in mild(3)), ("ada", "Fine.", ""), ("ada", "Ouch.", "Mild")]
     notes = dataset_of(*rows, header=("subject", "text", "severity"))
     assert estimate(Run(version=version_of(), dataset=notes, as_of=TODAY)) == CostEstimate(
-        documents=5, filtered_out=1, labelled=1, cached=1, most_calls=2
+        documents=5, filtered_out=1, labelled=1, cached=1, least_calls=3, most_calls=3
     )
 
 

@@ -28,32 +28,9 @@ def order_read(model, texts):
     return [next(text for text in texts if text in asked(seen)) for seen in model.requests]
 
 
-@pytest.mark.parametrize(
-    ("rule", "verdict", "filtered_out"),
-    [(None, "High Risk", 1), ("keyword_matched < 2", "High Risk", 1), ("False", "Low Risk", 2)],
-)
-def test_embeddings_add_near_misses_when_the_seed_says_so(
-    model, embedded, rule, verdict, filtered_out
-):
-    seed = seed_with(search_strategy={"use_embeddings_when": rule})
-    found = run_of(dataset_of(*NOTES), seed).verdicts.get()
-    assert (found.label, found.filtered_out) == (verdict, filtered_out)
-
-
-def test_a_document_is_embedded_once(model, embedded):
-    notes, seed = dataset_of(*NOTES), seed_with(search_strategy={"use_embeddings_when": None})
-    run_of(notes, seed), run_of(notes, seed)
-    assert embedded.count("Bought socks.") == 1
-
-
-def test_without_embeddings_the_run_says_so(model, no_embeddings):
-    run = run_of(dataset_of(*NOTES), seed_with(search_strategy={"use_embeddings_when": None}))
-    assert run.verdicts.get().filtered_out == 2
-    assert "keywords alone" in run.warnings[0]
-
-
-def test_no_keywords_or_no_filter_passes_everything(model):
+def test_no_keywords_or_no_filter_passes_everything(db):
     notes = dataset_of(*NOTES)
+    assert run_of(notes).verdicts.get().filtered_out == 2
     for run in (run_of(notes, seed_with(filter={"keywords": []})), run_of(notes, use_filter=False)):
         assert run.verdicts.get().filtered_out == 0
 
