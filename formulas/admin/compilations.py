@@ -104,9 +104,10 @@ class CompilationAdmin(PageAdmin):
 
         asked = request.GET.get("seed", "")
         seed = Seed.objects.filter(pk=asked).first() if asked.isdecimal() else None
-        latest = seed.latest if seed else None
         initial = (
-            {"seed": seed, "agenda": latest.agenda, "follows": latest.number} if latest else {}
+            {"seed": seed, "agenda": seed.working.agenda, "follows": seed.latest.number}
+            if seed
+            else {}
         )
         return form_page(
             request,

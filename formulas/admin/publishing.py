@@ -63,7 +63,8 @@ class ReviewForm(forms.Form):
 
     @property
     def renames(self) -> dict[str, str]:
-        asked = {each.name.removeprefix("was_"): each.data for each in self.visible_fields()}
+        sent = (each for each in self.visible_fields() if each.data is not None)
+        asked = {each.name.removeprefix("was_"): each.data for each in sent}
         kept = {old: new for old, new in self.version.renames.items() if new not in asked}
         return kept | {old: new for new, old in asked.items() if old}
 

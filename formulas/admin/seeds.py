@@ -50,7 +50,8 @@ class RevisionForm(Merging, SeedForm):
     field_order = ["name"]
 
     def __init__(self, latest: SeedVersion, **options: Any) -> None:
-        initial = {"name": latest.seed.name, "source": latest.source, "agenda": latest.agenda}
+        base = latest.seed.working
+        initial = {"name": latest.seed.name, "source": base.source, "agenda": base.agenda}
         super().__init__(initial=initial, **options)
         self.latest = latest
 
@@ -122,7 +123,7 @@ class SeedAdmin(PageAdmin):
         return request.user.has_perm("formulas.change_seed")
 
     def page(self, request: HttpRequest, row: Seed) -> HttpResponse:
-        return version_page(request, row.latest)
+        return version_page(request, row.working)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(request, "add_seed")
@@ -151,7 +152,7 @@ class SeedAdmin(PageAdmin):
         for seed in queryset:
             last = Run.objects.filter(version__seed=seed, dataset__member=None).last()
             wanted = SeedOnDataset(
-                version=seed.latest.pk, dataset=last.dataset_id if last else None
+                version=seed.working.pk, dataset=last.dataset_id if last else None
             )
             enqueue(suggest_keywords_job, wanted, actor=Actor.staff(request))
         messages.success(request, "Queued. They will appear under Keyword suggestions.")

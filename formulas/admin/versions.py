@@ -19,6 +19,7 @@ from formulas.admin.publishing import review
 from formulas.admin.seed_display import rules_of, side_by_side, title_of
 from formulas.language import REVIEW_DATE
 from formulas.models import Compilation, Run, SeedVersion
+from formulas.seeds.examples import failed_examples
 from holistic.staff.views import posted, staff_path
 
 MAX_TRIED_ROWS = 100
@@ -36,6 +37,7 @@ def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
     compilation = Compilation.objects.filter(version=version).first()
     # Runs over members' own notes are many, and each is on its member's page.
     runs = Run.objects.filter(version__seed=seed, dataset__member=None)
+    failures = failed_examples(version) if version.status == "draft" else []
     return row_page(
         request,
         seed,
@@ -44,6 +46,8 @@ def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
         versions=seed.versions.only(
             "seed", "number", "author", "created_at", "published_at"
         ).order_by("-number"),
+        is_working=version == seed.working,
+        problems=[*(each.as_dict() for each in failures), *version.problems],
         rules=list(rules_of(version)),
         fields=[(title_of(f.name), f) for f in formula.fields if f.name in formula.used_fields],
         date_field=REVIEW_DATE if formula.needs_dates else "",

@@ -33,6 +33,12 @@ class Seed(models.Model):
         """The published version or, until there is one, the latest draft."""
         return self.published or self.latest
 
+    @property
+    def working(self) -> "SeedVersion":
+        """What the next draft builds on: the latest version, unless it has been retired."""
+        latest = self.latest
+        return self.current if latest.published_at else latest
+
     def version(self, number: int | None) -> "SeedVersion":
         """That version, or the current one for None."""
         try:

@@ -35,10 +35,10 @@ def check_example(example: Example, version: SeedVersion | None = None) -> None:
     if not isinstance(example.context, dict):
         raise Invalid({"context": "The context must be a JSON object."})
     try:
-        _spell(example, FieldNames(version or example.seed.latest))
+        _spell(example, FieldNames(version or example.seed.working))
     except Invalid:
         # A program knows nothing of a draft's fields.
-        if version or example.seed.current == example.seed.latest:
+        if version or example.seed.current == example.seed.working:
             raise
         _spell(example, FieldNames(example.seed.current))
     others = example.seed.examples.exclude(pk=example.pk)

@@ -92,7 +92,7 @@ def check_version(
 
 def base_of(seed: Seed, *, draft: bool) -> SeedVersion:
     """What is published at once must not carry someone's draft with it."""
-    return seed.latest if draft else seed.current
+    return seed.working if draft else seed.current
 
 
 def require_latest(seed: Seed, follows: int | None) -> None:
@@ -162,12 +162,12 @@ def add_version(
 def revise_seed(
     *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str, follows: int | None = None
 ) -> SeedVersion:
-    """Rename a seed, and add a draft if its rules or its agenda changed. Gives the latest."""
-    latest = seed.latest
+    """Rename a seed, and add a draft if its rules or its agenda changed. Gives the result."""
+    base = seed.working
     # A browser rewrites line endings, which is no change.
-    if agenda.strip().splitlines() == latest.agenda.strip().splitlines():
-        agenda = latest.agenda
-    is_changed = (definition, agenda) != (latest.definition, latest.agenda)
+    if agenda.strip().splitlines() == base.agenda.strip().splitlines():
+        agenda = base.agenda
+    is_changed = (definition, agenda) != (base.definition, base.agenda)
     checked = (
         check_version(definition, seed=seed, agenda=agenda, draft=True) if is_changed else None
     )
@@ -175,4 +175,4 @@ def revise_seed(
         if name != seed.name:
             seed.name = name
             seed.save(update_fields=["name"])
-        return store_version(actor=actor, checked=checked, follows=follows) if checked else latest
+        return store_version(actor=actor, checked=checked, follows=follows) if checked else base

@@ -178,9 +178,9 @@ class Search:
             is_found = bool(in_order) and not any(ranks[in_order[0]][:2])
             if is_found and (in_order[0] in climbed or not rounds_left):
                 return in_order[0]
-            for subject in [each for each in in_order if each not in climbed][
-                : 1 if is_found else 3
-            ]:
+            # A test often matters only beside another, whose cases may have been found already.
+            starts = in_order if is_found or rounds_left % 2 else [*self._on_edges[::-1], *in_order]
+            for subject in [each for each in starts if each not in climbed][: 1 if is_found else 3]:
                 climbed.add(subject)
                 for neighbour in self._neighbours(subject, far=not is_found):
                     self.result(neighbour)

@@ -102,7 +102,7 @@ def test_the_preview_is_what_publishing_does_and_it_can_be_undone(api, seed):
     assert api.post(f"{first}/publish", {"replaces": 1}).status_code == 412
     api.post(f"{first}/publish", {})
     sweep()
-    assert attention(api) == FLAGGED
+    assert (attention(api), seed.working.number) == (FLAGGED, 1)
 
 
 def test_a_changed_question_is_unknown_until_the_notes_are_read_ahead(api, seed, model):
