@@ -26,6 +26,8 @@ class JobKind(Generic[Input]):
 
 
 KINDS: dict[str, JobKind[Any]] = {}
+PRELOADS: list[tuple[Queue, Callable[[], object]]] = []
+"""Slow set-up that a queue does once, before it forks its workers. It may open no connection."""
 
 
 def job(

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
 from holistic.errors import Problem
 from holistic.jobs.context import JobContext
+from holistic.jobs.registry import PRELOADS
 from holistic.jobs.streams import Shown
 from holistic.llm.gateway import require_model
 from holistic.llm.partial_replies import finished_sentences, marks_its_reasoning
 from holistic.llm.tool_loop import ToolLoop, uses_schema
 from holistic.llm.transcript import Reply, Request, listener
+from holistic.safety.honesty import gives_a_dose
 from holistic.text.sentences import sentence_ends
 from memory.chat.response_fields import TurnResult
 from memory.chat.safe_replies import keep_honest, referral_of
+from memory.chat.wordings import languages
 from memory.models import Message
 from memory.models.messages import MAX_TEXT
 
@@ -23,6 +26,9 @@ RESTARTED = Problem(
     "The reply changed after its start was streamed, so it holds that start and then the rest.",
     code="reply_restarted",
 )
+
+# Compiling the checks' phrases would hold up each new worker's first sentence.
+PRELOADS.extend([("chat", languages), ("chat", partial(gives_a_dose, "Hello."))])
 
 
 def shown_of(result: Mapping[str, Any]) -> Shown:

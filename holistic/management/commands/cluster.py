@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from holistic.jobs.cluster import Cluster
+from holistic.jobs.registry import PRELOADS
 from holistic.llm.work import models_in_use
 
 
@@ -21,6 +22,9 @@ class Command(BaseCommand):
         import_module("holistic.jobs.worker")
         if models_in_use():
             import_module("holistic.llm.client").preload()
+        for queue, preload in PRELOADS:
+            if queue == os.environ.get("Q_CLUSTER_NAME"):
+                preload()
         gc.freeze()
         Cluster(pipe).start()
         # A normal exit would wait on queues whose readers are gone.

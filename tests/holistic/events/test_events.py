@@ -1,6 +1,8 @@
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 import time_machine
@@ -16,6 +18,7 @@ from holistic.events.jobs import prune
 from holistic.events.models import Event, Webhook
 from holistic.events.numbering import number_events
 from holistic.events.recording import record_event
+from holistic.events.types import EventType
 from holistic.jobs.models import Job
 from holistic.jobs.recovery import MAX_ATTEMPTS, recover_expired
 from holistic.privacy.erasure import erase_member
@@ -168,3 +171,8 @@ def test_a_cursor_misses_no_event_that_commits_late(transactional_db, api, ada, 
         assert [each["user_id"] for each in read(api, "after=2")] == ["bob"]
         may_commit.set()
         slow.result()
+
+
+def test_the_manual_describes_every_type():
+    page = (Path(__file__).parents[3] / "docs" / "events.md").read_text()
+    assert set(re.findall(r"^\| `(\w+\.\w+)` ", page, re.MULTILINE)) == set(EventType)
