@@ -107,8 +107,8 @@ def responses_events(say: Say) -> Iterator[dict[str, Any]]:
     whole = responses_body(say)
     yield {"type": "response.created", "response": whole | {"status": "in_progress", "output": []}}
     for index, item in enumerate(whole["output"]):
-        at = {"output_index": index}
-        empty = {"message": {"content": []}, "function_call": {"arguments": ""}}
+        at: dict[str, Any] = {"output_index": index}
+        empty: dict[str, Any] = {"message": {"content": []}, "function_call": {"arguments": ""}}
         yield at | {
             "type": "response.output_item.added",
             "item": item | empty.get(item["type"], {}),

@@ -3,6 +3,7 @@
 import logging
 import random
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ class Sender:
 
     def step(self, now: datetime) -> None:
         """Start what is due, and store the outcomes that come in the next moment."""
-        has_more = number_events()
+        started, has_more = time.thread_time(), number_events()
         for webhook in Webhook.objects.filter(is_active=True):
             for delivery in _claim(webhook, AT_ONCE_FOR_A_WEBHOOK - self.on_their_way[webhook.pk]):
                 threading.Thread(target=self._send, args=[delivery], daemon=True).start()
@@ -62,6 +63,8 @@ class Sender:
         self.on_their_way -= Counter(delivery.webhook_id for delivery, _ in ended)
         for delivery, outcome in ended:
             _store(delivery, outcome, timezone.now())
+        # A backlog must leave the interpreter, and SQLite's lock, to requests half of the time.
+        time.sleep(time.thread_time() - started)
 
     def _send(self, delivery: Delivery) -> None:
         try:

@@ -65,7 +65,7 @@ def releasing(job_context: JobContext, loop: ToolLoop, message: Message) -> Iter
             checked = start
             if start and len(start) <= MAX_TEXT and _passes(start, loop, message):
                 text = _joined(text, start)
-        shown = {"text": text, "tools": _tools(map(dict, uses))}
+        shown = {"text": text, "tools": _tools(map(vars, uses))}
         if shown != job.stream:
             job_context.update(stream=shown)
             job.stream = shown

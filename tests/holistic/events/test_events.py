@@ -175,4 +175,5 @@ def test_a_cursor_misses_no_event_that_commits_late(transactional_db, api, ada, 
 
 def test_the_manual_describes_every_type():
     page = (Path(__file__).parents[3] / "docs" / "events.md").read_text()
-    assert set(re.findall(r"^\| `(\w+\.\w+)` ", page, re.MULTILINE)) == set(EventType)
+    types = " ".join(re.findall(r"^\|(.*?)\|", page, re.MULTILINE))
+    assert set(re.findall(r"`(\w+\.\w+)`", types)) == set(EventType)

@@ -10,7 +10,7 @@ from benchmarks.harness.replies import Call, Http
 from holistic.jobs.context import LEASE, JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.recovery import recover_expired
-from holistic.llm import wire_chat, wire_ollama, wire_streams
+from holistic.llm import sending, wire_chat, wire_streams
 from holistic.llm.models import ModelCall
 from memory.chat import turns
 from memory.models import Message
@@ -231,12 +231,21 @@ def test_calls_with_no_useful_index_are_kept_apart(index):
     assert reply.native[0]["tool_calls"][0]["extra_content"] == pieces[2]["extra_content"]
 
 
-def test_ollamas_lines_read_as_its_whole_reply():
-    call = {"function": {"name": "one", "arguments": {"n": 1}}}
-    parts = [{"thinking": "Hm"}, {"content": "Hi "}, {"content": "you."}, {"tool_calls": [call]}]
-    lines = [{"message": part, "done": False} for part in parts]
-    last = {"message": {"content": ""}, "done": True, "done_reason": "stop", "eval_count": 9}
-    *_, body = wire_streams.ollama([*lines, last])
-    reply = wire_ollama.read(body)
-    assert (reply.text, reply.output_tokens, reply.cut_off) == ("Hi you.", 9, False)
-    assert reply.tool_calls[0].arguments == '{"n": 1}'
+def test_ollamas_own_route_streams_lines(model, stream, monkeypatch):
+    def lines(*messages):
+        last = {"message": {"content": ""}, "done": True, "done_reason": "stop", "eval_count": 9}
+        chunks = [*({"message": each, "done": False} for each in messages), last]
+        text = "".join(f"{json.dumps(chunk)}\n" for chunk in chunks)
+        return Http(200, text, {"Content-Type": "application/x-ndjson"})
+
+    monkeypatch.setattr(sending, "ollama_roots", {model.url.removesuffix("/v1")})
+    call = {"function": {"name": "recall_user_info", "arguments": {"category": "all"}}}
+    pieces = ['{"tool": "none", "text_response": "One. T', 'wo."}']
+    model.script(
+        lines({"thinking": "H"}, {"thinking": "m"}, {"tool_calls": [call]}),
+        lines(*({"content": piece} for piece in pieces)),
+    )
+    shown, result = stream()
+    assert (shown, result["tool_calls"][0]["ok"]) == (["One.", "One. Two."], True)
+    assert model.requests[1].body["stream"] is True
+    assert model.requests[1].messages[-2]["thinking"] == "Hm"
