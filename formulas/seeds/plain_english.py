@@ -177,6 +177,13 @@ class _Describer:
 
 def _age_test(test: Apply) -> str:
     """A comparison of a document's age with a fixed time, in the unit that makes it whole."""
+    match test.op, test.args:
+        case ("not", [Apply() as inner]) | (
+            "case",
+            [Apply() as inner, Constant(False), Constant(True)],
+        ):
+            words = _age_test(inner)
+            return "" if " not " in words else words.replace(" is ", " is not ")
     if test.op not in _AGES:
         return ""
     for op, (age, limit) in ((test.op, test.args), (test.op.translate(_MIRRORED), test.args[::-1])):

@@ -56,7 +56,7 @@ class Inputs:
         """Neighbouring values that the seed may treat differently."""
         options, tests = self.options[name], self._tests[name]
         if self._types.get(name) in ("enum", "bool"):
-            return list(pairwise(options))
+            return list(pairwise(self._labels[name] if self._types[name] == "enum" else options))
         if options[0] == OTHER_TEXT:
             return [(OTHER_TEXT, text) for text in options[1:]]
         return [
@@ -77,8 +77,12 @@ class Inputs:
 
     def _options(self, name: str) -> list[Any]:
         kind, tests = self._types.get(name), self._tests[name]
-        if kind in ("enum", "bool"):
-            return self._labels[name] if kind == "enum" else [False, True]
+        if kind == "bool":
+            return [False, True]
+        if kind == "enum":
+            # A value that no rule asks for can't hide the effect of another field.
+            labels = self._labels[name]
+            return [min(labels, key=lambda v: sum(self._holds(t, name, v) for t in tests)), *labels]
         if name == DAYS:
             return [0, *sorted(days for test in tests for days in self._turning_days(test))]
         named = [node for test in tests for node in walk(test) if isinstance(node, Constant)]

@@ -53,6 +53,7 @@ def test_points_and_their_weight_are_listed_apart():
         ("AGE_YEARS > 0.0821917808", "older than 30 days"),
         ("AGE_YEARS * 365.25 <= 90", "at most 90 days old"),
         ("0.5 <= AGE_YEARS", "at least 6 months old"),
+        ("CASE WHEN AGE_YEARS > 1 THEN FALSE ELSE TRUE END", "not older than 1 year"),
         ("AGE_YEARS < 0.082", "less than about 30 days old"),
         ("AGE_YEARS > 1.301", "older than 1.301 years"),
     ],
