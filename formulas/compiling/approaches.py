@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from formulas.compiling.agenda_check import findings_of
-from formulas.compiling.model_session import MAX_FIXES, CheckedDraft, Event, ModelSession, checked
-from formulas.compiling.outline import compile_outline, refuse_unusable
+from formulas.compiling.model_session import MAX_FIXES, CompileFailed, Event, ModelSession, checked
+from formulas.compiling.outline import compile_outline, is_outline
 from formulas.compiling.plan_and_act import plan_and_act
 from formulas.compiling.react import MAX_EDITS, react
 from formulas.compiling.reflexion import MAX_ROUNDS, reflexion
-from formulas.compiling.seed_reply import SeedDraft
+from formulas.compiling.prose.reading import Judged
 from formulas.language import Finding, InvalidSeed, load
 from holistic.llm import gateway
 
@@ -25,7 +26,7 @@ class Approach(StrEnum):
 
 MOST_CALLS = {
     Approach.PLAN_AND_ACT: 3 + MAX_FIXES,
-    Approach.REACT: MAX_EDITS + MAX_FIXES,
+    Approach.REACT: 2 + MAX_EDITS + MAX_FIXES,
     Approach.REFLEXION: 4 + 3 * MAX_ROUNDS + MAX_FIXES,
 }
 _WRITERS = {
@@ -45,9 +46,8 @@ class Compiled:
 
 def choose_approach(agenda: str, wanted: str | None) -> Approach:
     """The approach to take. Refuses now what no model call could put right."""
-    refuse_unusable(agenda)
-    default = Approach.PLAN_AND_ACT if gateway.configured("judging") else Approach.OUTLINE
-    approach = Approach(wanted or default)
+    needs_model = not is_outline(agenda) and gateway.configured("judging")
+    approach = Approach(wanted or (Approach.PLAN_AND_ACT if needs_model else Approach.OUTLINE))
     if approach is not Approach.OUTLINE:
         gateway.require_model("judging")
     return approach
@@ -62,17 +62,20 @@ def compile_agenda(
         return _from_outline(agenda, record)
     session = ModelSession(agenda, record)
     best = _fixed(session, _WRITERS[chosen](session))
-    return Compiled(best.draft.stored(), best.findings, best.draft.assumptions, session.calls)
+    return Compiled(best.seed, best.findings, best.assumptions, session.calls)
 
 
-def _fixed(session: ModelSession, candidate: CheckedDraft) -> CheckedDraft:
-    while candidate.errors:
-        session.spend_fix(candidate.findings)
-        draft = session.insist("fix", SeedDraft, draft=candidate.draft, findings=candidate.findings)
-        # A fix is about errors, so it can't take back what the draft left out.
-        assumptions = list(dict.fromkeys([*candidate.draft.assumptions, *draft.assumptions]))
-        candidate = session.judge(draft.model_copy(update={"assumptions": assumptions}))
-    return candidate
+def _fixed(session: ModelSession, judged: Judged) -> Judged:
+    while judged.errors or not judged.seed:
+        before = judged.reading
+        findings = judged.findings or [Finding("error", "misread", "agenda", "It went unread.")]
+        session.spend_fix(findings)
+        wanted = judged.faults | {number: [] for number in before.unread}
+        judged = session.insist(partial(session.write, "fix", before, wanted), findings)
+        # The same question would get the same answer again.
+        if judged.reading == before:
+            raise CompileFailed(findings)
+    return judged
 
 
 def _from_outline(agenda: str, record: Callable[[Event], None]) -> Compiled:

@@ -1,15 +1,17 @@
 """The model calls of one compile. Each is recorded, and only three may be spent on fixes."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from formulas.compiling.agenda_check import findings_of
-from formulas.compiling.seed_reply import SeedDraft
-from formulas.language import Finding, InvalidSeed, load
+from formulas.compiling.prose.reading import Judged, Observations, Plan, Reading, judge
+from formulas.compiling.prose.rules import reply_type
+from formulas.compiling.prose.sentences import cue, read_sentences
+from formulas.language import Finding
 from holistic.errors import Problem
 from holistic.llm import gateway
 from holistic.llm.failures import BadReply
@@ -17,9 +19,9 @@ from holistic.llm.prompts import render
 
 CHECK = "check"
 MAX_FIXES = 3
-MAX_FINDINGS_SHOWN = 12
 
 Value = TypeVar("Value", bound=BaseModel)
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -33,24 +35,14 @@ class Event:
     error: str = ""
 
 
-@dataclass(frozen=True)
-class CheckedDraft:
-    draft: SeedDraft
-    findings: list[Finding]
-    loads: bool = False
-
-    @property
-    def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
-
-
 class CompileFailed(Problem):
     status = 422
     code = "compile_failed"
 
-    def __init__(self, cause: str, findings: Sequence[Finding]) -> None:
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        first = next(finding for finding in findings if finding.severity == "error")
         super().__init__(
-            f"The model wrote no sound seed, even after {MAX_FIXES} fixes. {cause}",
+            f"The model wrote no sound seed. {first.message}",
             problems=[finding.as_dict() for finding in findings],
         )
 
@@ -61,69 +53,67 @@ class ModelSession:
     record: Callable[[Event], None]
     calls: int = field(default=0, init=False)
     fixes: int = field(default=0, init=False)
+    # What was wrong with the last reply, if it could not be used.
+    _cause: str = field(default="", init=False)
 
     def ask(self, step: str, kind: type[Value], **values: Any) -> Value:
         """Exactly one call. The gateway's own repairs are off, as they'd overrun the budget."""
-        system, user = self._prompts(step, values)
+        values |= {"sentences": read_sentences(self.agenda), "cause": self._cause}
+        names = ["agenda", step, *["again"] * bool(self._cause)]
+        user = "\n\n".join(render("formulas", f"compile/{name}.txt", **values) for name in names)
         self.calls += 1
         try:
             answer = gateway.answer(
-                kind, purpose=f"compile.{step}", system=system, user=user, repairs=0
+                kind,
+                purpose=f"compile.{step}",
+                system=render("formulas", "compile/system.txt"),
+                user=user,
+                repairs=0,
+                # Some servers take a schema and ignore it.
+                show_schema=bool(self._cause),
             )
         except Problem as failure:
             text = failure.text if isinstance(failure, BadReply) else ""
+            self._cause = " ".join(failure.faults) if isinstance(failure, BadReply) else ""
             self.record(Event(step, user, text, error=failure.detail))
             raise
+        self._cause = ""
         self.record(Event(step, user, answer.text))
         return answer.value
 
-    def insist(self, step: str, kind: type[Value], **values: Any) -> Value:
+    def insist(self, call: Callable[[], Result], findings: Sequence[Finding] = ()) -> Result:
         """Ask for what can't be done without. Each unusable reply uses up one of the fixes."""
-        cause = ""
         while True:
             try:
-                return self.ask(step, kind, cause=cause, **values)
+                return call()
             except BadReply as bad:
-                cause = " ".join(bad.faults)
-                error = Finding("error", bad.code, step, cause)
-                self.spend_fix([*values.get("findings", ()), error])
+                self.spend_fix([*findings, Finding("error", bad.code, "reply", self._cause)])
 
     def spend_fix(self, findings: Sequence[Finding]) -> None:
         if self.fixes == MAX_FIXES:
-            first = next(finding for finding in findings if finding.severity == "error")
-            raise CompileFailed(f"{first.path}: {first.message}", findings)
+            raise CompileFailed(findings)
         self.fixes += 1
 
-    def judge(self, draft: SeedDraft) -> CheckedDraft:
-        seed = draft.stored()
-        try:
-            formula = load(seed)
-        except InvalidSeed as refusal:
-            candidate = CheckedDraft(draft, refusal.findings)
-        else:
-            candidate = CheckedDraft(draft, findings_of(formula, self.agenda), loads=True)
-        self.record(checked(seed, candidate.findings))
-        return candidate
+    def begin(self) -> Reading:
+        """OBSERVE and PLAN, with which every approach starts."""
+        observed = self.insist(partial(self.ask, "observe", Observations))
+        return Reading(self.agenda, observed, self.insist(partial(self.ask, "plan", Plan)))
 
-    def _prompts(self, step: str, values: dict[str, Any]) -> tuple[str, str]:
-        shown = {
-            key: value.model_dump_json(exclude_defaults=True)
-            if isinstance(value, BaseModel)
-            else value
-            for key, value in values.items()
-        }
-        findings = sorted(values.get("findings", ()), key=lambda each: each.severity != "error")
-        shown |= {"findings": findings[:MAX_FINDINGS_SHOWN], "agenda": self.agenda}
-        system = ["system"] if step in ("observe", "plan") else ["system", "seed"]
-        user = ["agenda", "draft", step] if "draft" in values else ["agenda", step]
-        if values.get("cause"):
-            user.append("again")
-        return _joined(system, {}), _joined(user, shown)
+    def write(
+        self, step: str, reading: Reading, wanted: Mapping[int, Sequence[str]], **values: Any
+    ) -> Judged:
+        """Asks for the rules of the `wanted` sentences, and shows what was wrong with each."""
+        asked = [each for each in reading.sentences if each.number in wanted]
+        is_scored = bool(cue("scoring", self.agenda))
+        kind = reply_type(asked, is_scored=is_scored, thinks=step == "react")
+        shown = [(each, wanted[each.number]) for each in asked]
+        reply = self.ask(step, kind, asked=shown, labels=reading.labels, **values)
+        written = {each.number: getattr(reply, f"s{each.number}") for each in asked}
+        judged = judge(replace(reading, rules={**reading.rules, **written}))
+        self.record(checked(judged.seed, judged.findings))
+        return judged
 
 
 def checked(seed: dict[str, Any], findings: Sequence[Finding]) -> Event:
-    return Event(CHECK, content=json.dumps(seed, ensure_ascii=False), findings=findings)
-
-
-def _joined(names: Sequence[str], values: dict[str, Any]) -> str:
-    return "\n\n".join(render("formulas", f"compile/{name}.txt", **values) for name in names)
+    content = json.dumps(seed, ensure_ascii=False) if seed else ""
+    return Event(CHECK, content=content, findings=findings)

@@ -1,50 +1,61 @@
 """REFLEXION: a first draft, then rounds of critique, reflection and revision. The best wins."""
 
 from contextlib import suppress
+from typing import Annotated
 
-from formulas.compiling.model_session import CheckedDraft, ModelSession
+from pydantic import Field
+
+from formulas.compiling.model_session import ModelSession
 from formulas.compiling.plan_and_act import plan_and_act
-from formulas.compiling.seed_reply import Few, SeedDraft
+from formulas.compiling.prose.reading import Judged
 from holistic.llm.failures import BadReply
 from holistic.text.lenient import Lenient
 
 MAX_ROUNDS = 2
 
 
+class Issue(Lenient):
+    sentence: int
+    fault: str
+
+
 class Critique(Lenient):
-    issues: Few
+    is_faithful: bool = False
+    issues: Annotated[list[Issue], Field(json_schema_extra={"maxItems": 3})]
 
 
 class Reflection(Lenient):
-    lessons: Few
+    lesson: str
 
 
-def reflexion(session: ModelSession) -> CheckedDraft:
-    """Seven calls if the first revision has no fault, otherwise ten."""
+def reflexion(session: ModelSession) -> Judged:
+    """Four calls if the draft has no fault, and three more for each round."""
     versions = [plan_and_act(session)]
-    critiques: list[list[str]] = []
+    critiques: list[dict[int, list[str]]] = []
     lessons: list[str] = []
     # An unusable reply ends the rounds; the versions so far still stand.
     with suppress(BadReply):
         critiques.append(_critique(session, versions[-1]))
-        for _ in range(MAX_ROUNDS):
-            latest = versions[-1]
-            review = {"draft": latest.draft, "findings": latest.findings, "issues": critiques[-1]}
-            lessons += session.ask("reflect", Reflection, **review).lessons
-            versions.append(
-                session.judge(session.ask("revise", SeedDraft, lessons=lessons, **review))
-            )
-            critiques.append(_critique(session, versions[-1]))
-            if not versions[-1].errors and not critiques[-1]:
+        while critiques[-1] and len(versions) <= MAX_ROUNDS:
+            reading, wanted = versions[-1].reading, critiques[-1]
+            issues = [(number, " ".join(faults)) for number, faults in wanted.items()]
+            lessons.append(session.ask("reflect", Reflection, issues=issues).lesson)
+            versions.append(session.write("revise", reading, wanted, lessons=lessons))
+            if versions[-1].reading == reading:
                 break
+            critiques.append(_critique(session, versions[-1]))
 
     def faults(index: int) -> tuple[float, ...]:
-        version = versions[index]
         issues = len(critiques[index]) if index < len(critiques) else float("inf")
-        return not version.loads, len(version.errors), issues, len(version.findings), -index
+        return not versions[index].seed, len(versions[index].errors), issues
 
     return versions[min(range(len(versions)), key=faults)]
 
 
-def _critique(session: ModelSession, version: CheckedDraft) -> list[str]:
-    return session.ask("critique", Critique, draft=version.draft, findings=version.findings).issues
+def _critique(session: ModelSession, version: Judged) -> dict[int, list[str]]:
+    """The faults that the model finds in the rules as code words them, and those of the checker."""
+    reading = version.reading
+    readings = [(number, reading.said(number)) for number in sorted(reading.rules)]
+    critique = session.ask("critique", Critique, readings=readings)
+    issues = [] if critique.is_faithful else critique.issues
+    return {i.sentence: [i.fault] for i in issues if i.sentence in reading.rules} | version.faults

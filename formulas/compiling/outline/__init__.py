@@ -11,7 +11,7 @@ __all__ = [
     "CompiledOutline",
     "OutlineError",
     "compile_outline",
-    "refuse_unusable",
+    "is_outline",
 ]
 
 
@@ -27,9 +27,10 @@ def compile_outline(agenda: str) -> CompiledOutline:
     return CompiledOutline(write_seed(reading.policy), list(reading.assumptions))
 
 
-def refuse_unusable(agenda: str) -> None:
-    """Refuse an agenda that no approach could compile: empty, too long or contradictory."""
+def is_outline(agenda: str) -> bool:
+    """Whether it is read whole. Raises `OutlineError` if it is empty, too long or contradictory."""
     try:
         read_outline(agenda)
     except NotAnOutline:
-        return
+        return False
+    return True

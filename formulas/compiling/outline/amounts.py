@@ -9,7 +9,7 @@ from formulas.compiling.outline.syntax import Part
 from formulas.compiling.policy import NumberRange
 
 DAY = Fraction(1, 365)
-_YEARS = {"day": DAY, "week": 7 * DAY, "month": Fraction(1, 12), "year": Fraction(1)}
+YEARS = {"day": DAY, "week": 7 * DAY, "month": Fraction(1, 12), "year": Fraction(1)}
 _SHARES = {"full": 1, "half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 
 
@@ -32,12 +32,12 @@ def sign_of(worth: Part) -> int:
 
 
 def range_of(part: Part, line: int, *, is_age: bool = False) -> NumberRange:
-    periods = [_YEARS[period.words.rstrip("s")] for period in part.within("period")]
+    periods = [YEARS[period.words.rstrip("s")] for period in part.within("period")]
     if bool(periods) != is_age:
         raise refusal(line, "age", part.text)
 
     def value(amount: Part) -> Fraction:
-        own = [_YEARS[period.words.rstrip("s")] for period in amount.within("period")]
+        own = [YEARS[period.words.rstrip("s")] for period in amount.within("period")]
         return figure(amount) * (own or periods or [Fraction(1)])[-1]
 
     if between := part.part("between"):
@@ -74,7 +74,7 @@ def age_of(age: Part, line: int) -> NumberRange:
     if span := age.part("range"):
         return range_of(span, line, is_age=True)
     length = age["length"]
-    return NumberRange(high=figure(length) * _YEARS[length["period"].words.rstrip("s")])
+    return NumberRange(high=figure(length) * YEARS[length["period"].words.rstrip("s")])
 
 
 def weight_of(weight: Part, line: int) -> Fraction:

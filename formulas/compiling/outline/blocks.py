@@ -88,7 +88,7 @@ def read_blocks(agenda: str) -> Block:
 
 def _blocks(text: str) -> Iterator[Block]:
     columns: list[str] = []
-    for number, lines in _paragraphs(text):
+    for number, lines in paragraphs(text):
         indent = len(lines[0]) - len(lines[0].lstrip())
         lines = [_unadorned(line) for line in lines]
         whole = " ".join(lines)
@@ -127,7 +127,7 @@ def _table_row(cells: list[str], columns: list[str], line: int) -> Iterator[Bloc
         yield Block("item", f"{cells[0]}{meanings}: {cells[kept[1]]}", line)
 
 
-def _paragraphs(text: str) -> list[tuple[int, list[str]]]:
+def paragraphs(text: str) -> list[tuple[int, list[str]]]:
     """Each line with those that carry on its sentence."""
     found: list[tuple[int, list[str]]] = []
     last = ""

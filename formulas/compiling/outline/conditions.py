@@ -29,7 +29,7 @@ def read_conditions(draft: Draft, part: Part, block: Block) -> Ways:
     if own and not opener:
         if block.items:
             raise refusal(line, "joining")
-        return own[0] if len(own) == 1 else _unless(own[0], own[1], line)
+        return own[0] if len(own) == 1 else unless(own[0], own[1], line)
     if not block.items:
         raise refusal(line, "no_list")
     joins = {word for item in block.items for word in _join_words(item.text)}
@@ -140,7 +140,7 @@ def _least(counter: Part) -> Fraction:
     return figure(counter) + ("twice" in counter.words) + ("more than" in counter.words)
 
 
-def _unless(met: Ways, ways: Ways, line: int) -> Ways:
+def unless(met: Ways, ways: Ways, line: int) -> Ways:
     def failing(test: Test) -> Ways:
         spans = test.span.outside
         if isinstance(test, CountTest):

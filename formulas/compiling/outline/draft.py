@@ -27,6 +27,11 @@ class Draft:
     # The flags that were made of a phrase, by the phrase's stems.
     questions: dict[tuple[str, ...], str] = field(default_factory=dict)
 
+    @property
+    def assumptions(self) -> list[str]:
+        notes = dict.fromkeys(sorted(self.notes, key=lambda note: note[0]))
+        return [f"Line {line}: {note}" for line, note in notes]
+
     def assume(self, line: int, note: str) -> None:
         self.notes.append((line, note))
 

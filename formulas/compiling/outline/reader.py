@@ -1,7 +1,7 @@
 """Reads an outline into a policy. Every line is read whole, shown as description, or refused."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
@@ -18,7 +18,7 @@ from formulas.compiling.outline.recency import read_bands
 from formulas.compiling.outline.scope import read_scope, refuse_unreachable
 from formulas.compiling.outline.syntax import parse
 from formulas.compiling.outline.verdicts import illustrations, label_of, read_verdicts
-from formulas.compiling.policy import Band, NumberRange, Policy, PolicyVerdict, ScoreTest, terms_of
+from formulas.compiling.policy import Band, NumberRange, Policy, ScoreTest, with_guidance
 
 MAX_VERDICTS = 50
 MAX_CONDITIONS = 400
@@ -46,9 +46,7 @@ def read_outline(agenda: str) -> Reading:
     first = next(iter(root.children), root)
     draft = Draft(first.text if first.kind == "heading" and first.level == 1 else "")
     policy = _read(draft, layout, root)
-    notes = dict.fromkeys(sorted(draft.notes, key=lambda note: note[0]))
-    assumptions = tuple(f"Line {line}: {note}" for line, note in notes)
-    return Reading(policy, assumptions)
+    return Reading(policy, tuple(draft.assumptions))
 
 
 def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
@@ -86,7 +84,8 @@ def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
     if scoring and not awards:
         raise refusal(scoring[0], "no_points")
     refuse_unreachable(policy)
-    return _with_guidance(_settled(draft, layout, policy, default), guidance)
+    declared = {label_of(p): b.line for b, part in layout.said("labels") for p in part.parts("label")}
+    return with_guidance(thresholds.settled(draft, policy, default, declared), guidance)
 
 
 def _refuse_past(most: int, lines: list[int], what: str) -> None:
@@ -109,43 +108,6 @@ def _only_figure(layout: Layout, rule: str) -> Fraction | None:
         if part.within("period") or figure(part["amount"]) != figure(said[0][1]["amount"]):
             raise refusal(block.line, "one_start")
     return figure(said[0][1]["amount"]) if said else None
-
-
-def _settled(draft: Draft, layout: Layout, policy: Policy, default: PolicyVerdict | None) -> Policy:
-    """The policy, once its verdicts are known to agree and to cover every case."""
-    numbers = [policy.start, *(a.points for a in policy.awards), *(b.weight for b in policy.bands)]
-    whole = all(number.denominator == 1 for number in numbers)
-    verdicts = list(policy.verdicts)
-    verdicts = verdicts if whole else thresholds.close_gaps(draft, verdicts)
-    thresholds.refuse_contradictions(verdicts)
-    for block, part in layout.said("labels"):
-        ruled = {label.casefold() for label in policy.labels}
-        spare = [
-            label for label in map(label_of, part.parts("label")) if label.casefold() not in ruled
-        ]
-        if len(spare) == 1 and not default:
-            draft.assume(block.line, f"{spare[0]} has no rule, so it is given when none applies.")
-            default = PolicyVerdict(spare[0], (), block.line)
-        elif spare:
-            raise refusal(block.line, "no_rule", spare[0])
-    if default is None:
-        falls, rises = (any(a.points * sign > 0 for a in policy.awards) for sign in (-1, 1))
-        scores = NumberRange(None if falls else policy.start, None if rises else policy.start)
-        default = thresholds.choose_default(verdicts, scores & policy.limits, whole)
-        verdicts.pop()
-    if not verdicts:
-        raise NotAnOutline(default.line, f'"{default.label}" is the only verdict. Add another.')
-    return replace(policy, verdicts=tuple(verdicts), default=default)
-
-
-def _with_guidance(policy: Policy, guidance: str) -> Policy:
-    """The terms that decide something come first, and the first of them carries the guidance."""
-    used = terms_of(policy.clauses())
-    used |= {award.fact[0] for award in policy.awards}
-    terms = sorted(policy.terms.values(), key=lambda term: (term.name not in used, term.line))
-    if terms and guidance:
-        terms[0] = replace(terms[0], description=f"{terms[0].description}. Background: {guidance}")
-    return replace(policy, terms={term.name: term for term in terms})
 
 
 def declared_labels(agenda: str) -> list[str]:

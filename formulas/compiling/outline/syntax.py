@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -102,12 +103,15 @@ def parse(rule: str, text: str, *, whole: bool = True) -> Part | None:
         return None
 
 
-def find(rule: str, text: str) -> Part | None:
-    """The first stretch of the text that matches this rule."""
-    line, expression = _line(text), _grammar()[rule]
+def find_all(rule: str, text: str) -> Iterator[Part]:
+    """Each stretch of the text that matches this rule, from left to right."""
+    line, expression, end = _line(text), _grammar()[rule], 0
     for begin in line.begins:
-        try:
-            return Part(expression.match(line.words, begin), line)
-        except ParseError:
-            continue
-    return None
+        with suppress(ParseError):
+            if begin >= end:
+                end = (node := expression.match(line.words, begin)).end
+                yield Part(node, line)
+
+
+def find(rule: str, text: str) -> Part | None:
+    return next(find_all(rule, text), None)

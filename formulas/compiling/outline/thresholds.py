@@ -6,11 +6,36 @@ from itertools import pairwise
 
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError, refusal
-from formulas.compiling.policy import CountTest, NumberRange, PolicyVerdict, ScoreTest, Test
+from formulas.compiling.policy import CountTest, NumberRange, Policy, PolicyVerdict, ScoreTest, Test
 from formulas.compiling.policy.words import show
 
 
-def close_gaps(draft: Draft, verdicts: list[PolicyVerdict]) -> list[PolicyVerdict]:
+def settled(
+    draft: Draft, policy: Policy, default: PolicyVerdict | None, declared: dict[str, int]
+) -> Policy:
+    """The policy, once its verdicts agree and cover every case. `declared` has labels' lines."""
+    numbers = [policy.start, *(a.points for a in policy.awards), *(b.weight for b in policy.bands)]
+    whole = all(number.denominator == 1 for number in numbers)
+    verdicts = list(policy.verdicts) if whole else _close_gaps(draft, list(policy.verdicts))
+    _refuse_contradictions(verdicts)
+    ruled = {label.casefold() for label in policy.labels}
+    spare = [(label, line) for label, line in declared.items() if label.casefold() not in ruled]
+    for label, line in spare:
+        if default or len(spare) > 1:
+            raise refusal(line, "no_rule", label)
+        draft.assume(line, f"{label} has no rule, so it is given when none applies.")
+        default = PolicyVerdict(label, (), line)
+    if default is None:
+        falls, rises = (any(a.points * sign > 0 for a in policy.awards) for sign in (-1, 1))
+        scores = NumberRange(None if falls else policy.start, None if rises else policy.start)
+        default = _choose_default(verdicts, scores & policy.limits, whole)
+        verdicts.pop()
+    if not verdicts:
+        raise NotAnOutline(default.line, f'"{default.label}" is the only verdict. Add another.')
+    return replace(policy, verdicts=tuple(verdicts), default=default)
+
+
+def _close_gaps(draft: Draft, verdicts: list[PolicyVerdict]) -> list[PolicyVerdict]:
     """With fractional scores, "4 to 7" beside "8 or more" has to mean "4 to just under 8"."""
     spans = [test.span for verdict in verdicts for test in _score_tests(verdict)]
     starts = {span.low for span in spans if not span.low_open}
@@ -30,7 +55,7 @@ def close_gaps(draft: Draft, verdicts: list[PolicyVerdict]) -> list[PolicyVerdic
     ]
 
 
-def refuse_contradictions(verdicts: list[PolicyVerdict]) -> None:
+def _refuse_contradictions(verdicts: list[PolicyVerdict]) -> None:
     earlier: dict[object, list[tuple[Test, PolicyVerdict]]] = {}
     for verdict in verdicts:
         hidden = [_hidden_by(way, verdict, earlier) for way in verdict.ways]
@@ -44,7 +69,7 @@ def refuse_contradictions(verdicts: list[PolicyVerdict]) -> None:
                 )
         for way in verdict.ways:
             if len(way) == 1:
-                earlier.setdefault(_measure(way[0]), []).append((way[0], verdict))
+                earlier.setdefault(measure_of(way[0]), []).append((way[0], verdict))
 
 
 def _hidden_by(
@@ -54,8 +79,8 @@ def _hidden_by(
 ) -> tuple[Test, PolicyVerdict] | None:
     """The earlier rule that takes every case of this one."""
     for test in way:
-        own = [other.span for other in way if _measure(other) == _measure(test)]
-        rivals = [r for r in earlier.get(_measure(test), []) if r[1].label != verdict.label]
+        own = [other.span for other in way if measure_of(other) == measure_of(test)]
+        rivals = [r for r in earlier.get(measure_of(test), []) if r[1].label != verdict.label]
         samples = _samples([*own, *(rival.span for rival, _ in rivals)])
         cases = [value for value in samples if all(value in span for span in own)]
         if not cases:
@@ -89,7 +114,7 @@ def _refuse_opposites(
             )
 
 
-def choose_default(
+def _choose_default(
     verdicts: list[PolicyVerdict], scores: NumberRange, whole: bool
 ) -> PolicyVerdict:
     """With no "otherwise", the last verdict is the default if the rules leave it nothing new."""
@@ -116,7 +141,7 @@ def _score_tests(verdict: PolicyVerdict) -> list[ScoreTest]:
     return [way[0] for way in verdict.ways if len(way) == 1 and isinstance(way[0], ScoreTest)]
 
 
-def _measure(test: Test) -> object:
+def measure_of(test: Test) -> object:
     if isinstance(test, ScoreTest):
         return "score"
     return frozenset(test.match)

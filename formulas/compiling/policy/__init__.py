@@ -24,7 +24,7 @@ from formulas.compiling.policy.parts import (
     negation,
     terms_of,
 )
-from formulas.compiling.policy.terms import add_term
+from formulas.compiling.policy.terms import add_term, with_guidance
 from formulas.compiling.policy.writer import write_seed
 
 __all__ = [
@@ -51,5 +51,6 @@ __all__ = [
     "matches",
     "negation",
     "terms_of",
+    "with_guidance",
     "write_seed",
 ]

@@ -1,9 +1,10 @@
-"""Gives each field of a policy a name that a seed can use."""
+"""The fields of a policy: their names, their order, and what the reading model is told."""
 
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from itertools import count
 
-from formulas.compiling.policy.parts import Term
+from formulas.compiling.policy.parts import Policy, Term, terms_of
 from formulas.compiling.policy.words import identifier
 
 # Names that a seed computes, that every row has, or that SQL would take for its own words.
@@ -31,3 +32,12 @@ def add_term(
 def unused_name(name: str, taken: Container[str]) -> str:
     tries = (f"{name}_{number}" if number > 1 else name for number in count(1))
     return next(each for each in tries if each not in taken)
+
+
+def with_guidance(policy: Policy, guidance: str) -> Policy:
+    """The terms that decide something come first, and the first of them carries the guidance."""
+    used = terms_of(policy.clauses()) | {award.fact[0] for award in policy.awards}
+    terms = sorted(policy.terms.values(), key=lambda term: (term.name not in used, term.line))
+    if terms and guidance:
+        terms[0] = replace(terms[0], description=f"{terms[0].description}. Background: {guidance}")
+    return replace(policy, terms={term.name: term for term in terms})

@@ -1,0 +1,148 @@
+"""Holds a sentence's rules to its words: nothing may be invented, and nothing sure left out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from formulas.compiling.outline.syntax import find
+from formulas.compiling.policy.words import content, stems
+from formulas.compiling.prose.rules import (
+    ANY,
+    NONE,
+    Form,
+    Rule,
+    Slots,
+    condition_forms,
+    joints,
+    rule_forms,
+    separators,
+)
+from formulas.compiling.prose.sentences import Sentence, cue, in_digits, numbers
+
+_RULE_WORDS = ("plain", "ignoring", "only", "exception", "condition", "otherwise", "overriding")
+_RULE_WORDS += ("both", "either", "comparing", "adding", "subtracting", "costing", "weighing")
+
+
+def faults(
+    sentence: Sentence, rules: Sequence[Rule], agenda: str, is_outline: bool
+) -> Iterator[str]:
+    """Each is worded for the model, which gets to correct it, and for the author."""
+    misfits = [fault for rule in rules for fault in _misfits(sentence, rule, agenda)]
+    yield from misfits
+    # An outline is known to the last word, so the check of the whole seed does better than these.
+    if misfits or is_outline:
+        return
+    if not rules:
+        yield from (f'It says "{word}", so it needs a rule.' for word in [sentence.rule_word] if word)
+        return
+    for rule in rules:
+        yield from _unaskable(rule, agenda)
+        yield from _mispaired(sentence, rule)
+    yield from _left_out(sentence, rules)
+    yield from _misjoined(sentence, rules)
+
+
+def _misfits(sentence: Sentence, rule: Rule, agenda: str) -> Iterator[str]:
+    """Some servers do not hold a reply to its schema."""
+
+    def fits(slots: Slots, form: Form) -> bool:
+        given = {k: v for k, v in slots.filled.items() if k not in ("do", "needs")}
+        return given.keys() <= form.keys() and all(
+            given.get(name, "") in choices if choices else name in (*given, "unless")
+            for name, choices in form.items()
+        )
+
+    forms = rule_forms(sentence)
+    conditions = condition_forms(sentence, is_scored=bool(cue("scoring", agenda)))
+    if rule.do == "cannot":
+        yield "The model found no rule that can say it."
+    elif rule.do not in forms or bool(rule.when) != (rule.do == "verdict"):
+        yield f"Its words allow only these rules: {', '.join(forms)}."
+    elif not fits(rule, forms[rule.do]):
+        yield f'"{rule.do}" takes these slots and choices: {forms[rule.do]}.'
+    elif not all(any(fits(part, form) for form in conditions) for part in rule.parts[1:]):
+        yield f"A condition takes these slots and choices: {conditions}."
+    elif rule.verdict.lower() not in f"{sentence.heading} {sentence.text}".lower():
+        yield f'It does not name the verdict "{rule.verdict}".'
+
+
+def _unaskable(rule: Rule, agenda: str) -> Iterator[str]:
+    for fact in rule.facts:
+        said = in_digits(fact)
+        if invented := [w for w in named(fact) if not content(w) <= content(agenda)]:
+            yield f'The agenda never says "{invented[0]}". Use its own words.'
+        elif found := find("age", said) or find("spanning", said) or find("times", said):
+            yield f'"{found.text}" in "{fact}" is not something that one document can tell.'
+        elif (found := find("quantity", said)) and re.match(rf"{re.escape(found.text)} \w+s\b", said):
+            if numbers(found.text) and not cue("measures", said):
+                yield f'"{fact}" counts documents. Give only what each of them has.'
+    for condition in rule.when:
+        if condition.count == ANY and re.match(r"(no|without) ", condition.of, re.I):
+            yield f'"{condition.of}" may mean that no document has it. That is the count "{NONE}".'
+
+
+def _mispaired(sentence: Sentence, rule: Rule) -> Iterator[str]:
+    """A number, a sign or a window belongs to the part of the sentence that has its fact."""
+    clauses = re.split(r"[;,] | and | but | or (?=an? |\d|the|if|at )|\| \|", sentence.words)
+    pairs = [(rule.what, rule.points), *((c.of, c.count) for c in rule.when)]
+    for fact, amount in [(fact, amount) for fact, amount in pairs if fact and amount]:
+        shared = [len(content(fact) & content(clause)) for clause in clauses]
+        homes = [c for c, n in zip(clauses, shared, strict=True) if n == max(shared)]
+        home = " ; ".join(homes)
+        stated = set(numbers(home)) - set(numbers(f"{in_digits(fact)} {' '.join(sentence.ages)}"))
+        if not max(shared):
+            yield f'It does not speak of "{fact}".' if named(fact) and rule.points else ""
+        elif stated and amount not in (ANY, NONE) and set(numbers(home)).isdisjoint(numbers(amount)):
+            yield f'The number beside "{fact}" is not {amount}.'
+        adds, subtracts = cue("adding", home), cue("subtracting", home)
+        if rule.points and bool(adds) != bool(subtracts) and bool(adds) != (rule.do == "add"):
+            yield f'It says "{adds or subtracts}" of "{fact}", so "{rule.do}" is wrong.'
+
+
+def _left_out(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
+    used = in_digits(" ".join(v for r in rules for part in r.parts for v in part.filled.values()))
+    kinds, facts = {rule.do for rule in rules}, " ".join(f for r in rules for f in r.facts)
+    missing = Counter(numbers(sentence.words)) - Counter(numbers(used))
+    unused = [n for n in missing if n != "1" or re.search(r"\b1 point", sentence.words)]
+    unused += [each for each in sentence.ages if each.split()[1].rstrip("s") not in used]
+    unused += [each for each in sentence.weights if each not in used]
+    unused += [label for label in sentence.labels if in_digits(label) not in used]
+    if (word := cue("beyond", sentence.words)) and word not in facts.lower():
+        yield f'No rule can say "{word}". Reword it, or write the seed in the seed language.'
+    if not any(rule.unless or rule.except_when for rule in rules) and NONE not in used:
+        unused += filter(None, [cue("exception", sentence.words)])
+    if "otherwise" not in kinds and re.search(r"\botherwise\b|\b(every|any)\w+ else", sentence.words):
+        unused.append("otherwise")
+    # In a rule that ignores or limits, "not" is part of the rule's own wording.
+    if kinds <= {"add", "subtract", "verdict", "multiply"} and not cue("negation", used):
+        is_turned = any(s not in sentence.ranges and "or more" not in s for s in _spans(rules))
+        rest = sentence.rest.replace("no matter", "")
+        unused += filter(None, [] if is_turned else [cue("negation", rest)])
+    for word in dict.fromkeys(unused):
+        yield f'No rule uses its "{word}".'
+
+
+def _spans(rules: Sequence[Rule]) -> list[str]:
+    return [condition.score or condition.count for rule in rules for condition in rule.when]
+
+
+def _misjoined(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
+    if len(rules) > 1 + len(separators(sentence)):
+        yield "It is one rule, and must not be split."
+    for label in dict.fromkeys(rule.verdict for rule in rules if rule.when):
+        own = [rule for rule in rules if rule.verdict == label and rule.when]
+        used = {rule.needs for rule in own if len(rule.when) > 1} | ({"any"} if own[1:] else set())
+        if not used <= set(joints(sentence)):
+            yield f"It needs {joints(sentence)[0]} of its conditions, in one rule."
+
+
+def named(text: str) -> list[str]:
+    """The words that may name something in a document."""
+    words = re.findall(r"[^\W\d][\w']*", text)
+    return [w for w in words if content(w) and not any(cue(name, w) for name in _RULE_WORDS)]
+
+
+def unused_words(sentence: Sentence, rules: Sequence[Rule], usual: set[str]) -> list[str]:
+    """The named things that stand in no rule. `usual` has the stems of those that need not."""
+    used = set(stems(" ".join(v for r in rules for part in r.parts for v in part.filled.values())))
+    return list(dict.fromkeys(w for w in named(sentence.rest) if not content(w) <= used | usual))

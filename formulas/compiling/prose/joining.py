@@ -1,0 +1,204 @@
+"""Joins the rules of every sentence into a policy."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from formulas.compiling.outline.amounts import DAY, YEARS, range_of
+from formulas.compiling.outline.conditions import Ways, every, unless
+from formulas.compiling.outline.draft import Draft
+from formulas.compiling.outline.errors import NotAnOutline, OutlineError
+from formulas.compiling.outline.syntax import parse
+from formulas.compiling.outline.thresholds import measure_of, settled
+from formulas.compiling.policy import (
+    Aged,
+    Award,
+    Band,
+    CountTest,
+    Is,
+    Match,
+    NumberRange,
+    Policy,
+    PolicyVerdict,
+    ScoreTest,
+    Test,
+    any_of,
+    negation,
+)
+from formulas.compiling.policy.words import content, number, stems
+from formulas.compiling.prose.faults import named
+from formulas.compiling.prose.rules import NONE, Condition, Rule
+from formulas.compiling.prose.sentences import Sentence, cue, numbers
+
+NO_VERDICT = "No verdict"
+_SHARES = {"hal": "1/2", "dou": "2", "tri": "3", "qua": "1/4", "thi": "1/3"}
+_DOCUMENTS = content("document note review report entry message record")
+
+Said = Sequence[tuple[Sentence, Rule]]
+
+
+class Joiner:
+    """Raises `OutlineError`, with the line of a rule that does not fit with the others."""
+
+    def __init__(self, draft: Draft, said: Said, document: str) -> None:
+        self._draft, self._said = draft, said
+        self._nouns = _DOCUMENTS | set(stems(document)[-1:])
+        self._flags: dict[frozenset[str], Is] = {}
+
+    def policy(self, labels: Sequence[str]) -> Policy:
+        awards, bands = self._awards(), self._bands()
+        verdicts = _in_order(self._verdicts(), labels)
+        if not verdicts:
+            raise OutlineError(1, "No sentence gives a verdict.")
+        scoring = [t.line for _, v in verdicts for t in v.tests if isinstance(t, ScoreTest)]
+        scoring += [s.line for s, rule in self._said if rule.weight or rule.points]
+        if bool(scoring and not awards):
+            raise OutlineError(scoring[0], "This needs a score, but no rule gives any points.")
+        defaults = {r.verdict: PolicyVerdict(r.verdict, (), s.line) for s, r in self._of("otherwise")}
+        default, *rivals = [*defaults.values()] or [None]
+        if rivals and rivals[0]:
+            raise OutlineError(rivals[0].line, "Only one verdict can take every other case.")
+        policy = Policy(
+            title=self._draft.title,
+            terms=self._draft.terms,
+            verdicts=tuple(verdict for _, verdict in verdicts),
+            default=default or verdicts[-1][1],
+            scope=self._scope(),
+            awards=awards,
+            start=self._figure("start at") or Fraction(0),
+            limits=NumberRange(self._figure("floor at"), self._figure("cap at")),
+            bands=bands,
+        )
+        try:
+            return settled(self._draft, policy, default, {})
+        except NotAnOutline as gap:
+            spare = [label for label in labels if label not in policy.labels]
+            label = spare[0] if len(spare) == 1 else NO_VERDICT
+            self._draft.assume(gap.line, f'"{label}" is given when no rule applies.')
+            return settled(self._draft, policy, PolicyVerdict(label), {})
+
+    def _of(self, *kinds: str) -> Said:
+        return [(sentence, rule) for sentence, rule in self._said if rule.do in kinds]
+
+    def key(self, fact: str) -> frozenset[str]:
+        """ "Missed sessions" and "a note that mentions a missed session" are the same fact."""
+        return frozenset(content(fact) - _DOCUMENTS - content("mention describe say"))
+
+    def _flag(self, fact: str, line: int) -> Is:
+        if (key := self.key(fact)) not in self._flags:
+            question = f"The document is, or tells of, this: {fact}"
+            self._flags[key] = Is(self._draft.define(fact, question, {}, line).name, line=line)
+        return self._flags[key]
+
+    def _rows(self, fact: str, line: int) -> Match:
+        return () if self.key(fact) <= self._nouns else (self._flag(fact, line),)
+
+    def _spared(self, sentence: Sentence, rule: Rule) -> Match:
+        return (self._flag(rule.unless, sentence.line),) if rule.unless else ()
+
+    def _scope(self) -> Match:
+        scope: Match = ()
+        kept: dict[int, list[Match]] = {}
+        for sentence, rule in self._of("ignore", "ignore older than", "count only"):
+            line, spared = sentence.line, self._spared(sentence, rule)
+            rows = (Aged(_older(sentence, rule), line),) if rule.age else self._rows(rule.what, line)
+            if not rows or (rule.what and not named(rule.what)):
+                raise OutlineError(line, f'"{rule.what}" does not tell some documents from others.')
+            if rule.do == "count only":
+                kept.setdefault(sentence.number, []).extend(filter(None, [rows, spared]))
+            else:
+                scope += negation(rows + (negation(spared) if spared else ()), line)
+        return scope + tuple(clause for choices in kept.values() for clause in any_of(choices))
+
+    def _awards(self) -> tuple[Award, ...]:
+        awards: list[Award] = []
+        for sentence, rule in self._of("add", "subtract"):
+            line, spared = sentence.line, self._spared(sentence, rule)
+            fact, sign = (self._flag(rule.what, line).term, True), 1 if rule.do == "add" else -1
+            if any(award.fact == fact for award in awards):
+                raise OutlineError(line, f'"{rule.what}" already has points.')
+            only = negation(spared) if spared else ()
+            awards.append(Award(rule.what, fact, sign * number(rule.points), only, line))
+        if len(awards) > 1:
+            self._draft.assume(awards[0].line, "A document earns the points of every rule it fits.")
+        for sentence, rule in self._of("multiply"):
+            flag, extra = self._flag(rule.what, sentence.line), _weight(sentence, rule) - 1
+            awards += [replace(a, points=a.points * extra, only=(*a.only, flag)) for a in awards]
+        return tuple(awards)
+
+    def _bands(self) -> tuple[Band, ...]:
+        bands = {Fraction(0): Band(Fraction(0), True, Fraction(1))}
+        start = Fraction(0)
+        for sentence, rule in sorted(self._of("weigh newer than"), key=lambda s: _years(s[1].age)):
+            bands[start] = Band(start, not start, _weight(sentence, rule), sentence.line)
+            start = _years(rule.age)
+            bands[start] = Band(start, False, Fraction(1), sentence.line)
+        for sentence, rule in self._of("weigh older than"):
+            age, weight = _older(sentence, rule).ends[0], _weight(sentence, rule)
+            bands[age] = Band(age, False, weight, sentence.line, self._spared(sentence, rule))
+        return tuple(bands[age] for age in sorted(bands)) if len(bands) > 1 else ()
+
+    def _figure(self, kind: str) -> Fraction | None:
+        for sentence, _ in self._of(kind)[1:]:
+            raise OutlineError(sentence.line, f'There can be only one "{kind}".')
+        signed = ((f"-{r.points}" in s.words, number(r.points)) for s, r in self._of(kind))
+        return next((-figure if is_negative else figure for is_negative, figure in signed), None)
+
+    def _verdicts(self) -> list[tuple[bool, PolicyVerdict]]:
+        """Each with whether it says that it comes before the others."""
+        found = []
+        for sentence, rule in self._of("verdict"):
+            line = sentence.line
+            ways: Ways = [(self._test(condition, line),) for condition in rule.when]
+            ways = every([[way] for way in ways], line) if rule.needs == "all" else ways
+            ways = unless(ways, [(self._test(each, line),) for each in rule.except_when], line)
+            verdict = PolicyVerdict(rule.verdict, tuple(dict.fromkeys(ways)), line)
+            found.append((bool(cue("overriding", sentence.words)), verdict))
+        return found
+
+    def _test(self, condition: Condition, line: int) -> Test:
+        written = parse("range", condition.score or condition.count.replace(NONE, "0 or fewer"))
+        if not written:
+            raise OutlineError(line, f"This is no number or range: {condition}.")
+        span = range_of(written, line)
+        if condition.score:
+            return ScoreTest(span, str(condition), line)
+        window = [Aged(NumberRange(high=_years(age)), line) for age in [condition.in_last] if age]
+        return CountTest(span, (*self._rows(condition.of, line), *window), str(condition), line)
+
+
+def _years(age: str) -> Fraction:
+    count, period = age.split()
+    return number(count) * YEARS[period.rstrip("s")]
+
+
+def _older(sentence: Sentence, rule: Rule) -> NumberRange:
+    count = re.escape(rule.age.split()[0])
+    is_closed = re.search(rf"least {count} |\b{count} \w+( old)? or (more|older)", sentence.words)
+    return NumberRange(_years(rule.age) - DAY * bool(is_closed), low_open=True)
+
+
+def _weight(sentence: Sentence, rule: Rule) -> Fraction:
+    if not (figures := numbers(rule.weight)):
+        return Fraction(_SHARES[rule.weight[:3]])
+    if re.search(r"\b(reduc|less|more\b(?! than)|extra|increas|divid|los[et]|cut)", sentence.rest):
+        raise OutlineError(sentence.line, 'Give the weight itself, as in "counts for 75%".')
+    return number(figures[0]) / (100 if "%" in rule.weight else 1)
+
+
+def _in_order(
+    verdicts: list[tuple[bool, PolicyVerdict]], labels: Sequence[str]
+) -> list[tuple[bool, PolicyVerdict]]:
+    """Overrides first. Then "8 or more" before "4 or more", and otherwise the model's order."""
+    ranks = list(dict.fromkeys([*labels, *(verdict.label for _, verdict in verdicts)]))
+    alone = [(v.label, way[0]) for _, v in verdicts for way in v.ways if len(way) == 1]
+    stricter = {
+        (label, rival)
+        for label, test in alone
+        for rival, other in alone
+        if label != rival and measure_of(test) == measure_of(other)
+        if test.span & other.span == test.span != other.span
+    }
+    ranks.sort(key=lambda label: -sum(first == label for first, _ in stricter))
+    return sorted(verdicts, key=lambda each: (not each[0], ranks.index(each[1].label)))
