@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from formulas.compiling.agenda_check.background import find_background
-from formulas.compiling.agenda_check.exclusions import check_exclusions
 from formulas.compiling.agenda_check.points import check_points
-from formulas.compiling.agenda_check.probe_runner import ProbeRunner, Unverifiable
+from formulas.compiling.agenda_check.probe_runner import ProbeRunner
 from formulas.compiling.agenda_check.prose import check_labels, check_prose
-from formulas.compiling.agenda_check.verdicts import check_rules
+from formulas.compiling.agenda_check.unpaired import check_filters, find_background
+from formulas.compiling.agenda_check.verdicts import VerdictProbes
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
 from formulas.compiling.outline.reader import read_outline
 from formulas.compiling.policy import Policy
@@ -38,16 +37,11 @@ def check_against_agenda(formula: Formula, agenda: str) -> list[Finding]:
 def _check_outline(formula: Formula, policy: Policy) -> Iterator[Finding]:
     yield from check_labels(formula, policy.labels)
     yield from _check_free_text(formula)
-    try:
-        runner = ProbeRunner(formula, policy)
-        yield from find_background(runner)
-    except Unverifiable as trouble:
-        yield trouble.finding
-        return
-    yield from check_exclusions(runner)
-    yield from check_points(runner)
-    yield from check_rules(runner)
-    yield from runner.failures
+    runner = ProbeRunner(formula, policy)
+    if not runner.findings and find_background(runner):
+        check_filters(runner)
+        VerdictProbes(runner, check_points(runner) if policy.awards else []).check()
+    yield from runner.findings.values()
 
 
 def _check_free_text(formula: Formula) -> Iterator[Finding]:

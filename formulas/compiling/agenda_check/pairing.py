@@ -1,6 +1,8 @@
 """Pairs the agenda's values and flags with the seed's, by names, values and descriptions."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
 
 from formulas.compiling.agenda_check.similarity import (
     CLOSE,
@@ -11,10 +13,13 @@ from formulas.compiling.agenda_check.similarity import (
     similarity,
     wordings,
 )
-from formulas.compiling.policy import Fact, Is, Policy, Value, leaves
+from formulas.compiling.policy import Clause, Fact, Is, Policy, Row, Value, leaves, terms_of
+from formulas.compiling.policy.words import is_blank
 from formulas.language import Formula
 
 Setting = dict[str, Value]
+
+_UNSET: dict[str, Any] = {"bool": False, "int": 0, "float": 0, "string": "something happened"}
 
 
 def allowed(policy: Policy, test: Is) -> list[Value]:
@@ -28,7 +33,7 @@ class Pairing:
 
     def __init__(self, formula: Formula, policy: Policy) -> None:
         self.options: dict[Fact, list[Setting]] = {}
-        self._policy = policy
+        self.policy = policy
         self._read = formula.used_fields
         fields = [field for field in formula.fields if field.type in ("enum", "bool")]
         self._spare = {w.fact: w for field in fields for w in wordings(field)}
@@ -49,7 +54,7 @@ class Pairing:
         wanted = [w for term in policy.terms.values() if term.name in names for w in wordings(term)]
         self._pair([w for w in wanted if w.fact in live])
         # The seed's values that stand for something that the agenda acts on.
-        self.active = {fact for [option] in self.options.values() for fact in option.items()}
+        active = {fact for [option] in self.options.values() for fact in option.items()}
         self._pair([w for w in wanted if w.fact not in live])
         self._add_synonyms([w for w in wanted if w.fact in live and w.fact in self.options])
         unpaired = {w.fact[0] for w in wanted if w.fact in live and w.fact not in self.options}
@@ -66,6 +71,46 @@ class Pairing:
             for (name, value), offered in self._spare.items()
             if name in self._read and not offered.is_blank
         ]
+        # The terms that only say which rows count.
+        self.gates = terms_of(policy.scope + tuple(c for a in policy.awards for c in a.only))
+        self.gates -= {term for term, _ in self._awarded}
+        # A row on which nothing applies.
+        self.blank: dict[str, Any] = {}
+        for field in (field for field in formula.fields if field.name in self._read):
+            idle = (v for v in field.values if is_blank(v) and (field.name, v) not in active)
+            self.blank[field.name] = _UNSET.get(field.type, next(idle, None))
+
+    def knows(self, fact: Fact) -> bool:
+        return fact in self.options
+
+    def can_tell(self, clause: Clause) -> bool:
+        """Whether the seed has a way to say every value that the clause names."""
+        tests = [leaf for leaf in leaves((clause,)) if isinstance(leaf, Is)]
+        return all(self.knows((test.term, value)) for test in tests for value in test.values)
+
+    def can_meet(self, clause: Clause) -> bool:
+        if not isinstance(clause, Is):
+            return self.can_tell(clause)
+        known = (self.knows((clause.term, value)) for value in allowed(self.policy, clause))
+        return clause.negated or clause.term in self.gates or any(known)
+
+    def fields_of(self, terms: set[str]) -> set[str]:
+        return {name for fact, ways in self.options.items() if fact[0] in terms for name in ways[0]}
+
+    def ways(self, rows: Sequence[Row]) -> int:
+        facts = {fact for row in {id(r): r for r in rows}.values() for fact in row.facts.items()}
+        return max((len(self.options.get(fact, ())) for fact in facts), default=1) or 1
+
+    def settings(self, row: Row, option: int = 0) -> Setting | None:
+        """The row in the seed's own fields, unless the seed has no way to say it."""
+        said: Setting = {}
+        for fact in row.facts.items():
+            if not (options := self.options.get(fact, [{}] if fact[0] in self.gates else [])):
+                return None
+            for name, value in options[option % len(options)].items():
+                if said.setdefault(name, value) != value:
+                    return None
+        return said
 
     def _pair(self, wanted: list[ValueWords]) -> None:
         """The best matches choose first, and a field that the seed reads beats one it ignores."""
@@ -106,7 +151,7 @@ class Pairing:
         return max(similarity(own, offered), as_flag(own, offered) if self._only_yes(own) else 0)
 
     def _only_yes(self, own: ValueWords) -> bool:
-        return own.fact[1] == self._policy.terms[own.fact[0]].affirming
+        return own.fact[1] == self.policy.terms[own.fact[0]].affirming
 
     def _fits(self, own: ValueWords, offered: ValueWords) -> bool:
         """The values of one term stay in one enum, which serves no other term."""
@@ -140,7 +185,7 @@ class Pairing:
                     options[0] |= self._claim(own, offered)
 
     def _contrasts(self, own: ValueWords) -> bool:
-        words = self._policy.terms[own.fact[0]].description.casefold().split()
+        words = self.policy.terms[own.fact[0]].description.casefold().split()
         return not {"not", "no", "than", "instead", "except", "but", "without"}.isdisjoint(words)
 
     def _pair_leftovers(self, idle: list[ValueWords]) -> None:
@@ -153,7 +198,7 @@ class Pairing:
                 self.options[own.fact] = [{}]
                 continue
             rest = [offered for offered in self._spare.values() if offered.fact[0] == home]
-            if len(self._policy.terms[own.fact[0]].values) > 2:
+            if len(self.policy.terms[own.fact[0]].values) > 2:
                 rest = [offered for offered in rest if offered.is_blank == own.is_blank]
             if rest:
                 rest.sort(key=lambda offered: offered.is_blank)

@@ -1,39 +1,22 @@
-"""Runs rows that are written in the agenda's terms through the seed."""
+"""Judges a probe, which is some rows in the agenda's terms, by both the seed and the agenda."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
-from formulas.compiling.agenda_check.pairing import Pairing, Setting, allowed
+from formulas.compiling.agenda_check.pairing import Pairing, Setting
 from formulas.compiling.agenda_check.prose import step_path
-from formulas.compiling.policy import (
-    Award,
-    Clause,
-    Fact,
-    Is,
-    Match,
-    Policy,
-    Row,
-    Value,
-    leaves,
-    terms_of,
-)
-from formulas.compiling.policy.variations import meeting, variations
-from formulas.compiling.policy.words import is_blank, show
+from formulas.compiling.policy import Clause, Policy, Row, terms_of
+from formulas.compiling.policy.words import show
 from formulas.language import AGE_YEARS, EvaluationError, Finding, Formula, fold
 
+EXCLUDED = "excluded_rows_count"
 # A seed may round its score.
-TOLERANCE = Fraction(1, 150)
-
-_UNSET: dict[str, Any] = {"bool": False, "int": 0, "float": 0, "string": "something happened"}
-
-
-class Unverifiable(Exception):
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
+_TOLERANCE = Fraction(1, 150)
 
 
 @dataclass(frozen=True)
@@ -43,211 +26,159 @@ class Outcome:
     values: dict[str, Any]
 
 
-def unverified(path: str, message: str) -> Finding:
-    return Finding("warning", "unverified", path, message)
+@dataclass(frozen=True)
+class Claim:
+    """What a probe tries. Only the worst finding is kept of those that are `about` one thing."""
 
-
-def departure(code: str, path: str, message: str, *, unless: object) -> Finding:
-    """An error, or only a warning if there is a reason to doubt it."""
-    return Finding("warning" if unless else "error", code, path, message)
+    about: object
+    said: str
+    code: str = "wrong_points"
+    # The agenda can fairly be read another way.
+    is_soft: bool = False
+    # The seed's fields that lead to the step at fault.
+    fields: Collection[str] = ()
 
 
 class ProbeRunner:
     def __init__(self, formula: Formula, policy: Policy) -> None:
         self.formula, self.policy = formula, policy
         self.pairing = Pairing(formula, policy)
-        self.failures: list[Finding] = []
-        # Rows whose points the seed has been seen to get right.
-        self.proven: list[Row] = []
+        self.findings: dict[object, Finding] = {}
         # Settings of unpaired fields without which the seed ignores every row.
         self.background: Setting = {}
-        scored = {award.fact[0] for award in policy.awards}
-        asked = {term for award in policy.awards for term in terms_of(award.only)}
-        self.gates = (terms_of(policy.scope) | asked) - scored
-        self._defaults = _defaults(formula, self.pairing)
+        # Verdicts that have a condition which no probe can meet.
+        self.unsure: set[str] = set()
+        self.reads = cache(formula.depends_on)
         self.score_name = _score_name(formula)
-        self._reads: dict[str, set[str]] = {}
-        self._earning: dict[Award, Row] = {}
-        self.baseline = self._baseline()
+        self.baseline = Outcome("", None, {})
+        self.baseline = self.run([]) or self.baseline
 
-    def row(self, match: Match, facts: dict[str, Value] | None = None) -> Row:
-        """A row that counts and passes `match`, with paired values where there is a choice."""
-        match = (*self.policy.scope, *match, *(Is(t, (v,)) for t, v in (facts or {}).items()))
-        plain = [test for test in match if isinstance(test, Is)]
-        chosen: dict[str, Value] = {}
-        for term in dict.fromkeys(test.term for test in plain):
-            tests = [test for test in plain if test.term == term]
-            values = allowed(self.policy, tests[0])
-            for test in tests[1:]:
-                values = [value for value in values if (value in test.values) != test.negated]
-            if values:
-                chosen[term] = next((v for v in values if self.knows((term, v))), values[0])
-        row = Row(chosen | (facts or {}))
-        # A seed may fairly treat a field that is left out in another way, so none is.
-        rest = tuple(clause for clause in match if not isinstance(clause, Is))
-        return meeting(self.policy, row, rest, match) or row
+    def report(self, claim: Claim, path: str, example: str = "") -> None:
+        message = f"{claim.said} {example}".strip()
+        new = Finding("warning" if claim.is_soft else "error", claim.code, path, message)
+        if new.severity < self.findings.setdefault(claim.about, new).severity:
+            self.findings[claim.about] = new
 
-    def earning(self, award: Award) -> Row:
-        """A flag is tried beside a scored value, where every reading gives it its points."""
-        if award not in self._earning:
-            row = self.row(award.only, dict([award.fact]))
-            bases = [a for a in self.policy.awards if not a.is_modifier and self.knows(a.fact)]
-            if (
-                award.is_modifier
-                and bases
-                and all(a.is_modifier for a in self.policy.awards_for(row))
-            ):
-                tries = (self.row(award.only + a.only, dict([a.fact, award.fact])) for a in bases)
-                row = next((each for each in tries if award in self.policy.awards_for(each)), row)
-            self._earning[award] = row
-        return self._earning[award]
+    def unverified(self, cause: str, path: str = "extract.fields") -> None:
+        self.report(Claim(cause, f"{cause}, so it went unverified.", "unverified", True), path)
 
-    def failing(self, row: Row, test: Clause) -> Iterator[tuple[Row, int]]:
-        """The row changed to fail `test`, in each way that the seed can say, with its option.
-
-        For an age or a combination, the changes that still pass are given too.
-        """
-        if not isinstance(test, Is):
-            terms = terms_of((test,))
-            for each in variations(self.policy, row, (test,)) if self.can_tell(test) else ():
-                if all(self.knows(fact) for fact in each.facts.items() if fact[0] in terms):
-                    yield each, 0
-            return
-        values = self.policy.terms[test.term].values
-        if not values and not test.negated and self.knows((test.term, True)):
-            yield Row({t: v for t, v in row.facts.items() if t != test.term}, row.age), 0
-        for value in values or [True]:
-            if (value in test.values) == test.negated:
-                for option in range(len(self.pairing.options.get((test.term, value), ()))):
-                    yield Row({**row.facts, test.term: value}, row.age), option
-
-    def can_tell(self, clause: Clause) -> bool:
-        """Whether the seed has a way to say every value that the clause names."""
-        tests = [leaf for leaf in leaves((clause,)) if isinstance(leaf, Is)]
-        return all(self.knows((test.term, value)) for test in tests for value in test.values)
-
-    def worth(self, row: Row) -> Fraction:
-        return self.policy.score([row]) - self.policy.score([])
-
-    def knows(self, fact: Fact) -> bool:
-        return fact in self.pairing.options
-
-    def settings(self, row: Row, option: int = 0) -> Setting | None:
-        """The row in the seed's own fields, unless the seed has no way to say it."""
-        said: Setting = {}
-        for fact in row.facts.items():
-            options = self.pairing.options.get(fact, [{}] if fact[0] in self.gates else [])
-            if not options:
-                return None
-            for name, value in options[option % len(options)].items():
-                if said.setdefault(name, value) != value:
-                    return None
-        return said
+    def path(self, step: str | None = None) -> str:
+        return step_path(self.formula, step or self.formula.verdict_name)
 
     def run(
         self, rows: Sequence[Row], option: int = 0, extra: Setting | None = None
     ) -> Outcome | None:
         """None if the rows can't be said in the seed's fields, or the seed fails on them."""
         raw: dict[int, dict[str, Any]] = {}
-        for row in rows:
-            if id(row) not in raw:
-                if (said := self.settings(row, option)) is None:
-                    return None
-                age = {AGE_YEARS: float(row.age)}
-                raw[id(row)] = self._defaults | self.background | said | (extra or {}) | age
+        for row in {id(row): row for row in rows}.values():
+            if (said := self.pairing.settings(row, option)) is None:
+                return None
+            age = {AGE_YEARS: float(row.age)}
+            raw[id(row)] = self.pairing.blank | self.background | said | (extra or {}) | age
         try:
-            return self._evaluate([raw[id(row)] for row in rows])
+            result = self.formula.evaluate([raw[id(row)] for row in rows])
         except EvaluationError as error:
-            if not self.failures:
-                self.failures.append(self._failure(error, self.describe(rows, option)))
+            [(path, [cause, *_]), *_] = error.errors.items()
+            if self.formula.attributes or (self.pairing.free_fields and "Null here" in cause):
+                self.unverified("A probe lacks something that the seed needs", path)
+            else:
+                said = f"The seed fails on {self.describe(rows, option)}."
+                self.report(Claim("failure", said, "fails_on_probe"), path, cause)
             return None
-
-    def added(self, outcome: Outcome) -> Fraction:
-        return (outcome.score or Fraction(0)) - (self.baseline.score or 0)
-
-    def misscores(self, row: Row, found: Outcome) -> bool:
-        if found.score is None or not self.policy.awards:
-            return False
-        return abs(self.added(found) - self.worth(row)) > TOLERANCE
-
-    def wrong(self, row: Row, option: int = 0) -> Outcome | None:
-        """What the seed makes of this one row, if that is not the agenda's score."""
-        found = self.run([row], option)
-        return found if found and self.misscores(row, found) else None
-
-    def example(self, row: Row, found: Outcome, option: int = 0) -> str:
-        return (
-            f"Example: {self.describe([row], option)} scores {show(self.added(found))}, "
-            f"but should score {show(self.worth(row))}."
-        )
-
-    def moved(self, found: Outcome, before: Outcome | None = None) -> list[str]:
-        """The steps behind the score that differ between two outcomes."""
-        feeding = self.reads(self.score_name or self.formula.verdict_name) | {self.score_name}
-        earlier = (before or self.baseline).values
-        return [name for name, n in found.values.items() if name in feeding and n != earlier[name]]
-
-    def describe(self, rows: Sequence[Row], option: int = 0) -> str:
-        kinds = Counter(self._describe(row, option) for row in rows)
-        said = [f"{n} row{'s' * (n > 1)} with {kind}" for kind, n in kinds.items()]
-        return " and ".join(said) or "no rows"
-
-    def _describe(self, row: Row, option: int) -> str:
-        said = self.background | (self.settings(row, option) or {})
-        parts = [f"{name} = {'true' if v is True else repr(v)}" for name, v in said.items()]
-        parts += [f"{AGE_YEARS} = {show(round(row.age, 4))}"] * bool(row.age)
-        return ", ".join(parts) or "nothing set"
-
-    def reads(self, step: str) -> set[str]:
-        if step not in self._reads:
-            self._reads[step] = self.formula.depends_on(step)
-        return self._reads[step]
-
-    def path(self, step: str | None) -> str:
-        return step_path(self.formula, step or self.formula.verdict_name)
-
-    def hangs_on_unpaired(self, rows: Sequence[Row]) -> bool:
-        """Whether a step that reads these rows also reads a field that no probe can set."""
-        if not (free := self.pairing.free_fields - self.background.keys()):
-            return False
-        fields = {name for row in rows for name in self.settings(self._ungated(row)) or ()}
-        steps = [step.name for step in self.formula.seed.compute if step.op in ("count", "sum")]
-        return any(self.reads(step) & free and self.reads(step) & fields for step in steps)
-
-    def _ungated(self, row: Row) -> Row:
-        return Row({term: value for term, value in row.facts.items() if term not in self.gates})
-
-    def _evaluate(self, rows: list[dict[str, Any]]) -> Outcome:
-        result = self.formula.evaluate(rows)
         score = result.exact[self.score_name] if self.score_name else None
         score = Fraction(score) if isinstance(score, int | Fraction) else None
         return Outcome(str(result.verdict), score, result.exact)
 
-    def _baseline(self) -> Outcome:
-        try:
-            return self._evaluate([])
-        except EvaluationError as error:
-            raise Unverifiable(self._failure(error, "no rows")) from None
+    def added(self, found: Outcome) -> Fraction:
+        return (found.score or Fraction(0)) - (self.baseline.score or 0)
 
-    def _failure(self, error: EvaluationError, example: str) -> Finding:
-        [(path, [cause, *_]), *_] = error.errors.items()
-        if self.formula.attributes or (self.pairing.free_fields and "Null here" in cause):
-            return unverified(
-                path, f"A probe lacks what the seed needs, so it went unverified. {cause}"
+    def worth(self, rows: Sequence[Row]) -> Fraction:
+        return self.policy.score(rows) - self.policy.score([])
+
+    def misscores(self, rows: Sequence[Row], found: Outcome) -> bool:
+        is_scored = found.score is not None and bool(self.policy.awards)
+        return is_scored and abs(self.added(found) - self.worth(rows)) > _TOLERANCE
+
+    def scores_right(self, rows: Sequence[Row], claim: Claim) -> bool:
+        """Tries each way that the seed has to say the rows, and reports the first to fail."""
+        for option in range(self.pairing.ways(rows)):
+            if (found := self.run(rows, option)) is None:
+                return False
+            if self.misscores(rows, found):
+                got, right = self.added(found), self.worth(rows)
+                example = f"Example: {self.describe(rows, option)} scores {show(got)}, "
+                example += f"but should score {show(right)}."
+                path = self.path(self._blamed(found, claim.fields) or self.score_name)
+                if abs(got) < abs(right) and self._hangs_on_unpaired(claim.fields):
+                    self.unverified(f"{example} The step reads fields that the agenda lacks", path)
+                else:
+                    self.report(claim, path, example)
+                return False
+        return True
+
+    def compare_verdicts(self, rows: Sequence[Row], claim: Claim) -> None:
+        score, right = self.policy.judge(rows)
+        for option in range(self.pairing.ways(rows)):
+            if (found := self.run(rows, option)) is None:
+                return
+            if self.misscores(rows, found) or "start" in self.findings:
+                # Rows that each score right may still add up wrong.
+                if all(finding.code == "unverified" for finding in self.findings.values()):
+                    said = "The score is the sum of every row's points."
+                    self.scores_right(rows, replace(claim, about="sum", said=said, code=Claim.code))
+                return
+            given = fold(found.verdict)
+            # A label that the agenda lacks is reported once, by the check of the labels.
+            is_foreign = found.verdict in map(str, self.formula.verdicts)
+            is_foreign &= given not in map(fold, self.policy.labels)
+            if given == fold(right.label) or is_foreign:
+                continue
+            example = f"Example: {self.describe(rows, option)}"
+            example += f" (score {show(score)})" * bool(self.policy.awards)
+            example += f" should give {right.label!r}, but the seed gives {found.verdict!r}."
+            is_unsure = bool(
+                (given in self.unsure and rows)
+                or (
+                    found.verdict == self.baseline.verdict and self._hangs_on_unpaired(claim.fields)
+                )
+                or (self.background and claim.code == EXCLUDED)
+                or (found.score is None and self.policy.awards and self.formula.attributes)
             )
-        return Finding("error", "fails_on_probe", path, f"The seed fails on {example}. {cause}")
+            example += " A part of the seed that went unverified may explain this." * is_unsure
+            example += " The agenda can also be read the seed's way." * claim.is_soft
+            self.report(replace(claim, is_soft=claim.is_soft or is_unsure), self.path(), example)
 
+    def is_blind_to(self, clause: Clause) -> bool:
+        """The field that every probe had to set may be the seed's own way to tell such rows."""
+        paired = self.pairing.fields_of(terms_of((clause,)))
+        return bool(self.background) and not paired & self.formula.used_fields
 
-def _defaults(formula: Formula, pairing: Pairing) -> dict[str, Any]:
-    """A row on which nothing applies."""
-    row = {}
-    for field in formula.fields:
-        if field.name in formula.used_fields:
-            idle = (
-                v for v in field.values if is_blank(v) and (field.name, v) not in pairing.active
-            )
-            row[field.name] = _UNSET.get(field.type, next(idle, None))
-    return {name: value for name, value in row.items() if value is not None}
+    def describe(self, rows: Sequence[Row], option: int = 0) -> str:
+        def kind(row: Row) -> str:
+            said = self.background | (self.pairing.settings(row, option) or {})
+            parts = [f"{name} = {'true' if v is True else repr(v)}" for name, v in said.items()]
+            parts += [f"{AGE_YEARS} = {show(round(row.age, 4))}"] * bool(row.age)
+            return ", ".join(parts) or "nothing set"
+
+        said = [f"{n} row{'s' * (n > 1)} with {k}" for k, n in Counter(map(kind, rows)).items()]
+        return " and ".join(said) or "no rows"
+
+    def _totals(self, fields: Collection[str]) -> list[str]:
+        """The steps that go over the rows, and read one of these fields or none at all."""
+        steps = [step.name for step in self.formula.seed.compute if step.op != "expr"]
+        read = {n: self.reads(n) & self.formula.used_fields for n in steps if fields}
+        own = [n for n in read if not read[n]] + [n for n in read if read[n].intersection(fields)]
+        return [name for name in own if name != self.formula.verdict_name]
+
+    def _blamed(self, found: Outcome, fields: Collection[str]) -> str | None:
+        feeding = [n for n in self._totals(fields) if n in self.reads(self.score_name or n)]
+        moved = [name for name in feeding if found.values[name] != self.baseline.values[name]]
+        return next(iter(moved + feeding), None)
+
+    def _hangs_on_unpaired(self, fields: Collection[str]) -> bool:
+        """Whether a step that reads these fields also reads one that no probe can set."""
+        free = self.pairing.free_fields - self.background.keys()
+        return bool(free) and any(self.reads(step) & free for step in self._totals(fields))
 
 
 def _score_name(formula: Formula) -> str | None:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
+from formulas.compiling.outline.amounts import YEARS
 from formulas.compiling.outline.reader import declared_labels
 from formulas.compiling.outline.typography import plain
 from formulas.compiling.policy.words import NUMBER, number, show, stems, with_digits
 from formulas.language import Finding, Formula, fold
 
 _IMPLIED = {"half": "1/2", "quarter": "1/4", "double": "2", "twice": "2"}
+_FIGURE = rf"((?:to|and) |(?<=\d)-)?(?<![\w.])({NUMBER}) ?(%|day|week|month)?"
 _MOST_LISTED = 12
 
 
@@ -48,8 +50,8 @@ def check_prose(formula: Formula, agenda: str, line: int) -> Iterator[Finding]:
         "warning",
         "unverified",
         "agenda",
-        f"The agenda can't be read as an outline (line {line}), so the seed's points and rules "
-        "went unverified: only its labels and numbers were compared.",
+        f"The agenda can't be read as an outline (line {line}), so the seed was not tried on "
+        "cases against it: only its labels and numbers were compared.",
     )
 
 
@@ -69,16 +71,18 @@ def _check_numbers(formula: Formula, text: str) -> Iterator[Finding]:
     for verdict in formula.verdicts:
         if isinstance(verdict, str) and re.search(r"\d", verdict) and not verdict.isdecimal():
             text = text.replace(fold(verdict), " ")  # The 3 of "3 stars" is no threshold.
-    text = with_digits(text)
+    text = with_digits(text.replace("fortnight", "2 weeks"))
     seeded = {abs(Fraction(value)) for value in formula.numbers}
     implied = {Fraction(value) for word, value in _IMPLIED.items() if word in text}
-    spellings = {
-        number(figure): {
-            number(figure),
-            number(figure) / (100 if unit == "%" else 12 if unit else 1),
-        }
-        for figure, unit in re.findall(rf"(?<![\w.])({NUMBER}) ?(%|month)?", text)
-    }
+    spellings: dict[Fraction, set[Fraction]] = {}
+    for lead, figure, unit in re.findall(_FIGURE, text):
+        n = number(figure)
+        ways = {n, n + 1} if lead else {n}  # "4 to 7" may be "under 8".
+        if unit in YEARS:
+            days = n * YEARS[unit] * 365
+            ways |= {n * YEARS[unit], days, days - 1, (days - 1) / 365, n * 30}
+            implied |= {Fraction(365), Fraction(12)}
+        spellings.setdefault(n, set()).update(ways | {n / 100} if unit == "%" else ways)
     stated = implied.union(*spellings.values())
     if unused := [n for n, forms in spellings.items() if n not in (0, 1) and not forms & seeded]:
         message = f"The agenda has numbers that the seed doesn't use: {_listed(unused)}."

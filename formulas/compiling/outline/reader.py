@@ -84,7 +84,9 @@ def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
     if scoring and not awards:
         raise refusal(scoring[0], "no_points")
     refuse_unreachable(policy)
-    declared = {label_of(p): b.line for b, part in layout.said("labels") for p in part.parts("label")}
+    declared = {
+        label_of(p): b.line for b, part in layout.said("labels") for p in part.parts("label")
+    }
     return with_guidance(thresholds.settled(draft, policy, default, declared), guidance)
 
 

@@ -36,9 +36,7 @@ def read_bands(draft: Draft, lines: list[Parsed]) -> tuple[tuple[Band, ...], Mat
         band = _band(draft, part, Band(start, before.high_open, _weight(part, line), line), bands)
         if not part["weight"].part("share"):
             ages = NumberRange(start, span.high, not band.includes_start, span.high_open)
-            scope += negation(
-                (Aged(ages, line), *(negation(band.spared) if band.spared else ())), line
-            )
+            scope += negation((Aged(ages, line), *negation(band.spared)), line)
         bands.append(band)
         before = span
     if bands and before.high is not None and not draft.refusals:

@@ -6,7 +6,16 @@ from formulas.compiling.outline.errors import refusal
 from formulas.compiling.outline.layout import Layout
 from formulas.compiling.outline.rows import read_rows
 from formulas.compiling.outline.syntax import Part, parse
-from formulas.compiling.policy import Aged, Match, Policy, Row, any_of, matches, negation, terms_of
+from formulas.compiling.policy import (
+    Match,
+    Policy,
+    Row,
+    any_of,
+    matches,
+    negation,
+    or_undated,
+    terms_of,
+)
 from formulas.compiling.policy.variations import MOST_VARIATIONS, variations
 
 
@@ -31,14 +40,8 @@ def _rule(draft: Draft, rule: Part, line: int) -> Match:
     if not match or (exception and not spared):
         raise refusal(line, "no_rows")
     if rule.rule == "ignore":
-        return negation(match + (negation(spared, line) if spared else ()), line)
-    # An undated document is not known to be too old.
-    match = tuple(
-        negation((Aged(c.span.outside[0], line),), line)[0]
-        if isinstance(c, Aged) and c.span.low is None
-        else c
-        for c in match
-    )
+        return negation(match + negation(spared, line), line)
+    match = or_undated(match)
     if not exception:
         return match
     if exception.part("except") or terms_of(match) & terms_of(spared):

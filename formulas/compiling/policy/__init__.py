@@ -22,6 +22,7 @@ from formulas.compiling.policy.parts import (
     leaves,
     matches,
     negation,
+    or_undated,
     terms_of,
 )
 from formulas.compiling.policy.terms import add_term, with_guidance
@@ -50,6 +51,7 @@ __all__ = [
     "leaves",
     "matches",
     "negation",
+    "or_undated",
     "terms_of",
     "with_guidance",
     "write_seed",

@@ -84,7 +84,10 @@ def matches(match: Match, row: Row) -> bool:
 
 
 def negation(match: Match, line: int = 0) -> Match:
+    """No match is no exception, and so is its negation."""
     match match:
+        case ():
+            return ()
         case (Is() as only,):
             return (Is(only.term, only.values, line, not only.negated),)
         case (Not() as only,):
@@ -94,6 +97,16 @@ def negation(match: Match, line: int = 0) -> Match:
 
 def any_of(choices: Sequence[Match], line: int = 0) -> Match:
     return negation(tuple(clause for each in choices for clause in negation(each, line)), line)
+
+
+def or_undated(match: Match) -> Match:
+    """For a rule of what counts: an undated document is not known to be too old."""
+    return tuple(
+        Not((Aged(c.span.outside[0], c.line),), c.line)
+        if isinstance(c, Aged) and c.span.low is None
+        else c
+        for c in match
+    )
 
 
 def leaves(match: Match) -> Iterator[Is | Aged]:

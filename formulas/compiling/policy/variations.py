@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice, product
 
-from formulas.compiling.policy.parts import Aged, Is, Match, Policy, Row, Value, leaves, matches
+from formulas.compiling.policy.parts import Aged, Is, Match, Policy, Row, Value, leaves
 
 # How far to either side of an age to try: two days, as years have no fixed length.
 MARGIN = Fraction(2, 365)
@@ -31,8 +31,3 @@ def variations(policy: Policy, row: Row, match: Match) -> Iterator[Row]:
     for values, age in islice(mixes, MOST_VARIATIONS):
         facts = {**row.facts, **dict(zip(choices, values, strict=True))}
         yield Row({term: value for term, value in facts.items() if value is not False}, age)
-
-
-def meeting(policy: Policy, row: Row, varied: Match, match: Match) -> Row | None:
-    """The first of the row's variations that passes `match`."""
-    return next((each for each in variations(policy, row, varied) if matches(match, each)), None)

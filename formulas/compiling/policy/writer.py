@@ -204,11 +204,11 @@ def _literal(value: Value | Fraction) -> str:
         return str(value).upper()
     if isinstance(value, str):
         return "'" + value.replace("'", "''") + "'"
-    return (
-        show(value)
-        if Fraction(show(value)) == value
-        else f"({value.numerator} / {value.denominator})"
-    )
+    if Fraction(show(value)) == value:
+        return show(value)
+    # An age is easier to read as 90 / 365 than as 18 / 73.
+    parts = next((n for n in (365, 12) if n % value.denominator == 0), value.denominator)
+    return f"({value * parts} / {parts})"
 
 
 def _joined(parts: Sequence[str], sign: str) -> str:

@@ -15,9 +15,8 @@ from formulas.compiling.prose.rules import (
     condition_forms,
     joints,
     rule_forms,
-    separators,
 )
-from formulas.compiling.prose.sentences import Sentence, cue, in_digits, numbers
+from formulas.compiling.prose.sentences import Sentence, cue, in_digits, numbers, without_age
 
 _RULE_WORDS = ("plain", "ignoring", "only", "exception", "condition", "otherwise", "overriding")
 _RULE_WORDS += ("both", "either", "comparing", "adding", "subtracting", "costing", "weighing")
@@ -33,7 +32,9 @@ def faults(
     if misfits or is_outline:
         return
     if not rules:
-        yield from (f'It says "{word}", so it needs a rule.' for word in [sentence.rule_word] if word)
+        yield from (
+            f'It says "{word}", so it needs a rule.' for word in [sentence.rule_word] if word
+        )
         return
     for rule in rules:
         yield from _unaskable(rule, agenda)
@@ -54,7 +55,7 @@ def _misfits(sentence: Sentence, rule: Rule, agenda: str) -> Iterator[str]:
 
     forms = rule_forms(sentence)
     conditions = condition_forms(sentence, is_scored=bool(cue("scoring", agenda)))
-    if rule.do == "cannot":
+    if rule.do == "unsupported":
         yield "The model found no rule that can say it."
     elif rule.do not in forms or bool(rule.when) != (rule.do == "verdict"):
         yield f"Its words allow only these rules: {', '.join(forms)}."
@@ -68,14 +69,13 @@ def _misfits(sentence: Sentence, rule: Rule, agenda: str) -> Iterator[str]:
 
 def _unaskable(rule: Rule, agenda: str) -> Iterator[str]:
     for fact in rule.facts:
-        said = in_digits(fact)
+        said = in_digits(without_age(fact)[0])
         if invented := [w for w in named(fact) if not content(w) <= content(agenda)]:
             yield f'The agenda never says "{invented[0]}". Use its own words.'
         elif found := find("age", said) or find("spanning", said) or find("times", said):
             yield f'"{found.text}" in "{fact}" is not something that one document can tell.'
-        elif (found := find("quantity", said)) and re.match(rf"{re.escape(found.text)} \w+s\b", said):
-            if numbers(found.text) and not cue("measures", said):
-                yield f'"{fact}" counts documents. Give only what each of them has.'
+        elif re.match(r"(\w+ than |at least )?\d+ (or \w+ )?\w+s\b", said) and not cue("measures", said):
+            yield f'"{fact}" counts documents. Give only what each of them has.'
     for condition in rule.when:
         if condition.count == ANY and re.match(r"(no|without) ", condition.of, re.I):
             yield f'"{condition.of}" may mean that no document has it. That is the count "{NONE}".'
@@ -90,9 +90,9 @@ def _mispaired(sentence: Sentence, rule: Rule) -> Iterator[str]:
         homes = [c for c, n in zip(clauses, shared, strict=True) if n == max(shared)]
         home = " ; ".join(homes)
         stated = set(numbers(home)) - set(numbers(f"{in_digits(fact)} {' '.join(sentence.ages)}"))
-        if not max(shared):
-            yield f'It does not speak of "{fact}".' if named(fact) and rule.points else ""
-        elif stated and amount not in (ANY, NONE) and set(numbers(home)).isdisjoint(numbers(amount)):
+        if amount in (ANY, NONE):
+            stated -= {"1", *(n for c in rule.when if c.of != fact for n in numbers(c.score + c.count))}
+        if max(shared) and stated and set(numbers(home)).isdisjoint(numbers(amount)):
             yield f'The number beside "{fact}" is not {amount}.'
         adds, subtracts = cue("adding", home), cue("subtracting", home)
         if rule.points and bool(adds) != bool(subtracts) and bool(adds) != (rule.do == "add"):
@@ -111,7 +111,9 @@ def _left_out(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
         yield f'No rule can say "{word}". Reword it, or write the seed in the seed language.'
     if not any(rule.unless or rule.except_when for rule in rules) and NONE not in used:
         unused += filter(None, [cue("exception", sentence.words)])
-    if "otherwise" not in kinds and re.search(r"\botherwise\b|\b(every|any)\w+ else", sentence.words):
+    if "otherwise" not in kinds and re.search(
+        r"\botherwise\b|\b(every|any)\w+ else", sentence.words
+    ):
         unused.append("otherwise")
     # In a rule that ignores or limits, "not" is part of the rule's own wording.
     if kinds <= {"add", "subtract", "verdict", "multiply"} and not cue("negation", used):
@@ -127,11 +129,18 @@ def _spans(rules: Sequence[Rule]) -> list[str]:
 
 
 def _misjoined(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
-    if len(rules) > 1 + len(separators(sentence)):
-        yield "It is one rule, and must not be split."
+    if sum(len(rule.when) or 1 for rule in rules) > sentence.room:
+        yield "It has fewer rules or conditions than this. Keep together what belongs together."
     for label in dict.fromkeys(rule.verdict for rule in rules if rule.when):
         own = [rule for rule in rules if rule.verdict == label and rule.when]
         used = {rule.needs for rule in own if len(rule.when) > 1} | ({"any"} if own[1:] else set())
+        tests = [condition for rule in own for condition in rule.when]
+        counted = [(frozenset(content(" ".join(named(c.of)))), c.in_last) for c in tests if c.of]
+        stated = Counter(n for c in tests if c.count != ANY for n in numbers(c.score + c.count))
+        if stated - Counter(numbers(sentence.words)) or (
+            len(set(counted)) < len(counted) and len(own) == 1 and "any" in used
+        ):
+            yield "One of the conditions only repeats a part of another. Leave it out."
         if not used <= set(joints(sentence)):
             yield f"It needs {joints(sentence)[0]} of its conditions, in one rule."
 

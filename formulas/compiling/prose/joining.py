@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from formulas.compiling.outline.amounts import DAY, YEARS, range_of
+from formulas.compiling.outline.amounts import DAY, YEARS, age_of, range_of
 from formulas.compiling.outline.conditions import Ways, every, unless
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
@@ -25,15 +25,15 @@ from formulas.compiling.policy import (
     Test,
     any_of,
     negation,
+    or_undated,
 )
 from formulas.compiling.policy.words import content, number, stems
-from formulas.compiling.prose.faults import named
 from formulas.compiling.prose.rules import NONE, Condition, Rule
-from formulas.compiling.prose.sentences import Sentence, cue, numbers
+from formulas.compiling.prose.sentences import Sentence, cue, numbers, without_age
 
 NO_VERDICT = "No verdict"
 _SHARES = {"hal": "1/2", "dou": "2", "tri": "3", "qua": "1/4", "thi": "1/3"}
-_DOCUMENTS = content("document note review report entry message record")
+_IDLE = content("document note review report entry message record anything mention describe say")
 
 Said = Sequence[tuple[Sentence, Rule]]
 
@@ -43,27 +43,29 @@ class Joiner:
 
     def __init__(self, draft: Draft, said: Said, document: str) -> None:
         self._draft, self._said = draft, said
-        self._nouns = _DOCUMENTS | set(stems(document)[-1:])
+        self._nouns = set(stems(document)[-1:])
         self._flags: dict[frozenset[str], Is] = {}
 
     def policy(self, labels: Sequence[str]) -> Policy:
         awards, bands = self._awards(), self._bands()
-        verdicts = _in_order(self._verdicts(), labels)
+        verdicts = self._in_order(self._verdicts())
         if not verdicts:
             raise OutlineError(1, "No sentence gives a verdict.")
-        scoring = [t.line for _, v in verdicts for t in v.tests if isinstance(t, ScoreTest)]
+        scoring = [t.line for v in verdicts for t in v.tests if isinstance(t, ScoreTest)]
         scoring += [s.line for s, rule in self._said if rule.weight or rule.points]
-        if bool(scoring and not awards):
+        if scoring and not awards:
             raise OutlineError(scoring[0], "This needs a score, but no rule gives any points.")
-        defaults = {r.verdict: PolicyVerdict(r.verdict, (), s.line) for s, r in self._of("otherwise")}
+        defaults = {
+            r.verdict: PolicyVerdict(r.verdict, (), s.line) for s, r in self._of("otherwise")
+        }
         default, *rivals = [*defaults.values()] or [None]
         if rivals and rivals[0]:
             raise OutlineError(rivals[0].line, "Only one verdict can take every other case.")
         policy = Policy(
             title=self._draft.title,
             terms=self._draft.terms,
-            verdicts=tuple(verdict for _, verdict in verdicts),
-            default=default or verdicts[-1][1],
+            verdicts=tuple(verdicts),
+            default=default or verdicts[-1],
             scope=self._scope(),
             awards=awards,
             start=self._figure("start at") or Fraction(0),
@@ -81,50 +83,53 @@ class Joiner:
     def _of(self, *kinds: str) -> Said:
         return [(sentence, rule) for sentence, rule in self._said if rule.do in kinds]
 
-    def key(self, fact: str) -> frozenset[str]:
-        """ "Missed sessions" and "a note that mentions a missed session" are the same fact."""
-        return frozenset(content(fact) - _DOCUMENTS - content("mention describe say"))
-
-    def _flag(self, fact: str, line: int) -> Is:
-        if (key := self.key(fact)) not in self._flags:
-            question = f"The document is, or tells of, this: {fact}"
-            self._flags[key] = Is(self._draft.define(fact, question, {}, line).name, line=line)
-        return self._flags[key]
-
     def _rows(self, fact: str, line: int) -> Match:
-        return () if self.key(fact) <= self._nouns else (self._flag(fact, line),)
+        """ "Missed sessions" and "a note that mentions a missed session" are the same flag."""
+        told, age = without_age(fact)
+        aged = (Aged(age_of(age, line), line),) if age else ()
+        if (key := frozenset(content(told) - _IDLE)) <= self._nouns:
+            return aged
+        if key not in self._flags:
+            question = f"The document is, or tells of, this: {told}"
+            self._flags[key] = Is(self._draft.define(told, question, {}, line).name, line=line)
+        return (self._flags[key], *aged)
 
-    def _spared(self, sentence: Sentence, rule: Rule) -> Match:
-        return (self._flag(rule.unless, sentence.line),) if rule.unless else ()
+    def _some(self, fact: str, line: int) -> Match:
+        if not (rows := self._rows(fact, line)) and fact:
+            raise OutlineError(line, f'"{fact}" does not tell some documents from others.')
+        return rows
 
     def _scope(self) -> Match:
         scope: Match = ()
         kept: dict[int, list[Match]] = {}
         for sentence, rule in self._of("ignore", "ignore older than", "count only"):
-            line, spared = sentence.line, self._spared(sentence, rule)
-            rows = (Aged(_older(sentence, rule), line),) if rule.age else self._rows(rule.what, line)
-            if not rows or (rule.what and not named(rule.what)):
-                raise OutlineError(line, f'"{rule.what}" does not tell some documents from others.')
+            line, spared = sentence.line, self._some(rule.unless, sentence.line)
+            rows = self._some(rule.what, line) or (Aged(_older(sentence, rule), line),)
             if rule.do == "count only":
-                kept.setdefault(sentence.number, []).extend(filter(None, [rows, spared]))
+                kept.setdefault(sentence.number, []).extend(
+                    filter(None, [or_undated(rows), spared])
+                )
             else:
-                scope += negation(rows + (negation(spared) if spared else ()), line)
+                scope += negation(rows + negation(spared), line)
         return scope + tuple(clause for choices in kept.values() for clause in any_of(choices))
 
     def _awards(self) -> tuple[Award, ...]:
         awards: list[Award] = []
         for sentence, rule in self._of("add", "subtract"):
-            line, spared = sentence.line, self._spared(sentence, rule)
-            fact, sign = (self._flag(rule.what, line).term, True), 1 if rule.do == "add" else -1
-            if any(award.fact == fact for award in awards):
+            line = sentence.line
+            flag, *aged = self._some(rule.what, line)
+            if not isinstance(flag, Is):
+                raise OutlineError(line, "Only something that a document tells can have points.")
+            fact, only = (flag.term, True), (*aged, *negation(self._some(rule.unless, line)))
+            if any((award.fact, award.only) == (fact, only) for award in awards):
                 raise OutlineError(line, f'"{rule.what}" already has points.')
-            only = negation(spared) if spared else ()
-            awards.append(Award(rule.what, fact, sign * number(rule.points), only, line))
+            points = number(rule.points) * (1 if rule.do == "add" else -1)
+            awards.append(Award(rule.what, fact, points, only, line))
         if len(awards) > 1:
             self._draft.assume(awards[0].line, "A document earns the points of every rule it fits.")
         for sentence, rule in self._of("multiply"):
-            flag, extra = self._flag(rule.what, sentence.line), _weight(sentence, rule) - 1
-            awards += [replace(a, points=a.points * extra, only=(*a.only, flag)) for a in awards]
+            rows, extra = self._some(rule.what, sentence.line), _weight(sentence, rule) - 1
+            awards += [replace(a, points=a.points * extra, only=a.only + rows) for a in awards]
         return tuple(awards)
 
     def _bands(self) -> tuple[Band, ...]:
@@ -136,7 +141,9 @@ class Joiner:
             bands[start] = Band(start, False, Fraction(1), sentence.line)
         for sentence, rule in self._of("weigh older than"):
             age, weight = _older(sentence, rule).ends[0], _weight(sentence, rule)
-            bands[age] = Band(age, False, weight, sentence.line, self._spared(sentence, rule))
+            bands[age] = Band(
+                age, False, weight, sentence.line, self._some(rule.unless, sentence.line)
+            )
         return tuple(bands[age] for age in sorted(bands)) if len(bands) > 1 else ()
 
     def _figure(self, kind: str) -> Fraction | None:
@@ -156,6 +163,28 @@ class Joiner:
             verdict = PolicyVerdict(rule.verdict, tuple(dict.fromkeys(ways)), line)
             found.append((bool(cue("overriding", sentence.words)), verdict))
         return found
+
+    def _in_order(self, verdicts: list[tuple[bool, PolicyVerdict]]) -> list[PolicyVerdict]:
+        """Overrides first. Then "8 or more" before "4 or more", and otherwise in written order."""
+        said = self._of("verdict", "otherwise")
+        ranks = list(dict.fromkeys(rule.verdict for _, rule in said))
+        alone = [(v.label, way[0]) for _, v in verdicts for way in v.ways if len(way) == 1]
+        stricter = {
+            (ranks.index(label), ranks.index(rival))
+            for label, test in alone
+            for rival, other in alone
+            if label != rival and measure_of(test) == measure_of(other)
+            if test.span & other.span == test.span != other.span
+        }
+        # An agenda that begins with its mildest verdict ends with the one that wins.
+        is_rising = bool(stricter) and all(first > second for first, second in stricter)
+        way = -1 if is_rising or (said and said[0][1].do == "otherwise") else 1
+
+        def rank(each: tuple[bool, PolicyVerdict]) -> tuple[int, ...]:
+            place = ranks.index(each[1].label)
+            return not each[0], sum(second == place for _, second in stricter), place * way
+
+        return [verdict for _, verdict in sorted(verdicts, key=rank)]
 
     def _test(self, condition: Condition, line: int) -> Test:
         written = parse("range", condition.score or condition.count.replace(NONE, "0 or fewer"))
@@ -185,20 +214,3 @@ def _weight(sentence: Sentence, rule: Rule) -> Fraction:
     if re.search(r"\b(reduc|less|more\b(?! than)|extra|increas|divid|los[et]|cut)", sentence.rest):
         raise OutlineError(sentence.line, 'Give the weight itself, as in "counts for 75%".')
     return number(figures[0]) / (100 if "%" in rule.weight else 1)
-
-
-def _in_order(
-    verdicts: list[tuple[bool, PolicyVerdict]], labels: Sequence[str]
-) -> list[tuple[bool, PolicyVerdict]]:
-    """Overrides first. Then "8 or more" before "4 or more", and otherwise the model's order."""
-    ranks = list(dict.fromkeys([*labels, *(verdict.label for _, verdict in verdicts)]))
-    alone = [(v.label, way[0]) for _, v in verdicts for way in v.ways if len(way) == 1]
-    stricter = {
-        (label, rival)
-        for label, test in alone
-        for rival, other in alone
-        if label != rival and measure_of(test) == measure_of(other)
-        if test.span & other.span == test.span != other.span
-    }
-    ranks.sort(key=lambda label: -sum(first == label for first, _ in stricter))
-    return sorted(verdicts, key=lambda each: (not each[0], ranks.index(each[1].label)))

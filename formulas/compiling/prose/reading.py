@@ -63,6 +63,11 @@ class Reading:
     def unread(self) -> list[int]:
         return [s.number for s in self.sentences if not (s.is_background or s.number in self.rules)]
 
+    @cached_property
+    def usual(self) -> set[str]:
+        """The stems of what any sentence may speak of: the subject and its documents."""
+        return content(f"{self.observed.subject} {self.observed.document}")
+
     def said(self, number: int) -> str:
         return "; ".join(map(str, self.rules[number])) or "no rule"
 
@@ -84,9 +89,17 @@ class Judged:
 def judge(reading: Reading) -> Judged:
     """There is a seed only once every sentence has been read, and has no fault of its own."""
     sentences = [each for each in reading.sentences if not each.is_background]
-    read = [(each, reading.rules[each.number]) for each in sentences if each.number in reading.rules]
+    read = [
+        (each, reading.rules[each.number]) for each in sentences if each.number in reading.rules
+    ]
     is_whole = is_outline(reading.agenda)
-    found = [(s, f) for s, rules in read for f in faults(s, rules, reading.agenda, is_whole) if f]
+    found = [(s, f) for s, rules in read for f in faults(s, rules, reading.agenda, is_whole)]
+    unused = [(s, unused_words(s, rules, reading.usual)) for s, rules in read if rules and not is_whole]
+    facts = {f: content(" ".join(named(f))) for _, rules in read for r in rules for f in r.facts}
+    for sentence, words in unused:
+        left = content(" ".join(words))
+        dropped = [fact for fact, own in facts.items() if set() < own - reading.usual <= left]
+        found += [(sentence, f'It also speaks of "{fact}".') for fact in dropped[:1]]
     if found or reading.unread:
         return _faulty(reading, found)
     title = re.match(r"\s*# +(.+)", reading.agenda)
@@ -102,6 +115,9 @@ def judge(reading: Reading) -> Judged:
         findings = findings_of(load(seed), reading.agenda)
     except InvalidSeed as refusal:
         findings = refusal.findings
+    for sentence, words in unused:
+        message = f"Line {sentence.line}: No rule uses these words of it: {', '.join(words)}."
+        findings += [Finding("warning", "words_not_in_seed", "agenda", message)] * bool(words)
     wrong: dict[int, list[str]] = {}
     for error in (finding.message for finding in findings if finding.severity == "error"):
         line = re.search(r"\bline (\d+)", error)
@@ -129,21 +145,18 @@ def _faulty(reading: Reading, found: list[tuple[Sentence, str]], cause: str = ""
 def _described(reading: Reading, draft: Draft, policy: Policy) -> Policy:
     """Notes how each sentence was read, and passes on those that may explain a fact."""
     facts = content(" ".join(term.label for term in policy.terms.values()))
-    usual = content(f"{draft.title} {reading.observed.subject} {reading.observed.document}")
     guidance = ""
     for sentence in reading.sentences:
         line, text = sentence.line, sentence.text
         if rules := reading.rules.get(sentence.number):
             draft.assume(line, f'"{text}" is read as: {reading.said(sentence.number)}.')
-            if unused := unused_words(sentence, rules, usual):
-                draft.assume(line, f"No rule uses these words of it: {', '.join(unused)}.")
             continue
-        explains = bool(content(" ".join(named(text))) & facts - usual)
+        explains = bool(content(" ".join(named(text))) & facts - reading.usual)
         explains &= len(guidance) + len(text) < MAX_GUIDANCE_CHARACTERS
         guidance += f" {text}" * explains
         draft.describe(line, text, is_passed_on=explains)
     if len(policy.labels) > 2:
-        order = ", ".join(verdict.label for verdict in policy.verdicts)
+        order = ", ".join(verdict.label for verdict in (*policy.verdicts, policy.default))
         draft.assume(policy.verdicts[0].line, f"The first to apply is given, in the order {order}.")
     # A count of all documents would be wrong if a filter hid some.
     is_filtered = all(terms_of(test.match) for test in policy.counts())

@@ -57,7 +57,9 @@ class Rule(Slots):
 
     def __str__(self) -> str:
         joint = " and " if self.needs == "all" else " or "
-        said = _SAID.get(self.do, "{do}").format(**dict(self) | {"when": joint.join(map(str, self.when))})
+        said = _SAID.get(self.do, "{do}").format(
+            **dict(self) | {"when": joint.join(map(str, self.when))}
+        )
         spared = [f'it has "{self.unless}"'] * bool(self.unless) + [*map(str, self.except_when)]
         return f"{said}, unless {' or '.join(spared)}" if spared else said
 
@@ -76,7 +78,7 @@ _SAID = {
     "floor at": "keep the score from going below {points}",
     "verdict": "give {verdict} if {when}",
     "otherwise": "give {verdict} if no other verdict applies",
-    "cannot": "no rule can say this",
+    "unsupported": "no rule can say this",
 }
 
 
@@ -104,7 +106,7 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
         *((f"{end} at", has(end), {"points": every}) for end in ("start", "cap", "floor")),
         ("verdict", labels or (sentence.ranges and not has("cap", "floor")), {"verdict": labels}),
         ("otherwise", has("otherwise"), {"verdict": labels}),
-        ("cannot", True, {}),
+        ("unsupported", True, {}),
     ]
     return {do: form for do, is_cued, form in forms if is_cued and [] not in form.values()}
 
@@ -114,7 +116,9 @@ def condition_forms(sentence: Sentence, *, is_scored: bool) -> list[Form]:
     if cue("comparing", sentence.rest):
         signs += ["more than {}", "{} or fewer", "fewer than {}", "exactly {}"]
     spans = sentence.ranges + [sign.format(n) for n in numbers(sentence.rest) for sign in signs]
-    counts = [span for span in spans if "point" not in span] + [ANY]
+    counts = [span for span in spans if "point" not in span]
+    # A condition with no number of its own needs a place in the sentence.
+    counts += [ANY] * (len(sentence.ranges + numbers(sentence.rest)) < sentence.room or not counts)
     counts += [NONE] * bool(cue("negation", sentence.rest))
     window: Form = {"in_last": [*sentence.ages, ""]} if sentence.ages else {}
     count: Form = {"count": list(dict.fromkeys(counts)), "of": None, **window}
@@ -140,9 +144,9 @@ def reply_type(
 
 def _schema(sentence: Sentence, is_scored: bool) -> dict[str, Any]:
     # Without an end in its grammar, a small model can repeat itself for ever.
-    most = 1 + len(separators(sentence))
+    most = sentence.room
     conditions = [_object(form) for form in condition_forms(sentence, is_scored=is_scored)]
-    more = {"when": _list(conditions, 1, most + 1), "needs": _slot(joints(sentence))}
+    more = {"when": _list(conditions, 1, most), "needs": _slot(joints(sentence))}
     if cue("exception", sentence.words):
         more["except_when"] = _list(conditions, 0, most)
     rules = [
@@ -150,12 +154,6 @@ def _schema(sentence: Sentence, is_scored: bool) -> dict[str, Any]:
         for do, form in rule_forms(sentence).items()
     ]
     return _list(rules, int(bool(sentence.rule_word)), most)
-
-
-def separators(sentence: Sentence) -> list[str]:
-    """What could stand between two of its rules."""
-    words = sentence.rest.replace(",", " , ").replace(";", " ; ").replace("|", " ; ").split()
-    return [word for word in words if word in (",", ";", "and", "or", "but", "otherwise", "while")]
 
 
 def _slot(choices: list[str] | None) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from formulas.compiling.outline.blocks import paragraphs
-from formulas.compiling.outline.syntax import find, find_all, parse
+from formulas.compiling.outline.syntax import Part, find, find_all, parse
 from formulas.compiling.outline.typography import plain
 from formulas.compiling.policy.words import NUMBER, sentences, with_digits
 
@@ -35,6 +35,12 @@ def in_digits(text: str) -> str:
     for said, meant in _WORDS["numbers"].items():
         text = re.sub(rf"\b{said}\b", meant, text)
     return text
+
+
+def without_age(fact: str) -> tuple[str, Part | None]:
+    """ "Minor notes older than 90 days" as what a document tells, and its age."""
+    age = find("age", fact)
+    return (" ".join(fact.replace(age.text, " ").split()) if age else fact), age
 
 
 def numbers(text: str) -> list[str]:
@@ -88,6 +94,12 @@ class Sentence:
         for each in sorted(self.ranges, key=len, reverse=True):
             text = re.sub(_whole(each), "§", text)
         return text
+
+    @cached_property
+    def room(self) -> int:
+        """The most rules or conditions that it can have, by what could stand between two."""
+        between = r"[,;|]|\b(?:and|or|but|otherwise|while|with|plus|unless|as well as)\b"
+        return 1 + len(re.findall(between, self.rest))
 
     @cached_property
     def is_background(self) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 
-from formulas.compiling.outline import OutlineError, compile_outline, refuse_unusable
+from formulas.compiling.outline import OutlineError, compile_outline, is_outline
 from tests.formulas.compiling.outline import fuzz_outlines
 
 POINTS = "# Stock\n## Points\n- Late: 2 points\n- Broken: 5 points\n"
@@ -61,9 +61,9 @@ def test_a_refusal_gives_the_line_and_the_cause(agenda, line, cause):
 
 
 def test_prose_is_left_to_a_model_but_a_contradiction_is_not():
-    assert refuse_unusable(PROSE) is None
+    assert not is_outline(PROSE)
     with pytest.raises(OutlineError, match="contradict"):
-        refuse_unusable(RULES + "- Drop if score >= 4\n- Warn if score >= 8\n- Keep otherwise")
+        is_outline(RULES + "- Drop if score >= 4\n- Warn if score >= 8\n- Keep otherwise")
 
 
 def test_a_modifier_that_is_narrower_than_the_points_passes_its_own_check():
