@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from evaluation.chat import chat_cases, stores_the_right_thing
 from evaluation.outcome import Outcome
-from formulas.compiling.approaches import Approach, compile_agenda
+from evaluation.seeds import gives_a_sound_seed, policy_cases
 from formulas.language import load
 from formulas.runs.extraction.reader import Reader
 from holistic.accounts.actors import SYSTEM
@@ -30,13 +30,13 @@ def parts(*, short: bool) -> Iterator[tuple[str, list[Case]]]:
     extraction = suite["extraction"]
     for name, trial, cases in (
         ("plans", valid_at_first_try, suite["plans"]),
-        ("seeds", passes_the_agenda_check, suite["seeds"]),
         ("extraction", partial(reads_the_label, extraction), extraction["notes"]),
     ):
         yield (
             name,
             [partial(trial, case) for case in cases if case.pop("short", False) or not short],
         )
+    yield "seeds", [partial(gives_a_sound_seed, p) for p in policy_cases() if p.short or not short]
     for name, file in (("chat", "chat_cases.toml"), ("kept-aside", "chat_cases_kept_aside.toml")):
         if chats := [case for case in chat_cases(file) if case.short or not short]:
             yield name, [partial(stores_the_right_thing, case) for case in chats]
@@ -51,11 +51,6 @@ def valid_at_first_try(order: dict[str, Any]) -> bool:
         actor=SYSTEM, member=_new_member(), order=PlanOrder(**order), now=timezone.now()
     )
     return not run_here(job).model_calls.filter(outcome__in=REPLY_FAULTS).exists()
-
-
-def passes_the_agenda_check(case: dict[str, Any]) -> bool:
-    compiled = compile_agenda(case["agenda"], Approach.PLAN_AND_ACT)
-    return all(problem.severity != "error" for problem in compiled.problems)
 
 
 def reads_the_label(extraction: dict[str, Any], note: dict[str, Any]) -> bool:

@@ -29,8 +29,8 @@ from holistic.text.sanitize import loads_storable
 
 _APPROACHES = [
     (Approach.PLAN_AND_ACT.value, "Plan and act: 3 model calls"),
-    (Approach.REACT.value, "ReAct: up to 10 calls, one edit each"),
-    (Approach.REFLEXION.value, "Reflexion: 7 or 10 calls, with self-critique"),
+    (Approach.REACT.value, "ReAct: up to 10 calls, a few sentences each"),
+    (Approach.REFLEXION.value, "Reflexion: 4 to 10 calls, with self-critique"),
 ]
 
 
@@ -43,7 +43,9 @@ class CompileForm(forms.Form):
         super().__init__(**options)
         outline = (Approach.OUTLINE.value, "Outline: no model call")
         if gateway.configured("judging"):
-            choices, advice = [*_APPROACHES, outline], "A model may make up to 3 more, for fixes."
+            usual = ("", "As an outline if it is one, and otherwise plan and act")
+            choices = [usual, outline, *_APPROACHES]
+            advice = "A model may make up to 3 more calls, for fixes."
         else:
             choices, advice = [outline], "No model is set, so the agenda must be an outline."
         self.fields["approach"] = forms.ChoiceField(

@@ -26,7 +26,7 @@ class CompileRequest(Schema):
     # It is not trimmed, because line numbers in refusals count from the text as it was sent.
     agenda: str
     approach: AnyApproach | None = Field(
-        None, description="By default plan_and_act, or outline if no model is set."
+        None, description="By default outline or, for prose when a model is set, plan_and_act."
     )
     draft: Draft = False
 

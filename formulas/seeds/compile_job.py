@@ -1,5 +1,6 @@
 """Compiling as a job, with each step stored as it happens."""
 
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -78,13 +79,15 @@ def _seed_of(request: CompileRequest) -> Seed | None:
 
 def _checked(request: CompileRequest, compiled: Compiled) -> Checked:
     seed = _seed_of(request)
-    return check_version(
+    checked = check_version(
         compiled.seed,
         seed=seed,
         agenda=request.agenda,
         assumptions=compiled.assumptions,
         draft=request.draft,
     )
+    # Only the compile knows which words the model's rules left out.
+    return replace(checked, findings=list(dict.fromkeys([*checked.findings, *compiled.problems])))
 
 
 @job("formulas.compile", called="Compile an agenda")

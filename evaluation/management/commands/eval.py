@@ -16,7 +16,7 @@ from holistic.text.sanitize import printable
 
 PARTS = {
     "plans": "Plans valid at first try",
-    "seeds": "Seeds that pass the check",
+    "seeds": "Sound seeds from prose",
     "extraction": "Documents read correctly",
     "chat": "Chats that went right",
     "kept-aside": "The same, kept aside",
@@ -34,7 +34,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "models", nargs="*", metavar="MODEL", help="default: HOLISTIC_LLM_MODEL"
         )
-        parser.add_argument("--short", action="store_true", help="14 cases instead of 79")
+        parser.add_argument("--short", action="store_true", help="14 cases instead of 82")
         parser.add_argument("--cases", action="store_true", help="also show each case as it ends")
         parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
         parser.add_argument("--json", action="store_true", help="one JSON object a line")

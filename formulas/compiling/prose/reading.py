@@ -13,12 +13,13 @@ from formulas.compiling.outline import is_outline
 from formulas.compiling.outline.description import MAX_GUIDANCE_CHARACTERS
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import OutlineError
+from formulas.compiling.outline.syntax import find
 from formulas.compiling.policy import Policy, terms_of, with_guidance, write_seed
 from formulas.compiling.policy.words import content
 from formulas.compiling.prose.faults import faults, named, unused_words
 from formulas.compiling.prose.joining import Joiner
 from formulas.compiling.prose.rules import Rule
-from formulas.compiling.prose.sentences import Sentence, read_sentences, spelled_in
+from formulas.compiling.prose.sentences import Sentence, cue, read_sentences, spelled_in
 from formulas.language import Finding, InvalidSeed, load
 from holistic.text.lenient import Lenient
 
@@ -118,6 +119,10 @@ def judge(reading: Reading) -> Judged:
     for sentence, words in unused:
         message = f"Line {sentence.line}: No rule uses these words of it: {', '.join(words)}."
         findings += [Finding("warning", "words_not_in_seed", "agenda", message)] * bool(words)
+    for sentence in (s for s, rules in read if not (rules or is_whole)):
+        if sentence.may_judge or find("arithmetic", sentence.text) or cue("ruling", sentence.text):
+            message = f'Line {sentence.line}: "{sentence.text}" may be a rule, but gave none.'
+            findings.append(Finding("warning", "words_not_in_seed", "agenda", message))
     wrong: dict[int, list[str]] = {}
     for error in (finding.message for finding in findings if finding.severity == "error"):
         line = re.search(r"\bline (\d+)", error)

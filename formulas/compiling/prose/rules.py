@@ -104,7 +104,7 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
         ("add", has("adding") or (is_scoring and not has("subtracting")), points),
         ("subtract", has("subtracting", "costing"), points),
         *((f"{end} at", has(end), {"points": every}) for end in ("start", "cap", "floor")),
-        ("verdict", labels or (sentence.ranges and not has("cap", "floor")), {"verdict": labels}),
+        ("verdict", labels or sentence.may_judge, {"verdict": labels}),
         ("otherwise", has("otherwise"), {"verdict": labels}),
         ("unsupported", True, {}),
     ]

@@ -102,6 +102,13 @@ class Sentence:
         return 1 + len(re.findall(between, self.rest))
 
     @cached_property
+    def may_judge(self) -> bool:
+        """It seems to give a verdict, though it names none that the model observed."""
+        has_name = re.search(r"[a-z,] [\"']?[A-Z][a-z]", self.text)
+        is_limit = cue("cap", self.words) or cue("floor", self.words)
+        return bool(not is_limit and (self.ranges or (has_name and cue("condition", self.words))))
+
+    @cached_property
     def is_background(self) -> bool:
         """It says that it is description, or it only lists the verdicts."""
         is_list = len(self.labels) > 1 and not numbers(self.words)
