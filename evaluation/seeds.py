@@ -56,6 +56,8 @@ def _row(policy: PolicyCase, formula: Formula, words: list[str]) -> dict[str, An
     row: dict[str, Any] = {REVIEW_DATE: str(_TODAY - timedelta(days))}
     for field in formula.fields:
         asked = field.description.partition(". Background:")[0].rpartition(": ")[2]
-        held = [fact in words for fact, sign in policy.facts.items() if re.search(sign, asked, re.I)]
+        held = [
+            fact in words for fact, sign in policy.facts.items() if re.search(sign, asked, re.I)
+        ]
         row[field.name] = any(held) if " or " in asked else bool(held) and all(held)
     return row

@@ -69,8 +69,9 @@ def _fixed(session: ModelSession, judged: Judged) -> Judged:
     while judged.errors or not judged.seed:
         before = judged.reading
         findings = judged.findings or [Finding("error", "misread", "agenda", "It went unread.")]
+        if not (wanted := judged.faults | {number: [] for number in before.unread}):
+            raise CompileFailed(findings)
         session.spend_fix(findings)
-        wanted = judged.faults | {number: [] for number in before.unread}
         judged = session.insist(partial(session.write, "fix", before, wanted), findings)
         # The same question would get the same answer again.
         if judged.reading == before:

@@ -88,7 +88,9 @@ def read_blocks(agenda: str) -> Block:
 
 def _blocks(text: str) -> Iterator[Block]:
     columns: list[str] = []
+    above = ["", "", *text.split("\n")]
     for number, lines in paragraphs(text):
+        columns *= bool(above[number].strip())  # An empty line ends a table.
         indent = len(lines[0]) - len(lines[0].lstrip())
         lines = [_unadorned(line) for line in lines]
         whole = " ".join(lines)

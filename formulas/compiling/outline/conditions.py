@@ -117,7 +117,12 @@ def read_count(draft: Draft, test: Part, line: int) -> CountTest:
         refuse_word("universal", rows.text, line, "condition")
     counter = stated or times or find("habit", rows.text)
     vague = counter and re.search("multiple|several|consistent|frequent|pattern", counter.words)
-    if counter and (written := counter.part("range")):
+    if onwards := test.part("onwards"):
+        if not (stated and stated.part("number")):
+            raise refusal(line, "condition", test.text)
+        is_least = re.search("more|least", onwards.words)
+        span = NumberRange(figure(stated)) if is_least else NumberRange(high=figure(stated))
+    elif counter and (written := counter.part("range")):
         span = range_of(written, line)
     elif counter and counter.words in ("no", "0"):
         span = NumberRange(high=Fraction(0))

@@ -13,10 +13,10 @@ def read_definitions(draft: Draft, layout: Layout) -> None:
     for lead, entries in layout.definitions.items():
         values: dict[str, str] = {}
         for block, value, meaning in entries:
-            if value.casefold() in map(str.casefold, values):
-                raise OutlineError(block.line, f'"{value}" is defined twice in one list.')
-            values[value] = meaning
             with draft.reading():
+                if value.casefold() in map(str.casefold, values):
+                    raise OutlineError(block.line, f'"{value}" is defined twice in one list.')
+                values[value] = meaning
                 refuse_word("effect", f"{value}: {meaning}", block.line, "meaning")
         # "**None**: nothing is wrong" may stand beside "**Minor** (1 point): …".
         if lead in layout.points and layout.lead(lead) != "flags_lead":

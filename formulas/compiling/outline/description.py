@@ -8,6 +8,8 @@ from formulas.compiling.outline.errors import advice, refusal
 from formulas.compiling.outline.layout import Layout
 from formulas.compiling.outline.naming import find_names
 from formulas.compiling.outline.syntax import Part, find, parse
+from formulas.compiling.policy import terms_of
+from formulas.compiling.policy.words import content
 
 MAX_GUIDANCE_CHARACTERS = 1_500
 
@@ -34,6 +36,8 @@ def read_description(draft: Draft, layout: Layout) -> str:
             is_title = block.level == 1 and block.kind == "heading"
             if found := find("age", text) or find("narrowing" if is_title else "naming", text):
                 draft.refusals.append(refusal(line, "heading", found.text, text, advice(text)))
+            if block in layout.points and not is_title and _names_a_value(draft, block):
+                draft.refusals.append(refusal(line, "heading", text, text, advice("add 2")))
             if block.children or is_title:
                 continue
             why = _sounds(find("arithmetic", text))
@@ -46,6 +50,17 @@ def read_description(draft: Draft, layout: Layout) -> str:
             shown = text if len(text) <= 120 else f"{text[:120]}…"
             draft.refusals.append(refusal(line, "unread", shown, why, advice(block.marked)))
     return guidance.strip()
+
+
+def _names_a_value(draft: Draft, lead: Block) -> bool:
+    """Points under "Staff notes" may be meant for those alone."""
+    named = find_names(draft, lead.text, lead.line)
+    defined = [draft.terms[name] for name in terms_of(named.match)]
+    return any(
+        t.line != lead.line and not content(t.label) <= content(lead.text)
+        for t in defined
+        if t.values
+    )
 
 
 def _sounds(found: Part | None) -> str:
@@ -77,4 +92,7 @@ def _why_a_rule(
     if "carry less weight" in text:
         draft.assume(block.line, '"Less weight" gives no number, so it changes no points.')
     labels = (v.label for v in layout.verdicts if re.search(rf"\b{re.escape(v.label)}\b", text))
-    return next((f"it names the verdict {label}" for label in labels), "")
+    is_lead = block in layout.definitions or len(text.split()) < (2 if text[-1:] == "." else 4)
+    is_plain = is_defining or is_lead or find("framing", text)
+    unsure = "" if is_plain else "it may be a rule"
+    return next((f"it names the verdict {label}" for label in labels), unsure)

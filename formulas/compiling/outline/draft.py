@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from formulas.compiling.outline.errors import NotAnOutline
+from formulas.compiling.outline.errors import NotAnOutline, OutlineError
 from formulas.compiling.policy import Fact, Is, Term, add_term
 from formulas.compiling.policy.words import bare, key_words, stems
 
@@ -17,7 +17,7 @@ class Draft:
     title: str = ""
     terms: dict[str, Term] = field(default_factory=dict)
     notes: list[tuple[int, str]] = field(default_factory=list)
-    refusals: list[NotAnOutline] = field(default_factory=list)
+    refusals: list[OutlineError] = field(default_factory=list)
     # The stems that name each value or flag, and whether they are its whole name.
     names: dict[tuple[str, ...], dict[Fact, bool]] = field(
         default_factory=lambda: defaultdict(dict)
@@ -45,15 +45,17 @@ class Draft:
         """Goes on after a refused line, so that one answer can name them all."""
         try:
             yield
-        except NotAnOutline as refusal:
+        except OutlineError as refusal:
             self.refusals.append(refusal)
 
     def stop_if_refused(self) -> None:
-        if self.refusals:
-            first, *rest = sorted(
-                {r.line: r for r in self.refusals[::-1]}.values(), key=lambda r: r.line
-            )
-            raise NotAnOutline(first.line, first.cause, rest)
+        """A contradiction is sure only if every line was read. Otherwise a model may do better."""
+        if not any(isinstance(refusal, NotAnOutline) for refusal in self.refusals):
+            for contradiction in self.refusals:
+                raise contradiction
+            return
+        first, *rest = dict(sorted({r.line: r for r in self.refusals[::-1]}.items())).values()
+        raise NotAnOutline(first.line, first.cause, rest)
 
     def define(self, label: str, description: str, values: Mapping[str, str], line: int) -> Term:
         """A term whose values, or whose own name, other lines may use."""

@@ -24,7 +24,7 @@ class OutlineError(Invalid):
 class NotAnOutline(OutlineError):
     """The agenda may well be sound, but a line of it is not in the notation."""
 
-    def __init__(self, line: int, cause: str, others: "Sequence[NotAnOutline]" = ()) -> None:
+    def __init__(self, line: int, cause: str, others: Sequence[OutlineError] = ()) -> None:
         more = [f"Line {other.line}: {other.cause}" for other in others[: _MOST_LISTED - 1]]
         last = "Free prose needs a model approach (plan_and_act, react or reflexion)."
         super().__init__(line, cause, [*more, last])

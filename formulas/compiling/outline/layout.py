@@ -61,14 +61,15 @@ class Layout:
                 self.sort(block)
 
     def _as_lead(self, block: Block) -> Part | None:
-        if re.fullmatch(r"verdicts?|when", block.text, re.I) or block.column.lower() == "verdict":
+        names = "verdicts?|when" + "|rating|result|label|status" * bool(block.column)
+        if re.fullmatch(names, block.text, re.I) or block.column.lower() == "verdict":
             return parse("rules_lead", "verdict")
         return next(filter(None, (parse(rule, block.text) for rule in _LEADS)), None)
 
     def _take(self, block: Block, parent: Block) -> bool:
         if band := _as_band(block):
             self.bands.append((block, band))
-        elif block.kind != "item":
+        elif block.kind != "item" and not _is_bare_item(block):
             return False
         elif self.lead(parent) == "ignore_lead":
             self.ignored.append(block)
@@ -79,7 +80,10 @@ class Layout:
             return True
         else:
             return False
-        self.rest += block.walk()
+        if block.kind == "item":
+            self.rest += block.walk()
+        else:
+            self.sort(block)
         return True
 
     def _as_points(self, block: Block) -> Part | None:
@@ -120,7 +124,13 @@ class Layout:
                     else None
                 )
             else:
-                verdict = as_verdict(block) if is_ruled or not self._as_points(block) else None
+                is_free = not block.column and (is_ruled or not self._as_points(block))
+                verdict = as_verdict(block) if is_free else None
+            # Among points, "Rude: 2-4 points" is no verdict.
+            if verdict and verdict.part and verdict.part.part("separator") and block.kind == "item":
+                is_extra = parent.kind == "sentence" and self.lead(parent) == "points_lead"
+                if not is_ruled and (is_extra or any(map(self._as_points, parent.items))):
+                    continue
             if verdict and not _as_band(block) and not (block.children and self._as_lead(block)):
                 found[block] = verdict
         sure = {block.kind for block, verdict in found.items() if verdict.is_sure}
@@ -133,8 +143,15 @@ class Layout:
             block: verdict
             for block, verdict in found.items()
             if (is_ruled or block.kind in sure) and (verdict.part or not sure)
-            if verdict.is_sure or not verdict.part or block.kind == "item" or _is_named(verdict)
+            if verdict.is_sure or _is_named(verdict)
         }
+
+
+def _is_bare_item(block: Block) -> bool:
+    """ "Pain: 2 points" needs no bullet."""
+    found = parse("points", block.text)
+    is_short = found and found.part("separator") and not found.part("meaning")
+    return bool(found and is_short and "point" in found["worth"].words and not block.column)
 
 
 def _as_band(block: Block) -> Part | None:
@@ -143,5 +160,8 @@ def _as_band(block: Block) -> Part | None:
 
 
 def _is_named(verdict: VerdictLine) -> bool:
-    """A sentence such as "Note: notes are short" is no verdict, though it stands among them."""
-    return "**" in verdict.block.marked or bool(verdict.part and verdict.part.within("quantity"))
+    """A line such as "Note: notes are short" is no verdict, though it stands among them."""
+    part, block = verdict.part, verdict.block
+    if not part or "**" in block.marked or part.within("quantity") or part.within("times"):
+        return True
+    return block.kind == "item" and bool(block.items or part.part("when", "default"))

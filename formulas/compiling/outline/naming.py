@@ -21,7 +21,7 @@ LINKS = frozenset(
 NOUNS = frozenset(
     stems(
         "document note review report ticket entry message account record row item case event "
-        "incident complaint comment feedback finding observation issue anything"
+        "incident complaint comment feedback finding observation issue anything everything"
     )
 )
 _NOT = frozenset(stems("not non without neither"))
@@ -101,6 +101,8 @@ def _combine(
             elif between & NOUNS and len({each.fact[0] for each in names}) > 1:
                 found.doubt = "can be grouped in two ways"
             continue
+        if before and "," in between and between & NOUNS and not between & {"or", "nor"}:
+            found.doubt = "has a comma that may mean both or either"
         if "and" in between and before and _CLAUSE.isdisjoint(words[: before.begin]):
             found.doubt = 'has an "and" that may mean both or either'
         ors += [bool(between & {"or", "nor"})] if before else []

@@ -1,5 +1,6 @@
 """What the items of each list of points stand for: defined values, a new enum, or new flags."""
 
+import re
 from dataclasses import dataclass, field
 
 from formulas.compiling.outline.amounts import figure, sign_of
@@ -34,6 +35,8 @@ def read_lists(draft: Draft, layout: Layout) -> list[PointList]:
         is_signed = all(sign_of(part["worth"]) for _, part in items)
         basis = next((part["label"].text for part in layout.led(lead, "basis")), "")
         is_scale = not layout.led(lead, *_EXTRAS) and not (is_signed and (is_later or not basis))
+        # One document can mention several things.
+        is_scale &= bool(basis) or not any(re.match("mentions? ", p.words) for _, p in items)
         lists.append(points := PointList(lead, items, is_scale, basis))
         for block, part in items:
             with draft.reading():
@@ -72,6 +75,7 @@ def _name(draft: Draft, points: PointList, block: Block, item: Part) -> None:
         if match := by_names(draft, placed if is_placed else name, line, "each"):
             points.named[block] = match
             return
+    refuse_word("setting", name, line, "setting")
     refuse_word("repeating", name, line, "per_document")
     refuse_unaskable(name, line, is_told=True)
 
@@ -96,7 +100,7 @@ def _define_scale(draft: Draft, layout: Layout, points: PointList) -> None:
         values["None of these"] = "None of the other values applies"
     is_taken = any(points.basis.casefold() in t.label.casefold() for t in draft.terms.values())
     label = ("" if is_taken else points.basis) or name_of(layout, points.lead) or "Outcome"
-    term = draft.define(label, label, values, line)
+    term = draft.define(label, f"{label} (of several, the one that weighs most)", values, line)
     several = 'To let it earn several, head the list "Extra points".'
     draft.assume(line, f"A document earns one item of this list, as {term.name}. {several}")
     points.named = {block: (Is(term.name, (name,), block.line),) for block, name in names.items()}

@@ -5,12 +5,13 @@ import re
 from formulas.compiling.outline.amounts import figure, sign_of
 from formulas.compiling.outline.blocks import Block
 from formulas.compiling.outline.draft import Draft
-from formulas.compiling.outline.errors import OutlineError, refusal
+from formulas.compiling.outline.errors import OutlineError, refusal, refuse_word
 from formulas.compiling.outline.layout import Layout
 from formulas.compiling.outline.point_lists import read_lists
 from formulas.compiling.outline.rows import read_rows
 from formulas.compiling.outline.syntax import Part, find
 from formulas.compiling.policy import Award, Is, Match, Value, any_of, negation
+from formulas.compiling.policy.words import content
 
 
 def read_awards(draft: Draft, layout: Layout) -> tuple[Award, ...]:
@@ -34,27 +35,41 @@ def read_awards(draft: Draft, layout: Layout) -> tuple[Award, ...]:
                 scales += _awards(
                     draft, layout, block, part, each.named[block], summed + under(block)
                 )
-    _refuse_overlaps(scales)
+    with draft.reading():
+        _refuse_overlaps(scales)
     # Extra points go to the documents that every scale is for.
     filters = [under(block) for each, block, _ in items if each.is_scale] or [()]
     shared = summed + tuple(c for c in filters[0] if all(c in other for other in filters))
     extras = [(b, part, each.named[b]) for each, b, part in items if not each.is_scale]
     awards = list(scales)
+    stated: list[Award] = []
     for block, part, match in [*extras, *((b, part, ()) for b, part in layout.said("award"))]:
         with draft.reading():
             only = shared + under(block) + _base(draft, layout, block, scales)
-            awards += _awards(
-                draft, layout, block, part, match or _fitting(draft, part, block.line), only
-            )
+            match = match or _fitting(draft, part, block.line)
+            awards += (own := _awards(draft, layout, block, part, match, only))
+            stated += own * bool(part.rule == "award" and _is_stated(part))
+    for award in stated:
+        for other in (other for other in scales + stated if other.line != award.line):
+            is_value = not award.is_modifier and not other.is_modifier and other in scales
+            if is_value or other.fact == award.fact or content(other.label) < content(award.label):
+                draft.refusals.append(refusal(award.line, "overlap", other.line))
     return tuple(awards)
+
+
+def _is_stated(sentence: Part) -> bool:
+    """ "Is worth 3" may be meant in place of other points, and "add 3" can't be."""
+    said = [part.words for part in sentence.parts("verb", "valued")]
+    return any(re.match(r"give|award|score|earn|is|are|count|=", words) for words in said)
 
 
 def _fitting(draft: Draft, sentence: Part, line: int) -> Match:
     rows = sentence["rows"]
+    refuse_word("hedging", rows.text, line, "two_signs")
     if found := find("once", rows.words.split(" mention")[0]):
         raise refusal(line, "per_document", found.text)
     draft.assume(line, "These points are given for each document that fits.")
-    is_each = re.search(r"\b(each|every|per) ", sentence.words.split(rows.words)[0])
+    is_each = re.search(r"\b(each|every|per|^an?) ", sentence.words.split(rows.words)[0])
     return read_rows(draft, rows, line, "one" if is_each else "other")
 
 

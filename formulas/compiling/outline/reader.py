@@ -13,12 +13,14 @@ from formulas.compiling.outline.description import read_description
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, refusal
 from formulas.compiling.outline.layout import Layout
+from formulas.compiling.outline.naming import NOUNS, find_names
 from formulas.compiling.outline.points import read_awards
 from formulas.compiling.outline.recency import read_bands
 from formulas.compiling.outline.scope import read_scope, refuse_unreachable
-from formulas.compiling.outline.syntax import parse
+from formulas.compiling.outline.syntax import find_all, parse
 from formulas.compiling.outline.verdicts import illustrations, label_of, read_verdicts
 from formulas.compiling.policy import Band, NumberRange, Policy, ScoreTest, with_guidance
+from formulas.compiling.policy.words import stems
 
 MAX_VERDICTS = 50
 MAX_CONDITIONS = 400
@@ -61,6 +63,7 @@ def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
     verdicts, default = read_verdicts(draft, layout.verdicts)
     for line, text in (shown for each in layout.verdicts for shown in illustrations(each)):
         draft.describe(line, text)
+    _refuse_partial_scores(draft, layout)
     draft.stop_if_refused()
     if not verdicts:
         raise refusal([root, *root.walk()][-1].line, "no_verdicts")
@@ -93,6 +96,26 @@ def _read(draft: Draft, layout: Layout, root: Block) -> Policy:
 def _refuse_past(most: int, lines: list[int], what: str) -> None:
     if len(lines) > most:
         raise NotAnOutline(lines[most], f"An outline may have at most {most:,} {what}.")
+
+
+def _refuse_partial_scores(draft: Draft, layout: Layout) -> None:
+    """There is one score, for every subject: no "staff score", and no "Staff start at 5"."""
+    said = [(b, p) for b, part in layout.statements for p in part.within("holder")]
+    for block in (b for v in layout.verdicts for b in (v.block, *v.block.walk())):
+        said += [(block, n) for s in find_all("score", block.text) for n in s.parts("score_name")]
+    said += [(b, p) for b, part in layout.statements for p in part.within("score_name")]
+    for each in (each for each in layout.verdicts if each.part and each.part.part("becomes")):
+        if find_names(draft, each.label, each.block.line).match:
+            draft.refusals.append(refusal(each.block.line, "condition", each.block.text))
+    for block, name in said:
+        is_part = name.words not in draft.title.lower().split()
+        is_document = (
+            name.rule == "holder"
+            and name.words != "account"
+            and set(stems(name.words)) <= NOUNS | draft.nouns
+        )
+        if is_document or (is_part and find_names(draft, name.text, block.line).match):
+            draft.refusals.append(refusal(block.line, "one_score", name.text))
 
 
 def _keywords(draft: Draft, layout: Layout) -> tuple[str, ...]:

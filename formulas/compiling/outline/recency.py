@@ -64,7 +64,9 @@ def _span(band: Part, line: int) -> NumberRange | None:
 
 def _weight(band: Part, line: int) -> Fraction:
     weights = {weight_of(part, line) for part in band.parts("weight")}
-    if max(weights) - min(weights) > Fraction(1, 20):
+    # A bare 2, or +2, may be points.
+    is_bare = re.fullmatch(r"\+.*|[2-9]|\d\d+", band["weight"].words)
+    if is_bare or max(weights) - min(weights) > Fraction(1, 20):
         raise refusal(line, "weight", band.text)
     return weight_of(band.parts("weight")[-1], line)
 

@@ -27,7 +27,12 @@ def read_rows(draft: Draft, rows: Part, line: int, use: Use = "other") -> Match:
         if not (is_joined[1] == "and" and not is_joined[2] and re.search(r"\b(is|are)\b", phrase)):
             raise refusal(line, "joined_age", rows.text)
         phrase = phrase[: is_joined.start()]
-    if (ages and re.match(r"(or|and)\b", phrase)) or len(ages) > 1:
+    # In "staff notes and minor notes older than a month", the age may be meant of both or of one.
+    if (ages and use == "scope" and re.search(r"\w+s,? (or|and) \w+ \w+s$", phrase)) or len(
+        ages
+    ) > 1:
+        raise refusal(line, "joined_age", rows.text)
+    if ages and re.match(r"(or|and)\b", phrase):
         raise refusal(line, "joined_age", rows.text)
     for age in ages:
         if age.words.startswith("within") and not re.search("last|past", age.words):
@@ -54,7 +59,8 @@ def read_phrase(draft: Draft, phrase: str, line: int, use: Use = "other") -> Mat
     found = find_names(draft, phrase, line)
     if use == "each" and not re.search(r"[,(]|\b(and|or|not|that|with|from|in|by)\b", phrase):
         return (*found.match, _status(draft, phrase, found, line))
-    if use in ("scope", "each") and not told:
+    is_askable = use == "scope" and not (found.match or find("ordering", phrase))
+    if use in ("scope", "each") and not told and not is_askable:
         raise refusal(line, "undefined", phrase)
     if found.match and not told and re.search(r"\b(and|after|before) (an?|the|they)\b", phrase):
         raise refusal(line, "one_or_two", phrase)

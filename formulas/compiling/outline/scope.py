@@ -37,7 +37,7 @@ def _rule(draft: Draft, rule: Part, line: int) -> Match:
     match = read_rows(draft, rule["rows"], line, "scope")
     exception = rule.part("exception")
     spared = read_rows(draft, exception["rows"], line, "scope") if exception else ()
-    if not match or (exception and not spared):
+    if not (spared if exception else match) or (rule.rule == "only" and not match):
         raise refusal(line, "no_rows")
     if rule.rule == "ignore":
         return negation(match + negation(spared, line), line)

@@ -48,7 +48,9 @@ def as_verdict(block: Block) -> VerdictLine | None:
         f"{''.join(pieces[:n])}**{pieces[n]}**{''.join(pieces[n + 1 :])}"
         for n in range(1, len(pieces), 2)
     ]
-    for text in [*texts[:4], block.text]:
+    # In "10 or more is Urgent", the capital shows where the name begins.
+    capital = re.sub(r"^(.+ (?:is|are|means)) ([A-Z][\w -]{0,30})\.?$", r"\1 **\2**", block.text)
+    for text in [*texts[:4], block.text, capital]:
         if part := parse("verdict", text):
             written = (part.part("default") or part)["label"]
             label = label_of(written)
@@ -56,11 +58,14 @@ def as_verdict(block: Block) -> VerdictLine | None:
                 "**" not in text
                 and len(label.split()) <= _LONGEST_LABEL
                 and not find("effect", label)
+                and not parse("acting", label, whole=False)
+                and not (text != capital and part.part("separator") and parse("verdict", capital))
             )
             is_test = (
                 parse("range", label, whole=False)
                 or parse("otherwise", label)
                 or parse("bold_count", text)
+                or (part.part("separator") and parse("aside_label", label))
             )
             if label and not is_test and (is_plain or written.words.startswith("**")):
                 return VerdictLine(block, label, part)

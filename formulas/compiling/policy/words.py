@@ -19,7 +19,9 @@ _WORTH = (
     | {word: 10 * n for n, word in enumerate(_TENS.split("|"), start=2)}
     | {"a": 1, "dozen": 12, "hundred": 100}
 )
-_BEFORE_A_CAPITAL = re.compile(r"(?<=[.!?]) \**[A-Z]")
+_OPENING = re.compile(
+    r"(?<=[.!?]) \**[A-Z]|(?<=\w{3}[.!?])(?<!approx\.)(?<!\bmin\.)(?<!\bmax\.) \d"
+)
 SPELLED = re.compile(
     rf"\b((?:{_TENS})(?:[- ](?:{_UNITS}))?|{_TEENS}|{_UNITS}|zero|a(?= dozen\b| hundred\b))"
     r"(?: (dozen|hundred))?\b(?!-)",
@@ -90,7 +92,7 @@ def bare(label: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """In an agenda, "approx. 5" ends no sentence, and "tier A." does."""
-    ends = [at for at in sentence_ends(text, initials=False) if _BEFORE_A_CAPITAL.match(text, at)]
+    ends = [at for at in sentence_ends(text, initials=False) if _OPENING.match(text, at)]
     return [text[space + 1 : end] for space, end in pairwise([-1, *ends, len(text)])]
 
 

@@ -20,6 +20,7 @@ from formulas.compiling.prose.sentences import Sentence, cue, in_digits, numbers
 
 _RULE_WORDS = ("plain", "ignoring", "only", "exception", "condition", "otherwise", "overriding")
 _RULE_WORDS += ("both", "either", "comparing", "adding", "subtracting", "costing", "weighing")
+_OR_ELSE = 'If it is none, its author can start it with "Description:".'
 
 
 def faults(
@@ -33,7 +34,9 @@ def faults(
         return
     if not rules:
         yield from (
-            f'It says "{word}", so it needs a rule.' for word in [sentence.rule_word] if word
+            f'It says "{word}", but gave no rule. {_OR_ELSE}'
+            for word in [sentence.rule_word]
+            if word
         )
         return
     for rule in rules:
@@ -55,9 +58,7 @@ def _misfits(sentence: Sentence, rule: Rule, agenda: str) -> Iterator[str]:
 
     forms = rule_forms(sentence)
     conditions = condition_forms(sentence, is_scored=bool(cue("scoring", agenda)))
-    if rule.do == "unsupported":
-        yield "The model found no rule that can say it."
-    elif rule.do not in forms or bool(rule.when) != (rule.do == "verdict"):
+    if rule.do not in forms or bool(rule.when) != (rule.do == "verdict"):
         yield f"Its words allow only these rules: {', '.join(forms)}."
     elif not fits(rule, forms[rule.do]):
         yield f'"{rule.do}" takes these slots and choices: {forms[rule.do]}.'
@@ -74,7 +75,9 @@ def _unaskable(rule: Rule, agenda: str) -> Iterator[str]:
             yield f'The agenda never says "{invented[0]}". Use its own words.'
         elif found := find("age", said) or find("spanning", said) or find("times", said):
             yield f'"{found.text}" in "{fact}" is not something that one document can tell.'
-        elif re.match(r"(\w+ than |at least )?\d+ (or \w+ )?\w+s\b", said) and not cue("measures", said):
+        elif re.match(r"(\w+ than |at least )?\d+ (or \w+ )?\w+s\b", said) and not cue(
+            "measures", said
+        ):
             yield f'"{fact}" counts documents. Give only what each of them has.'
     for condition in rule.when:
         if condition.count == ANY and re.match(r"(no|without) ", condition.of, re.I):
@@ -91,7 +94,10 @@ def _mispaired(sentence: Sentence, rule: Rule) -> Iterator[str]:
         home = " ; ".join(homes)
         stated = set(numbers(home)) - set(numbers(f"{in_digits(fact)} {' '.join(sentence.ages)}"))
         if amount in (ANY, NONE):
-            stated -= {"1", *(n for c in rule.when if c.of != fact for n in numbers(c.score + c.count))}
+            stated -= {
+                "1",
+                *(n for c in rule.when if c.of != fact for n in numbers(c.score + c.count)),
+            }
         if max(shared) and stated and set(numbers(home)).isdisjoint(numbers(amount)):
             yield f'The number beside "{fact}" is not {amount}.'
         adds, subtracts = cue("adding", home), cue("subtracting", home)

@@ -18,7 +18,7 @@ from formulas.compiling.policy import Policy, terms_of, with_guidance, write_see
 from formulas.compiling.policy.words import content
 from formulas.compiling.prose.faults import faults, named, unused_words
 from formulas.compiling.prose.joining import Joiner
-from formulas.compiling.prose.rules import Rule
+from formulas.compiling.prose.rules import Rule, rule_forms
 from formulas.compiling.prose.sentences import Sentence, cue, read_sentences, spelled_in
 from formulas.language import Finding, InvalidSeed, load
 from holistic.text.lenient import Lenient
@@ -60,9 +60,10 @@ class Reading:
     def sentences(self) -> list[Sentence]:
         return read_sentences(self.agenda, self.labels)
 
-    @property
+    @cached_property
     def unread(self) -> list[int]:
-        return [s.number for s in self.sentences if not (s.is_background or s.number in self.rules)]
+        """The model is not asked about a sentence that has the words for no rule."""
+        return [s.number for s in self.sentences if rule_forms(s) and s.number not in self.rules]
 
     @cached_property
     def usual(self) -> set[str]:
@@ -91,11 +92,13 @@ def judge(reading: Reading) -> Judged:
     """There is a seed only once every sentence has been read, and has no fault of its own."""
     sentences = [each for each in reading.sentences if not each.is_background]
     read = [
-        (each, reading.rules[each.number]) for each in sentences if each.number in reading.rules
+        (s, reading.rules.get(s.number, [])) for s in sentences if s.number not in reading.unread
     ]
     is_whole = is_outline(reading.agenda)
     found = [(s, f) for s, rules in read for f in faults(s, rules, reading.agenda, is_whole)]
-    unused = [(s, unused_words(s, rules, reading.usual)) for s, rules in read if rules and not is_whole]
+    unused = [
+        (s, unused_words(s, rules, reading.usual)) for s, rules in read if rules and not is_whole
+    ]
     facts = {f: content(" ".join(named(f))) for _, rules in read for r in rules for f in r.facts}
     for sentence, words in unused:
         left = content(" ".join(words))
@@ -135,12 +138,14 @@ def _on_line(sentences: list[Sentence], line: int) -> list[Sentence]:
     """A list's lines belong to the sentence above it. With no line, any rule may be at fault."""
     start = max((each.line for each in sentences if each.line <= line), default=0)
     own = [each for each in sentences if each.line == start and line]
-    return own or [each for each in sentences if each.rule_word]
+    return [each for each in own if rule_forms(each)] or [
+        s for s in sentences if s.rule_word and rule_forms(s)
+    ]
 
 
 def _faulty(reading: Reading, found: list[tuple[Sentence, str]], cause: str = "") -> Judged:
     wrong: dict[int, list[str]] = {}
-    for sentence, fault in dict.fromkeys(found):
+    for sentence, fault in (each for each in dict.fromkeys(found) if rule_forms(each[0])):
         wrong.setdefault(sentence.number, []).append(fault)
     messages = [f'Line {s.line}: "{s.text[:200]}" {f}' for s, f in dict.fromkeys(found)]
     messages = messages or [cause] * bool(cause)

@@ -78,7 +78,6 @@ _SAID = {
     "floor at": "keep the score from going below {points}",
     "verdict": "give {verdict} if {when}",
     "otherwise": "give {verdict} if no other verdict applies",
-    "unsupported": "no rule can say this",
 }
 
 
@@ -106,9 +105,9 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
         *((f"{end} at", has(end), {"points": every}) for end in ("start", "cap", "floor")),
         ("verdict", labels or sentence.may_judge, {"verdict": labels}),
         ("otherwise", has("otherwise"), {"verdict": labels}),
-        ("unsupported", True, {}),
     ]
-    return {do: form for do, is_cued, form in forms if is_cued and [] not in form.values()}
+    cued = {do: form for do, is_cued, form in forms if is_cued and [] not in form.values()}
+    return {} if sentence.is_background else cued
 
 
 def condition_forms(sentence: Sentence, *, is_scored: bool) -> list[Form]:
@@ -153,7 +152,7 @@ def _schema(sentence: Sentence, is_scored: bool) -> dict[str, Any]:
         _object({"do": [do], **form}, more if do == "verdict" else {})
         for do, form in rule_forms(sentence).items()
     ]
-    return _list(rules, int(bool(sentence.rule_word)), most)
+    return _list(rules, int(bool(sentence.rule_word) and not cue("beyond", sentence.words)), most)
 
 
 def _slot(choices: list[str] | None) -> dict[str, Any]:

@@ -11,59 +11,38 @@ For each ticket, assign points based on impact:
 - Escalate if total score >= 7
 - Routine otherwise
 """
-FIELD = {
-    "name": "IMPACT",
-    "type": "enum",
-    "description": "",
-    "values": [
-        {"name": "Nuisance", "description": "Work goes on"},
-        {"name": "Outage", "description": "Work stops"},
-    ],
+PROSE = """# Account health
+We read each account's tickets.
+A nuisance is worth 1 point, and an outage 6.
+With a total of 7 or more we Escalate.
+Everything else is Routine.
+"""
+OBSERVED = {"subject": "account", "document": "ticket", "verdicts": ["Routine", "escalate", "Odd"]}
+PLANNED = {"keywords": ["outage"]}
+
+
+def add(what, points, do="add", **more):
+    return {"do": do, "what": what, "points": points, **more}
+
+
+def verdict(label, *when, needs="any", **more):
+    return {"do": "verdict", "verdict": label, "when": list(when), "needs": needs, **more}
+
+
+def writing(rules):
+    """A reply that gives each sentence which is asked about the rules listed under its number."""
+
+    def reply(seen):
+        keys = [key for key in seen.format["schema"]["properties"] if key[0].isdigit()]
+        return {key: rules.get(int(key.split()[0]), []) for key in keys}
+
+    return reply
+
+
+RULES = {
+    2: [add("nuisance", "1"), add("outage", "6")],
+    3: [verdict("Escalate", {"score": "7 or more"})],
+    4: [{"do": "otherwise", "verdict": "Routine"}],
 }
-POINTS = "CASE IMPACT WHEN 'Nuisance' THEN 1 WHEN 'Outage' THEN 6 ELSE 0 END"
-OBSERVED = {"policy_type": "scoring", "core_concepts": {"primary_topic": "ticket impact"}}
-PLANNED = {"policy_type": "scoring", "compute_strategy": {"reasoning": "Add the points up"}}
-
-
-def compute(threshold=7, points=POINTS):
-    unused = {"expr": "", "where": "", "source": "", "rules": [], "table": [], "default": ""}
-    rules = [{"when": f">= {threshold}", "then": "Escalate"}, {"when": "else", "then": "Routine"}]
-    return [
-        unused | {"name": "SCORE", "op": "sum", "expr": points},
-        unused | {"name": "VERDICT", "op": "case", "source": "SCORE", "rules": rules},
-    ]
-
-
-def draft(threshold=7, points=POINTS, **more):
-    return {
-        "task_name": "Account health",
-        "filter": {"keywords": ["outage"]},
-        "extract": {"fields": [FIELD]},
-        "compute": compute(threshold, points),
-        "output": ["VERDICT", "SCORE"],
-    } | more
-
-
-SEED = {
-    "task_name": "Account health",
-    "filter": {"keywords": ["outage"]},
-    "extract": {
-        "fields": [
-            {
-                "name": "IMPACT",
-                "type": "enum",
-                "values": {"Nuisance": "Work goes on", "Outage": "Work stops"},
-            }
-        ]
-    },
-    "compute": [
-        {"name": "SCORE", "op": "sum", "expr": POINTS},
-        {
-            "name": "VERDICT",
-            "op": "case",
-            "source": "SCORE",
-            "rules": [{"when": ">= 7", "then": "Escalate"}, {"else": "Routine"}],
-        },
-    ],
-    "output": ["VERDICT", "SCORE"],
-}
+RIGHT = writing(RULES)
+WRONG = writing(RULES | {2: [add("nuisance", "6"), add("outage", "1")]})

@@ -5,7 +5,7 @@ from django.urls import reverse
 from formulas.models import Compilation, Seed
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
-from tests.formulas.compiling.tickets import AGENDA, OBSERVED, PLANNED, SEED, draft
+from tests.formulas.compiling.tickets import AGENDA, OBSERVED, PLANNED, PROSE, RIGHT, WRONG
 from tests.support.api import Api, run_jobs
 
 COMPILE = "/api/seeds/compile"
@@ -21,11 +21,13 @@ def test_with_no_model_the_outline_compiles(api):
 
 
 def test_a_compiled_seed_is_stored_with_its_agenda_and_steps(api, model):
-    model.script(OBSERVED, PLANNED, draft(threshold=8), draft(assumptions=["Once each."]))
-    result = api.job(COMPILE, {"agenda": AGENDA, "approach": "PLAN_AND_ACT"})["result"]
+    agenda = PROSE.replace("an outage", "an outage overnight")
+    model.script(OBSERVED, PLANNED, WRONG, RIGHT)
+    result = api.job(COMPILE, {"agenda": agenda, "approach": "PLAN_AND_ACT"})["result"]
     stored = api.get(f"/api/seeds/{result['id']}").json()
-    assert (stored["seed"], stored["agenda"]) == (SEED, AGENDA)
-    assert (result["problems"], result["assumptions"]) == ([], ["Once each."])
+    assert (stored["seed"], stored["agenda"]) == (result["seed"], agenda)
+    assert [each["code"] for each in result["problems"]] == ["unverified", "words_not_in_seed"]
+    assert any("is read as" in line for line in result["assumptions"])
     attempt = api.get(f"/api/compilations/{result['compilation']}").json()
     assert (attempt["status"], attempt["seed_id"]) == ("compiled", result["id"])
     kinds = [step["kind"] for step in attempt["steps"]]
@@ -34,8 +36,8 @@ def test_a_compiled_seed_is_stored_with_its_agenda_and_steps(api, model):
 
 def test_a_failure_keeps_its_steps_and_stores_no_seed(api, model, admin_client):
     model.script(OBSERVED, PLANNED)
-    model.default = draft(threshold=8, task_name="<script>alert(1)</script>")
-    job = api.job(COMPILE, {"agenda": AGENDA})
+    model.default = WRONG
+    job = api.job(COMPILE, {"agenda": PROSE.replace("Account health", "<script>alert(1)</script>")})
     assert (job["status"], job["error"]["code"]) == ("failed", "compile_failed")
     assert not Seed.objects.exists()
     (listed,) = api.get("/api/compilations").json()["results"]
@@ -54,7 +56,7 @@ def test_a_cancelled_job_makes_no_more_calls(api, model):
         return OBSERVED
 
     model.script(cancelled_meanwhile)
-    assert api.job(COMPILE, {"agenda": AGENDA})["status"] == "cancelled"
+    assert api.job(COMPILE, {"agenda": PROSE})["status"] == "cancelled"
     assert (len(model.requests), Compilation.objects.get().status) == (1, "stopped")
 
 

@@ -66,6 +66,10 @@ def test_prose_is_left_to_a_model_but_a_contradiction_is_not():
         is_outline(RULES + "- Drop if score >= 4\n- Warn if score >= 8\n- Keep otherwise")
 
 
+def test_a_contradiction_in_what_was_not_read_whole_is_left_to_a_model_too():
+    assert not is_outline(SOUND + "- Warn otherwise\n\nThe last line is only for new vendors.")
+
+
 def test_a_modifier_that_is_narrower_than_the_points_passes_its_own_check():
     narrower = "## Damp\nFor each confirmed delivery:\n- Wet: +1 point\n"
     agenda = SOUND.replace("## Points", f"{narrower}## Points")

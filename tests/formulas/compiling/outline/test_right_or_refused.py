@@ -76,6 +76,12 @@ SCORES = [
     ("Ignore minor notes older than a month.", [aged(row, 40) for row in FOUR], 10),
     ("Start from 10.\n- Take off 1 for every missed session.", [{"ATTENDANCE": "Missed"}], 9),
     ("The score is capped at 10.", FOUR, 10),
+    ("Damaged goods are worth 3 points.", [MINOR | {"DAMAGED_GOODS": True}], 4),
+    ("A no-show counts as 3 points.", [{"NO_SHOW": True}], 3),
+    ("A compliment is 2 points off.", [CRITICAL | {"COMPLIMENT": True}], 3),
+    ("Ignore anonymous notes.", [MINOR, CRITICAL | {"ANONYMOUS_NOTES": True}], 1),
+    ("Ignore everything except critical notes.", FOUR, 10),
+    ("Notes older than 6 months count half.", [aged(CRITICAL, 200), aged(MINOR, 170)], 3.5),
     ("- Within 1 year: full\n- Older: half, unless critical", [aged(r, 400) for r in FOUR], 11),
     (
         "- Within 1 year: full\n- Older: half, or discard if 2+ recent notes mention another gym",
@@ -100,6 +106,8 @@ CONDITIONS = [
     ),
     ("the score is 5 or more, unless there is a staff note", [CRITICAL], [CRITICAL | STAFF]),
     ("2 minor notes and (a staff note or a missed session)", [MINOR, MINOR, MISSED], [MINOR] * 2),
+    ("2 critical notes or fewer", [CRITICAL] * 2, [CRITICAL] * 3),
+    ("2 critical notes or more", [CRITICAL] * 2, [CRITICAL]),
     ("2 staff notes mention another gym", [STAFF | GYM] * 2, [STAFF | GYM, GYM, STAFF]),
 ]
 
@@ -113,6 +121,29 @@ def test_a_condition_means_what_it_says(condition, meeting, missing):
 def test_a_document_earns_every_item_of_a_signed_list():
     text = "## Points\n- Good food: +2\n- Long wait: -1\n\n**Go** if score > 0\n**Stay** otherwise"
     assert output(text, [{"GOOD_FOOD": True, "LONG_WAIT": True}])["SCORE"] == 1
+
+
+@pytest.mark.parametrize(
+    "verdicts",
+    [
+        "10 points or more is Drop. 5 to 9 points is Warn. Anything less is Keep.",
+        "Vendors with 10 or more points are Drop.\nAt 5 points or more, the result is Warn.\n"
+        "All other vendors are Keep.",
+        "| Total | Rating |\n|-|-|\n| 0-4 | Keep |\n| 5-9 | Warn |\n| 10+ | Drop |",
+    ],
+)
+@pytest.mark.parametrize(
+    "points", ["Late: 5 points\nLost: 10 points", "|A|Points|\n|Late|5|\n|Lost|10|"]
+)
+def test_points_and_verdicts_as_people_write_them(points, verdicts):
+    text = f"## Points\n{points}\n\n{verdicts}"
+    cases = [[], [{"OUTCOME": "Late"}], [{"OUTCOME": "Lost"}]]
+    assert [output(text, rows)["VERDICT"] for rows in cases] == ["Keep", "Warn", "Drop"]
+
+
+def test_points_under_the_name_of_a_value_are_not_given_to_every_document():
+    with pytest.raises(OutlineError, match='Line 19: "Staff notes"'):
+        compile_outline(agenda("### Staff notes\n- Rude: +2"))
 
 
 def test_an_age_in_days_is_exact_in_a_leap_year():
@@ -133,6 +164,20 @@ def test_an_age_in_days_is_exact_in_a_leap_year():
         ("Add 5 points if there are 3 missed sessions.", "for each document"),
         ("Add 3 points for the second missed session.", "count documents"),
         ("Ignore staff notes.\n- by trainees", "among the rules"),
+        ("Ignore staff notes, minor notes.", "both or either"),
+        ("Ignore staff notes and customer notes older than 30 days.", "a rule of its own"),
+        ("Only the worst note counts.", "not made of defined values"),
+        ("A critical note is worth 8 points.", "If it should earn both"),
+        ("Each staff note scores 0 points.", "If it should earn both"),
+        ("Staff start at 5.", "There is one score"),
+        ("Every complaint starts with 2 points.", "There is one score"),
+        ("Threshold: 8 points", "nothing that a document tells"),
+        ("Coaches may add 2 points.", "unclear"),
+        ("If the score is below 0, treat it as 0.", "among the rules"),
+        ("**Note**: scores are reviewed monthly", "among the rules"),
+        ("Extra points:\n- Rude: 2-4 points", "among the rules"),
+        ("Extra points:\n- Rude: 2 points - but not for staff", "its own line"),
+        ("Recency:\n- Within 30 days: +2", "not one weight"),
         ("Add 1 point per day late.", "count documents"),
         ("Extra points:\n- Rude (only when critical): +2", "only if it is"),
         ("Good signs:\n- Booked again: 2 points", 'Write "+2" or "-2"'),
@@ -163,6 +208,13 @@ def test_a_rule_that_is_not_read_whole_is_refused(rule, hint):
         "all complaints are critical",
         "fever and swelling are both present",
         "2 staff injuries",
+        "the staff score is 8 or more",
+        "there are lots of complaints",
+        "the member keeps complaining",
+        "critical notes exceed minor notes",
+        "2 complaints in January",
+        "2 stars or lower",
+        "pain is mentioned and swelling is mentioned",
         "3 missed sessions a month",
         "more than 2 but fewer than 5 minor notes",
         "2 critical or 3 minor notes in the last 30 days",
@@ -181,7 +233,14 @@ def test_a_condition_across_documents_is_refused(condition):
 
 @pytest.mark.parametrize(
     "sentence",
-    ["Absences in a storm are excused.", "Jokes are set aside.", "All other sites are OK."],
+    [
+        "Absences in a storm are excused.",
+        "Jokes are set aside.",
+        "The other sites are OK.",
+        "Anonymous notes are worthless.",
+        "Duplicates merge into a single complaint.",
+        "We look at this quarter.",
+    ],
 )
 def test_an_opening_sentence_that_may_be_a_rule_is_not_taken_for_description(sentence):
     with pytest.raises(OutlineError, match="Line 2: "):
