@@ -10,9 +10,9 @@ from formulas.compiling.agenda_check import findings_of
 from formulas.compiling.model_session import MAX_FIXES, CompileFailed, Event, ModelSession, checked
 from formulas.compiling.outline import compile_outline, is_outline
 from formulas.compiling.plan_and_act import plan_and_act
+from formulas.compiling.prose.reading import Judged
 from formulas.compiling.react import MAX_EDITS, react
 from formulas.compiling.reflexion import MAX_ROUNDS, reflexion
-from formulas.compiling.prose.reading import Judged
 from formulas.language import Finding, InvalidSeed, load
 from holistic.llm import gateway
 

@@ -18,8 +18,11 @@ from formulas.compiling.prose.rules import (
 )
 from formulas.compiling.prose.sentences import Sentence, cue, in_digits, numbers, without_age
 
+Read = Sequence[tuple[Sentence, Sequence[Rule]]]
+
 _RULE_WORDS = ("plain", "ignoring", "only", "exception", "condition", "otherwise", "overriding")
 _RULE_WORDS += ("both", "either", "comparing", "adding", "subtracting", "costing", "weighing")
+_COUNTED = re.compile(r"(\w+ than |at least )?\d+ (or \w+ )?\w+s\b")
 _OR_ELSE = 'If it is none, its author can start it with "Description:".'
 
 
@@ -75,9 +78,7 @@ def _unaskable(rule: Rule, agenda: str) -> Iterator[str]:
             yield f'The agenda never says "{invented[0]}". Use its own words.'
         elif found := find("age", said) or find("spanning", said) or find("times", said):
             yield f'"{found.text}" in "{fact}" is not something that one document can tell.'
-        elif re.match(r"(\w+ than |at least )?\d+ (or \w+ )?\w+s\b", said) and not cue(
-            "measures", said
-        ):
+        elif _COUNTED.match(said) and not cue("measures", said):
             yield f'"{fact}" counts documents. Give only what each of them has.'
     for condition in rule.when:
         if condition.count == ANY and re.match(r"(no|without) ", condition.of, re.I):
@@ -106,7 +107,7 @@ def _mispaired(sentence: Sentence, rule: Rule) -> Iterator[str]:
 
 
 def _left_out(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
-    used = in_digits(" ".join(v for r in rules for part in r.parts for v in part.filled.values()))
+    used = in_digits(_filled(rules))
     kinds, facts = {rule.do for rule in rules}, " ".join(f for r in rules for f in r.facts)
     missing = Counter(numbers(sentence.words)) - Counter(numbers(used))
     unused = [n for n in missing if n != "1" or re.search(r"\b1 point", sentence.words)]
@@ -121,11 +122,11 @@ def _left_out(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
         r"\botherwise\b|\b(every|any)\w+ else", sentence.words
     ):
         unused.append("otherwise")
-    # In a rule that ignores or limits, "not" is part of the rule's own wording.
-    if kinds <= {"add", "subtract", "verdict", "multiply"} and not cue("negation", used):
-        is_turned = any(s not in sentence.ranges and "or more" not in s for s in _spans(rules))
-        rest = sentence.rest.replace("no matter", "")
-        unused += filter(None, [] if is_turned else [cue("negation", rest)])
+    # "Not" may be the rule's own wording, as in "don't count" and "not more than 3".
+    is_turned = any(s not in sentence.ranges and "or more" not in s for s in _spans(rules))
+    if not (is_turned or cue("negation", used) or kinds & {"cap at", "floor at", "otherwise"}):
+        own = r"no matter|(n't|\bnot|never|no longer) (\w+ )?(count|inclu|consid|use|scor|matter)"
+        unused += filter(None, [cue("negation", re.sub(own, "", sentence.rest))])
     for word in dict.fromkeys(unused):
         yield f'No rule uses its "{word}".'
 
@@ -159,5 +160,28 @@ def named(text: str) -> list[str]:
 
 def unused_words(sentence: Sentence, rules: Sequence[Rule], usual: set[str]) -> list[str]:
     """The named things that stand in no rule. `usual` has the stems of those that need not."""
-    used = set(stems(" ".join(v for r in rules for part in r.parts for v in part.filled.values())))
-    return list(dict.fromkeys(w for w in named(sentence.rest) if not content(w) <= used | usual))
+    used = {*stems(_filled(rules)), *usual}
+    return [w for w in dict.fromkeys(named(sentence.rest)) if rules and not content(w) <= used]
+
+
+def dropped_facts(read: Read, usual: set[str]) -> Iterator[tuple[Sentence, str]]:
+    """Unused words are surely no padding if they are the fact of some other rule."""
+    facts = {
+        f: content(" ".join(named(f))) - usual for _, own in read for r in own for f in r.facts
+    }
+    for sentence, rules in read:
+        left = content(" ".join(unused_words(sentence, rules, usual)))
+        for fact in [fact for fact, own in facts.items() if set() < own <= left][:1]:
+            yield sentence, f'It also speaks of "{fact}".'
+
+
+def doubts(sentence: Sentence, rules: Sequence[Rule], usual: set[str]) -> Iterator[str]:
+    text = sentence.text
+    if words := unused_words(sentence, rules, usual):
+        yield f"No rule uses these words of it: {', '.join(words)}."
+    if not rules and (sentence.may_judge or find("arithmetic", text) or cue("ruling", text)):
+        yield f'"{text}" may be a rule, but gave none.'
+
+
+def _filled(rules: Sequence[Rule]) -> str:
+    return " ".join(text for rule in rules for part in rule.parts for text in part.filled.values())

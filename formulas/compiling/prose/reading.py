@@ -13,13 +13,12 @@ from formulas.compiling.outline import is_outline
 from formulas.compiling.outline.description import MAX_GUIDANCE_CHARACTERS
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import OutlineError
-from formulas.compiling.outline.syntax import find
 from formulas.compiling.policy import Policy, terms_of, with_guidance, write_seed
 from formulas.compiling.policy.words import content
-from formulas.compiling.prose.faults import faults, named, unused_words
+from formulas.compiling.prose.faults import doubts, dropped_facts, faults, named
 from formulas.compiling.prose.joining import Joiner
 from formulas.compiling.prose.rules import Rule, rule_forms
-from formulas.compiling.prose.sentences import Sentence, cue, read_sentences, spelled_in
+from formulas.compiling.prose.sentences import Sentence, read_sentences, spelled_in
 from formulas.language import Finding, InvalidSeed, load
 from holistic.text.lenient import Lenient
 
@@ -96,14 +95,7 @@ def judge(reading: Reading) -> Judged:
     ]
     is_whole = is_outline(reading.agenda)
     found = [(s, f) for s, rules in read for f in faults(s, rules, reading.agenda, is_whole)]
-    unused = [
-        (s, unused_words(s, rules, reading.usual)) for s, rules in read if rules and not is_whole
-    ]
-    facts = {f: content(" ".join(named(f))) for _, rules in read for r in rules for f in r.facts}
-    for sentence, words in unused:
-        left = content(" ".join(words))
-        dropped = [fact for fact, own in facts.items() if set() < own - reading.usual <= left]
-        found += [(sentence, f'It also speaks of "{fact}".') for fact in dropped[:1]]
+    found += [] if is_whole else dropped_facts(read, reading.usual)
     if found or reading.unread:
         return _faulty(reading, found)
     title = re.match(r"\s*# +(.+)", reading.agenda)
@@ -119,13 +111,12 @@ def judge(reading: Reading) -> Judged:
         findings = findings_of(load(seed), reading.agenda)
     except InvalidSeed as refusal:
         findings = refusal.findings
-    for sentence, words in unused:
-        message = f"Line {sentence.line}: No rule uses these words of it: {', '.join(words)}."
-        findings += [Finding("warning", "words_not_in_seed", "agenda", message)] * bool(words)
-    for sentence in (s for s, rules in read if not (rules or is_whole)):
-        if sentence.may_judge or find("arithmetic", sentence.text) or cue("ruling", sentence.text):
-            message = f'Line {sentence.line}: "{sentence.text}" may be a rule, but gave none.'
-            findings.append(Finding("warning", "words_not_in_seed", "agenda", message))
+    findings += [
+        Finding("warning", "words_not_in_seed", "agenda", f"Line {sentence.line}: {doubt}")
+        for sentence, rules in read
+        for doubt in doubts(sentence, rules, reading.usual)
+        if not is_whole
+    ]
     wrong: dict[int, list[str]] = {}
     for error in (finding.message for finding in findings if finding.severity == "error"):
         line = re.search(r"\bline (\d+)", error)
@@ -158,7 +149,7 @@ def _described(reading: Reading, draft: Draft, policy: Policy) -> Policy:
     guidance = ""
     for sentence in reading.sentences:
         line, text = sentence.line, sentence.text
-        if rules := reading.rules.get(sentence.number):
+        if reading.rules.get(sentence.number):
             draft.assume(line, f'"{text}" is read as: {reading.said(sentence.number)}.')
             continue
         explains = bool(content(" ".join(named(text))) & facts - reading.usual)

@@ -93,12 +93,19 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
     points: Form = {"what": None, "points": bare, **spare}
     labels = list(sentence.labels) or None
     is_scoring = has("scoring", "adding", "subtracting", "costing")
+    # "Ignore the last week" and "Only old notes count" leave out the newer documents.
+    is_expiry = not has("ignoring") or has("only") if has("newer") else not has("only")
+    is_expiry &= not labels and not (is_scoring and bare)
     forms: list[tuple[str, object, Form]] = [
         ("ignore", has("ignoring"), {"what": None, **spare}),
         ("count only", has("only"), {"what": None, **spare}),
-        ("ignore older than", len(ages) > len(weights), {"age": ages, **spare}),
-        ("weigh older than", True, {"age": ages, "weight": weights, **spare}),
-        ("weigh newer than", True, {"age": ages, "weight": weights}),
+        ("ignore older than", is_expiry and len(ages) > len(weights), {"age": ages, **spare}),
+        (
+            "weigh older than",
+            has("older") or not has("newer"),
+            {"age": ages, "weight": weights, **spare},
+        ),
+        ("weigh newer than", has("newer"), {"age": ages, "weight": weights}),
         ("multiply", not ages, {"what": None, "weight": weights}),
         ("add", has("adding") or (is_scoring and not has("subtracting")), points),
         ("subtract", has("subtracting", "costing"), points),
@@ -119,7 +126,8 @@ def condition_forms(sentence: Sentence, *, is_scored: bool) -> list[Form]:
     # A condition with no number of its own needs a place in the sentence.
     counts += [ANY] * (len(sentence.ranges + numbers(sentence.rest)) < sentence.room or not counts)
     counts += [NONE] * bool(cue("negation", sentence.rest))
-    window: Form = {"in_last": [*sentence.ages, ""]} if sentence.ages else {}
+    is_recent = sentence.ages and not cue("older", sentence.words)
+    window: Form = {"in_last": [*sentence.ages, ""]} if is_recent else {}
     count: Form = {"count": list(dict.fromkeys(counts)), "of": None, **window}
     return [{"score": list(dict.fromkeys(spans))}, count] if is_scored and spans else [count]
 

@@ -109,6 +109,12 @@ LATE_TWICE, THEFT = count("2 or more", "late"), count("1 or more", "theft")
         ("Add 2 for theft and 3 for fraud.", [add("theft", "2")], 'its "3"'),
         ("Add 2 for theft unless it is small.", [add("theft", "2")], 'its "unless"'),
         ("Add 2 if they do not pay.", [add("pay", "2")], 'its "not"'),
+        ("Skip notes that are not signed.", [ignore("signed")], 'its "not"'),
+        (
+            "Skip the last 7 days.",
+            [{"do": "ignore older than", "age": "7 days"}],
+            "only these rules",
+        ),
         ("Ignore minor notes from staff.", [ignore("minor"), ignore("staff")], "fewer rules"),
         ("Ignore rudeness from staff.", [ignore("from staff")], 'also speaks of "rudeness"'),
         ("Late twice in 30 days is Amber.", [verdict("Amber", LATE_TWICE)], 'its "30"'),
