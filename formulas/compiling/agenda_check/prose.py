@@ -71,7 +71,8 @@ def _check_numbers(formula: Formula, text: str) -> Iterator[Finding]:
     for verdict in formula.verdicts:
         if isinstance(verdict, str) and re.search(r"\d", verdict) and not verdict.isdecimal():
             text = text.replace(fold(verdict), " ")  # The 3 of "3 stars" is no threshold.
-    text = with_digits(text.replace("fortnight", "2 weeks"))
+    text = re.sub(r"\b(?:a|last|past) (?=week|month)", "1 ", text.replace("fortnight", "2 weeks"))
+    text = with_digits(text)
     seeded = {abs(Fraction(value)) for value in formula.numbers}
     implied = {Fraction(value) for word, value in _IMPLIED.items() if word in text}
     spellings: dict[Fraction, set[Fraction]] = {}

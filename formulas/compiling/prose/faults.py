@@ -21,8 +21,18 @@ from formulas.compiling.prose.sentences import Sentence, cue, in_digits, numbers
 Read = Sequence[tuple[Sentence, Sequence[Rule]]]
 
 _RULE_WORDS = ("plain", "ignoring", "only", "exception", "condition", "otherwise", "overriding")
-_RULE_WORDS += ("both", "either", "comparing", "adding", "subtracting", "costing", "weighing")
+_RULE_WORDS += (
+    "both",
+    "together",
+    "either",
+    "comparing",
+    "adding",
+    "subtracting",
+    "costing",
+    "weighing",
+)
 _COUNTED = re.compile(r"(\w+ than |at least )?\d+ (or \w+ )?\w+s\b")
+_JOINING = 'For "and", a rule needs "all". For "or", it needs "any", or there are two rules.'
 _OR_ELSE = 'If it is none, its author can start it with "Description:".'
 
 
@@ -118,10 +128,8 @@ def _left_out(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
         yield f'No rule can say "{word}". Reword it, or write the seed in the seed language.'
     if not any(rule.unless or rule.except_when for rule in rules) and NONE not in used:
         unused += filter(None, [cue("exception", sentence.words)])
-    if "otherwise" not in kinds and re.search(
-        r"\botherwise\b|\b(every|any)\w+ else", sentence.words
-    ):
-        unused.append("otherwise")
+    if "otherwise" not in kinds:
+        unused += filter(None, [cue("defaulting", sentence.words)])
     # "Not" may be the rule's own wording, as in "don't count" and "not more than 3".
     is_turned = any(s not in sentence.ranges and "or more" not in s for s in _spans(rules))
     if not (is_turned or cue("negation", used) or kinds & {"cap at", "floor at", "otherwise"}):
@@ -148,8 +156,13 @@ def _misjoined(sentence: Sentence, rules: Sequence[Rule]) -> Iterator[str]:
             len(set(counted)) < len(counted) and len(own) == 1 and "any" in used
         ):
             yield "One of the conditions only repeats a part of another. Leave it out."
-        if not used <= set(joints(sentence)):
-            yield f"It needs {joints(sentence)[0]} of its conditions, in one rule."
+        ways, facts = joints(sentence), " ".join(c.of for c in tests).lower().split()
+        said = {way for way, word in ways.items() if word not in facts}
+        # In a sentence with one verdict, an "and" or "or" outside the facts joins conditions.
+        is_missed = len(tests) > 1 and len(own) == len(rules) and not said <= used
+        if ways and (is_missed or not used <= ways.keys()):
+            words = " and ".join(f'"{word}"' for word in ways.values())
+            yield f"It joins its conditions by {words}. {_JOINING}"
 
 
 def named(text: str) -> list[str]:

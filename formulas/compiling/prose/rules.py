@@ -1,9 +1,10 @@
 """The plain rules that a model writes, and the forms that limit it to what a sentence has."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, WithJsonSchema, create_model
+from pydantic import AliasChoices, ConfigDict, Field, WithJsonSchema, create_model
 
 from formulas.compiling.prose.sentences import Sentence, cue, numbers
 from holistic.text.lenient import Lenient
@@ -36,7 +37,7 @@ class Condition(Slots):
 
 class Rule(Slots):
     do: str
-    what: str = ""
+    what: str = Field("", validation_alias=AliasChoices("what", "for"))
     points: str = ""
     age: str = ""
     weight: str = ""
@@ -90,12 +91,13 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
 
     spare: Form = {"unless": None} if has("exception") else {}
     bare, every = (list(dict.fromkeys(numbers(text))) for text in (sentence.rest, sentence.words))
-    points: Form = {"what": None, "points": bare, **spare}
+    points: Form = {"points": bare, "what": None, **spare}
     labels = list(sentence.labels) or None
     is_scoring = has("scoring", "adding", "subtracting", "costing")
     # "Ignore the last week" and "Only old notes count" leave out the newer documents.
     is_expiry = not has("ignoring") or has("only") if has("newer") else not has("only")
     is_expiry &= not labels and not (is_scoring and bare)
+    is_default = has("defaulting") and not every and not re.search(r"\b(if|when)\b", words)
     forms: list[tuple[str, object, Form]] = [
         ("ignore", has("ignoring"), {"what": None, **spare}),
         ("count only", has("only"), {"what": None, **spare}),
@@ -110,7 +112,7 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
         ("add", has("adding") or (is_scoring and not has("subtracting")), points),
         ("subtract", has("subtracting", "costing"), points),
         *((f"{end} at", has(end), {"points": every}) for end in ("start", "cap", "floor")),
-        ("verdict", labels or sentence.may_judge, {"verdict": labels}),
+        ("verdict", (labels or sentence.may_judge) and not is_default, {"verdict": labels}),
         ("otherwise", has("otherwise"), {"verdict": labels}),
     ]
     cued = {do: form for do, is_cued, form in forms if is_cued and [] not in form.values()}
@@ -132,10 +134,13 @@ def condition_forms(sentence: Sentence, *, is_scored: bool) -> list[Form]:
     return [{"score": list(dict.fromkeys(spans))}, count] if is_scored and spans else [count]
 
 
-def joints(sentence: Sentence) -> list[str]:
-    """How the sentence can be joining conditions."""
-    found = [j for j, name in (("any", "either"), ("all", "both")) if cue(name, sentence.rest)]
-    return found or ["any", "all"]
+def joints(sentence: Sentence) -> dict[str, str]:
+    """How the sentence can be joining conditions, each with the word that says so."""
+    later = re.split(r"§|\d", sentence.rest, maxsplit=1)[-1]
+    both = cue("both", sentence.rest) or cue("together", later)
+    return {
+        way: word for way, word in (("any", cue("either", sentence.rest)), ("all", both)) if word
+    }
 
 
 def reply_type(
@@ -153,7 +158,10 @@ def _schema(sentence: Sentence, is_scored: bool) -> dict[str, Any]:
     # Without an end in its grammar, a small model can repeat itself for ever.
     most = sentence.room
     conditions = [_object(form) for form in condition_forms(sentence, is_scored=is_scored)]
-    more = {"when": _list(conditions, 1, most), "needs": _slot(joints(sentence))}
+    more = {
+        "when": _list(conditions, 1, most),
+        "needs": _slot(list(joints(sentence)) or ["any", "all"]),
+    }
     if cue("exception", sentence.words):
         more["except_when"] = _list(conditions, 0, most)
     rules = [
@@ -168,7 +176,9 @@ def _slot(choices: list[str] | None) -> dict[str, Any]:
 
 
 def _object(form: Form, more: Mapping[str, Any] = {}) -> dict[str, Any]:
-    return {"type": "object", "properties": {**{k: _slot(v) for k, v in form.items()}, **more}}
+    # Asked for `what` beside `points`, a small model answers "2 points".
+    slots = {"for" if k == "what" and "points" in form else k: _slot(v) for k, v in form.items()}
+    return {"type": "object", "properties": {**slots, **more}}
 
 
 def _list(kinds: list[dict[str, Any]], least: int, most: int) -> dict[str, Any]:

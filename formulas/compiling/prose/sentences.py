@@ -68,7 +68,7 @@ class Sentence:
         """In lower case, with numbers as digits, and without the verdicts' names."""
         text = self.text
         for label in self.labels:
-            text = re.sub(_whole(label), "§", text)
+            text = re.sub(_whole(label), "¤", text)
         return in_digits(text).rstrip(".")
 
     @cached_property

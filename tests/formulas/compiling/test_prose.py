@@ -119,7 +119,17 @@ LATE_TWICE, THEFT = count("2 or more", "late"), count("1 or more", "theft")
         ("Ignore rudeness from staff.", [ignore("from staff")], 'also speaks of "rudeness"'),
         ("Late twice in 30 days is Amber.", [verdict("Amber", LATE_TWICE)], 'its "30"'),
         ("Late twice in a row is Amber.", [verdict("Amber", LATE_TWICE)], 'say "in a row"'),
-        ("Late twice and a theft is Amber.", [verdict("Amber", LATE_TWICE, THEFT)], "needs all"),
+        ("Late twice and a theft is Amber.", [verdict("Amber", LATE_TWICE, THEFT)], 'by "and"'),
+        (
+            "Those with 2 late notes or a theft are Amber.",
+            [verdict("Amber", LATE_TWICE, THEFT, needs="all")],
+            'by "or"',
+        ),
+        (
+            "Over 9, or late twice with a theft, is Amber.",
+            [verdict("Amber", {"score": "over 9"}, LATE_TWICE, THEFT)],
+            'by "or" and "with"',
+        ),
         (
             "Late twice, in any way, is Amber.",
             [verdict("Amber", LATE_TWICE, count("1 or more", "late"))],
