@@ -139,10 +139,8 @@ def _check_ages(runner: ProbeRunner, row: Row, match: Match, claim: Claim) -> li
             # What a spared row is worth can be read in more than one way.
             runner.scores_right([spared], replace(proviso, is_soft=True))
         elif test and "age" not in runner.findings:
-            enough, new = (
-                min(ceil(test.span.low or 0), MAX_ROWS),
-                meeting(runner.pairing, test.match),
-            )
+            enough = min(ceil(test.span.low or 0), MAX_ROWS)
+            new = meeting(runner.pairing, test.match)
             proviso = replace(proviso, is_soft=bool(runner.pairing.free_fields))
             for count in (enough, enough - 1):
                 runner.scores_right([old, *[new] * count], proviso)

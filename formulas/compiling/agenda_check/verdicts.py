@@ -92,6 +92,8 @@ class VerdictProbes:
     def _counts(self, test: CountTest) -> Iterator[Probe]:
         base, enough, claim = meeting(self._pairing, test.match), _enough(test), self._claim(test)
         edges = {n for end in test.span.ends for n in range(floor(end) - 1, ceil(end) + 2)}
+        if test not in self._in_full and test.span.high is None and not test.is_vague:
+            edges = {enough - 1}
         for n in sorted(n for n in edges | {enough} if 0 < n <= MAX_ROWS):
             yield [base] * n, replace(claim, is_soft=test.is_vague and n < _PLENTY)
         if test not in self._in_full:
