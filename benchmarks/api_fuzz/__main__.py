@@ -96,7 +96,8 @@ class Fuzzer:
             print(f"{operation.label} refused every request: {statuses}", flush=True)
 
     def send(self, case: Case[Any], *, odd_path: bool) -> int:
-        if not odd_path:
+        # A generated id could be that of the key with which we call.
+        if not odd_path or case.path.startswith("/api/keys/"):
             case.path_parameters = self.real.path_parameters(case.path)
         case.query = self.real.mixed_in(case.path, case.query or {}, self.chance)
         if isinstance(case.body, dict):

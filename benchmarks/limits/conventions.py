@@ -105,6 +105,7 @@ TRIALS = [
         lambda n: post("/api/webhooks", url=f"https://app.invalid/{n}", is_active=False),
         fills=True,
     ),
+    Trial("A token's life", 2_592_000, lambda n: post(f"{ADA}/tokens", expires_in=n)),
     Trial("A chat message", 20_000, lambda n: post(f"{ADA}/chat", message="x" * n)),
     Trial("A file in chat", 25, picture, over=100),
     Trial("Messages in an import", 5_000, messages),

@@ -8,6 +8,7 @@ import json
 import os
 import pkgutil
 import re
+import socket
 import subprocess
 import sys
 from itertools import pairwise
@@ -26,10 +27,19 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Its recipes call functions that the reader is to write, so only their imports can be tried.
 RECIPES = ROOT / "docs" / "extending.md"
 PACKAGES = "(?:holistic|routines|formulas|memory|evaluation|benchmarks|tests|docs)"
+PRINTS = {
+    "guide-developers.md": ["event: delta", "event: done", "Verified: task.checked_in for mia"]
+}
 PRELUDE = f"""set -euo pipefail
 holistic() {{ "{sys.executable}" -m holistic "$@"; }}
+python() {{ "{sys.executable}" "$@"; }}
 curl() {{ command curl --silent --show-error --fail-with-body "$@"; }}
 """
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        return listening.getsockname()[1]
 
 
 def blocks(page, language):
@@ -74,7 +84,9 @@ def python_names(page):
 def site():
     with (
         ScriptedModel(any_reply) as model,
-        installation(**model.env, HOLISTIC_EMBEDDINGS="off") as env,
+        installation(
+            **model.env, HOLISTIC_EMBEDDINGS="off", HOLISTIC_ALLOW_PRIVATE_URLS="1"
+        ) as env,
         serving(env) as server,
     ):
         key = server.http.headers["Authorization"].removeprefix("Bearer ")
@@ -87,11 +99,14 @@ def test_shell_examples(site, tmp_path):
     for page in PAGES:
         script = PRELUDE + "".join(blocks(page, "sh")).replace("http://127.0.0.1:8004", url)
         assert "8004" not in script.replace(url, ""), page.name
+        script = re.sub(r"\b8005\b", str(free_port()), script)
         ran = subprocess.run(
             ["bash", "-c", script], env=env, cwd=tmp_path, input="", capture_output=True, text=True
         )
         assert ran.returncode == 0, f"{page.name}\n{ran.stdout}\n{ran.stderr}"
         assert not re.search('"status": ?"failed"', ran.stdout), f"{page.name}\n{ran.stdout}"
+        for line in PRINTS.get(page.name, []):
+            assert line in ran.stdout, f"{page.name}\n{ran.stdout}\n{ran.stderr}"
 
 
 @pytest.mark.parametrize("page", list(filter(programs, PAGES)), ids=lambda page: page.name)

@@ -1,38 +1,21 @@
-import re
-from uuid import uuid4
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.urls import get_resolver
 
 from holistic.accounts.models import Member
 from holistic.alerts.models import Alert
-from holistic.api.base import ApiView
+from tests.support.routes import address, routes
 
 pytestmark = pytest.mark.django_db
 
 U = "/api/user/ada"
 SLOT = {"time": "09:00", "energy_level": 80}
-SAMPLES = {"uuid": str(uuid4()), "int": "1", "str": "ada", "slug": "a"}
-
-
-def routes():
-    """Each method of each route, at an address that resolves."""
-    for included in get_resolver().url_patterns:
-        for route in included.url_patterns if str(included.pattern) == "api/" else []:
-            view = getattr(route.callback, "cls", object)
-            if issubclass(view, ApiView) and "(?P" not in str(route.pattern):
-                path = re.sub(r"<(\w+):\w+>", lambda part: SAMPLES[part[1]], str(route.pattern))
-                for method in ("get", "post", "put", "patch", "delete"):
-                    if hasattr(view, method):
-                        yield method, f"/api/{path}", view
 
 
 def test_every_route_refuses_an_unknown_parameter(api, ada):
     assert len(list(routes())) > 100
     for method, path, _ in routes():
         body = {"messages": []} if path.endswith("/messages") and method == "post" else None
-        answer = getattr(api, method)(f"{path}?surplus=1", body)
+        answer = getattr(api, method)(f"{address(path)}?surplus=1", body)
         assert answer.status_code == 400, (method, path)
         assert "surplus" in answer.json()["errors"], (method, path)
 
