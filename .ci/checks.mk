@@ -3,7 +3,7 @@
 BENCHMARKS := .venv/bin/python -m benchmarks --data ../shared/data
 ON_DATA := recall_quality run_recall mutants older_plans sleep_files agendas seed_cases timelines
 
-usual: postgresql lint installs $(ON_DATA)
+usual: postgresql lint installs client $(ON_DATA)
 
 # These drive real servers for minutes, and would take the usual run past a quarter of an hour.
 all: usual faults limits api_fuzz backups
@@ -29,6 +29,9 @@ lint:
 
 installs:
 	.ci/installs.sh
+
+client:
+	PYTHONPATH=. .venv/bin/python .ci/client/check.py
 
 faults:
 	$(BENCHMARKS) faults -- --jobs 100

@@ -47,15 +47,11 @@ _LOCATION = OpenApiParameter(
 JOB_SCHEMAS: dict[str, type[JobSchema]] = {}
 
 
-def job_with(
-    name: str, result: Any, *, kind: JobKind[Any] | None = None, **extra: Any
-) -> type[JobSchema]:
+def job_with(name: str, result: Any, *, kind: JobKind[Any], **extra: Any) -> type[JobSchema]:
     """The schema of one kind of job: its result, and the types of its extra fields."""
-    fields = {"kind": Annotated[str, one_of([kind.name])]} if kind else {}
-    schema = create_model(name, __base__=JobSchema, result=result | None, **fields, **extra)
-    if kind:
-        JOB_SCHEMAS[kind.name] = schema
-    return schema
+    fields = {"kind": Annotated[str, one_of([kind.name])], "result": result | None, **extra}
+    JOB_SCHEMAS[kind.name] = create_model(name, __base__=JobSchema, **fields)
+    return JOB_SCHEMAS[kind.name]
 
 
 @cache
