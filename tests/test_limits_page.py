@@ -21,4 +21,4 @@ def test_the_page_and_the_benchmark_agree():
 
 
 def test_no_trial_is_dropped_unnoticed():
-    assert len({trial.name for trial in TRIALS}) == len(TRIALS) == 104
+    assert len({trial.name for trial in TRIALS}) == len(TRIALS) == 105
