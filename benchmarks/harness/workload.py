@@ -25,8 +25,14 @@ def any_reply(seen: Seen) -> Say | dict[str, Any]:
     if "facts" in fields:
         return {"facts": []}
     if "evidence" in fields:
-        return {"relevant": True, "COACHING": "Positive", "evidence": [1]}
+        values = {name: _first_value(shape) for name, shape in fields.items()}
+        return values | {"relevant": True, "COACHING": "Positive", "evidence": [1]}
     return plan_reply(seen)
+
+
+def _first_value(shape: dict[str, Any]) -> Any:
+    shape = shape.get("anyOf", [shape])[0]
+    return shape.get("enum", [False if "boolean" in shape.get("type", "") else None])[0]
 
 
 def plan_reply(seen: Seen, **slots: Any) -> dict[str, Any]:
