@@ -90,7 +90,7 @@ TRIALS = [
     Trial(
         "Query or form fields",
         1_000,
-        lambda n: ("GET", f"{ADA}/facts?{each(n, 'limit=1', '&')}", {}),
+        lambda n: ("GET", f"{ADA}/messages?{each(n, 'role=', '&')}", {}),
     ),
     Trial("A request's headers", 256, headers, under=255, over=768),
     Trial("A member's id", 200, lambda n: patch(f"/api/user/{'x' * n}")),
