@@ -72,7 +72,8 @@ class EnrolForm(PanelForm):
     start = date_field("First day", required=True)
 
     def __init__(self, request: HttpRequest) -> None:
-        super().__init__(request.POST or None, {"start": timezone.localdate()})
+        super().__init__(request.POST or None)
+        self.fields["start"].initial = timezone.localdate()
         tags = reachable(request, MemberTag.objects.filter(member__is_active=True))
         counts = tags.values_list("name").annotate(Count("pk")).order_by("name")
         choices = [("", "Choose a tag"), *((name, f"{name} ({n})") for name, n in counts)]

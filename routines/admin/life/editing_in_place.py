@@ -25,6 +25,9 @@ class PanelForm(Merging, forms.Form):
 
     def __init__(self, data: Any = None, initial: dict[str, Any] | None = None) -> None:
         super().__init__(data, initial=initial, auto_id=False)
+        if initial is None:
+            # A form that adds has nothing stored, so a default such as today is no stale value.
+            self.bound_field_class = forms.BoundField
 
     def changes(self) -> dict[str, Any]:
         """The fields that the user changed. Raises `Invalid` for a faulty form."""

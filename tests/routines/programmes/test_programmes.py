@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -238,3 +239,19 @@ def test_a_coach_neither_sees_nor_changes_another_coachs_member(api, ada, bob, c
     shown = client.get(f"{page}/change/").text
     assert ("Ada" in shown, "Bob" in shown, "make a copy" in shown) == (True, False, True)
     assert (ada.staff_views.count(), bob.staff_views.count()) == (1, 0)
+
+
+def test_the_member_pages_forms_work_with_the_day_that_they_offer(api, ada, client):
+    write(api, user_ids=())
+    client.force_login(staff("Coach"))
+    page = f"/admin/accounts/member/{ada.pk}/"
+    html = client.get(page).text
+    for kind, typed in [
+        ("enrolment", {"programme": Programme.objects.get().pk, "start": START}),
+        ("measurement", {"kind": "Mood", "value": 4, "at": START}),
+    ]:
+        form = html.partition(f'id="new-{kind}"')[2].partition("</form>")[0]
+        seen = dict(re.findall(r'name="(seen-\w+)" value="(\w+)"', form))
+        assert f'value="{START}"' in form
+        assert client.post(f"{page}{kind}s/", seen | typed).status_code == 200
+    assert (len(held(ada)), ada.measurements.get().day) == (2, START)
