@@ -95,7 +95,7 @@ class LineChart:
     def levels(self) -> list[float]:
         numbers = [*(value for _, value in self.values), *self.covers]
         low, high = min(numbers), max(numbers)
-        least = floor(log10(max(high - low, abs(high) / 50, 0.01) / GRID_LINES))
+        least = floor(log10(max(high - low or GRID_LINES, abs(high) / 50, 0.01) / GRID_LINES))
         steps = (digit * 10.0**power for power in count(least) for digit in (1, 2, 5))
         step = next(s for s in steps if (floor(low / s) + GRID_LINES) * s >= high)
         return [(floor(low / step) + line) * step for line in range(GRID_LINES + 1)]

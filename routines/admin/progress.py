@@ -28,7 +28,8 @@ WEEK = timedelta(weeks=1)
 def _progress(request: HttpRequest, member_id: int) -> HttpResponse:
     member, now = get_object_or_404(Member, pk=member_id), timezone.now()
     asked, today = request.GET.get("weeks"), current_day(member, now)
-    span = asked if asked in SPANS else SPANS[1]
+    is_new = not member.plans.filter(date__lt=monday_of(today) - 3 * WEEK).exists()
+    span = asked if asked in SPANS else "4" if is_new else "13"
     progress = progress_of(member, now, monday_of(today) - (int(span) - 1) * WEEK, today)
     edges, weeks = (progress.start, progress.end), progress.weeks
     done = {w.date: [w.completed, w.partial, w.skipped, w.unanswered] for w in weeks}

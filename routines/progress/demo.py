@@ -6,7 +6,7 @@ from random import Random
 from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
 from holistic.accounts.models import Member
-from holistic.inbox.messages import send_message
+from holistic.inbox.messages import mark_read, send_message
 from holistic.inbox.models import Sender
 from routines.common.choices import CheckInStatus
 from routines.planning.day.plan_day import WHOLE_DAY
@@ -59,6 +59,7 @@ def load(now: datetime, actor: Actor) -> None:
     ]:
         sent_at = now - timedelta(hours=hours)
         send_message(actor=actor, member=eli, text=text, sender=sender, now=sent_at)
+    mark_read(member=eli, reader=Sender.MEMBER, now=now)
     find_drop_offs(now)
 
 

@@ -105,7 +105,7 @@ def _finding(member: Member, now: datetime) -> Finding | None:
         return None
     allowed = max(SHORTEST_SILENCE, (gap or DAY) * 1.5)
     if begun and (last is None or last < begun.at):
-        allowed = begun.patience
+        allowed = max(allowed, begun.patience)
         summary = (
             f"They have not checked in since their programme began, on {_day(member, begun.at)}."
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from holistic.alerts.models import Alert, Kind
 from routines.models import Enrolment, Measurement, PlanItem
@@ -28,7 +28,12 @@ class Row(Tally):
 
 def with_drop_offs(enrolments: QuerySet[Enrolment]) -> QuerySet[Enrolment]:
     """Resolving the alert does not bring a member back. Only checking in empties its evidence."""
-    alerts = Alert.objects.filter(member=OuterRef("member"), kind=Kind.DROP_OFF)
+    alerts = Alert.objects.filter(
+        Q(resolved_at=None) | Q(opened_at__gte=OuterRef("created_at")),
+        member=OuterRef("member"),
+        kind=Kind.DROP_OFF,
+        opened_at__date__lte=OuterRef("end"),
+    )
     return enrolments.annotate(has_dropped_off=Exists(alerts.exclude(evidence=[])))
 
 

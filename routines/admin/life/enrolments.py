@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.http import HttpRequest
+from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
@@ -15,7 +15,8 @@ from holistic.alerts.models import Alert
 from holistic.alerts.sources import Details, alert_source
 from holistic.errors import Conflict
 from holistic.staff.paging import paged
-from holistic.staff.panels import MEMBER
+from holistic.staff.panels import MEMBER, MEMBER_URLS
+from holistic.staff.views import staff_path
 from routines.admin.life.editing_in_place import SHOWN, PanelForm, date_field, posts_to
 from routines.models import Enrolment, Programme
 from routines.profiles.current_day import current_day
@@ -49,7 +50,7 @@ def stage_of(enrolment: Enrolment, today: date) -> str:
 
 
 def held_in_words(enrolment: Enrolment) -> list[str]:
-    lines = (f"“{each['title']}” {EXPLANATIONS[each['reason']]}." for each in enrolment.held_back)
+    lines = (f"{each['title']} {EXPLANATIONS[each['reason']]}." for each in enrolment.held_back)
     return list(dict.fromkeys(lines))
 
 
@@ -79,14 +80,26 @@ def held_details(request: HttpRequest, alerts: list[Alert]) -> dict[str, Details
     }
 
 
-@posts_to("enrolments/", "enrolment_new", "add_enrolment")
-def add(request: HttpRequest, member: Member) -> str:
+def add(request: HttpRequest, member_id: int) -> JsonResponse:
+    """Not through `posts_to`, because the programme must be locked before the member."""
+    member = get_object_or_404(Member, pk=member_id)
     given, actor = EnrolForm(request.POST).merged(), Actor.staff(request)
     done = enrolling.enrol(actor=actor, user_ids=[member.user_id], now=timezone.now(), **given)
     assert isinstance(done, enrolling.Enrolled)
     if done.already_enrolled:
         raise Conflict("They are in this programme already, or were on some of those days.")
-    return f"Enrolled in “{given['programme']}”.{' Part of it is held back.' * done.held_back}"
+    held = " Part of it is held back." if done.held_back else ""
+    return JsonResponse({"message": f"Enrolled in “{given['programme']}”.{held}"})
+
+
+MEMBER_URLS.append(
+    staff_path(
+        "<int:member_id>/enrolments/",
+        add,
+        name="routines_life_enrolment_new",
+        post=["routines.add_enrolment"],
+    )
+)
 
 
 @posts_to("enrolments/<uuid:pk>/", "enrolment_save", "change_enrolment")

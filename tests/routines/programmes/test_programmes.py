@@ -126,7 +126,11 @@ def test_a_limit_holds_a_step_back_for_as_long_as_it_lasts(api, ada, on_day):
     write(api, [RUN, READ])
     Api(member=ada).patch(f"/api/commitments/{ada.commitments.get(title='Run').pk}", {"minutes": 9})
     on_day(5)
+    plan = ensure_plan(member=ada, day=START + timedelta(5), now=timezone.now())
     fact = constrain(api, "bad knee")
+    run_jobs()
+    assert [task.task_title for task in plan.tasks.filter(origin="commitment")] == ["Read"]
+    assert ada.alerts.open().count() == 1
     assert held(ada) == [("Read", 15, 1, 42), ("Run", 9, 1, 4)]
     assert (reasons(), is_alerted(ada)) == ([("Run", "breaks_limits")], True)
 
