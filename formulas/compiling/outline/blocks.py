@@ -14,6 +14,7 @@ MAX_BLOCK_CHARACTERS = 4_000
 MAX_DEPTH = 8
 
 _UNFINISHED = re.compile(r"(,|\b(is|are|as|be|an?|the|and|or|of|if|considered))$")
+_OTHERWISE = re.compile(r"[,;] (?=otherwise,? \**[A-Z])")
 _EXPLAINS = re.compile(r"meaning|description|definition|examples?", re.I)
 
 
@@ -108,7 +109,7 @@ def _blocks(text: str) -> Iterator[Block]:
             yield Block("sentence", whole, number)
         else:
             at = 0
-            for sentence in sentences(whole):
+            for sentence in (part for each in sentences(whole) for part in _OTHERWISE.split(each)):
                 passed = sum(len(" ".join(lines[:n])) < at for n in range(1, len(lines)))
                 yield Block("sentence", sentence, number + passed)
                 at += len(sentence) + 1

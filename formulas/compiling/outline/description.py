@@ -92,7 +92,8 @@ def _why_a_rule(
     if "carry less weight" in text:
         draft.assume(block.line, '"Less weight" gives no number, so it changes no points.')
     labels = (v.label for v in layout.verdicts if re.search(rf"\b{re.escape(v.label)}\b", text))
-    is_lead = block in layout.definitions or len(text.split()) < (2 if text[-1:] == "." else 4)
-    is_plain = is_defining or is_lead or find("framing", text)
+    is_caption = block.kind != "item" and len(text.split()) < (2 if text[-1:] == "." else 4)
+    is_plain = is_defining or is_caption or block in layout.definitions or not content(text)
+    is_plain = is_plain or bool(find("framing", text))
     unsure = "" if is_plain else "it may be a rule"
     return next((f"it names the verdict {label}" for label in labels), unsure)

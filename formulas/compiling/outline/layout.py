@@ -151,7 +151,9 @@ def _is_bare_item(block: Block) -> bool:
     """ "Pain: 2 points" needs no bullet."""
     found = parse("points", block.text)
     is_short = found and found.part("separator") and not found.part("meaning")
-    return bool(found and is_short and "point" in found["worth"].words and not block.column)
+    return bool(
+        found and is_short and re.search(r"point|^[+-]", found["worth"].words) and not block.column
+    )
 
 
 def _as_band(block: Block) -> Part | None:

@@ -76,6 +76,7 @@ def _name(draft: Draft, points: PointList, block: Block, item: Part) -> None:
             points.named[block] = match
             return
     refuse_word("setting", name, line, "setting")
+    refuse_word("remainder", "" if points.is_scale else name, line, "no_value")
     refuse_word("repeating", name, line, "per_document")
     refuse_unaskable(name, line, is_told=True)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError, refusal
@@ -18,6 +18,15 @@ def settled(
     whole = all(number.denominator == 1 for number in numbers)
     verdicts = list(policy.verdicts) if whole else _close_gaps(draft, list(policy.verdicts))
     _refuse_contradictions(verdicts)
+    falls, rises = (any(a.points * sign > 0 for a in policy.awards) for sign in (-1, 1))
+    scores = NumberRange(None if falls else policy.start, None if rises else policy.start)
+    for verdict in verdicts:
+        tests = _score_tests(verdict)
+        if len(tests) == len(verdict.ways) and all((t.span & scores).is_empty for t in tests):
+            raise refusal(verdict.line, "out_of_reach", tests[0].text)
+    order = [label for label, _ in groupby(verdict.label for verdict in verdicts)]
+    if len(order) > 1 and len({measure_of(test) for test in policy.tests()}) > 1:
+        draft.assume(verdicts[0].line, f"If several apply, the first wins: {', '.join(order)}.")
     ruled = {label.casefold() for label in policy.labels}
     spare = [(label, line) for label, line in declared.items() if label.casefold() not in ruled]
     for label, line in spare:
@@ -26,8 +35,6 @@ def settled(
         draft.assume(line, f"{label} has no rule, so it is given when none applies.")
         default = PolicyVerdict(label, (), line)
     if default is None:
-        falls, rises = (any(a.points * sign > 0 for a in policy.awards) for sign in (-1, 1))
-        scores = NumberRange(None if falls else policy.start, None if rises else policy.start)
         default = _choose_default(verdicts, scores & policy.limits, whole)
         verdicts.pop()
     if not verdicts:

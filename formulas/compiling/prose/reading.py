@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -157,11 +156,6 @@ def _described(reading: Reading, draft: Draft, policy: Policy) -> Policy:
         explains &= len(guidance) + len(text) < MAX_GUIDANCE_CHARACTERS
         guidance += f" {text}" * explains
         draft.describe(line, text, is_passed_on=explains)
-    if len(policy.labels) > 2:
-        order = ", ".join(
-            label for label, _ in groupby(v.label for v in (*policy.verdicts, policy.default))
-        )
-        draft.assume(policy.verdicts[0].line, f"The first to apply is given, in the order {order}.")
     # A count of all documents would be wrong if a filter hid some.
     is_filtered = all(terms_of(test.match) for test in policy.counts())
     keywords = tuple(dict.fromkeys(filter(None, map(str.strip, reading.plan.keywords))))

@@ -155,20 +155,20 @@ def reply_type(
 
 
 def _schema(sentence: Sentence, is_scored: bool) -> dict[str, Any]:
-    # Without an end in its grammar, a small model can repeat itself for ever.
-    most = sentence.room
+    """Left to itself, a small model stops at the first of three rules, or repeats one for ever."""
+    forms, most = rule_forms(sentence), sentence.room
+    each = min(max(sentence.amounts, 1), most)
+    is_one_way = len(joints(sentence)) == len(sentence.labels) == 1
     conditions = [_object(form) for form in condition_forms(sentence, is_scored=is_scored)]
-    more = {
-        "when": _list(conditions, 1, most),
-        "needs": _slot(list(joints(sentence)) or ["any", "all"]),
-    }
+    more = {"when": _list(conditions, each if is_one_way else 1, most)}
+    more["needs"] = _slot(list(joints(sentence)) or ["any", "all"])
     if cue("exception", sentence.words):
-        more["except_when"] = _list(conditions, 0, most)
-    rules = [
-        _object({"do": [do], **form}, more if do == "verdict" else {})
-        for do, form in rule_forms(sentence).items()
-    ]
-    return _list(rules, int(bool(sentence.rule_word) and not cue("beyond", sentence.words)), most)
+        more |= {"when": _list(conditions, 1, most), "except_when": _list(conditions, 0, most)}
+    rules = [_object({"do": [do], **f}, more if do == "verdict" else {}) for do, f in forms.items()]
+    least = each if forms.keys() <= {"add", "subtract", "ignore"} else 1
+    return _list(
+        rules, least * bool(sentence.rule_word and not cue("beyond", sentence.words)), most
+    )
 
 
 def _slot(choices: list[str] | None) -> dict[str, Any]:

@@ -96,6 +96,16 @@ class Sentence:
         return text
 
     @cached_property
+    def amounts(self) -> int:
+        """How many of its numbers and ranges are no part of a fact, as "5 hours" is."""
+        text = _AGE.sub("", self.words)
+        for each in self.ranges:
+            text = text.replace(each, "0")
+        return sum(
+            not cue("measures", after) for after in re.findall(rf"{NUMBER}[ -]?([a-z]*)", text)
+        )
+
+    @cached_property
     def room(self) -> int:
         """The most rules or conditions that it can have, by what could stand between two."""
         between = r"[,;|]|\b(?:and|or|but|otherwise|while|with|plus|unless|as well as)\b"
@@ -133,10 +143,20 @@ def _whole(words: str) -> str:
 
 
 def spelled_in(agenda: str, labels: Sequence[str]) -> list[str]:
-    """The labels that the agenda has, as it spells them. A capital is preferred."""
-    text = " ".join(agenda.split())
-    found = (re.findall(_whole(label.strip()), text, re.I) for label in labels if label.strip())
-    return list(dict.fromkeys(min(spellings) for spellings in found if spellings))
+    """The labels that the agenda has, as it spells them. A small model names other things too."""
+    text = " ".join(agenda.replace("*", "").split())
+
+    def is_marked(label: str) -> bool:
+        return label[0].isupper() and bool(re.search(rf"[a-z\d,:] [\"']?{_whole(label)}", text))
+
+    found: list[str] = []
+    for label in filter(None, map(str.strip, labels)):
+        spellings = sorted(re.findall(_whole(label), text, re.I))
+        found += spellings[:1] or filter(is_marked, label.split()[:1])
+    # Where capitals mark the verdicts, a word that is otherwise in lower case is none.
+    if any(map(is_marked, found)):
+        found = [v for v in found if is_marked(v) or not re.search(_whole(v.lower()), text)]
+    return list(dict.fromkeys(found))
 
 
 def read_sentences(agenda: str, labels: Sequence[str] = ()) -> list[Sentence]:

@@ -4,6 +4,7 @@ import pytest
 
 from formulas.compiling.prose.reading import Observations, Plan, Reading, judge
 from formulas.compiling.prose.rules import Rule
+from formulas.compiling.prose.sentences import spelled_in
 from formulas.language import load
 from tests.formulas.compiling.tickets import add, verdict
 
@@ -164,6 +165,15 @@ def test_words_that_no_rule_uses_are_warned_of(text, rules, said):
 def test_a_verdict_that_says_so_overrides_those_above_it():
     last = ("Any theft is Amber, whatever the score.", [verdict("Amber", THEFT)])
     assert load(judged(*REST, last).seed).evaluate([RUDE | {"THEFT": True}] * 2).verdict == "Amber"
+
+
+def test_only_the_agendas_own_verdicts_are_taken_from_the_model():
+    agenda = "Pests are rats. We Close a shop that has pests. Warn it if dirty. The rest Pass."
+    assert spelled_in(agenda, ["Pests", "Close shop", "warn", "Pass", "Odd"]) == [
+        "Close",
+        "Warn",
+        "Pass",
+    ]
 
 
 def test_with_no_default_the_seed_says_that_no_verdict_applies():

@@ -129,6 +129,7 @@ def test_a_document_earns_every_item_of_a_signed_list():
         "10 points or more is Drop. 5 to 9 points is Warn. Anything less is Keep.",
         "Vendors with 10 or more points are Drop.\nAt 5 points or more, the result is Warn.\n"
         "All other vendors are Keep.",
+        "**Drop** if score >= 10\n**Warn** if score >= 5, otherwise **Keep**.",
         "| Total | Rating |\n|-|-|\n| 0-4 | Keep |\n| 5-9 | Warn |\n| 10+ | Drop |",
     ],
 )
@@ -139,6 +140,11 @@ def test_points_and_verdicts_as_people_write_them(points, verdicts):
     text = f"## Points\n{points}\n\n{verdicts}"
     cases = [[], [{"OUTCOME": "Late"}], [{"OUTCOME": "Lost"}]]
     assert [output(text, rows)["VERDICT"] for rows in cases] == ["Keep", "Warn", "Drop"]
+
+
+def test_points_that_can_never_reach_a_verdict_have_the_wrong_sign():
+    with pytest.raises(OutlineError, match="all the points go the other way"):
+        compile_outline(agenda("Everyone starts with 100 points.", "the score is below 50"))
 
 
 def test_points_under_the_name_of_a_value_are_not_given_to_every_document():
@@ -171,6 +177,10 @@ def test_an_age_in_days_is_exact_in_a_leap_year():
         ("Each staff note scores 0 points.", "If it should earn both"),
         ("Staff start at 5.", "There is one score"),
         ("Every complaint starts with 2 points.", "There is one score"),
+        ("Extra points:\n- Both: 5 points", "names no one value"),
+        ("Extra points:\n- Late (first time is free): +1", "its own line"),
+        ("Extra points:\n- Late: 1 point (waived on Fridays)", "before the colon"),
+        ("## Automatic fail\n- Abuse", "may be a rule"),
         ("Threshold: 8 points", "nothing that a document tells"),
         ("Coaches may add 2 points.", "unclear"),
         ("If the score is below 0, treat it as 0.", "among the rules"),
@@ -214,6 +224,7 @@ def test_a_rule_that_is_not_read_whole_is_refused(rule, hint):
         "critical notes exceed minor notes",
         "2 complaints in January",
         "2 stars or lower",
+        "the score is 8 or more and rising",
         "pain is mentioned and swelling is mentioned",
         "3 missed sessions a month",
         "more than 2 but fewer than 5 minor notes",
