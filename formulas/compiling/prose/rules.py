@@ -116,6 +116,8 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
         ("otherwise", has("otherwise"), {"verdict": labels}),
     ]
     cued = {do: form for do, is_cued, form in forms if is_cued and [] not in form.values()}
+    if labels and not re.search(r"\b(add|worth|subtract|deduct|ignor|exclu|disregard)", words):
+        cued = {do: form for do, form in cued.items() if "verdict" in form}
     return {} if sentence.is_background else cued
 
 
