@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: run install test test-live lint schema
 
 run: install
-	@$(BIN)/holistic demo
+	@$(BIN)/holistic demo --port $(PORT)
 	@exec $(BIN)/holistic serve --port $(PORT)
 
 install: .venv/.installed

@@ -232,6 +232,7 @@ INSTALLED_APPS = [
     "holistic.alerts",
     "holistic.safety",
     "holistic.inbox",
+    "holistic.member_page",
     "routines",
     "formulas",
     "memory",

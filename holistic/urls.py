@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from holistic.api import problems
+from holistic.member_page.views import member_page
 from holistic.metrics.views import metrics
 from holistic.web.health import healthz
 
@@ -10,6 +11,7 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),
     path("metrics", metrics),
+    path("me/", member_page, name="member_page"),
     path("admin/", admin.site.urls),
     path("api/", include("holistic.api.urls")),
     path("api/", include("holistic.alerts.urls")),

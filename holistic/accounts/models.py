@@ -202,6 +202,11 @@ class ApiKey(models.Model):
         return self.name
 
     @property
+    def is_link(self) -> bool:
+        """A token that staff made for the member's own page, and that no key issued."""
+        return self.expires_at is not None and self.issued_by_id is None
+
+    @property
     def actor(self) -> Actor:
         # A member's tokens are one author, so a new token can undo what the last one did.
         ref = f"tokens:{self.member_id}" if self.expires_at else f"key:{self.pk}"

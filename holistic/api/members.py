@@ -13,6 +13,7 @@ from holistic.accounts.members import update_member
 from holistic.api.base import ApiView
 from holistic.api.schemas import Schema, Source, for_patch, trimmed
 from holistic.countries import country_code
+from holistic.errors import Forbidden
 from holistic.privacy.erasure import erase_member
 from holistic.privacy.export import export_response
 
@@ -65,6 +66,9 @@ class MemberView(ApiView):
 
     def delete(self, request: Request, user_id: str) -> Response:
         """Erase a member and everything stored about them. It can't be undone."""
+        if self.api_key.is_link:
+            # A Coach may make a link but may not erase, and a link may be passed on by mistake.
+            raise Forbidden("A link to a member's page can't erase them. Ask their coach.")
         erase_member(member=self.member)
         return Response(status=204)
 

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse
-from holistic.api.openapi import job_route, job_with
+from holistic.api.openapi import job_route, job_with, query
 from holistic.api.schemas import Schema, Timestamp, one_of
 from holistic.safety.replies import safety_of
 from holistic.web.body_limits import MB
@@ -25,6 +25,10 @@ class MessageSchema(Schema):
     role: Annotated[str, one_of(Message.Role.values)]
     text: str
     sent_at: Timestamp
+
+
+class MessagesQuery(Schema):
+    newest_first: bool = False
 
 
 class MessagesImported(BaseModel):
@@ -47,9 +51,11 @@ class MessagesView(ListView):
         self.refuse_if_over_limit()
         return given.as_file()
 
-    @extend_schema(responses=MessageSchema)
+    @extend_schema(parameters=query(MessagesQuery), responses=MessageSchema)
     def get(self, request: Request, user_id: str) -> Response:
         """A member's messages, imported and from chat, oldest first."""
+        if self.parse_query(MessagesQuery).newest_first:
+            self.ordering = ("-sent_at", "-pk")
         return self.page(self.member.messages.defer("embedding"), MessageSchema.dump_many)
 
     @job_route(MessageImport, job_with("MessageImportJob", MessagesImported, kind=import_messages))

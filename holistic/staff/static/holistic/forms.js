@@ -72,6 +72,7 @@ async function send(form, data) {
       option.defaultSelected = option.selected;
     }
     form.reset();
+    document.dispatchEvent(new CustomEvent("answered", { detail: { form, answer } }));
     await redraw(form);
     if (answer.message) toast(answer.message);
   } finally {

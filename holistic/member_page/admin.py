@@ -1,0 +1,77 @@
+"""The panel in which a coach makes and revokes a member's link."""
+
+from datetime import datetime
+from typing import Any
+
+import segno
+from django.conf import settings
+from django.contrib import admin
+from django.http import HttpRequest, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from holistic.accounts.models import Member
+from holistic.accounts.practice_members import is_practice
+from holistic.errors import Conflict
+from holistic.member_page.links import USUAL_DAYS, links_of, make_link, revoke_link
+from holistic.staff.panels import MEMBER, MEMBER_URLS
+from holistic.staff.views import staff_path, submitted
+
+DAYS = (7, USUAL_DAYS, 90)
+MAY_REVOKE = ["accounts.change_member"]
+# Whoever makes a link can open it, so they must already reach what it shows.
+MAY_MAKE = [
+    *MAY_REVOKE,
+    *("routines.change_plan", "memory.change_fact"),
+    *("memory.view_message", "inbox.view_inboxmessage"),
+]
+
+
+@MEMBER.add("member_page/panel.html", permission="accounts.view_member", order=1)
+def link(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any] | None:
+    if is_practice(member):
+        return None
+    latest = links_of(member).order_by("pk").last()
+    works = latest and not latest.revoked_at and latest.expires_at and latest.expires_at > now
+    return {
+        "link": latest if works else None,
+        "may_make": request.user.has_perms(MAY_MAKE),
+        "is_first": latest is None and "started" in request.GET,
+        "days": DAYS,
+        "usual_days": USUAL_DAYS,
+    }
+
+
+class NewLink(BaseModel):
+    days: int = Field(USUAL_DAYS, ge=1, le=max(DAYS))
+
+
+def _make(request: HttpRequest, member_id: int) -> JsonResponse:
+    member, days = get_object_or_404(Member, pk=member_id), submitted(request, NewLink).days
+    if is_practice(member):
+        raise Conflict("A practice chat has no page of its own.")
+    site = settings.HOLISTIC_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    address = make_link(member=member, site=site, now=timezone.now(), days=days)
+    _log(request, member, f"Made a link to their page, for {days} days.")
+    code = segno.make(address).svg_data_uri(scale=3, light="#fff")
+    return JsonResponse({"link": address, "code": code})
+
+
+def _revoke(request: HttpRequest, member_id: int) -> JsonResponse:
+    member = get_object_or_404(Member, pk=member_id)
+    revoke_link(member=member, now=timezone.now())
+    _log(request, member, "Revoked the link to their page.")
+    return JsonResponse({"message": "The link no longer works."})
+
+
+def _log(request: HttpRequest, member: Member, what: str) -> None:
+    admin.site.get_model_admin(Member).log_change(request, member, what)
+
+
+MEMBER_URLS.extend(
+    [
+        staff_path("<int:member_id>/link/", _make, name="link_make", post=MAY_MAKE),
+        staff_path("<int:member_id>/link/revoke/", _revoke, name="link_revoke", post=MAY_REVOKE),
+    ]
+)

@@ -1,0 +1,31 @@
+"""A link is the page's address and a member's token. Each member has at most one that works."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from holistic.accounts.keys import issue_token, revoke_key
+from holistic.accounts.members import member_transaction
+from holistic.accounts.models import ApiKey, Member
+
+USUAL_DAYS = 30
+
+
+def links_of(member: Member) -> QuerySet[ApiKey]:
+    """The rows for which `ApiKey.is_link` holds, whether or not they still work."""
+    return member.api_keys.filter(expires_at__isnull=False, issued_by=None)
+
+
+def make_link(*, member: Member, site: str, now: datetime, days: int = USUAL_DAYS) -> str:
+    """The token is in the fragment, which a browser sends to no server and in no referrer."""
+    with member_transaction(member):
+        revoke_link(member=member, now=now)
+        _, token = issue_token(name="The member", member=member, expires_at=now + timedelta(days))
+    return f"{site}{reverse('member_page')}#token={token}"
+
+
+def revoke_link(*, member: Member, now: datetime) -> None:
+    with member_transaction(member):
+        for key in links_of(member).filter(revoked_at=None):
+            revoke_key(key=key, now=now)
