@@ -133,7 +133,9 @@ def test_a_members_day(open_page, site, noor, model, settings):
     assert_accessible(page)
     assert page.evaluate("localStorage.length") == 0
     token = link.partition("=")[2]
-    assert [url for url, referrer in asked if token in url.partition("#")[0] or referrer] == []
+    assert [url for url, _ in asked if token in url.partition("#")[0]] == []
+    # A module names itself when it imports another. The page's own address is never sent.
+    assert [referrer for _, referrer in asked if referrer and not referrer.endswith(".js")] == []
     assert all(re.match(rf"{site}/(me|api|static)/", url) for url, _ in asked)
 
 
