@@ -113,6 +113,8 @@ def test_a_correction_keeps_the_id_and_never_moves_the_fact(api, ada, bob):
     store(ada, "drink", "water")
     path = f"/api/facts/{store(ada, 'drink', 'tea').data['id']}"
     change = {"key": "morning drink", "value": "mate", "user_id": "bob", "member": bob.pk}
+    assert api.patch(path, change).json()["errors"].keys() == {"user_id", "member"}
+    del change["user_id"], change["member"]
     assert api.patch(path, change).json() == api.get(path).json()
     assert (values(ada), values(bob)) == ((["mate"], ["water", "tea"]), ([], []))
     assert api.delete(path).status_code == 204
