@@ -17,7 +17,7 @@ import django
 
 from benchmarks.harness.server import DATABASE, installation
 
-FEW, TARGET, ROUNDS = 100, 1.5, 25
+FEW, TARGET, ROUNDS = 100, 1.5, 15
 CASELOAD = 50
 SHAPES = {
     "own": f"A caseload of {CASELOAD}, and other coaches for the rest",

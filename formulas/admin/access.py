@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from formulas.models import Comparison, Dataset, Document, Label, Reading, Run, Verdict
 from formulas.models.datasets import ONE_SUBJECT
 from holistic.jobs.admin import OPEN_TO
-from holistic.staff.access_log import SUBJECTS
+from holistic.staff.access_log import SUBJECTS, WHOLES
 from holistic.staff.reach import RULES, others_members, reachable
 
 Row = TypeVar("Row", bound=Model)
@@ -52,6 +52,8 @@ def _naming_no_others(model: type[Model], request: HttpRequest) -> Q:
 
 RULES.update({model: partial(_naming_no_others, model) for model in _MEMBER_OF})
 SUBJECTS.update(_SUBJECT_OF)
+WHOLES.update({Dataset: "documents__subject", Run: "verdicts__subject"})
+WHOLES[Comparison] = "after__verdicts__subject"
 OPEN_TO["formulas"] = HOLDS_FILES
 
 

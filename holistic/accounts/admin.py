@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -18,6 +18,7 @@ from holistic.accounts.models import ApiKey, StaffView, User
 from holistic.accounts.practice_members import erase_practice_member
 from holistic.accounts.second_factor import turn_off
 from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
+from holistic.staff.reach import RULES
 from holistic.staff.roles import ROLES
 
 # django-otp's own pages would show staff each other's secrets.
@@ -108,6 +109,7 @@ class KeysOrTokens(admin.SimpleListFilter):
 
 
 KEY_FIELDS = ["name", "prefix", "member", "read_only", "created_at", "expires_at", "revoked_at"]
+RULES[ApiKey] = lambda request: Q(member__isnull=False)
 
 
 @admin.register(ApiKey)
@@ -119,10 +121,6 @@ class ApiKeyAdmin(EditAdmin):
     search_fields = ["name", "prefix", "member__user_id"]
     autocomplete_fields = ["member"]
     actions = ["revoke"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[ApiKey]:
-        keys: QuerySet[ApiKey] = super().get_queryset(request)
-        return keys if request.user.has_perm(REACH_ALL) else keys.exclude(member=None)
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         """A key with no member reaches every member, so its maker must too."""

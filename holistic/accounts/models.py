@@ -57,8 +57,9 @@ class MemberQuerySet(OwnedQuerySet["Member"]):
 
 def _has_a_coach() -> Exists:
     """One who can no longer sign in does not count, or their members' alerts would go unseen."""
-    present = User.objects.filter(is_active=True, is_staff=True)
-    return Exists(Coaching.objects.filter(member=OuterRef("pk"), coach__in=present))
+    # Not `coach__in=present`, for which SQLite would look up every coach for every member.
+    gone = User.objects.exclude(is_active=True, is_staff=True)
+    return Exists(Coaching.objects.filter(member=OuterRef("pk")).exclude(coach__in=gone))
 
 
 class Member(models.Model):

@@ -1,20 +1,19 @@
 """Which members' rows a staff user may see. `personal_data.py` says whose each row is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from django.db.models import Model, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.http import HttpRequest
 
 from holistic.accounts.actors import Actor, Row
-from holistic.accounts.models import Member
+from holistic.accounts.models import Coaching, Member
 from holistic.accounts.practice_members import practice_members
 from holistic.privacy.declarations import all_personal_data
 
-# A caseload up to this size is read once for a request, and not once for each of its queries.
-MOST_LISTED = 500
-_CASELOAD = "holistic.caseload"
+_CASELOAD, _PRACTICE = "holistic.caseload", "holistic.practice"
 
 RULES: dict[type[Model], Callable[[HttpRequest], Q]] = {}
 """For rows that are about members with no foreign key: those that a limited user may see."""
@@ -36,14 +35,16 @@ def is_limited(request: HttpRequest) -> bool:
     return _caseload(request) is not None
 
 
-def _caseload(request: HttpRequest) -> Iterable[Any] | None:
+def _caseload(request: HttpRequest) -> RawSQL | None:
+    """Their members' keys, read once for a request. None if no member is beyond their reach."""
     if _CASELOAD not in request.META:
-        request.META[_CASELOAD] = None
-        if others_members(request).exists():
-            members = Member.objects.for_actor(Actor.staff(request)).values_list("pk", flat=True)
-            first = list(members[: MOST_LISTED + 1])
-            request.META[_CASELOAD] = first if len(first) <= MOST_LISTED else members
-    found: Iterable[Any] | None = request.META[_CASELOAD]
+        request.META[_CASELOAD], actor = None, Actor.staff(request)
+        # The first question is the quicker to answer where nobody has a coach.
+        if actor.coach_id and Coaching.objects.exists() and others_members(request).exists():
+            keys = Member.objects.for_actor(actor).values_list("pk", flat=True)
+            # As parameters, thousands of them would take longer to prepare than to look up.
+            request.META[_CASELOAD] = RawSQL(",".join(f"{key:d}" for key in [0, *keys]), [])
+    found: RawSQL | None = request.META[_CASELOAD]
     return found
 
 
@@ -61,11 +62,15 @@ def in_caseload(request: HttpRequest, rows: QuerySet[Row]) -> QuerySet[Row]:
 def reachable(request: HttpRequest, rows: QuerySet[Row]) -> QuerySet[Row]:
     """What may be listed or counted for this user: their caseload, and no practice chat."""
     rows, path = in_caseload(request, rows), member_path(rows.model)
-    if path == "pk":
-        return rows.exclude(practice_members())
-    if path:
-        return rows.exclude(**{f"{path}__in": Member.objects.filter(practice_members())})
-    return rows
+    return rows.exclude(**{f"{path}__in": list(practice_chats(request))}) if path else rows
+
+
+def practice_chats(request: HttpRequest) -> dict[int, str]:
+    """The `user_id` of each practice member. There is at most one for each staff user."""
+    if _PRACTICE not in request.META:
+        found = Member.objects.filter(practice_members())
+        request.META[_PRACTICE] = dict(found.values_list("pk", "user_id"))
+    return dict(request.META[_PRACTICE])
 
 
 @cache

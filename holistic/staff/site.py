@@ -15,12 +15,12 @@ from django.views.decorators.cache import never_cache
 from unfold.sites import UnfoldAdminSite
 
 from holistic.accounts.models import Member
-from holistic.accounts.practice_members import practice_id, practice_members
+from holistic.accounts.practice_members import practice_id
 from holistic.accounts.second_factor import awaits_code
-from holistic.staff.access_log import log_shown, note_shown
+from holistic.staff.access_log import log_shown, note_opened
 from holistic.staff.home import operations_page
 from holistic.staff.panels import SITE_URLS
-from holistic.staff.reach import in_caseload, member_path
+from holistic.staff.reach import in_caseload, member_path, practice_chats
 from holistic.staff.scoped_admin import Scoped
 from holistic.staff.second_factor_pages import ask_for_code, own_second_factor
 from holistic.staff.views import staff_path
@@ -89,12 +89,11 @@ def _admit(request: HttpRequest, model: type[Model], pk: object, *, is_logged: b
     except (ValueError, ValidationError):
         return  # The view refuses it in its own way.
     mine = in_caseload(request, row)
-    if to_member := member_path(model):
-        others = Member.objects.filter(practice_members()).exclude(
-            user_id=practice_id(request.user.pk)
-        )
+    own = practice_id(request.user.pk)
+    others = [member for member, name in practice_chats(request).items() if name != own]
+    if others and (to_member := member_path(model)):
         mine = mine.exclude(**{f"{to_member}__in": others})
     if mine is not row and not mine.exists():
         raise Http404
     if is_logged:
-        note_shown(request, row)
+        note_opened(request, row)

@@ -5,11 +5,12 @@ from django.contrib.auth.models import Permission
 from django.urls import reverse
 from django.utils import timezone
 
+from formulas import demo
+from formulas.models import Run
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import ApiKey, Member, StaffView, User
 from holistic.accounts.practice_members import ensure_practice_member
 from holistic.jobs.models import Job
-from holistic.staff import reach
 from memory.messages.editing import add_message
 from memory.models import Character, CharacterFact
 from routines.models import Plan
@@ -34,11 +35,7 @@ def page(member):
     return reverse("admin:member", args=[member.pk])
 
 
-@pytest.mark.parametrize("most_listed", [500, 0])
-def test_a_coach_reaches_their_own_and_those_with_no_coach(
-    signed_in, ada, bob, kim, monkeypatch, most_listed
-):
-    monkeypatch.setattr(reach, "MOST_LISTED", most_listed)
+def test_a_coach_reaches_their_own_and_those_with_no_coach(signed_in, ada, bob, kim):
     coach = signed_in("Coach")
     Member.objects.create(user_id="shared").coaches.add(kim, coach.user)
     assert listed(coach) == ["Bob", "shared"]
@@ -153,3 +150,22 @@ def test_one_form_starts_a_member_whole_or_not_at_all(signed_in):
     assert cy.plans.count() == 1
     assert "Their first plan is below" in coach.get(following).text
     assert list(coach.post(address, form).json()["errors"]) == ["user_id"]
+
+
+def test_a_subject_who_is_a_member_is_in_their_caseload_and_their_log(signed_in, ada, kim):
+    demo.load(timezone.now())
+    run = Run.objects.get(dataset__member=None)
+    verdict = run.verdicts.earliest("subject")
+    Member.objects.filter(user_id=verdict.subject).delete()
+    Member.objects.filter(pk=ada.pk).update(user_id=verdict.subject, name="Hidden name")
+    coach, analyst = signed_in("Coach"), signed_in("Analyst")
+    pages = [f"/admin/formulas/{row._meta.model_name}/{row.pk}/change/" for row in (run, verdict)]
+    assert [coach.get(each).status_code for each in pages] == [404, 404]
+    assert len(listed(coach, "/admin/formulas/verdict/")) == run.verdicts.count() - 1
+    for address in (pages[0], *pages):
+        opened = analyst.get(address)
+        assert (opened.status_code, "Hidden name" in opened.text) == (200, False)
+    assert sorted(ada.staff_views.values_list("staff", "page")) == [
+        ("analyst", "Runs"),
+        ("analyst", "Verdicts"),
+    ]

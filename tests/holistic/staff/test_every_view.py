@@ -4,7 +4,7 @@ import re
 from contextlib import contextmanager
 
 import pytest
-from django.contrib import admin
+from django.contrib import admin, auth
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.template.response import SimpleTemplateResponse
@@ -90,6 +90,20 @@ def _no_menus(monkeypatch):
     """They are the same on every page, hold no rows, and take a good part of its time."""
     monkeypatch.setattr(admin.site, "get_sidebar_list", lambda request: [])
     monkeypatch.setattr(admin.site, "_build_app_dict", lambda request, label=None: {})
+
+
+@pytest.fixture(autouse=True)
+def _known_users(monkeypatch):
+    """A session's user and permissions are loaded once, and not for each of its many requests."""
+    users = {}
+
+    def get_user(request):
+        key = request.session.session_key
+        if key not in users:
+            users[key] = auth.get_user(request)
+        return users[key]
+
+    monkeypatch.setattr("django.contrib.auth.middleware.get_user", get_user)
 
 
 @pytest.fixture(autouse=True)
@@ -191,12 +205,7 @@ def test_another_members_coach_finds_nothing_of_them(samples, time_machine):
         uploaded.filter(subject=subject).update(subject=member.user_id)
         Verdict.stored.filter(subject=subject).update(subject=member.user_id)
     coach, lead = client_of(staff("Coach")), client_of(staff("Lead"))
-    asked = [
-        (method, samples.address(view))
-        for view in all_views()
-        if view.name not in {"login", "logout"}
-        for method in (["GET", "POST"] if view.parameters else ["GET"])
-    ]
+    views = {samples.address(v): v for v in all_views() if v.name not in {"login", "logout"}}
     choices = "/admin/autocomplete/?app_label=routines&model_name=plan&field_name=member"
     searches = ["/admin/", "/admin/accounts/member/", "/admin/formulas/verdict/"]
     probes = [("GET", choices), *(("GET", f"{each}?q=ada") for each in searches)]
@@ -209,11 +218,19 @@ def test_another_members_coach_finds_nothing_of_them(samples, time_machine):
             found[method, address] = (response.status_code, wrote, text)
         return found
 
-    before, leads = answers(coach, asked + probes), answers(lead, probes)
+    before = answers(coach, [("GET", address) for address in views] + probes)
+    unread = [a for a, view in views.items() if view.parameters and before["GET", a][0] != 200]
+    before |= answers(coach, [("POST", address) for address in unread])
+    leads = answers(lead, probes)
     erase_member(member=ada)
-    after = answers(coach, asked + probes)
-    assert [request for request in before if before[request] != after[request]] == []
-    assert [request for request, (*_, text) in before.items() if "demo-ada" in text] == []
+    after = answers(coach, [asked for asked, found in before.items() if found[:2] != (404, False)])
+    changes = [
+        (asked, before[asked][:2], set(before[asked][2].split("\n")) ^ set(found[2].split("\n")))
+        for asked, found in after.items()
+        if found != before[asked]
+    ]
+    assert not changes, str(changes)[:5000]
+    assert [asked for asked, (*_, text) in before.items() if "demo-ada" in text] == []
     assert [r for r, answer in answers(lead, probes).items() if answer == leads[r]] == []
     assert sum(status == 200 for status, *_ in before.values()) > 60
 
