@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from pydantic import Field
 
@@ -14,6 +15,7 @@ from holistic.countries import country_choices
 from holistic.errors import Invalid
 from holistic.tables import Row, Wanted, column_key
 from holistic.tables.rows import NO_VALUE, quoted
+from holistic.text.sanitize import printable
 from holistic.timezones import zone_of_place
 
 NO_COLUMN = "-"
@@ -97,7 +99,9 @@ def staff_by_name() -> dict[str, set[User]]:
 
 def read_row(row: Row, upload: RosterUpload, staff: Mapping[str, set[User]]) -> RosterRow:
     columns = upload.columns(row.cells)
-    cells = {field: row.cells[key] if key else "" for field, key in columns.items()}
+    # A Mac may save "é" as two characters, which would make a second id or tag.
+    read = {key: normalize("NFC", cell) for key, cell in row.cells.items()}
+    cells = {field: read[key] if key else "" for field, key in columns.items()}
     given = {field: cell for field, cell in cells.items() if cell.casefold() not in NO_VALUE}
     if "user_id" not in given:
         raise Invalid({"user_id": "It has no id."})
@@ -105,9 +109,9 @@ def read_row(row: Row, upload: RosterUpload, staff: Mapping[str, set[User]]) -> 
         raise Invalid({"user_id": "The spreadsheet has rounded its id. Make that column text."})
     name = cells["name"]
     if not name and upload.name_column is None:
-        parts = (next(filter(None, map(row.cells.get, keys)), "") for keys in NAME_PARTS)
+        parts = (next(filter(None, map(read.get, keys)), "") for keys in NAME_PARTS)
         name = " ".join(parts)
-    member = Member(user_id=given["user_id"], name=" ".join(name.split()))
+    member = Member(user_id=given["user_id"], name=printable(" ".join(name.split())))
     member.timezone = zone_of_place(given.get("timezone", member.timezone))
     # "NA" more often means "none" than Namibia, whose time zone gives it its helplines anyway.
     member.country = _country(given["country"]) if "country" in given else ""

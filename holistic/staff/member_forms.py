@@ -1,5 +1,6 @@
 """The member list's filters, and the forms that set coaches and tags, for one member or many."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -77,7 +78,7 @@ class CoachFilter(admin.SimpleListFilter):
         members: MemberQuerySet = rows
         if (chosen := self.value() or "") == NOBODY:
             return members.without_a_coach()
-        return members.filter(coaches=chosen) if chosen.isdecimal() else members
+        return members.filter(coaches=chosen) if re.fullmatch(r"[0-9]{1,18}", chosen) else members
 
 
 class TagFilter(admin.SimpleListFilter):

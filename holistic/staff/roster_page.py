@@ -61,6 +61,9 @@ def _preview(request: HttpRequest) -> HttpResponse:
     try:
         roster = check_roster(actor=Actor.staff(request), file=file, name=name, upload=upload)
         outcome = roster.summary()
+        outcome["left_out"] = [
+            each.replace(" was left", " will be left", 1) for each in outcome["left_out"]
+        ]
     except Problem as problem:
         outcome = {
             "fault": problem.detail.partition(": ")[2]

@@ -28,6 +28,11 @@ class Scoped(admin.ModelAdmin):  # type: ignore[type-arg]
             form = with_reachable_choices(request, formset.form)
             yield type(formset.__name__, (formset,), {"form": form}), inline
 
+    def get_formset_kwargs(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """A shared row's inline may list members' rows, as a story lists who has heard it."""
+        options = super().get_formset_kwargs(request, *args, **kwargs)
+        return options | {"queryset": reachable(request, options["queryset"])}
+
     def get_list_filter(self, request: HttpRequest) -> Any:
         """Django would offer every row of a related table as a choice."""
         return [

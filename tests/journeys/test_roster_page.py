@@ -13,7 +13,7 @@ def test_a_coach_previews_and_imports_a_roster_then_starts_a_member(visit):
     expect(page.locator("#roster .notice")).to_contain_text("No column is named")
     page.get_by_label("Their id").select_option("email")
     expect(page.locator("#roster .notice")).to_contain_text("will add 1")
-    expect(page.locator("#roster .notice")).to_contain_text("Row 3 was left out")
+    expect(page.locator("#roster .notice")).to_contain_text("Row 3 will be left out")
     assert not Member.objects.exists()
     page.get_by_role("button", name="Import").click()
     expect(page.locator("#imports")).to_contain_text("Added 1")

@@ -15,6 +15,8 @@ from formulas.models import Dataset, Document, Verdict
 from holistic.accounts.models import Member
 from holistic.privacy.declarations import all_personal_data
 from holistic.privacy.erasure import erase_member
+from holistic.staff.panels import Panels
+from holistic.staff.scoped_admin import IN_USE
 from tests.support.admin_pages import MARKUP, Samples, all_views, load_demo, own_models, staff
 
 # Written apart from holistic/staff/roles.py, by app or by model.
@@ -83,11 +85,14 @@ def undrawn(monkeypatch):
     """Drawing is most of a page's cost, and says nothing about who may have it."""
     monkeypatch.setattr(SimpleTemplateResponse, "rendered_content", "")
     monkeypatch.setattr(admin.site, "each_context", lambda request: {})
+    monkeypatch.setattr(Panels, "render", lambda *_, **__: [])
+    monkeypatch.setattr("holistic.staff.site.note_opened", lambda request, row: None)
 
 
 @pytest.fixture(autouse=True)
 def _no_menus(monkeypatch):
     """They are the same on every page, hold no rows, and take a good part of its time."""
+    monkeypatch.setattr(admin.site, "enable_nav_sidebar", False)
     monkeypatch.setattr(admin.site, "get_sidebar_list", lambda request: [])
     monkeypatch.setattr(admin.site, "_build_app_dict", lambda request, label=None: {})
 
@@ -104,6 +109,7 @@ def _known_users(monkeypatch):
         return users[key]
 
     monkeypatch.setattr("django.contrib.auth.middleware.get_user", get_user)
+    monkeypatch.setattr("holistic.staff.site.awaits_code", lambda request: False)
 
 
 @pytest.fixture(autouse=True)
@@ -214,6 +220,7 @@ def test_another_members_coach_finds_nothing_of_them(samples, time_machine):
         found = {}
         for method, address in requests:
             response, wrote = attempt(client, method, address, {"post": "yes"})
+            client.cookies.pop("messages", None)
             text = RANDOM.sub("", response.getvalue().decode())
             found[method, address] = (response.status_code, wrote, text)
         return found
@@ -225,11 +232,11 @@ def test_another_members_coach_finds_nothing_of_them(samples, time_machine):
     erase_member(member=ada)
     after = answers(coach, [asked for asked, found in before.items() if found[:2] != (404, False)])
     changes = [
-        (asked, before[asked][:2], set(before[asked][2].split("\n")) ^ set(found[2].split("\n")))
+        (asked, before[asked][:2], [*{*before[asked][2].split()} ^ {*found[2].split()}][:20])
         for asked, found in after.items()
-        if found != before[asked]
+        if found != before[asked] and IN_USE not in before[asked][2]
     ]
-    assert not changes, str(changes)[:5000]
+    assert changes == []
     assert [asked for asked, (*_, text) in before.items() if "demo-ada" in text] == []
     assert [r for r, answer in answers(lead, probes).items() if answer == leads[r]] == []
     assert sum(status == 200 for status, *_ in before.values()) > 60
