@@ -101,7 +101,7 @@ def compare(empty: Path, shape: str, many: int) -> float:
     print(
         f"{SHAPES[shape]:52} {small * 1000:5.1f} ms {large * 1000:6.1f} ms {large / small:5.2f} x"
     )
-    return large / small
+    return float(large / small)
 
 
 def main() -> bool:

@@ -74,7 +74,7 @@ class MemberAdmin(EditAdmin):
         form = LeadsMemberForm if request.user.has_perm(REACH_ALL) else MemberForm
         return super().get_form(request, *args, **kwargs | {"form": form})
 
-    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         """The short form is for a pop-up, and for staff who may not plan."""
         is_plain = request.method == "GET" and not request.GET
         if is_plain and request.user.has_perms(MAY_START_MEMBERS):

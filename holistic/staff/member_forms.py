@@ -49,7 +49,7 @@ class MemberForm(forms.ModelForm[Member]):
 
 
 class LeadsMemberForm(MemberForm):
-    coached_by = forms.ModelMultipleChoiceField(
+    coached_by: "forms.ModelMultipleChoiceField[User]" = forms.ModelMultipleChoiceField(
         None,
         label="Coaches",
         required=False,
@@ -78,7 +78,9 @@ class CoachFilter(admin.SimpleListFilter):
         members: MemberQuerySet = rows
         if (chosen := self.value() or "") == NOBODY:
             return members.without_a_coach()
-        return members.filter(coaches=chosen) if re.fullmatch(r"[0-9]{1,18}", chosen) else members
+        return (
+            members.filter(coaches=int(chosen)) if re.fullmatch(r"[0-9]{1,18}", chosen) else members
+        )
 
 
 class TagFilter(admin.SimpleListFilter):

@@ -20,10 +20,15 @@ RULES: dict[type[Model], Callable[[HttpRequest], Q]] = {}
 
 
 @cache
+def _paths() -> dict[type[Model], str]:
+    paths = {table.model: table.path for table in all_personal_data()}
+    paths[Member] = "pk"
+    return paths
+
+
 def member_path(model: type[Model]) -> str | None:
     """The foreign keys that lead from a table to its member, if it has one."""
-    paths = {Member: "pk", **{table.model: table.path for table in all_personal_data()}}
-    return paths.get(model._meta.concrete_model or model)
+    return _paths().get(model._meta.concrete_model or model)
 
 
 def others_members(request: HttpRequest) -> QuerySet[Member]:
@@ -73,7 +78,6 @@ def practice_chats(request: HttpRequest) -> dict[int, str]:
     return dict(request.META[_PRACTICE])
 
 
-@cache
 def _may_be_nobodys(model: type[Model]) -> bool:
     """Otherwise the condition is left out, since an OR keeps the database from using an index."""
     path = member_path(model)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.utils import get_fields_from_path
 from django.db.models import CASCADE, PROTECT, RESTRICT, QuerySet
 from django.http import HttpRequest
 
@@ -43,7 +44,7 @@ class Scoped(admin.ModelAdmin):  # type: ignore[type-arg]
     def _leads_to_members(self, lookup: object) -> bool:
         if not isinstance(lookup, str):
             return False
-        field: Any = admin.utils.get_fields_from_path(self.model, lookup)[-1]
+        field: Any = get_fields_from_path(self.model, lookup)[-1]
         return bool(field.related_model and member_path(field.related_model))
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:

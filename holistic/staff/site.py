@@ -48,7 +48,8 @@ class StaffSite(UnfoldAdminSite):
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if super().has_permission(request) and awaits_code(request):
             return never_cache(ask_for_code)(request)
-        return super().login(request, extra_context)
+        response: HttpResponse = super().login(request, extra_context)
+        return response
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         return super().admin_view(self._gated(view), cacheable)
@@ -77,7 +78,8 @@ class StaffSite(UnfoldAdminSite):
 def _model_of(request: HttpRequest) -> type[Model] | None:
     """Addresses go /admin/app/model/…"""
     try:
-        return apps.get_model(*request.path_info.split("/")[2:4])
+        app, model = request.path_info.split("/")[2:4]
+        return apps.get_model(app, model)
     except (LookupError, ValueError):
         return None
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 from holistic.accounts.actors import Actor
 from holistic.accounts.caseloads import change_standing
 from holistic.accounts.members import ensure_member, update_member
-from holistic.accounts.models import Member, default_timezone
+from holistic.accounts.models import Member, User, default_timezone
 from holistic.countries import country_choices
 from holistic.errors import Conflict, Invalid
 from holistic.staff.admin import MAY_START_MEMBERS
@@ -48,7 +48,7 @@ class PersonForm(PanelForm):
     country = forms.ChoiceField(
         choices=lambda: [("", "From the time zone"), *country_choices()], required=False
     )
-    coaches = forms.ModelChoiceField(
+    coaches: "forms.ModelChoiceField[User]" = forms.ModelChoiceField(
         None, label="Coach", required=False, empty_label="None, so every coach sees them"
     )
     tags = TagsField(label="Tags, with commas between")

@@ -230,7 +230,8 @@ def test_another_members_coach_finds_nothing_of_them(samples, time_machine):
     before |= answers(coach, [("POST", address) for address in unread])
     leads = answers(lead, probes)
     erase_member(member=ada)
-    after = answers(coach, [asked for asked, found in before.items() if found[:2] != (404, False)])
+    answered = [asked for asked, found in before.items() if found[0] not in REFUSALS or found[1]]
+    after = answers(coach, answered)
     changes = [
         (asked, before[asked][:2], [*{*before[asked][2].split()} ^ {*found[2].split()}][:20])
         for asked, found in after.items()
