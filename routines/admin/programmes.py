@@ -246,6 +246,10 @@ class ProgrammeAdmin(EditAdmin):
     def members(self, programme: Any) -> int:
         return int(programme.running)
 
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """It is edited on its own page, and never by Django's form."""
+        return False
+
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Its page has the button, which ends its enrolments first."""
         return False
@@ -255,10 +259,6 @@ class ProgrammeAdmin(EditAdmin):
 
     def response_post_save_add(self, request: HttpRequest, obj: Programme) -> HttpResponse:
         return redirect("admin:programme", obj.pk)
-
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        """Only an id that is no number gets past the programme's own page."""
-        raise Http404
 
     def get_urls(self) -> list[URLPattern]:
         return [
