@@ -119,7 +119,7 @@ def _page(request: HttpRequest, pk: int) -> HttpResponse:
             "page": page,
             "rows": [(r, stage_of(r.enrolment, r.today), held_in_words(r.enrolment)) for r in rows],
             "weeks": range(1, min(begun // 7 + 1, programme.weeks) + 1),
-            "dropped_off": found.filter(has_dropped_off=True).count(),  # type: ignore[misc]
+            "dropped_off": found.filter(has_dropped_off=True).count(),
         }
     return staff_page(request, "routines/programmes/page.html", programme.name, context)
 

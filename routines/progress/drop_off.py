@@ -98,7 +98,7 @@ def _finding(member: Member, now: datetime) -> Finding | None:
     tasks = PlanItem.objects.filter(plan__member=member).order_by()
     last: datetime | None = tasks.aggregate(last=Max("checked_in_at"))["last"]
     recent = tasks.filter(checked_in_at__gte=(last or now) - HABIT_READ)
-    gap = usual_gap(list(recent.values_list("checked_in_at", flat=True).distinct()))
+    gap = usual_gap([at for at in recent.values_list("checked_in_at", flat=True).distinct() if at])
     begun = _programme_begun(member, now)
     moments = list(filter(None, [last, member.resumed_at, begun and begun.at]))
     if not member.is_active or not (gap or begun):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
@@ -26,7 +27,7 @@ class Row(Tally):
     measurements: list[Series] = field(default_factory=list)
 
 
-def with_drop_offs(enrolments: QuerySet[Enrolment]) -> QuerySet[Enrolment]:
+def with_drop_offs(enrolments: QuerySet[Enrolment]) -> QuerySet[Any]:
     """Resolving the alert does not bring a member back. Only checking in empties its evidence."""
     alerts = Alert.objects.filter(
         Q(resolved_at=None) | Q(opened_at__gte=OuterRef("created_at")),
