@@ -61,7 +61,7 @@ class RunSchema(Schema):
     use_filter: bool
     recall: float
     estimated_recall: float | None = Field(
-        description="The share of relevant documents found. Null if no sample supports a figure."
+        description="The share of relevant documents found. Null until the run has ended."
     )
     recall_interval: list[float] | None = Field(
         description="The lowest and highest that it may be, at 95% confidence."

@@ -50,6 +50,12 @@ def publish_and_tie_labels(apps: Apps, schema_editor: object) -> None:
         seed.labels.filter(relevant=False).update(version=last[0], fields=last[1], earlier=earlier)
 
 
+def withdraw_proofs(apps: Apps, schema_editor: object) -> None:
+    """A verdict is not proven over documents that the filter hid."""
+    verdicts = apps.get_model("formulas", "Verdict").objects
+    verdicts.filter(proven=True, filtered_out__gt=0).update(proven=False)
+
+
 class Migration(migrations.Migration):
     dependencies = [
         ("formulas", "0006_demo_subjects_are_members"),
@@ -110,5 +116,34 @@ class Migration(migrations.Migration):
                 help_text="Fields of the version before, and their names here.",
             ),
         ),
+        migrations.AddField(
+            model_name="run",
+            name="coverage",
+            field=models.JSONField(
+                default=dict,
+                editable=False,
+                help_text="What it had read and missed, when it ended.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="recall",
+            field=models.FloatField(default=0.95, help_text="The share to find."),
+        ),
+        migrations.AlterField(
+            model_name="run",
+            name="early_stop",
+            field=models.CharField(
+                choices=[
+                    ("proven", "When the verdict is proven"),
+                    ("off", "Never"),
+                    ("seed", "When the seed says so (unproven)"),
+                ],
+                default="proven",
+                max_length=10,
+                verbose_name="stop reading",
+            ),
+        ),
         migrations.RunPython(publish_and_tie_labels, migrations.RunPython.noop),
+        migrations.RunPython(withdraw_proofs, migrations.RunPython.noop),
     ]

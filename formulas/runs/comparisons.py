@@ -8,9 +8,12 @@ from django.db import transaction
 from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from pydantic import BaseModel
 
-from formulas.models import Comparison, Dataset, Run, SeedVersion, Verdict
+from formulas.dataset_lock import dataset_transaction
+from formulas.models import Comparison, Dataset, Reading, Run, SeedVersion, Verdict
 from formulas.runs.execution import execute, lane_of, require_answers, require_dates
+from formulas.runs.recompute_verdicts import mark_outdated, recompute_outdated
 from holistic.accounts.actors import Actor
+from holistic.database.batches import Writing
 from holistic.errors import Invalid, NotFound
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
@@ -79,8 +82,28 @@ def compare_job(job_context: JobContext, request: ComparisonRequest) -> dict[str
         progress=lambda n, of: job_context.progress(of + n, 2 * of),
     )
     require_answers(first, second)
+    if first.readers == second.readers:
+        _share_findings(second, first, job_context.writing)
     calls = first.model_calls + second.model_calls
     return {"id": comparison.pk, "model_calls": calls, **count_changes(comparison)}
+
+
+def _share_findings(finder: Run, other: Run, writing: Writing) -> None:
+    """A document that only the later search came upon must not look like a change of policy."""
+    found = Reading.objects.filter(
+        verdict__run=finder, source=Reading.Source.MODEL, fields__isnull=False
+    ).exclude(document__in=Reading.objects.filter(verdict__run=other).values("document"))
+    for subject in set(found.values_list("verdict__subject", flat=True)):
+        verdicts = other.verdicts.filter(subject=subject)
+        with dataset_transaction(other.dataset, writing):
+            for verdict in verdicts.only("run"):
+                rows = found.filter(verdict__subject=subject)
+                Reading.objects.bulk_create(
+                    Reading(verdict=verdict, **row)
+                    for row in rows.values("document_id", "source", "fields", "spans")
+                )
+            mark_outdated(verdicts)
+            recompute_outdated(verdicts)
 
 
 def compared(comparison: Comparison) -> QuerySet[Any]:

@@ -20,7 +20,7 @@ class Coverage(TypedDict):
     not_needed: int
     unread: int
     most_missed: int
-    estimate: float | None
+    estimate: float
     interval: list[float]
     cut_short: str
 
@@ -34,7 +34,8 @@ def coverage_of(
         return round(relevant / (relevant + missed), 4) if missed else 1.0
 
     unread = documents - read - not_needed
-    # No sample speaks for these, such as documents whose calls failed. Any may be relevant.
+    # No sample speaks for these, such as documents whose calls failed. Any may be relevant, and
+    # the cautious guess is that they are so as often as those that were read.
     unknown = unread - sampled.unread
     missed = sampled.missed + unknown * (relevant + 1) / (read + 2)
     fewest, most = sampled.bounds[0], sampled.bounds[1] + unknown
@@ -46,7 +47,7 @@ def coverage_of(
         not_needed=not_needed,
         unread=unread,
         most_missed=most,
-        estimate=recall(missed) if sampled.size or not unread else None,
+        estimate=recall(missed),
         interval=[recall(max(most, missed)), recall(min(fewest, missed))],
         cut_short=cut_short,
     )

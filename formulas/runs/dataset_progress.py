@@ -126,10 +126,10 @@ class DatasetProgress:
         return reading
 
     def _close(self, subject: Subject) -> Subject:
-        """An early stop has allowed for all the rest. Otherwise what is unread is filtered out."""
+        """An early stop allows for all the rest. Otherwise what was not tried is filtered out."""
         del self._open[subject.name]
         is_settled = subject.name in self._settled
-        counted = [each for each in subject.rest if is_settled or each.key in self._calls.cache]
+        counted = [each for each in subject.rest if is_settled or self._calls.has_tried(each.key)]
         subject.filtered_out = len(subject.rest) - len(counted)
         subject.candidates, subject.rest = subject.candidates + counted, []
         return subject

@@ -57,7 +57,7 @@ class ModelCalls:
         self._silent = 0
         # A resumed run that holds answers has had calls that did not fail.
         self._answered = bool(run.model_calls and cache and not run.error)
-        self._too_long = 0
+        self._too_long: set[str] = set()
         self._closed = "" if reader.has_model else NO_MODEL
         self._counting = threading.Lock()
         self._saved_calls = run.model_calls
@@ -91,7 +91,9 @@ class ModelCalls:
             first = next(iter(self._failed.values()))
             found.append(f"Reading failed for {len(self._failed)} document(s). The first: {first}")
         if self._too_long:
-            found.append(f"{self._too_long} document(s) were too long to read, and need labels.")
+            found.append(
+                f"{len(self._too_long)} document(s) were too long to read, and need labels."
+            )
         return found
 
     @property
@@ -100,13 +102,17 @@ class ModelCalls:
             return ""
         return f"Every model call failed. The first: {next(iter(self._failed.values()))}"
 
+    def has_tried(self, key: str) -> bool:
+        """Whether the text has an answer, or was to be read and could not be."""
+        return key in self.cache or key in self._failed or key in self._too_long
+
     def start(self, candidate: Candidate) -> Outcome | None:
         """The outcome if it needs no call. Otherwise None, and `next_finished` will give it."""
         key = candidate.key
         if known := self.cache.get(key) or self._failed.get(key) or self._closed:
             return known
         if candidate.length > MAX_DOCUMENT_CHARS:
-            self._too_long += 1
+            self._too_long.add(key)
             return (
                 f"It is too long: {candidate.length:,} characters, "
                 f"and a call takes {MAX_DOCUMENT_CHARS:,}."

@@ -55,7 +55,7 @@ def _recompute(pks: list[int]) -> None:
         documents = run.documents.filter(subject=verdict.subject)
         readings = verdict.readings.select_related("document").order_by("pk")
         lean = list(readings.only("verdict", "source", "fields", "document__date"))
-        verdict.filtered_out = max(0, documents.count() - len(lean))
+        verdict.filtered_out = documents.exclude(pk__in=readings.values("document")).count()
         verdict.context = read_contexts(run.version.formula, documents).of_subject[verdict.subject]
         compute_verdict(verdict, [(reading, reading.document.date) for reading in lean])
         # If there has been a later change, the code that made it recomputes the verdict.

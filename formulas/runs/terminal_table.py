@@ -31,7 +31,7 @@ def verdict_table(run: Run, verdicts: Iterable[Verdict]) -> Table:
 
 
 def _recall(run: Run) -> str:
-    if run.estimated_recall is None or not run.coverage["unread"]:
+    if not (run.coverage.get("sampled") and run.coverage["unread"]):
         return ""
     low, high = run.coverage["interval"]
     return f" Estimated recall: {run.estimated_recall:.1%} ({low:.1%} to {high:.1%})."

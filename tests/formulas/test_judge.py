@@ -5,8 +5,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from formulas.management.commands.judge import Command
-from formulas.models import Document, Seed
+from formulas.models import Document, Run, Seed
 from formulas.runs.staff_labels import label_document
+from formulas.seeds.versions import revise_seed
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import SEED, reader, table
 
@@ -60,6 +61,12 @@ def test_an_agenda_is_compiled_once_and_run(judge):
         ]
         assert set(verdict["possible_verdicts"]) == {"High Risk", "Low Risk"}
     assert Seed.objects.get().latest.agenda == AGENDA
+
+    seed = Seed.objects.get()
+    trial = seed.latest.definition | {"task_name": "A trial"}
+    revise_seed(actor=SYSTEM, seed=seed, name=seed.name, definition=trial, agenda=AGENDA)
+    judge(AGENDA, table(("ada", "A severe injury.")))
+    assert Run.objects.latest("pk").version == seed.published
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ def test_the_problems_reported_for_a_seed(faults, reported):
 
 def test_the_size_of_a_policy_file(db, model, tmp_path, monkeypatch):
     monkeypatch.setattr(Command, "prepare", lambda self: None)
+    model.default = reader
     policy, notes = tmp_path / "policy.json", tmp_path / "notes.csv"
     notes.write_text("subject,text\nada,Slept well.\n")
 

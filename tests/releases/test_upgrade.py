@@ -43,6 +43,11 @@ def known_part(now, then):
     return now
 
 
+def without_false_proof(row):
+    """A migration took `proven` from verdicts that have documents which the filter hid."""
+    return row | {"proven": False} if row.get("proven") and row["filtered_out"] else row
+
+
 def migrate(targets=None):
     executor = MigrationExecutor(connection)
     return executor.migrate(targets or executor.loader.graph.leaf_nodes()).apps
@@ -71,7 +76,7 @@ def test_everything_is_read_back_and_queued_jobs_finish(empty_database, path, mo
     renamed = DEMO_SUBJECT.sub(
         lambda name: f'"subject": "demo-{name[1].lower()}"', json.dumps(release)
     )
-    release = json.loads(renamed)
+    release = json.loads(renamed, object_hook=without_false_proof)
     for table, rows in snapshots.rows_of(apps).items():
         stored = [
             {name: value for name, value in row.items() if name not in REWRITTEN.get(table, ())}

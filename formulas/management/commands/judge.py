@@ -105,7 +105,9 @@ class Command(HolisticCommand):
             definition = parse_seed(text)
             known = _newest(source=source_of(definition))
             return known or create_seed(actor=SYSTEM, definition=definition)
-        if not approach and text.strip() and (known := _newest(agenda=text)):
+        # Someone's trial in admin must not stand in for the policy.
+        known = _newest(agenda=text, published_at__isnull=False)
+        if known and text.strip() and not approach:
             self.warn(f"Using {known}, which was made for this agenda. --approach compiles anew.")
             return known
         job = start_compile(actor=SYSTEM, agenda=text, approach=approach)
@@ -151,5 +153,5 @@ def _policy_text(path: Path) -> str:
     return storable(text)
 
 
-def _newest(**match: str) -> SeedVersion | None:
+def _newest(**match: object) -> SeedVersion | None:
     return SeedVersion.objects.filter(**match).last()

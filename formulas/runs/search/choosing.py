@@ -13,9 +13,9 @@ LARGEST_BATCH_SHARE = 0.01
 RANKED_BETWEEN_SAMPLES = 8
 # The best-ranked documents have run dry at this multiple of the rate that may be left unread.
 DRY = 3
-# Stopping at the first estimate that is good enough would favour lucky samples. So the estimate
-# must be good enough with this many standard deviations to spare.
-MARGIN = 1.25
+# Stopping at the first estimate that is good enough favours lucky samples, and would fall short
+# on average. So the run aims to miss only this share of what it may.
+AIM = 0.7
 MOST_EXAMPLES = 2_000
 # Few matches of a good filter are irrelevant, so some unread documents stand in for those.
 PRESUMED_IRRELEVANT = 100
@@ -64,7 +64,7 @@ class Search:
         """Take the batch's answers, and any others. `give_up` those of it that have none."""
         hits = sum(answers.get(at, False) for at in self._batch)
         if self._is_sample:
-            self.missed.sample(len(self._batch), hits)
+            self.missed.sample(sum(at in answers for at in self._batch), hits)
         self.add(answers)
         self._plan(hits)
 
@@ -84,8 +84,8 @@ class Search:
 
     def _is_done(self) -> bool:
         missed = self.missed
-        is_enough = max(missed.estimate(), missed.with_margin(MARGIN)) <= self._may_miss()
-        return not missed.unread or (missed.sampled > 0 and is_enough)
+        is_enough = missed.sampled > 0 and missed.estimate() <= AIM * self._may_miss()
+        return is_enough or not missed.unread
 
     def _plan(self, hits: int) -> None:
         """Read by rank while that pays, and sample ever more once it does not."""

@@ -61,13 +61,6 @@ class Missed:
         """It errs high: a sample of a tenth that finds nothing puts about nine in the rest."""
         return float(np.average(np.arange(self.unread + 1), weights=self._weights()))
 
-    def with_margin(self, deviations: float) -> float:
-        """The mean under Jeffreys' prior, which does not err high, plus standard deviations."""
-        counts = np.arange(self.unread + 1)
-        weights = self._weights() / np.sqrt(counts + 0.5)
-        mean = np.average(counts, weights=weights)
-        return float(mean + deviations * np.sqrt(np.average((counts - mean) ** 2, weights=weights)))
-
     def bounds(self) -> tuple[int, int]:
         possible = np.flatnonzero(np.maximum(self._too_many, self._too_few) < np.log(ODDS))
         return (int(possible[0]), int(possible[-1])) if len(possible) else (0, self.unread)

@@ -2,6 +2,7 @@ import pytest
 from pytest_django.asserts import assertTemplateUsed
 
 from formulas.models import Comparison, Run
+from formulas.runs.execution import execute
 from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import dataset_of, reader, seed_with, version_of
@@ -36,6 +37,17 @@ def test_a_comparison_shows_whose_verdict_changes_and_pays_once(api, versions, n
             "after": {"VERDICT": "High Risk", "SCORE": 10},
         }
     ]
+
+
+def test_what_only_the_second_search_found_counts_for_both(api, versions, monkeypatch):
+    def execute_with_luck(run, **options):
+        run.max_calls = 1 if run.version == versions[0] else None
+        execute(run, **options)
+
+    monkeypatch.setattr("formulas.runs.comparisons.execute", execute_with_luck)
+    notes = dataset_of(("Ann", "Severe pain."), ("Ben", "Severe twinge."))
+    job = api.job(f"/api/seeds/{versions[0].seed_id}/comparisons", {"dataset": notes.pk})
+    assert (job["result"]["changed"], job["result"]["same"]) == (0, 2)
 
 
 def test_the_budget_is_for_both_runs_and_undecided_is_never_the_same(api, versions, notes):

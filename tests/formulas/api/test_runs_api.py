@@ -63,13 +63,16 @@ def test_the_queue_is_worked_off_by_labels(api):
     assert api.get(f"/api/runs/{run.pk}/verdicts?status=undecided").json()["results"] == []
 
 
-@pytest.mark.parametrize("body", [{}, {"relevant": True}, {"SEVERITY": "Severe"}])
-def test_a_label_without_fields_is_refused_and_decides_nothing(api, body):
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [({}, "fields"), ({"relevant": True}, "fields"), ({"SEVERITY": "Severe"}, "SEVERITY")],
+)
+def test_a_label_without_fields_is_refused_and_decides_nothing(api, body, named):
     run = run_of(dataset_of(("ada", "Severe pain.")))
     path = f"/api/seeds/{run.version.seed_id}/labels/{run.dataset.documents.get().pk}"
 
     refused = api.put(path, body)
-    assert (refused.status_code, list(refused.json()["errors"])) == (400, ["fields"])
+    assert (refused.status_code, list(refused.json()["errors"])) == (400, [named])
     assert run.verdicts.get().status == "undecided"
     assert api.put(path, {"relevant": False}).status_code == 200
 

@@ -223,6 +223,8 @@ def test_a_failed_imports_file_goes_whether_it_failed_before_or_after(api, membe
     faulty = b"subject,words\nzqada,Hello\n"
     before = upload(api, SimpleUploadedFile("a.csv", faulty))
     run_jobs()
+    # A refused file can't be retried at all, so this one stands for an import that crashed.
+    Job.objects.filter(pk=before.pk).update(error={"status": 500})
     after = upload(api, SimpleUploadedFile("b.csv", faulty))
     erase_member(member=member)
     assert (before.chunks.exists(), after.chunks.exists()) == (False, True)

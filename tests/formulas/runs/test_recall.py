@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from benchmarks.harness.replies import Http
-from formulas.models import Extraction, Run
+from formulas.models import Extraction, Reading, Run
 from formulas.runs.cost_estimate import estimate
 from formulas.runs.execution import execute
+from formulas.runs.extraction.reader import MAX_DOCUMENT_CHARS
 from formulas.runs.staff_labels import label_document
 from holistic.accounts.actors import SYSTEM
 from holistic.llm import embeddings
@@ -72,8 +73,8 @@ def test_asking_for_everything_proves_verdicts_and_later_runs_keep_its_answers(m
 def test_a_resumed_run_reads_what_one_with_no_limit_would(model, notes, settings):
     settings.HOLISTIC_LLM_CONCURRENCY = 3
     run = run_of(notes, NEVER_SETTLED, recall=0.7, max_calls=MATCHES + 2)
-    assert (len(model.requests), run.estimated_recall) == (MATCHES + 2, None)
-    assert run.recall_interval[0] < 0.2
+    assert len(model.requests) == MATCHES + 2
+    assert run.recall_interval[0] < 0.2 < run.estimated_recall < run.recall
     assert "max_calls" in run.warnings[0]
     assert [verdict[:2] for verdict in verdicts(run)] == [("High Risk", False), ("Low Risk", False)]
 
@@ -112,6 +113,14 @@ def test_a_failed_call_is_never_taken_for_an_irrelevant_document(model, notes):
     assert f"failed for {HIDDEN}" in run.warnings[0]
 
 
+def test_an_unmatched_document_that_could_not_be_read_waits_for_a_label(model):
+    model.default = lambda seen: Http(400) if "twinge" in asked(seen) else reader(seen)
+    long = "So tired. " * (MAX_DOCUMENT_CHARS // 9)
+    run = run_of(dataset_of(("ada", "Severe twinge."), ("bob", long), ("cy", "Socks.")))
+    assert verdicts(run) == [("", False, 1, 0), ("", False, 1, 0), ("Low Risk", True, 0, 0)]
+    assert Reading.objects.to_label().count() == 2
+
+
 def test_a_small_dataset_is_read_whole(model):
     run = run_of(dataset_of(("ada", "Mild pain."), ("ada", "Socks."), ("ada", "Severe twinge.")))
     assert (verdicts(run), run.estimated_recall) == ([("High Risk", True, 0, 0)], 1)
@@ -119,7 +128,7 @@ def test_a_small_dataset_is_read_whole(model):
 
 def test_labelling_the_last_hidden_document_proves_the_verdict(db):
     run = run_of(notes := dataset_of(("ada", "Socks.")))
-    assert (verdicts(run), run.estimated_recall) == ([("Low Risk", False, 0, 1)], None)
+    assert (verdicts(run), run.estimated_recall) == ([("Low Risk", False, 0, 1)], 0)
     assert "No model" in run.warnings[0]
     label_document(actor=SYSTEM, version=run.version, document=notes.documents.get(), fields=None)
     assert verdicts(run) == [("Low Risk", True, 0, 0)]

@@ -52,6 +52,14 @@ def test_with_nothing_found_it_never_claims_to_have_found_enough():
     assert len(searched(Ranker(BLANK), truth_of(0))[1]) == SIZE
 
 
+def test_a_sampled_document_with_no_answer_says_nothing_of_the_rest():
+    search = Search(Ranker(BLANK), unread=range(SIZE - 1), known={SIZE - 1: True}, recall=0.1)
+    while batch := search.next_batch():
+        search.record({})
+        search.give_up(batch)
+    assert (search.missed.sampled, search.missed.unread) == (0, 0)
+
+
 def test_an_empty_sample_of_a_tenth_leaves_room_for_many():
     missed = Missed(10_000)
     missed.sample(1_000, 0)
