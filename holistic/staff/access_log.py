@@ -1,11 +1,11 @@
 """The log of which staff user saw whose health data or messages."""
 
+import logging
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import IntegrityError
+from django.db import IntegrityError, OperationalError
 from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
@@ -16,6 +16,8 @@ from holistic.staff.reach import member_path
 
 REPEATS_COUNT_EVERY = timedelta(minutes=15)
 _SHOWN = "holistic.shown"
+
+logger = logging.getLogger(__name__)
 
 SUBJECTS: dict[type[Model], str] = {}
 """For rows that name a member with no foreign key: the lookup that gives their `user_id`."""
@@ -61,8 +63,11 @@ def log_shown(request: HttpRequest, *, page: str, is_refresh: bool) -> None:
     for shown in request.META.pop(_SHOWN, ()):
         news = shown.exclude(_just_seen(request)) if is_refresh else shown
         members.update(news.values_list("pk", flat=True))
-    with suppress(IntegrityError):  # The member has just been erased.
+    try:
         StaffView.objects.bulk_create(
             StaffView(member_id=member, staff=staff, page=page, address=request.path, at=now)
             for member in members
         )
+    except (IntegrityError, OperationalError):
+        # A full disk, or an erasure a moment ago, must not keep a coach from a crisis alert.
+        logger.warning("Not stored: staff %s saw %s of %s", request.user.pk, page, sorted(members))

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from holistic.accounts.models import Member
@@ -28,3 +30,4 @@ def test_a_coach_previews_and_imports_a_roster_then_starts_a_member(visit):
     page.get_by_label("Id, as").fill("cy")
     page.get_by_role("button", name="Add them").click()
     expect(page.locator("#started")).to_contain_text("Their first plan is below")
+    expect(page.get_by_label("Send this to Cy")).to_have_value(re.compile("^http"))

@@ -1,7 +1,10 @@
 import json
+from importlib import import_module
 
 import pytest
-from django.contrib.auth.models import Permission
+from django.apps import apps
+from django.contrib.auth.models import Group, Permission
+from django.db import OperationalError
 from django.urls import reverse
 from django.utils import timezone
 
@@ -169,3 +172,21 @@ def test_a_subject_who_is_a_member_is_in_their_caseload_and_their_log(signed_in,
         ("analyst", "Runs"),
         ("analyst", "Verdicts"),
     ]
+
+
+def test_a_page_is_shown_though_its_view_cannot_be_stored(admin_client, ada, monkeypatch, caplog):
+    def full(rows):
+        raise OperationalError
+
+    monkeypatch.setattr(StaffView.objects, "bulk_create", full)
+    assert admin_client.get(page(ada)).status_code == 200
+    assert f"saw Members of [{ada.pk}]" in caplog.text
+
+
+def test_the_upgrade_keeps_an_own_group_named_lead_and_the_reach_of_key_makers(db):
+    own = Group.objects.get(name="Lead")
+    own.permissions.set(Permission.objects.filter(codename="add_apikey"))
+    import_module("holistic.accounts.migrations.0005_caseloads").keep_own_groups(apps, None)
+    own.refresh_from_db()
+    held = sorted(own.permissions.values_list("codename", flat=True))
+    assert (own.name, held) == ("Lead (your own)", ["add_apikey", "reach_all_members"])
