@@ -12,7 +12,7 @@ from django.test import Client
 from django.utils import timezone
 
 from formulas.models import Dataset, Document, Verdict
-from holistic.accounts.models import Member
+from holistic.accounts.models import Coaching, Member
 from holistic.privacy.declarations import all_personal_data
 from holistic.privacy.erasure import erase_member
 from holistic.staff.panels import Panels
@@ -170,6 +170,7 @@ def test_strangers_are_sent_to_sign_in_and_every_post_needs_its_token(samples, a
 def test_each_role_reads_and_writes_only_its_own(samples, admin_user, undrawn):
     # A member's own notes need a further permission, which formulas' tests cover.
     Dataset.objects.update(member=None)
+    Coaching.objects.all().delete()  # Caseloads have a test of their own.
     owner, clients = client_of(admin_user), {role: client_of(staff(role)) for role in READS}
     faults = []
     for view in (view for view in all_views() if view.model):
