@@ -6,6 +6,7 @@ from base64 import urlsafe_b64encode
 from collections.abc import Callable
 
 from cryptography.fernet import Fernet
+from django.conf import settings
 from django.http import QueryDict
 from django.utils.crypto import salted_hmac
 from rest_framework.request import Request
@@ -32,39 +33,45 @@ def once(
 
     A refusal rolls the record back, so the caller may correct the request and keep the key.
     """
+    value, secret = request.headers[HEADER], sent_secret(request)
+    digest = hashlib.sha256(value.encode())
+    if api_key.issued_by_id:
+        # An app may get a new token before it tries again, so a member's tokens share answers.
+        secret = f"{settings.SECRET_KEY}:{api_key.member_id}"
+        digest = hashlib.sha256(f"{secret}:{value}".encode())
     record, new = IdempotencyRecord.objects.get_or_create(
-        api_key=api_key,
-        key_digest=hashlib.sha256(request.headers[HEADER].encode()).hexdigest(),
+        api_key_id=api_key.issued_by_id or api_key.pk,
+        key_digest=digest.hexdigest(),
         defaults={"fingerprint": asked},
     )
     if record.fingerprint != asked:
         detail = f"This {HEADER} was already used for a different request."
         raise Problem(detail, code="idempotency_key_reused", status=422)
     if not new:
-        return _replay(request, record)
+        return _replay(record, _cipher(value, secret))
     response = respond()
     record.status = response.status_code
     if isinstance(response, JobResponse):
         record.job, record.member_id = response.job, response.job.member_id
     else:
         text = json.dumps(response.data, cls=JSONEncoder)
-        record.body = _cipher(request).encrypt(text.encode()).decode()
+        record.body = _cipher(value, secret).encrypt(text.encode()).decode()
         record.headers = {name: response[name] for name in ("Location", "ETag") if name in response}
-        record.member = _member_concerned(request, response)
+        record.member = api_key.member or _member_concerned(request, response)
     record.save()
     return response
 
 
-def _replay(request: Request, record: IdempotencyRecord) -> Response:
+def _replay(record: IdempotencyRecord, cipher: Fernet) -> Response:
     if record.job:
         return JobResponse(record.job, status=record.status)
-    body = json.loads(_cipher(request).decrypt(str(record.body)))
+    body = json.loads(cipher.decrypt(str(record.body)))
     return Response(body, status=record.status, headers=record.headers)
 
 
-def _cipher(request: Request) -> Fernet:
-    """An answer may hold a secret, so it is encrypted with two that only the caller has."""
-    key = salted_hmac(HEADER, request.headers[HEADER], sent_secret(request), algorithm="sha256")
+def _cipher(value: str, secret: str) -> Fernet:
+    """An answer may hold a secret, so it is encrypted with two that the database does not have."""
+    key = salted_hmac(HEADER, value, secret, algorithm="sha256")
     return Fernet(urlsafe_b64encode(key.digest()))
 
 

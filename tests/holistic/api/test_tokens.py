@@ -7,6 +7,7 @@ from rest_framework.test import APIClient
 
 from holistic.accounts.models import ApiKey, Member
 from holistic.api.jobs import prune
+from holistic.api.models import IdempotencyRecord
 from tests.support.api import Api
 
 pytestmark = pytest.mark.django_db
@@ -70,6 +71,22 @@ def test_a_new_token_can_undo_what_the_last_one_did(api):
     task = plan["time_blocks"][0]["tasks"][0]["id"]
     assert phone(api).patch(f"/api/plan-items/{task}", {"title": "Tea"}).status_code == 200
     assert phone(api).post(f"/api/plans/{plan['analysis_id']}/undo").status_code == 200
+
+
+def test_a_retry_with_a_new_token_repeats_nothing(api, ada, bob):
+    def add(client):
+        walk = {"title": "Walk", "task_type": "exercise", "minutes": 20}
+        return client.post("/api/user/me/commitments", walk, headers={"Idempotency-Key": "k"})
+
+    with time_machine.travel(timezone.now(), tick=False) as clock:
+        first = add(phone(api, expires_in=60))
+        clock.shift(timedelta(minutes=5))
+        prune(timezone.now())
+        again, bobs = add(phone(api)), add(phone(api, "bob"))
+    assert (again.status_code, again.json()) == (201, first.json())
+    assert (bobs.status_code, ada.commitments.count(), bob.commitments.count()) == (201, 1, 1)
+    api.delete("/api/user/ada")
+    assert IdempotencyRecord.objects.get().member == bob
 
 
 def test_admin_lists_tokens_apart_from_keys(api, admin_client):
