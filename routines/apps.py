@@ -16,7 +16,7 @@ class RoutinesConfig(AppConfig):
         from memory.facts.editing import on_change
         from memory.facts.protection import Guard, register_guard
         from routines.constraints.alerts import hear_request
-        from routines.constraints.editing import outdate_reviews
+        from routines.constraints.editing import outdate_reviews, report_dropped_limits
         from routines.constraints.queries import binds
         from routines.planning.refitting import queue_refit
         from routines.plans.forgotten_facts import follow_correction, forget_in_plans
@@ -31,6 +31,7 @@ class RoutinesConfig(AppConfig):
         on_change(follow_correction)
         on_change(forget_in_plans)
         on_change(outdate_reviews)
+        on_change(report_dropped_limits)
         on_change(recheck_after)
         register_guard(Guard(binds, hear_request))
         on_pause(clear_drop_off)

@@ -29,6 +29,7 @@ class FactChange:
     """The facts that were current, and are now replaced, corrected or forgotten."""
     forgotten: list[Fact] = field(default_factory=list)
     """Every row that was erased, history included. Each still has its id."""
+    by_staff: bool = False
 
 
 Listener = Callable[[FactChange], None]
@@ -88,7 +89,7 @@ def store_fact(
             old.history.update(history_of=fact)
             old.replaced_at, old.history_of = now, fact
             old.save()
-        _after_change(member, added=[fact] if is_news else [], removed=outdated)
+        _after_change(member, added=[fact] if is_news else [], removed=outdated, by_staff=by_staff)
     return fact
 
 
@@ -138,7 +139,7 @@ def _save_correction(old: Fact, new: Fact, now: datetime) -> Fact:
         )
     new.save()
     new.history.update(category=new.category, key=new.key, key_match=new.key_match)
-    _after_change(member, added=[new], removed=[old])
+    _after_change(member, added=[new], removed=[old], by_staff=new.set_by_staff)
     return new
 
 
@@ -169,7 +170,7 @@ def forget_facts(
             )
             member.facts.filter(pk__in=ids).delete()
             removed = [fact for fact in erased if not fact.replaced_at]
-            _after_change(member, added=[], removed=removed, forgotten=erased)
+            _after_change(member, added=[], removed=removed, forgotten=erased, by_staff=by_staff)
             return erased
     raise SetByStaff
 
@@ -211,9 +212,14 @@ def checked(fact: Fact) -> Fact:
 
 
 def _after_change(
-    member: Member, *, added: list[Fact], removed: list[Fact], forgotten: Sequence[Fact] = ()
+    member: Member,
+    *,
+    added: list[Fact],
+    removed: list[Fact],
+    forgotten: Sequence[Fact] = (),
+    by_staff: bool = False,
 ) -> None:
     redact_facts(member, {fact.value for fact in forgotten})
     if added or removed or forgotten:
         for listener in _listeners:
-            listener(FactChange(member, added, removed, list(forgotten)))
+            listener(FactChange(member, added, removed, list(forgotten), by_staff))

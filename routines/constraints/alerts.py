@@ -51,6 +51,19 @@ def _ask_for_review(member: Member, key: str, standing: Standing) -> None:
     )
 
 
+def alert_on_dropped(member: Member) -> None:
+    """It names neither the constraint nor its limits, which would say what was forgotten."""
+    raise_alert(
+        member=member,
+        kind=Kind.CONSTRAINT,
+        key="dropped",
+        summary="They removed or reworded what may be a medical condition, so plans no longer keep "
+        "to its limits. Ask them about it.",
+        gravity=Gravity.HIGH,
+        evidence=[uuid4()],
+    )
+
+
 def hear_request(fact: Fact) -> None:
     """Each new request opens the alert again."""
     raise_alert(

@@ -7,10 +7,10 @@ from holistic.errors import Invalid, NotFound
 from memory.facts.editing import FactChange, note_limits
 from memory.facts.protection import SetByStaff
 from memory.models import Fact
-from routines.constraints.alerts import REQUEST, alerts_about, hear_request
-from routines.constraints.limits import Limits
+from routines.constraints.alerts import REQUEST, alert_on_dropped, alerts_about, hear_request
+from routines.constraints.limits import Limits, combined
 from routines.constraints.names import hours_apply_to
-from routines.constraints.queries import current_table, standings_in
+from routines.constraints.queries import current_table, floor_of_words, standings_in
 from routines.constraints.standing import Standing, is_as_tight
 from routines.models import ConstraintReview
 
@@ -49,6 +49,20 @@ def set_limits(*, actor: Actor, fact: Fact, limits: Limits) -> Standing:
             note_limits(fact=fact, by_staff=actor.is_staff and bool(limits))
             return standing_of(fact)
     raise SetByStaff(LOOSENS)
+
+
+def report_dropped_limits(change: FactChange) -> None:
+    """A member may forget or reword a medical condition. If that loosens it, a person is told."""
+    if change.by_staff or not (
+        floor := combined(filter(None, map(floor_of_words, change.removed)))
+    ):
+        return
+    added = standings_in(Fact.objects.filter(pk__in=[fact.pk for fact in change.added]))
+    # Only a floor counts, since they could loosen any other limits next.
+    if not is_as_tight(
+        combined(each.floor for each in added if each.floor), floor, current_table()
+    ):
+        alert_on_dropped(change.member)
 
 
 def outdate_reviews(change: FactChange) -> None:

@@ -49,6 +49,15 @@ def binds(fact: Fact) -> bool:
     return is_known or _reads_like_health(fact.key, fact.value, current_table())
 
 
+def floor_of_words(fact: Fact) -> Limits | None:
+    """What a member may not loosen, by the fact's words alone. Its row may be gone."""
+    if not binds(fact):
+        return None
+    doubt = "" if fact.category == "constraint" else FILED_ELSEWHERE
+    reading = _read(fact.key, fact.value, current_table(), doubt=doubt)
+    return Standing(fact.pk, fact.key, fact.value, reading).floor
+
+
 def standings_in(facts: QuerySet[Any]) -> list[Standing]:
     """Of those facts that are current and bind plans, the newest first."""
     return _standings(facts)[0]

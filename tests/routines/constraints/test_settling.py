@@ -108,6 +108,37 @@ def test_a_member_only_tightens_what_may_be_a_medical_condition(api, own, value)
     assert put(api, pk, max_effort="hard").json()["limits"]["max_effort"] == "hard"
 
 
+@pytest.mark.parametrize(
+    "drop",
+    [
+        lambda own, pk: own.delete(f"/api/facts/{pk}"),
+        lambda own, pk: own.patch(f"/api/facts/{pk}", {"key": "allergy", "value": "kiwi"}),
+        lambda own, pk: tell(own, "none", "condition", mode="replace"),
+    ],
+    ids=["forgets", "rewords", "replaces"],
+)
+def test_a_person_is_told_when_a_member_drops_a_medical_condition(own, drop):
+    drop(own, tell(own, "epilepsy", "condition"))
+    assert not any("epilepsy" in each["value"] for each in listed(own))
+    assert Alert.objects.open().get(key="dropped").gravity == Gravity.HIGH
+    assert "epilep" not in str(list(Alert.objects.values()))
+
+
+def test_nobody_is_told_of_a_change_that_is_theirs_or_staffs_or_loosens_nothing(api, own):
+    own.delete(f"/api/facts/{tell(own, 'vegan', 'diet')}")
+    pk = tell(own, "epilepsy", "condition")
+    assert own.patch(f"/api/facts/{pk}", {"value": "epilepsy since 2019"}).status_code == 200
+    api.delete(f"/api/facts/{pk}")
+    assert (listed(own), open_alerts()) == ([], [])
+
+
+def test_limits_from_staff_keep_a_members_own_constraint_in_place(api, own):
+    pk = tell(own, "peanuts")
+    put(api, pk, avoid_foods=["peanut", "sesame"])
+    tries = [own.delete(f"/api/facts/{pk}"), own.patch(f"/api/facts/{pk}", {"value": "kiwi"})]
+    assert ([each.status_code for each in tries], open_alerts()) == ([403, 403], ["request"])
+
+
 def test_limits_set_for_other_words_still_hold_but_settle_nothing(api, ada):
     pk = tell(api, "quandong")
     put(api, pk, avoid_foods=["plum"])
