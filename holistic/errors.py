@@ -18,6 +18,8 @@ class Problem(Exception):
 
     status = 400
     code = "bad_request"
+    wait: int | None = None
+    """The seconds after which the same request may succeed."""
 
     def __init__(
         self, detail: str, *, code: str | None = None, status: int | None = None, **extra: Any

@@ -80,7 +80,8 @@ class ApiView(GenericAPIView[Any]):
     _is_locked = False
     _is_new = False
     _is_input_checked = False
-    _retry_after: int | None = None
+    over_limit: Problem | None = None
+    """Set if the rate limit refuses the request, which was let in only to be screened."""
     safety: Safety | None = None
     """Once set, it is added to the answer, even to a refusal."""
 
@@ -121,7 +122,10 @@ class ApiView(GenericAPIView[Any]):
             if not (has_words and is_sent and is_small):
                 raise
             exchange.retry_after = ceil(getattr(throttled, "wait", None) or 1)
-        self._retry_after = exchange.retry_after
+        if exchange.retry_after is not None:
+            detail = f"The key is past its rate limit. Try again in {exchange.retry_after} seconds."
+            self.over_limit = Problem(detail, code="throttled", status=429)
+            self.over_limit.wait = exchange.retry_after
 
     def _handle(
         self, handler: Callable[..., Response], request: Request, **kwargs: Any
@@ -210,15 +214,9 @@ class ApiView(GenericAPIView[Any]):
 
     # What a handler uses.
 
-    @property
-    def over_limit(self) -> Problem | None:
-        if self._retry_after is None:
-            return None
-        return Problem("The key is past its rate limit.", code="throttled", status=429)
-
     def refuse_if_over_limit(self) -> None:
-        if self._retry_after is not None:
-            raise Throttled(self._retry_after)
+        if self.over_limit:
+            raise self.over_limit
 
     def refuse_unknown_input(self) -> None:
         """It follows `prepare`, unless that has called it in order to handle the refusal."""

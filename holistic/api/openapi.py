@@ -49,8 +49,8 @@ JOB_SCHEMAS: dict[str, type[JobSchema]] = {}
 
 def job_with(name: str, result: Any, *, kind: JobKind[Any], **extra: Any) -> type[JobSchema]:
     """The schema of one kind of job: its result, and the types of its extra fields."""
-    fields = {"kind": Annotated[str, one_of([kind.name])], "result": result | None, **extra}
-    JOB_SCHEMAS[kind.name] = create_model(name, __base__=JobSchema, **fields)
+    fields: dict[str, Any] = {"kind": Annotated[str, one_of([kind.name])], "result": result | None}
+    JOB_SCHEMAS[kind.name] = create_model(name, __base__=JobSchema, **fields, **extra)
     return JOB_SCHEMAS[kind.name]
 
 

@@ -12,6 +12,8 @@ from holistic.llm.failures import ModelFailure
 from holistic.llm.retries import logged, with_retries
 from holistic.text.sanitize import storable
 
+TRANSCRIPTION = "transcription"
+
 Result = TypeVar("Result")
 
 # The provider reads the format from the file's extension.
@@ -72,7 +74,7 @@ def transcribe(audio: Media) -> str:
     extension = next(name for name, kind in AUDIO_TYPES.items() if kind == audio.content_type)
     file = (f"audio.{extension}", audio.content, audio.content_type)
     return _call(
-        "transcription",
+        TRANSCRIPTION,
         model,
         lambda sdk: storable(sdk.audio.transcriptions.create(model=model, file=file).text).strip(),
     )
@@ -110,4 +112,5 @@ def _call(purpose: str, model: str, request: Callable[[Any], Result]) -> Result:
                 detail = f"The provider's answer holds no {purpose}."
                 raise ModelFailure(detail, code="model_bad_response") from None
 
-    return with_retries(attempt)
+    # A recording may be a cry for help, and can be screened only once it is text.
+    return with_retries(attempt, despite_quota=purpose == TRANSCRIPTION)

@@ -1,4 +1,7 @@
-"""The model calls that a member's keys and tokens may cause, together, in any 24 hours."""
+"""The model calls that a member's keys and tokens may cause, together, in any 24 hours.
+
+Work that keeps a member safe goes on past that quota, within an allowance of its own.
+"""
 
 from datetime import timedelta
 from math import ceil
@@ -8,12 +11,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from holistic.accounts.actors import Actor
+from holistic.accounts.models import Member
 from holistic.jobs.context import JobContext, current_job
 from holistic.jobs.models import Job
 from holistic.llm.failures import ModelFailure
 from holistic.llm.models import ModelCall
 
 DAY = timedelta(days=1)
+LEAST_ALLOWANCE = 20
 
 _admitted: WeakSet[JobContext] = WeakSet()
 
@@ -47,6 +52,24 @@ def admit_current_job() -> None:
         _admitted.add(job_context)
 
 
+def allowed_calls(member: Member, purpose: str, wanted: int = 1) -> int:
+    """How many of the calls wanted are within the member's allowance for this purpose.
+
+    Each purpose has its own, so that a flood of one kind can't keep another from being done.
+    """
+    quota = settings.HOLISTIC_MEMBER_CALLS_PER_DAY
+    if quota is None:
+        return wanted
+    made = member.model_calls.filter(purpose=purpose, created_at__gt=timezone.now() - DAY).count()
+    left = max(0, max(quota, LEAST_ALLOWANCE) - made)
+    return left if left < wanted and _has_had_a_key(member) else wanted
+
+
+def _has_had_a_key(member: Member) -> bool:
+    """An expired token is deleted, but the backlog that it left is still limited."""
+    return member.api_keys.exists() or member.jobs.filter(requested_by__has_quota=True).exists()
+
+
 def _refusal(actor: Actor, promised: int) -> QuotaExceeded | None:
     if settings.HOLISTIC_MEMBER_CALLS_PER_DAY is None:
         return None
@@ -56,8 +79,5 @@ def _refusal(actor: Actor, promised: int) -> QuotaExceeded | None:
     calls = ModelCall.objects.filter(
         member=actor.member_id, created_at__gt=since, job__requested_by__has_quota=True
     )
-    for at in calls.order_by("-created_at").values_list("created_at", flat=True)[
-        allowed - 1 : allowed
-    ]:
-        return QuotaExceeded(at - since)
-    return None
+    last_allowed = calls.order_by("-created_at")[allowed - 1 :].first()
+    return QuotaExceeded(last_allowed.created_at - since) if last_allowed else None

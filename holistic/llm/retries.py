@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ from holistic.errors import NotFound
 from holistic.jobs.context import current_job
 from holistic.llm.failures import ModelFailure, ProviderError
 from holistic.llm.models import ModelCall
-from holistic.llm.quota import admit_current_job
+from holistic.llm.quota import QuotaExceeded, admit_current_job
 from holistic.metrics.counting import count_model_call
 
 BACKOFF_SECONDS = 0.5
@@ -53,9 +53,10 @@ def logged(purpose: str, model: str) -> Iterator[ModelCall]:
         call_sink.get()(call)
 
 
-def with_retries(attempt: Callable[[], Result]) -> Result:
+def with_retries(attempt: Callable[[], Result], *, despite_quota: bool = False) -> Result:
     """Try again after a passing fault, waiting at least as long as the provider asked."""
-    admit_current_job()
+    with suppress(QuotaExceeded) if despite_quota else nullcontext():
+        admit_current_job()
     job_context = current_job.get()
     tried = 0
     while True:

@@ -59,10 +59,9 @@ class ChatView(ApiView):
             self.parse(ChatMessage)
         except Invalid as invalid:
             self.refusal = self.refusal or invalid
-        if self.said.finding is None:
-            self.refuse_if_over_limit()
-            if self.refusal:
-                raise self.refusal
+        may_be_heard = self.over_limit and "file" in self.request.FILES
+        if self.refusal and not (self.said.finding or may_be_heard):
+            raise self.refusal
         return super().prepare()
 
     @job_route(

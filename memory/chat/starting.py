@@ -15,6 +15,7 @@ from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue, record_done
 from holistic.llm import media
 from holistic.llm.gateway import require_model
+from holistic.llm.quota import allowed_calls
 from holistic.safety.models import Referral
 from holistic.safety.referrals import refer, tie_to_message
 from holistic.safety.replies import safety_of
@@ -26,6 +27,7 @@ from memory.chat.turns import TurnRequest, take_turn
 from memory.models.messages import MAX_TEXT
 
 MAX_FILE_BYTES = 25 * 1024**2
+MOST_WAITING_PAST_A_LIMIT = 5
 
 
 def start_turn(
@@ -38,14 +40,15 @@ def start_turn(
 ) -> Job:
     """A message with a concern is never refused: what would refuse it becomes a warning.
 
-    Pass any limit or quota that the caller is past as `over_limit`, for that reason.
+    Pass any limit or quota that the caller is past as `over_limit`, for that reason. A recording is
+    then queued to be heard, and its job is refused if it holds no concern.
     """
     message, lane = said.text.strip(), f"chat:{member.pk}"
     refusal = over_limit or _refusal(message, upload)
     if said.finding is None:
-        if refusal:
+        if refusal and not (over_limit and _may_be_heard(member, lane, message, upload)):
             raise refusal
-        request = TurnRequest(message=message)
+        request = TurnRequest(message=message, refusal=refusal.as_dict() if refusal else None)
         return enqueue(take_turn, request, actor=actor, member=member, lane=lane, upload=upload)
     with member_transaction(member):
         referral = refer(member=member, said=said, place=IN_CHAT, at=timezone.now())
@@ -56,6 +59,14 @@ def start_turn(
         return enqueue(
             take_turn, request, actor=actor, member=member, lane=lane, upload=upload, extra=extra
         )
+
+
+def _may_be_heard(member: Member, lane: str, message: str, upload: "File[Any] | None") -> bool:
+    if upload is None or not settings.HOLISTIC_TRANSCRIPTION_MODEL or _refusal(message, upload):
+        return False
+    waiting = Job.objects.filter(lane=lane).unfinished().exclude(upload_name="").count()
+    room = allowed_calls(member, media.TRANSCRIPTION, MOST_WAITING_PAST_A_LIMIT)
+    return waiting < room and not _kind_of(upload).is_image
 
 
 def _extra(referral: Referral) -> dict[str, Any]:

@@ -42,6 +42,8 @@ class TurnRequest(BaseModel):
     """Gone once the turn has begun, since the message is then stored where it can be deleted."""
     referral: int | None = None
     """Set if the screen found a less certain concern in the message."""
+    refusal: dict[str, Any] | None = None
+    """The limit that a recording came past. The job fails with it, unless a concern is heard."""
 
 
 def _result_of(turn_job: Job) -> Any:
@@ -114,6 +116,10 @@ def _begin(job_context: JobContext, request: TurnRequest) -> Turn:
                 raise
             unheard = problem
     spoken = screen(heard)
+    if request.refusal and not spoken.finding:
+        job_context.update(input={})
+        drop_upload(job_context.job.pk)
+        raise Problem(**request.refusal)
     with job_context.writing():
         job_context.update(input={})
         now, pk = timezone.now(), job_context.job.pk

@@ -19,6 +19,7 @@ from memory.models.facts import Category, Fact, key_match, value_match
 from memory.models.messages import MAX_TEXT, Message
 from memory.recall.ranking.vocabulary import QUESTION_MARKS
 
+PURPOSE = "memory.extract_facts"
 KNOWN_FACTS_SHOWN = 40
 QUESTION_LENGTH = 200
 BARE_ANSWER_LENGTH = 40
@@ -57,7 +58,7 @@ def find_facts(member: Member, messages: list[Message]) -> list[tuple[Message, F
 
     reply = gateway.ask(
         FoundFacts,
-        purpose="memory.extract_facts",
+        purpose=PURPOSE,
         system=render("memory", "extract_facts.txt"),
         user=render("memory", "extract_facts_messages.txt", known=known, messages=lines),
         examples=[User(text=render("memory", "extract_facts_example.txt")), Reply(text=example)],

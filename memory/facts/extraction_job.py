@@ -1,5 +1,6 @@
 """Reading finished turns in the background for the facts that the chat's model did not store."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import accumulate
 
@@ -11,14 +12,18 @@ from pydantic import BaseModel
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
+from holistic.alerts.models import Gravity, Kind
+from holistic.alerts.raising import clear_alerts, raise_alert
 from holistic.database.batches import Writing
+from holistic.errors import NotFound
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
-from memory.facts.extraction import find_facts, store_found
+from holistic.llm.quota import allowed_calls
+from memory.facts.extraction import PURPOSE, find_facts, store_found
 from memory.models.facts import Fact
 from memory.models.messages import Message
 
@@ -27,6 +32,7 @@ CHARACTERS_A_CALL = 8_000
 # Fewer turns than a full call wait until the member has been silent this long.
 QUIET = timedelta(seconds=45)
 RETRY_DELAYS = [timedelta(minutes=minutes) for minutes in (1, 10, 60, 360, 1_440)]
+UNREAD = "unread"
 
 
 class ExtractionRequest(BaseModel):
@@ -50,10 +56,26 @@ def queue_extractions(now: datetime) -> None:
     )
     busy = Job.objects.filter(kind=extract.name, member__isnull=False).unfinished()
     members = Member.objects.filter(pk__in=waiting.values("member"))
-    for member in members.exclude(pk__in=busy.values("member")):
+    for member in filter(_may_read, members.exclude(pk__in=busy.values("member"))):
         enqueue(
             extract, ExtractionRequest(), actor=SYSTEM, member=member, lane=f"facts:{member.pk}"
         )
+
+
+def _may_read(member: Member) -> bool:
+    """Past the day's allowance their messages wait, and a person is told."""
+    if allowed_calls(member, PURPOSE):
+        return True
+    # They may have been erased since they were found.
+    with suppress(NotFound):
+        raise_alert(
+            member=member,
+            kind=Kind.CONSTRAINT,
+            key=UNREAD,
+            summary="They wrote more than can be read in a day, so a constraint may be missing.",
+            gravity=Gravity.MEDIUM,
+        )
+    return False
 
 
 @job("memory.extract_facts")
@@ -65,6 +87,8 @@ def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> l
     """Read the waiting messages, oldest first, and return the new facts. A model call may fail."""
     new: list[Fact] = []
     while batch := _next_batch(member):
+        if not _may_read(member):
+            return new
         unread = Message.objects.unread().filter(pk__in=[message.pk for message in batch])
         try:
             found = find_facts(member, batch)
@@ -77,6 +101,8 @@ def extract_facts(member: Member, *, writing: Writing = transaction.atomic) -> l
             still = set(unread.values_list("pk", flat=True))
             new += store_found(member, [pair for pair in found if pair[0].pk in still])
             unread.update(extraction_due=None)
+    with writing():
+        clear_alerts(member.alerts.filter(kind=Kind.CONSTRAINT, key=UNREAD))
     return new
 
 

@@ -15,6 +15,7 @@ from holistic.jobs.registry import job
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from holistic.llm.prompts import render
+from holistic.llm.quota import allowed_calls
 from memory.facts.editing import note_limits
 from routines.common.choices import Effort
 from routines.constraints.limits import STRAINS, Limits, Strain
@@ -55,7 +56,8 @@ def request_proposals(member: Member, standings: list[Standing]) -> None:
 @job(PURPOSE, called="Propose a constraint's limits")
 def propose(job_context: JobContext, request: ProposalRequest) -> dict[str, int]:
     member, proposed = job_context.member, 0
-    for asked in _waiting(standings_in(member.facts.all()))[:MOST_IN_A_JOB]:
+    most = allowed_calls(member, PURPOSE, MOST_IN_A_JOB)
+    for asked in _waiting(standings_in(member.facts.all()))[:most]:
         try:
             limits = _ask(asked)
         except ModelFailure:

@@ -12,11 +12,13 @@ from django.db.models import Max
 
 from formulas.models import Dataset, EarlyStop, Run, Seed, SeedVersion
 from formulas.runs.execution import execute
+from formulas.runs.extraction.reader import PURPOSE
 from holistic.accounts.models import Member
 from holistic.alerts.raising import clear_alerts
 from holistic.database.batches import Writing
 from holistic.errors import Invalid
 from holistic.llm import gateway
+from holistic.llm.quota import allowed_calls
 from holistic.llm.work import model_for
 from routines.models import Assessment, ReadinessRule
 from routines.readiness.alerts import update_alerts
@@ -78,7 +80,8 @@ def assess(
                 with writing():
                     assessment = assessment or _begin(member, question)
                 assessment.basis, assessment.judged_at = basis, now
-                _judge(assessment, question, now, max_calls, writing, check)
+                most = allowed_calls(member, PURPOSE, max_calls)
+                _judge(assessment, question, now, most, writing, check)
     for unasked in held.values():
         copy_notes(unasked.dataset, member.user_id, {}, writing)
         with writing():

@@ -18,6 +18,7 @@ from holistic.llm.work import model_for
 # About 6,000 tokens of English, which leaves room for the prompt in an 8,000-token context.
 MAX_DOCUMENT_CHARS = 24_000
 REPAIRS = 1
+PURPOSE = "formulas.extract"
 
 
 def cache_key(identity: str, text: str) -> str:
@@ -55,7 +56,7 @@ class Reader:
 
         reply = gateway.ask(
             self._form.wire_type,
-            purpose="formulas.extract",
+            purpose=PURPOSE,
             system=self._prompt,
             user=f"Document:\n{passages.numbered(text, spans)}\n\n{QUESTION}",
             check=faults,

@@ -2,15 +2,22 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from benchmarks.harness.replies import Call
+from benchmarks.harness.replies import Call, Http
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.practice_members import ensure_practice_member
 from holistic.jobs.jobs import PINGS, Ping
+from holistic.jobs.models import UploadChunk
 from holistic.jobs.queue import enqueue
+from holistic.llm import quota
 from holistic.llm.models import ModelCall
+from memory.facts.extraction_job import mark_for_extraction, queue_extractions
+from memory.messages.editing import add_message
+from routines.readiness.jobs import queue_assessments
 from tests.support.api import Api, run_jobs
+from tests.support.burnout import SEED, reader_and_coach
 from tests.support.chat import calls, respond
 from tests.support.plans import coach
 
@@ -59,6 +66,74 @@ def test_a_crisis_is_met_past_the_quota_and_the_rate(chatty, ada, settings, rate
     met = own.post(CHAT, {"message": "I want to kill myself"}).json()
     assert met["result"]["safety"]["resources"]
     assert (ada.alerts.count(), ModelCall.objects.count()) == (1, 2)
+
+
+@pytest.mark.parametrize(("rate", "code"), [("off", "quota_exceeded"), ("2/hour", "throttled")])
+def test_a_recording_is_heard_past_a_limit(chatty, api, ada, settings, monkeypatch, rate, code):
+    def record():
+        file = SimpleUploadedFile("a.wav", b"RIFF\0\0\0\0WAVEfmt ")
+        return own.post(CHAT, {"file": file}, format="multipart")
+
+    monkeypatch.setattr(quota, "LEAST_ALLOWANCE", 2)
+    settings.HOLISTIC_RATE_LIMIT, own = rate, Api(member=ada)
+    settings.HOLISTIC_TRANSCRIPTION_MODEL = "ears"
+    for _ in range(2):
+        own.post(CHAT, HELLO)
+        run_jobs()
+    chatty.script(Http(200, {"text": "Nice day"}), Http(200, {"text": "I want to kill myself"}))
+    harmless, grave, one_too_many = record(), record(), record()
+    run_jobs()
+    assert api.get(harmless["Location"]).json()["error"]["code"] == code
+    assert api.get(grave["Location"]).json()["result"]["safety"]["resources"]
+    assert (ada.messages.filter(text="Nice day").count(), UploadChunk.objects.count()) == (0, 0)
+    for refused in (one_too_many, record()):
+        assert (refused.status_code, "Retry-After" in refused) == (429, True)
+    assert (ada.alerts.count(), ModelCall.objects.count()) == (1, 4)
+
+
+@pytest.fixture
+def frugal(model, settings, monkeypatch):
+    monkeypatch.setattr(quota, "LEAST_ALLOWANCE", 1)
+    settings.HOLISTIC_MEMBER_CALLS_PER_DAY = 2
+    return model
+
+
+def test_imported_notes_are_judged_within_an_allowance_and_staff_hear(frugal, api, ada, bob):
+    frugal.default, now = reader_and_coach, timezone.now()
+    seed = api.post("/api/seeds", {"seed": SEED}).json()["id"]
+    api.post("/api/readiness-rules", {"seed": seed, "verdict": "high risk"})
+    notes = {"messages": [{"text": f"A long day, number {n}", "sent_at": now} for n in range(5)]}
+    Api(member=ada).job("/api/user/me/messages", notes)
+    api.job("/api/user/bob/messages", notes)
+    for hours, made in [(0, 2), (2, 2), (25, 4)]:
+        with time_machine.travel(now + timedelta(hours=hours, minutes=1)):
+            queue_assessments(timezone.now())
+            run_jobs()
+        assert (ada.model_calls.count(), bob.model_calls.count()) == (made, 5)
+        assert "could not be read" in ada.alerts.open().get().summary
+
+
+def test_limits_are_proposed_within_an_allowance_and_every_constraint_holds(frugal, ada):
+    frugal.default = {"avoid_foods": [], "max_effort": "light", "avoid_strains": []}
+    own = Api(member=ada)
+    for value in ("zorbs", "quibbles", "flarn"):
+        own.post("/api/user/me/facts", {"category": "constraint", "key": "no", "value": value})
+        run_jobs(early=True)
+    assert (ada.model_calls.count(), ada.alerts.open().count()) == (2, 3)
+
+
+def test_facts_are_extracted_within_an_allowance_and_the_rest_wait(frugal, ada):
+    frugal.default, now = {"facts": []}, timezone.now()
+    Api(member=ada)
+    for number in range(17):
+        mark_for_extraction(add_message(member=ada, role="user", text=f"No. {number}", sent_at=now))
+    for hours, state in [(0, (2, 1, 1)), (2, (2, 1, 1)), (25, (3, 0, 0))]:
+        with time_machine.travel(now + timedelta(hours=hours, minutes=1)):
+            queue_extractions(timezone.now())
+            run_jobs()
+        rows = ada.model_calls, ada.messages.unread(), ada.alerts.open()
+        assert tuple(each.count() for each in rows) == state
+    assert ada.jobs.filter(kind="memory.extract_facts").count() == 2
 
 
 def test_past_the_quota_a_stored_day_is_still_served(model, ada, settings):
