@@ -26,6 +26,7 @@ urlpatterns = [
     path("seeds/<int:pk>/versions/<int:number>/cases", publishing.CasesView.as_view()),
     path("seeds/<int:pk>/versions/<int:number>/effects", publishing.EffectsView.as_view()),
     path("seeds/<int:pk>/versions/<int:number>/renames", publishing.RenamesView.as_view()),
+    path("seeds/<int:pk>/versions/<int:number>/discard", publishing.DiscardView.as_view()),
     path("seeds/<int:pk>/versions/<int:number>/publish", publishing.PublishView.as_view()),
     path("seeds/<int:pk>/keywords", keywords.KeywordsView.as_view()),
     path("seeds/<int:pk>/keywords/suggest", keywords.SuggestKeywordsView.as_view()),

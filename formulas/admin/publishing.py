@@ -1,5 +1,6 @@
 """The page on which an analyst reviews a version, and publishes it."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -15,7 +16,7 @@ from formulas.admin.seed_display import side_by_side, title_of
 from formulas.models import SeedVersion
 from formulas.seeds.agreeing import agree, cases_of, chosen_cases, expected_verdicts
 from formulas.seeds.examples import restate_example, tried_examples
-from formulas.seeds.publishing import Change, effects_of, publish, read_ahead
+from formulas.seeds.publishing import Change, discard, effects_of, publish, read_ahead
 from formulas.seeds.renames import only_in, set_renames
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
@@ -69,37 +70,40 @@ class ReviewForm(forms.Form):
         return kept | {old: new for new, old in asked.items() if old}
 
 
+def _answer(request: HttpRequest, form: ReviewForm, data: dict[str, Any]) -> str:
+    actor, sent, version = Actor.staff(request), request.POST, form.version
+    if "discard" in sent:
+        discard(version)
+        messages.success(request, f"Version {version.number} is discarded.")
+        return page_url(version.seed)
+    cases, restated = chosen_cases(version, sent.getlist("agree")), sent.getlist("restate")
+    if cases or restated:
+        require(request, "add_example", "change_example")
+    with transaction.atomic():
+        if is_renamed := form.renames != version.renames:
+            set_renames(version, form.renames)
+        for example in version.seed.examples.all() if restated else ():
+            if str(example.pk) in restated:
+                restate_example(actor=actor, example=example, version=version)
+        agree(actor=actor, version=version, cases=cases)
+    if "publish" in sent and not is_renamed:
+        publish(actor=actor, version=version, replaces=data["replaces"])
+        messages.success(request, f"Version {version.number} is published.")
+        return page_url(version)
+    if "read" in sent:
+        read_ahead(version)
+    if "publish" in sent:
+        messages.warning(request, "Not published yet: the renames may alter whose flags change.")
+    else:
+        messages.success(request, "Saved. Nothing was published.")
+    return request.path
+
+
 def review(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(SeedVersion.objects.select_related("seed"), pk=pk)
     published, replaces = version.seed.published, version.seed.published_number or 0
     form = ReviewForm(version, **bound(request), initial={"replaces": replaces})
-
-    def act(data: dict[str, Any]) -> str:
-        actor, sent = Actor.staff(request), request.POST
-        cases, restated = chosen_cases(version, sent.getlist("agree")), sent.getlist("restate")
-        if cases or restated:
-            require(request, "add_example", "change_example")
-        with transaction.atomic():
-            if is_renamed := form.renames != version.renames:
-                set_renames(version, form.renames)
-            for example in version.seed.examples.all() if restated else ():
-                if str(example.pk) in restated:
-                    restate_example(actor=actor, example=example, version=version)
-            agree(actor=actor, version=version, cases=cases)
-        if "publish" in sent and not is_renamed:
-            publish(actor=actor, version=version, replaces=data["replaces"])
-            messages.success(request, f"Version {version.number} is published.")
-            return page_url(version)
-        if "read" in sent:
-            read_ahead(version)
-        if "publish" in sent:
-            messages.warning(
-                request, "Not published yet: the renames may alter whose flags change."
-            )
-        else:
-            messages.success(request, "Saved. Nothing was published.")
-        return request.path
-
+    act = partial(_answer, request, form)
     page = form_page(request, form, act, title=f"Review {version}", template="review")
     if isinstance(page, TemplateResponse):
         # A refusal shows today's effects, so sending the form again accepts those.

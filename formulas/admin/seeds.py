@@ -107,9 +107,8 @@ class SeedAdmin(PageAdmin):
     actions = ["suggest"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Seed]:
-        return Seed.objects.annotate(
-            newest=Max("versions__number", filter=Q(versions__published_at=None))
-        ).order_by("-pk")
+        drafts = Q(versions__published_at=None, versions__is_discarded=False)
+        return Seed.objects.annotate(newest=Max("versions__number", filter=drafts)).order_by("-pk")
 
     def get_urls(self) -> list[URLPattern]:
         needs = ["formulas.change_seed"]

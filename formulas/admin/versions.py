@@ -44,7 +44,7 @@ def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
         "version",
         version=version,
         versions=seed.versions.only(
-            "seed", "number", "author", "created_at", "published_at"
+            "seed", "number", "author", "created_at", "published_at", "is_discarded"
         ).order_by("-number"),
         is_working=version == seed.working,
         problems=[*(each.as_dict() for each in failures), *version.problems],

@@ -35,16 +35,16 @@ class ExampleSchema(Schema):
     context: Any = Field(description="The subject's attributes.")
     as_of: date = Field(description="The day on which the rows' ages are taken.")
     verdict: str
-    failure: str | None = Field(description="Null if the latest version passes.")
+    failure: str | None = Field(description="Null if the version that edits start from passes.")
     author: str
     created_at: Timestamp
 
 
 def tried(examples: list[Example]) -> list[dict[str, Any]]:
-    """Examples of one seed, each tried on its latest version, which is loaded once."""
+    """Examples of one seed, each tried on the version that edits start from, loaded once."""
     if not examples:
         return []
-    names = FieldNames(examples[0].seed.latest)
+    names = FieldNames(examples[0].seed.working)
     return [ExampleSchema.dump(each, failure=try_example(each, names).failure) for each in examples]
 
 
@@ -54,7 +54,7 @@ class SeedExamplesView(ListView, FormulasView):
 
     @extend_schema(responses=ExampleSchema)
     def get(self, request: Request, pk: int) -> Response:
-        """A seed's saved examples, each tried on its latest version."""
+        """A seed's examples, each tried on its newest draft, or else the published version."""
         return self.page(get_object_or_404(Seed, pk=pk).examples.all(), tried)
 
     @extend_schema(request=ExampleBodyRequest, responses={201: ExampleSchema})
@@ -69,7 +69,7 @@ class SeedExamplesView(ListView, FormulasView):
 class ExampleView(FormulasView):
     @extend_schema(responses=ExampleSchema)
     def get(self, request: Request, pk: int) -> Response:
-        """An example, tried on its seed's latest version."""
+        """An example, tried on its seed's newest draft, or else the published version."""
         return Response(tried([get_object_or_404(Example, pk=pk)])[0])
 
     @extend_schema(request=ExampleChanges, responses=ExampleSchema)

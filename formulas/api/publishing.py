@@ -15,7 +15,7 @@ from formulas.api.seeds import FormulasView, Renames, SeedSchema
 from formulas.models import Seed, SeedVersion
 from formulas.seeds.agreeing import agree, cases_of, chosen_cases, expected_verdicts
 from formulas.seeds.plain_english import describe_steps
-from formulas.seeds.publishing import Change, effects_of, publish, read_ahead
+from formulas.seeds.publishing import Change, discard, effects_of, publish, read_ahead
 from formulas.seeds.renames import set_renames
 from holistic.api.schemas import Integer, Schema, Source, one_of
 
@@ -142,6 +142,14 @@ class RenamesView(OneVersionView):
     def put(self, request: Request, pk: int, number: int) -> Response:
         """Say which of a draft's fields only have a new name, so that their labels follow."""
         set_renames(self.seed_version, self.parse(RenamesRequest).renames)
+        return Response(SeedSchema.dump(self.seed_version))
+
+
+class DiscardView(OneVersionView):
+    @extend_schema(request=None, responses=SeedSchema)
+    def post(self, request: Request, pk: int, number: int) -> Response:
+        """Give up a draft, so that the next edit does not start from it."""
+        discard(self.seed_version)
         return Response(SeedSchema.dump(self.seed_version))
 
 

@@ -71,7 +71,7 @@ class SeedSchema(Schema):
     problems: list[FindingSchema]
     assumptions: list[str]
     renames: Renames
-    status: Literal["draft", "published", "retired"]
+    status: Literal["draft", "published", "retired", "discarded"]
     author: str
     created_at: Timestamp
     published_by: str

@@ -99,6 +99,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="seedversion",
+            name="is_discarded",
+            field=models.BooleanField(default=False, help_text="Kept, since runs may rest on it."),
+        ),
+        migrations.AddField(
+            model_name="seedversion",
             name="published_at",
             field=models.DateTimeField(blank=True, null=True),
         ),

@@ -35,8 +35,8 @@ class Seed(models.Model):
 
     @property
     def working(self) -> "SeedVersion":
-        """What the next draft builds on: the latest version, unless it has been retired."""
-        latest = self.latest
+        """What the next draft builds on: the latest version, unless it is retired or discarded."""
+        latest = self.versions.filter(is_discarded=False).latest("number")
         return self.current if latest.published_at else latest
 
     def version(self, number: int | None) -> "SeedVersion":
@@ -62,6 +62,7 @@ class SeedVersion(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     published_by = models.CharField(max_length=255, blank=True)
     published_at = models.DateTimeField(null=True, blank=True)
+    is_discarded = models.BooleanField(default=False, help_text="Kept, since runs may rest on it.")
 
     class Meta:
         constraints = [
@@ -80,7 +81,7 @@ class SeedVersion(models.Model):
     def status(self) -> str:
         if self.number == self.seed.published_number:
             return "published"
-        return "retired" if self.published_at else "draft"
+        return "retired" if self.published_at else "discarded" if self.is_discarded else "draft"
 
     @property
     def may_rename(self) -> bool:

@@ -13,7 +13,7 @@ from formulas.models import Seed, SeedVersion
 from formulas.seeds.examples import failed_examples
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
-from holistic.errors import NotFound, StaleRevision
+from holistic.errors import Conflict, NotFound, StaleRevision
 
 
 class Change(StrEnum):
@@ -102,9 +102,18 @@ def publish(*, actor: Actor, version: SeedVersion, replaces: int | None = None) 
     mark_published(actor, version)
 
 
+def discard(version: SeedVersion) -> None:
+    """Give up a draft, so that the next edit does not carry it along."""
+    drafts = SeedVersion.objects.filter(published_at=None, seed__published_number__isnull=False)
+    if not drafts.filter(pk=version.pk).update(is_discarded=True):
+        raise Conflict("Only a draft can be discarded, and only if the seed has been published.")
+    version.is_discarded = True
+
+
 def mark_published(actor: Actor, version: SeedVersion) -> None:
     """Call it with the seed locked."""
     version.published_by, version.published_at = str(actor), timezone.now()
-    SeedVersion.objects.bulk_update([version], ["published_by", "published_at"])
+    version.is_discarded = False
+    SeedVersion.objects.bulk_update([version], ["published_by", "published_at", "is_discarded"])
     version.seed.published_number = version.number
     Seed.objects.filter(pk=version.seed_id).update(published_number=version.number)

@@ -71,6 +71,20 @@ def test_members_feel_an_edit_in_admin_only_once_it_is_published(api, client, se
     assert len(model.requests) == 2
 
 
+def test_a_discarded_trial_is_not_carried_into_the_next_edit(api, client, seed):
+    first, second = draft(api, seed, STRICTER), draft(api, seed, changed(">= 10", ">= 60"))
+    client.force_login(staff("Analyst"))
+    assert "Discard this draft" in client.get(review(seed)).text
+    client.post(review(seed), {"discard": "", "replaces": 1})
+    assert (api.get(second).json()["status"], seed.working.number) == ("discarded", 2)
+    assert api.post(f"{first}/discard").json()["status"] == "discarded"
+    edit = client.get(f"/admin/formulas/seed/{seed.pk}/edit/").context["form"]
+    assert json.loads(edit["source"].value()) == SEED
+    assert api.post(f"/api/seeds/{seed.pk}/versions/1/discard").status_code == 409
+    assert api.post(f"{first}/publish", {}).json()["status"] == "published"
+    assert seed.working.number == 2
+
+
 def test_the_preview_names_only_members_whose_alerts_the_user_may_see(api, client, seed, ada):
     draft(api, seed, STRICTER)
     lead = staff("Lead")
