@@ -36,7 +36,7 @@ class RealValues:
         here = f"/api/seeds/{seed['id']}"
         agenda = AGENDA.read_text()
         result_of(server.job("/api/seeds/compile", json={"agenda": agenda, "approach": "outline"}))
-        self.made(f"{here}/versions", seed=seed["seed"])
+        self.made(f"{here}/versions", seed=seed["seed"], draft=True)
         compared = server.job(f"{here}/comparisons", json={"dataset": dataset, "max_calls": 0})
         comparison = result_of(compared)["id"]
         chat = server.job(f"{ADA}/chat", files={"file": ("lunch.png", FILES["chat"])})
@@ -48,7 +48,7 @@ class RealValues:
         example = self.made(f"{here}/examples", name="Rested", rows=[ROW], verdict="Low Risk")
         document = self.first(f"/api/datasets/{dataset}/documents")["id"]
         self.http.put(f"{here}/labels/{document}", json={"fields": ROW}).raise_for_status()
-        case = self.http.get(f"{here}/versions/1/cases").json()["cases"][0]["key"]
+        case = self.http.get(f"{here}/versions/2/cases").json()["cases"][0]["key"]
         listed = ("alerts", "assessments", "compilations", "programmes", "readiness-rules")
         # By the part of the path that comes before the parameter.
         self.ids: dict[str, Any] = {
@@ -80,7 +80,7 @@ class RealValues:
             "tools": "task_action",
             "trips": self.first("/api/user/demo-chen/trips")["id"],
             "user": "demo-ada",
-            "versions": 1,
+            "versions": 2,
             "webhooks": self.made("/api/webhooks", url=self.url, events=["task.due"])["id"],
         }
         self.fields: dict[str, Any] = {
