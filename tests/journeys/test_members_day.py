@@ -141,8 +141,8 @@ def test_a_members_day(open_page, site, noor, model, settings):
 
 def live_the_day(page, noor, model, settings):
     tasks, sheet = PlanItem.objects.filter(plan__date="2027-01-14"), page.get_by_role("dialog")
-    expect(page.locator("#zone")).to_contain_text("Times are for London, where it is 0:3")
-    expect(page.locator(".next")).to_contain_text("Now · 0:25 – 0:40Stretch your back")
+    expect(page.locator("#zone")).to_contain_text("Times are for London, where it is 00:3")
+    expect(page.locator(".next")).to_contain_text("Now · 00:25 – 00:40Stretch your back")
     expect(page.locator(".midnight")).to_contain_text("15 January")
     assert_accessible(page)
 
@@ -177,10 +177,10 @@ def live_the_day(page, noor, model, settings):
     expect(sheet.get_by_role("alert")).to_contain_text("Ward round")
     sheet.get_by_label("At", exact=True).fill("02:15")
     tap(sheet, "Move")
-    expect(call_home).to_contain_text("2:15")
+    expect(call_home).to_contain_text("02:15")
     assert tasks.get(task_title="Call home").starts_at == NOW + timedelta(minutes=105)
     tap(page, "Undo")
-    expect(call_home).to_contain_text("1:30")
+    expect(call_home).to_contain_text("01:30")
 
 
 def talk(page, noor, model, settings):
@@ -241,7 +241,8 @@ def look_back(page, noor, model, settings):
     page.get_by_label("What", exact=True).fill("steps")
     page.get_by_label("Value").fill("8,200")
     tap(page, "Record it")
-    expect(page.locator("#progress")).to_contain_text(re.compile("Tasks done1.*steps8,200"))
+    expect(page.locator("#trends")).to_have_text("steps8,200")
+    expect(page.locator("#progress")).to_contain_text("Tasks done1Days in a row1")
     assert_accessible(page)
 
     tap(page, "You", "link")

@@ -6,7 +6,7 @@ import * as companion from "./companion.js";
 import { showHelp } from "./help.js";
 import { setZone } from "./times.js";
 import * as today from "./today.js";
-import { $, inWords } from "./ui.js";
+import { $, inWords, toast } from "./ui.js";
 import * as week from "./week.js";
 import * as you from "./you.js";
 
@@ -27,6 +27,7 @@ const storage = (() => {
 })();
 
 function show(id) {
+  toast();
   for (const section of document.querySelectorAll("main > section")) {
     section.hidden = section.id !== id;
   }

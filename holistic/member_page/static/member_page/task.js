@@ -11,6 +11,8 @@ let task, plan, reload, saved;
 const localTime = () => task.starts_at?.slice(11, 16) ?? "";
 
 export function openTask(...given) {
+  // The sheet may have been closed while it was still saving another task.
+  if (checkIn.ariaBusy || move.ariaBusy) return toast(h("p", "Still saving…"));
   [task, plan, reload] = given;
   const { status = null, rating = null, notes = "" } = task.check_in ?? task.kept_check_in ?? {};
   saved = { status, rating, notes };
@@ -26,7 +28,7 @@ export function openTask(...given) {
   for (const [name, value] of Object.entries(saved)) checkIn.elements[name].value = value ?? "";
   move.elements.date.replaceChildren(
     new Option("Today", plan.date),
-    new Option(day(addDays(plan.date, 1), { weekday: "long" }), addDays(plan.date, 1)),
+    new Option("Tomorrow", addDays(plan.date, 1)),
   );
   move.elements.start_time.value = localTime();
   [checkIn, move].forEach(clearProblem);

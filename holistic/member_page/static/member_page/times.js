@@ -1,7 +1,7 @@
 // Times on the member's own clock, which need not be the phone's.
 
 const LOCALE = /^en(-[A-Z]{2})?$/.test(navigator.language) ? navigator.language : "en-GB";
-const CLOCK = { hour: "numeric", minute: "2-digit" };
+const CLOCK = { timeStyle: "short" };
 
 let timeZone = "UTC";
 
@@ -12,7 +12,7 @@ export function setZone(name) {
 const format = (at, options) => new Date(at).toLocaleString(LOCALE, { timeZone, ...options });
 
 export const clock = (at) => format(at, CLOCK);
-export const moment = (at) => format(at, { day: "numeric", month: "short", ...CLOCK });
+export const moment = (at) => `${format(at, { day: "numeric", month: "short" })}, ${clock(at)}`;
 export const span = (part) => `${clock(part.starts_at)} – ${clock(part.ends_at)}`;
 
 /** Empty if the phone's clock agrees with the member's. */

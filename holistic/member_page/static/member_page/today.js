@@ -4,7 +4,7 @@ import { Problem, ended, get, now, post } from "./api.js";
 import * as commitments from "./commitments.js";
 import { openTask } from "./task.js";
 import { clock, day, setZone, span, zoneNote } from "./times.js";
-import { $, draw, h, loader, once, onSubmit, quietly } from "./ui.js";
+import { $, draw, h, loader, once, onSubmit, quietly, toast } from "./ui.js";
 
 const STATUSES = { completed: "Done", partial: "Partly done", skipped: "Skipped" };
 
@@ -34,7 +34,7 @@ export async function load(current) {
 
 function drawDay() {
   $("date").textContent = plan ? day(plan.date) : member.name;
-  $("zone").textContent = zoneNote(now());
+  $("zone").textContent = plan ? zoneNote(now()) : "";
   $("paused").hidden = member.is_active;
   $("no-plan").hidden = Boolean(plan) || !member.is_active;
   draw($("day"), plan && [nextCard(), warnings(), tally(), h("ol.rows", timeline())]);
@@ -52,6 +52,8 @@ function ticks({ id }, key) {
       try {
         const saved = await post(`plan-items/${id}/check-in`, { status });
         Object.assign(current(id) ?? {}, saved);
+        const rate = h("button.quiet", { onclick: opens(saved) }, "Rate it");
+        if (status) toast(h("p", `Done: ${saved.title}`), rate);
       } finally {
         button.classList.remove("waiting");
         drawDay();

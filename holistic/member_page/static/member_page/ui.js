@@ -53,6 +53,7 @@ export function inWords(problem) {
   if (problem.code === "quota_exceeded") {
     return "You have reached today's limit for the AI. You can still tick off tasks and write to your coach.";
   }
+  if (problem.status === 401) return "Your link has ended, so that was not saved.";
   if (problem.status === 429) return "That was too much at once. Try again in a minute.";
   if (problem.status === 404) return "That is no longer there. It may just have been changed.";
   if (problem.status >= 500) return "Something went wrong on our side. Try again in a little while.";
@@ -86,7 +87,8 @@ export function showProblem(form, problem) {
   for (const name of Object.keys(problem.errors ?? {})) {
     form.elements[name]?.setAttribute?.("aria-invalid", "true");
   }
-  said.scrollIntoView({ block: "nearest" });
+  if (form.offsetParent) said.scrollIntoView({ block: "nearest" });
+  else toast(h("p", said.textContent));
 }
 
 /**
@@ -94,14 +96,17 @@ export function showProblem(form, problem) {
  * because the server must see a member's words to screen them, even if it then refuses them.
  */
 export function onSubmit(form, work) {
+  let savedAt = 0;
+  form.addEventListener("input", () => (savedAt = 0));
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    if (form.ariaBusy) return;
+    if (form.ariaBusy || Date.now() - savedAt < DOUBLE_TAP_MS) return;
     form.ariaBusy = "true";
     clearProblem(form);
     toast();
     try {
       await work(Object.fromEntries(new FormData(form)));
+      savedAt = Date.now();
     } catch (problem) {
       showProblem(form, problem);
     } finally {

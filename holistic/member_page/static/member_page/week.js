@@ -32,8 +32,8 @@ export const load = loader(
           week.sleep_minutes && figure("Sleep a night", `${(week.sleep_minutes / 60).toFixed(1)} h`),
         ),
       ),
-      progress.measurements.length > 0 && h("dl.card.figures", progress.measurements.map(trend)),
     );
+    draw($("trends"), progress.measurements.map(trend));
     const known = progress.measurements.map(({ kind, unit }) => [kind, unit]);
     units = new Map([["weight", ""], ["steps", ""], ["mood", ""], ...known]);
     draw($("kinds"), [...units.keys()].map((kind) => h("option", kind)));
