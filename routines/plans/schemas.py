@@ -119,6 +119,9 @@ class PlanDocument(BaseModel):
     source: str
     revision: int
     warnings: list[str]
+    day_warnings: list[str] = Field(
+        description="The warnings to show a member: about sleep, meals, doses and clashes."
+    )
     time_blocks: list[BlockDocument]
     sleep: list[SleepDocument]
     events: list[PlannedEventDocument]
@@ -174,6 +177,7 @@ def _document(plan: Plan, state: PlanState, revision: int) -> dict[str, Any]:
             *state.all_warnings,
             *(flag.message for t in state.tasks() for flag in t.flags),
         ],
+        day_warnings=[each.message for each in state.fit_warnings],
         analysis_id=plan.id,
         user_id=plan.member.user_id,
         date=plan.date,

@@ -20,7 +20,7 @@ from memory.facts.editing import store_fact
 from routines.calendars.editing import add_event
 from routines.commitments.editing import add_commitment
 from routines.commitments.requests import NewCommitment
-from routines.models import PlanItem
+from routines.models import Archetype, PlanItem
 from routines.profiles.editing import ProfileChange, change_profile
 from tests.support.admin_pages import MARKUP, staff
 from tests.support.catalogue import store_shipped
@@ -75,12 +75,13 @@ def open_page(browser, site):
 def noor(transactional_db, time_machine):
     time_machine.move_to(NOW)
     store_shipped()
+    Archetype.objects.get_or_create(name="Foundation Builder")
     member = Member.objects.create(user_id="noor", name="Noor (made-up)", timezone="Europe/London")
     hours = ProfileChange(wake_time="15:00", bed_time="07:30", tasks_per_day=7)
     change_profile(member=member, change=hours)
     shift = {"start": NOW + timedelta(hours=2.5), "end": NOW + timedelta(hours=5.5)}
     add_event(member=member, summary="Ward round", **shift)
-    for title, at in (("Stretch your back", "00:25"), ("Iron tablet", "16:00")):
+    for title, at in (("Stretch your back", "00:25"), ("Iron tablet", "14:00")):
         new = NewCommitment(title=title, at=at, is_medication="tablet" in title)
         add_commitment(member=member, new=new, now=NOW)
     store_fact(member=member, category="preference", key="drink", value=f"Tea {MARKUP}", now=NOW)
@@ -143,8 +144,11 @@ def live_the_day(page, noor, model, settings):
     tasks, sheet = PlanItem.objects.filter(plan__date="2027-01-14"), page.get_by_role("dialog")
     expect(page.locator("#zone")).to_contain_text("Times are for London, where it is 00:3")
     expect(page.locator(".next")).to_contain_text("Now · 00:25 – 00:40Stretch your back")
+    expect(page.locator("#day")).to_contain_text("“Iron tablet” at 02:00 PM falls during sleep")
     expect(page.locator(".midnight")).to_contain_text("15 January")
     assert_accessible(page)
+
+    noor.plans.update(warnings=["Burnout risk: undecided."])
 
     # A double tap neither unticks it, nor ticks whatever comes next.
     page.get_by_role("button", name="Done", exact=True).dblclick()
@@ -160,6 +164,7 @@ def live_the_day(page, noor, model, settings):
     page.context.set_offline(False)
     tap(sheet, "Save")
     expect(page.locator(".task.completed")).to_contain_text("Done · Rated 4")
+    expect(page.locator("#day")).not_to_contain_text("Burnout")
 
     tap(page, "Add a commitment")
     sheet.get_by_label("What will you do?").fill("Call home")
@@ -198,7 +203,8 @@ def talk(page, noor, model, settings):
     )
     tap(page, "Send")
     expect(page.locator("#turn .theirs .bubble")).to_have_text("It is on your list.")
-    # The reply outlives the page.
+    # The reply outlives the page, and then a connection that fails.
+    page.route("**/api/jobs/*", lambda route: route.abort(), times=1)
     page.reload()
     expect(page.locator("#turn .theirs .bubble")).to_have_text("It is on your list.")
     was_read.set()
@@ -255,8 +261,16 @@ def look_back(page, noor, model, settings):
     export = json.loads(download.value.path().read_text())
     assert (export["facts"], export["measurements"][0]["value"]) == ([], 8200)
 
-    noor.plans.all().delete()
-    Member.objects.update(is_active=False)
     tap(page, "Today", "link")
+    page.locator(".more", has_text="Stretch your back").tap()
+    page.get_by_label("A note").fill(CRISIS)
+    tap(page, "Save")
+    expect(page.locator("#task")).to_be_hidden()
+    expect(page.get_by_role("link", name="Samaritans")).to_be_visible()
+    tap(page, "Close")
+
+    Member.objects.update(is_active=False)
+    noor.plans.update(date="2027-01-01")
+    page.reload()
     expect(page.get_by_text("Your coaching is paused")).to_be_visible()
     expect(page.get_by_role("button", name="Plan my day")).to_be_hidden()

@@ -92,11 +92,8 @@ function nextCard() {
   return [card, unticked];
 }
 
-/** A plan's warnings repeat its tasks' flags, which are shown on the tasks. */
-function warnings() {
-  const flags = tasks().flatMap((task) => task.flags.map((flag) => flag.message));
-  return plan.warnings.filter((text) => !flags.includes(text)).map((text) => h("p.notice", text));
-}
+/** Not `plan.warnings`, some of which are for staff and may name a verdict. */
+const warnings = () => plan.day_warnings.map((text) => h("p.notice", text));
 
 function tally() {
   const done = tasks().filter((task) => task.is_completed).length;
