@@ -27,7 +27,8 @@ export function thread(element, path, drawRow, onDrawn) {
   const load = loader(
     () => list(path, pages),
     ({ rows, hasMore }) => {
-      const more = hasMore && h("li.earlier", h("button.quiet", { onclick: earlier }, "Earlier messages"));
+      const button = h("button.quiet", { onclick: earlier }, "Earlier messages");
+      const more = hasMore && h("li.earlier", button);
       following(element, () => draw(element, more, rows.map(drawRow).reverse()));
       return onDrawn(rows);
     },

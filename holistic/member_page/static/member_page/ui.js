@@ -51,7 +51,7 @@ export function inWords(problem) {
     return "The companion is not switched on here. You can still write to your coach.";
   }
   if (problem.code === "quota_exceeded") {
-    return "You have reached today's limit for the AI. You can still tick off tasks and write to your coach.";
+    return "You have reached today's limit for the AI. You can still write to your coach.";
   }
   if (problem.status === 401) return "Your link has ended, so that was not saved.";
   if (problem.status === 429) return "That was too much at once. Try again in a minute.";

@@ -57,7 +57,8 @@ function bar(date, { days, end }) {
 
 function trend({ kind, unit, latest, change, values }) {
   const since = change && `${change > 0 ? "Up" : "Down"} ${number(Math.abs(change))}`;
-  return figure(kind, amount(latest, unit), since && h("small", `${since} since ${day(values[0].date, SHORT)}`));
+  const note = since && h("small", `${since} since ${day(values[0].date, SHORT)}`);
+  return figure(kind, amount(latest, unit), note);
 }
 
 function entry({ id, kind, value, unit, at }) {

@@ -6,6 +6,7 @@ import { Refusal, followJob, get, post } from "./requests.js";
 
 const TOAST_MS = 6000;
 let toastTimer;
+let [redrawsBegun, latestDrawn] = [0, 0];
 
 function element(tag, properties) {
   return Object.assign(document.createElement(tag), properties);
@@ -39,7 +40,11 @@ function showErrors(form, problem) {
 
 /** Whatever is marked `data-keep`, and any other form that is open, stays as it is. */
 async function redraw(form) {
+  const number = ++redrawsBegun;
   const page = new DOMParser().parseFromString(await get(location.href), "text/html");
+  // A new member's plan and link are made side by side, and the older page may arrive last.
+  if (number < latestDrawn) return;
+  latestDrawn = number;
   const [old, fresh] = [document, page].map((each) => each.getElementById("panels"));
   const focused = document.activeElement;
   const panel = form.closest("section[id]")?.id;
