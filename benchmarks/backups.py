@@ -38,7 +38,7 @@ def shell(script: str, env: Mapping[str, str], folder: str) -> None:
 
 
 def contents(env: Mapping[str, str]) -> list[object]:
-    apps = ("accounts", "jobs", "routines", "formulas", "memory")
+    apps = ("accounts", "jobs", "events", "routines", "formulas", "memory")
     dump = command(env, "dumpdata", *apps, "--format=jsonl", "--natural-foreign")
     return [json.loads(row) for row in MICROSECONDS.sub("", dump).splitlines()]
 
@@ -66,6 +66,7 @@ def main() -> int:
         folder = sqlite["HOLISTIC_HOME"]
         start_twice(sqlite)
         command(sqlite, "demo")
+        shell(documented("holistic skip_event_ids"), sqlite, folder)
         original = contents(sqlite)
 
         shell(documented("sqlite3"), sqlite, folder)

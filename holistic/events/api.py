@@ -2,23 +2,30 @@ from typing import Annotated, Any
 
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.api.base import ApiView, ListView
 from holistic.api.openapi import query
 from holistic.api.schemas import Schema, Timestamp, for_patch, one_of, trimmed
-from holistic.events.models import Event, Webhook
+from holistic.errors import Problem
+from holistic.events.models import Event, EventCounter, Webhook
 from holistic.events.numbering import number_events
 from holistic.events.schemas import AppEventSchema
 from holistic.events.types import EventType
 from holistic.events.webhooks import add_webhook, change_webhook, delete_webhook
 from holistic.outbound.addresses import MAX_URL
 
+EXPIRED = "Events after this one have been deleted. Read your data afresh, and leave out `after`."
+
 
 class Cursor(Schema):
-    after: int = Field(0, ge=0, lt=2**63, description="The `id` of the last event that you have.")
+    after: Annotated[
+        int,
+        Field(ge=0, lt=2**63, description="The `id` of the last event that you have."),
+        BeforeValidator(lambda given: given or 0),
+    ] = 0
 
 
 class EventFilter(filters.FilterSet):  # type: ignore[misc]
@@ -38,7 +45,11 @@ class EventList(ListView):
         after = self.parse_query(Cursor).after
         while number_events():
             pass
-        return self.page(self.get_queryset().filter(number__gt=after), AppEventSchema.dump_many)
+        page = self.page(self.get_queryset().filter(number__gt=after), AppEventSchema.dump_many)
+        # It is asked last, since events may be pruned while the page is read.
+        if after and EventCounter.objects.filter(pruned__gt=after).exists():
+            raise Problem(EXPIRED, code="cursor_expired", status=410)
+        return page
 
 
 class WebhookRequest(Schema):

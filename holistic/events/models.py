@@ -49,6 +49,7 @@ class EventCounter(models.Model):
     """One row. It outlives pruning and erasure, so no number is given twice."""
 
     last = models.BigIntegerField(default=0)
+    pruned = models.BigIntegerField(default=0, help_text="Events up to this one are deleted.")
 
     class Meta:
         default_permissions = ()

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from queue import Empty, SimpleQueue
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from rest_framework.renderers import JSONRenderer
 from standardwebhooks.webhooks import Webhook as Signer
@@ -51,7 +52,8 @@ class Sender:
     def step(self, now: datetime) -> None:
         """Start what is due, and store the outcomes that come in the next moment."""
         started, has_more = time.thread_time(), number_events()
-        for webhook in Webhook.objects.filter(is_active=True):
+        due = Delivery.objects.filter(webhook=OuterRef("pk"), next_try_at__lte=timezone.now())
+        for webhook in Webhook.objects.filter(Exists(due), is_active=True):
             for delivery in _claim(webhook, AT_ONCE_FOR_A_WEBHOOK - self.on_their_way[webhook.pk]):
                 threading.Thread(target=self._send, args=[delivery], daemon=True).start()
                 self.on_their_way[webhook.pk] += 1
@@ -80,7 +82,7 @@ class Sender:
 def _claim(webhook: Webhook, most: int) -> list[Delivery]:
     now = timezone.now()
     due = webhook.deliveries.filter(next_try_at__lte=now).order_by("next_try_at", "pk")
-    if not most or not due.exists():
+    if not most:
         return []
     with transaction.atomic():
         ids = list(due.select_for_update(skip_locked=True).values_list("pk", flat=True)[:most])

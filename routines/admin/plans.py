@@ -23,7 +23,7 @@ from routines.admin.replanning import replan_once
 from routines.models import Plan, PlanItem, PlanRevision, TimeBlock
 from routines.planning.jobs import request_plan
 from routines.planning.requests import Replan
-from routines.plans.editing.operations import editing
+from routines.plans.editing.operations import delete_plan, editing
 from routines.plans.editing.undo_and_restore import restore_revision, revision_of, state_at
 from routines.plans.fact_quotes import Quotes
 
@@ -187,6 +187,14 @@ class PlanAdmin(ModelAdmin):
         with editing(actor=actor, plan=plan, now=timezone.now(), seen_revision=checked) as editor:
             for row in rows:
                 row.apply(editor, lambda: state_at(revision_of(plan, shown)))
+
+    def delete_model(self, request: HttpRequest, obj: Plan) -> None:
+        delete_plan(plan=obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Plan]) -> None:
+        # Members are locked in one order.
+        for plan in queryset.order_by("member_id"):
+            delete_plan(plan=plan)
 
     def construct_change_message(self, *args: Any, **kwargs: Any) -> str:
         return "See the plan's revisions."

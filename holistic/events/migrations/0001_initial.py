@@ -24,6 +24,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("last", models.BigIntegerField(default=0)),
+                (
+                    "pruned",
+                    models.BigIntegerField(
+                        default=0, help_text="Events up to this one are deleted."
+                    ),
+                ),
             ],
             options={
                 "default_permissions": (),

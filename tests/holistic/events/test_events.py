@@ -2,10 +2,12 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
+from io import StringIO
 from pathlib import Path
 
 import pytest
 import time_machine
+from django.core.management import call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -134,6 +136,39 @@ def test_no_id_is_given_again_after_pruning_or_erasure(api, ada, bob, settings):
     happen(bob)
     # The second is kept for its delivery.
     assert [each["id"] for each in read(api)] == [2, 4]
+
+
+def test_a_cursor_is_refused_only_if_events_after_it_were_pruned(api, ada, settings):
+    for _ in range(3):
+        happen(ada)
+    number_events()
+    old = timezone.now() - timedelta(days=settings.HOLISTIC_KEEP_DAYS + 1)
+    Event.objects.filter(number__lt=3).update(created_at=old)
+    prune(timezone.now())
+    refused = api.get("/api/events?after=1")
+    assert (refused.status_code, refused.json()["code"]) == (410, "cursor_expired")
+    for query in ("after=2", "after=0", "after="):
+        assert [each["id"] for each in read(api, query)] == [3]
+
+
+def test_ids_keep_rising_after_each_restore_of_one_backup(api, ada):
+    seen = 0
+    for days in range(2):
+        with transaction.atomic(), time_machine.travel(timezone.now() + timedelta(days)):
+            call_command("skip_event_ids", stdout=StringIO())
+            happen(ada)
+            (event,) = read(api, f"after={seen}")
+            seen = event["id"]
+            transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_deleting_a_plan_in_admin_is_an_event(api, plan, admin_client, is_alone):
+    pk, chosen = plan["analysis_id"], {"action": "delete_selected"}
+    address = f"/admin/routines/plan/{pk}/delete/" if is_alone else "/admin/routines/plan/"
+    admin_client.post(address, chosen | {"_selected_action": pk, "post": "yes"})
+    assert [each["data"]["plan_id"] for each in read(api, "type=plan.deleted")] == [pk]
+    assert api.get(f"/api/plans/{pk}").status_code == 404
 
 
 def test_a_cursor_misses_no_event_that_commits_late(transactional_db, api, ada, bob):
