@@ -6,7 +6,7 @@ ON_DATA := recall_quality run_recall mutants older_plans sleep_files agendas see
 usual: postgresql lint installs client $(ON_DATA)
 
 # These drive real servers for minutes, and would take the usual run past a quarter of an hour.
-all: usual faults limits api_fuzz backups
+all: usual faults event_faults limits api_fuzz backups
 
 # For the same reason, only `all` repeats these tests on PostgreSQL.
 ONLY_IN_ALL := --ignore tests/memory/chat --ignore tests/routines/tools \
@@ -35,6 +35,9 @@ client:
 
 faults:
 	$(BENCHMARKS) faults -- --jobs 100
+
+event_faults:
+	$(BENCHMARKS) event_faults -- --changes 120 --kills 2
 
 limits backups api_fuzz $(ON_DATA):
 	$(BENCHMARKS) $@

@@ -25,6 +25,7 @@ from benchmarks.harness.site import Page, Site
 
 CALLERS = 4
 PATIENCE_SECONDS = 180
+ANSWERS, HANGS = Page(delay=0.02), Page(delay=3600)
 
 
 class Run:
@@ -34,6 +35,8 @@ class Run:
         key = {"Authorization": f"Bearer {command(env, 'create_key', 'callers')}"}
         self.http = httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers=key, timeout=60)
         self.made: list[str] = []
+        self.unanswered: set[int] = set()
+        """The places in `site.posted` of the deliveries that a kill cut off."""
         self.followed: list[dict[str, Any]] = []
         self.is_over = threading.Event()
 
@@ -63,33 +66,45 @@ class Run:
     def follow(self) -> None:
         while not self.is_over.wait(0.05):
             self.read_on(self.followed)
-            self.receive()
 
-    def receive(self) -> set[int]:
-        """The ids that have been delivered. A wrong signature raises."""
-        posted = [each for each in self.site.posted if each[0] == "/live"]
-        for _, headers, body in posted[len(self.verified) :]:
-            self.verified.append(Webhook(self.secret).verify(body, dict(headers)))
-        return {event["id"] for event in self.verified}
+    def kill_in_mid_delivery(self, processes: list[psutil.Process], seconds: float) -> None:
+        """The receiver stops answering shortly before, and what it then gets must come again."""
+        self.site.pages["/live"] = HANGS
+        first = len(self.site.posted)
+        time.sleep(seconds)
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(processes[:1])
+        self.unanswered.update(range(first, len(self.site.posted)))
+        self.site.pages["/live"] = ANSWERS
+        self.receive()
+
+    def receive(self) -> list[dict[str, Any]]:
+        """The events that the receiver has taken. A wrong signature raises."""
+        for at in range(len(self.verified), len(self.site.posted)):
+            path, headers, body = self.site.posted[at]
+            is_taken = path == "/live" and at not in self.unanswered
+            self.verified.append(
+                Webhook(self.secret).verify(body, dict(headers)) if is_taken else {}
+            )
+        return list(filter(None, self.verified))
 
 
 def wait_until(is_so: Callable[[], bool]) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not is_so() and time.monotonic() < deadline:
-        time.sleep(0.01)
+        time.sleep(0.02)
 
 
-def kill(processes: list[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    psutil.wait_procs(processes[:1])
+def _ids(events: list[dict[str, Any]]) -> set[int]:
+    return {event["id"] for event in events}
 
 
 def measure(env: dict[str, str], site: Site, changes: int, kills: int) -> bool:
     port, chance = free_port(), random.Random(21)
     run = Run(env, port, site)
-    site.pages = {"/live": Page(delay=0.02), "/dead": Page(delay=3600)}
+    site.pages = {"/live": ANSWERS, "/dead": HANGS}
     with ExitStack() as servers, ThreadPoolExecutor(CALLERS + 1) as threads:
         server = servers.enter_context(serving(env, port))
         run.insist("POST", "/api/webhooks", json={"url": f"{site.url}/dead"})
@@ -102,8 +117,7 @@ def measure(env: dict[str, str], site: Site, changes: int, kills: int) -> bool:
             callers = [threads.submit(run.change, task, changes // CALLERS) for task in tasks]
             for count in sorted(chance.sample(range(changes - 2 * CALLERS), kills)):
                 wait_until(lambda: len(run.made) > count)  # noqa: B023
-                time.sleep(chance.uniform(0, 0.05))
-                kill(server.processes())
+                run.kill_in_mid_delivery(server.processes(), chance.uniform(0.05, 0.3))
                 server = servers.enter_context(serving(env, port))
             for caller in callers:
                 caller.result()
@@ -112,7 +126,7 @@ def measure(env: dict[str, str], site: Site, changes: int, kills: int) -> bool:
         follower.result()
         events = run.read_on([])
         followed = run.read_on(run.followed)[: len(events)]
-        wait_until(lambda: {event["id"] for event in events} <= run.receive())
+        wait_until(lambda: _ids(events) <= _ids(run.receive()))
     told = Counter(e["data"]["task_id"] for e in events if e["type"] == "task.checked_in")
     faults = {
         "changes with no event": (Counter(run.made) - told).total(),
@@ -121,7 +135,9 @@ def measure(env: dict[str, str], site: Site, changes: int, kills: int) -> bool:
         "events never delivered": sum(event not in run.verified for event in events),
     }
     print(f"{len(run.made):,} changes, {kills} kills and {len(events):,} events.")
-    print(f"{len(run.verified) - len(run.receive())} deliveries came more than once.")
+    cut_off = sum(site.posted[at][0] == "/live" for at in run.unanswered)
+    repeats = len(run.receive()) - len(_ids(run.receive()))
+    print(f"{cut_off} deliveries were cut off by a kill, and {repeats} were taken twice.")
     print(*(f"{count} {name}" for name, count in faults.items()), sep="\n")
     return not any(faults.values())
 

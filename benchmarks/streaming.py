@@ -27,7 +27,7 @@ def reply(seen: Seen) -> object:
     """The first sentence and the space after it take one second, and the rest goes on as fast."""
     if not seen.body.get("stream"):
         return workload.any_reply(seen)
-    text = f"{FIRST} Shall I go on?" if TIMED in seen.prompt else " ".join([FIRST] * 15)
+    text = " ".join([FIRST] * (2 if TIMED in seen.prompt else 15))
     fields = {"text_response": text} if seen.tools else {"tool": "none", "text_response": text}
     written = json.dumps(fields)
     last_piece = (written.index(FIRST) + len(FIRST)) // PIECE * PIECE
@@ -62,7 +62,8 @@ def first_sentence_seconds(server: Server) -> float:
     with closing(open_stream(server, "timed", TIMED)) as response:
         first = next(line for line in response if line.startswith(b"data:"))
         seconds = time.monotonic() - began
-        if FIRST.encode() not in first or b'"succeeded"' not in response.read():
+        is_alone = json.loads(first.removeprefix(b"data:")) == {"text": FIRST}
+        if not is_alone or b'"succeeded"' not in response.read():
             raise RuntimeError(f"The reply went wrong, after {first!r}")
     return seconds
 
