@@ -14,7 +14,7 @@ from django.conf import settings
 
 from holistic.llm.cut_prompts import MORE_CONTEXT
 from holistic.llm.failures import ModelFailure, ProviderError
-from holistic.llm.wire_streams import Body, Unfinished
+from holistic.llm.wire_streams import DONE, Body, Unfinished
 from holistic.text.sanitize import loads_storable, printable
 
 Result = TypeVar("Result")
@@ -81,7 +81,7 @@ def post(
 def _follow(response: httpx2.Response, stream: Stream, deadline: float) -> Body:
     is_lines = "ndjson" in response.headers["content-type"]
     texts = response.iter_lines() if is_lines else (e.data for e in httpx2.EventSource(response))
-    chunks = (loads_storable(text) for text in texts if text.strip() not in {"", "[DONE]"})
+    chunks = (DONE if t == "[DONE]" else loads_storable(t) for t in map(str.strip, texts) if t)
     body: Body = {}
     for body in stream.gather(map(_unless_error, chunks)):
         if time.monotonic() > deadline:

@@ -148,7 +148,9 @@ def _call(
         with logged(purpose, model) as call:
             reply = send(request)
             call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
-            call.began_unmarked = None if request.json_format else begins_unmarked(reply.text)
+            # A schema may suppress reasoning, so its absence there shows nothing.
+            if (is_unmarked := begins_unmarked(reply.text)) or not request.json_format:
+                call.began_unmarked = is_unmarked
             return read(_whole(reply))
 
     while True:

@@ -8,6 +8,8 @@ from typing import Any
 
 Body = dict[str, Any]
 
+# It stands for the line `[DONE]`, which is the only ending that some servers give.
+DONE: Body = {"type": "done"}
 # These come in pieces. A server may repeat any other string, such as an id, in each chunk.
 _JOINED = {"content", "refusal", "arguments", "reasoning", "reasoning_content", "thinking"}
 _LAST_EVENTS = {"response.completed", "response.incomplete", "response.failed"}
@@ -22,6 +24,8 @@ def chat(chunks: Iterable[Body]) -> Iterator[Body]:
     choice: Body = {"message": message}
     body: Body = {"choices": [choice]}
     for chunk in chunks:
+        if chunk is DONE and (message.get("content") or message["tool_calls"]):
+            return
         body |= {name: chunk[name] for name in ("usage", "system_fingerprint") if chunk.get(name)}
         # The chunk with the usage has no choices.
         for part in chunk.get("choices") or []:

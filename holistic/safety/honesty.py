@@ -50,6 +50,11 @@ def gives_a_dose(text: str) -> bool:
     return any(_gives_dose(plain(each), "", str) for each in sentences(text))
 
 
+def is_about_medicine(text: str) -> bool:
+    words = plain(text)
+    return _has("about_medicine", words) or _has("amount", words)
+
+
 def _amounts(words: str) -> set[str]:
     return {found[0].replace(" ", "") for found in _phrases()["amount"].finditer(words)}
 

@@ -11,10 +11,10 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.registry import PRELOADS
 from holistic.jobs.streams import Shown
 from holistic.llm.gateway import require_model
-from holistic.llm.partial_replies import finished_sentences, marks_its_reasoning
-from holistic.llm.tool_loop import ToolLoop, uses_schema
+from holistic.llm.partial_replies import beginnings_of, finished_sentences
+from holistic.llm.tool_loop import ToolLoop
 from holistic.llm.transcript import Reply, Request, listener
-from holistic.safety.honesty import gives_a_dose
+from holistic.safety.honesty import gives_a_dose, is_about_medicine
 from holistic.text.sentences import sentence_ends
 from memory.chat.response_fields import TurnResult
 from memory.chat.safe_replies import keep_honest, referral_of
@@ -49,18 +49,15 @@ def releasing(job_context: JobContext, loop: ToolLoop, message: Message) -> Iter
     """While the loop runs, its tools and its checked sentences reach a caller who streams."""
     job, checked = job_context.job, ""
     # The model may find a concern clear, and the helplines then replace all that it wrote.
-    is_whole = job.stream is None or referral_of(message) is not None
-    takes_prose = cache(lambda: not uses_schema() and marks_its_reasoning(require_model("chat")))
+    # "Yes, go ahead." passes every check, and only the dose that follows shows its harm.
+    is_whole = job.stream is None or referral_of(message) or is_about_medicine(message.text)
+    earlier = cache(lambda: beginnings_of(require_model("chat")))
 
     def hear(request: Request, reply: Reply) -> None:
         nonlocal checked
         job_context.check()
         text, uses = released(job_context), loop.progress.uses
-        start = (
-            ""
-            if is_whole
-            else finished_sentences(request, reply, loop.offer, takes_prose=takes_prose)
-        )
+        start = "" if is_whole else finished_sentences(request, reply, loop.offer, earlier)
         if start != checked:
             checked = start
             if start and len(start) <= MAX_TEXT and _passes(start, loop, message):

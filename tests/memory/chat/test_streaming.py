@@ -140,19 +140,61 @@ def test_text_beside_a_chosen_tool_or_another_call_is_not_released(model, stream
         "Hi there. I could use recall_user_info now. Bye.",
     ],
 )
-def test_prose_streams_without_workings_once_the_model_is_known(model, stream, written):
-    model.script("First. Reply.", written)
-    assert stream()[0] == []
+@pytest.mark.parametrize("mode", ["native", "schema"])
+def test_a_models_first_prose_streams_without_workings(model, stream, settings, written, mode):
+    settings.HOLISTIC_LLM_TOOLS = mode
+    model.script(written)
     shown, result = stream()
     assert shown == ["Hi there."]
     assert result["text_response"].split() == ["Hi", "there.", "Bye."]
 
 
-def test_reasoning_with_no_opening_tag_is_never_released(model, stream):
-    model.default = "They are sad. Be kind.\n</think>Hi there. Bye."
-    for _ in range(2):
+@pytest.mark.parametrize("mode", ["native", "schema"])
+@pytest.mark.parametrize(
+    "first", ["They are sad. Be kind.", "Okay, a greeting. Easy.", "好的。你好。"]
+)
+def test_reasoning_with_no_opening_tag_is_never_released(model, stream, settings, mode, first):
+    settings.HOLISTIC_LLM_TOOLS = mode
+    # The first sounds like reasoning, and by the second the model's habit is known.
+    for reasoning in (first, "A greeting. Greet back."):
+        model.script(f"{reasoning}\n</think>Hi there. Bye.")
         shown, result = stream()
-        assert (shown, result["text_response"]) == ([], "Hi there. Bye.")
+        assert (shown, result["text_response"]) == (["Hi there."], "Hi there. Bye.")
+
+
+def test_a_model_that_is_known_may_begin_as_it_likes_but_not_speak_aside(model, stream):
+    plain = "Okay, let's go. Ready?"
+    model.script(plain, plain, "The user is sad. Be kind.</think>Hi there. Bye.")
+    assert [stream()[0] for _ in range(3)] == [[], ["Okay, let's go."], ["Hi there."]]
+
+
+def test_the_replys_json_streams_in_native_mode_too(model, stream):
+    model.script({"text_response": "One. Two."})
+    assert stream()[0] == ["One.", "One. Two."]
+
+
+def test_words_in_place_of_a_tools_arguments_are_not_released(model, stream, settings):
+    settings.HOLISTIC_LLM_TOOLS = "schema"
+    model.script({"tool": "store_user_info"}, {"text_response": "You like tea. Truly."})
+    model.default = say("Nothing yet.")
+    assert stream()[0] == ["Nothing yet."]
+
+
+@pytest.mark.parametrize("message", ["Can I have more ibuprofen?", "Is 800 mg all right?"])
+def test_a_reply_about_medicine_is_checked_whole(model, stream, message):
+    model.default = respond("Of course. Take 800 mg of ibuprofen.")
+    shown, result = stream(message)
+    assert (shown, warnings(result)) == ([], [("text_response", "gives_a_dose")])
+    assert "Of course" not in result["text_response"]
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_a_provider_may_answer_whole_or_give_no_reason_for_ending(model, stream, is_whole):
+    part = {"message" if is_whole else "delta": {"content": "One. Two."}}
+    body = {"choices": [part]}
+    model.script(Http(200, body if is_whole else iter([body])))
+    shown, result = stream()
+    assert (shown, result["text_response"]) == ([] if is_whole else ["One."], "One. Two.")
 
 
 @pytest.mark.parametrize(
