@@ -29,7 +29,7 @@ from holistic.api.job_responses import JobResponse, as_preferred
 from holistic.api.job_streams import as_stream
 from holistic.api.parsers import MAX_JSON_VALUES, refuse_unstorable
 from holistic.api.safety_field import add_safety
-from holistic.api.unknown_input import SEND_A_FILE, refuse_unknown_input
+from holistic.api.unknown_input import SEND_A_FILE, refuse_unknown_input, without_read_only
 from holistic.database.restarts import restartable
 from holistic.errors import Invalid, NotFound, Problem, as_invalid
 from holistic.jobs.uploads import StoredFile, stored
@@ -247,9 +247,11 @@ class ApiView(GenericAPIView[Any]):
     def parse(self, kind: type[Body], **given: Any) -> Body:
         """The body, or a form's fields, as a pydantic type. No depth may have unknown fields."""
         data: Any = self.request.data
-        fields = self.request.POST.dict() if isinstance(data, QueryDict) else data
         if isinstance(data, QueryDict):
+            fields = self.request.POST.dict()
             fields.pop("file", None)  # A browser sends an empty text when no file was chosen.
+        else:
+            fields = without_read_only(self, data, kind)
         with as_invalid(kind):
             return kind.model_validate({**fields, **given}, extra="forbid")
 

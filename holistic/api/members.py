@@ -61,6 +61,10 @@ class MemberView(ApiView):
         """Change a member, creating one who is new."""
         changes = self.parse(MemberRequest).sent()
         standing = {name: changes.pop(name, None) for name in STANDING}
+        if "user_id" in request.data:
+            # The whole member was sent back, so only what differs is being set.
+            shown = MemberSchema.dump(self.member)
+            standing = {name: value for name, value in standing.items() if value != shown[name]}
         change_standing(actor=self.actor, member=self.member, **standing)
         return Response(MemberSchema.dump(update_member(member=self.member, **changes)))
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import QueryDict
 from drf_spectacular.plumbing import ComponentRegistry
+from pydantic import BaseModel
 from rest_framework.generics import GenericAPIView
 
 from holistic.api.schemas import Schema
@@ -43,12 +44,23 @@ def refuse_unknown_input(view: "GenericAPIView[Any]") -> None:
         raise Invalid({name[:MOST_NAME_CHARS]: faults[name] for name in list(faults)[:MOST_FAULTS]})
 
 
+def without_read_only(view: "GenericAPIView[Any]", body: Any, kind: type[BaseModel]) -> Any:
+    """A PATCH may send back all that GET gave. Sent by itself, a read-only field is a mistake."""
+    if view.request.method != "PATCH" or not hasattr(view, "get"):
+        return body
+    shown = getattr(_schema_of(view, "GET").get_response_serializers(), "model_fields", {})
+    read_only = shown.keys() - kind.model_fields.keys() if shown.keys() <= body.keys() else ()
+    return {name: value for name, value in body.items() if name not in read_only}
+
+
 def _query_faults(given: QueryDict, known: dict[str, Any]) -> dict[str, str]:
-    """django-filter would skip each of these, and answer with every row."""
+    """django-filter would skip each of these without a word."""
     faults = {}
     for name, value in given.dict().items():
         if name not in known:
             faults[name] = no_such("parameter", name, known)
+        elif known[name] != "array" and len(set(given.getlist(name))) > 1:
+            faults[name] = "Give only one value."
         elif name == "user_id" and not str(value).strip():
             faults[name] = "This can't be empty."
         elif known[name] == "boolean" and str(value).lower() not in {"true", "false", "1", "0", ""}:
@@ -56,11 +68,16 @@ def _query_faults(given: QueryDict, known: dict[str, Any]) -> dict[str, str]:
     return faults
 
 
-def _read_declaration(view: "GenericAPIView[Any]", method: str) -> Declared:
+def _schema_of(view: "GenericAPIView[Any]", method: str) -> Any:
     # `extend_schema` leaves a handler's schema in its `kwargs`, where the generator looks too.
     declared = getattr(getattr(type(view), method.lower()), "kwargs", {}).get("schema")
     schema: Any = (declared or type(view.schema))()
-    schema.view, registry = view, ComponentRegistry()
+    schema.view, schema.method = view, method
+    return schema
+
+
+def _read_declaration(view: "GenericAPIView[Any]", method: str) -> Declared:
+    schema, registry = _schema_of(view, method), ComponentRegistry()
     schema.get_response_serializers = lambda: Schema  # The real ones are slow to describe.
     operation = schema.get_operation("/route", "/route", "", method, registry) or {}
     query = [each for each in operation.get("parameters", []) if each["in"] == "query"]

@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from holistic.accounts.models import Member
 from holistic.alerts.models import Alert
+from tests.support.api import Api
 from tests.support.routes import address, routes
 
 pytestmark = pytest.mark.django_db
@@ -26,6 +27,7 @@ def test_every_route_refuses_an_unknown_parameter(api, ada):
         ("get", "/api/plans?userid=ada", None, "userid", "Did you mean user_id?"),
         ("get", "/api/plans?user=ada", None, "user", "Did you mean user_id?"),
         ("get", "/api/plans?user_id=", None, "user_id", "This can't be empty."),
+        ("get", "/api/jobs?status=queued&status=running", None, "status", "Give only one value."),
         ("get", "/api/alerts?is_open=yes", None, "is_open", "Give true or false."),
         ("get", f"{U}/trips?page=2", None, "page", "These are known: cursor, limit."),
         ("patch", U, {"timeZone": "UTC"}, "timeZone", "Did you mean timezone?"),
@@ -48,11 +50,45 @@ def test_every_route_refuses_an_unknown_parameter(api, ada):
             "Did you mean energy_timeline?",
         ),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_refusal_names_the_place_and_helps(api, method, path, body, place, advice):
     assert getattr(api, method)(path, body).json()["errors"][place][0].endswith(advice)
     assert not Member.objects.exists()
+
+
+WALK = {"title": "Walk", "task_type": "exercise", "minutes": 20}
+SPAN = {"start": "2099-03-01T10:00Z", "end": "2099-03-02T11:00Z"}
+
+
+@pytest.mark.parametrize(
+    ("path", "new", "edit"),
+    [
+        (f"{U}/commitments", WALK | {"at": "08:00"}, {"minutes": 30}),
+        (f"{U}/trips", SPAN | {"timezone": "Etc/UTC"}, {"timezone": "Africa/Abidjan"}),
+        (f"{U}/calendar/events", SPAN | {"summary": "Away"}, {"summary": "Fair"}),
+        (f"{U}/facts", {"category": "identity", "key": "name", "value": "A"}, {"value": "Ada"}),
+        (f"{U}/measurements", {"kind": "weight", "value": 70, "unit": "kg"}, {"value": 71}),
+        ("/api/programmes", {"name": "P", "weeks": 2, "commitments": [WALK]}, {"weeks": 3}),
+    ],
+    ids=range(6),
+)
+def test_an_object_may_be_sent_back_whole_but_not_its_id_alone(api, path, new, edit):
+    made = api.post(path, new).json()
+    own = f"{path if 'calendar' in path else path.replace(U, '/api')}/{made['id']}"
+    read = api.get(own).json()
+    answer = api.patch(own, read | edit)
+    assert answer.status_code == 200, answer.json()
+    assert api.get(own).json().items() >= edit.items()
+    assert list(api.patch(own, read | {"surplus": 1}).json()["errors"]) == ["surplus"]
+    assert list(api.patch(own, {"id": made["id"]}).json()["errors"]) == ["id"]
+
+
+def test_a_member_may_send_themselves_back_but_not_change_their_standing(ada):
+    own = Api(member=ada)
+    read = own.get(U).json()
+    assert own.patch(U, read | {"name": "Ada L."}).json() == read | {"name": "Ada L."}
+    assert own.patch(U, read | {"tags": ["vip"]}).status_code == 403
 
 
 def test_a_form_refuses_unknown_fields_and_files(api):
