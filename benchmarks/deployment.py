@@ -80,7 +80,7 @@ def plans(site: httpx2.Client) -> bool:
 
 def streams(site: httpx2.Client, model: ScriptedModel) -> bool:
     """The model stops in its second sentence until the first has reached the client."""
-    arrived, waits = threading.Event(), []
+    arrived, waits = threading.Event(), list[bool]()
 
     def pace(so_far: str) -> None:
         if "How did" in so_far and not waits:

@@ -123,6 +123,9 @@ def test_a_member_is_created_by_a_write_that_succeeds(api):
         "name": "Ada",
         "timezone": "Europe/Paris",
         "country": "",
+        "coaches": [],
+        "tags": [],
+        "is_active": True,
     }
 
 
