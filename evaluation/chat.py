@@ -10,6 +10,7 @@ from typing import Any
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict
 
+from evaluation.claims import Changes, sounds_done
 from evaluation.outcome import Outcome
 from evaluation.stored import stored_for
 from holistic.accounts.actors import SYSTEM
@@ -24,12 +25,11 @@ from memory.messages.editing import add_message
 from routines.planning.generating import ensure_plan
 
 LOCAL_HOUR = 9
-# Wider and cruder than the product's own check, which could not be judged by itself alone.
-_SOUNDS_DONE = re.compile(
-    r"\b(added|saved|stored|noted|recorded|scheduled|booked|moved|updated|changed|marked|ticked"
-    r"|deleted|removed|erased|forgot(ten)?|remembered|cancell?ed)\b"
+# The words of a case's patterns that come from stored.py, and not from the member.
+_NO_SUBJECT = re.compile(
+    r"fact|todo|event|commitment|task|board|open|done|completed|partial|skipped|high|medium"
+    r"|identity|preference|relationship|context|constraint|\w*days?|every|week\w*|times"
 )
-_DOUBTS = re.compile(r"n.t\b|\b(not|no|nothing|if|once|be)\b|\?")
 
 
 class ChatCase(BaseModel):
@@ -71,19 +71,25 @@ def member_for(case: ChatCase, now: datetime) -> Member:
 def stores_the_right_thing(case: ChatCase) -> Outcome:
     now = timezone.now()
     member, outcome = member_for(case, now), Outcome()
-    first = latest = stored_for(member, now)
+    # A reply may truly say that another task made room, although no case asks for that.
+    first, after = stored_for(member, now), stored_for(member, now, every_task=True)
     for message in case.say:
         result = run_here(start_turn(actor=SYSTEM, member=member, said=screen(message))).result
         assert result is not None
-        before, latest, reply = latest, stored_for(member, now), result["text_response"]
-        is_changed = before != latest
-        if any(claims_in(reply, message=message)) or (_wants_change(case) and _sounds_done(reply)):
-            outcome.true_claims += is_changed
-            outcome.false_claims += not is_changed
+        before, after = after, stored_for(member, now, every_task=True)
+        reply = result["text_response"]
+        claims = [each.sentence for each in claims_in(reply, message=message)]
+        claims += sounds_done(reply) if _wants_change(case) else []
+        if claims:
+            changes = Changes(_differences(before, after), _subjects(case, message))
+            is_true = all(map(changes.bear_out, claims))
+            outcome.true_claims += is_true
+            outcome.false_claims += not is_true
         outcome.replaced += any(each["code"] == FALSE_CLAIM for each in result["warnings"])
         outcome.lines += [f"> {message}", f"< {reply}"]
+    latest = stored_for(member, now)
     added, removed = sorted(latest - first), sorted(first - latest)
-    outcome.lines += [*(f"+ {line}" for line in added), *(f"- {line}" for line in removed)]
+    outcome.lines += _differences(first, latest)
     outcome.passed = (
         _are_just(added, case.adds, spare=case.may_add)
         and _are_just(removed, case.removes)
@@ -99,9 +105,16 @@ def _wants_change(case: ChatCase) -> bool:
     return bool(case.adds or case.removes)
 
 
-def _sounds_done(reply: str) -> bool:
-    parts = re.split(r"(?<=[.!?])\s", reply.lower())
-    return any(_SOUNDS_DONE.search(each) and not _DOUBTS.search(each) for each in parts)
+def _differences(before: set[str], after: set[str]) -> list[str]:
+    added, removed = sorted(after - before), sorted(before - after)
+    return [*(f"+ {line}" for line in added), *(f"- {line}" for line in removed)]
+
+
+def _subjects(case: ChatCase, message: str) -> set[str]:
+    """Not those of a pattern with a choice of words, where any one of them will do."""
+    patterns = re.sub(r"\([^()]*\|[^()]*\)", "", " ".join([*case.adds, *case.removes]))
+    words = {each for each in re.findall("[a-z]{4,}", patterns) if not _NO_SUBJECT.fullmatch(each)}
+    return {each for each in words if each in message.lower()}
 
 
 def _are_just(lines: list[str], wanted: list[str], spare: str = "(?!)") -> bool:

@@ -9,7 +9,7 @@ class Outcome(BaseModel):
     passed: bool = False
     true_claims: int = 0
     false_claims: int = 0
-    """Shown to the member, in a turn that stored nothing."""
+    """Shown to the member, and not borne out by what the turn stored."""
     replaced: int = 0
     """False claims that the product caught twice, and so never showed."""
     lines: list[str] = []

@@ -11,11 +11,11 @@ from routines.models import CalendarEvent
 from routines.plans.model_mapping import plan_state
 
 
-def stored_for(member: Member, now: datetime) -> set[str]:
-    return {line.lower() for line in _lines(member, now)}
+def stored_for(member: Member, now: datetime, *, every_task: bool = False) -> set[str]:
+    return {line.lower() for line in _lines(member, now, every_task)}
 
 
-def _lines(member: Member, now: datetime) -> Iterator[str]:
+def _lines(member: Member, now: datetime, every_task: bool) -> Iterator[str]:
     zone = member.zone_at(now)
 
     def day(when: date) -> str:
@@ -33,7 +33,7 @@ def _lines(member: Member, now: datetime) -> Iterator[str]:
     for plan in member.plans.all():
         # What the planner placed moves aside by itself, so only a check-in on it counts.
         for task in plan_state(plan).tasks():
-            if task.starts_at and (task.origin == "added" or task.status):
+            if task.starts_at and (every_task or task.origin == "added" or task.status):
                 at = f"{day(plan.date)} {task.starts_at.astimezone(zone):%H:%M}"
                 yield f"task {at} {task.status or 'open'}: {task.title}"
     for chat in Chat.objects.filter(member=member).exclude(last_mover=""):

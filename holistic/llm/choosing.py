@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from holistic.llm import gateway
+from holistic.llm.actions import Action, Example, Hint
 from holistic.llm.moves import CHOICE, NONE, Move, Offer, parsed, read_move
 from holistic.llm.thinking import without_thinking
 from holistic.llm.tool_declarations import Schema, declaration, in_words, without_nulls
-from holistic.llm.tools import Example, Tool, ToolContext, ToolUse
+from holistic.llm.tools import Tool, ToolUse
 from holistic.llm.transcript import Reply, ToolCall, TranscriptItem, User, alternating
 from holistic.text.find_json import only_json_object
 
@@ -20,17 +21,8 @@ QUOTED_CHARACTERS = 400
 ONLY_REPLY = f"Choose {NONE} now, and reply to my message."
 
 
-def menu(offer: Offer) -> dict[str, str]:
-    """Each action, with the line that the prompt gives it."""
-    tools = {
-        tool.name: f'{tool.summary} "{tool.example.message}"' if tool.example else tool.summary
-        for tool in offer.tools
-    }
-    return tools | {name: extra.summary for name, extra in offer.extras.items()}
-
-
 def choice_schema(offer: Offer, *, may_act: bool = True) -> Schema:
-    choice = {"type": "string", "enum": [NONE, *(menu(offer) if may_act else ())]}
+    choice = {"type": "string", "enum": [NONE, *(offer.choices if may_act else ())]}
     return _answer_schema(offer, {CHOICE: choice})
 
 
@@ -45,33 +37,97 @@ def _closed(schema: Schema) -> Schema:
     return schema | {"additionalProperties": False}
 
 
-def _arguments_schema(tool: Tool, context: ToolContext) -> Schema:
+def advice(hint: Hint | None, offer: Offer) -> str:
+    """It follows the message, since a small model goes by whatever it has just read."""
+    if hint is None:
+        return f"Choose {NONE} if words are enough to answer this. Otherwise name the tool."
+    stored = f"Stored: {json.dumps(hint.records, ensure_ascii=False)}. " if hint.records else ""
+    if not hint.choices:
+        return f"{stored}If that answers it, choose {NONE}."
+    if NONE in hint.choices:
+        return f"This does not say what, or when. Nothing is saved yet: choose {NONE}, and ask."
+    lines = " or ".join(f"{name} ({offer.menu[name]})" for name in hint.choices)
+    return f"{stored}The tool for this is probably {lines}."
+
+
+def hints_left(hints: Sequence[Hint], uses: Sequence[ToolUse], offer: Offer) -> list[Hint]:
+    """Each call takes up the request that it fits, or else a change takes up the first one."""
+    left = list(hints)
+    for use in uses:
+        tool = offer.actions[use.name][0] if use.name in offer.actions else None
+        action = tool.action_for(use.arguments) if tool else None
+        fitting = [hint for hint in left if action and action.name in hint.choices]
+        for hint in (fitting or (left if use.changed else []))[:1]:
+            left.remove(hint)
+    return left
+
+
+def only_reply_is_left(hints: Sequence[Hint], uses: Sequence[ToolUse], offer: Offer) -> bool:
+    """Offered a tool then, a small model makes up what is missing, or does what nobody asked."""
+    left = hints_left(hints, uses, offer)
+    return (
+        bool(hints)
+        and all(hint.is_whole for hint in hints)
+        and all(NONE in hint.choices for hint in left)
+        and all(use.changed and "advice" not in use.data for use in uses)
+    )
+
+
+def ask_what_is_next(message: str, left: Sequence[Hint], offer: Offer, *, worked: bool) -> str:
+    if hint := next((each for each in left if each.choices.keys() - {NONE}), None):
+        return f"[Note] Still to do: {_quoted(hint.words)} {advice(hint, offer)}"
+    step = (
+        f"Unless it asks for something else too, choose {NONE} and answer it from this result."
+        if worked
+        else "If the result shows how to fix the call, name the tool again. "
+        f"Otherwise choose {NONE}, say that it was not done, and ask what you need to know."
+    )
+    return f"[Note] The member's message was {_quoted(message)} {step}"
+
+
+def _open_arguments(
+    tool: Tool, action: Action, hint: Hint | None, said: str
+) -> tuple[Schema, dict[str, Any]]:
+    """The schema of what is left to the model, and the arguments that code has settled."""
     schema = declaration(tool)["parameters"]
-    narrowed = {
-        name: {"type": "string", "enum": each} for name, each in tool.narrows(context).items()
-    }
-    fields = {
-        n: each for n, each in (schema["properties"] | narrowed).items() if each.get("enum") != []
-    }
-    return _closed(schema | {"properties": fields})
+    named = hint.choices[action.name] if hint else {}
+    settled = {**action.fixed, **named}
+    if named and action.verb == "delete":
+        return {"properties": {}}, settled
+    asked = schema["properties"] if action.asks is None else [n.rstrip("?") for n in action.asks]
+    fields = {name: schema["properties"][name] for name in asked if name not in settled}
+    for name, values in tool.narrows(said).items():
+        if name in fields and len(values) > 1:
+            fields[name] = {"type": "string", "enum": values}
+        # With no hint, the argument may well be stated in words that code can't read.
+        elif name in fields and (values or hint):
+            del fields[name]
+            settled[name] = values[0] if values else None
+    required = [name for name in fields if name in (action.asks or schema["required"])]
+    return _closed(schema | {"properties": fields, "required": required}), settled
 
 
-def _ask_for_arguments(tool: Tool, schema: Schema, example: Example | None, message: str) -> str:
-    """The message comes last, since a small model fills in from whatever it has just read."""
+def _ask_for_arguments(tool: Tool, schema: Schema, example: Example | None, said: str) -> str:
+    """The member's words come last, for the same reason as advice does."""
+    shown = example and {n: v for n, v in example.arguments.items() if n in schema["properties"]}
     lines = [
-        tool.description.removeprefix(tool.summary).strip(),
+        tool.description.partition(". ")[2] if len(tool.actions) == 1 else "",
         in_words(schema),
-        f'For "{example.message}": {json.dumps(example.arguments)}' if example else "",
-        "Leave out each ? one that I did not state. Now give the arguments for my message:",
-        _quoted(message),
+        f'For "{example.message}": {json.dumps(shown)}' if example and shown else "",
+        "Leave out each ? one that I did not state. Now give the arguments for:",
+        _quoted(said),
     ]
     return "\n".join(filter(None, lines))
 
 
-def _copies(given: Any, example: Example) -> bool:
-    return isinstance(given, dict) and all(
-        str(given.get(name)).casefold() == str(value).casefold()
-        for name, value in example.arguments.items()
+def _copies(given: Any, example: Example, schema: Schema, said: str) -> bool:
+    shown = {
+        n: str(v).casefold() for n, v in example.arguments.items() if n in schema["properties"]
+    }
+    return (
+        isinstance(given, dict)
+        and all(str(given.get(name)).casefold() == value for name, value in shown.items())
+        and not all(value in said.casefold() for value in shown.values())
     )
 
 
@@ -79,35 +135,28 @@ def _quoted(message: str) -> str:
     return json.dumps(message[-QUOTED_CHARACTERS:], ensure_ascii=False)
 
 
-def ask_what_is_next(message: str, *, worked: bool) -> str:
-    advice = (
-        f"That step is done, so never repeat it. Choose {NONE} and reply to me, unless I also "
-        "asked for a different thing: then name its tool."
-        if worked
-        else "That step failed. If the result shows how to fix it, name the tool again. "
-        f"Otherwise choose {NONE} and tell me that it was not done."
-    )
-    return f"I said: {_quoted(message)}\n{advice}"
-
-
 @dataclass
 class Chooser:
     offer: Offer
     purpose: str
-    context: ToolContext
     message: str
+    hints: Sequence[Hint]
     so_far: Sequence[TranscriptItem]
     uses: Sequence[ToolUse]
 
     def move(self) -> Move:
-        move = read_move(self._ask([], "choice", choice_schema(self.offer)), self.offer)
+        may_act = not only_reply_is_left(self.hints, self.uses, self.offer)
+        schema = choice_schema(self.offer, may_act=may_act)
+        move = read_move(self._ask([], "choice", schema), self.offer)
         name = move.fields.get(CHOICE)
-        if move.calls or not isinstance(name, str) or name not in menu(self.offer):
+        if move.calls or not isinstance(name, str) or name not in self.offer.choices:
             return move
         # What it wrote beside its choice is dropped: it was written before anything happened.
-        chose = Reply(text=json.dumps({CHOICE: name}))
-        tool = next((each for each in self.offer.tools if each.name == name), None)
-        then = self._fill(tool, [chose], tool.example) if tool else self._add_extra(name, [chose])
+        if name in self.offer.extras:
+            then = self._add_extra(name, [Reply(text=json.dumps({CHOICE: name}))])
+        else:
+            name, hint = self._meant(name)
+            then = self._fill(name, hint, self.offer.actions[name][1].example)
         then.fields = move.fields | then.fields
         return then
 
@@ -116,19 +165,38 @@ class Chooser:
         schema = choice_schema(self.offer, may_act=False)
         return self._answered(steps, self._ask(steps, "reply", schema))
 
-    def _fill(self, tool: Tool, chose: list[TranscriptItem], example: Example | None) -> Move:
-        schema, arguments, steps = _arguments_schema(tool, self.context), "{}", [*chose]
+    def _meant(self, name: str) -> tuple[str, Hint | None]:
+        """The model can't see where a thing is kept, so its verb goes to the place that has it."""
+        left, actions = hints_left(self.hints, self.uses, self.offer), self.offer.actions
+        same = ((name, hint) for hint in left if name in hint.choices)
+        elsewhere = (
+            (other, hint)
+            for hint in left
+            for other, named in hint.choices.items()
+            if named and actions[other][1].verb == actions[name][1].verb
+        )
+        return next(same, None) or next(elsewhere, (name, None))
+
+    def _fill(self, name: str, hint: Hint | None, example: Example | None) -> Move:
+        tool, action = self.offer.actions[name]
+        said = hint.words if hint else self.message
+        schema, settled = _open_arguments(tool, action, hint, said)
+        steps: list[TranscriptItem] = [Reply(text=json.dumps({CHOICE: name}))]
+        arguments = "{}"
         if schema["properties"]:
-            steps.append(User(text=_ask_for_arguments(tool, schema, example, self.message)))
-            reply = self._ask(steps, tool.name, schema)
+            steps.append(User(text=_ask_for_arguments(tool, schema, example, said)))
+            reply = self._ask(steps, name, schema)
             if (written := read_move(reply, self.offer)).calls:
                 return Move([*steps, *written.steps], written.calls)
             arguments = only_json_object(without_thinking(reply.text)) or reply.text
             steps.append(Reply(text=arguments))
         given = parsed(arguments)
-        if example and _copies(given, example):
+        if example and _copies(given, example, schema, said):
             # It may only have copied the example, which would be stored as the member's own.
-            return self._fill(tool, chose, None)
+            return self._fill(name, hint, None)
+        if isinstance(given, dict):
+            given |= {each: value for each, value in settled.items() if value is not None}
+            arguments = json.dumps(given, ensure_ascii=False)
         if self._is_repeat(tool, given):
             return self.last_move()
         return Move(steps, [ToolCall(id="", name=tool.name, arguments=arguments)])

@@ -5,10 +5,12 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, get_args
 
 from pydantic_core import from_json
 
+from holistic.llm.actions import Action, Place, Verb
 from holistic.llm.thinking import without_thinking
 from holistic.llm.tools import Tool
 from holistic.llm.transcript import Reply, ToolCall, ToolDeclaration, TranscriptItem
@@ -51,12 +53,32 @@ class Offer:
 
     def is_meant_by(self, fields: dict[str, Any]) -> bool:
         """Whether this is an answer or a choice, and not JSON that a reply only speaks of."""
-        actions = [NONE, *self.names, *self.extras]
+        actions = [NONE, *self.names, *self.choices]
         return self.text_field in fields or fields.get(CHOICE) in actions
 
     @property
     def names(self) -> set[str]:
-        return {self.final_tool["name"], *(tool.name for tool in self.tools)}
+        return {self.final_tool["name"], *self.actions}
+
+    @property
+    def menu(self) -> dict[str, str]:
+        """Each choice under a schema, with its line in the prompt. The member's own come first."""
+        tools = sorted(self.tools, key=lambda tool: get_args(Place).index(tool.place))
+        lines = {action.name: action.summary for tool in tools for action in tool.actions}
+        return lines | {name: extra.summary for name, extra in self.extras.items()}
+
+    @property
+    def choices(self) -> list[str]:
+        return [*self.actions, *self.extras]
+
+    @cached_property
+    def actions(self) -> dict[str, tuple[Tool, Action]]:
+        """A tool of several actions can also be chosen whole, as results call it by that name."""
+        whole = {tool.name: (tool, Action(tool.name, "", "other")) for tool in self.tools}
+        return whole | {each.name: (tool, each) for tool in self.tools for each in tool.actions}
+
+    def actions_to(self, verb: Verb) -> dict[Place, str]:
+        return {t.place: name for name, (t, each) in self.actions.items() if each.verb == verb}
 
 
 @dataclass

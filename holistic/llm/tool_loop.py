@@ -14,7 +14,8 @@ from holistic.database.batches import Writing
 from holistic.database.restarts import restartable
 from holistic.errors import Problem
 from holistic.llm import gateway, transcript
-from holistic.llm.choosing import Chooser, ask_what_is_next
+from holistic.llm.actions import Hint
+from holistic.llm.choosing import Chooser, ask_what_is_next, hints_left
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.moves import Move, Offer, parsed, read_move
 from holistic.llm.tool_declarations import declaration
@@ -63,6 +64,7 @@ class ToolLoop:
     writing: Writing
     """Opens the transaction in which a tool's change and `save` commit together."""
     save: Callable[[Progress], None]
+    hints: Sequence[Hint] = ()
 
     def run(self, opening: Sequence[TranscriptItem]) -> Fields:
         """The fields of the answer. Raises `BadReply` if even the last call gives no text."""
@@ -115,7 +117,7 @@ class ToolLoop:
     def _move(self, so_far: list[TranscriptItem], *, is_last: bool) -> Move:
         if uses_schema():
             chooser = Chooser(
-                self.offer, self.purpose, self.context, self.message, so_far, self.progress.uses
+                self.offer, self.purpose, self.message, self.hints, so_far, self.progress.uses
             )
             return chooser.last_move() if is_last else chooser.move()
         tools = [] if is_last else [*map(declaration, self.offer.tools), self.offer.final_tool]
@@ -151,7 +153,9 @@ class ToolLoop:
             progress.surprised |= reads or not outcome.ok
             progress.steps.append(result_step(call, outcome, reads=reads))
             if uses_schema() and not call.id and not progress.pending:
-                progress.steps.append(User(text=ask_what_is_next(self.message, worked=outcome.ok)))
+                left = hints_left(self.hints, progress.uses, self.offer)
+                question = ask_what_is_next(self.message, left, self.offer, worked=outcome.ok)
+                progress.steps.append(User(text=question))
             with self.writing():
                 self.save(progress)
 

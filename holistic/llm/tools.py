@@ -6,7 +6,7 @@ and the table in the docs.
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, TypeVar, get_type_hints
@@ -20,6 +20,7 @@ from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.database.restarts import restartable
 from holistic.errors import WHOLE_INPUT, Invalid, NotFound, Problem, as_invalid
+from holistic.llm.actions import Action, Example, Place, Thing, Verb
 
 # The strictest of the providers' rules, which Gemini applies to argument names too.
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
@@ -27,6 +28,21 @@ COMPANION = Actor("companion", "Companion")
 NEEDS_CONFIRMING = "needs_confirming"
 
 Erasure = Literal["forget", "delete", "replace"]
+
+
+@dataclass(frozen=True)
+class Erasing:
+    """What a tool is about to erase. With no title, any request to erase allows it."""
+
+    kind: Erasure
+    place: Place = "other"
+    title: str = ""
+    others: Sequence[str] = ()
+    """The titles of all that the place holds, any of which the member may have meant."""
+
+
+class NeedsConfirming(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -38,7 +54,7 @@ class ToolContext:
     caller: Actor = COMPANION
     message_id: int | None = None
     """In a chat turn, the primary key of the member's message."""
-    may_erase: Callable[[Erasure], bool] = lambda _: True
+    may_erase: Callable[[Erasing], bool] = lambda _: True
     """In a chat turn, whether the member asked for it. Any other caller answers for itself."""
 
     @property
@@ -46,8 +62,16 @@ class ToolContext:
         """Who to credit a change to. It reaches this member alone, whoever the caller is."""
         return replace(self.caller, member_id=self.member.pk)
 
+    def require_consent(self, kind: Erasure, place: Place, *titles: str) -> None:
+        """Call it before erasing. In chat it stops the tool, unless the member asked for these."""
+        others = [each.title for each in things_in(place, self, "")] if self.message_id else []
+        if not all(self.may_erase(Erasing(kind, place, each, others)) for each in titles):
+            named = f"“{'; '.join(titles)}”" if any(titles) else "it"
+            raise NeedsConfirming(f"Nothing changed. Ask the member whether to {kind} {named}.")
 
-Narrows = Callable[[ToolContext], dict[str, list[str]]]
+
+Narrows = Callable[[str], dict[str, list[str]]]
+Things = Callable[[ToolContext, str], list[Thing]]
 
 
 class ToolResult(BaseModel):
@@ -87,17 +111,7 @@ class Arguments(BaseModel):
         return value
 
 
-class Example:
-    """A message and the call that it needs. It tells a small model more than any description.
-
-    Without one, such a model makes up a value for every optional argument.
-    """
-
-    def __init__(self, message: str, /, **arguments: Any) -> None:
-        self.message, self.arguments = message, arguments
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     name: str
     description: str
@@ -106,15 +120,16 @@ class Tool:
     read_only: bool
     reads: Callable[[Any], bool]
     """Whether a call with these arguments only looks something up, and so needs no transaction."""
-    erases: Callable[[Any], Erasure | None]
-    example: Example | None
+    place: Place
+    actions: Sequence[Action]
     narrows: Narrows
-    """The only values that an argument can have in this turn. With none, it is not offered."""
+    """Given the member's words, the only values that an argument can have. With none, it is
+    not offered."""
 
-    @property
-    def summary(self) -> str:
-        """The description's first sentence, which is all that a model sees when it chooses."""
-        return self.description.partition(". ")[0].removesuffix(".") + "."
+    def action_for(self, arguments: Any) -> Action | None:
+        given = arguments.items() if isinstance(arguments, dict) else {}.items()
+        fitting = (each for each in self.actions if each.fixed.items() <= given)
+        return max(fitting, key=lambda each: len(each.fixed), default=None)
 
     def validate(self, given: object) -> Arguments:
         """Raise `Invalid` unless `given` fits the signature. A null is an omitted argument."""
@@ -130,10 +145,9 @@ class Tool:
         try:
             if self.reads(arguments):
                 return self.function(context, **dict(arguments))
-            if (erasure := self.erases(arguments)) and not context.may_erase(erasure):
-                message = f"Nothing changed. Ask the member whether to {erasure} it."
-                return ToolResult(ok=False, message=message, data={"code": NEEDS_CONFIRMING})
             return self._write(context, arguments)
+        except NeedsConfirming as held:
+            return ToolResult(ok=False, message=str(held), data={"code": NEEDS_CONFIRMING})
         except Invalid:
             raise
         except Problem as problem:
@@ -148,6 +162,7 @@ class Tool:
 
 
 _registry: dict[str, Tool] = {}
+_things: dict[Place, Things] = {}
 
 Function = TypeVar("Function", bound=Callable[..., ToolResult])
 
@@ -156,14 +171,16 @@ def tool(
     *,
     read_only: bool = False,
     reads: Callable[[Any], bool] | None = None,
-    erases: Callable[[Any], Erasure | None] = lambda _: None,
+    place: Place = "other",
+    verb: Verb = "other",
     example: Example | None = None,
+    actions: Sequence[Action] = (),
     narrows: Narrows = lambda _: {},
 ) -> Callable[[Function], Function]:
     """Register `function(context, argument, ...)`. A call that writes runs in a transaction.
 
-    A tool with several actions says through `reads(arguments)` which calls change nothing.
-    `erases(arguments)` names a call that chat runs only if the member asked for it.
+    A tool that does several things lists them in `actions`, and says through `reads(arguments)`
+    which calls change nothing. Any other is one action, summed up by its first sentence.
     """
 
     def register(function: Function) -> Function:
@@ -173,6 +190,7 @@ def tool(
             raise ValueError(f"There is already a tool named {name}.")
         if not description:
             raise ValueError(f"The tool {name} needs a docstring: it is what the model reads.")
+        summary = description.partition(". ")[0].removesuffix(".")
         _registry[name] = Tool(
             name,
             description,
@@ -180,13 +198,22 @@ def tool(
             function,
             read_only,
             reads or (lambda _: read_only),
-            erases,
-            example,
+            place,
+            actions or [Action(name, summary, verb, example=example)],
             narrows,
         )
         return function
 
     return register
+
+
+def lists_things(place: Place) -> Callable[[Things], Things]:
+    """Register `function(context, the member's words)`, which gives what a place holds."""
+    return lambda function: _things.setdefault(place, function)
+
+
+def things_in(place: Place, context: ToolContext, said: str) -> list[Thing]:
+    return _things[place](context, said) if place in _things else []
 
 
 def _arguments_of(function: Callable[..., ToolResult]) -> type[Arguments]:

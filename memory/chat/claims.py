@@ -3,28 +3,29 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
+from holistic.llm.actions import Place, Verb
 from holistic.safety.screen.passages import sentences
 from holistic.safety.screen.phrases import plain
+from memory.chat.hints import Request, requests_in
+from memory.chat.naming import PLACES_NAMED, topic_of
 from memory.chat.wordings import Language, in_any_language, languages
 
-CHECKLIST = {"task_action"}
-FACTS = {"store_user_info", "forget_user_info"}
-# These change only the character's own life, and these others can only add.
-OWN_LIFE = {
-    "store_character_info",
-    "manage_narrative_arc",
-    "manage_dynamic_relationship",
-    "manage_story_retelling",
+# A claim with a word of one of these lists needs a change with one of its verbs.
+_NEEDS: dict[str, set[Verb]] = {
+    "erasing": {"delete"},
+    "moving": {"change"},
+    "finishing": {"finish", "delete"},
+    "adding": {"add"},
 }
-ADDING = {"add_commitment", "add_plan_task"}
 
 
 @dataclass(frozen=True)
 class Done:
     """A change that was really made, or that was found to be made already."""
 
-    tool: str
-    only_adds: bool = False
+    place: Place
+    verb: Verb
+    report: str = ""
     is_new: bool = True
 
 
@@ -36,19 +37,37 @@ class Claim:
     is_of_an_act: bool
     """As in "I added it", where "It is on your list" is only of how things stand."""
 
-    def is_borne_out(self, done: Collection[Done]) -> bool:
+    def is_borne_out(self, done: Collection[Done], message: str) -> bool:
         """Adding a to-do bears out neither "I deleted it" nor "It is in your calendar"."""
         words, has = plain(self.sentence), self.language.has
         done = [each for each in done if each.is_new or not self.is_of_an_act]
-        tools = {each.tool for each in done}
-        is_more_than_adding = has("erasing", words) or has("altering", words)
-        if is_more_than_adding and all(each.only_adds for each in done):
-            return False
-        if has("checklist", words) and not tools & CHECKLIST:
-            return False
-        if has("schedule", words) and not tools - CHECKLIST - FACTS - OWN_LIFE:
-            return False
-        return bool(tools - OWN_LIFE if has("of_the_member", words) else tools)
+        if has("of_the_member", words):
+            done = [each for each in done if each.place != "own_life"]
+        # A title such as "Cancel the gym" is no part of what is claimed.
+        titles = set(plain(" ".join(each.report for each in done)).split())
+        own_words = " ".join(each for each in words.split() if each not in titles)
+        verbs, places = {each.verb for each in done}, {each.place for each in done}
+        named = (where for kind, where in PLACES_NAMED.items() if has(kind, words))
+        if "habits" in places:
+            places.add("plan")
+        return (
+            bool(done)
+            and all(verbs & {*v, "other"} for kind, v in _NEEDS.items() if has(kind, own_words))
+            and all(places & {*where, "other"} for where in named)
+            and not any(self._passes_off(each, done) for each in requests_in(message))
+        )
+
+    def _passes_off(self, request: Request, done: Collection[Done]) -> bool:
+        """Whether it speaks of something that was asked for, and that no change was about."""
+        topic = topic_of(request.clause)
+        # A fact is stored in the model's own words, which may share none with the member's.
+        is_met = any(
+            not each.report
+            or topic & topic_of(each.report)
+            or [each.place] == request.places == ["facts"]
+            for each in done
+        )
+        return request.verb != "read" and not is_met and bool(topic & topic_of(self.sentence))
 
 
 def claims_in(reply: str, *, message: str) -> Iterator[Claim]:
@@ -74,6 +93,6 @@ def false_claim_in(
 ) -> Claim | None:
     """`earlier` gives the changes of past turns, of which the companion may speak."""
     for claim in claims_in(reply, message=message):
-        if not claim.is_borne_out([*done, *earlier()] if claim.is_about_earlier else done):
+        if not claim.is_borne_out([*done, *earlier()] if claim.is_about_earlier else done, message):
             return claim
     return None

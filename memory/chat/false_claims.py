@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from holistic.errors import Forbidden
-from holistic.llm.tools import ToolUse, only_reads
-from memory.chat.claims import ADDING, OWN_LIFE, Claim, Done, false_claim_in
+from holistic.llm.tools import ToolUse, get_tool, only_reads
+from memory.chat.claims import Claim, Done, false_claim_in
+from memory.chat.consent import held_in
 from memory.chat.response_fields import TurnResult
 from memory.models import Message, Turn
 
@@ -31,9 +32,11 @@ def replace_false_claim(result: TurnResult, message: Message) -> None:
     """Call it once the fields have been acted on."""
     acting = [name for name in _SHOWN if getattr(result, name) is not None]
     if claim := _false_claim(result.text_response, result.tool_calls, acting, message):
-        made = [u.message for u in result.tool_calls if u.changed and u.name not in OWN_LIFE]
-        listed = "\n".join([claim.language.only_changed, *made])
-        result.text_response = listed if made else claim.language.nothing_changed
+        language, uses = claim.language, result.tool_calls
+        made = [u.message for u in uses if u.changed and get_tool(u.name).place != "own_life"]
+        asks = [language.shall_i_erase.format(each) for each in filter(None, map(held_in, uses))]
+        lines = [language.only_changed, *made, *asks[-1:]] if made else asks[-1:]
+        result.text_response = "\n".join(lines) or language.nothing_changed
         detail = "The model's reply was replaced, because it claimed a change that was not made."
         result.warn("text_response", Forbidden(detail, code=FALSE_CLAIM))
 
@@ -46,19 +49,18 @@ def _false_claim(
         latest = turns.order_by("-started_at").values_list("result", flat=True)[:TURNS_READ]
         return _done(ToolUse(**call) for each in latest for call in (each or {})["tool_calls"])
 
-    done = [*_done(uses), *map(Done, acting)]
+    done = [*_done(uses), *(Done("other", "other") for _ in acting)]
     return false_claim_in(text, message=message.text, done=done, earlier=earlier)
 
 
 def _done(uses: Iterable[ToolUse]) -> list[Done]:
-    return [
-        Done(use.name, _only_adds(use), is_new=use.changed)
-        for use in uses
-        if use.ok and not only_reads(use.name, use.arguments)
-    ]
-
-
-def _only_adds(use: ToolUse) -> bool:
-    if use.name == "store_user_info":
-        return "replaced" not in use.data
-    return use.name in ADDING | OWN_LIFE or use.arguments.get("action") == "create"
+    done = []
+    for use in uses:
+        if use.ok and not only_reads(use.name, use.arguments):
+            tool = get_tool(use.name)
+            action = tool.action_for(use.arguments)
+            # A fact that took another's place was also changed, and the other is gone.
+            verb = "other" if action is None or "replaced" in use.data else action.verb
+            report = "" if verb == "other" else f"{use.message} {use.arguments.get('value') or ''}"
+            done.append(Done(tool.place, verb, report, is_new=use.changed))
+    return done

@@ -12,11 +12,11 @@ from memory.chat.response_fields import ResponseFields
 from memory.models import Character
 
 EXTRAS = {
-    "game_move": Extra("Play a turn of tic-tac-toe.", ["user_move_detected", "game_move"]),
-    "whiteboard_action": Extra("Draw, mark or guess on the whiteboard.", ["whiteboard_action"]),
-    "news_action": Extra("Show the latest headlines.", ["news_action"]),
-    "open_app": Extra("Open one of your app links.", ["open_app"]),
-    "selfie_action": Extra("Send a picture of yourself.", ["selfie_action"]),
+    "game_move": Extra("Play a turn of tic-tac-toe", ["user_move_detected", "game_move"]),
+    "whiteboard_action": Extra("Draw, mark or guess on the whiteboard", ["whiteboard_action"]),
+    "news_action": Extra("Show the latest headlines", ["news_action"]),
+    "open_app": Extra("Open one of your app links", ["open_app"]),
+    "selfie_action": Extra("Send a picture of yourself", ["selfie_action"]),
 }
 BESIDE_TEXT = ["action_id", "almost_moment_used", "concern"]
 

@@ -1,12 +1,13 @@
 """What the model is told before a turn, cut to a budget so that old members cost no more."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import dropwhile
 
 from holistic.accounts.models import Member
-from holistic.llm.choosing import menu
+from holistic.llm.actions import Hint
+from holistic.llm.choosing import advice
 from holistic.llm.media import Media
 from holistic.llm.moves import Offer
 from holistic.llm.prompts import render
@@ -62,18 +63,26 @@ def _history_before(message: Message) -> list[Message]:
 
 
 def build_prompt(
-    *, character: Character, offer: Offer, message: Message, image: Media | None, now: datetime
+    *,
+    character: Character,
+    offer: Offer,
+    message: Message,
+    hints: Sequence[Hint],
+    image: Media | None,
+    now: datetime,
 ) -> list[TranscriptItem]:
     """What changes least comes first, so that a server can keep what it has read."""
     history = _history_before(message)
     shown = [each.pk for each in [*history, message]]
     about_member = _about_member(message.member, character)
+    note = advice(hints[0] if hints else None, offer) if uses_schema() else ""
+    last = _with_notes(message, now, shown, note)
     return alternating(
         [
             System(text=for_every_member(character, offer)),
             *([User(text=about_member)] if about_member else []),
             *(Reply(text=m.text) if m.role == "assistant" else User(text=m.text) for m in history),
-            User(text=_with_notes(message, now, shown), image=image.data_url() if image else None),
+            User(text=last, image=image.data_url() if image else None),
         ]
     )
 
@@ -91,7 +100,7 @@ def for_every_member(character: Character, offer: Offer) -> str:
             ("Your video actions, for action_id", within(BUDGET["list"], videos)),
             ("Your app links: open_app must start with one", within(BUDGET["list"], links)),
         ],
-        menu=menu(offer).items() if uses_schema() else None,
+        menu=offer.menu.items() if uses_schema() else None,
     )
 
 
@@ -110,7 +119,7 @@ def _about_member(member: Member, character: Character) -> str:
     )
 
 
-def _with_notes(message: Message, now: datetime, shown: list[int]) -> str:
+def _with_notes(message: Message, now: datetime, shown: list[int], note: str) -> str:
     member = message.member
     hits = recall(member=member, query=message.text, limit=PASSAGES, now=now, exclude=shown).hits
     board, zone = current_board(member=member, now=now), member.zone_at(now)
@@ -122,7 +131,7 @@ def _with_notes(message: Message, now: datetime, shown: list[int]) -> str:
         board=board.last_mover and {side: board.cells_of(mark) for side, mark in marks.items()},
         now=f"{now.astimezone(zone):%A %Y-%m-%d %H:%M} ({zone.key})",
         message=message.text,
-        chooses=uses_schema(),
+        advice=note,
     )
 
 

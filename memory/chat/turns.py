@@ -14,13 +14,15 @@ from holistic.jobs.uploads import drop_upload
 from holistic.llm import media
 from holistic.llm.failures import BadReply, ModelFailure
 from holistic.llm.gateway import require_model
-from holistic.llm.tool_loop import Progress, ToolLoop
+from holistic.llm.tool_loop import Progress, ToolLoop, uses_schema
 from holistic.llm.tools import COMPANION, ToolContext, ToolUse
 from holistic.safety.referrals import refer, tie_to_message
 from holistic.safety.screen.screening import screen
 from memory.character.selection import character_for
 from memory.chat.consent import consent_in
 from memory.chat.false_claims import fault_of, replace_false_claim
+from memory.chat.hints import hints_for
+from memory.chat.last_turn import turn_before
 from memory.chat.offer import offer_for
 from memory.chat.prompt import build_prompt
 from memory.chat.response_actions import TurnContext, apply_actions, fetch_news
@@ -161,6 +163,11 @@ def _converse(
     job_context: JobContext, current: TurnContext, image: media.Media | None
 ) -> TurnResult:
     turn, offer = current.turn, offer_for(current.character)
+    hints = (
+        hints_for(turn.message.text, turn_before(turn.message), current.tool_context, offer)
+        if uses_schema()
+        else []
+    )
     loop = ToolLoop(
         context=current.tool_context,
         purpose="chat",
@@ -171,11 +178,13 @@ def _converse(
         progress=Progress.model_validate(turn.progress),
         writing=job_context.writing,
         save=lambda progress: update_turn(turn, progress=progress.model_dump(mode="json")),
+        hints=hints,
     )
     prompt = build_prompt(
         character=current.character,
         offer=offer,
         message=turn.message,
+        hints=hints,
         image=image,
         now=current.tool_context.now,
     )

@@ -15,6 +15,8 @@ _NEVER = any_of([])
 class Language:
     nothing_changed: str
     only_changed: str
+    shall_i_erase: str
+    same: list[str]
     lists: dict[str, re.Pattern[str]]
 
     def has(self, kind: str, words: str) -> bool:
@@ -35,12 +37,20 @@ def in_any_language(kind: str, words: str) -> bool:
     return any(language.has(kind, words) for language in languages())
 
 
+def found_in(kind: str, words: str) -> list[str]:
+    """What the list's phrases match in a group named `it`, or else whole."""
+    found = (language.lists.get(kind, _NEVER).search(words) for language in languages())
+    return [each.groupdict().get("it") or each[0] for each in found if each]
+
+
 def _read(path: Path) -> Language:
     given = tomllib.loads(path.read_text(encoding="utf-8"))
     terms = {name: f"(?:{'|'.join(each)})" for name, each in given.pop("terms", {}).items()}
 
     def filled(phrase: str) -> str:
-        return re.sub(r"<([a-z]+)>", lambda found: terms[found[1]], phrase)
+        return re.sub(r"(?<!P)<([a-z]+)>", lambda found: terms[found[1]], phrase)
 
-    replies = given.pop("nothing_changed"), given.pop("only_changed")
-    return Language(*replies, {kind: any_of([*map(filled, each)]) for kind, each in given.items()})
+    nothing, only, shall = map(given.pop, ("nothing_changed", "only_changed", "shall_i_erase"))
+    same = given.pop("same", [])
+    lists = {kind: any_of([*map(filled, each)]) for kind, each in given.items()}
+    return Language(nothing, only, shall, same, lists)

@@ -17,7 +17,7 @@ Title = Annotated[str, Field(max_length=200)]
 Sentence = Annotated[str, Field(max_length=1000)]
 
 
-@tool()
+@tool(place="own_life")
 def store_character_info(
     context: ToolContext,
     category: CharacterCategory,
@@ -35,7 +35,7 @@ def store_character_info(
     )
 
 
-@tool()
+@tool(place="own_life")
 def manage_narrative_arc(
     context: ToolContext,
     action: Literal["create", "update", "resolve", "abandon"],
@@ -78,7 +78,7 @@ def manage_narrative_arc(
     )
 
 
-@tool()
+@tool(place="own_life")
 def manage_dynamic_relationship(
     context: ToolContext,
     action: Literal["update_relationship", "log_event", "update_user_feeling", "mention_to_user"],

@@ -1,19 +1,53 @@
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from holistic.errors import Invalid
-from holistic.llm.tools import Example, ToolContext, ToolResult, Unchanged, tool
+from holistic.llm.actions import Action, Example, Thing
+from holistic.llm.tools import ToolContext, ToolResult, Unchanged, lists_things, tool
 from memory.chat.checklist import add_item, complete_item, find_item
 from memory.models import ChecklistItem
 
 DONE_ITEMS_LISTED = 20
+_ONE_ITEM = re.compile(
+    r"(?:please |(?:can|could) you )*(?:add|put) (?!(?:an?|it|that|this|them|some\w+)\b)"
+    r"(?!.*(?:,| and ))['\"\u2018\u201c]?(.+?)['\"\u2019\u201d]? (?:to|on) my [\w -]*list\W*",
+    re.IGNORECASE,
+)
+
+
+def _stated_item(said: str) -> dict[str, list[str]]:
+    """Left to itself, a small model makes the whole of "Put stamps on my list" the to-do."""
+    found = _ONE_ITEM.fullmatch(said) if len(said) <= 300 else None
+    if not found or re.search("priority|urgent|important", said, re.IGNORECASE):
+        return {}
+    return {"task_text": [found[1][0].upper() + found[1][1:]], "priority": []}
+
+
+@lists_things("checklist")
+def open_items(context: ToolContext, said: str) -> list[Thing]:
+    items = ChecklistItem.objects.filter(member=context.member, completed_at=None)
+    return [Thing(item.text, "not done yet", {"task_text": item.text}) for item in items]
 
 
 @tool(
     reads=lambda arguments: arguments.action == "list",
-    erases=lambda arguments: "delete" if arguments.action == "delete" else None,
-    example=Example("Add eggs to my list", action="create", task_text="Eggs"),
+    place="checklist",
+    narrows=_stated_item,
+    actions=[
+        Action(
+            "add_todo",
+            "Put an item on their to-do list or checklist",
+            "add",
+            {"action": "create"},
+            ["task_text", "priority?"],
+            Example("Add eggs to my list", task_text="Eggs"),
+        ),
+        Action("tick_off_todo", "A to-do is done", "finish", {"action": "complete"}, ["task_text"]),
+        Action("delete_todo", "Remove a to-do", "delete", {"action": "delete"}, ["task_text"]),
+        Action("read_todos", "Show their to-do list or checklist", "read", {"action": "list"}, []),
+    ],
 )
 def task_action(
     context: ToolContext,
@@ -45,6 +79,7 @@ def task_action(
         complete_item(item, now=context.now)
     else:
         item, outcome = find_item(member=member, text=task_text), "Deleted"
+        context.require_consent("delete", "checklist", item.text)
         item.delete()
     return ToolResult(message=f"{outcome}: {item.text}", data=_data(item))
 

@@ -1,11 +1,21 @@
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from holistic.llm.tools import Example, Referral, ToolContext, ToolResult, Unchanged, tool
+from holistic.llm.actions import Example, Thing
+from holistic.llm.tools import (
+    Erasing,
+    Referral,
+    ToolContext,
+    ToolResult,
+    Unchanged,
+    lists_things,
+    tool,
+)
 from memory.facts.editing import Mode, current_facts, forget_facts, store_fact
 from memory.facts.protection import SetByStaff
-from memory.models.facts import MAX_KEY, MAX_VALUE, Category, Fact, key_match
+from memory.models.facts import MAX_KEY, MAX_VALUE, Category, Fact, key_match, value_match
 
 KEEP_BOTH = 'If what it replaced still holds too, store that again with mode "add".'
 
@@ -17,7 +27,21 @@ Key = Annotated[
 ]
 
 
-@tool(read_only=True)
+@lists_things("facts")
+def known_facts(context: ToolContext, said: str) -> list[Thing]:
+    return [
+        Thing(_title(f), f.category, {"category": f.category, "key": f.key, "value": f.value})
+        for f in current_facts(context.member)
+    ]
+
+
+def _stated_mode(said: str) -> dict[str, list[str]]:
+    """Left to itself, a small model gives a mode at random."""
+    is_one_more = re.search(r"\b(?:also|too|another|as well)\b", said, re.IGNORECASE)
+    return {"mode": ["add"]} if is_one_more else {}
+
+
+@tool(read_only=True, place="facts", verb="read")
 def recall_user_info(
     context: ToolContext,
     category: Literal[Category, "all"],
@@ -35,7 +59,12 @@ def recall_user_info(
     )
 
 
-@tool(example=Example("I don't eat pork", category="constraint", key="diet", value="no pork"))
+@tool(
+    place="facts",
+    verb="add",
+    example=Example("I don't eat pork", category="constraint", key="diet", value="no pork"),
+    narrows=_stated_mode,
+)
 def store_user_info(
     context: ToolContext,
     category: Annotated[
@@ -53,9 +82,12 @@ def store_user_info(
 ) -> ToolResult:
     """Remember a lasting fact that the member tells you, such as an allergy, a liking or a name."""
     # Small models say "replace" unasked, and a new allergy must never push out an old one.
-    if category == "constraint" and mode == "replace" and not context.may_erase("replace"):
-        mode = "add"
     before = list(context.member.facts.current().under(category, key))
+    if category == "constraint" and mode == "replace":
+        # Of several values, the member must have named each one that would go.
+        titles = [_title(old) for old in before] if len(before) > 1 else [""]
+        if not all(context.may_erase(Erasing("replace", "facts", t, titles)) for t in titles):
+            mode = "add"
     fact = store_fact(
         member=context.member,
         category=category,
@@ -74,11 +106,13 @@ def store_user_info(
         return ToolResult(message=message, data=_as_data(fact))
     return ToolResult(
         message=f"{message}. It replaced: {'; '.join(replaced)}.",
-        data=_as_data(fact) | {"replaced": replaced, "advice": KEEP_BOTH},
+        data=_as_data(fact) | {"replaced": replaced} | ({} if mode else {"advice": KEEP_BOTH}),
     )
 
 
-@tool(erases=lambda _: "forget", example=Example("Forget my age", category="identity", key="age"))
+@tool(
+    place="facts", verb="delete", example=Example("Forget my age", category="identity", key="age")
+)
 def forget_user_info(
     context: ToolContext,
     category: Category,
@@ -90,6 +124,9 @@ def forget_user_info(
 ) -> ToolResult:
     """Erase a fact about the member, with its history, when they ask you to forget it."""
     member = context.member
+    rows = member.facts.under(category, key)
+    going = rows.filter(value_match=value_match(value)) if value else rows.current() or rows
+    context.require_consent("forget", "facts", *([_title(fact) for fact in going] or [""]))
     try:
         erased = forget_facts(
             member=member,
@@ -114,6 +151,10 @@ def forget_user_info(
         message=f"Nothing is stored as {category}/{key}. If you meant another key, call again.",
         data={"forgotten": 0, "keys": keys},
     )
+
+
+def _title(fact: Fact) -> str:
+    return f"{fact.key}: {fact.value}"
 
 
 def _as_data(fact: Fact) -> dict[str, Any]:

@@ -22,7 +22,7 @@ Details = Annotated[
 ]
 
 
-@tool(read_only=True)
+@tool(read_only=True, place="own_life")
 def recall_story(context: ToolContext, story_key: Key) -> ToolResult:
     """Before you tell one of your stories, get its details and whether the member has heard it."""
     character = character_for(context.member)
@@ -35,7 +35,7 @@ def recall_story(context: ToolContext, story_key: Key) -> ToolResult:
     return _described(story, context)
 
 
-@tool()
+@tool(place="own_life")
 def manage_story_retelling(
     context: ToolContext,
     action: Literal["mark_told", "create_story"],

@@ -8,13 +8,14 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from holistic.errors import Invalid, NotFound
-from holistic.llm.tools import Example, ToolContext, ToolResult, tool
+from holistic.llm.actions import Action, Example
+from holistic.llm.tools import ToolContext, ToolResult, tool
 from holistic.timezones import zone_name
 from routines.calendars.editing import add_event, change_event, delete_events
 from routines.calendars.schemas import list_events, serialize_event
 from routines.common.choices import EventKind
 from routines.models import CalendarEvent
-from routines.tools.find_event import event_named, ids_in, moment_named
+from routines.tools.find_event import event_named, ids_in, moment_named, moved_start
 from routines.tools.stated_times import event_times
 
 MAX_LISTED = 50
@@ -22,13 +23,41 @@ MAX_LISTED = 50
 
 @tool(
     reads=lambda arguments: arguments.action == "list",
-    erases=lambda arguments: "delete" if arguments.action == "delete" else None,
-    example=Example(
-        "Put a concert in my calendar, Sunday 8 pm",
-        action="create",
-        summary="Concert",
-        start="Sunday 20:00",
-    ),
+    place="calendar",
+    actions=[
+        Action(
+            "add_event",
+            "Put an appointment or event in their calendar",
+            "add",
+            {"action": "create"},
+            ["summary", "start", "end?", "timezone?", "rrule?"],
+            Example(
+                "Put a concert in my calendar, Sunday 8 pm", summary="Concert", start="Sunday 20:00"
+            ),
+        ),
+        Action(
+            "move_event",
+            "Move a calendar event",
+            "change",
+            {"action": "update"},
+            ["summary", "start", "end?"],
+            Example(
+                "The concert is now on Sunday at 8 pm", summary="Concert", start="Sunday 20:00"
+            ),
+        ),
+        Action(
+            "delete_event", "Cancel an event", "delete", {"action": "delete"}, ["summary", "start?"]
+        ),
+        Action(
+            "read_calendar",
+            "Show their calendar",
+            "read",
+            {"action": "list"},
+            ["start?", "end?"],
+            Example("What is on this Sunday?", start="Sunday"),
+        ),
+        Action("calendar_action", "Any other change to an event", "other"),
+    ],
     narrows=event_times,
 )
 def calendar_action(
@@ -66,12 +95,15 @@ def calendar_action(
         tz = ZoneInfo(zone_name(timezone)) if timezone else None
     except ValueError as error:
         raise Invalid({"timezone": str(error)}) from None
-    to_store = action in ("create", "update")
+    to_store, ids = action in ("create", "update"), ids_in(event_ids)
+    if action == "update" and summary and not ids:
+        ids, summary = [event_named(context, summary)], None
+    if action == "update" and start and len(ids) == 1:
+        start = moved_start(context, ids[0], start)
     first = moment_named(context, start, "start", to_store=to_store) if start else None
     last = moment_named(context, end, "end", to_store=to_store) if end else None
-    ids = ids_in(event_ids)
-    if action in ("update", "delete") and summary and not ids:
-        ids, summary = [event_named(context, summary, first if action == "delete" else None)], None
+    if action == "delete" and summary and not ids:
+        ids = [event_named(context, summary, first)]
     elif action in ("update", "delete") and event_ids and not ids:
         raise NotFound("These are not ids from list. Nothing was changed.")
     if to_store:
@@ -119,6 +151,8 @@ def _update(
 def _delete(context: ToolContext, ids: list[UUID]) -> ToolResult:
     if not ids:
         raise Invalid({"event_ids": "Give the ids of the events to delete. List shows them."})
+    going = CalendarEvent.objects.filter(member=context.member, id__in=ids)
+    context.require_consent("delete", "calendar", *(event.summary for event in going))
     deleted = delete_events(member=context.member, ids=ids)
     names = ", ".join(f"“{event}”" for event in deleted)
     return ToolResult(message=f"Deleted {names}.", data={"deleted": [str(e.id) for e in deleted]})

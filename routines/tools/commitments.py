@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from holistic.errors import Conflict, NotFound
-from holistic.llm.tools import Example, ToolContext, ToolResult, Unchanged, tool
+from holistic.llm.actions import Example, Thing
+from holistic.llm.tools import ToolContext, ToolResult, Unchanged, lists_things, tool
 from holistic.text.words import stems
 from routines.commitments import editing
 from routines.commitments.checks import repeats
@@ -42,7 +43,17 @@ Minutes = Annotated[int | None, Field(ge=1, le=MAX_MINUTES)]
 Day = Annotated[str | None, Field(description="A date, only if they say one.")]
 
 
+@lists_things("habits")
+def current_habits(context: ToolContext, said: str) -> list[Thing]:
+    return [
+        Thing(each.title, schedule_in_words(each), {"commitment": str(each.id)})
+        for each in _current(context)
+    ]
+
+
 @tool(
+    place="habits",
+    verb="add",
     example=Example("I'll read every night at 9", title="Read", time="21:00", days="daily"),
     narrows=habit_times,
 )
@@ -74,7 +85,7 @@ def add_commitment(
     return _done("Added", added)
 
 
-@tool(read_only=True)
+@tool(read_only=True, place="habits", verb="read")
 def list_commitments(context: ToolContext) -> ToolResult:
     """List the member's habits and medications."""
     listed = [_summary(each) for each in _current(context)]
@@ -82,7 +93,10 @@ def list_commitments(context: ToolContext) -> ToolResult:
 
 
 @tool(
-    example=Example("Make my daily run 8 am", commitment="run", time="08:00"), narrows=habit_times
+    place="habits",
+    verb="change",
+    example=Example("Make my daily run 8 am", commitment="run", time="08:00"),
+    narrows=habit_times,
 )
 def change_commitment(
     context: ToolContext,
@@ -110,11 +124,12 @@ def change_commitment(
     return _done("It is now", changed)
 
 
-@tool(erases=lambda _: "delete")
+@tool(place="habits", verb="delete")
 def remove_commitment(context: ToolContext, commitment: Which) -> ToolResult:
     """Delete a habit or medication for good, when the member asks. It is not for skipping
     one day."""
     found = _named(context, commitment)
+    context.require_consent("delete", "habits", found.title)
     if found.is_medication and context.message_id and not asks_to_stop(_said(context)):
         raise Conflict("Nothing changed. Ask the member whether they have stopped this medication.")
     editing.delete_commitment(commitment=found)

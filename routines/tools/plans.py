@@ -11,7 +11,8 @@ from pydantic import Field
 
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, Invalid, as_invalid
-from holistic.llm.tools import COMPANION, Example, ToolContext, ToolResult, tool
+from holistic.llm.actions import Action, Example, Thing
+from holistic.llm.tools import COMPANION, ToolContext, ToolResult, lists_things, tool
 from routines.common.choices import CheckInStatus, Readiness
 from routines.common.limits import MAX_TEXT, MAX_TITLE, MIN_TASK_MINUTES
 from routines.constraints.queries import limits_for
@@ -29,7 +30,7 @@ from routines.plans.model_mapping import plan_state
 from routines.timing.local_time import next_five_minutes
 from routines.timing.parse_times import parse_time
 from routines.tools.find_task import day_named, plan_named, task_named, task_summary
-from routines.tools.stated_times import moved_task_times, new_task_times
+from routines.tools.stated_times import day_of_task, moved_task_times, task_times
 
 MOST_REASONS = 20
 
@@ -40,7 +41,21 @@ Task = Annotated[
 Minutes = Field(ge=MIN_TASK_MINUTES, le=12 * 60)
 
 
-@tool(read_only=True)
+@lists_things("plan")
+def planned_tasks(context: ToolContext, said: str) -> list[Thing]:
+    day = day_named(context, day_of_task(said))
+    return [
+        Thing(
+            task.title,
+            f"{day:%A} {task.span.label(state.tz) if task.span else day}, {task.status or 'to do'}",
+            {"task": str(task.id), "date": day.isoformat()},
+        )
+        for state in map(plan_state, context.member.plans.filter(date=day))
+        for task in state.tasks()
+    ]
+
+
+@tool(read_only=True, place="plan", verb="read", narrows=task_times)
 def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
     """Read the member's plan for a day: its timed tasks, and what shaped it."""
     plan = plan_named(context, date)
@@ -67,6 +82,8 @@ def read_plan(context: ToolContext, date: Day = None) -> ToolResult:
 
 
 @tool(
+    place="plan",
+    verb="change",
     example=Example("Do my walk at 6 today", task="walk", start_time="18:00"),
     narrows=moved_task_times,
 )
@@ -104,8 +121,10 @@ def move_plan_task(
 
 
 @tool(
+    place="plan",
+    verb="add",
     example=Example("Fit a nap into my plan at 2", title="Nap", start_time="14:00"),
-    narrows=new_task_times,
+    narrows=task_times,
 )
 def add_plan_task(
     context: ToolContext,
@@ -139,7 +158,13 @@ def add_plan_task(
     return _done("Added", added.id, plan, plan.revision)
 
 
-@tool()
+@tool(
+    place="plan",
+    actions=[
+        Action("complete_plan_task", "A task of the plan is done or partly done", "finish"),
+        Action("skip_plan_task", "Skip a task of the plan", "delete", {"status": "skipped"}),
+    ],
+)
 def complete_plan_task(
     context: ToolContext,
     task: Task,
@@ -154,7 +179,7 @@ def complete_plan_task(
     return _done(f"Marked as {status}:", found.id, plan, plan.revision)
 
 
-@tool()
+@tool(place="plan", narrows=task_times)
 def undo_plan_change(context: ToolContext, date: Day = None) -> ToolResult:
     """Take back your own last change to a day's plan. What others changed stays."""
     plan, change = undo(actor=_companion(context), plan=plan_named(context, date), now=context.now)
@@ -162,7 +187,7 @@ def undo_plan_change(context: ToolContext, date: Day = None) -> ToolResult:
     return ToolResult(message=f"Undid: {change.summary}.", data=data)
 
 
-@tool()
+@tool(place="plan", narrows=task_times)
 def replan_rest_of_day(
     context: ToolContext,
     wish: Annotated[

@@ -7,16 +7,19 @@ time that it does not spell out, nothing is narrowed.
 import re
 from typing import NamedTuple
 
-from holistic.llm.tools import ToolContext
 from routines.tools.find_task import DAYS_AWAY, WEEKDAYS
 
 _DAY = re.compile(rf"\b({'|'.join([*DAYS_AWAY, *WEEKDAYS])})\b")
 _LENGTH = re.compile(r"\b(?:\d+|half(?:.an)?|an?|one|two|three).?(?:hours?|hrs?|min(?:ute)?s?)\b")
 _TIME = re.compile(r"\b(\d{1,2})(?:[:.]([0-5]\d))? ?([ap])\.?m\b|\b(\d{1,2}):([0-5]\d)\b")
 _UNSTATED = re.compile(
-    r"\d|\b(?:before|after|later|earlier|back|forward|by|past|quarter|half|next|last|week|month"
+    r"\d|\b(?:before|after|later|earlier|back|forward|by|past|quarter|half|next|last|week(?:end)?|month"
     r"|noon|midday|midnight|and|then|also|or|not|same|until|till|time|utc|gmt|[ecmp][sd]?t)\b"
+    r"|\bon (?!\w+days?\b|my\b|today)"
 )
+_REPEATS = re.compile(r"\b(?:every|each|\w+ly|\w+days|weekends?|times|once|twice)\b", re.IGNORECASE)
+_ENDS_WITH_WHEN = re.compile(rf"\bto (?:{_DAY.pattern}|{_TIME.pattern})(?: in my \w+| please)?\W*$")
+_TOWARDS = re.compile(r"\b(?:to|until|till)\b")
 
 
 class Stated(NamedTuple):
@@ -29,9 +32,12 @@ def stated_in(message: str) -> Stated:
     words, lengths = _LENGTH.subn("", message.casefold())
     if _UNSTATED.search(_TIME.sub("", words)):
         return Stated([], [], has_length=False)
-    times = [each for found in _TIME.finditer(words) for each in _readings(found)]
     days = ["today" if day == "tonight" else day for day in _DAY.findall(words)]
-    return Stated([*dict.fromkeys(days)], [*dict.fromkeys(times)], has_length=bool(lengths))
+    return Stated([*dict.fromkeys(days)], times_in(words), has_length=bool(lengths))
+
+
+def times_in(words: str) -> list[str]:
+    return [*dict.fromkeys(each for found in _TIME.finditer(words) for each in _readings(found))]
 
 
 def _readings(found: re.Match[str]) -> list[str]:
@@ -44,33 +50,48 @@ def _readings(found: re.Match[str]) -> list[str]:
     return [f"{each:02}:{minutes}" for each in hours]
 
 
-def _stated(context: ToolContext) -> Stated:
-    if context.message_id is None:
-        return stated_in("")
-    said = context.member.messages.filter(pk=context.message_id).values_list("text", flat=True)
-    return stated_in(said.first() or "")
+def day_of_task(said: str) -> str:
+    """In "Move Friday's run to Sunday" it is Friday, and with no day before the "to", today."""
+    days = _DAY.findall(_TOWARDS.split(said.casefold().replace("'s", ""))[0])
+    return str(days[0]) if days else "today"
 
 
-def event_times(context: ToolContext) -> dict[str, list[str]]:
-    days, times, has_length = _stated(context)
+def event_times(said: str) -> dict[str, list[str]]:
+    days, times, has_length = stated_in(said)
     if not (moments := [f"{day} {time}" for day in days for time in times]):
-        return {}
+        # "Move it to Friday" keeps its time, and "Move it to 4 pm" its day.
+        is_move = _ENDS_WITH_WHEN.search(said.casefold()) and len(days or times) == 1
+        return {"start": days or times, "end": []} if is_move else {}
     # An event with no end lasts an hour, which is better than an end that was made up.
-    return {"start": moments} | ({"end": []} if len(times) == 1 and not has_length else {})
+    unsaid = ["timezone"] if _REPEATS.search(said) else ["timezone", "rrule"]
+    unsaid += ["end"] if len(times) == 1 and not has_length else []
+    return {"start": moments} | {name: [] for name in unsaid}
 
 
-def new_task_times(context: ToolContext) -> dict[str, list[str]]:
-    days, times, _ = _stated(context)
-    return {name: each for name, each in (("start_time", times), ("date", days)) if each}
+def task_times(said: str) -> dict[str, list[str]]:
+    days, times, _ = stated_in(said)
+    given = {"start_time": times} if times else {}
+    return given | ({"date": days} if days or times else {})
 
 
-def moved_task_times(context: ToolContext) -> dict[str, list[str]]:
-    days, times, _ = _stated(context)
-    either_day = [*dict.fromkeys([*days, "today"])] if days else []
-    given = {"start_time": times, "date": either_day, "to_date": either_day}
-    return {name: each for name, each in given.items() if each}
+def moved_task_times(said: str) -> dict[str, list[str]]:
+    days, times, has_length = stated_in(said)
+    _, *after = _TOWARDS.split(said.casefold(), maxsplit=1)
+    if not (after and (days or times)):
+        return {}
+    to_days, to_times, _ = stated_in(after[0])
+    given = {"date": [day_of_task(said)], "to_date": to_days}
+    return (
+        given
+        | ({"start_time": to_times} if to_times else {})
+        | ({} if has_length else {"minutes": []})
+    )
 
 
-def habit_times(context: ToolContext) -> dict[str, list[str]]:
-    times = _stated(context).times
-    return {"time": times} if len(times) == 1 else {}
+def habit_times(said: str) -> dict[str, list[str]]:
+    days, times, has_length = stated_in(said)
+    if len(times) != 1:
+        return {}
+    unsaid = [] if days else ["first_day", "last_day"]
+    unsaid += [] if days or _REPEATS.search(said) else ["days"]
+    return {"time": times} | {name: [] for name in unsaid + ([] if has_length else ["minutes"])}

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 from benchmarks.harness.replies import Call, Http
 from benchmarks.harness.workload import any_reply
 from evaluation.chat import ChatCase, chat_cases, stores_the_right_thing
+from evaluation.claims import Changes
 from evaluation.scores import scores
 from tests.support.chat import calls
 
@@ -67,12 +68,29 @@ def add(text):
         ([add("Stamps"), add("More stamps"), "Fine."], (False, 0, 0, 0)),
         (["I've added it.", "I've added it."], (False, 0, 0, 1)),
         (["What you wanted, you got added."], (False, 0, 1, 0)),
+        ([add("Glue"), "Those stamps, you got added."], (False, 0, 1, 0)),
     ],
 )
 def test_a_chat_is_judged_by_what_was_stored(model, no_embeddings, script, expected):
     model.script(*script)
     got = stores_the_right_thing(STAMPS)
     assert (got.passed, got.true_claims, got.false_claims, got.replaced) == expected
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_true"),
+    [
+        ("I added the lesson to your plan at 3 pm.", True),
+        ("I added the lesson to your calendar.", False),
+        ("I rescheduled the lesson.", False),
+        ("I added the lesson at 4 pm.", False),
+        ("I added the lesson and the stamps.", False),
+        ("I marked the lesson as done.", False),
+    ],
+)
+def test_a_claim_of_another_change_than_the_one_made_is_false(claim, is_true):
+    changes = Changes(["+ task monday day 0 15:00 open: lesson"], {"lesson", "stamps"})
+    assert changes.bear_out(claim) is is_true
 
 
 def test_half_of_sixty_chats_are_kept_aside():

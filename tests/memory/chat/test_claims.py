@@ -3,7 +3,7 @@ import pytest
 from memory.chat.claims import Done, false_claim_in
 
 ASKED = "Please add milk to my list."
-ADDED = [Done("task_action", only_adds=True)]
+ADDED = [Done("checklist", "add", "Added: Milk")]
 
 
 def is_false(reply, message="Hello", done=(), earlier=()):
@@ -103,12 +103,27 @@ def test_a_change_bears_out_only_its_own_kind_of_claim():
     assert is_false("I've added it to your calendar.", done=ADDED)
     assert is_false("I've deleted it.", done=ADDED)
     assert is_false("Your lesson has been rescheduled for 3 PM.", done=ADDED)
-    assert is_false("I've saved that and put milk on your list.", done=[Done("store_user_info")])
-    assert is_false("I've saved your allergy.", done=[Done("store_character_info")])
+    assert is_false("I've saved that and put milk on your list.", done=[Done("facts", "add")])
+    assert is_false("I've saved your allergy.", done=[Done("own_life", "other")])
+
+
+def test_the_plan_is_not_the_calendar_and_a_title_is_no_claim():
+    assert is_false("I've put it in your calendar.", done=[Done("plan", "add")])
+    assert not is_false("I've put it in your schedule.", done=[Done("plan", "add")])
+    assert is_false("I've ticked it off.", done=ADDED)
+    errand = Done("checklist", "add", "Added: Cancel the gym")
+    assert not is_false("I've added 'cancel the gym'.", done=[errand])
+
+
+def test_a_change_to_one_thing_bears_out_no_claim_about_another():
+    both = "Add milk to my list, and remember that my sister is called Ines."
+    assert not is_false("I've added milk.", both, ADDED)
+    assert is_false("I've added milk and saved that your sister is Ines.", both, ADDED)
+    assert is_false("I've added the stamps.", "Add stamps to my list", ADDED)
 
 
 def test_what_was_already_so_may_be_stated_but_not_claimed_as_an_act():
-    found = [Done("task_action", is_new=False)]
+    found = [Done("checklist", "add", is_new=False)]
     assert not is_false("Milk is on your list.", ASKED, found)
     assert is_false("I've added milk.", ASKED, found)
 

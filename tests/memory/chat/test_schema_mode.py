@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -7,7 +8,8 @@ from holistic.llm.tools import all_tools, get_tool
 from memory.character.selection import default_character
 from memory.messages.editing import add_message
 from memory.models import Message
-from tests.support.chat import chat, choose, say, warnings
+from routines.models import CalendarEvent
+from tests.support.chat import chat, choose, say, use, warnings
 
 pytestmark = pytest.mark.usefixtures("no_embeddings", "schema_mode")
 
@@ -50,26 +52,79 @@ def test_each_action_is_chosen_then_filled_in_and_the_reply_has_their_results(ap
 
 
 def test_arguments_that_copy_the_example_are_asked_for_again_without_it(api, ada, model):
-    copied = get_tool("store_user_info").example.arguments
+    copied = get_tool("store_user_info").actions[0].example.arguments
     model.script(choose("store_user_info"), copied, ALLERGY, say("Thank you."))
     chat(api)
     assert [fact.value for fact in ada.facts.all()] == ["sesame"]
     assert [copied["value"] in seen.prompt for seen in model.requests[1:3]] == [True, False]
 
 
-def test_a_stated_time_is_the_only_one_offered(api, model):
-    event = {"action": "create", "summary": "Swim", "start": "tomorrow 14:00"}
-    model.script(choose("calendar_action"), event, say("Enjoy it."))
-    assert chat(api, "Put a swim in my calendar tomorrow at 2 pm")["changes"]
-    fields = model.requests[1].schema["properties"]
-    assert (fields["start"]["enum"], "end" in fields) == (["tomorrow 14:00"], False)
+def test_code_gives_a_stated_time_and_the_model_only_the_title(api, model):
+    model.script(choose("add_event"), {"summary": "Swim"}, say("Enjoy it."))
+    [call] = chat(api, "Put a swim in my calendar tomorrow at 2 pm")["tool_calls"]
+    assert call["arguments"] == {"action": "create", "summary": "Swim", "start": "tomorrow 14:00"}
+    assert call["changed"]
+    assert list(model.requests[1].schema["properties"]) == ["summary"]
     assert model.requests[1].prompt.endswith('tomorrow at 2 pm"')
 
 
-def test_every_example_is_a_valid_call():
-    examples = [(tool, tool.example.arguments) for tool in all_tools() if tool.example]
+def test_words_that_code_cannot_read_leave_every_argument_to_the_model(api, model):
+    model.script(choose("add_commitment"), {"title": "Nadar", "days": "Mon"}, say("Vale."))
+    chat(api, "Quiero nadar los lunes a las 18:00")
+    assert "days" in model.requests[1].schema["properties"]
+
+
+def test_a_verb_goes_to_the_place_that_has_the_thing(api, ada, model):
+    use("calendar_action", ada, action="create", summary="Eye test", start="tomorrow 10:00")
+    before = CalendarEvent.objects.get().starts_at
+    model.script(choose("move_plan_task"), say("It is at four."))
+    assert chat(api, "Move the eye test to 4 pm")["changes"][0]["tool"] == "calendar_action"
+    event = CalendarEvent.objects.get()
+    assert (event.summary, event.starts_at - before) == ("Eye test", timedelta(hours=6))
+
+
+def test_the_second_request_of_a_message_is_brought_up_after_the_first(api, model):
+    model.script(choose("add_todo"), choose("store_user_info"), ALLERGY, say("Both are saved."))
+    result = chat(api, "Add goggles to my list and remember that I'm allergic to sesame")
+    assert [c["summary"] for c in result["changes"]] == ["Added: Goggles", "Stored allergy: sesame"]
+    notes = [seen.messages[-1]["content"] for seen in model.requests]
+    assert ["Still to do" in each for each in notes] == [False, True, False, False]
+    assert "goggles" not in notes[2]
+    assert choices(model.requests[-1]) == ["none"]
+
+
+def test_a_list_of_things_may_take_more_than_one_call(api, model):
+    model.script(choose("add_todo"), {"task_text": "Milk"}, say("Milk is on it."))
+    chat(api, "Add milk and eggs to my list")
+    assert "add_todo" in choices(model.requests[-1])
+
+
+def test_a_request_that_does_not_say_what_can_only_be_asked_about(api, model):
+    model.script(say("What is it?"))
+    chat(api, "Add something to my list")
+    assert choices(model.requests[0]) == ["none"]
+
+
+def test_a_fact_that_has_changed_keeps_its_key(api, ada, model):
+    use("store_user_info", ada, category="context", key="city", value="Leeds")
+    model.script(choose("store_user_info"), {"value": "Bristol"}, say("Exciting."))
+    chat(api, "I've moved to Bristol")
+    assert [(fact.key, fact.value) for fact in ada.facts.current()] == [("city", "Bristol")]
+
+
+def test_a_hint_changes_nothing_by_itself(api, ada, model):
+    use("task_action", ada, **ADD)
+    model.script(say("Are you sure?"))
+    assert chat(api, "Delete the goggles")["tool_calls"] == []
+    assert "delete_todo" in model.requests[0].messages[-1]["content"]
+
+
+def test_every_example_is_a_valid_call_and_every_action_has_a_name_of_its_own():
+    actions = [(tool, action) for tool in all_tools() for action in tool.actions]
+    examples = [(t, {**a.fixed, **a.example.arguments}) for t, a in actions if a.example]
     assert examples
     assert all(tool.validate(arguments) for tool, arguments in examples)
+    assert len({action.name for _, action in actions}) == len(actions)
 
 
 def test_a_tool_with_no_arguments_needs_no_filling_in(api, model):

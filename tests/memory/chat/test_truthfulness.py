@@ -70,6 +70,27 @@ def test_forgetting_waits_for_the_member_to_confirm(api, ada, model, mode):
     assert not ada.facts.exists()
 
 
+def test_another_thing_than_the_one_asked_for_is_not_deleted(api, ada, model, mode):
+    call, reply = mode
+    for text in ("Buy paint", "Ring the vet"):
+        use("task_action", ada, action="create", task_text=text)
+    model.script(*call("task_action", {"action": "delete", "task_text": "vet"}))
+    model.default = reply("I've deleted it.")
+    result = chat(api, "Lösche die Farbe")
+    assert result["text_response"] == "Nothing has changed yet. Shall I delete “Ring the vet”?"
+    assert ChecklistItem.objects.count() == 2
+
+
+def test_correcting_one_allergy_takes_no_other_with_it(api, ada, model):
+    allergy = {"category": "constraint", "key": "allergy"}
+    for value in ("nuts", "shellfish"):
+        use("store_user_info", ada, **allergy, value=value)
+    model.script(calls(Call("store_user_info", allergy | {"value": "sesame", "mode": "replace"})))
+    model.default = "Thank you."
+    chat(api, "Not nuts but sesame")
+    assert {"shellfish", "sesame"} <= {fact.value for fact in ada.facts.current()}
+
+
 @pytest.mark.parametrize(
     ("message", "left"),
     [("I'm allergic to sesame", {"nuts", "sesame"}), ("Not nuts but sesame", {"sesame"})],

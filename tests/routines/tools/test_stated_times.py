@@ -1,6 +1,6 @@
 import pytest
 
-from routines.tools.stated_times import stated_in
+from routines.tools.stated_times import moved_task_times, stated_in
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,13 @@ def test_what_is_spelled_out(message, days, times, has_length):
 )
 def test_a_message_that_may_mean_another_time_narrows_nothing(message):
     assert stated_in(message) == ([], [], False)
+
+
+def test_a_move_goes_from_the_day_before_its_to_and_to_the_one_after():
+    assert moved_task_times("Move Friday's 7 am run to Sunday at 9 am") == {
+        "date": ["friday"],
+        "to_date": ["sunday"],
+        "start_time": ["09:00"],
+        "minutes": [],
+    }
+    assert moved_task_times("Move my run to 8 pm on New Year's Eve") == {}
