@@ -19,7 +19,7 @@ _NEEDS = {
     r"\b(added|booked)\b": r"\+",
     r"\b(deleted|removed|erased|forgotten|cancell?ed)\b": r"-|\+ task .* skipped",
     r"\b(moved|rescheduled)\b": r"-|\+ fact",
-    r"\b(ticked|checked off|crossed|marked)\b": r"\+ (todo done|task .*\d (?!open)\w+:)",
+    r"\b(ticked|checked off|crossed|marked)\b": r"\+ (todo done|task .*:\d\d (?!open))",
     r"\byour (to-do |shopping |task )?(check)?list\b(?! of)": r". todo",
     r"\byour calendar\b": r". event",
     r"\b(your|today.s) plan\b": r". (task|commitment)",
