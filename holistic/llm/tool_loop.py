@@ -37,6 +37,8 @@ Fields = dict[str, Any]
 class Progress(BaseModel):
     """All that has happened since the opening. Store it, and the loop can resume from it."""
 
+    hints: list[Hint] = []
+    """They are kept, since they tell of things as they stood before the turn changed any."""
     steps: list[TranscriptItem] = []
     uses: list[ToolUse] = []
     pending: list[ToolCall] = []
@@ -64,7 +66,6 @@ class ToolLoop:
     writing: Writing
     """Opens the transaction in which a tool's change and `save` commit together."""
     save: Callable[[Progress], None]
-    hints: Sequence[Hint] = ()
 
     def run(self, opening: Sequence[TranscriptItem]) -> Fields:
         """The fields of the answer. Raises `BadReply` if even the last call gives no text."""
@@ -117,7 +118,12 @@ class ToolLoop:
     def _move(self, so_far: list[TranscriptItem], *, is_last: bool) -> Move:
         if uses_schema():
             chooser = Chooser(
-                self.offer, self.purpose, self.message, self.hints, so_far, self.progress.uses
+                self.offer,
+                self.purpose,
+                self.message,
+                self.progress.hints,
+                so_far,
+                self.progress.uses,
             )
             return chooser.last_move() if is_last else chooser.move()
         tools = [] if is_last else [*map(declaration, self.offer.tools), self.offer.final_tool]
@@ -153,7 +159,7 @@ class ToolLoop:
             progress.surprised |= reads or not outcome.ok
             progress.steps.append(result_step(call, outcome, reads=reads))
             if uses_schema() and not call.id and not progress.pending:
-                left = hints_left(self.hints, progress.uses, self.offer)
+                left = hints_left(progress.hints, progress.uses, self.offer)
                 question = ask_what_is_next(self.message, left, self.offer, worked=outcome.ok)
                 progress.steps.append(User(text=question))
             with self.writing():

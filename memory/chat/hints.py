@@ -9,11 +9,11 @@ from typing import get_args
 
 from holistic.llm.actions import Hint, Place, Thing, Verb
 from holistic.llm.moves import NONE, Offer
-from holistic.llm.tools import ToolContext, things_in
+from holistic.llm.tools import ToolContext, get_tool, things_in
 from holistic.safety.screen.phrases import plain
-from memory.chat.consent import agrees, is_an_answer, questions_in
+from memory.chat.consent import agrees, held_in, is_an_answer, questions_in
 from memory.chat.last_turn import LastTurn
-from memory.chat.naming import clauses, named_in, places_in, topic_of
+from memory.chat.naming import QUOTED, clauses, named_in, places_in, topic_of
 from memory.chat.wordings import found_in, in_any_language
 
 MOST_HINTS = 5
@@ -84,8 +84,18 @@ def _cue(words: str, kinds: Sequence[str]) -> str | None:
 
 
 def hints_for(message: str, last: LastTurn, context: ToolContext, offer: Offer) -> list[Hint]:
-    if cued := [name for name in offer.choices if in_any_language(name, plain(message))]:
+    is_yes = agrees(message) and questions_in(last.reply)
+    if is_yes and (held := [use for use in last.uses if held_in(use) is not None]):
+        actions = [(get_tool(use.name).action_for(use.arguments), use) for use in held]
+        return [Hint(message, {each.name: use.arguments}) for each, use in actions if each]
+    hints, words = _hints_in(message, last, context, offer), plain(message[:LONGEST_MESSAGE])
+    cued = [name for name in offer.choices if in_any_language(name, words)]
+    if cued and not any(hint.choices.keys() - {NONE} for hint in hints):
         return [Hint(message, {name: {} for name in cued})]
+    return hints
+
+
+def _hints_in(message: str, last: LastTurn, context: ToolContext, offer: Offer) -> list[Hint]:
     requests = requests_in(message)
     if len(requests) == 1:
         requests = [replace(requests[0], words=message)]
@@ -154,7 +164,8 @@ def _hint_to_add(
 ) -> Hint:
     """The model would make up a missing title, or an event's missing time."""
     words = request.words
-    has_what = topic_of(words) or in_any_language("points_back", plain(request.clause))
+    points_back = in_any_language("points_back", plain(request.clause))
+    has_what = topic_of(words) or QUOTED.search(words) or points_back
     has_when = in_any_language("has_time", plain(f"{words} {earlier}"))
     if not has_what or (places == ["calendar"] and not has_when):
         return Hint(words, {NONE: {}})

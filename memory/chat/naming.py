@@ -18,7 +18,7 @@ PLACES_NAMED: dict[str, list[Place]] = {
     "habits": ["habits"],
     "schedule": ["calendar", "plan", "habits"],
 }
-_QUOTED = re.compile(r"""(?<!\w)['"\u2018\u201c].{1,300}?['"\u2019\u201d](?!\w)""")
+QUOTED = re.compile(r"""(?<!\w)['"\u2018\u201c].{1,300}?['"\u2019\u201d](?!\w)""")
 _JOINT = re.compile(
     r"[,;:]\s+(?:(?:and|but|so)\s+)?|\s(?:and|but|so|because|since|-|\u2013|\u2014)\s+", re.I
 )
@@ -27,7 +27,7 @@ _JOINT = re.compile(
 def clauses(message: str) -> Iterator[str]:
     """ "Add milk and eggs" is one, and "Add milk and forget my age" is two."""
     for sentence in sentences(message):
-        start, hidden = 0, _QUOTED.sub(lambda found: "x" * len(found[0]), sentence)
+        start, hidden = 0, QUOTED.sub(lambda found: "x" * len(found[0]), sentence)
         for joint in _JOINT.finditer(hidden):
             before, after = hidden[start : joint.start()], hidden[joint.end() : joint.end() + 80]
             goes_on = "," not in joint[0] and in_any_language("own_errand", plain(before))
@@ -38,7 +38,7 @@ def clauses(message: str) -> Iterator[str]:
 
 
 def places_in(text: str) -> list[Place]:
-    words = plain(_QUOTED.sub("x", text))
+    words = plain(QUOTED.sub("x", text))
     named = (each for kind, each in PLACES_NAMED.items() if in_any_language(kind, words))
     return list(dict.fromkeys(place for each in named for place in each))
 

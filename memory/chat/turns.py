@@ -163,11 +163,11 @@ def _converse(
     job_context: JobContext, current: TurnContext, image: media.Media | None
 ) -> TurnResult:
     turn, offer = current.turn, offer_for(current.character)
-    hints = (
-        hints_for(turn.message.text, turn_before(turn.message), current.tool_context, offer)
-        if uses_schema()
-        else []
-    )
+    progress = Progress.model_validate(turn.progress)
+    # Someone who may be at risk needs a reply, not a push towards a tool.
+    if uses_schema() and not turn.progress and referral_of(turn.message) is None:
+        last = turn_before(turn.message)
+        progress.hints = hints_for(turn.message.text, last, current.tool_context, offer)
     loop = ToolLoop(
         context=current.tool_context,
         purpose="chat",
@@ -175,16 +175,15 @@ def _converse(
         offer=offer,
         review=lambda fields, uses: fault_of(fields, uses, turn.message),
         lasting=["concern"],
-        progress=Progress.model_validate(turn.progress),
+        progress=progress,
         writing=job_context.writing,
         save=lambda progress: update_turn(turn, progress=progress.model_dump(mode="json")),
-        hints=hints,
     )
     prompt = build_prompt(
         character=current.character,
         offer=offer,
         message=turn.message,
-        hints=hints,
+        hints=progress.hints,
         image=image,
         now=current.tool_context.now,
     )

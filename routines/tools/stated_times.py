@@ -15,7 +15,7 @@ _TIME = re.compile(r"\b(\d{1,2})(?:[:.]([0-5]\d))? ?([ap])\.?m\b|\b(\d{1,2}):([0
 _UNSTATED = re.compile(
     r"\d|\b(?:before|after|later|earlier|back|forward|by|past|quarter|half|next|last|week(?:end)?|month"
     r"|noon|midday|midnight|and|then|also|or|not|same|until|till|time|utc|gmt|[ecmp][sd]?t)\b"
-    r"|\bon (?!\w+days?\b|my\b|today)"
+    r"|\bon (?!\w+days?\b|my\b|today)|\bin (?!my\b|the\b|today)"
 )
 _REPEATS = re.compile(r"\b(?:every|each|\w+ly|\w+days|weekends?|times|once|twice)\b", re.IGNORECASE)
 _ENDS_WITH_WHEN = re.compile(rf"\bto (?:{_DAY.pattern}|{_TIME.pattern})(?: in my \w+| please)?\W*$")

@@ -4,11 +4,14 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.harness.replies import Http
+from holistic.jobs.models import Job
+from holistic.jobs.queue import retry
 from holistic.llm.tools import all_tools, get_tool
 from memory.character.selection import default_character
 from memory.messages.editing import add_message
-from memory.models import Message
+from memory.models import ChecklistItem, Message
 from routines.models import CalendarEvent
+from tests.support.api import run_jobs
 from tests.support.chat import chat, choose, say, use, warnings
 
 pytestmark = pytest.mark.usefixtures("no_embeddings", "schema_mode")
@@ -110,6 +113,25 @@ def test_a_fact_that_has_changed_keeps_its_key(api, ada, model):
     model.script(choose("store_user_info"), {"value": "Bristol"}, say("Exciting."))
     chat(api, "I've moved to Bristol")
     assert [(fact.key, fact.value) for fact in ada.facts.current()] == [("city", "Bristol")]
+
+
+def test_a_yes_runs_the_call_that_was_held(api, ada, model):
+    use("task_action", ada, **ADD)
+    model.script(choose("delete_todo"), {"task_text": "goggles"}, say("Delete the goggles?"))
+    assert chat(api, "I gave up swimming")["changes"] == []
+    model.script(choose("delete_todo"), say("They are gone."))
+    assert chat(api, "Yes")["changes"][0]["summary"] == "Deleted: Buy goggles"
+
+
+def test_a_turn_that_is_tried_again_goes_on_with_its_second_request(api, ada, model):
+    for text in ("Paint", "Glue"):
+        use("task_action", ada, action="create", task_text=text)
+    model.script(choose("delete_todo"), Http(404))
+    job = api.job("/api/user/ada/chat", {"message": "Delete paint and glue"})
+    model.script(choose("delete_todo"), say("Both are gone."))
+    retry(Job.objects.get(pk=job["id"]))
+    run_jobs()
+    assert not ChecklistItem.objects.exists()
 
 
 def test_a_hint_changes_nothing_by_itself(api, ada, model):
