@@ -29,7 +29,7 @@ class Action:
     """The arguments that choosing it settles."""
     asks: Sequence[str] | None = None
     """The arguments that the model fills in, with a ? after an optional one. By default, all."""
-    example: Example | None = None
+    examples: Sequence[Example] = ()
 
 
 @dataclass(frozen=True)

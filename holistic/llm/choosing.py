@@ -107,13 +107,17 @@ def _open_arguments(
     return _closed(schema | {"properties": fields, "required": required}), settled
 
 
-def _ask_for_arguments(tool: Tool, schema: Schema, example: Example | None, said: str) -> str:
+def _ask_for_arguments(
+    tool: Tool, schema: Schema, examples: Sequence[Example], said: str, settled: dict[str, Any]
+) -> str:
     """The member's words come last, for the same reason as advice does."""
-    shown = example and {n: v for n, v in example.arguments.items() if n in schema["properties"]}
+    fields = schema["properties"]
+    shown = [(e.message, {n: v for n, v in e.arguments.items() if n in fields}) for e in examples]
     lines = [
         tool.description.partition(". ")[2] if len(tool.actions) == 1 else "",
         in_words(schema),
-        f'For "{example.message}": {json.dumps(shown)}' if example and shown else "",
+        *(f'For "{message}": {json.dumps(given)}' for message, given in shown if given),
+        f"Already given: {json.dumps(settled, ensure_ascii=False)}" if settled else "",
         "Leave out each ? one that I did not state. Now give the arguments for:",
         _quoted(said),
     ]
@@ -156,7 +160,7 @@ class Chooser:
             then = self._add_extra(name, [Reply(text=json.dumps({CHOICE: name}))])
         else:
             name, hint = self._meant(name)
-            then = self._fill(name, hint, self.offer.actions[name][1].example)
+            then = self._fill(name, hint, self.offer.actions[name][1].examples)
         then.fields = move.fields | then.fields
         return then
 
@@ -177,23 +181,25 @@ class Chooser:
         )
         return next(same, None) or next(elsewhere, (name, None))
 
-    def _fill(self, name: str, hint: Hint | None, example: Example | None) -> Move:
+    def _fill(self, name: str, hint: Hint | None, examples: Sequence[Example]) -> Move:
         tool, action = self.offer.actions[name]
         said = hint.words if hint else self.message
         schema, settled = _open_arguments(tool, action, hint, said)
         steps: list[TranscriptItem] = [Reply(text=json.dumps({CHOICE: name}))]
         arguments = "{}"
         if schema["properties"]:
-            steps.append(User(text=_ask_for_arguments(tool, schema, example, said)))
+            # Those of other verbs are mostly ids, which tell the model nothing.
+            known = dict(hint.choices[name]) if hint and action.verb == "add" else {}
+            steps.append(User(text=_ask_for_arguments(tool, schema, examples, said, known)))
             reply = self._ask(steps, name, schema)
             if (written := read_move(reply, self.offer)).calls:
                 return Move([*steps, *written.steps], written.calls)
             arguments = only_json_object(without_thinking(reply.text)) or reply.text
             steps.append(Reply(text=arguments))
         given = parsed(arguments)
-        if example and _copies(given, example, schema, said):
+        if any(_copies(given, each, schema, said) for each in examples):
             # It may only have copied the example, which would be stored as the member's own.
-            return self._fill(name, hint, None)
+            return self._fill(name, hint, ())
         if isinstance(given, dict):
             given |= {each: value for each, value in settled.items() if value is not None}
             arguments = json.dumps(given, ensure_ascii=False)

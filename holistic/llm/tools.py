@@ -199,7 +199,7 @@ def tool(
             read_only,
             reads or (lambda _: read_only),
             place,
-            actions or [Action(name, summary, verb, example=example)],
+            actions or [Action(name, summary, verb, examples=[example] if example else [])],
             narrows,
         )
         return function

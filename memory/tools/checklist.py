@@ -19,10 +19,10 @@ _ONE_ITEM = re.compile(
 
 def _stated_item(said: str) -> dict[str, list[str]]:
     """Left to itself, a small model makes the whole of "Put stamps on my list" the to-do."""
-    found = _ONE_ITEM.fullmatch(said) if len(said) <= 300 else None
-    if not found or re.search("priority|urgent|important", said, re.IGNORECASE):
+    if re.search(r"priority|urgent|important|asap|rush", said, re.IGNORECASE):
         return {}
-    return {"task_text": [found[1][0].upper() + found[1][1:]], "priority": []}
+    found = _ONE_ITEM.fullmatch(said) if len(said) <= 300 else None
+    return {"priority": []} | ({"task_text": [found[1][0].upper() + found[1][1:]]} if found else {})
 
 
 @lists_things("checklist")
@@ -42,7 +42,7 @@ def open_items(context: ToolContext, said: str) -> list[Thing]:
             "add",
             {"action": "create"},
             ["task_text", "priority?"],
-            Example("Add eggs to my list", task_text="Eggs"),
+            [Example("Add eggs to my list", task_text="Eggs")],
         ),
         Action("tick_off_todo", "A to-do is done", "finish", {"action": "complete"}, ["task_text"]),
         Action("delete_todo", "Remove a to-do", "delete", {"action": "delete"}, ["task_text"]),

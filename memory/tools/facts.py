@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from holistic.llm.actions import Example, Thing
+from holistic.llm.actions import Action, Example, Thing
 from holistic.llm.tools import (
     Erasing,
     Referral,
@@ -61,17 +61,41 @@ def recall_user_info(
 
 @tool(
     place="facts",
-    verb="add",
-    example=Example("I don't eat pork", category="constraint", key="diet", value="no pork"),
+    actions=[
+        Action(
+            "store_user_info",
+            "Remember a lasting fact that they tell you, such as an allergy, a liking or a name",
+            "add",
+            asks=["key", "value", "category", "mode?"],
+            examples=[
+                Example(
+                    "Note that I can't eat pork", key="diet", value="no pork", category="constraint"
+                ),
+                Example(
+                    "My uncle's name is Tom", key="uncle", value="Tom", category="relationship"
+                ),
+                Example(
+                    "I retrained, and work as a chef", key="job", value="chef", category="context"
+                ),
+            ],
+        )
+    ],
     narrows=_stated_mode,
 )
 def store_user_info(
     context: ToolContext,
     category: Annotated[
-        Category, Field(description="constraint is for allergies, injuries, diets and limits.")
+        Category,
+        Field(
+            description="preference is for likes, and constraint only for allergies, injuries, diets "
+            "and limits."
+        ),
     ],
     key: Key,
-    value: Annotated[str, Field(min_length=1, max_length=MAX_VALUE)],
+    value: Annotated[
+        str,
+        Field(description="The fact itself, in their words.", min_length=1, max_length=MAX_VALUE),
+    ],
     mode: Annotated[
         Mode | None,
         Field(

@@ -31,9 +31,13 @@ MAX_LISTED = 50
             "add",
             {"action": "create"},
             ["summary", "start", "end?", "timezone?", "rrule?"],
-            Example(
-                "Put a concert in my calendar, Sunday 8 pm", summary="Concert", start="Sunday 20:00"
-            ),
+            [
+                Example(
+                    "Put a concert in my calendar, Sunday 8 pm",
+                    summary="Concert",
+                    start="Sunday 20:00",
+                )
+            ],
         ),
         Action(
             "move_event",
@@ -41,9 +45,11 @@ MAX_LISTED = 50
             "change",
             {"action": "update"},
             ["summary", "start", "end?"],
-            Example(
-                "The concert is now on Sunday at 8 pm", summary="Concert", start="Sunday 20:00"
-            ),
+            [
+                Example(
+                    "The concert is now on Sunday at 8 pm", summary="Concert", start="Sunday 20:00"
+                )
+            ],
         ),
         Action(
             "delete_event", "Cancel an event", "delete", {"action": "delete"}, ["summary", "start?"]
@@ -54,7 +60,7 @@ MAX_LISTED = 50
             "read",
             {"action": "list"},
             ["start?", "end?"],
-            Example("What is on this Sunday?", start="Sunday"),
+            [Example("What is on this Sunday?", start="Sunday")],
         ),
         Action("calendar_action", "Any other change to an event", "other"),
     ],

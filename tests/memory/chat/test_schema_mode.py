@@ -55,7 +55,7 @@ def test_each_action_is_chosen_then_filled_in_and_the_reply_has_their_results(ap
 
 
 def test_arguments_that_copy_the_example_are_asked_for_again_without_it(api, ada, model):
-    copied = get_tool("store_user_info").actions[0].example.arguments
+    copied = get_tool("store_user_info").actions[0].examples[0].arguments
     model.script(choose("store_user_info"), copied, ALLERGY, say("Thank you."))
     chat(api)
     assert [fact.value for fact in ada.facts.all()] == ["sesame"]
@@ -143,7 +143,7 @@ def test_a_hint_changes_nothing_by_itself(api, ada, model):
 
 def test_every_example_is_a_valid_call_and_every_action_has_a_name_of_its_own():
     actions = [(tool, action) for tool in all_tools() for action in tool.actions]
-    examples = [(t, {**a.fixed, **a.example.arguments}) for t, a in actions if a.example]
+    examples = [(t, {**a.fixed, **e.arguments}) for t, a in actions for e in a.examples]
     assert examples
     assert all(tool.validate(arguments) for tool, arguments in examples)
     assert len({action.name for _, action in actions}) == len(actions)
