@@ -64,7 +64,7 @@ def recall_user_info(
     actions=[
         Action(
             "store_user_info",
-            "Remember a lasting fact that they tell you, such as an allergy, a liking or a name",
+            "Remember a lasting fact about them, such as an allergy, a liking or a name",
             "add",
             asks=["key", "value", "category", "mode?"],
             examples=[

@@ -33,8 +33,8 @@ MAX_LISTED = 50
             ["summary", "start", "end?", "timezone?", "rrule?"],
             [
                 Example(
-                    "Put a concert in my calendar, Sunday 8 pm",
-                    summary="Concert",
+                    "Book a concert with Jo on Sunday at 8 pm",
+                    summary="Concert with Jo",
                     start="Sunday 20:00",
                 )
             ],
@@ -69,7 +69,9 @@ MAX_LISTED = 50
 def calendar_action(
     context: ToolContext,
     action: Literal["create", "update", "delete", "list"],
-    summary: Annotated[str | None, Field(description="The event's title.", max_length=200)] = None,
+    summary: Annotated[
+        str | None, Field(description="A short title, with no day or time.", max_length=200)
+    ] = None,
     start: Annotated[
         str | None,
         Field(

@@ -22,7 +22,7 @@ from routines.models import Commitment
 from routines.plans.state import TaskState
 from routines.profiles.current_day import current_day
 from routines.tools.find_task import day_named
-from routines.tools.stated_times import habit_times
+from routines.tools.stated_times import habit_changes, habit_times
 
 MESSAGES_READ = 6
 SAME_TALK = timedelta(hours=12)
@@ -96,7 +96,7 @@ def list_commitments(context: ToolContext) -> ToolResult:
     place="habits",
     verb="change",
     example=Example("Make my daily run 8 am", commitment="run", time="08:00"),
-    narrows=habit_times,
+    narrows=habit_changes,
 )
 def change_commitment(
     context: ToolContext,

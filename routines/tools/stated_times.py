@@ -95,3 +95,8 @@ def habit_times(said: str) -> dict[str, list[str]]:
     unsaid = [] if days else ["first_day", "last_day"]
     unsaid += [] if days or _REPEATS.search(said) else ["days"]
     return {"time": times} | {name: [] for name in unsaid + ([] if has_length else ["minutes"])}
+
+
+def habit_changes(said: str) -> dict[str, list[str]]:
+    is_renaming = re.search(r"name|\bcall|title", said, re.IGNORECASE)
+    return habit_times(said) | ({} if is_renaming else {"title": []})
