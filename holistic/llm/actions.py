@@ -53,3 +53,5 @@ class Hint:
     """What is stored about the things that it names."""
     is_whole: bool = False
     """Whether its words hold nothing that another action could be for."""
+    is_question: bool = False
+    """Whether it only asks about what is known, and so needs no change."""

@@ -21,9 +21,8 @@ QUOTED_CHARACTERS = 400
 ONLY_REPLY = f"Choose {NONE} now, and reply to my message."
 
 
-def choice_schema(offer: Offer, *, may_act: bool = True) -> Schema:
-    choice = {"type": "string", "enum": [NONE, *(offer.choices if may_act else ())]}
-    return _answer_schema(offer, {CHOICE: choice})
+def choice_schema(offer: Offer, choices: Sequence[str]) -> Schema:
+    return _answer_schema(offer, {CHOICE: {"type": "string", "enum": [NONE, *choices]}})
 
 
 def _answer_schema(offer: Offer, first: dict[str, Schema]) -> Schema:
@@ -39,12 +38,12 @@ def _closed(schema: Schema) -> Schema:
 
 def advice(hint: Hint | None, offer: Offer) -> str:
     """It follows the message, since a small model goes by whatever it has just read."""
-    if hint is None:
+    if hint is None or not (hint.choices or hint.records):
         return f"Choose {NONE} if words are enough to answer this. Otherwise name the tool."
     stored = f"Stored: {json.dumps(hint.records, ensure_ascii=False)}. " if hint.records else ""
-    if not hint.choices:
-        return f"{stored}If that answers it, choose {NONE}."
-    if NONE in hint.choices:
+    if not hint.choices.keys() - {NONE}:
+        if stored:
+            return f"{stored}If that answers it, choose {NONE}."
         return f"This does not say what, or when. Nothing is saved yet: choose {NONE}, and ask."
     lines = " or ".join(f"{name} ({offer.menu[name]})" for name in hint.choices)
     return f"{stored}The tool for this is probably {lines}."
@@ -62,15 +61,16 @@ def hints_left(hints: Sequence[Hint], uses: Sequence[ToolUse], offer: Offer) -> 
     return left
 
 
-def only_reply_is_left(hints: Sequence[Hint], uses: Sequence[ToolUse], offer: Offer) -> bool:
-    """Offered a tool then, a small model makes up what is missing, or does what nobody asked."""
-    left = hints_left(hints, uses, offer)
-    return (
-        bool(hints)
-        and all(hint.is_whole for hint in hints)
-        and all(NONE in hint.choices for hint in left)
-        and all(use.changed and "advice" not in use.data for use in uses)
-    )
+def choices_left(hints: Sequence[Hint], uses: Sequence[ToolUse], offer: Offer) -> list[str]:
+    """Offered every tool, a small model makes up what is missing, or does what nobody asked."""
+    if not hints or not all(hint.is_whole for hint in hints):
+        return offer.choices
+    needs_a_tool = any(NONE not in hint.choices for hint in hints_left(hints, uses, offer))
+    if not needs_a_tool and all(use.changed and "advice" not in use.data for use in uses):
+        return []
+    if all(hint.is_question for hint in hints):
+        return [name for name, (_, action) in offer.actions.items() if action.verb == "read"]
+    return offer.choices
 
 
 def ask_what_is_next(message: str, left: Sequence[Hint], offer: Offer, *, worked: bool) -> str:
@@ -149,8 +149,7 @@ class Chooser:
     uses: Sequence[ToolUse]
 
     def move(self) -> Move:
-        may_act = not only_reply_is_left(self.hints, self.uses, self.offer)
-        schema = choice_schema(self.offer, may_act=may_act)
+        schema = choice_schema(self.offer, choices_left(self.hints, self.uses, self.offer))
         move = read_move(self._ask([], "choice", schema), self.offer)
         name = move.fields.get(CHOICE)
         if move.calls or not isinstance(name, str) or name not in self.offer.choices:
@@ -166,7 +165,7 @@ class Chooser:
 
     def last_move(self) -> Move:
         steps: list[TranscriptItem] = [User(text=ONLY_REPLY)]
-        schema = choice_schema(self.offer, may_act=False)
+        schema = choice_schema(self.offer, [])
         return self._answered(steps, self._ask(steps, "reply", schema))
 
     def _meant(self, name: str) -> tuple[str, Hint | None]:

@@ -7,7 +7,7 @@ from holistic.llm.actions import Place, Verb
 from holistic.safety.screen.passages import sentences
 from holistic.safety.screen.phrases import plain
 from memory.chat.hints import Request, requests_in
-from memory.chat.naming import PLACES_NAMED, topic_of
+from memory.chat.naming import PLACES_NAMED, clauses, topic_of
 from memory.chat.wordings import Language, in_any_language, languages
 
 # A claim with a word of one of these lists needs a change with one of its verbs.
@@ -72,7 +72,10 @@ class Claim:
 
 def claims_in(reply: str, *, message: str) -> Iterator[Claim]:
     asked = [plain(each) for each in sentences(message)]
-    wants_change = any(in_any_language("asks_for_change", each) for each in asked)
+    wants_change = any(
+        in_any_language("asks_for_change", each) and not in_any_language("to_read", each)
+        for each in map(plain, clauses(message))
+    )
     looks_back = any(in_any_language("asks_about_earlier", each) for each in asked)
     for sentence in sentences(reply):
         # "I've added it, is that all right?" asks one thing and claims another.

@@ -63,7 +63,14 @@ def requests_in(message: str) -> list[Request]:
             verb, places = (_REQUESTS | _NEWS)[kind]
             is_whole = len(others) == 1 and _is_single(part)
             # In "I've paid the bill. Tick it off", the second clause only says what to do.
-            if found and not topic_of(part) and (was_news or found[-1].verb == verb):
+            goes_on = found and not topic_of(part) and (was_news or found[-1].verb == verb)
+            # In "I changed jobs: I'm a chef", it says what changed.
+            explains = (
+                kind == "tells_fact"
+                and found
+                and _cue(plain(found[-1].clause), ["tells_only_of_change"])
+            )
+            if goes_on or explains:
                 is_whole &= found[-1].is_whole
                 others.insert(0, found.pop().words)
             found.append(
@@ -135,15 +142,12 @@ def _hints(request: Request, earlier: str, context: ToolContext, offer: Offer) -
             yield _hint_to_add(request, places, earlier, context, names)
         return
     places = [each for each in request.places or get_args(Place) if each in names]
-    if not (request.places or request.verb == "read"):
+    if request.verb == "read":
+        yield _hint_to_read(request, places, context, names)
+        return
+    if not request.places:
         places = _places_meant(plain(words), places)
     groups = _named(request, places, earlier, context)
-    if request.verb == "read":
-        if groups and topic_of(request.clause):
-            yield Hint(words, {}, _records([each for group in groups for each in group]))
-        elif places := request.places or _places_to_read(plain(words)):
-            yield Hint(words, {names[each]: {} for each in places if each in names})
-        return
     for group in groups:
         by_place = {place: [each for at, each in group if at == place] for place, _ in group}
         yield Hint(
@@ -153,6 +157,22 @@ def _hints(request: Request, earlier: str, context: ToolContext, offer: Offer) -
         )
     if not groups and request.places and in_any_language("asks_for_change", plain(request.clause)):
         yield Hint(words, {names[each]: {} for each in places})
+
+
+def _hint_to_read(
+    request: Request, places: list[Place], context: ToolContext, names: dict[Place, str]
+) -> Hint:
+    words = plain(request.clause)
+    groups = _named(request, places, "", context) if topic_of(request.clause) else []
+    if groups:
+        choices = [NONE] if in_any_language("asks_when", words) else []
+    else:
+        is_open = in_any_language("asks_what_is_on", words)
+        wanted: list[Place] = request.places or (["calendar", "plan"] if is_open else [])
+        choices = [names[each] for each in wanted if each in names]
+    records = _records([each for group in groups for each in group])
+    is_question = not in_any_language("may_want_more", words)
+    return Hint(request.words, {each: {} for each in choices}, records, is_question=is_question)
 
 
 def _hint_to_add(
@@ -198,10 +218,6 @@ def _places_meant(words: str, places: list[Place]) -> list[Place]:
         return [each for each in places if each != "plan"]
     is_one_day = in_any_language("one_day", words)
     return [each for each in places if each != "habits" or not is_one_day]
-
-
-def _places_to_read(words: str) -> list[Place]:
-    return ["calendar", "plan"] if in_any_language("asks_what_is_on", words) else []
 
 
 def _named(

@@ -87,8 +87,8 @@ def store_user_info(
     category: Annotated[
         Category,
         Field(
-            description="preference is for likes, and constraint only for allergies, injuries, diets "
-            "and limits."
+            description="preference is for likes, and constraint only for allergies, injuries, "
+            "diets and limits."
         ),
     ],
     key: Key,

@@ -10,7 +10,7 @@ from memory.recall.search import MAX_QUERY, recall
 RECENT = timedelta(days=7)
 
 
-@tool(read_only=True, place="facts")
+@tool(read_only=True, verb="read")
 def recall_memory(
     context: ToolContext,
     query: Annotated[

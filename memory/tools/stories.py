@@ -22,7 +22,7 @@ Details = Annotated[
 ]
 
 
-@tool(read_only=True, place="own_life")
+@tool(read_only=True, place="own_life", verb="read")
 def recall_story(context: ToolContext, story_key: Key) -> ToolResult:
     """Before you tell one of your stories, get its details and whether the member has heard it."""
     character = character_for(context.member)

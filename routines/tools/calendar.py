@@ -59,10 +59,10 @@ MAX_LISTED = 50
             "Show their calendar",
             "read",
             {"action": "list"},
-            ["start?", "end?"],
+            ["start?"],
             [Example("What is on this Sunday?", start="Sunday")],
         ),
-        Action("calendar_action", "Any other change to an event", "other"),
+        Action("calendar_action", "Anything else to do with the calendar", "other"),
     ],
     narrows=event_times,
 )

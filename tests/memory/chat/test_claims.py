@@ -98,6 +98,10 @@ def test_a_denial_or_a_wish_is_no_claim_even_then(reply):
     assert not is_false(reply, ASKED)
 
 
+def test_an_answer_to_a_question_about_a_place_is_no_claim():
+    assert not is_false("It is scheduled for 3 PM.", "When is piano in my plan?")
+
+
 def test_a_change_bears_out_only_its_own_kind_of_claim():
     assert not is_false("I've added milk to your list.", done=ADDED)
     assert is_false("I've added it to your calendar.", done=ADDED)

@@ -22,6 +22,7 @@ CASES = {
     "Book lunch on Friday at 1 pm, and add a card to my list.": ["add_event", "add_todo"],
     "I want to swim every day at 7 am. Make it a habit.": ["add_commitment"],
     "I'm allergic to nuts, so what can I snack on?": ["store_user_info"],
+    "I changed jobs: I'm a nurse now": ["store_user_info"],
     "Remember my job: I'm a nurse": ["store_user_info"],
     "I've rung the vet, so you can cross that off.": ["tick_off_todo Ring the vet"],
     "Tick off the paint and the vet": ["tick_off_todo Buy paint", "tick_off_todo Ring the vet"],

@@ -108,6 +108,17 @@ def test_a_request_that_does_not_say_what_can_only_be_asked_about(api, model):
     assert choices(model.requests[0]) == ["none"]
 
 
+@pytest.mark.parametrize(
+    ("message", "may_change"),
+    [("What is my physio called?", False), ("What if we move my run?", True)],
+)
+def test_a_question_about_the_member_is_offered_only_look_ups(api, model, message, may_change):
+    model.script(say("Let me think."))
+    chat(api, message)
+    assert "recall_memory" in choices(model.requests[0])
+    assert ("store_user_info" in choices(model.requests[0])) is may_change
+
+
 def test_a_fact_that_has_changed_keeps_its_key(api, ada, model):
     use("store_user_info", ada, category="context", key="city", value="Leeds")
     model.script(choose("store_user_info"), {"value": "Bristol"}, say("Exciting."))
