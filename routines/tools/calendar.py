@@ -59,7 +59,7 @@ MAX_LISTED = 50
             "Show their calendar",
             "read",
             {"action": "list"},
-            ["start?"],
+            ["start?", "end?"],
             [Example("What is on this Sunday?", start="Sunday")],
         ),
         Action("calendar_action", "Anything else to do with the calendar", "other"),

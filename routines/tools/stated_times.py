@@ -20,6 +20,7 @@ _UNSTATED = re.compile(
 _REPEATS = re.compile(r"\b(?:every|each|\w+ly|\w+days|weekends?|times|once|twice)\b", re.IGNORECASE)
 _ENDS_WITH_WHEN = re.compile(rf"\bto (?:{_DAY.pattern}|{_TIME.pattern})(?: in my \w+| please)?\W*$")
 _LOOKS_UP = re.compile(r"(?:what|show|list|is there|is anything|do i have|am i)\b", re.IGNORECASE)
+_ALL_COMING = re.compile(r"(?:what.s|what is|show me|list)(?: on| in)? my \w+\W*", re.IGNORECASE)
 _TOWARDS = re.compile(r"\b(?:to|until|till)\b")
 
 
@@ -60,9 +61,11 @@ def day_of_task(said: str) -> str:
 def event_times(said: str) -> dict[str, list[str]]:
     days, times, has_length = stated_in(said)
     if not (moments := [f"{day} {time}" for day in days for time in times]):
-        # "Move it to Friday" keeps its time, and "Move it to 4 pm" its day. A look-up needs no time.
+        # "Move it to Friday" keeps its time, and "Move it to 4 pm" its day.
         is_enough = _ENDS_WITH_WHEN.search(said.casefold()) or _LOOKS_UP.match(said)
-        return {"start": days or times, "end": []} if is_enough and len(days or times) == 1 else {}
+        if is_enough and len(days or times) == 1:
+            return {"start": days or times, "end": []}
+        return {"start": [], "end": []} if _ALL_COMING.fullmatch(said) else {}
     # An event with no end lasts an hour, which is better than an end that was made up.
     unsaid = ["timezone"] if _REPEATS.search(said) else ["timezone", "rrule"]
     unsaid += ["end"] if len(times) == 1 and not has_length else []
