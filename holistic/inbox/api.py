@@ -30,7 +30,9 @@ class InboxMessageSchema(Schema):
 
 class InboxMessageRequest(Schema):
     text: messages.MessageText
-    sender: Sender | None = Field(None, description=ON_BEHALF)
+    sender: Sender | None = Field(
+        None, description=f"{ON_BEHALF} Its words are screened unless this is `coach`."
+    )
 
 
 class InboxReadRequest(Schema):
@@ -51,12 +53,14 @@ class InboxView(ApiView):
     screens_itself = True
 
     def prepare(self) -> None:
-        """A coach's words are not screened: asking whether someone is safe is no crisis."""
+        """A server may be passing on a member's words, unless it says that they are a coach's."""
         data: Any = self.request.data
-        if self.api_key.member_id or data.get("sender") == Sender.MEMBER:
-            said = screen_values(data)
+        sender = Sender.MEMBER if self.api_key.member_id else data.get("sender")
+        if sender != Sender.COACH:
+            said = screen_values([value for name, value in data.items() if name != "sender"])
+            place = messages.PLACE if sender == Sender.MEMBER else messages.UNSIGNED
             if said.finding:
-                self.safety = meet(self.api_key.member or self.speaker(), said, messages.PLACE)
+                self.safety = meet(self.api_key.member or self.speaker(), said, place)
         self.refuse_if_over_limit()
 
 
@@ -70,7 +74,7 @@ class InboxList(ListView, InboxView):
 
     @extend_schema(request=InboxMessageRequest, responses={201: InboxMessageSchema})
     def post(self, request: Request, user_id: str) -> Response:
-        """Send a message. If a member's words raise a concern, the answer also has `safety`."""
+        """Send a message. If its words raise a concern, the answer also has `safety`."""
         given, now = self.parse(InboxMessageRequest), timezone.now()
         sent = messages.send_message(actor=self.actor, member=self.member, now=now, **dict(given))
         return Response(InboxMessageSchema.dump(sent), status=201)

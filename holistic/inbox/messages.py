@@ -15,6 +15,7 @@ from holistic.text.sanitize import storable
 
 MAX_TEXT = 10_000
 PLACE = "in a message to their coach"
+UNSIGNED = "in a message that an app sent, which may be theirs or a coach's"
 
 MessageText = Annotated[str, trimmed(MAX_TEXT)]
 
@@ -63,7 +64,7 @@ def delete_message(*, actor: Actor, message: InboxMessage) -> None:
     if actor.member_id is not None and message.sender != Sender.MEMBER:
         raise Forbidden("A member can delete only their own messages.")
     with member_transaction(message.member):
-        referrals = message.member.referrals.filter(place=PLACE)
+        referrals = message.member.referrals.filter(place__in=[PLACE, UNSIGNED])
         quoted = [each.pk for each in referrals if each.quote.strip() in storable(message.text)]
         referrals.filter(pk__in=quoted).update(quote="")
         _record(EventType.MESSAGE_DELETED, message)

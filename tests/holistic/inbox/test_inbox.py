@@ -61,7 +61,7 @@ def test_a_message_needs_words(phone, text):
 
 
 def test_a_members_crisis_is_met_and_a_coachs_question_is_none(api, phone, ada):
-    assert "safety" not in send(api, f"You wrote “{CRISIS}”. {CRISIS}?")
+    assert "safety" not in send(api, f"You wrote “{CRISIS}”. {CRISIS}?", sender="coach")
     assert not ada.alerts.exists()
 
     sent = send(phone, CRISIS)
@@ -72,8 +72,15 @@ def test_a_members_crisis_is_met_and_a_coachs_question_is_none(api, phone, ada):
     assert (ada.referrals.get().quote, ada.alerts.get().is_open) == ("", True)
 
 
-def test_words_that_are_passed_on_or_edited_in_are_screened(api, phone):
-    assert send(api, CRISIS, sender="member")["safety"]
+@pytest.mark.parametrize("signed", [{}, {"sender": "member"}])
+def test_words_that_a_server_may_be_passing_on_are_screened(api, ada, signed):
+    sent = send(api, CRISIS, **signed)
+    assert (sent["safety"]["concern"], ada.referrals.get().quote) == ("self_harm", CRISIS)
+    api.delete(f"/api/inbox/{sent['id']}")
+    assert (ada.referrals.get().quote, ada.alerts.get().is_open) == ("", True)
+
+
+def test_words_that_are_edited_in_are_screened(phone):
     path = f"/api/inbox/{send(phone, 'Fine')['id']}"
     assert phone.patch(path, {"text": CRISIS}).json()["safety"]
 
