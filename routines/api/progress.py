@@ -152,6 +152,7 @@ class EnrolmentProgressSchema(TallySchema):
     enrolment_id: Annotated[UUID, Source("enrolment.pk")]
     user_id: Annotated[str, Source("enrolment.member.user_id")]
     weeks: list[TallySchema] = Field(description="Counted from their own start.")
+    days_unplanned: int = Field(description="Its past days with no plan, and so with no task due.")
     last_check_in: Timestamp | None
     has_dropped_off: bool
     measurements: list[SeriesSchema]

@@ -100,17 +100,17 @@ def _finding(member: Member, now: datetime) -> Finding | None:
     recent = tasks.filter(checked_in_at__gte=(last or now) - HABIT_READ)
     gap = usual_gap([at for at in recent.values_list("checked_in_at", flat=True).distinct() if at])
     begun = _programme_begun(member, now)
-    moments = list(filter(None, [last, member.resumed_at, begun and begun.at]))
-    if not member.is_active or not (gap or begun):
+    if not member.is_active or not (last or begun):
         return None
-    allowed = max(SHORTEST_SILENCE, (gap or DAY) * 1.5)
+    moments = list(filter(None, [last, member.resumed_at, begun and begun.at]))
+    patience = begun.patience if begun else TO_BEGIN_OTHERS
+    allowed = max(SHORTEST_SILENCE, gap * 1.5) if gap else patience
     if begun and (last is None or last < begun.at):
-        allowed = max(allowed, begun.patience)
-        summary = (
-            f"They have not checked in since their programme began, on {_day(member, begun.at)}."
-        )
+        allowed, began = max(allowed, patience), _day(member, begun.at)
+        summary = f"They have not checked in since their programme began, on {began}."
+        if not member.plans.filter(date__gte=begun.enrolment.start).exists():
+            summary += " None of its days has been planned, so they may not have their link."
     else:
-        allowed = begun.patience if begun and not gap else allowed
         habit = f" They usually do so {_every(gap)}." if gap else ""
         summary = f"They have not checked in since {_day(member, moments[0])}.{habit}"
     overdue = now - max(moments) - allowed

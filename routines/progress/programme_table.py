@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from holistic.alerts.models import Alert, Kind
-from routines.models import Enrolment, Measurement, PlanItem
+from routines.models import Enrolment, Measurement, Plan, PlanItem
 from routines.profiles.current_day import current_days
 from routines.progress.measurements import Series, series_of
 from routines.progress.summary import Tally
@@ -23,6 +23,7 @@ class Row(Tally):
     today: date
     weeks: list[Tally]
     has_dropped_off: bool
+    days_unplanned: int = 0
     last_check_in: datetime | None = None
     measurements: list[Series] = field(default_factory=list)
 
@@ -55,7 +56,7 @@ def rows_for(enrolments: Sequence[Enrolment], now: datetime) -> list[Row]:
     ]
     span = min(each.start for each in enrolments), max(each.end for each in enrolments)
     owners = {pk: row for row in rows for pk in row.enrolment.commitment_ids}
-    tasks = PlanItem.objects.filter(plan__member__in=members, plan__date__gte=span[0]).order_by()
+    tasks = PlanItem.objects.filter(plan__member__in=members).order_by()
     columns = ("commitment_id", "plan__date", "check_in_status", "check_in_rating")
     for pk, day, status, rating in tasks.filter(commitment_id__in=owners).values_list(*columns):
         row = owners[pk]
@@ -63,12 +64,16 @@ def rows_for(enrolments: Sequence[Enrolment], now: datetime) -> list[Row]:
         for tally in (row, *row.weeks[max(week, 0) : max(week + 1, 0)]):
             tally.count(status, rating, is_past=day < row.today)
     latest = dict(tasks.values_list("plan__member").annotate(Max("checked_in_at")))
+    plans = Plan.objects.filter(member__in=members, date__range=span)
+    planned = set(plans.values_list("member", "date"))
     measured = defaultdict(list)
     for each in Measurement.objects.filter(member__in=members, day__range=span):
         measured[each.member_id].append(each)
     for row in rows:
         own = row.enrolment
         row.last_check_in = latest.get(own.member_id)
+        past = (own.start + timedelta(n) for n in range((row.today - own.start).days))
+        row.days_unplanned = sum(d <= own.end and (own.member_id, d) not in planned for d in past)
         during = (each for each in measured[own.member_id] if own.start <= each.day <= own.end)
         row.measurements = series_of(during)
     return rows

@@ -6,12 +6,16 @@ from datetime import date, datetime, timedelta
 from statistics import fmean
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
+
 from holistic.accounts.models import Member
 from holistic.errors import Invalid
 from routines.common.choices import CheckInStatus
+from routines.models import Commitment, PlanItem
 from routines.plans.adherence import counted_tasks
 from routines.profiles.current_day import current_day
 from routines.progress.measurements import Series, series_of
+from routines.timing.repeats import dates_due
 
 MAX_DAYS = 366
 USUAL_DAYS = 28
@@ -108,12 +112,12 @@ def progress_of(
     whole = Progress(start, end, today, list(days.values()), list(weeks.values()))
 
     habits: dict[UUID, Habit] = {}
-    tasks = counted_tasks(member).filter(plan__date__range=(start, end))
-    for day, status, rating, commitment_id, title in tasks.order_by(
-        "plan__date", "starts_at"
-    ).values_list(
-        "plan__date", "check_in_status", "check_in_rating", "commitment_id", "task_title"
-    ):
+    tasks = PlanItem.objects.filter(plan__member=member, plan__date__range=(start, end))
+    is_judged = Exists(counted_tasks(member).filter(pk=OuterRef("pk")))
+    rows = tasks.order_by("plan__date", "starts_at").values_list(
+        "plan__date", "check_in_status", "check_in_rating", "commitment_id", "task_title", is_judged
+    )
+    for day, status, rating, commitment_id, title, can_be_missed in rows:
         tallies: list[Tally] = [whole, days[day], weeks[monday_of(day)]]
         if commitment_id:
             habit = habits.setdefault(commitment_id, Habit(commitment_id, day))
@@ -122,9 +126,11 @@ def progress_of(
                 habit.streak = habit.streak + 1 if status in DONE else 0
             tallies.append(habit)
         for tally in tallies:
-            tally.count(status, rating, is_past=day < today)
-    for pk, title in member.commitments.filter(pk__in=habits).values_list("pk", "title"):
-        habits[pk].title = title
+            tally.count(status, rating, is_past=day < today and can_be_missed)
+    unplanned = {day for day, period in days.items() if day < today and not period.planned}
+    for commitment in member.commitments.filter(pk__in=habits):
+        habits[commitment.pk].title = commitment.title
+        _break_streak(habits[commitment.pk], commitment, unplanned)
 
     slept: dict[date, int] = defaultdict(int)
     for night in member.sleeps.filter(day__range=(start, end), is_nap=False):
@@ -137,6 +143,17 @@ def progress_of(
     whole.measurements = series_of(member.measurements.filter(day__range=(start, end)))
     whole.streak, whole.longest_streak = _streaks(member, min(end, today), today)
     return whole
+
+
+def _break_streak(habit: Habit, commitment: Commitment, unplanned: set[date]) -> None:
+    """Someone who stops coming has no plans, and so no missed task that would end their streak."""
+    if not unplanned or commitment.times_per_week:
+        return
+    rule = (commitment.rrule, commitment.start, commitment.end)
+    if missed := unplanned.intersection(dates_due(*rule, habit.first_day, max(unplanned))):
+        last = max(missed)
+        since = sum(day > last and status in DONE for day, status in habit.statuses.items())
+        habit.streak = min(habit.streak, since)
 
 
 def _streaks(member: Member, last: date, today: date) -> tuple[int, int]:

@@ -68,6 +68,22 @@ def test_what_lies_ahead_is_planned_but_not_missed(api, ada, bob, time_machine):
         assert api.get(f"{ADA}/progress?{query}").status_code == 400
 
 
+def test_a_day_with_no_plan_ends_a_streak_if_the_commitment_was_due(api, ada, time_machine):
+    time_machine.move_to(at(7))
+    walk = ada.commitments.create(title="Walk", minutes=15, rrule="FREQ=WEEKLY;BYDAY=MO,TU,WE,FR")
+    live(ada, "CC  C", walk.pk)
+    assert api.get(f"{ADA}/progress").json()["commitments"][0]["streak"] == 1
+    time_machine.move_to(at(8))
+    assert api.get(f"{ADA}/progress").json()["commitments"][0]["streak"] == 0
+
+
+def test_a_task_that_was_imported_after_its_day_is_planned_but_not_missed(api, ada, time_machine):
+    time_machine.move_to(at(5))
+    live(ada, "C--", None)
+    PlanItem.objects.update(origin="import")
+    assert counts(api.get(f"{ADA}/progress").json()) == [3, 1, 1, 0, 0]
+
+
 def test_a_night_workers_small_hours_belong_to_the_day_before(api, ada, time_machine):
     time_machine.move_to(at(2, hour=2))
     api.patch(f"{ADA}/routine/profile", {"wake_time": "16:00", "bed_time": "08:00"})
@@ -118,7 +134,7 @@ def first_alert(member, days):
 
 @pytest.mark.parametrize(
     ("days", "alerted"),
-    [("CCSCC", 3), ("CCCCC  CCCCC", 5), ("C      C      C", 11), ("C", None), ("-----", None)],
+    [("CCSCC", 3), ("CCCCC  CCCCC", 5), ("C      C      C", 11), ("CC", 8), ("-----", None)],
 )
 def test_silence_is_judged_by_their_own_habit(ada, days, alerted):
     live(ada, days)
@@ -166,7 +182,7 @@ def test_a_programme_shows_who_never_began(api, ada, bob, time_machine, client):
     enrol(actor=SYSTEM, programme=programme, user_ids=["ada", "bob"], start=MONDAY, now=at(0))
     live(bob, "CCSCCCCC-", bob.commitments.get().pk)
     assert first_alert(ada, range(9)) == 4
-    assert "since their programme began, on Mon 3 Mar" in ada.alerts.get().summary
+    assert "since their programme began, on Mon 3 Mar. None of its days" in ada.alerts.get().summary
 
     time_machine.move_to(at(8))
     rows = api.get(f"/api/programmes/{Programme.objects.get().pk}/progress").json()["results"]
@@ -174,6 +190,7 @@ def test_a_programme_shows_who_never_began(api, ada, bob, time_machine, client):
         "ada": (True, [[0] * 5] * 2),
         "bob": (False, [[7, 7, 6, 0, 1], [2, 1, 1, 0, 0]]),
     }
+    assert {row["user_id"]: row["days_unplanned"] for row in rows} == {"ada": 8, "bob": 0}
     client.force_login(staff("Coach"))
     summary = client.get(f"/admin/accounts/member/{bob.pk}/summary/2031-03-05/").text
     assert "Walking: week 1 of 2" in summary
