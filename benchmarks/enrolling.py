@@ -16,8 +16,8 @@ from benchmarks.harness.scripted_model import ScriptedModel
 from benchmarks.harness.server import Server, installation, serving
 from benchmarks.harness.topic_seed import result_of
 
-# A write that is blocked waits for the whole enrolment, and not for a small share of it.
-LONGEST_WAIT_SHARE = 0.1
+# A write may wait while this many members are enrolled. A blocked one would wait for them all.
+LONGEST_WAIT_IN_MEMBERS = 25
 WALK = {"title": "Walk", "task_type": "exercise"}
 STEPS = [
     {**WALK, "minutes": 15, "last_week": 2},
@@ -74,16 +74,20 @@ def main() -> int:
             seconds, answer = time.perf_counter() - started, enrolling.result()
             while has_jobs(server):
                 time.sleep(0.5)
-        calls = len(model.requests)
-    counts = answer.get("result", answer)
+            calls = len(model.requests)
+            # No calls would prove nothing if the server could not reach the model.
+            server.job("/api/user/neighbour/routine/generate", json={})
+            if len(model.requests) == calls:
+                raise RuntimeError("A plan did not reach the model, so its calls can't be counted.")
+    counts = {name: answer[name] for name in ("enrolled", "held_back")}
     print(f"{seconds:.1f} s for {counts}, with {calls} model calls (target 0)")
     for name, waits in (("before", idle), ("meanwhile", busy)):
         middle, longest = median(waits) * 1000, max(waits) * 1000
         print(f"{len(waits)} writes {name}: median {middle:.0f} ms, longest {longest:.0f} ms")
-    share = max(busy) / seconds
-    print(f"The longest took {share:.3f} of the enrolment's time (target {LONGEST_WAIT_SHARE})")
+    wait = max(busy) / seconds * count
+    print(f"The longest lasted for {wait:.1f} members (target {LONGEST_WAIT_IN_MEMBERS})")
     is_whole = (counts["enrolled"], counts["held_back"]) == (count, len(user_ids[::10]))
-    return 0 if is_whole and not calls and share <= LONGEST_WAIT_SHARE else 1
+    return 0 if is_whole and not calls and wait <= LONGEST_WAIT_IN_MEMBERS else 1
 
 
 if __name__ == "__main__":
