@@ -23,6 +23,7 @@ class RoutinesConfig(AppConfig):
         from routines.plans.recheck_constraints import recheck_after
         from routines.profiles.refit import on_refit_request, refit_for_new_zone, request_refit
         from routines.profiles.trips import zones_on_trips
+        from routines.programmes.applying import follow_profile
         from routines.progress.drop_off import clear_drop_off
         from routines.readiness.alerts import follow_verdict
         from routines.readiness.drafts import READINESS_RULES
@@ -38,6 +39,7 @@ class RoutinesConfig(AppConfig):
         on_recompute(follow_verdict)
         register_follower(READINESS_RULES)
         on_refit_request(queue_refit)
+        on_refit_request(follow_profile)
         on_zone_change(refit_for_new_zone)
         find_zones_with(zones_on_trips)
         on_recovery_change(lambda member: request_refit(member, "the need for rest changed"))

@@ -60,6 +60,7 @@ urlpatterns = [
     path("programmes/<int:pk>/enrolments", programmes.EnrolmentList.as_view()),
     path("programmes/<int:pk>/progress", progress.ProgrammeProgressView.as_view()),
     path("enrolments/<uuid:pk>", programmes.EnrolmentView.as_view()),
+    path("enrolments/<uuid:pk>/confirm", programmes.ConfirmMedicationView.as_view()),
     path("user/<str:user_id>/enrolments", programmes.MemberEnrolmentList.as_view()),
     path("user/<str:user_id>/progress", progress.ProgressView.as_view()),
     path("user/<str:user_id>/measurements", progress.MeasurementList.as_view()),

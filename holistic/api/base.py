@@ -58,6 +58,8 @@ class ApiView(GenericAPIView[Any]):
     """Refuse keys that are bound to a member."""
     writes = True
     """False for a POST that only computes: it takes no lock, and read-only keys may call it."""
+    waits = False
+    """True if it is only sometimes a job. It then waits for the job unless `Prefer` says not to."""
     stores_member = False
     """True if the member's own row is what is written, so a new one is kept with no other data."""
     max_body_bytes = 2 * MB
@@ -142,7 +144,7 @@ class ApiView(GenericAPIView[Any]):
             response = self._handle_body(request, respond)
         if not isinstance(response, JobResponse):
             return response
-        return as_stream(request, response) or as_preferred(request, response)
+        return as_stream(request, response) or as_preferred(request, response, waits=self.waits)
 
     def _handle_body(self, request: Request, respond: Callable[[], Response]) -> Response:
         """On SQLite a transaction holds the one write lock, so all that is slow comes before it."""

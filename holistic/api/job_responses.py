@@ -58,12 +58,12 @@ class JobResponse(Response):
         self.job = job
 
 
-def as_preferred(request: Request, response: JobResponse) -> JobResponse:
+def as_preferred(request: Request, response: JobResponse, *, waits: bool) -> JobResponse:
     """Honour `Prefer: wait`. The web server waits, and then asks for the job again."""
     wish = re.search(r'\bwait\s*=\s*"?(\d{1,9})', request.headers.get("Prefer", ""), re.IGNORECASE)
-    if wish is None:
+    if wish is None and not waits:
         return response
-    job, seconds = response.job, min(int(wish[1]), MAX_WAIT_SECONDS)
+    job, seconds = response.job, min(int(wish[1]), MAX_WAIT_SECONDS) if wish else MAX_WAIT_SECONDS
     exchange = exchange_of(request)
     if seconds and not job.ended and not exchange.has_waited:
         exchange.wait_for = (job.pk, seconds)

@@ -88,7 +88,9 @@ class Application:
         self, scope: Scope, client: Client, job_id: UUID, seconds: int
     ) -> DjangoResponse:
         await _while_connected(client, self._watcher.ended(job_id), seconds)
-        return await self._job(scope, job_id)
+        # A route may wait unasked, and an unfinished job must still be a 202.
+        headers = [*scope["headers"], (b"prefer", b"wait=%d" % seconds)]
+        return await self._job({**scope, "headers": headers}, job_id)
 
     async def _send_events(
         self, scope: Scope, start: DjangoResponse, stream: EventStream, client: Client

@@ -56,7 +56,7 @@ class DetailsForm(PanelForm):
 
 
 class StepForm(CommitmentForm):
-    is_medication = start = end = None  # type: ignore[assignment]
+    start = end = None  # type: ignore[assignment]
     first_week = forms.IntegerField(initial=1)
     last_week = forms.IntegerField(
         required=False, widget=forms.NumberInput({"placeholder": "To the end"})

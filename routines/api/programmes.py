@@ -23,7 +23,8 @@ from routines.programmes.enrolling import AT_ONCE, MAX_NAMED, Enrolled
 from routines.programmes.holding_back import Reason
 from routines.programmes.steps import commitment_from
 
-EnrolmentJob = job_with("EnrolmentJob", Enrolled, kind=enrolling.enrol_members)
+COUNTS = dict.fromkeys(Enrolled.model_fields, int)
+EnrolmentJob = job_with("EnrolmentJob", Enrolled, kind=enrolling.enrol_members, **COUNTS)
 UpdateJob = job_with("EnrolmentUpdateJob", dict[str, int], kind=enrolling.update_enrolments)
 
 
@@ -89,6 +90,10 @@ class EnrolmentChange(Schema):
     end: PlanDate = Field(description="Its last day. One that has passed ends it at once.")
 
 
+class MedicationConfirmation(Schema):
+    id: Annotated[str, Field(max_length=32)] = Field(description="As in `held_back`.")
+
+
 @extend_schema(tags=["programmes"])
 class ProgrammesView(ApiView):
     staff_only = True
@@ -109,6 +114,8 @@ class ProgrammeList(ListView, ProgrammesView):
 
 
 class ProgrammeView(ProgrammesView):
+    waits = True
+
     @extend_schema(responses=ProgrammeSchema)
     def get(self, request: Request, pk: int) -> Response:
         """A programme."""
@@ -138,6 +145,7 @@ class EnrolmentsView(ApiView):
 
 
 class EnrolmentList(ListView, EnrolmentsView):
+    waits = True
     ordering = ("-created_at", "id")
 
     @extend_schema(responses=EnrolmentSchema)
@@ -152,7 +160,7 @@ class EnrolmentList(ListView, EnrolmentsView):
         parameters=[PREFER],
     )
     def post(self, request: Request, pk: int) -> Response:
-        """Enrol members. Those who are in it already stay as they are. With many, it is a job."""
+        """Enrol those who are not in it already. With many, it is a job, and waits for it."""
         programme, given = get_object_or_404(Programme, pk=pk), dict(self.parse(EnrolRequest))
         done = enrolling.enrol(actor=self.actor, programme=programme, now=timezone.now(), **given)
         return JobResponse(done) if isinstance(done, Job) else Response(dict(done), status=201)
@@ -184,3 +192,12 @@ class EnrolmentView(EnrolmentsView):
         """End an enrolment, and delete the record of it. What they did stays in their plans."""
         enrolling.delete_enrolment(enrolment=self.get_object(), now=timezone.now())
         return Response(status=204)
+
+
+class ConfirmMedicationView(EnrolmentsView):
+    @extend_schema(request=MedicationConfirmation, responses=EnrolmentSchema)
+    def post(self, request: Request, pk: UUID) -> Response:
+        """Give this member a medication that is held back, once a person has judged it right."""
+        row, step_id = self.get_object(), self.parse(MedicationConfirmation).id
+        saved = enrolling.confirm_medication(enrolment=row, step_id=step_id, now=timezone.now())
+        return Response(EnrolmentSchema.dump(saved))

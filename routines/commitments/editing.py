@@ -33,7 +33,7 @@ def add_commitments(
     with member_transaction(member):
         today = current_day(member, now)
         added = [_filled(Commitment(member=member), _sent(each), today) for each in new]
-        _refuse_double_doses(member, added, today)
+        refuse_double_doses(member, added, today)
         Commitment.objects.bulk_create(added)
         _check_count(member, today)
         if added:
@@ -53,7 +53,7 @@ def change_commitment(
         before, today = model_to_dict(stored), current_day(member, now)
         _filled(stored, _replaced_by(sent) | sent, today)
         if model_to_dict(stored) != before:
-            _refuse_double_doses(member, [stored], today)
+            refuse_double_doses(member, [stored], today)
             stored.save()
             _check_count(member, today)
             request_refit(member, "a commitment was changed")
@@ -106,7 +106,7 @@ def _filled(commitment: Commitment, values: dict[str, Any], today: date) -> Comm
     return commitment
 
 
-def _refuse_double_doses(member: Member, new: list[Commitment], today: date) -> None:
+def refuse_double_doses(member: Member, new: list[Commitment], today: date) -> None:
     medications = [each for each in new if each.is_medication]
     others = member.commitments.filter(is_medication=True).exclude(end__lt=today)
     for each in medications:

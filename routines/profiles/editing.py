@@ -26,7 +26,7 @@ from routines.common.field_types import AnyZone, FreeForm, Name
 from routines.models import Layout, LayoutBlock, Profile
 from routines.profiles.archetypes import find_archetype
 from routines.profiles.hours import WeeklyHours, check_hours, stored_form
-from routines.profiles.refit import request_refit
+from routines.profiles.refit import PROFILE_CHANGED, request_refit
 from routines.timing.layouts import BlockSpec, check_layout
 from routines.timing.parse_times import ClockTime
 
@@ -121,7 +121,7 @@ def change_profile(*, member: Member, change: ProfileChange) -> Profile:
             profile.prepare_tomorrow = bool(change.prepare_tomorrow)
         profile.save()
         if _shape_of_days(profile) != before:
-            request_refit(member, "the profile was changed")
+            request_refit(member, PROFILE_CHANGED)
     return profile
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from holistic.accounts.models import Member
 
+PROFILE_CHANGED = "the profile was changed"
+
 Listener = Callable[[Member, str], object]
 
 _listeners: list[Listener] = []

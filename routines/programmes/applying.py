@@ -2,14 +2,16 @@
 
 For each step, the enrolment remembers the values that it last `gave`. Whatever differs from those
 was changed by a person, and is the member's `own` from then on. A commitment that a person deleted,
-or made a medication, is `left` alone for good.
+or made a medication, is `left` alone for good. A step that is a medication is given only as a
+person `confirmed` it.
 """
 
 from datetime import date, datetime, timedelta
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db.models import Q
+from django.utils import timezone
 
 from holistic.accounts.models import Member
 from holistic.alerts.models import Gravity, Kind
@@ -17,10 +19,12 @@ from holistic.alerts.raising import clear_alerts, raise_alert
 from holistic.errors import Invalid
 from routines.commitments.checks import check_commitment
 from routines.commitments.editing import room_for_commitments
+from routines.commitments.medications import looks_like_medication
+from routines.constraints.member_limits import MemberLimits
 from routines.constraints.queries import limits_for
-from routines.models import Commitment, Enrolment
+from routines.models import Commitment, Enrolment, Programme
 from routines.profiles.current_day import current_day
-from routines.profiles.refit import request_refit
+from routines.profiles.refit import PROFILE_CHANGED, request_refit
 from routines.programmes.holding_back import Reason, reason_to_hold
 from routines.programmes.steps import CONTENT, CONTENT_FIELDS, Values, commitment_from, values_of
 from routines.timing.repeats import dates_due
@@ -40,6 +44,12 @@ def apply_enrolments(member: Member, now: datetime) -> None:
         catch_up(enrolment, current_day(member, now))
 
 
+def follow_profile(member: Member, reason: str) -> None:
+    """New hours may move a meal, or all of their free time, into hours that are closed."""
+    if reason == PROFILE_CHANGED:
+        apply_enrolments(member, timezone.now())
+
+
 def catch_up(enrolment: Enrolment, today: date) -> None:
     """Apply the programme as it now is. One that they have finished stays as it was."""
     programme, is_running = enrolment.programme, enrolment.end >= today
@@ -51,10 +61,18 @@ def catch_up(enrolment: Enrolment, today: date) -> None:
         _note(enrolment, held=[])
 
 
+def steps_by_id(programme: Programme) -> dict[str, Values]:
+    """Each has its last week filled in."""
+    return {
+        step["id"]: step | {"last_week": step["last_week"] or programme.weeks}
+        for step in programme.steps
+    }
+
+
 def apply_enrolment(enrolment: Enrolment, today: date) -> None:
     """Call it under the member's lock. It saves the enrolment, and calls no model."""
     member, limits = enrolment.member, limits_for(enrolment.member)
-    steps = {step["id"]: step for step in enrolment.programme.steps}
+    steps = steps_by_id(enrolment.programme)
     rows = member.commitments.in_bulk(enrolment.commitment_ids)
     # A new enrolment may be dated back. After that, the past stays as it is.
     since = today if enrolment.steps else min(today, enrolment.start)
@@ -67,13 +85,16 @@ def apply_enrolment(enrolment: Enrolment, today: date) -> None:
             continue
         wanted = _wanted(enrolment, steps.get(step_id), memo, since)
         if wanted:
-            reason = reason_to_hold(wanted, member, limits)
+            reason = _reason(wanted, steps[step_id], memo, member, limits)
             if not (row and _lasts(row, today)):
                 reason = reason or (None if room > 0 else Reason.TOO_MANY)
                 room -= not reason
             if reason and _lasts(wanted, today):
                 held.append({"id": step_id, "title": wanted.title, "reason": reason.value})
-            wanted = None if reason else wanted
+            if reason:
+                # A medication that they are taking goes on as it was confirmed.
+                goes_on = row and (row.is_medication or reason == Reason.MEDICATION)
+                wanted = _wanted(enrolment, memo.get("confirmed") if goes_on else None, memo, since)
         before = row and values_of(row)
         row = _store(member, pk, row, wanted, today)
         memo["gave"] = row and values_of(row)
@@ -83,10 +104,22 @@ def apply_enrolment(enrolment: Enrolment, today: date) -> None:
     _note(enrolment, held)
 
 
+def _reason(
+    wanted: Commitment, step: Values, memo: dict[str, Any], member: Member, limits: MemberLimits
+) -> Reason | None:
+    reason = reason_to_hold(wanted, member, limits)
+    if reason in (Reason.UNKNOWN_EXERCISE, Reason.UNKNOWN_FOOD) and wanted.title != step["title"]:
+        # Their own name for it may be anything.
+        as_named = commitment_from(values_of(wanted) | {"title": step["title"]})
+        reason = reason_to_hold(as_named, member, limits)
+    is_dose = step["is_medication"] or "confirmed" in memo or looks_like_medication(step["title"])
+    return reason or (Reason.MEDICATION if is_dose and memo.get("confirmed") != step else None)
+
+
 def _notice_adjustments(memo: dict[str, Any], row: Commitment | None) -> None:
     if not memo.get("gave"):
         return
-    if row is None or row.is_medication:
+    if row is None or (row.is_medication and not memo["gave"]["is_medication"]):
         # Nothing is kept of what a member deleted.
         memo.clear()
         memo["left"] = True
@@ -104,8 +137,7 @@ def _wanted(
     if step is None or enrolment.end < since:
         return None
     first = enrolment.start + timedelta(weeks=step["first_week"] - 1)
-    weeks = step["last_week"] or enrolment.programme.weeks
-    dates = {"start": first, "end": enrolment.start + timedelta(weeks=weeks, days=-1)}
+    dates = {"start": first, "end": enrolment.start + timedelta(weeks=step["last_week"], days=-1)}
     own = memo.get("own", {})
     wanted = commitment_from(step | dates | own)
     if own and not _is_sound(wanted, since):
@@ -180,7 +212,7 @@ def _note(enrolment: Enrolment, held: list[dict[str, str]]) -> None:
             key=key,
             summary="Part of their programme is held back.",
             gravity=Gravity.MEDIUM,
-            evidence=[each["id"] for each in held],
+            evidence=[uuid4() for each in held if each not in enrolment.held_back],
             source=SOURCE,
             source_id=enrolment.pk,
         )

@@ -22,9 +22,11 @@ from holistic.jobs.models import Job
 from holistic.jobs.periodic import periodic
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
+from routines.commitments.editing import refuse_double_doses
 from routines.models import Enrolment, Programme
 from routines.profiles.current_day import current_day
-from routines.programmes.applying import DAY, apply_enrolment, catch_up, may_be_running
+from routines.programmes.applying import DAY, apply_enrolment, catch_up, may_be_running, steps_by_id
+from routines.programmes.holding_back import Reason
 
 # Up to this many members are changed in the caller's transaction. More are left to a job.
 AT_ONCE = 40
@@ -96,6 +98,21 @@ def change_enrolment(
     return stored
 
 
+def confirm_medication(*, enrolment: Enrolment, step_id: str, now: datetime) -> Enrolment:
+    """A person has judged it right for this member. An edit of the step must be confirmed again."""
+    member = enrolment.member
+    with member_transaction(member):
+        stored, today = _stored(enrolment), current_day(member, now)
+        waiting = {each["id"] for each in stored.held_back if each["reason"] == Reason.MEDICATION}
+        if step_id not in waiting or stored.revision != stored.programme.revision:
+            raise Conflict("No such medication is waiting. The programme may have been changed.")
+        stored.steps[step_id]["confirmed"] = steps_by_id(stored.programme)[step_id]
+        catch_up(stored, today)
+        given = member.commitments.filter(pk=stored.commitment_id(step_id))
+        refuse_double_doses(member, list(given), today)
+    return stored
+
+
 def end_enrolment(*, enrolment: Enrolment, now: datetime) -> Enrolment:
     """From their current day on, they have none of it."""
     yesterday = current_day(enrolment.member, now) - DAY
@@ -134,7 +151,8 @@ def lock_programme(pk: int) -> Programme:
 def carry_out(actor: Actor, work: Work, now: datetime) -> Enrolled | Job:
     if len(work.member_ids) > AT_ONCE:
         kind = enrol_members if work.action == "enrol" else update_enrolments
-        return enqueue(kind, work, actor=actor, lane=f"programme:{work.programme_id}")
+        extra = dict(Enrolled()) if work.action == "enrol" else None
+        return enqueue(kind, work, actor=actor, lane=f"programme:{work.programme_id}", extra=extra)
     with transaction.atomic():
         counts = _for_members(work, work.member_ids, now)
         _finish(work, now)

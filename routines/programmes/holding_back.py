@@ -1,11 +1,12 @@
 """Why a step is not given to a member. It was written for many, so doubt counts against it."""
 
+import re
 from enum import StrEnum
 from itertools import groupby
 
 from holistic.accounts.models import Member
 from routines.common.choices import Anchor
-from routines.constraints.contents import contents_of
+from routines.constraints.contents import contents_of, read_contents
 from routines.constraints.member_limits import MemberLimits
 from routines.models import Commitment
 from routines.profiles.editing import profile_of
@@ -18,6 +19,8 @@ class Reason(StrEnum):
     BREAKS_LIMITS = "breaks_limits"
     NEEDS_REVIEW = "needs_review"
     UNKNOWN_EXERCISE = "unknown_exercise"
+    UNKNOWN_FOOD = "unknown_food"
+    MEDICATION = "medication"
     TOO_MANY = "too_many"
 
 
@@ -26,6 +29,8 @@ EXPLANATIONS: dict[str, str] = {
     Reason.BREAKS_LIMITS: "breaks their limits",
     Reason.NEEDS_REVIEW: "waits for a constraint to be reviewed",
     Reason.UNKNOWN_EXERCISE: "is exercise that the table of terms can't check against their limits",
+    Reason.UNKNOWN_FOOD: "may be food that the table of terms can't check against their limits",
+    Reason.MEDICATION: "is or looks like a medication, so a person must confirm it as it now is",
     Reason.TOO_MANY: "would give them too many commitments",
 }
 # The shares of a waking day between which each meal is likely.
@@ -34,10 +39,11 @@ MEAL_SHARES: dict[str, tuple[float, float]] = {
     Anchor.LUNCH: (0.32, 0.42),
     Anchor.DINNER: (0.72, 0.8),
 }
+_MEASURE = re.compile(r"[\d.]*(?:lit(?:re|er)s?|m?l|oz|g|grams?|pints?|kcal|calories?)")
 
 
 def reason_to_hold(commitment: Commitment, member: Member, limits: MemberLimits) -> Reason | None:
-    if not limits.limits:
+    if not limits.limits or commitment.is_medication:
         return None
     contents = contents_of(commitment, limits.table)
     moves = contents.is_exercise or contents.mentions_movement
@@ -50,6 +56,10 @@ def reason_to_hold(commitment: Commitment, member: Member, limits: MemberLimits)
         return Reason.NEEDS_REVIEW
     if contents.is_exercise and limits.limits.limits_body and not contents.mentions_movement:
         return Reason.UNKNOWN_EXERCISE
+    title = read_contents(limits.table, commitment.title)
+    is_unknown = not title.names_a_food and not all(map(_MEASURE.fullmatch, title.unknown_words))
+    if feeds and limits.limits.avoid_foods and is_unknown:
+        return Reason.UNKNOWN_FOOD
     closed = {minute for hours in limits.known_closed_hours(commitment) for minute in hours.minutes}
     if closed:
         profile = profile_of(member)
@@ -62,10 +72,14 @@ def reason_to_hold(commitment: Commitment, member: Member, limits: MemberLimits)
 def _fits(commitment: Commitment, day: Hours, closed: set[int]) -> bool:
     """One with a time or an anchor must be clear of the closed minutes. Others need some room."""
     first, last = _possible_minutes(commitment, day)
-    is_open = [minute % DAY_MINUTES not in closed for minute in range(first, last)]
-    if commitment.at is not None or commitment.anchor or all(is_open):
-        return all(is_open)
-    return any(free and len(list(run)) >= commitment.minutes for free, run in groupby(is_open))
+    minutes = [minute % DAY_MINUTES for minute in range(first, last)]
+    if closed.isdisjoint(minutes):
+        return True
+    if commitment.at is not None or commitment.anchor:
+        return False
+    usable = {minute % DAY_MINUTES for minute in range(day.wake, day.bed)} - closed
+    runs = groupby(minute in usable for minute in minutes)
+    return any(is_usable and len(list(run)) >= commitment.minutes for is_usable, run in runs)
 
 
 def _possible_minutes(commitment: Commitment, day: Hours) -> tuple[int, int]:

@@ -31,7 +31,7 @@ Week = Annotated[int, Field(ge=1, le=MAX_WEEKS), NOT_BOOLEAN]
 
 
 class ProgrammeCommitment(NewCommitment):
-    """A commitment with weeks in place of `start` and `end`. It can't be a medication."""
+    """A commitment with weeks in place of `start` and `end`. Staff confirm a medication."""
 
     id: Annotated[str, Field(max_length=32)] | None = Field(
         None, description="Which of the present ones this is. Without it, its title says."
@@ -74,9 +74,6 @@ def checked_steps(
 
 def _checked(given: ProgrammeCommitment, weeks: int, today: date) -> Values:
     first, last = given.first_week or 1, given.last_week
-    if given.is_medication:
-        message = "A medication is for one person. Add it to that member's own commitments."
-        raise Invalid({"is_medication": message})
     ends_itself = given.rrule and rule_parts(given.rrule).keys() & {"COUNT", "UNTIL"}
     for name, is_dated in (("start", given.start), ("end", given.end), ("rrule", ends_itself)):
         if is_dated:
@@ -88,6 +85,7 @@ def _checked(given: ProgrammeCommitment, weeks: int, today: date) -> Values:
     if last and last < first:
         raise Invalid({"last_week": f"Its last week can't be before its first, week {first}."})
     fields = {name: getattr(given, name) for name in NewCommitment.model_fields}
+    fields["start"] = today  # A medication whose days are counted from its start needs one.
     values = values_of(draft_commitment(NewCommitment.model_construct(**fields), today))
     content = {name: values[name] for name in CONTENT_FIELDS}
     return {"id": given.id, **content, "first_week": first, "last_week": last}

@@ -110,6 +110,13 @@ def save(request: HttpRequest, member: Member, pk: UUID) -> str:
     return "Saved. Days that have passed stay as they were."
 
 
+@posts_to("enrolments/<uuid:pk>/confirm/", "enrolment_confirm", "change_enrolment")
+def confirm(request: HttpRequest, member: Member, pk: UUID) -> str:
+    stored, step_id = get_object_or_404(member.enrolments, pk=pk), request.POST.get("step", "")
+    enrolling.confirm_medication(enrolment=stored, step_id=step_id, now=timezone.now())
+    return "Confirmed. It is now among their commitments."
+
+
 @posts_to("enrolments/<uuid:pk>/end/", "enrolment_end", "change_enrolment")
 def end(request: HttpRequest, member: Member, pk: UUID) -> str:
     stored = get_object_or_404(member.enrolments, pk=pk)

@@ -144,6 +144,7 @@ def test_a_limit_holds_a_step_back_for_as_long_as_it_lasts(api, ada, on_day):
     ("key", "value", "step", "reason"),
     [
         ("allergy", "peanuts", {"title": "Eat peanut butter"}, "breaks_limits"),
+        ("allergy", "peanuts", {"title": "Eat a Blorf"}, "unknown_food"),
         ("condition", "Zorblax syndrome", WALK, "needs_review"),
         ("injury", "bad knee", RUN | {"title": "Blorfing"}, "unknown_exercise"),
     ],
@@ -158,6 +159,13 @@ def test_what_is_unsafe_or_unsure_is_never_given(api, ada, on_day, key, value, s
     assert not is_alerted(ada)
 
 
+def test_an_allergy_does_not_hold_back_what_names_no_food(api, ada):
+    constrain(api, "peanuts", "allergy")
+    titles = ("Drink 2 litres of water", "Drink 1.5l of water", "Log your meals")
+    write(api, [{"title": title, "task_type": "nutrition"} for title in titles])
+    assert reasons() == []
+
+
 def test_closed_hours_hold_back_a_set_time_and_move_a_free_one(api, ada):
     hours = [{"applies_to": "exercise", "from": "12:00", "to": "23:00"}]
     api.put(f"/api/constraints/{constrain(api, 'heat')}/limits", {"hours": hours})
@@ -165,6 +173,61 @@ def test_closed_hours_hold_back_a_set_time_and_move_a_free_one(api, ada):
     assert reasons() == [("Run", "breaks_limits"), ("Swim", "breaks_limits")]
     walk = ensure_plan(member=ada, day=START, now=timezone.now()).tasks.get(origin="commitment")
     assert (walk.scheduled_end_time.hour <= 12, walk.flags) == (True, [])
+
+
+def test_only_waking_hours_count_as_room_and_new_hours_are_checked(api, ada):
+    hours = [{"applies_to": "exercise", "from": "06:00", "to": "20:00"}]
+    api.put(f"/api/constraints/{constrain(api, 'heat')}/limits", {"hours": hours})
+    write(api, [RUN | {"earliest": "04:00", "latest": "09:00"}, WALK])
+    assert reasons() == [("Run", "breaks_limits")]
+    edit(api, "/api/user/ada/routine/profile", wake_time="04:00", bed_time="19:30")
+    assert (reasons(), len(held(ada))) == ([], 2)
+    edit(api, "/api/user/ada/routine/profile", wake_time="06:30")
+    assert (len(reasons()), held(ada)) == (2, [])
+
+
+def test_their_own_name_for_a_safe_step_does_not_stop_it(api, ada):
+    constrain(api, "bad knee")
+    path = write(api, [WALK])
+    Api(member=ada).patch(f"/api/commitments/{ada.commitments.get().pk}", {"title": "Blorf time"})
+    edit(api, path, commitments=[WALK | {"minutes": 20}])
+    assert (held(ada), reasons()) == ([("Blorf time", 20, 1, 42)], [])
+
+
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_a_medication_is_given_only_as_a_person_confirmed_it(api, ada, on_day, is_marked):
+    dose = {"title": "Iron 20 mg", "at": "08:00", "minutes": 5, "is_medication": is_marked}
+    path = write(api, [dose])
+    enrolment = f"/api/enrolments/{Enrolment.objects.get().pk}"
+    step = {"id": api.get(enrolment).json()["held_back"][0]["id"]}
+    assert (held(ada), reasons(), is_alerted(ada)) == ([], [("Iron 20 mg", "medication")], True)
+    assert Api(member=ada).post(f"{enrolment}/confirm", step).status_code == 403
+    assert api.post(f"{enrolment}/confirm", step).json()["held_back"] == []
+    assert api.post(f"{enrolment}/confirm", step).status_code == 409
+    assert (ada.commitments.get().is_medication, is_alerted(ada)) == (is_marked, False)
+
+    on_day(3)
+    edit(api, path, weeks=8, commitments=[dose | step | {"title": "Iron 40 mg"}])
+    assert (held(ada), is_alerted(ada)) == ([("Iron 20 mg", 5, 1, 42)], True)
+    api.post(f"{enrolment}/confirm", step)
+    assert held(ada) == [("Iron 20 mg", 5, 1, 2), ("Iron 40 mg", 5, 3, 56)]
+    on_day(5)
+    api.delete(enrolment)
+    assert held(ada)[-1] == ("Iron 40 mg", 5, 3, 4)
+
+
+def test_no_limit_stops_a_medication_and_none_is_doubled(api, ada, client):
+    oil, iron = ({"title": t, "at": "08:00", "is_medication": True} for t in ("Fish oil", "Iron"))
+    api.post("/api/user/ada/commitments", iron)
+    write(api, [oil, iron])
+    enrolment = Enrolment.objects.get()
+    client.force_login(staff("Coach"))
+    confirm = f"/admin/accounts/member/{ada.pk}/enrolments/{enrolment.pk}/confirm/"
+    answers = [client.post(confirm, {"step": each["id"]}) for each in enrolment.held_back]
+    assert [answer.status_code for answer in answers] == [200, 409]
+    constrain(api, "fish", "allergy")
+    assert [each.title for each in ada.commitments.all()] == ["Iron", "Fish oil"]
+    assert reasons() == [("Iron", "medication")]
 
 
 def test_an_enrolment_can_be_moved_ended_and_begun_again(api, ada, on_day):
@@ -188,8 +251,12 @@ def test_many_members_are_left_to_a_job(api, ada, bob, monkeypatch):
     for member in (ada, bob, paused):
         member.tags.create(name="spring")
     path = write(api, user_ids=())
-    job = api.job(f"{path}/enrolments", {"tag": "Spring", "start": START})
-    assert (job["result"]["enrolled"], job["progress"]) == (2, {"done": 2, "total": 2})
+    answer = api.post(f"{path}/enrolments", {"tag": "Spring", "start": START})
+    assert answer["Preference-Applied"] == "wait=60"
+    run_jobs()
+    job = api.get(answer["Location"]).json()
+    assert (job["enrolled"], job["result"]["enrolled"]) == (2, 2)
+    assert job["progress"] == {"done": 2, "total": 2}
 
     update = api.patch(path, {"commitments": [READ]}).json()["job_id"]
     Job.objects.filter(pk=update).update(status="cancelled")
@@ -205,7 +272,7 @@ def test_many_members_are_left_to_a_job(api, ada, bob, monkeypatch):
     [
         ({"last_week": 7}, "last_week"),
         ({"first_week": 3, "last_week": 2}, "last_week"),
-        ({"is_medication": True, "at": "08:00"}, "is_medication"),
+        ({"is_medication": True}, "at"),
         ({"start": "2031-01-01"}, "start"),
         ({"at": "08:00", "anchor": "bed"}, "anchor"),
     ],
