@@ -33,7 +33,7 @@ from formulas.models import Dataset, Document, Label
 from formulas.runs.staff_labels import remove_label
 from holistic.jobs.models import Job
 from holistic.staff.column_choices import MAX_PREVIEW_BYTES
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.pages import DeletesEach, ReadOnlyAdmin
 from holistic.staff.views import staff_path
 
 PREVIEWED = 10
@@ -47,7 +47,7 @@ def _ignore(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @admin.register(Dataset)
-class DatasetAdmin(PageAdmin):
+class DatasetAdmin(DeletesEach, PageAdmin):
     list_display = ["name", "document_count", "subject_count", "created_at"]
     search_fields = ["name"]
 
@@ -113,10 +113,6 @@ class DatasetAdmin(PageAdmin):
     def delete_model(self, request: HttpRequest, obj: Dataset) -> None:
         delete_dataset(obj)
 
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
-        for dataset in queryset:
-            delete_dataset(dataset)
-
 
 @admin.register(Document)
 class DocumentAdmin(ReadOnlyAdmin):
@@ -172,7 +168,7 @@ class DocumentAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Label)
-class LabelAdmin(ReadOnlyAdmin):
+class LabelAdmin(DeletesEach, ReadOnlyAdmin):
     show_full_result_count = False
     list_display = ["document", "seed", "version", "relevant", "author", "updated_at"]
     list_select_related = ["document", "seed"]
@@ -183,7 +179,3 @@ class LabelAdmin(ReadOnlyAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Label) -> None:
         remove_label(obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Label]) -> None:
-        for label in queryset:
-            remove_label(label)

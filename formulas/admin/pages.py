@@ -16,20 +16,17 @@ from django.utils.safestring import SafeString
 
 from formulas.models import SeedVersion
 from holistic.errors import Invalid, Problem
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.pages import ReadOnlyAdmin, UndeletableAdmin
 from holistic.staff.views import staff_page
 
 # Servers refuse a much longer address.
 MAX_LINK_CHARS = 4_000
 
 
-class PartAdmin(ReadOnlyAdmin):
+class PartAdmin(UndeletableAdmin):
     """For rows that are deleted only with the seed, dataset or run that they are part of."""
 
     show_full_result_count = False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 class PageAdmin(ReadOnlyAdmin):

@@ -27,6 +27,7 @@ from formulas.runs.run_job import resume_run, start_run
 from holistic.accounts.actors import Actor
 from holistic.jobs.models import Job
 from holistic.jobs.queue import cancel
+from holistic.staff.pages import DeletesEach
 from holistic.staff.views import staff_path
 
 MOST_SUBJECTS = 50
@@ -67,7 +68,7 @@ def _export(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 @admin.register(Run)
-class RunAdmin(PageAdmin):
+class RunAdmin(DeletesEach, PageAdmin):
     list_display = ["__str__", "state", "model_calls", "created_at"]
     search_fields = ["version__seed__name", "dataset__name"]
 
@@ -99,10 +100,6 @@ class RunAdmin(PageAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Run) -> None:
         delete_run(obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
-        for run in queryset:
-            delete_run(run)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(request, "add_run")

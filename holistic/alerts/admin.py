@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
@@ -16,7 +16,7 @@ from holistic.alerts.models import Alert, AlertQuerySet
 from holistic.alerts.raising import resolve_alert
 from holistic.alerts.sources import with_details
 from holistic.staff.access_log import note_shown
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.pages import UndeletableAdmin, choice_filter
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME, MEMBER
 from holistic.staff.reach import reachable
@@ -60,27 +60,21 @@ def _page(request: HttpRequest, pk: int) -> HttpResponse:
     return staff_page(request, "alerts/alert.html", str(alert), context)
 
 
-class OpenFilter(admin.SimpleListFilter):
-    title = "status"
-    parameter_name = "status"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("open", "Open"), ("resolved", "Resolved")]
-
-    def queryset(self, request: HttpRequest, rows: QuerySet[Alert]) -> QuerySet[Alert]:
-        return rows.filter(resolved_at__isnull=self.value() == "open") if self.value() else rows
+BY_STATUS = choice_filter(
+    "status",
+    "status",
+    open=("Open", Q(resolved_at=None)),
+    resolved=("Resolved", ~Q(resolved_at=None)),
+)
 
 
 @admin.register(Alert)
-class AlertAdmin(ReadOnlyAdmin):
+class AlertAdmin(UndeletableAdmin):
     list_display = ["summary", "member", "kind", "gravity", "opened_at", "status"]
-    list_filter = [OpenFilter, "kind", "gravity"]
+    list_filter = [BY_STATUS, "kind", "gravity"]
     list_select_related = ["member"]
     search_fields = ["=member__user_id", "member__name"]
     ordering = ["-opened_at"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     @admin.display(ordering="resolved_at")
     def status(self, alert: Alert) -> str:

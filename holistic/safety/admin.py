@@ -12,7 +12,7 @@ from holistic.alerts.sources import Details, alert_source
 from holistic.safety.models import Helplines, Referral, ReferralCount, Wording
 from holistic.safety.referrals import SOURCE
 from holistic.safety.shipped import load_shipped
-from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
+from holistic.staff.pages import EditAdmin, UndeletableAdmin
 from holistic.staff.reach import RULES
 
 
@@ -59,13 +59,10 @@ RULES[ReferralCount] = lambda request: Q(pk=None)
 
 
 @admin.register(ReferralCount)
-class ReferralCountAdmin(ReadOnlyAdmin):
+class ReferralCountAdmin(UndeletableAdmin):
     list_display = ["in_month", "concern", "clear", "less_certain"]
     list_filter = ["concern"]
     ordering = ["-month", "concern"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     @admin.display(description="month", ordering="month")
     def in_month(self, count: ReferralCount) -> str:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Model
+from django.contrib.admin import SimpleListFilter
+from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -56,6 +57,38 @@ class ReadOnlyAdmin(ModelAdmin):
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class UndeletableAdmin(ReadOnlyAdmin):
+    """For rows that only code writes or deletes."""
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class DeletesEach(ModelAdmin):
+    """Deleting several rows calls `delete_model` for each, where Django would bypass it."""
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        for row in queryset:
+            self.delete_model(request, row)
+
+
+def choice_filter(heading: str, parameter: str, **choices: tuple[str, Q]) -> type[SimpleListFilter]:
+    """A list's filter. Each choice has its label and the rows that it keeps."""
+
+    class ChoiceFilter(SimpleListFilter):
+        title = heading
+        parameter_name = parameter
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [(value, label) for value, (label, _) in choices.items()]
+
+        def queryset(self, request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
+            chosen = choices.get(self.value() or "")
+            return rows.filter(chosen[1]) if chosen else rows
+
+    return ChoiceFilter
 
 
 def json_block(value: Any) -> SafeString:

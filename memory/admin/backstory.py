@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from unfold.admin import TabularInline
 
-from holistic.staff.pages import EditAdmin
+from holistic.staff.pages import EditAdmin, choice_filter
 from memory.character.backstory import promote
 from memory.models import (
     Arc,
@@ -20,25 +20,19 @@ from memory.models import (
 )
 from memory.models.backstory import Backstory
 
-
-class AudienceFilter(admin.SimpleListFilter):
-    title = "who knows it"
-    parameter_name = "audience"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("everyone", "Everyone"), ("one", "One member")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        if not self.value():
-            return queryset
-        return queryset.filter(member__isnull=self.value() == "everyone")
+BY_AUDIENCE = choice_filter(
+    "who knows it",
+    "audience",
+    everyone=("Everyone", Q(member=None)),
+    one=("One member", ~Q(member=None)),
+)
 
 
 class BackstoryAdmin(EditAdmin):
     actions = ["promote"]
     autocomplete_fields = ["member"]
     list_select_related = ["character", "member"]
-    list_filter: Any = [AudienceFilter, "character"]
+    list_filter: Any = [BY_AUDIENCE, "character"]
     ordering = ["-updated_at"]
 
     @admin.display(description="known to", ordering="member__user_id")

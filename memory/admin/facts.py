@@ -3,14 +3,14 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from holistic.errors import Problem
-from holistic.staff.pages import EditAdmin
+from holistic.staff.pages import DeletesEach, EditAdmin, choice_filter
 from memory.admin import fact_panel
 from memory.facts.editing import correct_fact, forget_fact, store_fact
 from memory.models import Fact
@@ -46,25 +46,20 @@ class FactForm(forms.ModelForm[Fact]):
             raise forms.ValidationError(getattr(problem, "errors", problem.detail)) from None
 
 
-class StandingFilter(admin.SimpleListFilter):
-    title = "standing"
-    parameter_name = "standing"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("current", "Current"), ("replaced", "Replaced")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Fact]) -> QuerySet[Fact]:
-        if not self.value():
-            return queryset
-        return queryset.filter(replaced_at__isnull=self.value() == "current")
+BY_STANDING = choice_filter(
+    "standing",
+    "standing",
+    current=("Current", Q(replaced_at=None)),
+    replaced=("Replaced", ~Q(replaced_at=None)),
+)
 
 
 @admin.register(Fact)
-class FactAdmin(EditAdmin):
+class FactAdmin(DeletesEach, EditAdmin):
     form = FactForm
     list_display = ["key", "value", "category", "member", "stated_at", "is_current"]
     list_select_related = ["member"]
-    list_filter = [StandingFilter, "category"]
+    list_filter = [BY_STANDING, "category"]
     search_fields = ["key", "value", "=member__user_id", "member__name"]
     autocomplete_fields = ["member"]
     ordering = ["-id"]
@@ -107,7 +102,3 @@ class FactAdmin(EditAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Fact) -> None:
         forget_fact(fact=obj, now=timezone.now(), by_staff=True)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Fact]) -> None:
-        for fact in queryset:
-            forget_fact(fact=fact, now=timezone.now(), by_staff=True)

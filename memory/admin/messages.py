@@ -1,14 +1,13 @@
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.pages import DeletesEach, ReadOnlyAdmin
 from memory.messages.editing import delete_message
 from memory.models import Message
 
 
 @admin.register(Message)
-class MessageAdmin(ReadOnlyAdmin):
+class MessageAdmin(DeletesEach, ReadOnlyAdmin):
     list_display = ["said", "member", "speaker", "role", "conversation", "sent_at"]
     list_select_related = ["member"]
     list_filter = ["role", "sent_at"]
@@ -23,7 +22,3 @@ class MessageAdmin(ReadOnlyAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Message) -> None:
         delete_message(message=obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Message]) -> None:
-        for message in queryset:
-            delete_message(message=message)

@@ -2,11 +2,11 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import HttpRequest
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldBooleanWidget
 
-from holistic.staff.pages import EditAdmin
+from holistic.staff.pages import EditAdmin, choice_filter
 from routines.admin.phrase_lists import PhraseListField
 from routines.catalog.ingredients import unknown_ingredients, unlisted_foods
 from routines.common.choices import Effort, Goal, PartOfDay, TaskType, choices
@@ -73,22 +73,16 @@ class ActivityForm(forms.ModelForm[Activity]):
         return data
 
 
-class ListedFilter(admin.SimpleListFilter):
-    title = "ingredients and strains"
-    parameter_name = "listed"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("no", "Missing"), ("yes", "Complete")]
-
-    def queryset(self, request: HttpRequest, rows: QuerySet[Activity]) -> QuerySet[Activity]:
-        return rows.filter({"no": UNKNOWN, "yes": ~UNKNOWN}.get(self.value() or "", Q()))
+BY_LISTS = choice_filter(
+    "ingredients and strains", "listed", no=("Missing", UNKNOWN), yes=("Complete", ~UNKNOWN)
+)
 
 
 @admin.register(Activity)
 class ActivityAdmin(EditAdmin):
     form = ActivityForm
     list_display = ["title", "role", "minutes", "effort", "suits", "lists", "is_active"]
-    list_filter = [ListedFilter, "task_type", "role", "effort", "days", "is_active"]
+    list_filter = [BY_LISTS, "task_type", "role", "effort", "days", "is_active"]
     search_fields = ["title", "description", "ingredients", "strains", "topics", "archetypes"]
     fieldsets = [
         (None, {"fields": ["title", "slug", "description", ("task_type", "minutes"), "is_active"]}),

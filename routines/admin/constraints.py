@@ -16,7 +16,7 @@ from holistic.accounts.models import Member
 from holistic.alerts.models import Alert
 from holistic.alerts.sources import Details, alert_source
 from holistic.errors import Invalid
-from holistic.staff.pages import ReadOnlyAdmin
+from holistic.staff.pages import UndeletableAdmin, choice_filter
 from holistic.staff.panels import MEMBER
 from holistic.staff.views import staff_page, staff_path
 from memory.facts.editing import forget_fact
@@ -76,16 +76,12 @@ def _remove(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("admin:member", fact.member_id)
 
 
-class StatusFilter(admin.SimpleListFilter):
-    title = "status"
-    parameter_name = "status"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("needs_review", "Needs review"), ("understood", "Understood")]
-
-    def queryset(self, request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
-        is_due = self.value() == "needs_review"
-        return rows.filter(review__is_due=is_due) if self.value() else rows
+BY_STATUS = choice_filter(
+    "status",
+    "status",
+    needs_review=("Needs review", Q(review__is_due=True)),
+    understood=("Understood", Q(review__is_due=False)),
+)
 
 
 class ListWithLimits(ChangeList):
@@ -98,10 +94,10 @@ class ListWithLimits(ChangeList):
 
 
 @admin.register(MemberConstraint)
-class ConstraintAdmin(ReadOnlyAdmin):
+class ConstraintAdmin(UndeletableAdmin):
     list_display = ["constraint", "member", "is_understood", "limits", "set_by_staff"]
     list_select_related = ["member"]
-    list_filter = [StatusFilter]
+    list_filter = [BY_STATUS]
     list_before_template = "routines/panels/limits_notice.html"
     search_fields = ["key", "value", "=member__user_id", "member__name"]
     ordering = ["-id"]
@@ -109,9 +105,6 @@ class ConstraintAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         binding = Q(category="constraint") | Q(review__isnull=False)
         return MemberConstraint.objects.filter(binding, replaced_at=None)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return ListWithLimits

@@ -11,7 +11,7 @@ from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
 from holistic.errors import Invalid
-from holistic.staff.pages import EditAdmin
+from holistic.staff.pages import DeletesEach, EditAdmin
 from routines.admin.local_time_fields import ClockField
 from routines.admin.plan_form_fields import validated
 from routines.models import Layout, LayoutBlock, Profile
@@ -79,7 +79,7 @@ class LayoutForm(forms.ModelForm[Layout]):
 
 
 @admin.register(Layout)
-class LayoutAdmin(EditAdmin):
+class LayoutAdmin(DeletesEach, EditAdmin):
     form = LayoutForm
     fields = ["name"]
     list_display = ["name", "member", "block_names"]
@@ -95,10 +95,6 @@ class LayoutAdmin(EditAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Layout) -> None:
         delete_layout(layout=obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Layout]) -> None:
-        for layout in queryset:
-            delete_layout(layout=layout)
 
     @admin.display(description="Blocks")
     def block_names(self, layout: Layout) -> str:
@@ -133,7 +129,7 @@ class ProfileForm(forms.ModelForm[Profile]):
 
 
 @admin.register(Profile)
-class ProfileAdmin(EditAdmin):
+class ProfileAdmin(DeletesEach, EditAdmin):
     form = ProfileForm
     list_display = ["member", "archetype", "wake_time", "bed_time", "layout", "prepare_tomorrow"]
     list_select_related = ["member", "archetype", "layout"]
@@ -158,7 +154,3 @@ class ProfileAdmin(EditAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Profile) -> None:
         delete_profile(profile=obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Profile]) -> None:
-        for profile in queryset:
-            delete_profile(profile=profile)

@@ -14,7 +14,7 @@ from formulas.models import Reading
 from holistic.accounts.models import Member
 from holistic.alerts.models import Alert
 from holistic.alerts.sources import LONGEST_QUOTE, Details, alert_source
-from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
+from holistic.staff.pages import EditAdmin, UndeletableAdmin
 from holistic.staff.panels import MEMBER
 from holistic.staff.views import staff_page, staff_path
 from routines.models import Assessment, ReadinessRule
@@ -64,16 +64,13 @@ class AttentionFilter(admin.SimpleListFilter):
 
 
 @admin.register(Assessment)
-class AssessmentAdmin(ReadOnlyAdmin):
+class AssessmentAdmin(UndeletableAdmin):
     list_display = ["member", "seed", "outcome", "days", "judged_at"]
     list_filter = [AttentionFilter]
     search_fields = ["=member__user_id", "member__name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Assessment]:
         return assessments()
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     @admin.display(description="Verdict", ordering="verdict__label")
     def outcome(self, row: Assessment) -> str:

@@ -2,10 +2,9 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
 
+from holistic.staff.pages import DeletesEach
 from routines.admin.local_time_fields import LocalTimesForm, local_text
 from routines.models import Sleep
 from routines.sleep.editing import add_sleep, delete_sleep
@@ -24,7 +23,7 @@ class SleepForm(LocalTimesForm):
 
 
 @admin.register(Sleep)
-class SleepAdmin(ModelAdmin):
+class SleepAdmin(DeletesEach):
     """Sleeps merge as they are added, so one is corrected by adding it again."""
 
     form = SleepForm
@@ -57,7 +56,3 @@ class SleepAdmin(ModelAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Sleep) -> None:
         delete_sleep(sleep=obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Sleep]) -> None:
-        for sleep in queryset:
-            delete_sleep(sleep=sleep)

@@ -13,7 +13,7 @@ from unfold.widgets import INPUT_CLASSES
 
 from holistic.accounts.actors import Actor
 from holistic.errors import Problem
-from holistic.staff.pages import EditAdmin
+from holistic.staff.pages import DeletesEach, EditAdmin
 from routines.calendars.refreshing import request_refresh
 from routines.calendars.subscriptions import (
     change_subscription,
@@ -67,7 +67,7 @@ class SubscriptionForm(forms.ModelForm[Subscription]):
 
 
 @admin.register(Subscription)
-class SubscriptionAdmin(EditAdmin):
+class SubscriptionAdmin(DeletesEach, EditAdmin):
     form = SubscriptionForm
     list_display = ["name", "member", "host", "events_read", "is_current", "state"]
     list_select_related = ["member"]
@@ -125,7 +125,3 @@ class SubscriptionAdmin(EditAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Subscription) -> None:
         unsubscribe(subscription=obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Subscription]) -> None:
-        for subscription in queryset:
-            unsubscribe(subscription=subscription)
