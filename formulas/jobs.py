@@ -2,23 +2,14 @@
 
 from datetime import datetime
 
-from formulas.datasets import import_job
+from formulas.datasets import import_job  # noqa: F401
 from formulas.datasets.member_subjects import drop_files_of_the_erased
 from formulas.datasets.saving import drop_abandoned
 from formulas.models import Verdict
-from formulas.runs import comparisons, cost_estimate, keyword_suggestions, run_job
+from formulas.runs import comparisons, cost_estimate, keyword_suggestions, run_job  # noqa: F401
 from formulas.runs.recompute_verdicts import recompute_outdated
-from formulas.seeds import compile_job
+from formulas.seeds import compile_job  # noqa: F401
 from holistic.jobs.periodic import periodic
-
-__all__ = [
-    "comparisons",
-    "compile_job",
-    "cost_estimate",
-    "import_job",
-    "keyword_suggestions",
-    "run_job",
-]
 
 
 @periodic("formulas.drop_abandoned_imports", minutes=60)

@@ -1,4 +1,4 @@
-from formulas.admin import (
+from formulas.admin import (  # noqa: F401
     comparisons,
     compilations,
     datasets,
@@ -11,17 +11,3 @@ from formulas.admin import (
     verdicts,
     versions,
 )
-
-__all__ = [
-    "comparisons",
-    "compilations",
-    "datasets",
-    "examples",
-    "home_panel",
-    "labelling",
-    "runs",
-    "seeds",
-    "suggestions",
-    "verdicts",
-    "versions",
-]

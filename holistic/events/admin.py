@@ -21,7 +21,7 @@ from holistic.events.webhooks import (
     delete_webhook,
     resend,
 )
-from holistic.staff.pages import EditAdmin, ReadOnlyAdmin
+from holistic.staff.pages import DeletesEach, EditAdmin, UndeletableAdmin
 from holistic.staff.views import staff_page
 
 _SECRET = "holistic.new_secret"
@@ -47,7 +47,7 @@ class WebhookForm(forms.ModelForm[Webhook]):
 
 
 @admin.register(Webhook)
-class WebhookAdmin(EditAdmin):
+class WebhookAdmin(DeletesEach, EditAdmin):
     form = WebhookForm
     list_display = ["url", "types", "is_active", "undelivered"]
 
@@ -94,17 +94,10 @@ class WebhookAdmin(EditAdmin):
     def delete_model(self, request: HttpRequest, obj: Webhook) -> None:
         delete_webhook(webhook=obj)
 
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Webhook]) -> None:
-        for webhook in queryset:
-            delete_webhook(webhook=webhook)
 
-
-class LogAdmin(ReadOnlyAdmin):
+class LogAdmin(UndeletableAdmin):
     show_full_result_count = False
     ordering = ["-pk"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 @admin.register(Delivery)

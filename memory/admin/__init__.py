@@ -1,3 +1,1 @@
-from memory.admin import backstory, character, chat, checklist, facts, messages
-
-__all__ = ["backstory", "character", "chat", "checklist", "facts", "messages"]
+from memory.admin import backstory, character, chat, checklist, facts, messages  # noqa: F401

@@ -1,4 +1,4 @@
-from routines.admin import (
+from routines.admin import (  # noqa: F401
     activities,
     archetypes,
     calendars,
@@ -18,24 +18,3 @@ from routines.admin import (
     terms,
     upload_panel,
 )
-
-__all__ = [
-    "activities",
-    "archetypes",
-    "calendars",
-    "clash_alerts",
-    "constraints",
-    "home_panels",
-    "life",
-    "member_panels",
-    "new_member",
-    "plans",
-    "profiles",
-    "programmes",
-    "progress",
-    "readiness",
-    "sleep",
-    "subscriptions",
-    "terms",
-    "upload_panel",
-]

@@ -1,6 +1,6 @@
 """The member page's panels that are edited in place, such as hours, commitments and trips."""
 
-from routines.admin.life import (
+from routines.admin.life import (  # noqa: F401
     adopting,
     commitments,
     enrolments,
@@ -9,5 +9,3 @@ from routines.admin.life import (
     measurements,
     trips,
 )
-
-__all__ = ["adopting", "commitments", "enrolments", "events", "hours", "measurements", "trips"]
