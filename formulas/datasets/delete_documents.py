@@ -13,7 +13,7 @@ from formulas.models.datasets import ONE_SUBJECT
 from formulas.runs.extraction.reader import cache_key
 from formulas.runs.filter.keywords import Keywords
 from formulas.runs.recompute_verdicts import mark_outdated, recompute_outdated
-from holistic.database.batches import write_in_batches
+from holistic.database.batches import batched, write_in_batches
 from holistic.errors import Conflict, NotFound
 from holistic.jobs.models import Job, Status
 from holistic.text.words import stems
@@ -58,9 +58,8 @@ def delete_now(dataset: Dataset, documents: QuerySet[Document]) -> None:
 
 
 def _texts(pks: list[int]) -> Iterator[tuple[int, str, str]]:
-    for start in range(0, len(pks), BATCH):
-        batch = Document.objects.filter(pk__in=pks[start : start + BATCH])
-        yield from list(batch.values_list("pk", "subject", "text"))
+    for batch in batched(pks, BATCH):
+        yield from list(Document.objects.filter(pk__in=batch).values_list("pk", "subject", "text"))
 
 
 def _to_delete(dataset: Dataset, pks: list[int]) -> Iterator[DocumentToDelete]:

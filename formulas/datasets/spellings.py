@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from holistic.accounts.practice_members import real_members
+from holistic.database.batches import batched
 
 IDS_AT_ONCE = 500
 
@@ -16,8 +17,8 @@ def respelled(counts: Counter[str], is_erased: Callable[[str], bool]) -> dict[st
     mixed = [group for group in groups.values() if len(group) > 1]
     spellings = [spelling for group in mixed for spelling in group]
     members = set(filter(is_erased, spellings))
-    for start in range(0, len(spellings), IDS_AT_ONCE):
-        found = real_members().filter(user_id__in=spellings[start : start + IDS_AT_ONCE])
+    for batch in batched(spellings, IDS_AT_ONCE):
+        found = real_members().filter(user_id__in=batch)
         members.update(found.values_list("user_id", flat=True))
     changes: dict[str, str] = {}
     for group in mixed:

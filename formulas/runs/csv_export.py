@@ -9,6 +9,7 @@ from django.http import StreamingHttpResponse
 
 from formulas.models import Run, Verdict
 from formulas.runs.evidence import evidence
+from holistic.database.batches import batched
 
 # A spreadsheet runs a cell that starts with one of these, even after white space.
 FORMULA_MARKS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
@@ -41,9 +42,8 @@ def _lines(run: Run, verdicts: QuerySet[Verdict]) -> Iterator[str]:
 
 def _each(verdicts: QuerySet[Verdict]) -> Iterator[Verdict]:
     """Short queries, since each piece of a download may be asked for on another thread."""
-    pks = list(verdicts.values_list("pk", flat=True))
-    for start in range(0, len(pks), BATCH):
-        yield from list(verdicts.filter(pk__in=pks[start : start + BATCH]))
+    for pks in batched(list(verdicts.values_list("pk", flat=True)), BATCH):
+        yield from list(verdicts.filter(pk__in=pks))
 
 
 def _line(values: Iterable[object]) -> str:

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from formulas.dataset_lock import now_or_after_commit
 from formulas.models import Reading, Run, Verdict
-from holistic.database.batches import Writing, delete_in_batches, write_in_batches
+from holistic.database.batches import Writing, batched, delete_in_batches, write_in_batches
 from holistic.jobs.queue import cancel
 
 BATCH = 150
@@ -22,8 +22,8 @@ def delete_verdicts(verdicts: QuerySet[Verdict], writing: Writing = transaction.
         writing=writing,
     )
     # Taking a few verdicts at a time saves each batch from passing over those already emptied.
-    for start in range(0, len(pks), READINGS_BATCH):
-        hidden = Verdict.stored.filter(pk__in=pks[start : start + READINGS_BATCH], is_whole=False)
+    for some in batched(pks, READINGS_BATCH):
+        hidden = Verdict.stored.filter(pk__in=some, is_whole=False)
         readings = Reading.objects.filter(verdict__in=hidden)
         delete_in_batches(readings, size=READINGS_BATCH, writing=writing)
         delete_in_batches(hidden, size=BATCH, writing=writing)

@@ -8,16 +8,16 @@ from formulas.models import Dataset, Document, Extraction, Label, Reading, Run, 
 from formulas.runs.compute_verdict import Dated, compute_verdict
 from formulas.runs.extraction.reader import Reader, cache_key
 from formulas.runs.known_labels import Labeller
+from holistic.database.batches import batched
 
 DATASETS_AT_ONCE = 100
 
 
 def forecast(version: SeedVersion, days: Mapping[Dataset, date]) -> Iterator[Verdict]:
     """An unsaved verdict for each dataset, as of its day. Each is one subject, with no filter."""
-    reader, datasets = Reader(version.formula, None), list(days)
+    reader = Reader(version.formula, None)
     labeller = Labeller(version, None, has_model=reader.has_model)
-    for start in range(0, len(datasets), DATASETS_AT_ONCE):
-        batch = datasets[start : start + DATASETS_AT_ONCE]
+    for batch in batched(days, DATASETS_AT_ONCE):
         identities = {dataset.pk: reader.identity_for(dataset.member_id) for dataset in batch}
         documents = Document.objects.filter(dataset__in=batch).only("dataset", "date", "text")
         keys = {each: cache_key(identities[each.dataset_id], each.text) for each in documents}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from typing import Self
 
 from django.db import IntegrityError
@@ -15,6 +15,7 @@ from formulas.dataset_lock import dataset_transaction
 from formulas.models import Document, Extraction, Run
 from formulas.runs.extraction.reader import MAX_DOCUMENT_CHARS, Reader
 from formulas.runs.subjects_to_read import Candidate, Subject
+from holistic.database.batches import batched
 from holistic.errors import NotFound
 from holistic.jobs.context import JobLost
 from holistic.llm.failures import ModelFailure, ProviderError
@@ -42,7 +43,7 @@ def cached(subjects: Iterable[Subject]) -> dict[str, Extraction]:
         if not candidate.is_labelled
     )
     found: dict[str, Extraction] = {}
-    while batch := list(islice(keys, 500)):
+    for batch in batched(keys, 500):
         found |= Extraction.objects.only("fields", "spans").in_bulk(batch)
     return found
 

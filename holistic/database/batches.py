@@ -1,7 +1,7 @@
 """Writing many rows without keeping other writers out. SQLite has one writer at a time."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any, TypeVar
@@ -20,6 +20,13 @@ PAUSE_PER_SECOND_HELD = 2
 LONGEST_PAUSE_SECONDS = 0.25
 
 
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """As `itertools.batched`, which needs Python 3.12."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
 def write_in_batches(
     items: Iterable[Item],
     write: Callable[[list[Item]], object],
@@ -31,8 +38,7 @@ def write_in_batches(
 
     Choose a `size` that takes about 10 ms to write.
     """
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
+    for batch in batched(items, size):
         with writing():
             locked_at = time.monotonic()
             write(batch)

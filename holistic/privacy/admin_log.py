@@ -8,6 +8,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 
 from holistic.accounts.models import Member
+from holistic.database.batches import batched
 from holistic.privacy.declarations import PersonalData, all_personal_data
 
 BATCH = 500
@@ -52,8 +53,8 @@ def _logged() -> Iterator[tuple[PersonalData, QuerySet[LogEntry], list[str]]]:
         if model and (table := tables.get(model._meta.concrete_model or model)):
             logged = LogEntry.objects.filter(content_type=kind)
             ids = sorted({pk for pk in logged.values_list("object_id", flat=True) if pk})
-            for start in range(0, len(ids), BATCH):
-                yield table, logged, ids[start : start + BATCH]
+            for batch in batched(ids, BATCH):
+                yield table, logged, batch
 
 
 def _among(rows: QuerySet[Any], ids: list[str]) -> set[str]:

@@ -10,6 +10,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from holistic.accounts.models import Member
+from holistic.database.batches import batched
 from holistic.privacy import admin_log
 from holistic.privacy.declarations import PersonalData, all_personal_data
 
@@ -25,7 +26,7 @@ _json = _Encoder(ensure_ascii=False).encode
 
 
 def export_member(*, member: Member, now: datetime) -> Iterator[str]:
-    """The document in pieces: the member's own fields, then a list a holding, a row a line."""
+    """The document in pieces: the member's own fields, then a list for each table."""
     about = {
         "user_id": member.user_id,
         "name": member.name,
@@ -67,9 +68,8 @@ def _batches(table: PersonalData, member: Member) -> Iterator[list[Row]]:
     fields = table.model._meta.concrete_fields
     columns = [each.attname for each in fields if each.name not in {"member", *table.omit}]
     rows = table.rows(member).filter(table.exported).order_by(*table.order, "pk")
-    pks = list(rows.values_list("pk", flat=True))
-    for start in range(0, len(pks), table.batch):
-        batch = rows.filter(pk__in=pks[start : start + table.batch])
+    for pks in batched(list(rows.values_list("pk", flat=True)), table.batch):
+        batch = rows.filter(pk__in=pks)
         exported = {row.pop("pk"): row for row in batch.values("pk", *columns, *table.add)}
         for row in batch if table.compute else ():
             exported.get(row.pk, {}).update({k: read(row) for k, read in table.compute.items()})

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, Field
 
 from holistic.accounts.models import Member
+from holistic.database.batches import batched
 from holistic.errors import Invalid
 from routines.calendars.entries import clock_for, event_span
 from routines.calendars.queries import Occurrence, events_between, first_occurrence
@@ -73,10 +74,6 @@ def list_events(
         span = Span(span.start, span.start + timedelta(days=USUAL_DAYS_LISTED))
     found = events_between(member, span.start, span.end, tz)
     rows = CalendarEvent.objects.filter(member=member).select_related("subscription")
-    ids = list({each.event_id for each in found})
-    by_id = {
-        row.id: row
-        for at in range(0, len(ids), IDS_AT_ONCE)
-        for row in rows.filter(id__in=ids[at : at + IDS_AT_ONCE])
-    }
+    batches = batched({each.event_id for each in found}, IDS_AT_ONCE)
+    by_id = {row.id: row for ids in batches for row in rows.filter(id__in=ids)}
     return [_document(each, by_id[each.event_id], tz) for each in found if each.event_id in by_id]
