@@ -7,23 +7,17 @@ from django.conf import settings
 from django.core.mail import send_mass_mail
 from django.template.loader import render_to_string
 from django.urls import reverse
-from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM, Actor
 from holistic.accounts.models import Member, User
 from holistic.alerts.models import Alert, Kind
 from holistic.errors import Problem
 from holistic.jobs.context import JobContext
-from holistic.jobs.models import Job, Status
 from holistic.jobs.periodic import periodic
-from holistic.jobs.queue import enqueue
-from holistic.jobs.registry import job
+from holistic.jobs.queue import enqueue_once
+from holistic.jobs.registry import NoInput, job
 
 LANE = "alerts:email"
-
-
-class EmailAlerts(BaseModel):
-    """The job sends whatever is waiting."""
 
 
 def recipients() -> list[User]:
@@ -36,7 +30,7 @@ def recipients() -> list[User]:
 
 # It is on the chat queue, where it waits behind no import or run.
 @job("alerts.email", called="Email staff about alerts", queue="chat")
-def email_alerts(job_context: JobContext, request: EmailAlerts) -> dict[str, int]:
+def email_alerts(job_context: JobContext, request: NoInput) -> dict[str, int]:
     waiting = list(Alert.objects.open().filter(needs_email=True).gravest_first()[:500])
     if waiting:
         _send(waiting)
@@ -74,9 +68,8 @@ def _send(alerts: list[Alert]) -> None:
 
 
 def email_at_once() -> None:
-    is_queued = Job.objects.filter(kind=email_alerts.name, status=Status.QUEUED)
-    if settings.EMAIL_HOST and not is_queued.exists():
-        enqueue(email_alerts, EmailAlerts(), actor=SYSTEM, lane=LANE)
+    if settings.EMAIL_HOST:
+        enqueue_once(email_alerts, actor=SYSTEM, lane=LANE)
 
 
 @periodic("alerts.queue_email", minutes=10)

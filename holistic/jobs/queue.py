@@ -18,7 +18,7 @@ from holistic.accounts.models import Member
 from holistic.errors import Conflict, Problem
 from holistic.jobs.ending import end_job, record_finished
 from holistic.jobs.models import Job, JobQuerySet, Status
-from holistic.jobs.registry import Input, JobKind
+from holistic.jobs.registry import Input, JobKind, NoInput
 from holistic.jobs.uploads import stored
 from holistic.text.sanitize import storable
 
@@ -70,6 +70,14 @@ def enqueue(
         if not delay:
             wake(kind.queue)
     return job
+
+
+def enqueue_once(
+    kind: JobKind[NoInput], *, actor: Actor, member: Member | None = None, **options: Any
+) -> None:
+    """As `enqueue`, unless such a job is still waiting, and so will do this work too."""
+    if not Job.objects.filter(kind=kind.name, member=member, status=Status.QUEUED).exists():
+        enqueue(kind, NoInput(), actor=actor, member=member, **options)
 
 
 def record_done(

@@ -15,6 +15,10 @@ Queue = Literal["default", "chat"]
 Input = TypeVar("Input", bound=BaseModel)
 
 
+class NoInput(BaseModel):
+    """For a job that finds out for itself what there is to do."""
+
+
 @dataclass(frozen=True)
 class JobKind(Generic[Input]):
     name: str

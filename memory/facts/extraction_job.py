@@ -7,7 +7,6 @@ from itertools import accumulate
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
-from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.members import member_transaction
@@ -19,7 +18,7 @@ from holistic.errors import NotFound
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
-from holistic.jobs.registry import job
+from holistic.jobs.registry import NoInput, job
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from holistic.llm.quota import allowed_calls
@@ -33,10 +32,6 @@ CHARACTERS_A_CALL = 8_000
 QUIET = timedelta(seconds=45)
 RETRY_DELAYS = [timedelta(minutes=minutes) for minutes in (1, 10, 60, 360, 1_440)]
 UNREAD = "unread"
-
-
-class ExtractionRequest(BaseModel):
-    """It is empty, because the job reads whichever messages are waiting when it runs."""
 
 
 def mark_for_extraction(message: Message) -> None:
@@ -57,9 +52,7 @@ def queue_extractions(now: datetime) -> None:
     busy = Job.objects.filter(kind=extract.name, member__isnull=False).unfinished()
     members = Member.objects.filter(pk__in=waiting.values("member"))
     for member in filter(_may_read, members.exclude(pk__in=busy.values("member"))):
-        enqueue(
-            extract, ExtractionRequest(), actor=SYSTEM, member=member, lane=f"facts:{member.pk}"
-        )
+        enqueue(extract, NoInput(), actor=SYSTEM, member=member, lane=f"facts:{member.pk}")
 
 
 def _may_read(member: Member) -> bool:
@@ -79,7 +72,7 @@ def _may_read(member: Member) -> bool:
 
 
 @job("memory.extract_facts")
-def extract(job_context: JobContext, request: ExtractionRequest) -> dict[str, int]:
+def extract(job_context: JobContext, request: NoInput) -> dict[str, int]:
     return {"facts": len(extract_facts(job_context.member, writing=job_context.writing))}
 
 

@@ -14,7 +14,7 @@ from holistic.accounts.models import Member
 from holistic.jobs.context import JobContext, OnProgress
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
-from holistic.jobs.registry import job
+from holistic.jobs.registry import NoInput, job
 from holistic.safety.models import Referral
 from holistic.text.decoding import decode
 from holistic.text.lenient import Lenient, lowered
@@ -63,21 +63,15 @@ class MessageImport(BaseModel):
         return ContentFile(self.model_dump_json().encode(), name="messages.json")
 
 
-class MessageImportRequest(BaseModel):
-    """The messages are in the job's file."""
-
-
 def queue_import(*, actor: Actor, member: Member, file: "File[Any]") -> Job:
     """`file` comes from `MessageImport.as_file`."""
     # One at a time for a member, so that each sees which ids the last one stored.
     lane = f"messages:{member.pk}"
-    return enqueue(
-        import_messages, MessageImportRequest(), actor=actor, member=member, lane=lane, upload=file
-    )
+    return enqueue(import_messages, NoInput(), actor=actor, member=member, lane=lane, upload=file)
 
 
 @job("memory.import_messages")
-def import_messages(job_context: JobContext, request: MessageImportRequest) -> dict[str, int]:
+def import_messages(job_context: JobContext, request: NoInput) -> dict[str, int]:
     with job_context.upload() as file:
         given = MessageImport.model_validate_json(decode(file.read())).messages
     member, now = job_context.member, timezone.now()

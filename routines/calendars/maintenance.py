@@ -5,17 +5,15 @@ from functools import partial
 
 from django.db.models import F, Q
 from django.utils import timezone
-from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.database.batches import Writing, change_by_key, delete_rows, write_in_batches
 from holistic.errors import TooLarge
 from holistic.jobs.context import JobContext
-from holistic.jobs.models import Status
 from holistic.jobs.periodic import periodic
-from holistic.jobs.queue import enqueue
-from holistic.jobs.registry import job
+from holistic.jobs.queue import enqueue_once
+from holistic.jobs.registry import NoInput, job
 from routines.calendars.series_by_day import (
     MAX_EVENTS_A_DAY,
     CalendarState,
@@ -34,10 +32,6 @@ MAINTAIN_EVERY = timedelta(days=30)
 RETRY_AFTER = timedelta(hours=1)
 ROWS_AT_ONCE = 100
 DAYS_AT_ONCE = 10
-
-
-class Maintenance(BaseModel):
-    """The job finds out for itself what is left to do."""
 
 
 def series_changed(member: Member) -> None:
@@ -60,12 +54,11 @@ def queue_maintenance(now: datetime) -> None:
 
 def _request_maintenance(member: Member, now: datetime) -> None:
     Calendar.objects.filter(member=member).update(tidy_at=now + RETRY_AFTER)
-    if not member.jobs.filter(kind=maintain_calendar.name, status=Status.QUEUED).exists():
-        enqueue(maintain_calendar, Maintenance(), actor=SYSTEM, member=member, lane=lane_of(member))
+    enqueue_once(maintain_calendar, actor=SYSTEM, member=member, lane=lane_of(member))
 
 
 @job("routines.tidy_calendar")
-def maintain_calendar(job_context: JobContext, request: Maintenance) -> dict[str, int]:
+def maintain_calendar(job_context: JobContext, request: NoInput) -> dict[str, int]:
     member, now = job_context.member, timezone.now()
     with turn_to_store(job_context):
         clear_leftovers(member, job_context.writing)

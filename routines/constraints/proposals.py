@@ -9,9 +9,8 @@ from holistic.accounts.actors import SYSTEM
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.jobs.context import JobContext
-from holistic.jobs.models import Status
-from holistic.jobs.queue import enqueue
-from holistic.jobs.registry import job
+from holistic.jobs.queue import enqueue_once
+from holistic.jobs.registry import NoInput, job
 from holistic.llm import gateway
 from holistic.llm.failures import ModelFailure
 from holistic.llm.prompts import render
@@ -38,23 +37,18 @@ class ProposedLimits(BaseModel):
     avoid_strains: list[str]
 
 
-class ProposalRequest(BaseModel):
-    """The job finds the constraints itself, so its row holds none of their words."""
-
-
 def _waiting(standings: list[Standing]) -> list[Standing]:
     return [each for each in standings if each.doubt and each.proposed_limits is None]
 
 
 def request_proposals(member: Member, standings: list[Standing]) -> None:
-    queued = member.jobs.filter(kind=propose.name, status=Status.QUEUED)
-    if gateway.configured("plans") and _waiting(standings) and not queued.exists():
+    if gateway.configured("plans") and _waiting(standings):
         lane = f"limits:{member.pk}"
-        enqueue(propose, ProposalRequest(), actor=SYSTEM, member=member, lane=lane, delay=DELAY)
+        enqueue_once(propose, actor=SYSTEM, member=member, lane=lane, delay=DELAY)
 
 
 @job(PURPOSE, called="Propose a constraint's limits")
-def propose(job_context: JobContext, request: ProposalRequest) -> dict[str, int]:
+def propose(job_context: JobContext, request: NoInput) -> dict[str, int]:
     member, proposed = job_context.member, 0
     most = allowed_calls(member, PURPOSE, MOST_IN_A_JOB)
     for asked in _waiting(standings_in(member.facts.all()))[:most]:

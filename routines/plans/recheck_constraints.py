@@ -8,7 +8,6 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from pydantic import BaseModel
 
 from holistic.accounts.actors import SYSTEM, Actor
 from holistic.accounts.members import member_transaction
@@ -17,10 +16,9 @@ from holistic.alerts.models import Alert, Kind
 from holistic.database.batches import write_in_batches
 from holistic.errors import NotFound
 from holistic.jobs.context import JobContext
-from holistic.jobs.models import Job, Status
 from holistic.jobs.periodic import periodic
-from holistic.jobs.queue import enqueue
-from holistic.jobs.registry import job
+from holistic.jobs.queue import enqueue_once
+from holistic.jobs.registry import NoInput, job
 from memory.facts.editing import FactChange
 from memory.models import Fact
 from routines.constraints.alerts import alert_on_reviews
@@ -69,9 +67,8 @@ def recheck_after(change: FactChange) -> None:
         flagged = PlanItem.objects.filter(plan__member=member).exclude(flags=[])
         _unflag(flagged.exclude(plan__in=nearest), ended)
     _recheck(member, nearest)
-    waiting = member.jobs.filter(kind=recheck_member.name, status=Status.QUEUED)
-    if change.added and later and not waiting.exists():
-        enqueue(recheck_member, Recheck(), actor=SYSTEM, member=member)
+    if change.added and later:
+        enqueue_once(recheck_member, actor=SYSTEM, member=member)
     _follow_up(member, "a constraint was changed")
 
 
@@ -101,23 +98,18 @@ def _unflag(tasks: QuerySet[PlanItem], fact_ids: list[int]) -> None:
     PlanItem.objects.bulk_update(changed, ["flags"])
 
 
-class Recheck(BaseModel):
-    """The jobs read the constraints as they stand."""
-
-
 def request_recheck(*, actor: Actor) -> None:
     """Call it when the table of terms changes."""
-    if not Job.objects.filter(kind=recheck_everyone.name, status=Status.QUEUED).exists():
-        enqueue(recheck_everyone, Recheck(), actor=actor, lane="routines:recheck")
+    enqueue_once(recheck_everyone, actor=actor, lane="routines:recheck")
 
 
 @job("routines.recheck_member", called="Check plans against constraints")
-def recheck_member(job_context: JobContext, request: Recheck) -> dict[str, int]:
+def recheck_member(job_context: JobContext, request: NoInput) -> dict[str, int]:
     return {"plans": _recheck_in_batches(job_context, job_context.member)}
 
 
 @job("routines.recheck_constraints")
-def recheck_everyone(job_context: JobContext, request: Recheck) -> dict[str, int]:
+def recheck_everyone(job_context: JobContext, request: NoInput) -> dict[str, int]:
     """A new term can make any fact a constraint, so everyone's facts are read."""
     members, reached = list(Member.objects.filter(pk__in=Fact.objects.values("member"))), 0
     for done, member in enumerate(members):
