@@ -4,8 +4,9 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from routines.timing.repeats import WEEKDAY_CODES
+
 DAY_EDGES = (time(), time(23, 59, 59))
-_WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _LAST_YEAR = 9000
 
 
@@ -46,6 +47,6 @@ def needs_utc(rule: Any, start: datetime, zone: ZoneInfo) -> bool:
 
 
 def _fits(rule: Any, start: datetime) -> bool:
-    days, weekday = rule.get("BYMONTHDAY", [start.day]), _WEEKDAYS[start.weekday()]
+    days, weekday = rule.get("BYMONTHDAY", [start.day]), WEEKDAY_CODES[start.weekday()]
     weekdays = [str(each)[-2:].upper() for each in rule.get("BYDAY", [weekday])]
     return weekday in weekdays and (start.day in days or min(days) < 0)

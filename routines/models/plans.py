@@ -18,6 +18,7 @@ from routines.common.choices import (
     Zone,
     choices,
 )
+from routines.common.weekdays import day_in_words
 
 
 class PlanPartQuerySet(OwnedQuerySet[Row]):
@@ -69,7 +70,7 @@ class Plan(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.member}, {self.date:%a} {self.date.day} {self.date:%b %Y}"
+        return f"{self.member}, {day_in_words(self.date)} {self.date.year}"
 
 
 class TimeBlock(models.Model):

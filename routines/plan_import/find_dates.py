@@ -8,13 +8,13 @@ from datetime import date, timedelta
 from enum import IntEnum
 
 from holistic.tables.dates import read_date
+from routines.common.weekdays import weekday_named
 from routines.timing.local_time import YEARS
 
 NEAR = timedelta(days=90)
 """A date with no year is read if it is this close to today."""
 _NEAR_WITH_WEEKDAY = timedelta(days=366)
 
-_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri|sat|sun)\b"
 # In small letters, "may" and "march" are verbs unless a year follows.
 _MONTH = (
@@ -120,7 +120,7 @@ def placed_dates(line: str, certainty: Certainty) -> Iterator[tuple[int, FoundDa
             yield start, FoundDate(line[start:end], certainty)
             continue
         weekday = match["before"] or match["after"]
-        number = _WEEKDAYS.index(weekday[:3].casefold()) if weekday else None
+        number = weekday_named(weekday[:3]) if weekday else None
         text = match[0] + ")" * match[0].count("(")
         found = FoundDate(text, certainty, _plain(match["date"]), number)
         if not found.has_year and (year := _YEAR_APART.match(line, end)):

@@ -11,7 +11,7 @@ from holistic.alerts.models import Alert, Gravity, Kind
 from holistic.alerts.raising import clear_alerts, raise_alert
 from holistic.errors import NotFound
 from holistic.jobs.periodic import periodic
-from routines.planning.day.situation import week_of
+from routines.common.weekdays import day_in_words, week_of
 from routines.plans.state import FitWarning
 from routines.profiles.current_day import current_day
 
@@ -45,7 +45,7 @@ def update_clash_alerts(member: Member, today: date) -> None:
             member=member,
             kind=Kind.CLASH,
             key=key,
-            summary=f"{summary}, on {first:%a} {first.day} {first:%b}{more}.",
+            summary=f"{summary}, on {day_in_words(first)}{more}.",
             gravity=gravity,
             evidence=sorted({week_of(day)[0] for day in days}) if kind in PASSING else (),
             source=SOURCE,

@@ -8,6 +8,7 @@ from django.db import transaction
 from holistic.accounts.actors import Actor
 from holistic.errors import Conflict, NotFound
 from routines.common.choices import CheckInStatus
+from routines.common.weekdays import day_in_words
 from routines.models import Plan, PlanItem
 from routines.planning.generating import ensure_plan
 from routines.plans.editing.apply_changes import TASK_GONE
@@ -53,7 +54,7 @@ def move_task(
     arriving.take_in(arrival, change, leaving.state.tz)
     arriving.check_moves()
     verb = "Copied" if is_skipped else "Moved"
-    headline = f"{verb} “{arrival.title}” from {_named(source.date)} to {_named(day)}"
+    headline = f"{verb} “{arrival.title}” from {day_in_words(source.date)} to {day_in_words(day)}"
     if not is_skipped:
         # Its row has to leave the one plan before it can join the other.
         leaving.delete_task(moved.id)
@@ -80,7 +81,3 @@ def _refuse_second_dose(task: TaskState, state: PlanState, day: date) -> None:
         if is_same or other.title.casefold() == task.title.casefold():
             message = f"{day} has “{other.title}” already, so this would be a second dose."
             raise Conflict(message, code="second_dose")
-
-
-def _named(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"

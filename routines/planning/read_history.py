@@ -7,8 +7,8 @@ from django.db.models import Q
 
 from holistic.accounts.models import Member
 from routines.catalog.history import REMOVED, History, Record
+from routines.common.weekdays import week_of
 from routines.models import PlanItem
-from routines.planning.day.situation import week_of
 from routines.plans.state import PlanState, RemovedTask
 
 WINDOW = timedelta(days=14)

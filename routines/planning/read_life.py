@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 from holistic.accounts.models import Member
 from routines.calendars.queries import CalendarReader, Occurrence
 from routines.common.choices import Meal
+from routines.common.weekdays import week_of
 from routines.models import Profile
-from routines.planning.day.situation import Commitment, Life, week_of
+from routines.planning.day.situation import Commitment, Life
 from routines.planning.requests import PlanOrder
 from routines.profiles.editing import specs_of
 from routines.profiles.hours import usual_hours

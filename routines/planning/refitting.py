@@ -15,10 +15,10 @@ from holistic.jobs.models import Status
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from routines.common.choices import Source
+from routines.common.weekdays import week_of
 from routines.models import Plan
 from routines.planning.clash_alerts import update_clash_alerts
 from routines.planning.day.plan_day import REFIT
-from routines.planning.day.situation import week_of
 from routines.planning.explain import explain
 from routines.planning.planner import BESIDE, Planner
 from routines.planning.requests import GENERATE, MAX_DAYS

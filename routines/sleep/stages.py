@@ -1,7 +1,6 @@
 """Sleep from spells of being asleep, awake and in bed, which several devices may record."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
 from datetime import timedelta
 from operator import attrgetter
 from zoneinfo import ZoneInfo
@@ -9,6 +8,7 @@ from zoneinfo import ZoneInfo
 from holistic.errors import TooLarge
 from holistic.tables.rows import Check, checked
 from routines.sleep.merge_records import MAX_RECORDS, Record
+from routines.timing.busy_time import merged
 from routines.timing.local_time import MINUTE, Span
 from routines.timing.nights_and_naps import group_sleeps
 
@@ -22,7 +22,7 @@ class Stages:
     def add(self, stage: str, span: Span) -> None:
         self._spans[stage].append(span)
         if len(self._spans[stage]) >= 2 * MAX_RECORDS:
-            self._spans[stage] = _joined(self._spans[stage])
+            self._spans[stage] = merged(self._spans[stage])
             if len(self._spans[stage]) > MAX_RECORDS:
                 raise TooLarge(
                     f"The export has more than {MAX_RECORDS:,} separate spells of sleep."
@@ -30,8 +30,8 @@ class Stages:
 
     def records(self, source: str, tz: ZoneInfo, check: Check) -> list[Record]:
         """Time asleep, and time in bed where stages were recorded for less than half of it."""
-        asleep, awake = self._spans["asleep"], _joined(self._spans["awake"])
-        staged = _joined(asleep + awake)
+        asleep, awake = self._spans["asleep"], merged(self._spans["awake"])
+        staged = merged(asleep + awake)
         records = [
             Record(s.span, source, s.minutes_asleep) for s in group_sleeps(asleep, tz, check)
         ]
@@ -43,19 +43,9 @@ class Stages:
 
     def recordings(self, source: str, check: Check) -> list[Record]:
         """Each unbroken run of stages, with the time awake at its ends."""
-        asleep = _joined(self._spans["asleep"])
-        runs = _joined(span for spans in self._spans.values() for span in spans)
+        asleep = merged(self._spans["asleep"])
+        runs = merged(span for spans in self._spans.values() for span in spans)
         return [Record(run, source, _minutes_within(run, asleep)) for run in checked(runs, check)]
-
-
-def _joined(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for each in sorted(spans, key=attrgetter("start")):
-        if not joined or each.start > joined[-1].end:
-            joined.append(each)
-        elif each.end > joined[-1].end:
-            joined[-1] = Span(joined[-1].start, each.end)
-    return joined
 
 
 def _minutes_within(span: Span, joined: list[Span]) -> int:

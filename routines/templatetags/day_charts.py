@@ -7,6 +7,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from routines.common.weekdays import day_in_words
 from routines.models import TimeBlock
 from routines.plans.state import BlockState, TaskState
 from routines.timing.layouts import heading_of
@@ -39,8 +40,7 @@ def hour(at: datetime, tz: ZoneInfo) -> str:
 
 @register.filter
 def day_name(at: datetime, tz: ZoneInfo) -> str:
-    local = at.astimezone(tz)
-    return f"{local:%a} {local.day} {local:%b}"
+    return day_in_words(at.astimezone(tz))
 
 
 @register.filter

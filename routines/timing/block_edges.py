@@ -37,10 +37,10 @@ class Anchor:
     end: int
 
 
-def best_stretch(levels: Sequence[float], near: int, quarters: int = SUSTAINED_QUARTERS) -> int:
+def best_stretch(levels: Sequence[float], near: int) -> int:
     """The quarter that starts the best sustained energy; among equals, the closest to `near`."""
-    starts = range(max(len(levels) - quarters, 0) + 1)
-    means = [fmean(levels[start : start + quarters]) for start in starts]
+    starts = range(max(len(levels) - SUSTAINED_QUARTERS, 0) + 1)
+    means = [fmean(levels[start : start + SUSTAINED_QUARTERS]) for start in starts]
     good_enough = max(means) - TIE_POINTS
     return min((s for s in starts if means[s] >= good_enough), key=lambda s: abs(s - near))
 

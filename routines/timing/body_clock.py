@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from routines.timing.local_time import DAY_MINUTES, MINUTE, Span, clock_offset, minute_instant
+from routines.timing.local_time import DAY, DAY_MINUTES, MINUTE, Span, clock_offset, minute_instant
 from routines.timing.trips import Trip, zone_at
 from routines.timing.usual_hours import DEFAULT_NEED, UsualHours
 
-DAY = timedelta(days=1)
 # With no need set, hours that leave this much sleep are taken to be the member's choice.
 ENOUGH_BY_CHOICE = 7 * 60
 # A body clock moves later by the larger step. It is slower to move earlier, as it must after

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from operator import attrgetter
 
 from routines.common.choices import EventKind
+from routines.timing.free_time import free_spans
 from routines.timing.local_time import MINUTE, QUARTER, Span
 
 DEFAULT_COMMUTE = 30
@@ -82,11 +83,12 @@ def busy_time(events: Iterable[Event], commute_minutes: int | None = None) -> Bu
 def merged(spans: Iterable[Span], within: int = 0) -> list[Span]:
     """In order, with those that are at most `within` minutes apart joined."""
     joined: list[Span] = []
-    for span in sorted(spans):
-        if joined and span.start - joined[-1].end <= timedelta(minutes=within):
-            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
-        else:
+    reach = within * MINUTE
+    for span in sorted(spans, key=attrgetter("start")):
+        if not joined or span.start - joined[-1].end > reach:
             joined.append(span)
+        elif span.end > joined[-1].end:
+            joined[-1] = Span(joined[-1].start, span.end)
     return joined
 
 
@@ -113,7 +115,7 @@ def _meal_breaks(events: Sequence[Event]) -> list[MealBreak]:
     others = (event.span for event in events if event.kind != EventKind.MEAL)
     breaks = []
     for whole in merged(others, within=SAME_STRETCH):
-        for stretch in _without(whole, meals):
+        for stretch in free_spans(whole, meals):
             count = (stretch.minutes - 1) // LONGEST_WITHOUT_A_BREAK
             share = stretch.minutes // (count + 1)
             for middle in range(share, share * count + 1, share or 1):
@@ -122,10 +124,3 @@ def _meal_breaks(events: Sequence[Event]) -> list[MealBreak]:
                 window = stretch.part(middle - share // 2, middle + share // 2)
                 breaks.append(MealBreak(stretch.part(start, start + BREAK_MINUTES), window))
     return breaks
-
-
-def _without(span: Span, holes: Sequence[Span]) -> list[Span]:
-    inside = [hole for hole in holes if hole.overlaps(span)]
-    starts = [span.start, *(hole.end for hole in inside)]
-    ends = [*(hole.start for hole in inside), span.end]
-    return [Span(start, end) for start, end in zip(starts, ends, strict=True) if start < end]

@@ -5,7 +5,9 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 MINUTE = timedelta(minutes=1)
-DAY_MINUTES = 24 * 60
+DAY = timedelta(days=1)
+HOUR = 60
+DAY_MINUTES = 24 * HOUR
 QUARTER = 15
 # A year outside this range is taken to be a typing mistake.
 YEARS = range(1970, 2200)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from routines.timing.local_time import DAY_MINUTES, Span, next_five_minutes
-from routines.timing.sleep_options import HOUR, Gap, Sleep, instant, minute, within
+from routines.timing.local_time import DAY_MINUTES, HOUR, Span, next_five_minutes
+from routines.timing.sleep_options import Gap, Sleep, instant, minute, within
 from routines.timing.sleep_search import LONG_DAY, LONGEST_DAY
 
 SHORTEST_NAP = 30

@@ -9,13 +9,12 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from routines.timing.body_clock import DAY, Night
-from routines.timing.local_time import DAY_MINUTES, Span, local_instant, minute_instant
+from routines.timing.body_clock import Night
+from routines.timing.local_time import DAY, DAY_MINUTES, HOUR, Span, local_instant, minute_instant
 
 Gap = tuple[float, float]
 Parts = tuple[tuple[int, int], ...]
 
-HOUR = 60
 # Between an event and bed, and between waking and an event.
 SETTLING_MINUTES = 30
 DOSE_MINUTES = 10

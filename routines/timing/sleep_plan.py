@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from routines.common.choices import EventKind
 from routines.timing import sleep_wording
-from routines.timing.body_clock import DAY, Night, body_nights
+from routines.timing.body_clock import Night, body_nights
 from routines.timing.busy_time import BusyTime
-from routines.timing.local_time import Span
+from routines.timing.local_time import DAY, Span
 from routines.timing.naps import UnderWay, plan_nap
 from routines.timing.sleep_options import (
     Gap,

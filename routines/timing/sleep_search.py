@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from math import inf
 
-from routines.timing.body_clock import DAY, Night
+from routines.timing.body_clock import Night
 from routines.timing.layouts import MIN_WAKING_MINUTES
-from routines.timing.local_time import DAY_MINUTES, MINUTE
-from routines.timing.sleep_options import HOUR, MISSED_SLEEP_COST, Sleep
+from routines.timing.local_time import DAY, DAY_MINUTES, HOUR, MINUTE
+from routines.timing.sleep_options import MISSED_SLEEP_COST, Sleep
 
 # Every third date of the calendar is settled first, from the two nights either side of it, and the
 # dates between are then fitted to those. So no answer depends on which dates were asked for.

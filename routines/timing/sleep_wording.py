@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from routines.common.choices import EventKind
 from routines.timing.body_clock import Night
 from routines.timing.busy_time import Event
-from routines.timing.local_time import MINUTE, Span
-from routines.timing.sleep_options import HOUR, Sleep, instant
+from routines.timing.local_time import HOUR, MINUTE, Span
+from routines.timing.sleep_options import Sleep, instant
 from routines.timing.sleep_search import LONG_DAY
 
 # Sleep that falls short by no more than this is not worth a warning.

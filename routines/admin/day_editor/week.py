@@ -21,6 +21,7 @@ from holistic.staff.views import posted, staff_page
 from routines.admin.day_editor.days import read_days
 from routines.admin.day_editor.pages import dates_around, planning_job
 from routines.common.field_types import PlanDate
+from routines.common.weekdays import week_of
 from routines.models import PlanItem
 from routines.planning.jobs import request_plan
 from routines.planning.move_task import move_task
@@ -40,15 +41,15 @@ class AskedMove(BaseModel):
 
 def page(request: HttpRequest, member_id: int, day: date) -> HttpResponse:
     member = get_object_or_404(Member, pk=member_id)
-    context = _context(member, day) | {"job": planning_job(member, _dates(day))}
+    context = _context(member, day) | {"job": planning_job(member, week_of(day))}
     return staff_page(request, "routines/day/week.html", f"Week for {member}", context)
 
 
 def state(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
     """An open week polls this with its `version`, and is drawn again only if a plan has changed."""
     member = get_object_or_404(Member, pk=member_id)
-    revisions = dict(member.plans.filter(date__in=_dates(day)).values_list("date", "revision"))
-    if request.GET.get("version") == _version([revisions.get(each, 0) for each in _dates(day)]):
+    revisions = dict(member.plans.filter(date__in=week_of(day)).values_list("date", "revision"))
+    if request.GET.get("version") == _version([revisions.get(each, 0) for each in week_of(day)]):
         return JsonResponse({})
     html = render_to_string("routines/day/week_days.html", _context(member, day), request)
     return JsonResponse({"html": html})
@@ -59,9 +60,9 @@ def plan(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
     """Plan the days that are still to come and have no plan. A second click gets the same job."""
     member, now = get_object_or_404(Member, pk=member_id), timezone.now()
     lock_member(member)
-    job: Job | None = planning_job(member, _dates(day))
+    job: Job | None = planning_job(member, week_of(day))
     if job is None:
-        planned = set(member.plans.filter(date__in=_dates(day)).values_list("date", flat=True))
+        planned = set(member.plans.filter(date__in=week_of(day)).values_list("date", flat=True))
         wanted = _to_plan(day, planned, current_day(member, now))
         if not wanted:
             raise Conflict("Every day of this week that is still to come has a plan.")
@@ -93,7 +94,7 @@ def move(request: HttpRequest, member_id: int, day: date) -> JsonResponse:
 
 
 def _context(member: Member, day: date) -> dict[str, Any]:
-    days, around = read_days(member, _dates(day)[0], 7), dates_around(member, day, WEEK)
+    days, around = read_days(member, week_of(day)[0], 7), dates_around(member, day, WEEK)
     planned = {each.date for each in days if each.plan}
     return around | {
         "days": days,
@@ -102,12 +103,8 @@ def _context(member: Member, day: date) -> dict[str, Any]:
     }
 
 
-def _dates(day: date) -> list[date]:
-    return [day + timedelta(days=n - day.weekday()) for n in range(7)]
-
-
 def _to_plan(day: date, planned: set[date], today: date) -> list[date]:
-    return [each for each in _dates(day) if each >= today and each not in planned]
+    return [each for each in week_of(day) if each >= today and each not in planned]
 
 
 def _version(revisions: list[int]) -> str:

@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
@@ -26,10 +26,10 @@ from routines.commitments.read_words import read_rule
 from routines.commitments.wording import date_in_words, rule_in_words
 from routines.common.choices import EventKind, choices
 from routines.models import CalendarEvent
+from routines.timing.local_time import DAY
 
 BUSY = {"": None, "busy": True, "free": False}
 WHEN = {"start", "start_time", "end", "end_time"}
-DAY = timedelta(days=1)
 
 
 class CorrectionForm(PanelForm):

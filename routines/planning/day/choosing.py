@@ -18,12 +18,13 @@ from routines.common.choices import (
     Role,
     TaskType,
 )
+from routines.common.weekdays import week_of
 from routines.constraints.limits import is_harder
-from routines.planning.day.situation import week_of
-from routines.planning.day.timetable import HOUR, Timetable
+from routines.planning.day.timetable import Timetable
 from routines.plans.state import TaskState
 from routines.timing.busy_time import merged
 from routines.timing.gaps import Gap, common, total, without
+from routines.timing.local_time import HOUR
 from routines.timing.trips import zone_at
 
 A_DAYS_WORK = 4 * HOUR

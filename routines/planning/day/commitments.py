@@ -7,12 +7,12 @@ from routines.common.choices import Anchor, EventKind, Meal, Origin, Priority
 from routines.planning.day.meal_times import APPOINTMENT, meal_gaps
 from routines.planning.day.set_times import set_times, warn_about_dose, warn_of_passed_dose
 from routines.planning.day.situation import Commitment
-from routines.planning.day.timetable import HOUR, Timetable
+from routines.planning.day.timetable import Timetable
 from routines.planning.day.weeks import Week, comfortable, window_of
 from routines.plans.state import TaskState
 from routines.plans.task_words import meals_named
 from routines.timing.gaps import Gap, common, holds, nearest, without
-from routines.timing.local_time import clock_text
+from routines.timing.local_time import HOUR, clock_text
 
 # How far from its anchor a commitment may lie.
 ANCHOR_REACH = 90

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from routines.common.choices import Meal
-from routines.planning.day.timetable import HOUR, Clock
+from routines.planning.day.timetable import Clock
 from routines.timing.gaps import Gap
-from routines.timing.local_time import QUARTER
+from routines.timing.local_time import HOUR, QUARTER
 
 MEAL_MINUTES: dict[str, int] = {Meal.BREAKFAST: 20, Meal.LUNCH: 30, Meal.DINNER: 45}
 # From the end of a meal to the start of exercise.

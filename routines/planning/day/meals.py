@@ -8,11 +8,11 @@ from routines.catalog.activities import CatalogActivity
 from routines.common.choices import Effort, EventKind, Meal, Origin, Priority, Role, TaskType
 from routines.planning.day.choosing import A_SESSION, Chooser, take_content
 from routines.planning.day.meal_times import APPOINTMENT, BEFORE_EXERCISE, MEAL_MINUTES, SHORT_DAY
-from routines.planning.day.timetable import HOUR, Timetable
+from routines.planning.day.timetable import Timetable
 from routines.plans.state import TaskState
 from routines.plans.task_words import SHORTEST_MEAL, is_own_meal, meals_named
 from routines.timing.gaps import Gap, common, holds, nearest, without
-from routines.timing.local_time import QUARTER
+from routines.timing.local_time import HOUR, QUARTER
 
 IN_A_BREAK = 30
 # From the start of one meal to the start of the next, best first.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from routines.common.choices import Goal, Meal, Priority, Readiness, Role, Zone
 from routines.planning.day.choosing import A_DAYS_WORK, Chooser
-from routines.planning.day.timetable import HOUR
 from routines.timing.gaps import Gap
+from routines.timing.local_time import HOUR
 
 # They are the same every day, at the same hour.
 HABITS = (Role.MOBILITY, Role.REFLECT, Role.SLEEP)

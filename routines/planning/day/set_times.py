@@ -10,6 +10,7 @@ from routines.planning.day.timetable import Timetable
 from routines.plans.state import TaskState
 from routines.timing.gaps import Gap, holds
 from routines.timing.local_time import (
+    DAY,
     DAY_MINUTES,
     MINUTE,
     Span,
@@ -19,7 +20,6 @@ from routines.timing.local_time import (
 )
 from routines.timing.trips import zone_at
 
-A_DAY = timedelta(days=1)
 ASK = "Ask the prescriber or a pharmacist when to take it."
 IF_MISSED = "If it was missed, ask the prescriber or a pharmacist what to do."
 
@@ -45,7 +45,7 @@ def _times_around(each: Commitment, day: Timetable) -> list[Gap]:
     assert opening is not None
     if each.at is None and each.latest is not None:
         length = (minute_of_day(each.latest) - minute_of_day(opening)) % DAY_MINUTES
-    dates = each.dates(day.date - A_DAY, day.date + 2 * A_DAY)
+    dates = each.dates(day.date - DAY, day.date + 2 * DAY)
     starts = (day.minute(_instant(day.life, on, opening)) for on in dates)
     return [(start, start + length) for start in starts]
 
@@ -58,7 +58,7 @@ def _is_this_days(each: Commitment, day: Timetable, window: Gap) -> bool:
     days = day.situation.history.days
     if has_it(
         record
-        for on in (day.date - A_DAY, day.date + A_DAY)
+        for on in (day.date - DAY, day.date + DAY)
         for record in days.get(on, ())
         if record.status or record.is_pinned or on < day.today
     ):
@@ -68,7 +68,7 @@ def _is_this_days(each: Commitment, day: Timetable, window: Gap) -> bool:
     if at >= first:
         return at < last
     # A later waking hands a dose to the day before. If that is over, it cannot take it.
-    before = days.get(day.date - A_DAY)
+    before = days.get(day.date - DAY)
     return each.is_medication and before is not None and has_it(day.earlier) and not has_it(before)
 
 
@@ -146,7 +146,7 @@ def _zone_changes(life: Life, near: datetime) -> list[float]:
     """By how many hours the clock changes, on each journey within a day of that."""
     moments = (moment for trip in life.trips for moment in (trip.start, trip.end) if moment)
     changes = []
-    for moment in (moment for moment in moments if abs(moment - near) <= A_DAY):
+    for moment in (moment for moment in moments if abs(moment - near) <= DAY):
         before, after = (zone_at(life.home, life.trips, moment + n * MINUTE) for n in (-1, 0))
         changes.append(abs(_clock(moment, after) - _clock(moment, before)) / timedelta(hours=1))
     return [hours for hours in changes if hours]

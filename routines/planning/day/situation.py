@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from functools import cached_property
 from typing import NamedTuple
 from uuid import UUID
@@ -13,6 +13,7 @@ from routines.catalog.activities import CatalogActivity
 from routines.catalog.history import History
 from routines.catalog.tastes import Tastes
 from routines.common.choices import Meal, Readiness, TaskType
+from routines.common.weekdays import week_of
 from routines.constraints.member_limits import NO_LIMITS, MemberLimits
 from routines.constraints.table import Table
 from routines.timing.busy_time import BusyTime, Event, busy_time
@@ -47,10 +48,6 @@ class Commitment:
 
     def dates(self, first: date, last: date) -> list[date]:
         return dates_due(self.rrule, self.start, self.end, first, last)
-
-
-def week_of(day: date) -> list[date]:
-    return [day + timedelta(n - day.weekday()) for n in range(7)]
 
 
 @dataclass(frozen=True)

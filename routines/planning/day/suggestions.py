@@ -7,10 +7,10 @@ from routines.catalog.activities import CatalogActivity
 from routines.common.choices import Origin, Priority, Role
 from routines.planning.day.choosing import Chooser, take_content
 from routines.planning.day.outline import HABITS, Opening, outline, unwanted_roles
-from routines.planning.day.timetable import HOUR, Timetable
+from routines.planning.day.timetable import Timetable
 from routines.plans.state import TaskState
 from routines.timing.gaps import STEP, Gap, common, holds, nearest, total, without
-from routines.timing.local_time import QUARTER
+from routines.timing.local_time import HOUR, QUARTER
 
 # A free day with no `tasks_per_day`.
 FULL_DAY, MOST_IN_A_DAY = 16, 25

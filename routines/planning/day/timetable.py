@@ -25,8 +25,6 @@ from routines.timing.local_time import (
 )
 from routines.timing.sleep_plan import WakingDay
 
-HOUR = 60
-
 
 @dataclass(frozen=True)
 class Scope:

@@ -7,12 +7,14 @@ from itertools import combinations, pairwise
 
 from routines.catalog.history import DONE, REMOVED
 from routines.common.choices import CheckInStatus, EventKind, TaskType
-from routines.planning.day.meal_times import BEFORE_EXERCISE, meal_gaps, usual_meal_times
-from routines.planning.day.situation import Commitment, week_of
-from routines.planning.day.timetable import HOUR, Clock, Timetable
+from routines.common.weekdays import week_of
+from routines.planning.day.meal_times import BEFORE_EXERCISE, SHORT_DAY, meal_gaps, usual_meal_times
+from routines.planning.day.situation import Commitment
+from routines.planning.day.timetable import Clock, Timetable
 from routines.timing.gaps import Gap, common, nearest, total, without
 from routines.timing.local_time import (
     DAY_MINUTES,
+    HOUR,
     QUARTER,
     instant_near,
     minute_instant,
@@ -29,8 +31,7 @@ USUAL_HOUR: dict[str, int] = {
 }
 OTHER_HOUR = 13 * HOUR + 30
 HEAVY_DAY = 11 * HOUR
-# As on the way back from night shifts.
-SHORT_DAY = 11 * HOUR
+
 EXERCISE_BEFORE_BED = 2 * HOUR
 
 
