@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from formulas.api.seeds import FindingSchema
 from formulas.datasets.import_job import import_dataset_job
 from formulas.runs.comparisons import compare_job
-from formulas.runs.cost_estimate import estimate_job
+from formulas.runs.cost_estimate import RunEstimate, estimate_job
 from formulas.runs.keyword_suggestions import suggest_keywords_job
 from formulas.runs.run_job import run_job
 from formulas.seeds.compile_job import compile_job
@@ -35,15 +35,6 @@ class SeedCompiled(BaseModel):
     assumptions: list[str]
     compilation: int
     model_calls: int
-
-
-class RunEstimate(BaseModel):
-    documents: int
-    filtered_out: int
-    labelled: int
-    cached: int
-    least_calls: int
-    most_calls: int
 
 
 class RunOutcome(BaseModel):

@@ -1,7 +1,6 @@
 """How many model calls a run would make, worked out without making any."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
@@ -32,8 +31,7 @@ class SeedOnDataset(BaseModel):
         return version, dataset
 
 
-@dataclass(frozen=True)
-class CostEstimate:
+class RunEstimate(BaseModel):
     documents: int
     filtered_out: int
     labelled: int
@@ -42,7 +40,7 @@ class CostEstimate:
     most_calls: int
 
 
-def estimate(run: Run, check: Callable[[], None] = lambda: None) -> CostEstimate:
+def estimate(run: Run, check: Callable[[], None] = lambda: None) -> RunEstimate:
     """What a run, saved or not, costs if nothing stops early and no call is repeated."""
     reader = Reader(run.version.formula, run.dataset.member)
     selection = filter_documents(run, reader, check)
@@ -50,7 +48,7 @@ def estimate(run: Run, check: Callable[[], None] = lambda: None) -> CostEstimate
     known = cached(selection.subjects)
     new = [each for each in unlabelled if each.candidate.key not in known]
     is_whole = reader.has_model and not selection.is_searched
-    return CostEstimate(
+    return RunEstimate(
         documents=len(selection.documents),
         filtered_out=sum(len(subject.rest) for subject in selection.subjects),
         labelled=len(selection.documents) - len(unlabelled),
@@ -65,4 +63,4 @@ def estimate_job(job_context: JobContext, request: SeedOnDataset) -> dict[str, A
     version, dataset = request.load()
     as_of = request.as_of or timezone.localdate(job_context.job.created_at)
     run = Run(version=version, dataset=dataset, as_of=as_of, recall=request.recall)
-    return asdict(estimate(run, job_context.check))
+    return estimate(run, job_context.check).model_dump()

@@ -13,7 +13,6 @@ from holistic.tables.header_row import (
     below_header,
     find_header,
     guess_header,
-    too_wide,
 )
 from holistic.tables.left_out import LeftOut
 from holistic.tables.rows import (
@@ -24,6 +23,7 @@ from holistic.tables.rows import (
     Table,
     TableError,
     too_long,
+    too_wide,
 )
 
 SEPARATORS = ",;\t|"

@@ -100,10 +100,6 @@ def below_header(
         yield Row(number, blank | filled if filled else {}, table)
 
 
-def too_wide(row: int) -> TableError:
-    return TableError(f"Row {row} has more than {MAX_COLUMNS:,} columns.")
-
-
 def _keys(header: GridRow, wanted: Wanted) -> dict[int, str]:
     names = header.cells
     if not wanted.ragged.isdisjoint(wanted.names_in(header)):

@@ -15,6 +15,7 @@ from holistic.tables.rows import (
     TableError,
     column_keys,
     too_many_rows,
+    too_wide,
 )
 
 
@@ -53,7 +54,7 @@ def _wrapped_list(stream: JsonStream) -> int | None:
     lists, seen = [], 0
     for at, _ in enumerate(stream.keys()):
         if at == MAX_COLUMNS:
-            raise TableError(f"Row 1 has more than {MAX_COLUMNS:,} columns.")
+            raise too_wide(1)
         is_list = stream.peek() == "["
         for index, part in enumerate(_parts(stream)):
             if is_list and index == 0 and isinstance(part, dict):

@@ -1,6 +1,5 @@
 """The one way in: pick the format, and apply the rules that all formats share."""
 
-import re
 from collections.abc import Iterator
 from operator import itemgetter
 from pathlib import PurePath
@@ -20,8 +19,8 @@ from holistic.tables.rows import (
     too_many_rows,
 )
 from holistic.text.decoding import NOT_TEXT, text_of
+from holistic.text.sanitize import UNSTORABLE
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _SAVE_AGAIN = 'Save it as "CSV UTF-8", XLSX or JSON.'
 
 
@@ -58,9 +57,9 @@ def read_rows(
 
 
 def _unstorable(row: Row) -> str:
-    if _UNSTORABLE.search("".join([*row.cells, *row.cells.values()])):
+    if UNSTORABLE.search("".join([*row.cells, *row.cells.values()])):
         for column, cell in row.cells.items():
-            if found := _UNSTORABLE.search(column + cell):
+            if found := UNSTORABLE.search(column + cell):
                 what = "a NUL character" if found[0] == "\0" else "a broken character"
                 return f"the column {quoted(column)} holds {what}"
     return ""

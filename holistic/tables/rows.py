@@ -71,6 +71,10 @@ def too_long(what: str) -> TableError:
     )
 
 
+def too_wide(row: int) -> TableError:
+    return TableError(f"Row {row} has more than {MAX_COLUMNS:,} columns.")
+
+
 def too_many_rows() -> TableError:
     return TableError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
 
@@ -84,7 +88,7 @@ def column_key(name: str) -> str:
 def column_keys(names: Collection[str], *, row: int, unique: Set[str] | None = None) -> list[str]:
     """A repeated name is refused. With `unique`, only those are, and other repeats lose theirs."""
     if len(names) > MAX_COLUMNS:
-        raise TableError(f"Row {row} has more than {MAX_COLUMNS:,} columns.")
+        raise too_wide(row)
     if max(map(len, names), default=0) > MAX_NAME_CHARS:
         raise TableError(f"Row {row} has a column name of over {MAX_NAME_CHARS:,} characters.")
     keys = [column_key(name) for name in names]

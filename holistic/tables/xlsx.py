@@ -15,10 +15,9 @@ from holistic.tables.header_row import (
     below_header,
     find_header,
     guess_header,
-    too_wide,
 )
 from holistic.tables.left_out import LeftOut
-from holistic.tables.rows import MAX_ROW_CHARS, Check, Row, Table, TableError, too_long
+from holistic.tables.rows import MAX_ROW_CHARS, Check, Row, Table, TableError, too_long, too_wide
 from holistic.tables.xlsx_parts import Element, Parts
 from holistic.tables.xlsx_values import SharedStrings, Values
 from holistic.tables.zips import DAMAGED

@@ -43,10 +43,7 @@ def busy_times(
     member: Member, start: datetime, end: datetime, tz: ZoneInfo | None = None
 ) -> list[Occurrence]:
     """The busy events in order. They may overlap each other and reach outside the span."""
-    return only_busy(events_between(member, start, end, tz))
-
-
-def only_busy(events: list[Occurrence]) -> list[Occurrence]:
+    events = events_between(member, start, end, tz)
     return [each for each in events if each.is_busy and each.end > each.start]
 
 

@@ -51,7 +51,7 @@ def read_upload(
         stem = path.rpartition("/")[2].removesuffix(".ics")
         hints = [stem, stem.partition("_")[2], user_id]
         try:
-            upload.by_file[printable(path)[-LONGEST_NAME:]] = read_calendar(
+            upload.by_file[_shown(path)] = read_calendar(
                 text, home, today, on_progress, check, email=email, owner_hints=hints, rules=rules
             )
         except Invalid as problem:

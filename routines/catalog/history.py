@@ -8,11 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 from uuid import UUID
 
-from routines.common.choices import CheckInStatus
+from routines.common.choices import DONE, CheckInStatus
 
 SKIPS_TO_GIVE_WAY = 3
 REMOVED = "removed"
-DONE = (CheckInStatus.COMPLETED, CheckInStatus.PARTIAL)
 
 
 class Record(NamedTuple):

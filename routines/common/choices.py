@@ -53,6 +53,9 @@ class CheckInStatus(StrEnum):
     SKIPPED = "skipped"
 
 
+DONE = (CheckInStatus.COMPLETED, CheckInStatus.PARTIAL)
+
+
 class Meal(StrEnum):
     BREAKFAST = "breakfast"
     LUNCH = "lunch"

@@ -1,10 +1,10 @@
 """Queueing an uploaded file, with the form fields that come with it."""
 
-from typing import Annotated, Any
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.core.files import File
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from holistic.accounts.actors import Actor
 from holistic.accounts.models import Member
@@ -12,7 +12,7 @@ from holistic.api.schemas import FormSchema
 from holistic.jobs.models import Job
 from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import Input, JobKind
-from holistic.timezones import zone_name
+from routines.common.field_types import ZoneName
 from routines.common.job_lane import lane_of
 
 
@@ -25,7 +25,7 @@ class Upload(FormSchema):
 
 
 class ZonedUpload(Upload):
-    timezone: Annotated[str, AfterValidator(zone_name)] | None = Field(
+    timezone: ZoneName | None = Field(
         None, description="For times with no offset. Default: the member's."
     )
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from holistic.llm import gateway
 from holistic.llm.prompts import render
-from routines.catalog.history import DONE, Record
-from routines.common.choices import CheckInStatus, Origin, Role
+from routines.catalog.history import Record
+from routines.common.choices import DONE, CheckInStatus, Origin, Role
 from routines.planning.day.meals import PACKED
 from routines.planning.day.plan_day import PlannedDay
 from routines.planning.day.wording import Slot

@@ -1,11 +1,10 @@
 """What a caller may ask the planner for."""
 
 import datetime as dt
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 from uuid import UUID
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -15,8 +14,7 @@ from pydantic import (
 )
 
 from holistic.text.lenient import Foreign, Lenient
-from holistic.timezones import zone_name
-from routines.common.field_types import AnyReadiness, FreeForm, PlanDate
+from routines.common.field_types import AnyReadiness, FreeForm, PlanDate, ZoneName
 from routines.timing.energy_timeline import Timeline
 from routines.timing.layouts import check_waking_hours
 from routines.timing.parse_times import ClockTime
@@ -37,7 +35,7 @@ class PlanOrder(Lenient):
     force_new: bool = Field(False, description="Plan again, though the day has a plan.")
     date: PlanDate | None = Field(None, description="Default: the member's current day.")
     days: int = Field(1, ge=1, le=MAX_DAYS)
-    timezone: Annotated[str, AfterValidator(zone_name)] | None = None
+    timezone: ZoneName | None = None
     wake_time: ClockTime | None = Field(None, description="For these days only.")
     bed_time: ClockTime | None = Field(None, description="For these days only.")
     readiness_mode: AnyReadiness | None = None

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date, time
 from itertools import combinations, pairwise
 
-from routines.catalog.history import DONE, REMOVED
-from routines.common.choices import CheckInStatus, EventKind, TaskType
+from routines.catalog.history import REMOVED
+from routines.common.choices import DONE, CheckInStatus, EventKind, TaskType
 from routines.common.weekdays import week_of
 from routines.planning.day.meal_times import BEFORE_EXERCISE, SHORT_DAY, meal_gaps, usual_meal_times
 from routines.planning.day.situation import Commitment

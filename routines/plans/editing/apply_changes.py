@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
 from holistic.errors import Invalid, NotFound
-from routines.common.choices import CheckInStatus, Origin
+from routines.common.choices import DONE, CheckInStatus, Origin
 from routines.plans.editing.free_time import free_time_in, next_free_time, take_nearest_time
 from routines.plans.editing.moves import Moves, change_blocks
 from routines.plans.editing.requests import BlockChange, CheckInChange, NewTask, TaskChange
@@ -24,7 +24,6 @@ TASK_GONE = "This task is no longer in the plan."
 USUAL_LENGTH = timedelta(minutes=15)
 # A plan imported without block times is taken to run from here to the same time next day.
 UNTIMED_DAY_STARTS = time(4)
-DONE = {CheckInStatus.COMPLETED, CheckInStatus.PARTIAL}
 CLOCKS_DIFFER = timedelta(minutes=5)
 STAYING_UP = timedelta(hours=4)
 
