@@ -146,19 +146,6 @@ def create_seed(
     return store_version(actor=actor, checked=checked)
 
 
-def add_version(
-    *,
-    actor: Actor,
-    seed: Seed,
-    definition: Any,
-    agenda: str | None = None,
-    assumptions: Sequence[str] = (),
-) -> SeedVersion:
-    """Check, store and publish the next version, or raise InvalidSeed."""
-    checked = check_version(definition, seed=seed, agenda=agenda, assumptions=assumptions)
-    return store_version(actor=actor, checked=checked)
-
-
 def revise_seed(
     *, actor: Actor, seed: Seed, name: str, definition: Any, agenda: str, follows: int | None = None
 ) -> SeedVersion:

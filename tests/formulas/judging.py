@@ -10,7 +10,7 @@ from formulas.datasets.columns import ColumnMapping
 from formulas.datasets.importing import import_dataset
 from formulas.models import Run
 from formulas.runs.execution import execute
-from formulas.seeds.versions import create_seed
+from formulas.seeds.versions import check_version, create_seed, store_version
 from holistic.accounts.actors import SYSTEM
 
 TODAY = date(2026, 6, 1)
@@ -90,3 +90,7 @@ def run_of(dataset, seed=SEED, *, version=None, **options):
 
 def outcomes(run):
     return {v.subject: v.label or v.possible_verdicts for v in run.verdicts.all()}
+
+
+def add_version(*, actor, seed, definition, agenda=None):
+    return store_version(actor=actor, checked=check_version(definition, seed=seed, agenda=agenda))

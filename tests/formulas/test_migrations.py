@@ -8,11 +8,18 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
 from formulas.models import Dataset, Extraction, Label, Seed, SeedVersion
-from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from holistic.accounts.models import Member
 from holistic.privacy.erasure import erase_member
-from tests.formulas.judging import SEED, dataset_of, outcomes, reader, run_of, version_of
+from tests.formulas.judging import (
+    SEED,
+    add_version,
+    dataset_of,
+    outcomes,
+    reader,
+    run_of,
+    version_of,
+)
 
 MIGRATION = "0006_demo_subjects_are_members"
 ADA, BEN = ("Ada (made-up)", "Severe pain."), ("Ben (made-up)", "Mild pain.")

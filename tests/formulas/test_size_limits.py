@@ -15,9 +15,17 @@ from formulas.management.commands.judge import Command
 from formulas.models import Seed
 from formulas.runs.comparisons import start_comparison
 from formulas.runs.keyword_suggestions import suggest_keywords
-from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
-from tests.formulas.judging import SEED, TODAY, dataset_of, reader, run_of, seed_with, version_of
+from tests.formulas.judging import (
+    SEED,
+    TODAY,
+    add_version,
+    dataset_of,
+    reader,
+    run_of,
+    seed_with,
+    version_of,
+)
 from tests.formulas.language.seeds import expr, seed
 from tests.support.api import run_jobs
 

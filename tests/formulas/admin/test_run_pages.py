@@ -9,10 +9,10 @@ from formulas import demo
 from formulas.admin import verdicts
 from formulas.models import Dataset, Example, Label, Reading, Run, Verdict
 from formulas.runs.comparisons import start_comparison
-from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
 from tests.formulas.judging import (
     TODAY,
+    add_version,
     dataset_of,
     reader,
     run_of,

@@ -7,9 +7,8 @@ from django.utils import timezone
 from formulas import demo
 from formulas.admin.seed_display import rules_of, side_by_side
 from formulas.models import Compilation, KeywordSuggestion, Seed
-from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
-from tests.formulas.judging import SEED, seed_with, version_of
+from tests.formulas.judging import SEED, add_version, seed_with, version_of
 from tests.support.api import run_jobs
 
 ROOT = "/admin/formulas"

@@ -3,9 +3,8 @@ from pytest_django.asserts import assertTemplateUsed
 
 from formulas.models import Comparison, Run
 from formulas.runs.execution import execute
-from formulas.seeds.versions import add_version
 from holistic.accounts.actors import SYSTEM
-from tests.formulas.judging import dataset_of, reader, seed_with, version_of
+from tests.formulas.judging import add_version, dataset_of, reader, seed_with, version_of
 from tests.support.api import run_jobs
 
 STRICTER = seed_with(points="CASE WHEN TREATED THEN 1 ELSE 10 END")

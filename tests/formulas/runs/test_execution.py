@@ -8,7 +8,7 @@ from django.utils import timezone
 from benchmarks.harness.replies import Http
 from formulas.datasets.saving import store_dataset
 from formulas.models import Document, Extraction, Reading, Run
-from formulas.runs.cost_estimate import CostEstimate, estimate
+from formulas.runs.cost_estimate import RunEstimate, estimate
 from formulas.runs.evidence import evidence
 from formulas.runs.extraction.reader import MAX_DOCUMENT_CHARS
 from formulas.runs.extraction.reply_format import ReplyFormat
@@ -157,7 +157,7 @@ def test_the_estimate_leaves_out_what_is_free(model):
     run_of(dataset_of(*mild(1)))
     rows = [*((*row, "") for row in mild(3)), ("ada", "Fine.", ""), ("ada", "Ouch.", "Mild")]
     notes = dataset_of(*rows, header=("subject", "text", "severity"))
-    assert estimate(Run(version=version_of(), dataset=notes, as_of=TODAY)) == CostEstimate(
+    assert estimate(Run(version=version_of(), dataset=notes, as_of=TODAY)) == RunEstimate(
         documents=5, filtered_out=1, labelled=1, cached=1, least_calls=3, most_calls=3
     )
 

@@ -6,10 +6,10 @@ from formulas.datasets.columns import ColumnMapping
 from formulas.datasets.importing import import_dataset
 from formulas.models import Document, Reading
 from formulas.runs.staff_labels import label_document
-from formulas.seeds.versions import add_version, check_version, store_version
+from formulas.seeds.versions import check_version, store_version
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import Invalid
-from tests.formulas.judging import SEED, dataset_of, outcomes, run_of, seed_with, table
+from tests.formulas.judging import SEED, add_version, dataset_of, outcomes, run_of, seed_with, table
 
 LABELLED = ("subject", "text", "Severity")
 BOTH_FIELDS = seed_with(points="CASE WHEN SEVERITY = 'Severe' AND NOT TREATED THEN 10 ELSE 1 END")

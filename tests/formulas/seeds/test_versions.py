@@ -7,10 +7,10 @@ from formulas.language import InvalidSeed
 from formulas.runs.keyword_suggestions import accept_keywords, check_keywords
 from formulas.seeds import versions
 from formulas.seeds.publishing import publish
-from formulas.seeds.versions import add_version, check_version, revise_seed, store_version
+from formulas.seeds.versions import check_version, revise_seed, store_version
 from holistic.accounts.actors import SYSTEM
 from holistic.errors import NotFound
-from tests.formulas.judging import SEED, seed_with, version_of
+from tests.formulas.judging import SEED, add_version, seed_with, version_of
 
 AGENDA = """# Injury risk
 ## Scoring
