@@ -5,7 +5,6 @@ DTSTAMP and a new order of events at every fetch. The first import is its refres
 the job that then stores its series' days. Times are processor time, with the server's.
 """
 
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -14,11 +13,8 @@ from random import Random
 from statistics import median
 from typing import Any
 
-import django
-
 from benchmarks.harness.calendars import made_up_calendar
-from benchmarks.harness.caller import Caller
-from benchmarks.harness.server import command, installation
+from benchmarks.harness.caller import Caller, in_this_process
 from benchmarks.harness.site import Page, Site
 
 MOST = 0.1
@@ -76,18 +72,13 @@ def measure(caller: Caller, site: Site, user: str, page: Callable[[int], Page]) 
 
 
 def main() -> int:
-    settings = {"DJANGO_SETTINGS_MODULE": "holistic.settings", "HOLISTIC_ALLOW_PRIVATE_URLS": "on"}
     content = made_up_calendar(5_000, 500, around=datetime.now(UTC).date())
     servers: dict[str, Callable[[int], Page]] = {
         "etag": lambda turn: Page(content, headers={"ETag": '"1"'}),
         "restamped": lambda turn: Page(restamped(content, turn)),
     }
-    with installation(**settings) as env, Site() as site:
-        key = command(env, "create_key", "benchmark")
-        os.environ.clear()
-        os.environ.update(env)
-        django.setup()
-        met = [measure(Caller(key), site, user, page) for user, page in servers.items()]
+    with in_this_process(HOLISTIC_ALLOW_PRIVATE_URLS="on") as caller, Site() as site:
+        met = [measure(caller, site, user, page) for user, page in servers.items()]
     return 0 if all(met) else 1
 
 

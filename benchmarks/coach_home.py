@@ -4,7 +4,6 @@ python -m benchmarks.coach_home [--members 10000]
 """
 
 import argparse
-import os
 import shutil
 import sys
 import time
@@ -13,9 +12,8 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-import django
-
-from benchmarks.harness.server import DATABASE, installation
+from benchmarks.harness.caller import django_here
+from benchmarks.harness.server import DATABASE
 
 FEW, TARGET, ROUNDS = 100, 1.5, 15
 CASELOAD = 50
@@ -108,10 +106,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--members", type=int, default=10_000)
     many = parser.parse_args().members
-    with installation(DJANGO_SETTINGS_MODULE="holistic.settings") as env:
-        os.environ.clear()
-        os.environ.update(env)
-        django.setup()
+    with django_here() as env:
         worst = max(compare(Path(env["HOLISTIC_HOME"], DATABASE), each, many) for each in SHAPES)
     print(f"Worst: {worst:.2f} x (target {TARGET})")
     return worst <= TARGET

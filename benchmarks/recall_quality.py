@@ -7,18 +7,15 @@ weights that fit all the conversations.
 
 import argparse
 import json
-import os
 import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 
-import django
 import numpy as np
-from django.core.management import call_command
 
-from benchmarks.harness.server import installation
+from benchmarks.harness.caller import django_here
 from benchmarks.recall_fitting import Sample, fit
 from holistic.llm import embeddings
 from memory.recall.ranking import scores
@@ -116,11 +113,7 @@ def main() -> None:
     paths = sorted((options.data / "conversations").glob("*.json"))
     if not paths:
         parser.error(f"There is no conversations/*.json in {options.data}.")
-    with installation(DJANGO_SETTINGS_MODULE="holistic.settings") as env:
-        os.environ.clear()
-        os.environ.update(env)
-        django.setup()
-        call_command("migrate", verbosity=0)
+    with django_here():
         talks = [load(path) for path in paths]
     results = [measure(one, [other for other in talks if other is not one]) for one in talks]
     print(f"{sum(len(one.answers) for one in talks)} questions; overall, then by conversation")

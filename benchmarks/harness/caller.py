@@ -37,11 +37,16 @@ class Caller:
 
 
 @contextmanager
-def in_this_process() -> Iterator[Caller]:
+def django_here(**settings: str) -> Iterator[dict[str, str]]:
     """A new installation with no model. It takes over the process's environment."""
-    with installation(DJANGO_SETTINGS_MODULE="holistic.settings") as env:
-        key = command(env, "create_key", "benchmark")
+    with installation(DJANGO_SETTINGS_MODULE="holistic.settings", **settings) as env:
         os.environ.clear()
         os.environ.update(env)
         django.setup()
-        yield Caller(key)
+        yield env
+
+
+@contextmanager
+def in_this_process(**settings: str) -> Iterator[Caller]:
+    with django_here(**settings) as env:
+        yield Caller(command(env, "create_key", "benchmark"))

@@ -1,7 +1,7 @@
 """A seed that asks what documents say about one topic, and the calls that run it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +54,3 @@ def store(server: Server, seed: dict[str, Any]) -> int:
 
 def run(server: Server, seed: int, dataset: int, **options: Any) -> dict[str, Any]:
     return result_of(server.job(f"/api/seeds/{seed}/runs", json={"dataset": dataset, **options}))
-
-
-def listed(server: Server, path: str) -> Iterator[dict[str, Any]]:
-    address: str | None = f"{path}?limit=200"
-    while address:
-        page = server.http.get(address).raise_for_status().json()
-        yield from page["results"]
-        address = page["next"]
