@@ -11,12 +11,12 @@ import numpy as np
 from holistic.llm import multilingual
 from holistic.llm.encoder import Floats
 from holistic.safety.screen import meaning, phrases
-from holistic.safety.screen.examples import Example, digest, examples
+from holistic.safety.screen.examples import LabelledText, digest, examples
 from holistic.safety.screen.passages import sentences
 from holistic.safety.screen.screening import CLEAR, POSSIBLE
 
 
-def fit(given: list[Example], embedded: Floats) -> None:
+def fit(given: list[LabelledText], embedded: Floats) -> None:
     concerns = [each.concern for each in given]
     scorer, (quick, both) = meaning.Scorer.fit(embedded, concerns, digest(given))
     scorer.save()

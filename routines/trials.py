@@ -3,7 +3,7 @@
 from holistic.llm.prompts import render
 from holistic.llm.trials import trial
 from routines.catalog.activities import CatalogActivity
-from routines.planning.day.wording import Slot
+from routines.planning.day.wording import TaskSlot
 from routines.planning.model_reply import AskedBlock
 from routines.planning.model_request import ask_model
 from routines.plans.state import BlockState, TaskState
@@ -14,8 +14,8 @@ def write_a_block() -> str:
     """One made-up block, with a slot to write and a slot to choose for."""
     walk = CatalogActivity("walk", "Walk", "", "exercise", "workout", minutes=20)
     slots = [
-        Slot("lunch", TaskState(title="Lunch")),
-        Slot("move", TaskState(title="Walk"), (walk,)),
+        TaskSlot("lunch", TaskState(title="Lunch")),
+        TaskSlot("move", TaskState(title="Walk"), (walk,)),
     ]
     shown = [
         {"key": "lunch", "at": "12:30", "minutes": 30, "wanted": "one lunch dish"},

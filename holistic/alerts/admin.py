@@ -44,12 +44,12 @@ def member_panel(request: HttpRequest, member: Member, now: datetime) -> dict[st
     return context if context["alerts"] else None
 
 
-class Seen(BaseModel):
+class SeenAlert(BaseModel):
     revision: int
 
 
 def _resolve(request: HttpRequest, pk: int) -> JsonResponse:
-    alert, seen = get_object_or_404(Alert, pk=pk), submitted(request, Seen)
+    alert, seen = get_object_or_404(Alert, pk=pk), submitted(request, SeenAlert)
     resolve_alert(actor=Actor.staff(request), alert=alert, seen_revision=seen.revision)
     return JsonResponse({"message": "Resolved. It opens again if things get worse."})
 

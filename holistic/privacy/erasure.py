@@ -18,7 +18,7 @@ BATCH = 500
 
 
 @dataclass(frozen=True)
-class Preview:
+class ErasurePreview:
     """What erasing these members would remove, as plain words with counts."""
 
     members: Sequence[Member]
@@ -26,7 +26,7 @@ class Preview:
     shared: list[tuple[str, int]]
 
 
-def preview_erasure(members: Sequence[Member]) -> Preview:
+def preview_erasure(members: Sequence[Member]) -> ErasurePreview:
     own: Counter[str] = Counter()
     shared: Counter[str] = Counter()
     for each in all_personal_data():
@@ -34,7 +34,7 @@ def preview_erasure(members: Sequence[Member]) -> Preview:
         own[words] += each.model._base_manager.filter(**{f"{each.path}__in": members}).count()
         if each.also:
             shared[words] += sum(each.also(member).count() for member in members)
-    return Preview(members, list((+own).items()), list((+shared).items()))
+    return ErasurePreview(members, list((+own).items()), list((+shared).items()))
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from unfold.widgets import (
 
 from holistic.errors import Invalid
 from routines.admin.local_time_fields import WallTimeField
-from routines.calendars.entries import Entry, entry_of, stored_fields
+from routines.calendars.entries import EnteredEvent, entry_of, stored_fields
 from routines.common.choices import EventKind, choices
 from routines.models import CalendarEvent
 from routines.timing.local_time import zoned
@@ -78,7 +78,9 @@ class EventForm(forms.ModelForm[CalendarEvent]):
         if not self.errors and "start" in (new := self.entered()):
             zone = self.zone or self.cleaned_data["member"].zone
             try:
-                stored_fields(Entry(new["summary"], new["start"], new["end"], new["rrule"], zone))
+                stored_fields(
+                    EnteredEvent(new["summary"], new["start"], new["end"], new["rrule"], zone)
+                )
             except Invalid as problem:
                 raise forms.ValidationError(problem.errors) from None
         return self.cleaned_data

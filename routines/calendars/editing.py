@@ -12,7 +12,7 @@ from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member
 from holistic.accounts.validation import validate
 from holistic.errors import Conflict, NotFound
-from routines.calendars.entries import Entry, clock_for, entry_of, stored_fields
+from routines.calendars.entries import EnteredEvent, clock_for, entry_of, stored_fields
 from routines.calendars.maintenance import series_changed
 from routines.calendars.queries import first_occurrence
 from routines.calendars.series_by_day import calendar_state
@@ -46,7 +46,7 @@ def add_event(
 ) -> CalendarEvent:
     """Dates alone make an all-day event, through `end`. Adding an event again adds nothing."""
     zone = tz or clock_for(member, start, repeats=bool(rrule))
-    fields = stored_fields(Entry(summary, start, end, rrule or "", zone))
+    fields = stored_fields(EnteredEvent(summary, start, end, rrule or "", zone))
     lock_member(member)
     same = {name: fields[name] for name in ("starts_at", "ends_at", "is_all_day")}
     event = CalendarEvent(member=member, uid=uuid4().hex, source=source, **fields)
@@ -127,7 +127,7 @@ def _rewritten(event: CalendarEvent, changes: EventChanges, tz: ZoneInfo | None)
         is_alike = isinstance(start, datetime) == isinstance(old.start, datetime)
         end = old.end_from(start) if is_alike else None
     rrule = changes.get("rrule", old.rrule) or ""
-    new = Entry(changes.get("summary", old.summary), start, end, rrule, tz or old.zone)
+    new = EnteredEvent(changes.get("summary", old.summary), start, end, rrule, tz or old.zone)
     if new == old:
         return {}
     if not (tz or rrule):

@@ -18,7 +18,7 @@ USUAL_LENGTH = timedelta(hours=1)
 LONGEST_EVENT = timedelta(days=366)
 
 
-class Entry(NamedTuple):
+class EnteredEvent(NamedTuple):
     """Dates alone make an all-day event, through `end`. Times with no offset are in `zone`."""
 
     summary: str
@@ -42,7 +42,7 @@ def clock_for(
     return (zone_at or member.zone_at)(zoned(start, member.zone))
 
 
-def entry_of(event: CalendarEvent, zone_at: ZoneAt | None = None) -> Entry:
+def entry_of(event: CalendarEvent, zone_at: ZoneAt | None = None) -> EnteredEvent:
     """A series that was entered here is on the clock by which it repeats.
 
     For many events, pass `member.zones()`, which saves a query for each.
@@ -53,11 +53,13 @@ def entry_of(event: CalendarEvent, zone_at: ZoneAt | None = None) -> Entry:
     first = first_occurrence(event, zone)
     start, end = first.start.astimezone(zone), first.end.astimezone(zone)
     if event.is_all_day:
-        return Entry(event.summary, start.date(), end.date() - timedelta(1), event.rrule, zone)
-    return Entry(event.summary, start, end, event.rrule, zone)
+        return EnteredEvent(
+            event.summary, start.date(), end.date() - timedelta(1), event.rrule, zone
+        )
+    return EnteredEvent(event.summary, start, end, event.rrule, zone)
 
 
-def stored_fields(entry: Entry) -> dict[str, Any]:
+def stored_fields(entry: EnteredEvent) -> dict[str, Any]:
     is_all_day = not isinstance(entry.start, datetime)
     if entry.end is not None and isinstance(entry.end, datetime) == is_all_day:
         raise Invalid({"end": "Give a time of day for both the start and the end, or for neither."})

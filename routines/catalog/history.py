@@ -14,7 +14,7 @@ SKIPS_TO_GIVE_WAY = 3
 REMOVED = "removed"
 
 
-class Record(NamedTuple):
+class TaskRecord(NamedTuple):
     """What is remembered of a task. `status` is its check-in's, `REMOVED`, or empty."""
 
     id: UUID
@@ -34,13 +34,13 @@ class Record(NamedTuple):
 class History:
     """`days` has every day with a plan. Activities are known by slug, a model's tasks by title."""
 
-    days: Mapping[date, Sequence[Record]] = field(default_factory=dict)
+    days: Mapping[date, Sequence[TaskRecord]] = field(default_factory=dict)
 
-    def with_day(self, day: date, records: Iterable[Record]) -> "History":
+    def with_day(self, day: date, records: Iterable[TaskRecord]) -> "History":
         return History({**self.days, day: list(records)})
 
     @cached_property
-    def checked(self) -> list[Record]:
+    def checked(self) -> list[TaskRecord]:
         records = (each for day in sorted(self.days) for each in self.days[day])
         return [each for each in records if each.status not in ("", REMOVED)]
 
@@ -56,7 +56,7 @@ class History:
     def rated_poorly(self) -> Counter[str]:
         return self._count(lambda each: (each.rating or 5) <= 2)
 
-    def _count(self, counts: Callable[[Record], bool]) -> Counter[str]:
+    def _count(self, counts: Callable[[TaskRecord], bool]) -> Counter[str]:
         chosen = filter(counts, self.checked)
         return Counter(n for each in chosen for n in {each.activity, each.title.casefold()} if n)
 

@@ -42,7 +42,7 @@ _NOTHING = re.compile(
 
 
 @dataclass(frozen=True)
-class Reading:
+class ConstraintReading:
     """`found` is what the table gives. `caution` holds as well, until a person has reviewed it."""
 
     found: Limits
@@ -53,10 +53,10 @@ class Reading:
     terms: tuple[str, ...] = ()
 
 
-def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> Reading:
+def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> ConstraintReading:
     heading = _heading(key, table)
     if _says_there_is_none(heading, value):
-        return Reading(Limits(), Limits())
+        return ConstraintReading(Limits(), Limits())
     clauses = [each for each in clauses_of(value, table) if each != Clause()]
     whole = reduce(or_, clauses, heading)
     found, is_clear = limits_in(heading, clauses)
@@ -75,7 +75,7 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
         doubt = UNCLEAR
     terms = tuple(dict.fromkeys(term.name for term in whole.terms))
     if not doubt:
-        return Reading(found, Limits(), is_medical=is_medical, terms=terms)
+        return ConstraintReading(found, Limits(), is_medical=is_medical, terms=terms)
     food, body = (True, True) if is_medical else _sides(heading, clauses, whole)
     caution = (NO_NAMED_FOOD if food else Limits()) | (GENTLEST if body else Limits())
     # Another language's words can't be told from those for rest, surgery or the heart.
@@ -87,7 +87,9 @@ def read_constraint(key: str, value: str, table: Table, *, doubt: str = "") -> R
     # A wrong guess could harm someone with diabetes or an eating disorder.
     if not is_medical:
         caution |= likely_fasts(heading, clauses)
-    return Reading(found, caution, doubt, tuple(dict.fromkeys(unknown)), is_medical, terms)
+    return ConstraintReading(
+        found, caution, doubt, tuple(dict.fromkeys(unknown)), is_medical, terms
+    )
 
 
 def _is_foreign(value: str, strange: list[str]) -> bool:

@@ -6,7 +6,7 @@ from routines.common.choices import Effort
 from routines.constraints.limits import EVERY_FOOD, EVERYTHING, Limits, combined, is_harder
 from routines.constraints.member_limits import Constraint
 from routines.constraints.names import enforced
-from routines.constraints.reading import Reading
+from routines.constraints.reading import ConstraintReading
 from routines.constraints.table import Table
 
 
@@ -17,7 +17,7 @@ class Standing:
     id: int
     key: str
     value: str
-    reading: Reading
+    reading: ConstraintReading
     set_by_staff: bool = False
     staff_limits: Limits | None = None
     member_limits: Limits | None = None

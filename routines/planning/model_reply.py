@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 
 from routines.common.field_types import Text, Title
 from routines.planning.day.plan_day import PlannedDay
-from routines.planning.day.wording import Slot, Words, Written
+from routines.planning.day.wording import TaskSlot, Words, Written
 from routines.plans.state import BlockState
 
 Sentence = Annotated[Text, Field(min_length=1)]
@@ -29,7 +29,7 @@ class BlockReply(BaseModel):
 class AskedBlock:
     key: str
     block: BlockState
-    slots: list[Slot]
+    slots: list[TaskSlot]
 
 
 def asked_blocks(planned: PlannedDay) -> list[AskedBlock]:
@@ -57,7 +57,7 @@ def _block_type(number: int, asked: AskedBlock) -> type[BaseModel]:
     return create_model(f"Block{number}", __base__=BlockReply, **fields)
 
 
-def _slot_type(slot: Slot) -> type[BaseModel]:
+def _slot_type(slot: TaskSlot) -> type[BaseModel]:
     if not slot.choices:
         return TaskReply
     # The schema asks for more than is enforced: any other answer leaves the slot as it is.

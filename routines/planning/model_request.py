@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 from holistic.llm import gateway
 from holistic.llm.prompts import render
-from routines.catalog.history import Record
+from routines.catalog.history import TaskRecord
 from routines.common.choices import DONE, CheckInStatus, Origin, Role
 from routines.planning.day.meals import PACKED
 from routines.planning.day.plan_day import PlannedDay
-from routines.planning.day.wording import Slot
+from routines.planning.day.wording import TaskSlot
 from routines.planning.explain import energy_in
 from routines.planning.model_reply import AskedBlock, reply_type
 from routines.planning.planner import Planner
@@ -136,11 +136,11 @@ def _known(planner: Planner, planned: PlannedDay) -> list[tuple[str, Any]]:
     ]
 
 
-def _titles(records: Iterable[Record], most: int = MOST_LISTED) -> list[str]:
+def _titles(records: Iterable[TaskRecord], most: int = MOST_LISTED) -> list[str]:
     return [title for title, _ in Counter(each.title for each in records).most_common(most)]
 
 
-def _slot(state: PlanState, slot: Slot) -> dict[str, Any]:
+def _slot(state: PlanState, slot: TaskSlot) -> dict[str, Any]:
     task = slot.task
     assert task.span
     if task.role in HINTS:

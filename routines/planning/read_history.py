@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from django.db.models import Q
 
 from holistic.accounts.models import Member
-from routines.catalog.history import REMOVED, History, Record
+from routines.catalog.history import REMOVED, History, TaskRecord
 from routines.common.weekdays import week_of
 from routines.models import PlanItem
 from routines.plans.state import PlanState, RemovedTask
@@ -27,19 +27,21 @@ def read_history(member: Member, first: date, last: date, today: date) -> Histor
     records = {pk: [_gone(RemovedTask(**each)) for each in removed] for pk, _, removed in rows}
     tasks = PlanItem.objects.filter(plan__in=list(records)).order_by("starts_at")
     for plan_id, *values in tasks.values_list("plan", *COLUMNS):
-        records[plan_id].append(Record(*values))
+        records[plan_id].append(TaskRecord(*values))
     return History({day: records[pk] for pk, day, _ in rows})
 
 
-def records_of(state: PlanState) -> Iterator[Record]:
+def records_of(state: PlanState) -> Iterator[TaskRecord]:
     yield from map(_gone, state.removed)
     for task in state.tasks():
         rating, notes = (task.check_in.rating, task.check_in.notes) if task.check_in else (None, "")
-        yield Record(
+        yield TaskRecord(
             *(task.id, task.title, task.activity, task.commitment_id, task.starts_at, task.status),
             *(rating, notes, task.is_pinned, task.task_type, task.effort),
         )
 
 
-def _gone(task: RemovedTask) -> Record:
-    return Record(task.id, task.title, task.activity, task.commitment_id, task.starts_at, REMOVED)
+def _gone(task: RemovedTask) -> TaskRecord:
+    return TaskRecord(
+        task.id, task.title, task.activity, task.commitment_id, task.starts_at, REMOVED
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from holistic.tables import DateOrder, Wanted, column_key
-from routines.sleep.layouts import INSIDE, LAYOUTS, PLAIN, RAGGED, DateMeans, Layout
+from routines.sleep.layouts import INSIDE, LAYOUTS, PLAIN, RAGGED, DateMeans, ExportLayout
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class SleepColumns:
     date_order: DateOrder | None = None
 
     @cached_property
-    def layouts(self) -> list[Layout]:
+    def layouts(self) -> list[ExportLayout]:
         return [self._applied_to(layout) for layout in LAYOUTS]
 
     @cached_property
@@ -33,7 +33,7 @@ class SleepColumns:
         names = (self.start_column, self.end_column, self.asleep_column, self.date_column)
         return [name for name in names if name]
 
-    def layout_of(self, keys: Set[str]) -> Layout | None:
+    def layout_of(self, keys: Set[str]) -> ExportLayout | None:
         for layout in self.layouts:
             is_marked = not layout.marks or not keys.isdisjoint(layout.marks)
             has_times = first_of(layout.start, keys) and first_of(layout.end, keys)
@@ -41,7 +41,7 @@ class SleepColumns:
                 return layout
         return None
 
-    def _applied_to(self, layout: Layout) -> Layout:
+    def _applied_to(self, layout: ExportLayout) -> ExportLayout:
         def chosen(name: str | None, usual: tuple[str, ...]) -> tuple[str, ...]:
             return (column_key(name),) if name else usual
 

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from holistic.accounts.models import Member
 from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep
-from routines.sleep.merge_records import MergedSleep, Record, merge
+from routines.sleep.merge_records import MergedSleep, SleepRecord, merge
 from routines.timing.local_time import Span
 from routines.timing.nights_and_naps import LONGEST_WAKING, MIN_NIGHT_MINUTES
 
@@ -21,7 +21,7 @@ FIELDS = ["starts_at", "ends_at", "day", "is_nap", "minutes_asleep", "score", "s
 _ZONES_APART = timedelta(days=2)
 # A record may join a short sleep, which is then long enough to join the next.
 _REACH = 3 * LONGEST_WAKING
-_PARTS = TypeAdapter(tuple[Record, ...])
+_PARTS = TypeAdapter(tuple[SleepRecord, ...])
 _TYPED = {"manual", "file"}
 
 
@@ -33,7 +33,7 @@ class SleepChanges:
 
 
 def changes_from(
-    member: Member, records: Sequence[Record], *, around: Span, check: Check = lambda: None
+    member: Member, records: Sequence[SleepRecord], *, around: Span, check: Check = lambda: None
 ) -> SleepChanges:
     """Merge records that lie within `around`, and decide again which sleeps there are nights."""
     stored = _stored_near(member, around, check)
@@ -71,7 +71,9 @@ def row_for(member: Member, sleep: MergedSleep, **more: Any) -> Sleep:
     )
 
 
-def _corrected(known: list[Record], records: Sequence[Record], check: Check) -> list[Record]:
+def _corrected(
+    known: list[SleepRecord], records: Sequence[SleepRecord], check: Check
+) -> list[SleepRecord]:
     """The known records that still stand, followed by the new ones."""
     by_start = sorted(records, key=lambda record: record.span.start)
     starts = [record.span.start for record in by_start]
@@ -92,7 +94,7 @@ def _corrected(known: list[Record], records: Sequence[Record], check: Check) -> 
     return standing + [replace(new, score=scores[new]) if new in scores else new for new in fresh]
 
 
-def _corrects(new: Record, old: Record) -> bool:
+def _corrects(new: SleepRecord, old: SleepRecord) -> bool:
     """Whether it is the same source's new word on the same sleep, and not one more piece of it."""
     if new.source != old.source and not {new.source, old.source} <= _TYPED:
         return False
@@ -124,6 +126,6 @@ def _stored_near(
         parts = _PARTS.validate_python(listed or ())
         is_marked = is_nap and any(part.is_marked_nap for part in parts)
         offset = parts[0].offset_abroad if len(parts) == 1 else None
-        record = Record(Span(start, end), source, minutes, score, is_marked, offset)
+        record = SleepRecord(Span(start, end), source, minutes, score, is_marked, offset)
         stored.append((pk, MergedSleep(record, day, is_nap, parts or (record,))))
     return sorted(stored, key=lambda each: each[1].record.span.start, reverse=True)

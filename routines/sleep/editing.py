@@ -9,7 +9,7 @@ from routines.models.sleep import Sleep, known_as
 from routines.profiles.refit import request_refit
 from routines.sleep.compare_with_stored import FIELDS, changes_from, row_for
 from routines.sleep.importing import abandon_imports
-from routines.sleep.merge_records import Record, sleep_span
+from routines.sleep.merge_records import SleepRecord, sleep_span
 from routines.timing.local_time import Span, zoned
 
 
@@ -20,7 +20,7 @@ def add_sleep(*, member: Member, start: datetime, end: datetime, score: int | No
     except ValueError as error:
         raise Invalid({"end": str(error)}) from None
     with member_transaction(member):
-        _merge(member, [Record(span, "manual", score=score)], around=span)
+        _merge(member, [SleepRecord(span, "manual", score=score)], around=span)
         return member.sleeps.filter(starts_at__lte=span.start).latest("starts_at")
 
 
@@ -33,7 +33,7 @@ def delete_sleep(*, sleep: Sleep) -> None:
             _merge(sleep.member, [], around=Span(stored.starts_at, stored.ends_at))
 
 
-def _merge(member: Member, records: list[Record], *, around: Span) -> None:
+def _merge(member: Member, records: list[SleepRecord], *, around: Span) -> None:
     # An import that is under way worked from the rows as they were, so it must start again.
     abandon_imports(member)
     changes = changes_from(member, records, around=around)

@@ -18,7 +18,7 @@ from routines.sleep.columns import SleepColumns
 from routines.sleep.from_apple_health import read_apple_health
 from routines.sleep.from_table import read_table, too_many_records
 from routines.sleep.layouts import FILES_OF_SLEEP
-from routines.sleep.merge_records import MAX_RECORDS, Record
+from routines.sleep.merge_records import MAX_RECORDS, SleepRecord
 
 MAX_UNZIPPED_BYTES = 8 << 30
 MAX_ZIP_RATIO = 500
@@ -48,7 +48,7 @@ class SleepReader:
     on_progress: Progress = lambda done, total: None
     left_out: LeftOut = field(default_factory=LeftOut)
 
-    def read(self, file: IO[bytes], name: str = "") -> list[Record]:
+    def read(self, file: IO[bytes], name: str = "") -> list[SleepRecord]:
         """A file with no sleep that can be read is refused."""
         size = file.seek(0, io.SEEK_END)
         if is_table(file):
@@ -65,18 +65,18 @@ class SleepReader:
             raise Invalid({"file": self.left_out.explain("The file holds no sleep.")})
         return records
 
-    def _table(self, file: IO[bytes], name: str, done: int, total: int) -> list[Record]:
+    def _table(self, file: IO[bytes], name: str, done: int, total: int) -> list[SleepRecord]:
         def check() -> None:
             self.on_progress(done, total)
 
         return read_table(file, self.tz, self.columns, self.left_out, name=name, check=check)
 
-    def _export(self, file: IO[bytes], size: int) -> list[Record]:
+    def _export(self, file: IO[bytes], size: int) -> list[SleepRecord]:
         return read_apple_health(
             file, self.tz, self.left_out, lambda done: self.on_progress(min(done, size), size)
         )
 
-    def _zip(self, archive: zipfile.ZipFile) -> list[Record]:
+    def _zip(self, archive: zipfile.ZipFile) -> list[SleepRecord]:
         entries = [each for each in archive.infolist() if not _name(each).startswith(".")]
         tables = [each for each in entries if _name(each).lower().endswith(_TABLES)]
         chosen = [each for each in tables if FILES_OF_SLEEP.fullmatch(_name(each))]
@@ -92,9 +92,11 @@ class SleepReader:
             self.left_out.add(_name(entry)[:80], "its name is not that of a file of sleep")
         return records
 
-    def _tables(self, archive: zipfile.ZipFile, entries: list[zipfile.ZipInfo]) -> list[Record]:
+    def _tables(
+        self, archive: zipfile.ZipFile, entries: list[zipfile.ZipInfo]
+    ) -> list[SleepRecord]:
         _require_size(entries, MAX_UPLOAD_BYTES)
-        records: list[Record] = []
+        records: list[SleepRecord] = []
         for done, entry in enumerate(entries):
             name = self.left_out.within = _name(entry)[:80]
             # A table is read several times over, and a zip can't go back cheaply.

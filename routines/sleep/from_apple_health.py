@@ -10,7 +10,7 @@ from holistic.errors import Invalid
 from holistic.tables import LeftOut
 from holistic.tables.xml import XmlStream
 from routines.sleep.layouts import stage_named
-from routines.sleep.merge_records import Record, sleep_span
+from routines.sleep.merge_records import SleepRecord, sleep_span
 from routines.sleep.stages import Stages
 
 CHUNK_BYTES = 1 << 20
@@ -20,7 +20,7 @@ SLEEP_TYPE = "HKCategoryTypeIdentifierSleepAnalysis"
 
 def read_apple_health(
     file: IO[bytes], tz: ZoneInfo, left_out: LeftOut, on_progress: Callable[[int], None]
-) -> list[Record]:
+) -> list[SleepRecord]:
     export = _Export(tz, left_out)
     done = 0
     for chunk in _body(file):

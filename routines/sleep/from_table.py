@@ -12,7 +12,7 @@ from holistic.tables.rows import Check, checked, quoted
 from routines.sleep.columns import SleepColumns
 from routines.sleep.layouts import Unit
 from routines.sleep.lengths import read_lengths
-from routines.sleep.merge_records import MAX_RECORDS, Record
+from routines.sleep.merge_records import MAX_RECORDS, SleepRecord
 from routines.sleep.sleep_rows import SleepRow, sleep_rows
 from routines.sleep.stages import Stages
 from routines.timing.local_time import Span
@@ -32,7 +32,7 @@ def read_table(
     *,
     name: str = "",
     check: Check = lambda: None,
-) -> list[Record]:
+) -> list[SleepRecord]:
     found = sleep_rows(file, columns, left_out, name=name, check=check)
     rows = list(islice(found, MAX_RECORDS + 1))
     if len(rows) > MAX_RECORDS:
@@ -47,7 +47,7 @@ def read_table(
             stages.add(row.stage, span)
         else:
             asleep, score = _asleep(row, span, lengths, left_out), _score(row, left_out)
-            records.append(Record(span, row.layout.source, asleep, score, row.is_nap, offset))
+            records.append(SleepRecord(span, row.layout.source, asleep, score, row.is_nap, offset))
     layout = rows[0].layout
     if layout.has_whole_stages:
         return records + stages.recordings(layout.source, check)

@@ -22,7 +22,7 @@ from holistic.tables.rows import Check, checked
 from routines.models.sleep import Sleep, SleepImport
 from routines.profiles.refit import request_refit
 from routines.sleep.compare_with_stored import SleepChanges, changes_from, row_for
-from routines.sleep.merge_records import Record
+from routines.sleep.merge_records import SleepRecord
 from routines.timing.local_time import Span
 
 BATCH = 100
@@ -39,7 +39,7 @@ class _Overtaken(Exception):
 
 @contextmanager
 def importing_sleep(
-    member: Member, records: Sequence[Record], *, writing: Writing, check: Check = lambda: None
+    member: Member, records: Sequence[SleepRecord], *, writing: Writing, check: Check = lambda: None
 ) -> Iterator[SleepChanges]:
     """The block runs in the transaction in which the records take effect.
 
@@ -110,7 +110,7 @@ def _still_current(begun: SleepImport, writing: Writing) -> Iterator[None]:
 
 
 def _write_hidden(
-    begun: SleepImport, records: Sequence[Record], writing: Writing, check: Check
+    begun: SleepImport, records: Sequence[SleepRecord], writing: Writing, check: Check
 ) -> SleepChanges:
     member, current = begun.member, partial(_still_current, begun, writing)
     around = Span(min(r.span.start for r in records), max(r.span.end for r in records))

@@ -37,7 +37,7 @@ def with_units(names: str) -> dict[str, Unit]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ExportLayout:
     """Where a field lists several columns, the first that a file has is used."""
 
     source: str
@@ -85,7 +85,7 @@ _WITHINGS_STAGES = counted_in(
 )
 _WHOOP_STAGES = ("light_sleep", "slow_wave_sleep", "rem_sleep")
 
-PLAIN = Layout(
+PLAIN = ExportLayout(
     "file",
     marks=(),
     start=keys(
@@ -105,7 +105,7 @@ PLAIN = Layout(
 )
 
 LAYOUTS = (
-    Layout(
+    ExportLayout(
         "oura",
         marks=keys("bedtime start"),
         start=keys("bedtime start"),
@@ -114,14 +114,14 @@ LAYOUTS = (
         score=keys("readiness score, readiness>score"),
         not_sleep={"type": ("deleted", "rest")},
     ),
-    Layout(
+    ExportLayout(
         "fitbit",
         marks=keys("Number of Awakenings, dateOfSleep, minutes in sleep period"),
         start=keys("Start Time, startTime, sleep start"),
         end=keys("End Time, endTime, sleep end"),
         asleep=counted_in(MINUTES, "Minutes Asleep, minutesAsleep"),
     ),
-    Layout(
+    ExportLayout(
         "whoop",
         marks=(*_WHOOP_ZONE, *_WHOOP_ASLEEP),
         start=_WHOOP_START,
@@ -134,7 +134,7 @@ LAYOUTS = (
         zone=_WHOOP_ZONE,
         nap=keys("Nap, Nickerchen, Sieste, Siesta, Sesta"),
     ),
-    Layout(
+    ExportLayout(
         "whoop",
         marks=keys("quality duration, score state"),
         start=keys("time lower bound, start"),
@@ -143,7 +143,7 @@ LAYOUTS = (
         stages={f"score>stage_summary>total_{s}_time_milli": MILLISECONDS for s in _WHOOP_STAGES},
         is_utc=True,
     ),
-    Layout(
+    ExportLayout(
         "garmin",
         marks=keys("sleepStartTimestampGMT, napStartTimestampGMT, napList"),
         start=keys("sleepStartTimestampGMT, napStartTimestampGMT"),
@@ -155,7 +155,7 @@ LAYOUTS = (
         not_sleep={"sleepwindowconfirmationtype": ("off_wrist", "unconfirmed")},
         nap_list="naplist",
     ),
-    Layout(
+    ExportLayout(
         "garmin",
         marks=(*_GARMIN_DATE, *keys("Body Battery")),
         start=keys("Bedtime"),
@@ -164,7 +164,7 @@ LAYOUTS = (
         date=(*_GARMIN_DATE, "date"),
         date_means="waking",
     ),
-    Layout(
+    ExportLayout(
         "withings",
         marks=tuple(_WITHINGS_STAGES),
         start=keys("from, von, début, de"),
@@ -172,7 +172,7 @@ LAYOUTS = (
         stages=_WITHINGS_STAGES | counted_in(SECONDS, "rem (s)"),
         awake=counted_in(SECONDS, "awake (s), wach (s), éveillé (s)"),
     ),
-    Layout(
+    ExportLayout(
         "samsung_health",
         marks=keys(f"{_SAMSUNG}start_time, {_SAMSUNG}time_offset, time offset"),
         start=keys(f"{_SAMSUNG}start_time, start time"),
@@ -180,7 +180,7 @@ LAYOUTS = (
         has_whole_stages=True,
         is_utc=True,
     ),
-    Layout(
+    ExportLayout(
         "sleep_cycle",
         marks=keys("Time in bed (seconds), Time asleep (seconds), Sleep Notes"),
         start=keys("Start, Went to bed"),
@@ -188,7 +188,7 @@ LAYOUTS = (
         asleep=counted_in(SECONDS, "Time asleep (seconds)"),
         awake=counted_in(SECONDS, "Awake (seconds)"),
     ),
-    Layout(
+    ExportLayout(
         "autosleep",
         marks=keys("fellAsleepIn, asleepAvg7"),
         start=keys("bedtime"),
@@ -196,7 +196,7 @@ LAYOUTS = (
         asleep=counted_in(None, "asleep"),
         awake=counted_in(None, "awake"),
     ),
-    Layout(
+    ExportLayout(
         "sleep_as_android",
         marks=keys("Sched, Framerate"),
         start=keys("From"),

@@ -16,7 +16,7 @@ MAX_RECORDS = 200_000
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class SleepRecord:
     span: Span
     source: str
     minutes_asleep: int | None = None
@@ -32,10 +32,10 @@ class Record:
 
 @dataclass(frozen=True, slots=True)
 class MergedSleep:
-    record: Record
+    record: SleepRecord
     day: date
     is_nap: bool
-    parts: tuple[Record, ...]
+    parts: tuple[SleepRecord, ...]
     """The records that it was made from, in the order in which they came."""
 
 
@@ -52,7 +52,7 @@ def sleep_span(start: datetime, end: datetime, tz: tzinfo) -> Span:
 
 
 def merge(
-    records: Iterable[Record], tz: ZoneInfo | ZoneAt, check: Check = lambda: None
+    records: Iterable[SleepRecord], tz: ZoneInfo | ZoneAt, check: Check = lambda: None
 ) -> list[MergedSleep]:
     """Make one result for each sleep. Where records disagree, the later one in `records` wins."""
     records = list(records)
@@ -69,7 +69,7 @@ def merge(
 
     sleeps = group_sleeps((record.span for record in records), zone_at, check, naps=naps)
     starts = [sleep.span.start for sleep in sleeps]
-    parts: list[list[Record]] = [[] for _ in sleeps]
+    parts: list[list[SleepRecord]] = [[] for _ in sleeps]
     for record in checked(records, check):
         parts[bisect_right(starts, record.span.start) - 1].append(record)
     return [
@@ -78,7 +78,7 @@ def merge(
     ]
 
 
-def _combined(span: Span, parts: list[Record], is_nap: bool) -> Record:
+def _combined(span: Span, parts: list[SleepRecord], is_nap: bool) -> SleepRecord:
     if len(parts) == 1:
         return parts[0]
     newest_first = parts[::-1]
@@ -91,10 +91,12 @@ def _combined(span: Span, parts: list[Record], is_nap: bool) -> Record:
     is_known = asleep < span.minutes or any(each.minutes_asleep is not None for each in parts)
     source = (measured or longest_first)[0].source
     is_marked = is_nap and any(record.is_marked_nap for record in parts)
-    return Record(span, source, asleep if is_known else None, score, is_marked)
+    return SleepRecord(span, source, asleep if is_known else None, score, is_marked)
 
 
-def _once(longest_first: list[Record], amount: Callable[[Record], timedelta]) -> timedelta:
+def _once(
+    longest_first: list[SleepRecord], amount: Callable[[SleepRecord], timedelta]
+) -> timedelta:
     """The sum of an amount, in which time that two devices both recorded counts once."""
     total = timedelta()
     until: datetime | None = None

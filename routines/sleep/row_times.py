@@ -11,7 +11,7 @@ from holistic.tables import TableError, has_time_of_day
 from holistic.tables.dates import is_counted, not_a_date
 from holistic.tables.rows import quoted
 from holistic.timezones import zone_name
-from routines.sleep.layouts import Layout
+from routines.sleep.layouts import ExportLayout
 from routines.sleep.merge_records import sleep_span
 from routines.timing.local_time import MINUTE, Span
 from routines.timing.parse_times import parse_time
@@ -27,7 +27,7 @@ class RowTimes:
     date: str
     zone: str
 
-    def span(self, layout: Layout, moments: dict[str, datetime], tz: ZoneInfo) -> Span:
+    def span(self, layout: ExportLayout, moments: dict[str, datetime], tz: ZoneInfo) -> Span:
         """`moments` are the table's dates. Raises ValueError with the cause."""
         if not (self.start and self.end):
             lacking = "end" if self.start else "start" if self.end else "start or end"
@@ -78,7 +78,9 @@ def _moment(text: str, moments: dict[str, datetime]) -> datetime:
     return moments[text]
 
 
-def _on_date(day: datetime, bed: time, wake: time, layout: Layout) -> tuple[datetime, datetime]:
+def _on_date(
+    day: datetime, bed: time, wake: time, layout: ExportLayout
+) -> tuple[datetime, datetime]:
     start, end = (datetime.combine(day, clock) for clock in (bed, wake))
     if layout.date_means is None:
         raise TableError(

@@ -12,7 +12,15 @@ from holistic.tables.dates import MAX_DATE_CHARS
 from holistic.tables.header_row import MissingColumn
 from holistic.tables.rows import NO_VALUE, Check, Number, quoted
 from routines.sleep.columns import SleepColumns, first_of
-from routines.sleep.layouts import INSIDE, NAP_TYPES, NAP_WORDS, RAGGED, Layout, Unit, stage_named
+from routines.sleep.layouts import (
+    INSIDE,
+    NAP_TYPES,
+    NAP_WORDS,
+    RAGGED,
+    ExportLayout,
+    Unit,
+    stage_named,
+)
 from routines.sleep.row_times import RowTimes, clock_in
 
 MOST_LISTED_NAPS = 50
@@ -23,7 +31,7 @@ _ONLY_STAGES = ("stage", "sleep_stage")
 class SleepRow:
     number: int
     place: str
-    layout: Layout
+    layout: ExportLayout
     times: RowTimes
     lengths: tuple[tuple[str, Unit, str], ...]
     """Each with its column's key and unit. They add up to the time asleep, or else awake."""
@@ -77,7 +85,7 @@ def _not_sleep(found: str) -> TableError:
     return TableError(f"{cause} If it holds sleep, say which they are.", code="missing_column")
 
 
-def _sleeps_in(row: Row, layout: Layout, left_out: LeftOut) -> Iterator[SleepRow]:
+def _sleeps_in(row: Row, layout: ExportLayout, left_out: LeftOut) -> Iterator[SleepRow]:
     naps = [_sleep_row(nap, layout, is_nap=True) for nap in _listed_naps(row, layout)]
     yield from naps
     sleep = _sleep_row(row, layout)
@@ -94,7 +102,7 @@ def _sleeps_in(row: Row, layout: Layout, left_out: LeftOut) -> Iterator[SleepRow
         yield sleep
 
 
-def _listed_naps(row: Row, layout: Layout) -> list[Row]:
+def _listed_naps(row: Row, layout: ExportLayout) -> list[Row]:
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return [
             Row(row.number, {column_key(k): str(v) for k, v in nap.items()}, row.table)
@@ -103,7 +111,7 @@ def _listed_naps(row: Row, layout: Layout) -> list[Row]:
     return []
 
 
-def _sleep_row(row: Row, layout: Layout, *, is_nap: bool = False) -> SleepRow:
+def _sleep_row(row: Row, layout: ExportLayout, *, is_nap: bool = False) -> SleepRow:
     keys = row.cells.keys()
 
     def first(names: tuple[str, ...]) -> str:

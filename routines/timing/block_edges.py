@@ -23,13 +23,13 @@ NOTABLE_SPREAD = 8
 # How many deviations from the day's mean make a minute belong in a peak or recovery block.
 STANDS_OUT = 0.3
 LENGTH_WEIGHT = 0.6
-# For each minute missed. A fixed edge outranks an anchor, which outranks everything else.
+# For each minute missed. A fixed edge outranks a stretch to cover, which outranks the rest.
 ANCHOR_WEIGHT = 100
 FIXED_WEIGHT = 100_000
 
 
 @dataclass(frozen=True)
-class Anchor:
+class MustCover:
     """A stretch that a block must cover, as far as fixed edges allow."""
 
     block: int
@@ -52,7 +52,7 @@ def segment(
     marks: Sequence[int],
     levels: Sequence[float],
     fixed: Mapping[int, int],
-    anchors: Sequence[Anchor],
+    anchors: Sequence[MustCover],
 ) -> list[int]:
     """The edges from 0 to `minutes`. Free edges fall on `marks` unless the day is too tight."""
     count = len(zones)

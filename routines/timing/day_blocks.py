@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from routines.common.choices import Zone
 from routines.timing import energy_from_sleep
-from routines.timing.block_edges import SUSTAINED_QUARTERS, Anchor, best_stretch, segment
+from routines.timing.block_edges import SUSTAINED_QUARTERS, MustCover, best_stretch, segment
 from routines.timing.energy_timeline import QUARTERS, Slot, find_waking_hours, read_levels
 from routines.timing.layouts import (
     MIN_BLOCK_MINUTES,
@@ -82,7 +82,7 @@ def cut_day(specs: Sequence[BlockSpec], span: Span, tz: ZoneInfo, energy: Energy
     if peak := _peak(zones, energy.levels, before=dip):
         anchors.append(peak)
         if dip and zones[peak.block + 1 : -1][:1] == [Zone.RECOVERY]:
-            anchors.append(Anchor(peak.block + 1, dip - 2 * QUARTER, dip + 2 * QUARTER))
+            anchors.append(MustCover(peak.block + 1, dip - 2 * QUARTER, dip + 2 * QUARTER))
     return segment(
         zones,
         minutes=span.minutes,
@@ -95,7 +95,7 @@ def cut_day(specs: Sequence[BlockSpec], span: Span, tz: ZoneInfo, energy: Energy
 
 def _peak(
     zones: Sequence[Zone], levels: Sequence[float], before: int | None = None
-) -> Anchor | None:
+) -> MustCover | None:
     """The best sustained energy, given to the peak block that would usually be nearest to it."""
     peaks = [index for index, zone in enumerate(zones) if zone == Zone.PEAK]
     if not peaks or not levels:
@@ -104,7 +104,7 @@ def _peak(
     searched = levels[: max(before // QUARTER, 1)] if before else levels
     first = best_stretch(searched, near=usual[peaks[0]])
     block = min(peaks, key=lambda index: abs(usual[index] - first))
-    return Anchor(block, first * QUARTER, (first + SUSTAINED_QUARTERS) * QUARTER)
+    return MustCover(block, first * QUARTER, (first + SUSTAINED_QUARTERS) * QUARTER)
 
 
 def _room_for_peak(specs: Sequence[BlockSpec], hours: Hours, by_clock: Sequence[float]) -> Hours:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from routines.timing.local_time import DAY_MINUTES, HOUR, Span, next_five_minutes
-from routines.timing.sleep_options import Gap, Sleep, instant, minute, within
+from routines.timing.sleep_options import Gap, SleepOption, instant, minute, within
 from routines.timing.sleep_search import LONG_DAY, LONGEST_DAY
 
 SHORTEST_NAP = 30
@@ -28,7 +28,7 @@ class UnderWay(NamedTuple):
 
 
 def plan_nap(
-    before: Sleep, after: Sleep, gaps: Sequence[Gap], day: UnderWay | None = None
+    before: SleepOption, after: SleepOption, gaps: Sequence[Gap], day: UnderWay | None = None
 ) -> Span | None:
     """A nap that is new to a day under way is not put in its past."""
     nap = _best_nap(before, after, gaps)
@@ -41,7 +41,7 @@ def plan_nap(
     return _best_nap(before, after, within(gaps, minute(next_five_minutes(day.now)), after.bed))
 
 
-def _best_nap(before: Sleep, after: Sleep, gaps: Sequence[Gap]) -> Span | None:
+def _best_nap(before: SleepOption, after: SleepOption, gaps: Sequence[Gap]) -> Span | None:
     awake = after.bed - before.wake
     ahead = min((awake - (DAY_MINUTES - before.need)) // 3, before.need) if awake > LONG_DAY else 0
     behind = min(before.missed, LONGEST_CATCH_UP) if before.missed >= WORTH_CATCHING_UP else 0

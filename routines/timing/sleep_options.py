@@ -35,7 +35,7 @@ PAUSE_COST = 3 * HOUR
 DOSE_COST = 200
 
 
-class Sleep(NamedTuple):
+class SleepOption(NamedTuple):
     """With no `parts` there is no sleep: one day gives way to the next at `wake`."""
 
     cost: float
@@ -97,7 +97,7 @@ def sleep_options(
     doses: Sequence[time] = (),
     earliest_bed: datetime | None = None,
     fixed_wake: datetime | None = None,
-) -> list[Sleep]:
+) -> list[SleepOption]:
     """Cheapest first, and never none. `back_to` is the next night, if this is the last one lost."""
     usual_bed, usual_wake = minute(night.span.start), minute(night.span.end)
     first = minute(minute_instant(night.day, 0, night.tz))
@@ -129,17 +129,19 @@ def sleep_options(
                     if 0 < wake - bed <= usual_wake - usual_bed + MOST_EXTRA:
                         yield ((bed, wake),)
 
-    def priced(parts: Parts) -> Sleep:
+    def priced(parts: Parts) -> SleepOption:
         bed, wake, need = parts[0][0], parts[-1][1], need_from(parts[0][0])
         minutes = sum(end - start for start, end in parts)
         cost = (abs(bed - usual_bed) + abs(wake - usual_wake)) / 2
         cost += MISSED_SLEEP_COST * max(need - minutes, 0) + PAUSE_COST * (len(parts) - 1)
         cost += DOSE_COST * (is_free and any(bed <= at < wake for at in due))
-        return Sleep(cost, bed, wake, parts, minutes, need, night.need - need)
+        return SleepOption(cost, bed, wake, parts, minutes, need, night.need - need)
 
     # Going without is dearer than any sleep, however far from the usual hours.
     without = MISSED_SLEEP_COST * night.need + DAY_MINUTES
-    found = [Sleep(without + abs(at - usual_wake), at, at, (), 0, night.need) for at in hourly]
+    found = [
+        SleepOption(without + abs(at - usual_wake), at, at, (), 0, night.need) for at in hourly
+    ]
     if not night.is_skipped:
         sleeps = map(priced, set(chain.from_iterable(map(ending_in, range(len(free))))))
         found += [s for s in sleeps if s.minutes >= SHORTEST_SLEEP and s.bed <= too_late]

@@ -13,7 +13,7 @@ from routines.timing.local_time import DAY, Span
 from routines.timing.naps import UnderWay, plan_nap
 from routines.timing.sleep_options import (
     Gap,
-    Sleep,
+    SleepOption,
     gaps_for_sleep,
     instant,
     is_last_lost,
@@ -84,7 +84,7 @@ def plan_sleep(
     nights = {n.day: n for n in body_nights(first, ahead, home, hours, trips, journeys)}
     gaps = gaps_for_sleep(busy.spans)
 
-    def options(day: date, bed: datetime | None, wake: datetime | None) -> list[Sleep]:
+    def options(day: date, bed: datetime | None, wake: datetime | None) -> list[SleepOption]:
         following = [nights[day + timedelta(n + 1)] for n in range(FREE_NIGHTS)]
         back_to = following[0] if is_last_lost(nights[day], following, gaps) else None
         found = sleep_options(
@@ -126,11 +126,11 @@ def plan_sleep(
     return {day: waking_day(day) for day in asked}
 
 
-def _agrees(sleep: Sleep, bed: datetime | None, wake: datetime | None) -> bool:
+def _agrees(sleep: SleepOption, bed: datetime | None, wake: datetime | None) -> bool:
     return bed in (None, instant(sleep.bed)) and wake in (None, instant(sleep.wake))
 
 
-def _from(bed: int, sleep: Sleep, gaps: Sequence[Gap]) -> Sleep:
+def _from(bed: int, sleep: SleepOption, gaps: Sequence[Gap]) -> SleepOption:
     """The sleep, begun at `bed` if that is a little earlier and nothing is in the way."""
     extra = sleep.bed - bed
     if not sleep.parts or extra > EARLY_NIGHT or within(gaps, bed, sleep.bed) != [(bed, sleep.bed)]:

@@ -7,7 +7,7 @@ from math import inf
 from routines.timing.body_clock import Night
 from routines.timing.layouts import MIN_WAKING_MINUTES
 from routines.timing.local_time import DAY, DAY_MINUTES, HOUR, MINUTE
-from routines.timing.sleep_options import MISSED_SLEEP_COST, Sleep
+from routines.timing.sleep_options import MISSED_SLEEP_COST, SleepOption
 
 # Every third date of the calendar is settled first, from the two nights either side of it, and the
 # dates between are then fitted to those. So no answer depends on which dates were asked for.
@@ -36,8 +36,8 @@ def dates_searched(first: date, last: date) -> tuple[date, date]:
 
 
 def choose_sleeps(
-    nights: Mapping[date, Night], options: Mapping[date, Sequence[Sleep]]
-) -> dict[date, Sleep]:
+    nights: Mapping[date, Night], options: Mapping[date, Sequence[SleepOption]]
+) -> dict[date, SleepOption]:
     """`options` covers the dates that `dates_searched` gave, in order."""
     days = list(options)
     rows = [options[day] for day in days]
@@ -54,7 +54,7 @@ def choose_sleeps(
     return {days[n]: sleep for n, sleep in chosen.items()}
 
 
-def _cheapest(rows: Sequence[Sequence[Sleep]], usual: Sequence[int]) -> list[Sleep]:
+def _cheapest(rows: Sequence[Sequence[SleepOption]], usual: Sequence[int]) -> list[SleepOption]:
     # No option can win that costs more, over its row's best, than the days between all the best.
     best = [row[0] for row in rows]
     slack = sum(map(_day_cost, best, best[1:], usual))
@@ -66,8 +66,8 @@ def _cheapest(rows: Sequence[Sequence[Sleep]], usual: Sequence[int]) -> list[Sle
 
 
 def _extended(
-    paths: Sequence[tuple[float, list[Sleep]]], sleep: Sleep, usual: int
-) -> tuple[float, list[Sleep]]:
+    paths: Sequence[tuple[float, list[SleepOption]]], sleep: SleepOption, usual: int
+) -> tuple[float, list[SleepOption]]:
     lowest, chosen = inf, paths[0][1]
     for cost, path in paths:
         if cost >= lowest:
@@ -77,7 +77,7 @@ def _extended(
     return lowest + sleep.cost, [*chosen, sleep]
 
 
-def _day_cost(before: Sleep, after: Sleep, usual: int) -> float:
+def _day_cost(before: SleepOption, after: SleepOption, usual: int) -> float:
     """Of the waking day between two sleeps, where an empty calendar would give `usual` minutes."""
     awake = after.bed - before.wake
     if awake < MIN_WAKING_MINUTES:

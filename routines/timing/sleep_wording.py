@@ -8,7 +8,7 @@ from routines.common.choices import EventKind
 from routines.timing.body_clock import Night
 from routines.timing.busy_time import Event
 from routines.timing.local_time import HOUR, MINUTE, Span
-from routines.timing.sleep_options import Sleep, instant
+from routines.timing.sleep_options import SleepOption, instant
 from routines.timing.sleep_search import LONG_DAY
 
 # Sleep that falls short by no more than this is not worth a warning.
@@ -20,7 +20,9 @@ DOZE = "Doze on the way if you are a passenger."
 DROWSY = "Do not drive while drowsy."
 
 
-def poor_sleep(sleep: Sleep, night: Night, events: Sequence[Event], tz: ZoneInfo) -> Iterator[str]:
+def poor_sleep(
+    sleep: SleepOption, night: Night, events: Sequence[Event], tz: ZoneInfo
+) -> Iterator[str]:
     day, span = f"{night.day:%A}", Span(instant(sleep.bed), instant(sleep.wake))
     if night.is_skipped:
         yield f"The change of time zone leaves no night before {day}. {DOZE} {DROWSY}"
@@ -47,7 +49,7 @@ def poor_sleep(sleep: Sleep, night: Night, events: Sequence[Event], tz: ZoneInfo
 
 
 def long_awake(
-    before: Sleep, nap: Span | None, after: Sleep, events: Sequence[Event]
+    before: SleepOption, nap: Span | None, after: SleepOption, events: Sequence[Event]
 ) -> Iterator[str]:
     if not before.minutes or not after.minutes:
         return
@@ -59,7 +61,9 @@ def long_awake(
         yield f"This day has {_hours(awake.minutes)} without sleep, {_because([longest])}"
 
 
-def explanations(night: Night, before: Sleep, nap: Span | None, after: Sleep) -> Iterator[str]:
+def explanations(
+    night: Night, before: SleepOption, nap: Span | None, after: SleepOption
+) -> Iterator[str]:
     if night.lag:
         side = "later" if night.lag > 0 else "earlier"
         yield f"After the change of time zone, the body clock is {_hours(abs(night.lag))} {side}."

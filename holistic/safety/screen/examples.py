@@ -7,13 +7,13 @@ from typing import NamedTuple
 from holistic.safety.concerns import DATA, Concern
 
 
-class Example(NamedTuple):
+class LabelledText(NamedTuple):
     text: str
     language: str
     concern: Concern | None
 
 
-def examples() -> list[Example]:
+def examples() -> list[LabelledText]:
     """Each file has one on a line, under headings such as `[en]`."""
     found, language = [], ""
     for concern in (None, *Concern):
@@ -22,9 +22,9 @@ def examples() -> list[Example]:
             if heading := re.fullmatch(r"\[([a-z]{2,3})\]", line):
                 language = heading[1]
             elif line.strip():
-                found.append(Example(line, language, concern))
+                found.append(LabelledText(line, language, concern))
     return found
 
 
-def digest(given: list[Example]) -> str:
+def digest(given: list[LabelledText]) -> str:
     return hashlib.sha256("\n".join(f"{e.concern} {e.text}" for e in given).encode()).hexdigest()

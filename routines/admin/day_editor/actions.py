@@ -28,11 +28,11 @@ from routines.plans.editing.undo_and_restore import restore_revision, revision_o
 RevisionNumber = Annotated[int, Field(ge=1, lt=2**31)]
 
 
-class Seen(BaseModel):
+class SeenPlan(BaseModel):
     seen_revision: int
 
 
-class AddTask(Seen):
+class AddTask(SeenPlan):
     """The page chooses the id, so it knows its task when it sees it, even if the reply is lost."""
 
     action: Literal["add"]
@@ -52,7 +52,7 @@ class AddTask(Seen):
         editor.check_in(self.id, self.check_in)
 
 
-class ChangeTask(Seen):
+class ChangeTask(SeenPlan):
     """With `from_revision`, a task that has been removed is first brought back from there."""
 
     action: Literal["task"]
@@ -68,7 +68,7 @@ class ChangeTask(Seen):
         editor.check_in(self.id, self.check_in)
 
 
-class DeleteTask(Seen):
+class DeleteTask(SeenPlan):
     action: Literal["delete"]
     id: UUID
 
@@ -76,7 +76,7 @@ class DeleteTask(Seen):
         editor.delete_task(self.id)
 
 
-class ChangeBlock(Seen):
+class ChangeBlock(SeenPlan):
     action: Literal["block"]
     id: UUID
     change: BlockChange
@@ -85,11 +85,11 @@ class ChangeBlock(Seen):
         editor.change_block(self.id, self.change)
 
 
-class Undo(Seen):
+class Undo(SeenPlan):
     action: Literal["undo"]
 
 
-class Restore(Seen):
+class Restore(SeenPlan):
     action: Literal["restore"]
     number: RevisionNumber
 

@@ -25,7 +25,7 @@ class Fixed(NamedTuple):
 
 
 @dataclass
-class Row:
+class AgendaRow:
     """`new_date` is set on the first row that starts on another date than the one before."""
 
     at: datetime | None
@@ -37,7 +37,7 @@ class Row:
 @dataclass
 class Section:
     block: BlockState | None
-    rows: list[Row] = field(default_factory=list)
+    rows: list[AgendaRow] = field(default_factory=list)
 
 
 def fixed_in(
@@ -65,17 +65,17 @@ def agenda(
 ) -> list[Section]:
     """A section for each block, between one for what comes before them and one for after."""
     before, after = Section(None), Section(None)
-    sections = [Section(b, [Row(task.starts_at, task) for task in b.tasks]) for b in blocks]
+    sections = [Section(b, [AgendaRow(task.starts_at, task) for task in b.tasks]) for b in blocks]
     last = max((block.ends_at for block in blocks if block.ends_at), default=None)
     for each in fixed:
         start = each.span.start
         begun = [s for s in sections if s.block and s.block.span and s.block.span.start <= start]
         if each.is_all_day or not begun:
-            before.rows.append(Row(None, fixed=each))
+            before.rows.append(AgendaRow(None, fixed=each))
             continue
         rows = after.rows if last and start >= last else begun[-1].rows
         later = (n for n, row in enumerate(rows) if row.at and _follows(row, row.at, start))
-        rows.insert(next(later, len(rows)), Row(start, fixed=each))
+        rows.insert(next(later, len(rows)), AgendaRow(start, fixed=each))
     before.rows.sort(key=lambda row: not (row.fixed and row.fixed.is_all_day))
     sections = [s for s in (before, *sections, after) if s.block or s.rows]
     for row in (row for section in sections for row in section.rows):
@@ -84,5 +84,5 @@ def agenda(
     return sections
 
 
-def _follows(row: Row, at: datetime, start: datetime) -> bool:
+def _follows(row: AgendaRow, at: datetime, start: datetime) -> bool:
     return at > start or (at == start and row.task is not None)

@@ -20,7 +20,7 @@ from routines.admin.life.editing_in_place import (
 )
 from routines.admin.subscriptions import freshness
 from routines.calendars.editing import add_event, change_event, delete_events, find_event
-from routines.calendars.entries import Entry, entry_of
+from routines.calendars.entries import EnteredEvent, entry_of
 from routines.calendars.queries import first_occurrence
 from routines.commitments.read_words import read_rule
 from routines.commitments.wording import date_in_words, rule_in_words
@@ -90,7 +90,7 @@ def _span(values: dict[str, Any]) -> tuple[date, date | None]:
     return datetime.combine(first, start), datetime.combine(last, end)
 
 
-def _initial(entry: Entry) -> dict[str, Any]:
+def _initial(entry: EnteredEvent) -> dict[str, Any]:
     start, end = entry.start, entry.end or entry.start
     times: dict[str, Any]
     if isinstance(start, datetime) and isinstance(end, datetime):
@@ -102,13 +102,13 @@ def _initial(entry: Entry) -> dict[str, Any]:
     return {"summary": entry.summary, "end": last, "rrule": repeats, **times}
 
 
-def _form(event: CalendarEvent, entry: Entry, data: Any = None) -> CorrectionForm:
+def _form(event: CalendarEvent, entry: EnteredEvent, data: Any = None) -> CorrectionForm:
     busy = next(word for word, value in BUSY.items() if value == event.chosen_busy)
     initial = _initial(entry) | {"kind": event.chosen_kind, "is_busy": busy}
     return (EventForm if event.can_be_rewritten else CorrectionForm)(data, initial)
 
 
-def _in_words(event: CalendarEvent, entry: Entry, now: datetime) -> str:
+def _in_words(event: CalendarEvent, entry: EnteredEvent, now: datetime) -> str:
     shown = _initial(entry)
     first, last = shown["start"], shown["end"]
     days = shown["rrule"] or f"{first:%a} {date_in_words(first)}"

@@ -12,7 +12,7 @@ from routines.planning.day.meals import add_meals
 from routines.planning.day.situation import Situation
 from routines.planning.day.suggestions import add_suggestions
 from routines.planning.day.timetable import Scope, Timetable
-from routines.planning.day.wording import Slot, Written, reword, slots_of
+from routines.planning.day.wording import TaskSlot, Written, reword, slots_of
 from routines.plans.making_room import WITH_MEALS
 from routines.plans.state import BlockState, Period, PlannedEvent, PlannedSleep, PlanState
 from routines.plans.task_words import is_meal
@@ -26,7 +26,7 @@ class PlannedDay:
 
     situation: Situation
     state: PlanState
-    slots: list[Slot]
+    slots: list[TaskSlot]
     open_blocks: list[BlockState]
     is_day_off: bool
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from routines.catalog.history import Record
+from routines.catalog.history import TaskRecord
 from routines.planning.day.situation import Commitment, Life
 from routines.planning.day.timetable import Timetable
 from routines.plans.state import TaskState
@@ -51,7 +51,7 @@ def _times_around(each: Commitment, day: Timetable) -> list[Gap]:
 
 
 def _is_this_days(each: Commitment, day: Timetable, window: Gap) -> bool:
-    def has_it(tasks: Iterable[TaskState | Record]) -> bool:
+    def has_it(tasks: Iterable[TaskState | TaskRecord]) -> bool:
         starts = (task.starts_at for task in tasks if task.commitment_id == each.id)
         return any(at and window[0] <= day.minute(at) < window[1] for at in starts)
 

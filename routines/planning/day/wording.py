@@ -21,7 +21,7 @@ SLACK = 10
 
 
 @dataclass(frozen=True)
-class Slot:
+class TaskSlot:
     """A new task. With `choices`, the model may only pick one of them."""
 
     key: str
@@ -44,7 +44,7 @@ class Written:
     blocks: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
 
-def slots_of(chooser: Chooser) -> list[Slot]:
+def slots_of(chooser: Chooser) -> list[TaskSlot]:
     """Habits stay the same from day to day, so they are not the model's to write."""
     day, limits = chooser.day, chooser.life.limits
     seen: Counter[str] = Counter()
@@ -62,11 +62,11 @@ def slots_of(chooser: Chooser) -> list[Slot]:
                 and (limits.exercise_from_catalogue or is_gentle_day)
             )
         ):
-            slots.append(Slot(key, task))
+            slots.append(TaskSlot(key, task))
         elif (own := chooser.life.by_slug.get(task.activity)) and (
             others := _others(chooser, task)
         ):
-            slots.append(Slot(key, task, (own, *others[: MOST_CHOICES - 1])))
+            slots.append(TaskSlot(key, task, (own, *others[: MOST_CHOICES - 1])))
     return slots
 
 
@@ -83,7 +83,9 @@ def _others(chooser: Chooser, task: TaskState) -> list[CatalogActivity]:
     ]
 
 
-def reword(chooser: Chooser, slots: list[Slot], blocks: list[BlockState], written: Written) -> None:
+def reword(
+    chooser: Chooser, slots: list[TaskSlot], blocks: list[BlockState], written: Written
+) -> None:
     """No time changes, and no task comes or goes."""
     for slot in slots:
         words, task = written.tasks.get(slot.key, Words()), slot.task

@@ -19,7 +19,7 @@ from routines.models import Sleep, SleepImport
 from routines.sleep import importing
 from routines.sleep.editing import add_sleep
 from routines.sleep.importing import clean_up_imports, importing_sleep
-from routines.sleep.merge_records import Record, merge
+from routines.sleep.merge_records import SleepRecord, merge
 from routines.timing.local_time import Span
 
 URL = "/api/user/ada/sleep"
@@ -51,7 +51,7 @@ def store(member, spans, before_write=lambda number: None, source="oura"):
         with member_transaction(held):
             yield
 
-    records = [Record(hours(*span), source) for span in spans]
+    records = [SleepRecord(hours(*span), source) for span in spans]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(importing, "member_transaction", writing)
         with importing_sleep(member, records, writing=writing) as changes:
@@ -186,5 +186,5 @@ def test_merging_day_by_day_agrees_with_merging_everything(ada, seed):
     for number, span in enumerate(spans[:30]):
         store(ada, [span], source=f"device {number}")
     store(ada, spans[30:])
-    whole = merge([Record(hours(*span), "file") for span in spans], ada.zone)
+    whole = merge([SleepRecord(hours(*span), "file") for span in spans], ada.zone)
     assert stored(ada) == [(sleep.record.span, sleep.is_nap) for sleep in whole]
