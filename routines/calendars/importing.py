@@ -50,7 +50,7 @@ def store_calendars(
 ) -> EventCounts:
     """Add or update each calendar's events by UID. With `replace`, those it lacks are removed.
 
-    Call it in the job's `turn_to_store`, with a `writing` that holds the member. `finish` is called
+    Call it in the job's `import_lock`, with a `writing` that holds the member. `finish` is called
     in the transaction that makes it take effect.
     """
     clear_leftovers(member, writing)

@@ -9,10 +9,10 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.registry import job
 from holistic.tables.left_out import first_named
 from routines.calendars.ics_scanner import MAX_BYTES
+from routines.calendars.import_lock import import_lock
 from routines.calendars.importing import EventCounts, store_calendars
 from routines.calendars.ownership import named_calendars
 from routines.calendars.subscriptions import OwnEmail
-from routines.calendars.turns import turn_to_store
 from routines.common.field_types import Name
 from routines.common.uploads import Upload
 
@@ -51,7 +51,7 @@ def import_calendar(job_context: JobContext, request: CalendarUpload) -> dict[st
         result.update(events=events, **asdict(changes), calendars=list(calendars))
         job_context.finish(result | {"left_out": first_named(upload.left_out)})
 
-    with turn_to_store(job_context):
+    with import_lock(job_context):
         calendars = named_calendars(
             member, upload.by_file, given=request.calendar or "", replace=request.replace
         )

@@ -14,6 +14,7 @@ from holistic.jobs.context import JobContext
 from holistic.jobs.periodic import periodic
 from holistic.jobs.queue import enqueue_once
 from holistic.jobs.registry import NoInput, job
+from routines.calendars.import_lock import import_lock
 from routines.calendars.series_by_day import (
     MAX_EVENTS_A_DAY,
     CalendarState,
@@ -22,7 +23,6 @@ from routines.calendars.series_by_day import (
     expand_days,
     series_of,
 )
-from routines.calendars.turns import turn_to_store
 from routines.common.job_lane import lane_of
 from routines.models.calendars import Calendar, CalendarDay, CalendarEvent
 
@@ -60,7 +60,7 @@ def _request_maintenance(member: Member, now: datetime) -> None:
 @job("routines.tidy_calendar")
 def maintain_calendar(job_context: JobContext, request: NoInput) -> dict[str, int]:
     member, now = job_context.member, timezone.now()
-    with turn_to_store(job_context):
+    with import_lock(job_context):
         clear_leftovers(member, job_context.writing)
     state, first, last = (
         calendar_state(member),

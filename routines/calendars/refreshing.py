@@ -24,7 +24,7 @@ from holistic.jobs.queue import enqueue
 from holistic.jobs.registry import job
 from holistic.outbound.fetch import FetchTimedOut
 from routines.calendars.downloading import download
-from routines.calendars.taking_in import PLAN_WAITS_SECONDS, REFRESH_EVERY, take_in
+from routines.calendars.store_download import PLAN_WAITS_SECONDS, REFRESH_EVERY, store_download
 from routines.models.subscriptions import Subscription
 
 FETCH_SECONDS = 20.0
@@ -43,7 +43,7 @@ def refresh_calendar(job_context: JobContext, request: Refresh) -> dict[str, Any
     found = Subscription.objects.filter(pk=request.calendar_id)
     try:
         subscription = found.get()
-        changes = take_in(job_context, subscription, download(subscription, FETCH_SECONDS))
+        changes = store_download(job_context, subscription, download(subscription, FETCH_SECONDS))
         subscription = found.get()
     except Subscription.DoesNotExist:
         problem: Problem = NotFound("The calendar has been deleted.")
@@ -96,7 +96,7 @@ def refresh_before_planning(job_context: JobContext) -> None:
             continue
         try:
             with suppress(Problem):
-                take_in(job_context, subscription, got)
+                store_download(job_context, subscription, got)
         except DatabaseError:
             raise
         except Exception:

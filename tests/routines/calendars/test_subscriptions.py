@@ -8,10 +8,10 @@ from django.utils import timezone
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
 from holistic.jobs.runner import claim_next
-from routines.calendars import ics_file, refreshing, turns
+from routines.calendars import ics_file, import_lock, refreshing
 from routines.calendars.downloading import download
 from routines.calendars.secret_addresses import checked_address
-from routines.calendars.taking_in import take_in
+from routines.calendars.store_download import store_download
 from routines.models import CalendarEvent, Subscription
 from routines.profiles import refit
 from tests.routines.calendars.samples import MONDAYS, calendar, event
@@ -124,10 +124,10 @@ def test_jobs_take_turns_and_an_overtaken_download_is_dropped(api, site, work):
     api.post(f"{work}/refresh")
     api.post("/api/user/ada/routine/generate", {})
     first, second = (JobContext(claim_next(Job.objects.all())) for _ in range(2))
-    with turns.turn_to_store(first):
-        assert not turns._take(second)
-    take_in(second, subscription, download(subscription, 10))
-    take_in(first, subscription, older)
+    with import_lock.import_lock(first):
+        assert not import_lock._take(second)
+    store_download(second, subscription, download(subscription, 10))
+    store_download(first, subscription, older)
     assert titles() == ["Newer"]
 
 

@@ -14,8 +14,8 @@ from holistic.outbound.fetch import FetchFailed
 from holistic.outbound.sealing import unseal
 from holistic.tables.left_out import first_named
 from routines.calendars.downloading import Download
+from routines.calendars.import_lock import import_lock
 from routines.calendars.importing import EventCounts, store_calendars
-from routines.calendars.turns import turn_to_store
 from routines.models.subscriptions import Subscription
 
 REFRESH_EVERY = timedelta(minutes=30)
@@ -27,7 +27,9 @@ class _Overtaken(Exception):
     """The subscription was changed or deleted, or a later download of it has been stored."""
 
 
-def take_in(job_context: JobContext, subscription: Subscription, got: Download) -> EventCounts:
+def store_download(
+    job_context: JobContext, subscription: Subscription, got: Download
+) -> EventCounts:
     """A failure is noted on the subscription and raised. The last good copy stays."""
     try:
         if got.problem:
@@ -80,7 +82,7 @@ def _store(
         left_out = first_named(calendar.left_out)
         current.update(**_success(got), events_read=len(calendar.events), left_out=left_out)
 
-    with turn_to_store(job_context):
+    with import_lock(job_context):
         return store_calendars(
             member=member,
             calendars=[(subscription, calendar)],

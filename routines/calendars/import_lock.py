@@ -18,8 +18,8 @@ POLL_SECONDS = 0.2
 
 
 @contextmanager
-def turn_to_store(job_context: JobContext) -> Iterator[None]:
-    """The turn is held by a job's claim, so it also ends with a job that fails or is lost."""
+def import_lock(job_context: JobContext) -> Iterator[None]:
+    """The lock is held by a job's claim, so it also ends with a job that fails or is lost."""
     while not _take(job_context):
         time.sleep(POLL_SECONDS)
         job_context.check()
