@@ -177,7 +177,8 @@ def _document(plan: Plan, state: PlanState, revision: int) -> dict[str, Any]:
             *state.all_warnings,
             *(flag.message for t in state.tasks() for flag in t.flags),
         ],
-        day_warnings=[each.message for each in state.fit_warnings],
+        # Those about limits ask staff to review a constraint.
+        day_warnings=[each.message for each in state.fit_warnings if each.kind != "limits"],
         analysis_id=plan.id,
         user_id=plan.member.user_id,
         date=plan.date,

@@ -21,6 +21,7 @@ from routines.calendars.editing import add_event
 from routines.commitments.editing import add_commitment
 from routines.commitments.requests import NewCommitment
 from routines.models import Archetype, PlanItem
+from routines.plans.schemas import task_detail
 from routines.profiles.editing import ProfileChange, change_profile
 from tests.support.admin_pages import MARKUP, staff
 from tests.support.catalogue import store_shipped
@@ -90,15 +91,14 @@ def noor(transactional_db, time_machine):
 
 
 def assert_accessible(page):
-    """No violation of any impact. Only colours change in the dark, so only they are read again."""
+    """No violation of any impact, in dark or light."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
-    run = """async (options) => (await axe.run({resultTypes: ["violations"], ...options}))
+    run = """async () => (await axe.run({resultTypes: ["violations"]}))
         .violations.flatMap(({id, nodes}) => nodes.map((node) => [id, node.html]))"""
-    colours = {"runOnly": ["color-contrast", "link-in-text-block"]}
-    for scheme, options in (("dark", colours), ("light", {})):
+    for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
-        assert page.evaluate(run, options) == [], scheme
+        assert page.evaluate(run) == [], scheme
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
 
@@ -125,6 +125,7 @@ def test_a_members_day(open_page, site, noor, model, settings):
 
     for part in (live_the_day, talk, look_back):
         part(page, noor, model, settings)
+    sign_out_in_another_tab(page, link)
 
     desk.get_by_role("button", name="Revoke").click()
     expect(desk.locator("#link")).to_contain_text("no link that works")
@@ -148,7 +149,8 @@ def live_the_day(page, noor, model, settings):
     expect(page.locator(".midnight")).to_contain_text("15 January")
     assert_accessible(page)
 
-    noor.plans.update(warnings=["Burnout risk: undecided."])
+    for_staff = [{"kind": "limits", "message": "A constraint needs review by staff."}]
+    noor.plans.update(warnings=["Burnout risk: undecided."], fit_warnings=for_staff)
 
     # A double tap neither unticks it, nor ticks whatever comes next.
     page.get_by_role("button", name="Done", exact=True).dblclick()
@@ -164,7 +166,7 @@ def live_the_day(page, noor, model, settings):
     page.context.set_offline(False)
     tap(sheet, "Save")
     expect(page.locator(".task.completed")).to_contain_text("Done · Rated 4")
-    expect(page.locator("#day")).not_to_contain_text("Burnout")
+    expect(page.locator("#day")).not_to_contain_text(re.compile("Burnout|staff"))
 
     tap(page, "Add a commitment")
     sheet.get_by_label("What will you do?").fill("Call home")
@@ -177,13 +179,19 @@ def live_the_day(page, noor, model, settings):
 
     call_home = page.locator(".more", has_text="Call home")
     call_home.tap()
+    sheet.get_by_label("A note").fill("Ask about Sunday")
+    page.keyboard.press("Escape")
+    call_home.tap()
     sheet.get_by_label("At", exact=True).fill("04:00")
-    tap(sheet, "Move")
+    tap(sheet, "Save")
     expect(sheet.get_by_role("alert")).to_contain_text("Ward round")
     sheet.get_by_label("At", exact=True).fill("02:15")
-    tap(sheet, "Move")
+    tap(sheet, "Save")
+    expect(page.locator("#toast")).to_contain_text(re.compile("Friday,? 15 January, 02:15"))
     expect(call_home).to_contain_text("02:15")
-    assert tasks.get(task_title="Call home").starts_at == NOW + timedelta(minutes=105)
+    moved = task_detail(tasks.get(task_title="Call home"))
+    assert moved["starts_at"] == "2027-01-15T02:15:00+00:00"
+    assert moved["kept_check_in"]["notes"] == "Ask about Sunday"
     tap(page, "Undo")
     expect(call_home).to_contain_text("01:30")
 
@@ -239,9 +247,13 @@ def talk(page, noor, model, settings):
 def look_back(page, noor, model, settings):
     tap(page, "Week", "link")
     # It is refused, having no value, and the helplines come all the same.
+    Member.objects.update(country="NL")
     page.get_by_label("What", exact=True).fill(CRISIS)
+    page.get_by_label("Unit").fill("kg")
     tap(page, "Record it")
-    expect(page.get_by_role("link", name="Samaritans")).to_be_visible()
+    # This helpline has two numbers.
+    expect(page.get_by_role("link", name="0800 0113")).to_have_attribute("href", "tel:08000113")
+    Member.objects.update(country="")
     tap(page, "Close")
     assert Alert.objects.filter(member=noor, kind="crisis").exists()
     page.get_by_label("What", exact=True).fill("steps")
@@ -274,3 +286,16 @@ def look_back(page, noor, model, settings):
     page.reload()
     expect(page.get_by_text("Your coaching is paused")).to_be_visible()
     expect(page.get_by_role("button", name="Plan my day")).to_be_hidden()
+
+
+def sign_out_in_another_tab(page, link):
+    other = page.context.new_page()
+    other.on("dialog", lambda question: question.accept())
+    other.goto(link)
+    tap(other, "You", "link")
+    tap(other, "Sign out")
+    for each in (other, page):
+        expect(each.get_by_role("heading", name="You need your link")).to_be_visible()
+    other.close()
+    page.goto(link)
+    expect(page.get_by_role("navigation")).to_be_visible()

@@ -69,7 +69,7 @@ def home_of(
         if block.span and block.span.start <= span.start < block.span.end:
             message = f"{it} would run past the end of {block.name} ({block.span.label(state.tz)})."
             raise _refusal(task, "end_time", message)
-    where = wanted.name if wanted else "every block of the day"
+    where = wanted.name if wanted else "the waking hours that this day's plan covers"
     raise _refusal(task, "start_time", f"{it} would start outside {where}.")
 
 

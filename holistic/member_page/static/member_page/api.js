@@ -115,6 +115,7 @@ export async function readReply({ id, response }, { onText, onLost }) {
     try {
       let text = "";
       response ??= await send("GET", `jobs/${id}`, undefined, STREAM);
+      onText(text);
       for await (const [name, data] of events(response)) {
         if (name === "safety") meet(data);
         if (name === "delta") onText((text += data.text));
@@ -124,7 +125,8 @@ export async function readReply({ id, response }, { onText, onLost }) {
       }
     } catch (error) {
       if (!(error instanceof Problem) || [401, 403, 404].includes(error.status)) throw error;
-      onLost();
+      // A slow reply outlasts the timeout, so only a failure to take it up again is a loss.
+      if (!response) onLost();
     }
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }

@@ -4,7 +4,6 @@ import { Problem, get, session } from "./api.js";
 import * as coach from "./coach.js";
 import * as companion from "./companion.js";
 import { showHelp } from "./help.js";
-import { setZone } from "./times.js";
 import * as today from "./today.js";
 import { $, inWords, toast } from "./ui.js";
 import * as week from "./week.js";
@@ -50,7 +49,10 @@ function close(heading) {
 let member;
 
 async function refresh() {
-  if (!session.token || document.hidden) return;
+  if (!session.token) return;
+  // Each tap on a link opens another tab, and signing out must end them all.
+  if (member && storage?.getItem(STORED) === null) return close("You need your link");
+  if (document.hidden) return;
   try {
     const isFirst = !member;
     member = await get("user/me");
@@ -59,8 +61,9 @@ async function refresh() {
       // Only now, so that an old link can't take the place of one that works.
       storage?.setItem(STORED, session.token);
       if (storage && inLink()) history.replaceState(null, "", location.pathname);
-      setZone(member.timezone);
       show(`${tab()}-tab`);
+      // The plan says which zone they are in, and every tab shows times.
+      if (tab() !== "today") await today.load(member);
     }
     await TABS[tab()].load(member);
     await coach.countUnread();
@@ -79,14 +82,14 @@ addEventListener("hashchange", () => {
   scrollTo(0, section.matches(".talk") ? document.body.scrollHeight : 0);
   refresh();
 });
-addEventListener("online", refresh);
-document.addEventListener("visibilitychange", refresh);
+for (const event of ["online", "storage", "visibilitychange"]) addEventListener(event, refresh);
 setInterval(refresh, REFRESH_MS);
 
 $("sign-out").onclick = () => {
   if (!confirm("Sign out? You will need your link to come back.")) return;
   storage?.removeItem(STORED);
-  location.replace(location.pathname);
+  history.replaceState(null, "", location.pathname);
+  location.reload();
 };
 
 session.onSafety = showHelp;

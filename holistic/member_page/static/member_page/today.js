@@ -2,11 +2,12 @@
 
 import { Problem, ended, get, now, post } from "./api.js";
 import * as commitments from "./commitments.js";
-import { openTask } from "./task.js";
+import { caution, openTask } from "./task.js";
 import { clock, day, setZone, span, zoneNote } from "./times.js";
 import { $, draw, h, loader, once, onSubmit, quietly, toast } from "./ui.js";
 
 const STATUSES = { completed: "Done", partial: "Partly done", skipped: "Skipped" };
+const IF_MISSED = "Do not take it twice. If you missed it, ask a pharmacist what to do.";
 
 let member, plan;
 
@@ -29,11 +30,12 @@ const reload = () => quietly(loadPlan());
 
 export async function load(current) {
   member = current;
+  setZone(plan?.timezone ?? member.timezone);
   await Promise.all([loadPlan(), commitments.load()]);
 }
 
 function drawDay() {
-  $("date").textContent = plan ? day(plan.date) : member.name;
+  $("date").textContent = [plan && day(plan.date), member.name].filter(Boolean).join(" · ");
   $("zone").textContent = plan ? zoneNote(now()) : "";
   $("paused").hidden = member.is_active;
   $("no-plan").hidden = Boolean(plan) || !member.is_active;
@@ -67,9 +69,8 @@ function nextCard() {
   const next = open.sort(byStart).find((task) => !task.ends_at || Date.parse(task.ends_at) > now());
   const earlier = open.filter((task) => Date.parse(task.ends_at) <= now());
   const doses = earlier.filter((task) => task.is_medication);
-  const unticked =
-    doses.length > 0 &&
-    h("p.notice", "Not ticked yet: ", doses.map((t) => `${t.title} (${clock(t.starts_at)})`).join(", "));
+  const named = doses.map((dose) => `${dose.title} (${clock(dose.starts_at)})`).join(", ");
+  const unticked = named && h("p.notice", `Not ticked yet: ${named}. ${IF_MISSED}`);
   if (!next) {
     const rest = earlier.length ? "You can still tick off what you did earlier." : "Rest well.";
     return [h("div.next", h("h2", "Nothing more is planned"), h("p", rest)), unticked];
@@ -82,7 +83,7 @@ function nextCard() {
     h("p.over", lead, next.starts_at && ` · ${span(next)}`),
     h("h2", next.title),
     next.description && h("p", next.description),
-    next.flags.map((flag) => h("p.notice", flag.message)),
+    caution(next, "p.notice"),
     h(
       "div.fields",
       h("button.primary", { id: "next-done", onclick: ticks(next, "next") }, "Done"),
@@ -138,7 +139,7 @@ function taskRow(task) {
       { id: `open-${task.id}`, "aria-haspopup": "dialog", onclick: opens(task) },
       h("small", facts.filter(Boolean).join(" · ")),
       h("span", task.title),
-      task.flags.map((flag) => h("small.flag", flag.message)),
+      caution(task, "small.flag"),
     ),
   );
 }

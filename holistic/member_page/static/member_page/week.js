@@ -75,8 +75,9 @@ function typedNumber(text) {
   return /^-?\d*\.?\d+$/.test(plain) ? Number(plain) : text;
 }
 
+// A unit must not outlast its kind, or steps would be stored in kg.
 form.elements.kind.onchange = ({ target }) => {
-  form.elements.unit.value = units.get(target.value.trim().toLowerCase()) || form.elements.unit.value;
+  form.elements.unit.value = units.get(target.value.trim().toLowerCase()) ?? "";
 };
 
 onSubmit(form, async ({ kind, value, unit }) => {

@@ -73,7 +73,7 @@ def test_a_task_may_be_sent_back_as_it_was_read(api, at):
         ({"end_time": "06:50 AM"}, "end_time", "must end after it starts"),
         ({"end_time": "07:03 AM"}, "end_time", "at least 5 minutes"),
         ({"start_time": "09:45 PM"}, "end_time", "past the end of Wind Down"),
-        ({"start_time": "04:00 AM"}, "start_time", "outside every block"),
+        ({"start_time": "04:00 AM"}, "start_time", "outside the waking hours"),
         ({"start_time": "09:00 PM"}, "start_time", "the calendar event “Film”"),
         ({"start_time": "soon"}, "start_time", "not a time"),
         ({"start_time": "07:05", "starts_at": f"{DAY}T07:10"}, "start_time", "disagrees"),
