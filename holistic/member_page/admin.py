@@ -1,4 +1,4 @@
-"""The panel in which a coach makes and revokes a member's link."""
+"""The panels in which a coach makes, extends and revokes a member's link."""
 
 from datetime import datetime
 from typing import Any
@@ -14,8 +14,17 @@ from pydantic import BaseModel, Field
 from holistic.accounts.models import Member
 from holistic.accounts.practice_members import is_practice
 from holistic.errors import Conflict
-from holistic.member_page.links import USUAL_DAYS, links_of, make_link, revoke_link
-from holistic.staff.panels import MEMBER, MEMBER_URLS
+from holistic.member_page.links import (
+    USUAL_DAYS,
+    ending_links,
+    extend_link,
+    links_of,
+    make_link,
+    revoke_link,
+)
+from holistic.staff.paging import paged
+from holistic.staff.panels import HOME, MEMBER, MEMBER_URLS
+from holistic.staff.reach import reachable
 from holistic.staff.views import staff_path, submitted
 
 DAYS = (7, USUAL_DAYS, 90)
@@ -43,6 +52,16 @@ def link(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any] 
     }
 
 
+@HOME.add("member_page/ending.html", permission="accounts.change_member", order=7)
+def ending(request: HttpRequest, now: datetime) -> dict[str, Any] | None:
+    """A member whose link has ended can't even write to ask for another."""
+    if not request.user.has_perms(MAY_MAKE):
+        return None
+    links = reachable(request, ending_links(now)).select_related("member")
+    page = paged(request, links.order_by("expires_at", "pk"), name="ending", size=6)
+    return {"page": page, "usual_days": USUAL_DAYS} if page.total else None
+
+
 class NewLink(BaseModel):
     days: int = Field(USUAL_DAYS, ge=1, le=max(DAYS))
 
@@ -56,6 +75,13 @@ def _make(request: HttpRequest, member_id: int) -> JsonResponse:
     _log(request, member, f"Made a link to their page, for {days} days.")
     code = segno.make(address).svg_data_uri(scale=3, light="#fff")
     return JsonResponse({"link": address, "code": code})
+
+
+def _extend(request: HttpRequest, member_id: int) -> JsonResponse:
+    member = get_object_or_404(Member, pk=member_id)
+    extend_link(member=member, now=timezone.now())
+    _log(request, member, "Extended the link to their page.")
+    return JsonResponse({"message": f"The same link now works for {USUAL_DAYS} days."})
 
 
 def _revoke(request: HttpRequest, member_id: int) -> JsonResponse:
@@ -72,6 +98,7 @@ def _log(request: HttpRequest, member: Member, what: str) -> None:
 MEMBER_URLS.extend(
     [
         staff_path("<int:member_id>/link/", _make, name="link_make", post=MAY_MAKE),
+        staff_path("<int:member_id>/link/extend/", _extend, name="link_extend", post=MAY_MAKE),
         staff_path("<int:member_id>/link/revoke/", _revoke, name="link_revoke", post=MAY_REVOKE),
     ]
 )

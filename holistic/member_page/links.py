@@ -2,14 +2,17 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Greatest
 from django.urls import reverse
 
-from holistic.accounts.keys import issue_token, revoke_key
+from holistic.accounts.keys import issue_token, revoke_key, working_keys
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import ApiKey, Member
+from holistic.errors import Conflict
 
 USUAL_DAYS = 30
+NOTICE = timedelta(days=5)
 
 
 def links_of(member: Member) -> QuerySet[ApiKey]:
@@ -29,3 +32,15 @@ def revoke_link(*, member: Member, now: datetime) -> None:
     with member_transaction(member):
         for key in links_of(member).filter(revoked_at=None):
             revoke_key(key=key, now=now)
+
+
+def ending_links(now: datetime) -> QuerySet[ApiKey]:
+    """Those that will soon expire, or have expired and not been replaced."""
+    return ApiKey.objects.filter(issued_by=None, revoked_at=None, expires_at__lt=now + NOTICE)
+
+
+def extend_link(*, member: Member, now: datetime) -> None:
+    """The member has nothing to do, since their link stays the same. An ended one stays ended."""
+    until = Greatest("expires_at", Value(now + timedelta(USUAL_DAYS)))
+    if not (links_of(member) & working_keys(now)).update(expires_at=until):
+        raise Conflict("Their link has ended. Make them a new one.")

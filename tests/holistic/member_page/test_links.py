@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from holistic.accounts.demo import demo_member
 from holistic.accounts.models import ApiKey, Member, User
+from holistic.api.jobs import prune
 from memory.messages.editing import add_message
 from tests.support.admin_pages import staff
 
@@ -55,6 +56,39 @@ def test_a_new_link_or_revoking_ends_the_last_and_leaves_an_apps_tokens(coach, a
     assert [works(link) for link in (second, bobs, of_app)] == [False, True, True]
 
 
+def extend(client, member):
+    return client.post(f"/admin/accounts/member/{member.pk}/link/extend/")
+
+
+def home_after(client, time_machine, days):
+    time_machine.move_to(timezone.now() + timedelta(days))
+    client.force_login(User.objects.get(groups__name="Coach"))
+    prune(timezone.now())
+    return client.get("/admin/").text.partition('id="ending"')[2].partition("</section>")[0]
+
+
+def test_home_offers_to_extend_a_link_that_is_ending(coach, api, ada, bob, time_machine):
+    link, longer = (make(coach, m, days=days).json()["link"] for m, days in ((ada, 7), (bob, 90)))
+    api.post("/api/user/bob/tokens", {})
+    assert home_after(coach, time_machine, 0) == ""
+    assert re.findall(r"/(\d+)/link/extend/", home_after(coach, time_machine, 3)) == [str(ada.pk)]
+    assert [extend(coach, member).status_code for member in (ada, bob)] == [200, 200]
+    time_machine.shift(timedelta(29))
+    assert works(link)
+    time_machine.shift(timedelta(2))
+    assert (works(link), works(longer)) == (False, True)
+
+
+def test_an_ended_link_stays_on_home_for_a_while_and_is_never_revived(coach, ada, time_machine):
+    link = make(coach, ada, days=7).json()["link"]
+    assert "Make a new link" in home_after(coach, time_machine, 20)
+    assert (extend(coach, ada).status_code, works(link)) == (409, False)
+    assert home_after(coach, time_machine, 2) == ""
+    make(coach, ada, days=1)
+    coach.post(f"/admin/accounts/member/{ada.pk}/link/revoke/")
+    assert (extend(coach, ada).status_code, home_after(coach, time_machine, 0)) == (409, "")
+
+
 def test_a_link_has_the_public_address_and_a_bounded_life(coach, ada, settings):
     settings.HOLISTIC_PUBLIC_URL = "https://coach.example.org"
     assert [make(coach, ada, days=days).status_code for days in (0, 91, "x")] == [400] * 3
@@ -66,10 +100,10 @@ def test_only_staff_who_reach_what_a_link_shows_may_make_one(client, ada):
     clerk.user_permissions.set(Permission.objects.filter(codename__endswith="_member"))
     for user in (staff("Viewer"), staff("Analyst"), clerk):
         client.force_login(user)
-        assert make(client, ada).status_code == 403
+        assert (make(client, ada).status_code, extend(client, ada).status_code) == (403, 403)
     ada.coaches.set([clerk])
     client.force_login(staff("Coach"))
-    assert make(client, ada).status_code == 404
+    assert (make(client, ada).status_code, extend(client, ada).status_code) == (404, 404)
     assert not ApiKey.objects.exists()
 
 
