@@ -151,6 +151,11 @@ def live_the_day(page, noor, model, settings):
 
     for_staff = [{"kind": "limits", "message": "A constraint needs review by staff."}]
     noor.plans.update(warnings=["Burnout risk: undecided."], fit_warnings=for_staff)
+    flag = {"fact_id": 1, "constraint": "bad back", "group": None, "term": "twist", "message": "-"}
+    tasks.filter(task_title="Stretch your back").update(flags=[flag])
+    page.evaluate("dispatchEvent(new Event('online'))")
+    expect(page.locator(".next")).to_contain_text("may not be safe for you: twist (bad back).")
+    expect(page.locator("#day")).not_to_contain_text(re.compile("Burnout|staff"))
 
     # A double tap neither unticks it, nor ticks whatever comes next.
     page.get_by_role("button", name="Done", exact=True).dblclick()
@@ -166,7 +171,6 @@ def live_the_day(page, noor, model, settings):
     page.context.set_offline(False)
     tap(sheet, "Save")
     expect(page.locator(".task.completed")).to_contain_text("Done · Rated 4")
-    expect(page.locator("#day")).not_to_contain_text(re.compile("Burnout|staff"))
 
     tap(page, "Add a commitment")
     sheet.get_by_label("What will you do?").fill("Call home")
@@ -242,6 +246,12 @@ def talk(page, noor, model, settings):
     expect(page.locator("#inbox .mine")).to_have_count(1)
     assert noor.inbox.filter(sender="member").count() == 1
     assert_accessible(page)
+    for number in range(30):
+        noor.inbox.create(sender="coach", text=f"Reminder {number}")
+    tap(page, "Delete: Hard")
+    expect(page.locator("#inbox")).not_to_contain_text("nights going")
+    tap(page, "Earlier messages")
+    expect(page.locator("#inbox .bubble")).to_have_count(31)
 
 
 def look_back(page, noor, model, settings):
