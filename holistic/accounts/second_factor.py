@@ -31,9 +31,14 @@ def awaits_code(request: HttpRequest) -> bool:
     return bool(request.META[_AWAITS])
 
 
-def begin(user: User) -> None:
-    if app_of(user) is None:
-        TOTPDevice.objects.create(user=user, name="App", confirmed=False)
+@transaction.atomic
+def begin(user: User) -> TOTPDevice:
+    """Each set-up has a new secret, since someone else with the password may have seen the last."""
+    TOTPDevice.objects.filter(user=user, confirmed=False).delete()
+    app: TOTPDevice = app_of(user) or TOTPDevice.objects.create(
+        user=user, name="App", confirmed=False
+    )
+    return app
 
 
 def check_code(user: User, code: str) -> Device:

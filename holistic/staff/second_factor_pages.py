@@ -16,6 +16,8 @@ from holistic.errors import Invalid
 from holistic.staff.repeated_forms import mark_saved
 from holistic.staff.views import staff_page
 
+_SETTING_UP = "holistic.setting_up"
+
 
 def _verify(request: HttpRequest) -> str:
     """Why the code that was sent is refused, or nothing."""
@@ -46,7 +48,7 @@ def own_second_factor(request: HttpRequest) -> HttpResponse:
     user, action = cast(User, request.user), request.POST.get("action")
     context: dict[str, Any] = {}
     if action == "begin":
-        second_factor.begin(user)
+        request.session[_SETTING_UP] = second_factor.begin(user).pk
         return redirect("admin:second_factor")
     if action in {"codes", "off"} and (fault := _verify(request)):
         context["fault"] = fault
@@ -58,6 +60,8 @@ def own_second_factor(request: HttpRequest) -> HttpResponse:
         context["codes"] = second_factor.new_recovery_codes(user)
         mark_saved(request)
     app = second_factor.app_of(user)
+    if app and not app.confirmed and app.pk != request.session.get(_SETTING_UP):
+        app = None  # Only the session that began a set-up sees its secret.
     if app and not app.confirmed:
         import segno  # Only this page needs it.
 

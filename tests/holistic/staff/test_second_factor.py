@@ -48,6 +48,14 @@ def test_a_password_alone_no_longer_lets_anyone_in(coach, time_machine):
     assert is_in(other)
 
 
+def test_whoever_else_has_the_password_never_learns_the_secret(signed_in):
+    owner = signed_in("Coach")
+    other = with_password(owner.user)
+    seen = other.post(SETUP, {"action": "begin"}, follow=True).context["key"]
+    assert owner.post(SETUP, {"action": "begin"}, follow=True).context["key"] != seen
+    assert 'id="key"' not in other.get(SETUP).text
+
+
 def test_a_recovery_code_works_once(coach):
     first, second = coach.earlier, with_password(coach.user)
     assert "is wrong" in first.post(LOGIN, {"code": "a\0"}).text
