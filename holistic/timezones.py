@@ -1,8 +1,17 @@
 """IANA time zone names."""
 
+import re
 from difflib import get_close_matches
 from functools import cache
+from unicodedata import normalize
 from zoneinfo import available_timezones
+
+from holistic.errors import Invalid
+
+# A city that is under two of these, as Istanbul is, has the same clock under both.
+_REGIONS = ("europe", "america", "asia", "africa", "australia", "pacific", "atlantic", "indian")
+_NO_CITIES = {"north", "south", "west", "victoria"}  # Australia has zones of these names.
+_FIXED = re.compile(r"est|mst|gmt|(gmt|utc) ?[+-] ?[\d:]{1,5}")
 
 
 @cache
@@ -23,7 +32,20 @@ def zone_name(text: str) -> str:
 
 
 def zone_of_place(text: str) -> str:
-    """Asia/Tokyo for "Tokyo", if only one zone is named after it. Other text stays as it is."""
-    place = text.strip().lower().replace(" ", "_")
-    found = [name for key, name in _zones().items() if key.endswith(f"/{place}")]
-    return found[0] if len(found) == 1 else text
+    """Asia/Tokyo for "Tokyo", or America/New_York for "Eastern Time". Other text is left as it is.
+
+    A name that would be taken for another clock than people mean by it is refused.
+    """
+    from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON  # It is slow to load.
+
+    plain = normalize("NFKD", text).encode("ascii", "ignore").decode()
+    place = " ".join(plain.lower().split())
+    if _FIXED.fullmatch(place):
+        fault = f"{text.strip()!r} says nothing of summer time. Give a city, such as London."
+        raise Invalid({"timezone": fault})
+    city = place.replace(" ", "_")
+    if city in _zones() or city in _NO_CITIES:
+        return _zones().get(city, text)
+    found = [_zones()[key] for region in _REGIONS if (key := f"{region}/{city}") in _zones()]
+    spoken = f"{place.removesuffix(' time').removesuffix(' standard').title()} Standard Time"
+    return found[0] if found else WINDOWS_TO_OLSON.get(spoken, text)

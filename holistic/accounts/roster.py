@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, Any
 
+from django.db import transaction
+
 from holistic.accounts.actors import Actor
 from holistic.accounts.caseloads import change_standing, check_assignment, checked_tags
-from holistic.accounts.members import ensure_member, update_member
+from holistic.accounts.members import ensure_member, find_member, update_member
 from holistic.accounts.models import Member, User
 from holistic.accounts.roster_rows import (
     SPELLINGS,
@@ -18,11 +20,16 @@ from holistic.accounts.roster_rows import (
 )
 from holistic.errors import Forbidden, Invalid, Problem, TooLarge
 from holistic.tables import LeftOut, Row, TableError, read_rows
+from holistic.tables.header_row import MissingColumn
 from holistic.tables.rows import Check, quoted
 
 MAX_MEMBERS = 10_000
 MAX_FILE_BYTES = 4 << 20
 READ_AT_ONCE = 500
+NO_IDS = (
+    "No column is named as the members' id. Add one called ID, or choose another that tells them "
+    "apart, such as their email address (user_id_column)."
+)
 
 
 @dataclass
@@ -37,6 +44,14 @@ class Roster:
     def summary(self) -> dict[str, Any]:
         counts = {"added": len(self.added), "updated": len(self.updated)}
         return counts | {"unchanged": self.unchanged, "left_out": self.left_out.named()}
+
+    def store(self, actor: Actor, row: RosterRow, *, is_new: bool) -> None:
+        """Someone may have added, assigned or erased its member since the file was checked."""
+        try:
+            _store(actor, row, is_new=is_new)
+        except Problem as problem:
+            (self.added if is_new else self.updated).remove(row)
+            self.left_out.add_row(row.place, _cause(problem))
 
 
 def check_roster(
@@ -70,8 +85,11 @@ def check_roster(
     return roster
 
 
-def store_row(*, actor: Actor, row: RosterRow, is_new: bool) -> None:
-    member = ensure_member(actor=actor, user_id=row.user_id)
+@transaction.atomic
+def _store(actor: Actor, row: RosterRow, *, is_new: bool) -> None:
+    find = ensure_member if is_new else find_member
+    is_new = not Member.objects.filter(user_id=row.user_id).exists()
+    member = find(actor=actor, user_id=row.user_id)
     update_member(member=member, name=row.name, timezone=row.timezone, country=row.country)
     change_standing(
         actor=actor,
@@ -94,8 +112,7 @@ def _read(
     file: IO[bytes], name: str, upload: RosterUpload, left_out: LeftOut, check: Check
 ) -> Iterator[RosterRow]:
     staff, places = staff_by_name(), dict[str, str]()
-    found = read_rows(file, upload.wanted, left_out, name=name, check=check)
-    for count, row in enumerate(found, start=1):
+    for count, row in enumerate(_rows(file, name, upload, left_out, check), start=1):
         if count > MAX_MEMBERS:
             raise TooLarge(f"A roster may have {MAX_MEMBERS:,} rows. Split the file.")
         _require_columns(row, upload)
@@ -111,15 +128,28 @@ def _read(
             yield read
 
 
+def _rows(
+    file: IO[bytes], name: str, upload: RosterUpload, left_out: LeftOut, check: Check
+) -> Iterator[Row]:
+    try:
+        yield from read_rows(file, upload.wanted, left_out, name=name, check=check)
+    except MissingColumn as missing:
+        if upload.user_id_column:
+            raise
+        # Its own words would list every spelling of an id.
+        raise TableError(f"{NO_IDS} {missing.found}", code="missing_column") from None
+
+
 def _require_columns(row: Row, upload: RosterUpload) -> None:
     """JSON has no header, so there a row may lack any key."""
     header = row.table.names
     for name, key in upload.columns(header).items() if header else ():
         asked = upload.spellings(name)
-        if not key and (name == "user_id" or (asked and asked is not SPELLINGS[name])):
-            wanted, found = quoted(asked[0] if asked else name), map(quoted, header.values())
-            fault = f"No column is named {wanted}. It has: {', '.join(islice(found, 20))}."
-            raise TableError(fault, code="missing_column")
+        is_named = asked and asked is not SPELLINGS[name]
+        if not key and (is_named or name == "user_id"):
+            fault = f"No column is named {quoted(asked[0])}." if is_named else NO_IDS
+            found = ", ".join(map(quoted, islice(header.values(), 20)))
+            raise TableError(f"{fault} The file has: {found}.", code="missing_column")
 
 
 def _complete(

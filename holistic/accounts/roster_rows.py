@@ -20,23 +20,31 @@ from holistic.timezones import zone_of_place
 
 NO_COLUMN = "-"
 _PEOPLE = ("user", "member", "client", "customer", "participant", "patient", "external")
+_IDS = ("_id", "id", "_number", "_no", "_no.", "_#", "_ref")
+_COACHES = ("coach(es)", "coach_username", "coach_name", "coach_email", "coach_e_mail")
 SPELLINGS = {
-    "user_id": [*(f"{who}{gap}id" for who in _PEOPLE for gap in ("_", "")), "id", "username"],
+    "user_id": [
+        *(who + word for word in _IDS[:2] for who in _PEOPLE),
+        "id",
+        *(who + word for word in _IDS[2:] for who in _PEOPLE),
+        "username",
+    ],
     "name": ["name", "full_name", "fullname", "display_name", *(f"{who}_name" for who in _PEOPLE)],
     "timezone": ["timezone", "time_zone", "tz", "zone", "timezone_name"],
     "country": ["country", "country_code"],
-    "coaches": ["coaches", "coach", "coach(es)", "coach_username", "coach_name", "assigned_coach"],
+    "coaches": ["coaches", "coach", *_COACHES, "assigned_coach", "primary_coach", "coached_by"],
     "tags": ["tags", "tag", "tag(s)", "labels", "groups", "group"],
     "is_active": ["is_active", "isactive", "active", "active?", "status", "paused", "is_paused"],
 }
 NAME_PARTS = (
-    ("first_name", "firstname", "given_name", "forename"),
-    ("last_name", "lastname", "family_name", "surname"),
+    ("first_name", "firstname", "given_name", "forename", "first"),
+    ("last_name", "lastname", "family_name", "surname", "last"),
 )
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t", "1", "x", "on"), True)
 _YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f", "0", "off"), False)
 _STATES = {"active": True, "paused": False, "inactive": False, "on hold": False}
-_COUNTRIES = {"uk": "GB", "usa": "US", "united states of america": "US", "great britain": "GB"}
+_COUNTRIES = dict.fromkeys(("uk", "great britain", "england", "scotland", "wales"), "GB")
+_COUNTRIES |= {"usa": "US", "united states of america": "US", "south korea": "KR", "uae": "AE"}
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -100,19 +108,17 @@ def staff_by_name() -> dict[str, set[User]]:
 def read_row(row: Row, upload: RosterUpload, staff: Mapping[str, set[User]]) -> RosterRow:
     columns = upload.columns(row.cells)
     # A Mac may save "é" as two characters, which would make a second id or tag.
-    read = {key: normalize("NFC", cell) for key, cell in row.cells.items()}
+    read = {key: normalize("NFC", cell).strip() for key, cell in row.cells.items()}
     cells = {field: read[key] if key else "" for field, key in columns.items()}
     given = {field: cell for field, cell in cells.items() if cell.casefold() not in NO_VALUE}
     if "user_id" not in given:
         raise Invalid({"user_id": "It has no id."})
     if _ROUNDED.fullmatch(given["user_id"]):
         raise Invalid({"user_id": "The spreadsheet has rounded its id. Make that column text."})
-    name = cells["name"]
-    if not name and upload.name_column is None:
-        parts = (next(filter(None, map(read.get, keys)), "") for keys in NAME_PARTS)
-        name = " ".join(parts)
+    name = _name(read, columns["name"]) if upload.name_column != NO_COLUMN else ""
     member = Member(user_id=given["user_id"], name=printable(" ".join(name.split())))
-    member.timezone = zone_of_place(given.get("timezone", member.timezone))
+    if "timezone" in given:
+        member.timezone = zone_of_place(given["timezone"])
     # "NA" more often means "none" than Namibia, whose time zone gives it its helplines anyway.
     member.country = _country(given["country"]) if "country" in given else ""
     validate(member)
@@ -130,8 +136,18 @@ def read_row(row: Row, upload: RosterUpload, staff: Mapping[str, set[User]]) -> 
     )
 
 
+def _name(cells: Mapping[str, str], column: str) -> str:
+    """Beside a column for the surname alone, "Name" is the first name."""
+    first, last = (next(filter(None, map(cells.get, keys)), "") for keys in NAME_PARTS)
+    name = cells.get(column, "")
+    has_last = f" {last} ".casefold() in f" {name} ".casefold().replace(",", " ")
+    if column == "name" and not first and not has_last:
+        return f"{name} {last}"
+    return name or f"{first} {last}"
+
+
 def _country(text: str) -> str:
-    wanted = text.casefold()
+    wanted = text.casefold().replace(".", "")
     known = (code for code, name in country_choices() if wanted in (code.lower(), name.casefold()))
     if code := _COUNTRIES.get(wanted) or next(known, ""):
         return code

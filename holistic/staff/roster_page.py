@@ -65,11 +65,8 @@ def _preview(request: HttpRequest) -> HttpResponse:
             each.replace(" was left", " will be left", 1) for each in outcome["left_out"]
         ]
     except Problem as problem:
-        outcome = {
-            "fault": problem.detail.partition(": ")[2]
-            if "errors" in problem.extra
-            else problem.detail
-        }
+        fault = problem.detail.partition(": ")[2] if "errors" in problem.extra else problem.detail
+        outcome = {"fault": fault.replace(" (user_id_column)", "")}
     response.write(
         render_to_string("staff/roster_outcome.html", {"outcome": outcome, "will": True})
     )

@@ -4,12 +4,14 @@ from io import BytesIO
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from holistic.accounts.actors import Actor
+from holistic.accounts.actors import SYSTEM, Actor
 from holistic.accounts.models import Member, User
 from holistic.accounts.practice_members import ensure_practice_member
 from holistic.accounts.roster import check_roster
 from holistic.accounts.roster_rows import RosterUpload
-from holistic.jobs.models import UploadChunk
+from holistic.jobs.models import Job, UploadChunk
+from holistic.jobs.queue import retry
+from holistic.privacy.erasure import erase_member
 from routines.models import Plan, Profile
 from routines.planning.prepare_tomorrow import prepare_tomorrow
 from tests.support.admin_pages import staff
@@ -67,17 +69,66 @@ def test_a_roster_is_read_as_people_spell_it_and_again_changes_nothing(api, ada,
 def test_a_file_with_no_ids_is_refused_and_not_kept_until_the_column_is_named(api):
     text = "Name,Email\nCy,cy@example.org\n"
     assert imported(api, text)["error"]["code"] == "missing_column"
+    assert len(imported(api, "1,Cy\n2,Di\n")["error"]["detail"]) < 300
     assert imported(api, text, user_id_column="Email", tags_column="x")["status"] == "failed"
     assert not Member.objects.exists()
     assert not UploadChunk.objects.exists()
-    imported(api, text, user_id_column="Email", tag="new")
-    assert found(api, "tag=new") == ["cy@example.org"]
+    imported(api, text, user_id_column="Email", tag="Été")
+    assert found(api, "tag=été") == ["cy@example.org"]
+
+
+def checked(text, actor=SYSTEM):
+    return check_roster(actor=actor, file=BytesIO(text.encode()), name="r", upload=RosterUpload())
+
+
+def test_a_time_zone_is_read_as_it_is_meant_or_not_at_all(db):
+    meant = {
+        "UTC": "UTC",
+        "São Paulo": "America/Sao_Paulo",
+        "buenos aires": "America/Buenos_Aires",
+        "Istanbul": "Europe/Istanbul",
+        "Eastern": "America/New_York",
+        "Pacific Standard Time": "America/Los_Angeles",
+    }
+    cells = [*meant, "GMT+1", "UTC-5", "EST", "North", "San Juan"]
+    roster = checked("id,tz\n" + "".join(f"{each},{each}\n" for each in cells))
+    assert {row.user_id: row.timezone for row in roster.added} == meant
+
+
+def test_a_surname_and_a_coachs_email_are_read(kim):
+    User.objects.update(email="Kim@example.org")
+    rows = "Client No.,Name,Surname,Coach email\n1,Anna,Ann,kim@example.org\n2,Bo Li,Li,\n3,,Wu,\n"
+    found = [(row.name, row.coaches) for row in checked(rows).added]
+    assert found == [("Anna Ann", [kim]), ("Bo Li", None), ("Wu", None)]
+
+
+def test_a_row_whose_member_changed_since_the_check_is_left_out(ada):
+    coach = Actor.of(staff("Coach"))
+    roster = checked("id,name\nada,X\nnew,X\n", coach)
+    erase_member(member=ada)
+    Member.objects.create(user_id="new")
+    roster.store(coach, roster.updated[0], is_new=False)
+    roster.store(coach, roster.added[0], is_new=True)
+    assert list(Member.objects.values_list("user_id", "name", "coaches")) == [("new", "", None)]
+    assert (roster.added, roster.updated, roster.left_out.rows) == ([], [], 2)
+
+
+def test_an_erasure_takes_the_file_of_a_stopped_import(api, ada):
+    file = SimpleUploadedFile("roster.csv", b"id,name\nada,Ada\n")
+    job = api.post("/api/users/import", {"file": file}, format="multipart")["Location"]
+    api.post(f"{job}/cancel", {})
+    assert UploadChunk.objects.exists()
+    api.delete("/api/user/ada")
+    assert not UploadChunk.objects.exists()
+    retry(Job.objects.get())
+    run_jobs()
+    assert "Upload it again" in api.get(job).json()["error"]["detail"]
 
 
 def test_a_coach_imports_only_into_their_own_caseload(ada, bob, kim):
     ada.coaches.add(kim)
-    coach, file = staff("Coach"), BytesIO(b"id,name,coach\nada,X,\nbob,X,coach\nc,,kim\nd,,\n")
-    roster = check_roster(actor=Actor.of(coach), file=file, name="r.csv", upload=RosterUpload())
+    coach = staff("Coach")
+    roster = checked("id,name,coach\nada,X,\nbob,X,coach\nc,,kim\nd,,\n", Actor.of(coach))
     assert ([(row.user_id, row.coaches) for row in roster.added], roster.updated) == (
         [("d", [coach])],
         [],
