@@ -10,7 +10,7 @@ from holistic.llm.models import ModelCall
 from holistic.privacy.declarations import PersonalData
 
 PERSONAL_DATA = [
-    PersonalData("api_keys", ApiKey, omit=["digest", "prefix"], called="API keys"),
+    PersonalData("api_keys", ApiKey, omit=["digest", "prefix", "made_by"], called="API keys"),
     PersonalData(
         "jobs",
         Job,

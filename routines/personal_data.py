@@ -77,6 +77,6 @@ PERSONAL_DATA = [
         compute={"id": lambda sleep: sleep.public_id},
         exported=in_effect(),
     ),
-    PersonalData("calendar_feeds", models.CalendarFeed, omit=["digest"]),
+    PersonalData("calendar_feeds", models.CalendarFeed, omit=["digest", "made_by"]),
     PersonalData("assessments", models.Assessment, omit=["basis"], add=["seed__name"]),
 ]

@@ -17,6 +17,7 @@ from django.utils.safestring import SafeString
 from formulas.models import SeedVersion
 from holistic.errors import Invalid, Problem
 from holistic.staff.pages import ReadOnlyAdmin, UndeletableAdmin
+from holistic.staff.scoped_admin import narrow_choices
 from holistic.staff.views import staff_page
 
 # Servers refuse a much longer address.
@@ -96,6 +97,7 @@ def form_page(
     **context: Any,
 ) -> HttpResponse:
     """Show a form. `act` takes its valid data and returns where to go; a refusal marks the form."""
+    narrow_choices(request, form)
     if form.is_valid():
         try:
             return redirect(act(form.cleaned_data))

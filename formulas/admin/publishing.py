@@ -146,10 +146,11 @@ def _cases(version: SeedVersion) -> dict[str, Any]:
 
 
 def _effects(request: HttpRequest, version: SeedVersion) -> dict[str, Any]:
-    """Everyone is counted. Only those whose alerts this user may see are named."""
-    effects, visible = effects_of(version), set()
+    """Whoever may publish has everyone counted. Only those whose alerts they see are named."""
+    own, visible = reachable(request, Member.objects.all()), set()
+    effects = effects_of(version, None if request.user.has_perm("formulas.change_seed") else own)
     if effects.changes and request.user.has_perm(MAY_SEE_FLAGS):
-        visible = set(reachable(request, Member.objects.all()).values_list("pk", flat=True))
+        visible = set(own.values_list("pk", flat=True))
     named = [each for each in effects.changes if each.member.pk in visible][:MOST_NAMED]
     note_shown(request, [each.member for each in named])
     return {

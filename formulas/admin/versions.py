@@ -12,6 +12,7 @@ from django.urls import URLPattern
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
+from formulas.admin.access import readable
 from formulas.admin.arithmetic import figures, workings
 from formulas.admin.compilations import steps_of
 from formulas.admin.pages import PageAdmin, PartAdmin, example_link, row_page
@@ -36,7 +37,7 @@ def version_page(request: HttpRequest, version: SeedVersion) -> HttpResponse:
     formula, seed = version.formula, version.seed
     compilation = Compilation.objects.filter(version=version).first()
     # Runs over members' own notes are many, and each is on its member's page.
-    runs = Run.objects.filter(version__seed=seed, dataset__member=None)
+    runs = readable(request, Run.objects.filter(version__seed=seed, dataset__member=None))
     failures = failed_examples(version) if version.status == "draft" else []
     return row_page(
         request,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from formulas.language import InvalidSeed
@@ -58,7 +59,7 @@ class Effects:
 class Follower:
     """Something that acts on members by a seed's published version."""
 
-    add_effects: Callable[[SeedVersion, Effects], None]
+    add_effects: Callable[[SeedVersion, QuerySet[Member], Effects], None]
     read_ahead: Callable[[SeedVersion], int]
 
 
@@ -69,11 +70,11 @@ def register_follower(follower: Follower) -> None:
     _FOLLOWERS.append(follower)
 
 
-def effects_of(version: SeedVersion) -> Effects:
+def effects_of(version: SeedVersion, among: QuerySet[Member] | None = None) -> Effects:
     """What publishing it now would do. No model is called, and nothing is stored."""
-    effects = Effects()
+    effects, members = Effects(), Member.objects.all() if among is None else among
     for follower in _FOLLOWERS:
-        follower.add_effects(version, effects)
+        follower.add_effects(version, members, effects)
     effects.changes.sort(key=lambda each: (each.change.rank, each.member.user_id))
     return effects
 

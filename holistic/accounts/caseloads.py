@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from holistic.accounts.actors import Actor
+from holistic.accounts.actors import REACH_ALL, Actor, Row
 from holistic.accounts.members import member_transaction
-from holistic.accounts.models import Coaching, Member, MemberTag, User
+from holistic.accounts.models import Coaching, Member, MemberTag, StaffMade, User
 from holistic.errors import Conflict, Forbidden, Invalid
 
 MAX_COACHES = 20
@@ -71,8 +72,8 @@ def check_assignment(
 ) -> None:
     if len(wanted) > MAX_COACHES:
         raise Invalid({"coaches": f"A member can have {MAX_COACHES} coaches."})
-    if gone := [each for each in wanted if not each.is_active and each not in held]:
-        raise Invalid({"coaches": f"The staff user {gone[0]} is no longer active."})
+    if gone := [each for each in wanted if each.has_left and each not in held]:
+        raise Invalid({"coaches": f"The staff user {gone[0]} can no longer sign in."})
     takes_on = is_new and [each.pk for each in wanted] == [actor.coach_id]
     if actor.coach_id is not None and set(wanted) != set(held) and not takes_on:
         raise Forbidden("Only a Lead can assign coaches.")
@@ -83,6 +84,24 @@ def _staff_named(usernames: Sequence[str], held: list[User]) -> list[User]:
     if unknown := [name for name in usernames if name not in found]:
         raise Invalid({"coaches": f"No staff user is named {unknown[0]!r}."})
     return [found[name] for name in dict.fromkeys(usernames)]
+
+
+def lapsed(secrets: QuerySet[Row]) -> QuerySet[Row]:
+    """Those `StaffMade` rows whose maker has left, or no longer reaches their member."""
+    is_theirs = Coaching.objects.filter(member=OuterRef("member"), coach=OuterRef("made_by"))
+    is_nobodys = Member.objects.without_a_coach().filter(pk=OuterRef("member"))
+    leads = User.objects.with_perm(REACH_ALL, backend="django.contrib.auth.backends.ModelBackend")
+    reaches = Q(made_by__in=leads) | Exists(is_theirs) | Exists(is_nobodys)
+    return secrets.exclude(made_by=None).exclude(reaches & Q(made_by__in=present_staff()))
+
+
+def has_lapsed(secret: StaffMade) -> bool:
+    row = type(secret)._base_manager.filter(pk=secret.pk)
+    return secret.made_by_id is not None and lapsed(row).exists()
+
+
+def present_staff() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, is_staff=True).order_by("username")
 
 
 def checked_tags(tags: Sequence[str]) -> list[str]:

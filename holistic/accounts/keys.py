@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from holistic.accounts.caseloads import has_lapsed
 from holistic.accounts.models import ApiKey, Member
 from holistic.accounts.validation import validate
 
@@ -38,11 +39,13 @@ def issue_token(
     expires_at: datetime,
     read_only: bool = False,
     issued_by: ApiKey | None = None,
+    made_by_id: int | None = None,
 ) -> tuple[ApiKey, str]:
     """A member's key that stops working at `expires_at`, or when `issued_by` is revoked."""
     token = ApiKey(
         name=name, member=member, read_only=read_only, expires_at=expires_at, issued_by=issued_by
     )
+    token.made_by_id = made_by_id
     return _with_secret(token)
 
 
@@ -54,7 +57,8 @@ def working_keys(now: datetime) -> QuerySet[ApiKey]:
 
 def find_key(secret: str) -> ApiKey | None:
     keys = working_keys(timezone.now()).select_related("member")
-    return keys.filter(digest=_digest(secret)).first()
+    key = keys.filter(digest=_digest(secret)).first()
+    return None if key is None or has_lapsed(key) else key
 
 
 def revoke_key(*, key: ApiKey, now: datetime) -> None:

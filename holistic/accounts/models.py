@@ -28,6 +28,10 @@ class User(AbstractUser):
     class Meta:
         verbose_name = "staff user"
 
+    @property
+    def has_left(self) -> bool:
+        return not (self.is_active and self.is_staff)
+
 
 def default_timezone() -> str:
     return str(settings.TIME_ZONE)
@@ -52,7 +56,10 @@ class MemberQuerySet(OwnedQuerySet["Member"]):
         return self.filter(~_has_a_coach())
 
     def tagged(self, tag: str) -> Self:
-        return self.filter(pk__in=MemberTag.objects.filter(name__iexact=tag).values("member"))
+        """In any case. SQLite's own comparison would tell "Été" from "été"."""
+        names = MemberTag.objects.order_by().values_list("name", flat=True).distinct()
+        same = [name for name in names if name.casefold() == " ".join(tag.casefold().split())]
+        return self.filter(pk__in=MemberTag.objects.filter(name__in=same).values("member"))
 
 
 def _has_a_coach() -> Exists:
@@ -174,7 +181,25 @@ class StaffView(models.Model):
         return f"View {self.pk}"
 
 
-class ApiKey(models.Model):
+class StaffMade(models.Model):
+    """A secret of a member's that staff saw. It works only while they reach that member."""
+
+    # The id outlasts a deleted user, whose secrets then lapse like any other leaver's.
+    made_by = models.ForeignKey(
+        User,
+        models.DO_NOTHING,
+        db_constraint=False,
+        null=True,
+        blank=True,
+        editable=False,
+        related_name="+",
+    )
+
+    class Meta:
+        abstract = True
+
+
+class ApiKey(StaffMade):
     """A program's credential. Only its SHA-256 digest is kept. One that expires is a token."""
 
     name = models.CharField(max_length=100, help_text="Shown as the author of its changes.")

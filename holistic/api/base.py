@@ -23,6 +23,7 @@ from holistic.accounts.actors import Actor, OwnedQuerySet
 from holistic.accounts.members import ensure_member, find_member, lock_member, lock_member_if_known
 from holistic.accounts.models import ApiKey, Member
 from holistic.accounts.new_members import kept_only_with_data
+from holistic.accounts.practice_members import practice_members
 from holistic.api import idempotency
 from holistic.api.etags import unless_cached
 from holistic.api.job_responses import JobResponse, as_preferred
@@ -271,6 +272,15 @@ class ListView(ListModelMixin, ApiView):
     """Its GET answers with a page. The mixin makes OpenAPI describe its paging and its filters."""
 
     ordering: Sequence[str] = ("-pk",)
+    lists_practice_chats = False
+
+    def get_queryset(self) -> "QuerySet[Any]":
+        rows = super().get_queryset()
+        is_of_one = "user_id" in self.kwargs or self.actor.member_id is not None
+        if is_of_one or self.lists_practice_chats or not isinstance(rows, OwnedQuerySet):
+            return rows
+        practice = Member.objects.filter(practice_members())
+        return rows.exclude(**{f"{rows.member_path}__in": practice})
 
     def page(self, rows: "QuerySet[Any]", dump_many: Callable[[Any], list[Any]]) -> Response:
         """One page of the rows that pass the view's filters, in its `ordering`."""

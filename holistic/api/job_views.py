@@ -7,8 +7,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from holistic.accounts.models import Member
-from holistic.accounts.practice_members import practice_members
 from holistic.api.base import ApiView, ListView
 from holistic.api.job_responses import JobResponse, JobSchema, JobState
 from holistic.api.openapi import job_route
@@ -36,8 +34,7 @@ class JobList(ListView):
     @extend_schema(responses=ListedJobSchema)
     def get(self, request: Request) -> Response:
         """Jobs, newest first. A result can be large, so it comes only with the job itself."""
-        jobs = self.get_queryset().exclude(member__in=Member.objects.filter(practice_members()))
-        return self.page(jobs, ListedJobSchema.dump_many)
+        return self.page(self.get_queryset(), ListedJobSchema.dump_many)
 
 
 class JobView(ApiView):

@@ -9,8 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from holistic.accounts.jobs import import_roster, queue_roster
-from holistic.accounts.models import MemberQuerySet
-from holistic.accounts.practice_members import real_members
+from holistic.accounts.models import Member, MemberQuerySet
 from holistic.accounts.roster import MAX_FILE_BYTES
 from holistic.accounts.roster_rows import RosterUpload
 from holistic.api.base import ApiView, ListView
@@ -37,7 +36,7 @@ class MemberFilter(filters.FilterSet):  # type: ignore[misc]
 @extend_schema(tags=["members"])
 class MemberList(ListView):
     staff_only = True
-    queryset: Any = real_members().prefetch_related("coaches", "tags")
+    queryset: Any = Member.objects.prefetch_related("coaches", "tags")
     filterset_class = MemberFilter
     ordering = ["user_id"]
 

@@ -44,6 +44,7 @@ def _start_of(day: date) -> datetime:
 
 @extend_schema(tags=["usage"])
 class UsageView(ListView):
+    lists_practice_chats = True  # They cost money too, and count as nobody's.
     queryset = OwnedQuerySet(ModelCall)
     ordering = ("owner", "purpose")
 

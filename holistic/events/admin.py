@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from holistic.accounts.actors import REACH_ALL
 from holistic.errors import Problem
 from holistic.events.models import Delivery, Event, Webhook
 from holistic.events.types import EventType
@@ -57,6 +58,13 @@ class WebhookAdmin(DeletesEach, EditAdmin):
             for status in ("pending", "failed")
         }
         return super().get_queryset(request).annotate(**counts)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        """A webhook hears of every member, so whoever aims it must reach them all."""
+        return request.user.has_perms([REACH_ALL, "events.add_webhook"])
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perms([REACH_ALL, "events.change_webhook"])
 
     def types(self, webhook: Webhook) -> str:
         return ", ".join(webhook.events) or "All"

@@ -15,6 +15,7 @@ from unfold.decorators import display
 from holistic.accounts.actors import Actor
 from holistic.jobs.models import Job, JobQuerySet, Status
 from holistic.jobs.queue import cancel, dismiss, retry
+from holistic.staff.access_log import note_shown
 from holistic.staff.pages import ReadOnlyAdmin, json_block
 from holistic.staff.paging import paged
 from holistic.staff.panels import OPERATIONS
@@ -54,6 +55,7 @@ def failed_jobs(request: HttpRequest, now: datetime) -> dict[str, Any]:
     waiting = _jobs(request).retryable().filter(status=Status.FAILED, dismissed_at=None)
     failed = reachable(request, waiting).select_related("member")
     page = paged(request, failed.order_by("-created_at"), name="failed", size=10)
+    note_shown(request, page.rows)  # A cause may quote their file.
     mine = _jobs(request, to_control=True).filter(pk__in=[job.pk for job in page.rows])
     may_retry = request.user.has_perm("jobs.change_job")
     return {"page": page, "controlled": set(mine.values_list("pk", flat=True) if may_retry else ())}

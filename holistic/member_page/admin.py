@@ -11,6 +11,8 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
+from holistic.accounts.caseloads import has_lapsed
+from holistic.accounts.keys import working_keys
 from holistic.accounts.models import Member
 from holistic.accounts.practice_members import is_practice
 from holistic.errors import Conflict
@@ -22,6 +24,7 @@ from holistic.member_page.links import (
     make_link,
     revoke_link,
 )
+from holistic.staff.handovers import lapsed_panel
 from holistic.staff.paging import paged
 from holistic.staff.panels import HOME, MEMBER, MEMBER_URLS
 from holistic.staff.reach import reachable
@@ -43,8 +46,10 @@ def link(request: HttpRequest, member: Member, now: datetime) -> dict[str, Any] 
         return None
     latest = links_of(member).order_by("pk").last()
     works = latest and not latest.revoked_at and latest.expires_at and latest.expires_at > now
+    is_lapsed = latest and works and has_lapsed(latest)
     return {
-        "link": latest if works else None,
+        "link": latest if works and not is_lapsed else None,
+        "is_lapsed": is_lapsed,
         "may_make": request.user.has_perms(MAY_MAKE),
         "is_first": latest is None and "started" in request.GET,
         "days": DAYS,
@@ -62,6 +67,11 @@ def ending(request: HttpRequest, now: datetime) -> dict[str, Any] | None:
     return {"page": page, "usual_days": USUAL_DAYS} if page.total else None
 
 
+@HOME.add("staff/lapsed.html", permission="accounts.change_member", order=6)
+def lapsed_links(request: HttpRequest, now: datetime) -> dict[str, Any] | None:
+    return lapsed_panel(request, working_keys(now), "link")
+
+
 class NewLink(BaseModel):
     days: int = Field(USUAL_DAYS, ge=1, le=max(DAYS))
 
@@ -71,7 +81,9 @@ def _make(request: HttpRequest, member_id: int) -> JsonResponse:
     if is_practice(member):
         raise Conflict("A practice chat has no page of its own.")
     site = settings.HOLISTIC_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-    address = make_link(member=member, site=site, now=timezone.now(), days=days)
+    address = make_link(
+        member=member, site=site, now=timezone.now(), days=days, made_by_id=request.user.pk
+    )
     _log(request, member, f"Made a link to their page, for {days} days.")
     code = segno.make(address).svg_data_uri(scale=3, light="#fff")
     return JsonResponse({"link": address, "code": code})

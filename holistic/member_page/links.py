@@ -6,6 +6,7 @@ from django.db.models import QuerySet, Value
 from django.db.models.functions import Greatest
 from django.urls import reverse
 
+from holistic.accounts.caseloads import lapsed
 from holistic.accounts.keys import issue_token, revoke_key, working_keys
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import ApiKey, Member
@@ -20,11 +21,23 @@ def links_of(member: Member) -> QuerySet[ApiKey]:
     return member.api_keys.filter(expires_at__isnull=False, issued_by=None)
 
 
-def make_link(*, member: Member, site: str, now: datetime, days: int = USUAL_DAYS) -> str:
+def make_link(
+    *,
+    member: Member,
+    site: str,
+    now: datetime,
+    days: int = USUAL_DAYS,
+    made_by_id: int | None = None,
+) -> str:
     """The token is in the fragment, which a browser sends to no server and in no referrer."""
     with member_transaction(member):
         revoke_link(member=member, now=now)
-        _, token = issue_token(name="The member", member=member, expires_at=now + timedelta(days))
+        _, token = issue_token(
+            name="The member",
+            member=member,
+            expires_at=now + timedelta(days),
+            made_by_id=made_by_id,
+        )
     return f"{site}{reverse('member_page')}#token={token}"
 
 
@@ -36,11 +49,13 @@ def revoke_link(*, member: Member, now: datetime) -> None:
 
 def ending_links(now: datetime) -> QuerySet[ApiKey]:
     """Those that will soon expire, or have expired and not been replaced."""
-    return ApiKey.objects.filter(issued_by=None, revoked_at=None, expires_at__lt=now + NOTICE)
+    ending = ApiKey.objects.filter(issued_by=None, revoked_at=None, expires_at__lt=now + NOTICE)
+    return ending.exclude(pk__in=lapsed(ending.filter(expires_at__gt=now)))  # Those can't go on.
 
 
 def extend_link(*, member: Member, now: datetime) -> None:
     """The member has nothing to do, since their link stays the same. An ended one stays ended."""
     until = Greatest("expires_at", Value(now + timedelta(USUAL_DAYS)))
-    if not (links_of(member) & working_keys(now)).update(expires_at=until):
+    own = links_of(member)
+    if not (own & working_keys(now)).exclude(pk__in=lapsed(own)).update(expires_at=until):
         raise Conflict("Their link has ended. Make them a new one.")

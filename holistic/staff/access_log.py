@@ -63,11 +63,16 @@ def log_shown(request: HttpRequest, *, page: str, is_refresh: bool) -> None:
     for shown in request.META.pop(_SHOWN, ()):
         news = shown.exclude(_just_seen(request)) if is_refresh else shown
         members.update(news.values_list("pk", flat=True))
+    entry = {"staff": staff, "page": page, "address": request.path, "at": now}
     try:
-        StaffView.objects.bulk_create(
-            StaffView(member_id=member, staff=staff, page=page, address=request.path, at=now)
-            for member in members
-        )
+        try:
+            _store(members, entry)
+        except IntegrityError:  # One of them was erased a moment ago.
+            _store(real_members().filter(pk__in=members).values_list("pk", flat=True), entry)
     except (IntegrityError, OperationalError):
-        # A full disk, or an erasure a moment ago, must not keep a coach from a crisis alert.
+        # A full disk must not keep a coach from a crisis alert.
         logger.warning("Not stored: staff %s saw %s of %s", request.user.pk, page, sorted(members))
+
+
+def _store(members: Iterable[int], entry: dict[str, Any]) -> None:
+    StaffView.objects.bulk_create(StaffView(member_id=member, **entry) for member in members)

@@ -39,10 +39,7 @@ MAY_START_MEMBERS = [
 
 
 def coaches_in_words(member: Member) -> str:
-    names = (
-        f"{each}{'' if each.is_active and each.is_staff else ' (has left)'}"
-        for each in member.coaches.all()
-    )
+    names = (f"{each} (has left)" if each.has_left else str(each) for each in member.coaches.all())
     return ", ".join(sorted(names)) or "None"
 
 

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from unfold import widgets
 
 from holistic.accounts.actors import REACH_ALL, Actor
-from holistic.accounts.caseloads import change_standing, checked_tags, listed_in
+from holistic.accounts.caseloads import change_standing, checked_tags, listed_in, present_staff
 from holistic.accounts.members import lock_member
 from holistic.accounts.models import Member, MemberQuerySet, MemberTag, User
 from holistic.database.batches import write_in_batches
@@ -20,10 +20,6 @@ from holistic.staff.views import staff_page
 
 NOBODY = "none"
 MOST_TAGS_OFFERED = 100
-
-
-def assignable() -> QuerySet[User]:
-    return User.objects.filter(is_active=True, is_staff=True).order_by("username")
 
 
 class TagsField(forms.CharField):
@@ -61,7 +57,7 @@ class LeadsMemberForm(MemberForm):
         super().__init__(*args, **kwargs)
         held = list(self.instance.coaches.values_list("pk", flat=True)) if self.instance.pk else []
         field: Any = self.fields["coached_by"]
-        field.queryset = assignable() | User.objects.filter(pk__in=held)
+        field.queryset = present_staff() | User.objects.filter(pk__in=held)
         self.initial["coached_by"] = held
 
 
@@ -96,7 +92,7 @@ class TagFilter(admin.SimpleListFilter):
 
 
 class ManyMembersForm(forms.Form):
-    coach = forms.ModelChoiceField(assignable(), label="Hand them to", required=False)
+    coach = forms.ModelChoiceField(present_staff(), label="Hand them to", required=False)
     add = TagsField(label="Add tags")
     remove = TagsField(label="Remove tags")
     state = forms.ChoiceField(

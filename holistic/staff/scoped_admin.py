@@ -49,13 +49,17 @@ class Scoped(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         response = super().changelist_view(request, *args, **kwargs)
-        listed = (getattr(response, "context_data", None) or {}).get("cl")
-        if listed and getattr(self, "shows_health_data", True):
-            note_shown(request, list(listed.result_list))
+        if listed := (getattr(response, "context_data", None) or {}).get("cl"):
+            self._note_shown(request, list(listed.result_list))
         return response
+
+    def _note_shown(self, request: HttpRequest, rows: Any) -> None:
+        if getattr(self, "shows_health_data", True):
+            note_shown(request, rows)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """A shared row's deletion would list, and take with it, rows of other coaches' members."""
+        self._note_shown(request, objs)
         relations: Any = self.opts.related_objects if is_limited(request) else ()
         for relation in relations:
             if getattr(relation, "on_delete", None) in (CASCADE, PROTECT, RESTRICT):
@@ -71,8 +75,12 @@ def with_reachable_choices(request: HttpRequest, form: Any) -> Any:
     @wraps(form.__init__)
     def narrow(self: forms.Form, *args: Any, **kwargs: Any) -> None:
         form.__init__(self, *args, **kwargs)
-        for field in self.fields.values():
-            if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
-                field.queryset = reachable(request, field.queryset)
+        narrow_choices(request, self)
 
     return type(form.__name__, (form,), {"__init__": narrow})
+
+
+def narrow_choices(request: HttpRequest, form: forms.BaseForm) -> None:
+    for field in form.fields.values():
+        if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+            field.queryset = reachable(request, field.queryset)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.apps import apps
 from django.contrib.admin import ModelAdmin
+from django.contrib.admin.utils import unquote
 from django.core.exceptions import ValidationError
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -61,14 +62,14 @@ class StaffSite(UnfoldAdminSite):
             is_logged = getattr(owner and self._registry.get(owner), "shows_health_data", True)
             if "member_id" in kwargs:
                 _admit(request, Member, kwargs["member_id"], is_logged=True)
-            row, model = kwargs.get("pk", kwargs.get("object_id")), getattr(view, "of", None)
-            model = model or (None if "member_id" in kwargs else owner)
+            row = unquote(kwargs["object_id"]) if "object_id" in kwargs else kwargs.get("pk")
+            model = getattr(view, "of", None) or (None if "member_id" in kwargs else owner)
             if row is not None and model:
                 _admit(request, model, row, is_logged=is_logged or model is Member)
             response = view(request, *args, **kwargs)
             is_json = isinstance(response, JsonResponse)
             if response.status_code == 200 and (request.method != "POST" or not is_json):
-                page = capfirst(owner._meta.verbose_name_plural) if owner else "Home"
+                page = capfirst(owner._meta.verbose_name_plural) if owner else _name_of(request)
                 log_shown(request, page=str(page), is_refresh=is_json)
             return response
 
@@ -82,6 +83,10 @@ def _model_of(request: HttpRequest) -> type[Model] | None:
         return apps.get_model(app, model)
     except (LookupError, ValueError):
         return None
+
+
+def _name_of(request: HttpRequest) -> str:
+    return capfirst(request.path_info.split("/")[2]) or "Home"
 
 
 def _admit(request: HttpRequest, model: type[Model], pk: object, *, is_logged: bool) -> None:

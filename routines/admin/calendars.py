@@ -1,7 +1,9 @@
+from datetime import datetime
 from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -11,7 +13,9 @@ from django.urls import reverse
 from holistic.accounts.members import member_transaction
 from holistic.accounts.models import Member
 from holistic.database.batches import write_in_batches
+from holistic.staff.handovers import lapsed_panel
 from holistic.staff.pages import EditAdmin
+from holistic.staff.panels import HOME
 from routines.admin.event_form import CORRECTED, EventForm
 from routines.admin.local_time_fields import local_text
 from routines.calendars.editing import add_event, change_event, delete_events
@@ -115,10 +119,22 @@ def _delete_those_left(member: Member, ids: list[UUID]) -> None:
     delete_events(member=member, ids=list(left.values_list("id", flat=True)))
 
 
+@HOME.add("staff/lapsed.html", permission="routines.add_calendarfeed", order=7)
+def lapsed_feeds(request: HttpRequest, now: datetime) -> dict[str, Any] | None:
+    feeds, renew = CalendarFeed.objects.all(), "admin:routines_calendarfeed_add"
+    return lapsed_panel(request, feeds, "calendar feed", renew)
+
+
+class FeedForm(forms.ModelForm[CalendarFeed]):
+    def validate_unique(self) -> None:
+        """A member's new address replaces their old one."""
+
+
 @admin.register(CalendarFeed)
 class CalendarFeedAdmin(EditAdmin):
-    """Adding a feed issues its address, and deleting it revokes the address."""
+    """Adding a feed issues or replaces its address, and deleting it revokes the address."""
 
+    form = FeedForm
     list_display = ["member", "issued_at"]
     list_select_related = ["member"]
     search_fields = ["member__user_id", "member__name"]
@@ -128,7 +144,8 @@ class CalendarFeedAdmin(EditAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: CalendarFeed, form: Any, change: bool) -> None:
-        request.META["holistic.feed_secret"] = issue_secret(member=obj.member)
+        secret = issue_secret(member=obj.member, made_by_id=request.user.pk)
+        request.META["holistic.feed_secret"] = secret
         obj.pk = CalendarFeed.objects.get(member=obj.member).pk
 
     def response_add(

@@ -13,13 +13,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from holistic.accounts.actors import Actor
-from holistic.accounts.caseloads import change_standing
+from holistic.accounts.caseloads import change_standing, present_staff
 from holistic.accounts.members import ensure_member, update_member
 from holistic.accounts.models import Member, User, default_timezone
 from holistic.countries import country_choices
 from holistic.errors import Conflict, Invalid
 from holistic.staff.admin import MAY_START_MEMBERS
-from holistic.staff.member_forms import TagsField, assignable
+from holistic.staff.member_forms import TagsField
 from holistic.staff.panels import MEMBER, MEMBER_URLS
 from holistic.staff.views import staff_page, staff_path
 from holistic.timezones import zone_of_place
@@ -58,7 +58,7 @@ class PersonForm(PanelForm):
     def __init__(self, actor: Actor, data: Any = None) -> None:
         super().__init__(data, {"coaches": actor.coach_id})
         field: Any = self.fields["coaches"]
-        field.queryset = assignable().filter(pk=actor.coach_id) if actor.coach_id else assignable()
+        field.queryset = present_staff().filter(**{"pk": actor.coach_id} if actor.coach_id else {})
 
 
 def _commitment_forms(data: Any = None) -> list[CommitmentForm]:

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import F, Q
 
 from holistic.accounts.actors import OwnedQuerySet
-from holistic.accounts.models import Member
+from holistic.accounts.models import Member, StaffMade
 from routines.common.choices import EventKind, choices
 from routines.models.subscriptions import Subscription
 
@@ -174,7 +174,7 @@ class CalendarDay(models.Model):
         return f"{self.date} for {self.member}"
 
 
-class CalendarFeed(models.Model):
+class CalendarFeed(StaffMade):
     """A member's secret feed address. Only the secret's SHA-256 digest is kept."""
 
     member = models.OneToOneField(Member, models.CASCADE, related_name="calendar_feed")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel
 
@@ -11,6 +12,7 @@ from formulas.runs.execution import execute, require_answers
 from formulas.runs.forecast import forecast
 from formulas.seeds.publishing import Change, Effect, Effects, Follower
 from holistic.accounts.actors import SYSTEM
+from holistic.accounts.models import Member
 from holistic.errors import NotConfigured, NotFound
 from holistic.jobs.context import JobContext
 from holistic.jobs.models import Job
@@ -44,8 +46,11 @@ def read_ahead_job(job_context: JobContext, request: ReadAhead) -> dict[str, int
     return {"model_calls": calls}
 
 
-def _before_and_after(version: SeedVersion) -> Iterator[tuple[RuleOutcome, RuleOutcome]]:
-    rows = assessments().filter(seed=version.seed_id).select_related("dataset", "verdict__run")
+def _before_and_after(
+    version: SeedVersion, among: QuerySet[Member]
+) -> Iterator[tuple[RuleOutcome, RuleOutcome]]:
+    rows = assessments().filter(seed=version.seed_id, member__in=among)
+    rows = rows.select_related("dataset", "verdict__run")
     now, today = outcomes(rows.defer("verdict__trace")), timezone.localdate()
     days = {
         row.dataset: row.verdict.run.as_of if row.verdict else today
@@ -86,10 +91,10 @@ def _members_being_read(version: SeedVersion) -> set[int]:
     return set(jobs.values_list("member", flat=True))
 
 
-def _add_effects(version: SeedVersion, effects: Effects) -> None:
+def _add_effects(version: SeedVersion, among: QuerySet[Member], effects: Effects) -> None:
     """A member whom rules of several windows judge is listed once, by the most worrying change."""
     changes: dict[int, list[Effect]] = {}
-    for before, after in _before_and_after(version):
+    for before, after in _before_and_after(version, among):
         member = before.assessment.member
         own = changes.setdefault(member.pk, [])
         if change := _change(before, after):
@@ -99,7 +104,7 @@ def _add_effects(version: SeedVersion, effects: Effects) -> None:
         min(own, key=lambda each: each.change.rank) for own in changes.values() if own
     ]
     effects.unchanged += sum(not own for own in changes.values())
-    effects.reading += len(_members_being_read(version))
+    effects.reading += len(_members_being_read(version) & changes.keys())
     rules = ReadinessRule.objects.filter(seed=version.seed_id, is_active=True)
     if lost := lost_verdicts(version, dict.fromkeys(rules.values_list("verdict", flat=True))):
         effects.warnings.append(lost)
@@ -108,7 +113,8 @@ def _add_effects(version: SeedVersion, effects: Effects) -> None:
 def _read_ahead(version: SeedVersion) -> int:
     if not gateway.configured("judging"):
         raise NotConfigured("No model is set (HOLISTIC_LLM_MODEL), so notes can only be labelled.")
-    unread = {after.assessment.member for _, after in _before_and_after(version) if _unread(after)}
+    everyone = _before_and_after(version, Member.objects.all())
+    unread = {after.assessment.member for _, after in everyone if _unread(after)}
     busy = _members_being_read(version)
     members = [member for member in unread if member.pk not in busy]
     for member in members:

@@ -41,6 +41,7 @@ ADDRESSED_BY = {
     "inbox_remove": InboxMessage,
     "routines_life_adopt": Plan,
     "routines_life_enrolment_end": Enrolment,
+    "routines_life_enrolment_confirm": Enrolment,
     **{
         f"routines_life_{name}_{action}": model
         for name, model in (

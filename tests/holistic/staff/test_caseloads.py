@@ -14,6 +14,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.models import ApiKey, Member, StaffView, User
 from holistic.accounts.practice_members import ensure_practice_member
 from holistic.jobs.models import Job
+from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from memory.models import Character, CharacterFact
 from routines.models import Plan
@@ -76,6 +77,42 @@ def test_many_members_are_handed_over_at_once(signed_in, ada, bob, kim):
     assert list(found) == [("lead", "new")] * 2
 
 
+@pytest.mark.parametrize("ending", ["handed over", "inactive", "deleted"])
+def test_a_link_and_a_feed_stop_with_their_makers_reach(signed_in, client, ada, bob, ending):
+    coach, lead = signed_in("Coach"), signed_in("Lead")
+
+    def secrets_by(maker, member):
+        link = maker.post(reverse("admin:link_make", args=[member.pk])).json()["link"]
+        feed = maker.post("/admin/routines/calendarfeed/add/", {"member": member.pk})
+        return link.partition("#token=")[2], feed.context["address"]
+
+    def answers(token, feed):
+        own = client.get("/api/user/me", headers={"X-API-Key": token})
+        return own.status_code, client.get(feed).status_code
+
+    adas, bobs = secrets_by(coach, ada), secrets_by(lead, bob)
+    coach.user.members.set([ada, bob])
+    assert (answers(*adas), "Need a new" in lead.get("/admin/").text) == ((200, 200), False)
+    maker = User.objects.filter(pk=coach.user.pk)
+    {
+        "handed over": lambda: ada.coaches.set([lead.user]),
+        "inactive": lambda: maker.update(is_active=False),
+        "deleted": maker.delete,
+    }[ending]()
+    assert (answers(*adas), answers(*bobs)) == ((401, 404), (200, 200))
+    assert lead.get("/admin/").text.count("Need a new") == 2
+    assert lead.post(reverse("admin:link_extend", args=[ada.pk])).status_code == 409
+    assert answers(*secrets_by(lead, ada)) == (200, 200)
+    assert "Need a new" not in lead.get("/admin/").text
+
+
+def test_only_staff_who_reach_everyone_may_aim_a_webhook(signed_in):
+    for role, status in (("Coach", 403), ("Lead", 200)):
+        user = signed_in(role)
+        user.user.user_permissions.set(Permission.objects.filter(codename__endswith="_webhook"))
+        assert user.get("/admin/events/webhook/add/").status_code == status
+
+
 def test_a_form_refuses_another_coachs_member_and_a_job_keeps_the_caseload(signed_in, ada, kim):
     coach = signed_in("Coach")
     form = {"member": ada.pk, "date": "2099-01-01", "days": 1}
@@ -103,13 +140,18 @@ def test_a_key_reaches_no_further_than_its_maker(signed_in, ada, bob, kim):
     assert [key.member for key in ApiKey.objects.all()] == [bob]
 
 
-def test_practice_chats_are_in_no_list_and_only_their_owner_opens_them(signed_in, admin_client):
+def test_practice_chats_are_in_no_list_and_only_their_owner_opens_them(
+    signed_in, admin_client, api
+):
     coach = signed_in("Coach")
     practice = ensure_practice_member(coach.user.pk)
     add_message(member=practice, role="user", text="Hello", sent_at=timezone.now())
     job = practice.jobs.create(kind="memory.chat", status="failed", input={}, requested_by={})
     for table in ("accounts/member", "memory/message", "jobs/job"):
         assert listed(admin_client, f"/admin/{table}/") == []
+    Plan.objects.create(member=practice, date="2099-01-01")
+    for rows in ("users", "jobs", "plans"):
+        assert api.get(f"/api/{rows}").json()["results"] == []
     status = reverse("admin:job_status", args=[job.pk])
     assert (coach.get(status).status_code, admin_client.get(status).status_code) == (200, 404)
 
@@ -128,6 +170,17 @@ def test_views_are_logged_and_exported(signed_in, ada, bob, api):
     ]
     api.delete("/api/user/ada")
     assert [view.member for view in StaffView.objects.all()] == [bob]
+
+
+def test_the_less_usual_ways_to_a_members_words_are_logged(signed_in, ada):
+    coach, facts = signed_in("Coach"), "/admin/memory/fact/"
+    fact = store_fact(member=ada, category="context", key="k", value="v", now=timezone.now())
+    ada.jobs.create(kind="memory.chat", status="failed", input={}, requested_by={})
+    coach.get(f"{facts}_2B{fact.pk}/change/")  # Admin reads it as "+" and the number.
+    coach.post(facts, {"action": "delete_selected", "_selected_action": fact.pk})
+    coach.get("/admin/operations/")
+    pages = ada.staff_views.order_by("pk").values_list("page", flat=True)
+    assert list(pages) == ["Facts", "Facts", "Operations"]
 
 
 def test_one_form_starts_a_member_whole_or_not_at_all(signed_in):
@@ -164,6 +217,8 @@ def test_a_subject_who_is_a_member_is_in_their_caseload_and_their_log(signed_in,
     coach, analyst = signed_in("Coach"), signed_in("Analyst")
     pages = [f"/admin/formulas/{row._meta.model_name}/{row.pk}/change/" for row in (run, verdict)]
     assert [coach.get(each).status_code for each in pages] == [404, 404]
+    seed = f"/admin/formulas/seed/{run.version.seed_id}/change/"
+    assert [pages[0] in each.get(seed).text for each in (coach, analyst)] == [False, True]
     assert len(listed(coach, "/admin/formulas/verdict/")) == run.verdicts.count() - 1
     for address in (pages[0], *pages):
         opened = analyst.get(address)

@@ -92,7 +92,8 @@ def test_the_preview_names_only_members_whose_alerts_the_user_may_see(api, clien
     for user, is_named in ((staff("Analyst"), False), (staff("Coach"), False), (lead, True)):
         client.force_login(user)
         page = client.get(review(seed))
-        assert page.context["counts"] == [("No longer flagged", "bad", 1)]
+        counts = [] if user.username == "coach" else [("No longer flagged", "bad", 1)]
+        assert page.context["counts"] == counts
         assert (f"/{ada.pk}/" in page.text.partition('id="effects"')[2]) is is_named
     assert list(StaffView.objects.values_list("staff", "member")) == [("lead", ada.pk)]
     assert client.post(review(seed), {"publish": "", "replaces": 1}).status_code == 403
