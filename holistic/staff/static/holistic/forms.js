@@ -70,7 +70,8 @@ async function send(form, data) {
         if (done) Object.assign(progress, { max: total, value: done });
       }).catch((error) => {
         if (!form.dataset.failure || !(error instanceof Refusal)) throw error;
-        throw new Refusal({ detail: `${form.dataset.failure} ${error.message}` });
+        const cause = error.problem.errors?.file ?? error.message;
+        throw new Refusal({ detail: `${form.dataset.failure} ${cause}` });
       });
     }
     for (const option of form.querySelectorAll("[data-sticky] option")) {
