@@ -12,13 +12,14 @@ from routines.timing.repeats import WEEKDAY_CODES, rule_parts
 
 _MEDICATION = re.compile(
     r"\d ?(?:mg|mcg|µg|iu|units?|puffs?)\b"
-    r"|\b(?:medications?|meds|medicines?(?! ball)|pills?|tablets|take\b.{0,30}\btablet|capsules?"
-    r"|inhalers?|injections?|antibiotics?|antidepressants?|painkillers?|prescribed|eye ?drops)\b"
+    r"|\b(?:medications?|meds|medicines?(?! ball)|pills?|tablets|(?:take\b.{0,30}|my \w+ )\btablet"
+    r"|capsules?|doses?(?! of)|inhalers?|injections?|anti(?:biotic|depressant|histamine)s?"
+    r"|painkillers?|prescribed|(?:eye|ear) ?drops)\b"
 )
 _DRUG = re.compile(
-    r"\b(?:insulin|warfarin|aspirin|lithium|methotrexate|ibuprofen|paracetamol|sertraline"
-    r"|\w*thyroxine|\w{3,}(?:formin|statin|pril|sartan|olol|azepam|oxetine|cillin|prazole|dipine"
-    r"|opram|xaban|glutide|mycin|isone|isolone))\b"
+    r"\b(?:insulin|warfarin|aspirin|lithium|methotrexate|ibuprofen|paracetamol|acetaminophen"
+    r"|sertraline|\w*thyroxine|\w{2,}(?:formin|statin|pril|sartan|olol|azepam|xetine|cillin|prazole"
+    r"|dipine|opram|xaban|glutide|mycin|isone|isolone))\b"
 )
 _STOPS = re.compile(
     r"\b(?:stop|remov|delet|cancel|drop|finish|discontinu|no longer|no more|any ?more|off\b|rid of)"

@@ -2,6 +2,7 @@
 
 import re
 
+from routines.commitments.medications import looks_like_medication
 from routines.common.choices import Meal, Origin, TaskType
 from routines.plans.state import TaskState
 
@@ -20,14 +21,7 @@ _LESS_THAN_A_MEAL = re.compile(
     r"\b(water|drink|hydrat\w*|tea|coffee|juice|shake|snack|fruit|groceries|diary)\b", re.IGNORECASE
 )
 SHORTEST_MEAL = 15
-_MEDICATION = re.compile(
-    r"\b(medications?|medicines?|meds|pills?|capsules?|doses?|insulin|inhalers?|injections?"
-    r"|antibiotics?|antidepressants?|antihistamines?|painkillers?|vitamins?|supplements?"
-    r"|(eye|ear) ?drops|tablets|(take|my) .*tablet|\d+ ?(mg|mcg|iu)"
-    r"|aspirin|ibuprofen|paracetamol|acetaminophen|warfarin|lithium|sertraline"
-    r"|\w{2,}(formin|statin|pril|sartan|olol|thyroxine|cillin|prazole|dipine|xetine|lopram))\b",
-    re.IGNORECASE,
-)
+_SUPPLEMENT = re.compile(r"\b(vitamins?|supplements?)\b", re.IGNORECASE)
 _ERRAND = re.compile(r"\b(buy|order|collect|pick up|refill|renew|ask|call|review)\b", re.IGNORECASE)
 
 
@@ -47,11 +41,15 @@ def is_own_meal(task: TaskState) -> bool:
         return False
     if not task.span or task.span.minutes < SHORTEST_MEAL or task.task_type == TaskType.EXERCISE:
         return False
-    is_less = any(
-        words.search(task.title) for words in (_ABOUT_A_MEAL, _LESS_THAN_A_MEAL, _MEDICATION)
+    is_less = _is_dose(task.title) or any(
+        words.search(task.title) for words in (_ABOUT_A_MEAL, _LESS_THAN_A_MEAL)
     )
     return bool(meals_named(task.title)) or (task.task_type == TaskType.NUTRITION and not is_less)
 
 
 def names_medication(title: str) -> bool:
-    return bool(_MEDICATION.search(title)) and not _ERRAND.search(title)
+    return _is_dose(title) and not _ERRAND.search(title)
+
+
+def _is_dose(title: str) -> bool:
+    return looks_like_medication(title) or bool(_SUPPLEMENT.search(title))

@@ -154,6 +154,7 @@ def test_a_lunch_of_their_own_takes_the_place_of_the_planned_one(title, is_lunch
 
 def test_a_medication_is_told_by_its_title():
     yes = ["Levothyroxine", "Evening meds", "Take Keppra 500mg", "Blue inhaler", "Vitamin D"]
+    yes += ["Methotrexate", "Diazepam", "My morning tablet"]
     no = ["Pick up medication", "Charge the tablet", "Meditation", "Pillow fort", "Plan April"]
     assert [title for title in yes + no if names_medication(title)] == yes
 
