@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Attempt:
     words: str
     status: int = 0
     retry_after: int = 0
@@ -47,7 +47,7 @@ class Sender:
 
     def __init__(self) -> None:
         self.on_their_way: Counter[int] = Counter()
-        self._ended: SimpleQueue[tuple[Delivery, Outcome]] = SimpleQueue()
+        self._ended: SimpleQueue[tuple[Delivery, Attempt]] = SimpleQueue()
 
     def step(self, now: datetime) -> None:
         """Start what is due, and store the outcomes that come in the next moment."""
@@ -72,10 +72,10 @@ class Sender:
         try:
             outcome = _post(delivery)
         except Problem as problem:
-            outcome = Outcome(problem.detail)
+            outcome = Attempt(problem.detail)
         except Exception:
             logger.exception("%s crashed", delivery)
-            outcome = Outcome("An unexpected error, which the server's log describes.")
+            outcome = Attempt("An unexpected error, which the server's log describes.")
         self._ended.put((delivery, outcome))
 
 
@@ -91,9 +91,9 @@ def _claim(webhook: Webhook, most: int) -> list[Delivery]:
         return list(claimed.select_related("event__member").order_by("pk"))
 
 
-def _post(delivery: Delivery) -> Outcome:
+def _post(delivery: Delivery) -> Attempt:
     if (secret := unseal(delivery.webhook.sealed_secret)) is None:
-        return Outcome(KEY_CHANGED)
+        return Attempt(KEY_CHANGED)
     body = JSONRenderer().render(AppEventSchema.dump(delivery.event))
     name, now = str(delivery.event.number), timezone.now()
     headers = {
@@ -106,10 +106,10 @@ def _post(delivery: Delivery) -> Outcome:
     answer = fetch(url, seconds=ANSWER_SECONDS, max_bytes=0, headers=headers, body=body)
     wait = answer.headers.get("Retry-After", "")
     seconds = min(int(wait[:9]), HOUR) if wait.isdecimal() else 0
-    return Outcome(f"The receiver answered {answer.status}.", answer.status, seconds)
+    return Attempt(f"The receiver answered {answer.status}.", answer.status, seconds)
 
 
-def _store(delivery: Delivery, outcome: Outcome, now: datetime) -> None:
+def _store(delivery: Delivery, outcome: Attempt, now: datetime) -> None:
     status, next_try_at = Delivery.Status.PENDING, None
     if outcome.status // 100 == 2:
         status = Delivery.Status.DELIVERED

@@ -51,13 +51,13 @@ class Seen(BaseModel):
     up_to: int = Field(0, ge=0, lt=2**63)
 
 
-class Written(Seen):
+class MessageForm(Seen):
     text: messages.MessageText
 
 
 def _send(request: HttpRequest, member_id: int) -> JsonResponse:
     """To answer is to have read what was on the page."""
-    member, form = get_object_or_404(Member, pk=member_id), submitted(request, Written)
+    member, form = get_object_or_404(Member, pk=member_id), submitted(request, MessageForm)
     now = timezone.now()
     messages.send_message(actor=Actor.staff(request), member=member, text=form.text, now=now)
     messages.mark_read(member=member, reader=Sender.COACH, up_to=form.up_to, now=now)
@@ -72,7 +72,7 @@ def _read(request: HttpRequest, member_id: int) -> JsonResponse:
 
 def _save(request: HttpRequest, member_id: int, pk: int) -> JsonResponse:
     message = get_object_or_404(InboxMessage, member=member_id, pk=pk)
-    text, actor = submitted(request, Written).text, Actor.staff(request)
+    text, actor = submitted(request, MessageForm).text, Actor.staff(request)
     messages.change_message(actor=actor, message=message, text=text, now=timezone.now())
     return JsonResponse({"message": "Saved. They will see that it was edited."})
 

@@ -80,7 +80,7 @@ def clear_drop_off(member: Member) -> None:
     clear_alerts(member.alerts.filter(kind=Kind.DROP_OFF))
 
 
-class Finding(NamedTuple):
+class DropOff(NamedTuple):
     summary: str
     evidence: list[str]
 
@@ -93,7 +93,7 @@ class Begun(NamedTuple):
     patience: timedelta
 
 
-def _finding(member: Member, now: datetime) -> Finding | None:
+def _finding(member: Member, now: datetime) -> DropOff | None:
     """None if all is well, or if staff have been told of this silence."""
     tasks = PlanItem.objects.filter(plan__member=member).order_by()
     last: datetime | None = tasks.aggregate(last=Max("checked_in_at"))["last"]
@@ -120,7 +120,7 @@ def _finding(member: Member, now: datetime) -> Finding | None:
         str(each) for each in (last, member.resumed_at, begun and begun.enrolment.pk) if each
     ]
     told = member.alerts.filter(kind=Kind.DROP_OFF).values_list("evidence", flat=True).first()
-    return None if told and set(evidence) <= set(told) else Finding(summary, evidence)
+    return None if told and set(evidence) <= set(told) else DropOff(summary, evidence)
 
 
 def _programme_begun(member: Member, now: datetime) -> Begun | None:

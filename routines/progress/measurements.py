@@ -78,7 +78,7 @@ def _saved(row: Measurement, values: dict[str, Any], now: datetime) -> Measureme
 
 
 @dataclass(frozen=True)
-class Reading:
+class MeasuredValue:
     at: datetime
     date: date
     value: float
@@ -88,7 +88,7 @@ class Reading:
 class Series:
     kind: str
     unit: str
-    values: list[Reading]
+    values: list[MeasuredValue]
 
     @property
     def latest(self) -> float:
@@ -113,6 +113,6 @@ def series_of(measurements: Iterable[Measurement]) -> list[Series]:
     found = []
     for (kind, _), rows in sorted(groups.items()):
         unit = rows[-1].unit
-        values = [Reading(r.at, r.day, convert(r.value, r.unit, unit)) for r in rows]
+        values = [MeasuredValue(r.at, r.day, convert(r.value, r.unit, unit)) for r in rows]
         found.append(Series(kind, unit, values))
     return found

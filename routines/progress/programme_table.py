@@ -16,7 +16,7 @@ from routines.progress.summary import Tally
 
 
 @dataclass
-class Row(Tally):
+class MemberProgress(Tally):
     """It counts the programme's own tasks only."""
 
     enrolment: Enrolment
@@ -39,14 +39,14 @@ def with_drop_offs(enrolments: QuerySet[Enrolment]) -> QuerySet[Any]:
     return enrolments.annotate(has_dropped_off=Exists(alerts.exclude(evidence=[])))
 
 
-def rows_for(enrolments: Sequence[Enrolment], now: datetime) -> list[Row]:
+def rows_for(enrolments: Sequence[Enrolment], now: datetime) -> list[MemberProgress]:
     """For a page of `with_drop_offs`, with members and programme, in a fixed number of queries."""
     if not enrolments:
         return []
     members = [each.member for each in enrolments]
     days = current_days(members, now)
     rows = [
-        Row(
+        MemberProgress(
             each,
             days[each.member_id],
             [Tally() for _ in range(each.programme.weeks)],
