@@ -46,8 +46,10 @@ def queue_roster(*, actor: Actor, upload: RosterUpload, file: "File[Any]") -> Jo
     return enqueue(import_roster, upload, actor=actor, lane="accounts:roster", upload=file)
 
 
-@periodic("accounts.drop_stopped_rosters", minutes=60)
 def drop_stopped_rosters(_: object) -> None:
     """Such a file names people but belongs to no member, so every erasure calls this too."""
     stopped = Job.objects.filter(kind=import_roster.name).exclude(status__in=UNFINISHED)
     delete_in_batches(UploadChunk.objects.filter(job__in=stopped), size=1)
+
+
+periodic("accounts.drop_stopped_rosters", minutes=60)(drop_stopped_rosters)

@@ -4,7 +4,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import Group, Permission
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 from django.urls import reverse
 from django.utils import timezone
 
@@ -236,6 +236,19 @@ def test_a_page_is_shown_though_its_view_cannot_be_stored(admin_client, ada, mon
     monkeypatch.setattr(StaffView.objects, "bulk_create", full)
     assert admin_client.get(page(ada)).status_code == 200
     assert f"saw Members of [{ada.pk}]" in caplog.text
+
+
+def test_one_members_erasure_costs_the_others_no_entry(admin_client, ada, bob, monkeypatch):
+    def erased_meanwhile(rows):
+        monkeypatch.undo()
+        Member.objects.filter(pk=bob.pk).delete()
+        raise IntegrityError
+
+    for member in (ada, bob):
+        Plan.objects.create(member=member, date="2099-01-01")
+    monkeypatch.setattr(StaffView.objects, "bulk_create", erased_meanwhile)
+    admin_client.get("/admin/routines/plan/")
+    assert [view.member for view in StaffView.objects.all()] == [ada]
 
 
 def test_the_upgrade_keeps_an_own_group_named_lead_and_the_reach_of_key_makers(db):
