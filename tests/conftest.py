@@ -6,6 +6,7 @@ from holistic.accounts.models import Member
 from holistic.jobs import heartbeat
 from holistic.llm import formats, gateway, multilingual, retries
 from tests.support.api import Api
+from tests.support.database import django_db_setup  # noqa: F401
 
 pytest_plugins = ["tests.support.browser", "tests.support.site", "tests.support.speed"]
 

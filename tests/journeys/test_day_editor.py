@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from holistic.accounts.models import User
 from routines.models import Activity, PlanItem, TimeBlock
 from tests.support.browser import serious_faults
-from tests.support.catalogue import store_shipped
 from tests.support.day_editor import DAY, MARKUP, card, drag, plan_for, press, said, stored
 from tests.support.plans import coach
 
@@ -173,7 +172,6 @@ def test_replanning_a_block_shows_progress_and_keeps_an_edit_made_meanwhile(visi
 
 def test_planning_an_empty_day_editing_a_block_and_paging_the_history(visit, url, ada, monkeypatch):
     monkeypatch.setattr("routines.admin.day_editor.pages.HISTORY_PAGE", 1)
-    store_shipped()
     page = visit(reverse("admin:routines_day", args=[ada.pk, DAY + timedelta(1)]), width=390)
     expect(page.locator("#why")).to_be_hidden()
     page.get_by_role("button", name="Plan this day").click()
@@ -222,7 +220,6 @@ def test_moving_tomorrows_workout_takes_two_actions_from_home(visit, ada):
 
 
 def test_the_week_is_planned_and_tasks_change_days_by_pointer_key_and_form(visit, url, ada):
-    store_shipped()
     for days in range(1, 6):
         plan_for(ada, DAY + timedelta(days))
     page = visit(f"{url}week/")

@@ -20,11 +20,10 @@ from memory.facts.editing import store_fact
 from routines.calendars.editing import add_event
 from routines.commitments.editing import add_commitment
 from routines.commitments.requests import NewCommitment
-from routines.models import Archetype, PlanItem
+from routines.models import PlanItem
 from routines.plans.schemas import task_detail
 from routines.profiles.editing import ProfileChange, change_profile
 from tests.support.admin_pages import MARKUP, staff
-from tests.support.catalogue import store_shipped
 from tests.support.chat import calls, respond
 
 pytestmark = pytest.mark.usefixtures("no_embeddings", "worker")
@@ -75,8 +74,6 @@ def open_page(browser, site):
 @pytest.fixture
 def noor(transactional_db, time_machine):
     time_machine.move_to(NOW)
-    store_shipped()
-    Archetype.objects.get_or_create(name="Foundation Builder")
     member = Member.objects.create(user_id="noor", name="Noor (made-up)", timezone="Europe/London")
     hours = ProfileChange(wake_time="15:00", bed_time="07:30", tasks_per_day=7)
     change_profile(member=member, change=hours)

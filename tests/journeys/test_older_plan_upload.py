@@ -1,13 +1,11 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from routines.models import Archetype
 from tests.support.admin_pages import staff
 from tests.support.browser import serious_faults
 
 
 def test_a_coach_agrees_to_replace_a_plan_without_choosing_the_file_again(visit, ada):
-    Archetype.objects.get_or_create(name="Foundation Builder")
     page = visit(reverse("admin:member", args=[ada.pk]), user=staff("Coach"))
 
     def choose(task):

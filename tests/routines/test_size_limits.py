@@ -15,7 +15,7 @@ from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from routines.calendars.editing import add_event
 from routines.calendars.ics_file import read_calendar
-from routines.models import Activity, Archetype, Assessment
+from routines.models import Activity, Assessment
 from routines.plan_import.formats import read_plan
 from routines.plan_import.parsed_plan import Unreadable
 from routines.plans.saving import store_plan
@@ -132,7 +132,6 @@ def test_the_editors_catalogue_results(admin_client, ada, count):
 
 
 def test_the_revisions_that_admin_lists(admin_client, ada):
-    Archetype.objects.get_or_create(name="Foundation Builder")
     history = f"/admin/routines/plan/day/{ada.pk}/{DAY}/history/"
 
     def revise(numbers):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from holistic.accounts.actors import SYSTEM
 from routines.calendars.editing import add_event
-from routines.models import Archetype, PlanItem
+from routines.models import PlanItem
 from routines.plans.saving import store_plan
 from routines.plans.state import BlockState, CurvePoint, PlanState, TaskState
 
@@ -25,7 +25,6 @@ def plan_for(member, day):
             name=name, zone_type=zone, starts_at=at(start), ends_at=at(end), tasks=states
         )
 
-    Archetype.objects.get_or_create(name="Foundation Builder")
     state = PlanState(
         timezone=member.timezone,
         source="catalog",

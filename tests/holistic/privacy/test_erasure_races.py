@@ -12,18 +12,12 @@ from benchmarks.harness.workload import any_reply
 from holistic.accounts.models import Member
 from holistic.jobs.models import Job
 from holistic.privacy.erasure import erase_member
-from routines.models import Archetype
 from tests.support.api import Api, run_jobs
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("no_embeddings")]
 
 ADA = "/api/user/ada"
 FACT = {"category": "context", "key": "goal", "value": "swim"}
-
-
-@pytest.fixture(autouse=True)
-def _archetype(transactional_db):
-    Archetype.objects.get_or_create(name="Foundation Builder")
 
 
 def writes(api):

@@ -12,7 +12,6 @@ from holistic.api.members import MemberView
 from holistic.jobs.models import Job
 from holistic.web import idle_connections, server
 from memory.models import Message
-from routines.models import Archetype
 from tests.support.api import run_jobs
 
 GENERATE = "/api/user/ada/routine/generate"
@@ -31,7 +30,6 @@ def until(condition):
 
 
 def test_waiting_gives_200_once_the_job_ends_and_202_before(connect, key):
-    Archetype.objects.get_or_create(name="Foundation Builder")
     early = ask(connect(), "POST", GENERATE, key | {"Prefer": "wait=1"}, "{}")
     assert (early.status, json.load(early)["status"]) == (202, "queued")
     link = connect()

@@ -1,7 +1,6 @@
 import pytest
 
 from routines.models import Activity
-from tests.support.catalogue import store_shipped
 from tests.support.terms import TABLE
 
 LIST = "/admin/routines/activity/"
@@ -21,7 +20,6 @@ SAUNA = {
 
 
 def test_an_activity_is_shown_as_missing_its_lists_until_staff_complete_them(admin_client):
-    store_shipped()
     admin_client.post(f"{LIST}add/", SAUNA)
     saved = Activity.objects.get(slug="sauna")
     assert (saved.ingredients, saved.strains) == (None, None)

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from benchmarks.harness.replies import Call
 from routines.calendars import recurrence
-from routines.models import Archetype
 from tests.routines.admin.test_plans import fields_of
 from tests.routines.calendars.samples import calendar, event
 from tests.routines.uploading import upload
@@ -27,7 +26,6 @@ MEETING = event(
 @pytest.fixture
 def expansions(transactional_db, api, ada, model, monkeypatch):
     """For each expansion after the import, whether a transaction was open."""
-    Archetype.objects.get_or_create(name="Foundation Builder")
     model.default = coach()
     upload(api, "calendar", calendar(MEETING))
     seen, expand = [], recurrence.expand

@@ -1,5 +1,6 @@
 from datetime import date, datetime
 
+from holistic.accounts.models import Member
 from routines.admin.home_panels import members_today
 from routines.models import Layout
 from routines.profiles.current_day import current_day
@@ -36,7 +37,8 @@ def test_their_clock_their_day_and_their_sleep_follow_a_trip(api, ada, refits):
     breakfast = at("2027-01-13T07:30+09:00")  # Still the 12th in Paris.
     assert ada.zone_at(breakfast).key == "Asia/Tokyo"
     assert ada.zone_at(at(TOKYO["end"])).key == "Europe/Paris"
-    assert current_day(ada, breakfast) == members_today(breakfast).get().today == date(2027, 1, 13)
+    listed = members_today(Member.objects.all(), breakfast).get()
+    assert current_day(ada, breakfast) == listed.today == date(2027, 1, 13)
     night = api.post(
         "/api/user/ada/sleep", {"start": "2027-01-12T23:00", "end": "2027-01-13T07:00"}
     )

@@ -3,9 +3,10 @@ from datetime import date, time
 import pytest
 
 from holistic.errors import Invalid
-from routines.commitments.medications import looks_like_medication, not_stated
+from routines.commitments.medications import not_stated
 from routines.commitments.read_words import fields_from_words, read_rule
 from routines.commitments.wording import days_in_words, rule_in_words, time_in_words
+from routines.common.medication_words import looks_like_medication
 from routines.models import Commitment
 from routines.timing.repeats import dates_due, first_due
 
