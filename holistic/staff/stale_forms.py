@@ -78,7 +78,7 @@ class SeenField(forms.BoundField):
 class Merging(forms.BaseForm):
     """Mix it into a form whose `initial` is what is stored now."""
 
-    bound_field_class = SeenField
+    bound_field_class: type[forms.BoundField] | None = SeenField
 
     def seen_fields(self) -> list[SeenField]:
         return [field for field in self.visible_fields() if isinstance(field, SeenField)]

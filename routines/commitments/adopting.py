@@ -13,10 +13,10 @@ from holistic.accounts.members import member_transaction
 from holistic.errors import Conflict, Invalid, as_invalid
 from routines.commitments.checks import LONGEST_WINDOW_OVER_MIDNIGHT, repeats
 from routines.commitments.editing import MAX_CURRENT, USUAL_MINUTES, add_commitments
-from routines.commitments.medications import looks_like_medication
 from routines.commitments.requests import MAX_MINUTES, NewCommitment, Rule, TimesPerWeek
 from routines.common.choices import Source, TaskType
 from routines.common.limits import MAX_TEXT, MAX_TITLE
+from routines.common.medication_words import looks_like_medication
 from routines.models import Commitment, Plan, PlanItem
 from routines.profiles.current_day import current_day
 from routines.timing.local_time import Span, wall

@@ -1,26 +1,16 @@
-"""Telling a medication by its title, and checking that the member gave all that it says."""
+"""Checking that the member gave all that a medication says."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from routines.commitments.read_words import NUMBERS
+from routines.common.medication_words import DRUG
 from routines.common.weekdays import weekday_named
 from routines.timing.local_time import minute_of_day
 from routines.timing.parse_times import HALF_DAY, ParsedTime, range_at
 from routines.timing.repeats import WEEKDAY_CODES, rule_parts
 
-_MEDICATION = re.compile(
-    r"\d ?(?:mg|mcg|µg|iu|units?|puffs?)\b"
-    r"|\b(?:medications?|meds|medicines?(?! ball)|pills?|tablets|(?:take\b.{0,30}|my \w+ )\btablet"
-    r"|capsules?|doses?(?! of)|inhalers?|injections?|anti(?:biotic|depressant|histamine)s?"
-    r"|painkillers?|prescribed|(?:eye|ear) ?drops)\b"
-)
-_DRUG = re.compile(
-    r"\b(?:insulin|warfarin|aspirin|lithium|methotrexate|ibuprofen|paracetamol|acetaminophen"
-    r"|sertraline|\w*thyroxine|\w{2,}(?:formin|statin|pril|sartan|olol|azepam|xetine|cillin|prazole"
-    r"|dipine|opram|xaban|glutide|mycin|isone|isolone))\b"
-)
 _STOPS = re.compile(
     r"\b(?:stop|remov|delet|cancel|drop|finish|discontinu|no longer|no more|any ?more|off\b|rid of)"
 )
@@ -47,11 +37,6 @@ _DATED = (
 )
 
 
-def looks_like_medication(text: str) -> bool:
-    """It knows common words and endings of names, in English, and not every drug."""
-    return any(pattern.search(text.lower()) for pattern in (_MEDICATION, _DRUG))
-
-
 def asks_to_stop(said: str) -> bool:
     return bool(_STOPS.search(said.lower()))
 
@@ -63,7 +48,7 @@ def not_stated(fields: Mapping[str, Any], said: str) -> list[str]:
     """
     said, title = _in_digits(said), _in_digits(fields.get("title", ""))
     borne_out = {
-        "name": all(drug in said for drug in _DRUG.findall(title)),
+        "name": all(drug in said for drug in DRUG.findall(title)),
         "dose": _amounts(title, exact=True) <= _amounts(said),
         "time": _time_is_stated(fields, said),
         "days": "rrule" not in fields or _days_are_stated(fields["rrule"], said),

@@ -2,8 +2,8 @@
 
 import re
 
-from routines.commitments.medications import looks_like_medication
 from routines.common.choices import Meal, Origin, TaskType
+from routines.common.medication_words import looks_like_medication
 from routines.plans.state import TaskState
 
 _MEAL = re.compile(r"\b(breakfast|brunch|lunch|dinner|supper|snack|meal|eat)\b", re.IGNORECASE)

@@ -19,7 +19,7 @@ from holistic.alerts.raising import clear_alerts, raise_alert
 from holistic.errors import Invalid
 from routines.commitments.checks import check_commitment
 from routines.commitments.editing import room_for_commitments
-from routines.commitments.medications import looks_like_medication
+from routines.common.medication_words import looks_like_medication
 from routines.constraints.member_limits import MemberLimits
 from routines.constraints.queries import limits_for
 from routines.models import Commitment, Enrolment, Programme

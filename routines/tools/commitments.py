@@ -12,11 +12,12 @@ from holistic.llm.tools import ToolContext, ToolResult, Unchanged, lists_things,
 from holistic.text.words import stems
 from routines.commitments import editing
 from routines.commitments.checks import repeats
-from routines.commitments.medications import asks_to_stop, looks_like_medication, not_stated
+from routines.commitments.medications import asks_to_stop, not_stated
 from routines.commitments.read_words import faults_by_words, fields_from_words
 from routines.commitments.requests import MAX_MINUTES, CommitmentChange, NewCommitment
 from routines.commitments.wording import schedule_in_words
 from routines.common.limits import MAX_TITLE
+from routines.common.medication_words import looks_like_medication
 from routines.constraints.queries import limits_for
 from routines.models import Commitment
 from routines.plans.state import TaskState
