@@ -49,7 +49,8 @@ class Offer:
         if not isinstance(text, str):
             return None
         text = without_names(split_calls(without_thinking(text), self.names).text, self.names)
-        return fields | {self.text_field: text} if text else None
+        # A small model that is told to choose none may give that word as its reply too.
+        return None if text.casefold() in ("", NONE) else fields | {self.text_field: text}
 
     def is_meant_by(self, fields: dict[str, Any]) -> bool:
         """Whether this is an answer or a choice, and not JSON that a reply only speaks of."""

@@ -16,7 +16,7 @@ from routines.calendars.schemas import list_events, serialize_event
 from routines.common.choices import EventKind
 from routines.models import CalendarEvent
 from routines.tools.find_event import event_named, ids_in, moment_named, moved_start
-from routines.tools.stated_times import event_times
+from routines.tools.stated_times import event_times, without_when
 
 MAX_LISTED = 50
 
@@ -141,6 +141,8 @@ def _create(context: ToolContext, fields: dict[str, Any], tz: ZoneInfo | None) -
     for name in ("summary", "start"):
         if name not in fields:
             raise Invalid({name: "This is needed to create an event."})
+    if context.message_id:
+        fields["summary"] = without_when(fields["summary"])
     event = add_event(member=context.member, tz=tz, source=CalendarEvent.Source.CHAT, **fields)
     return _done("is on the calendar", event, tz)
 

@@ -7,18 +7,24 @@ time that it does not spell out, nothing is narrowed.
 import re
 from typing import NamedTuple
 
+from routines.timing.parse_times import range_at
 from routines.tools.find_task import DAYS_AWAY, WEEKDAYS
 
 _DAY = re.compile(rf"\b({'|'.join([*DAYS_AWAY, *WEEKDAYS])})\b")
 _LENGTH = re.compile(r"\b(?:\d+|half(?:.an)?|an?|one|two|three).?(?:hours?|hrs?|min(?:ute)?s?)\b")
-_TIME = re.compile(r"\b(\d{1,2})(?:[:.]([0-5]\d))? ?([ap])\.?m\b|\b(\d{1,2}):([0-5]\d)\b")
+_NUMBER = re.compile(r"(?<![\w:.])\d")
+_RANGE_MARK = re.compile(r"[-\u2010-\u2015~]|to|till?")
+_A_TIME = "@"
 _UNSTATED = re.compile(
     r"\d|\b(?:before|after|later|earlier|back|forward|by|past|quarter|half|next|last|week(?:end)?|month"
     r"|noon|midday|midnight|and|then|also|or|not|same|until|till|time|utc|gmt|[ecmp][sd]?t)\b"
     r"|\bon (?!\w+days?\b|my\b|today)|\bin (?!my\b|the\b|today)"
 )
 _REPEATS = re.compile(r"\b(?:every|each|\w+ly|\w+days|weekends?|times|once|twice)\b", re.IGNORECASE)
-_ENDS_WITH_WHEN = re.compile(rf"\bto (?:{_DAY.pattern}|{_TIME.pattern})(?: in my \w+| please)?\W*$")
+_ENDS_WITH_WHEN = re.compile(rf"\bto (?:{_DAY.pattern}|{_A_TIME})(?: in my \w+| please)?\W*$")
+_WHEN_AT_END = re.compile(
+    rf"(?<=\S),? \(?(?:on |for )?(?:{_DAY.pattern},? )?(?:at )?{_A_TIME}\)?$", re.IGNORECASE
+)
 _LOOKS_UP = re.compile(r"(?:what|show|list|is there|is anything|do i have|am i)\b", re.IGNORECASE)
 _ALL_COMING = re.compile(r"(?:what.s|what is|show me|list)(?: on| in)? my \w+\W*", re.IGNORECASE)
 _TOWARDS = re.compile(r"\b(?:to|until|till)\b")
@@ -32,24 +38,31 @@ class Stated(NamedTuple):
 
 def stated_in(message: str) -> Stated:
     words, lengths = _LENGTH.subn("", message.casefold())
-    if _UNSTATED.search(_TIME.sub("", words)):
+    if _UNSTATED.search(_clocks(words)[0]):
         return Stated([], [], has_length=False)
     days = ["today" if day == "tonight" else day for day in _DAY.findall(words)]
     return Stated([*dict.fromkeys(days)], times_in(words), has_length=bool(lengths))
 
 
 def times_in(words: str) -> list[str]:
-    return [*dict.fromkeys(each for found in _TIME.finditer(words) for each in _readings(found))]
+    return _clocks(words)[1]
 
 
-def _readings(found: re.Match[str]) -> list[str]:
-    hour, minutes = int(found[1] or found[4]), found[2] or found[5] or "00"
-    if found[3]:
-        hours = [hour % 12 + 12 * (found[3] == "p")]
-    else:
-        is_certain = hour > 12 or found[4].startswith("0")
-        hours = [hour] if is_certain else [hour % 12, hour % 12 + 12]
-    return [f"{each:02}:{minutes}" for each in hours]
+def _clocks(words: str) -> tuple[str, list[str]]:
+    """The words with a mark for each time, and the times. Each end of a range is read alone."""
+    minutes: list[int] = []
+    for at in reversed([number.start() for number in _NUMBER.finditer(words)]):
+        if found := range_at(_RANGE_MARK.split(words[at : at + 20])[0]):
+            minutes[:0] = found[0].start.readings()
+            words = f"{words[:at]}{_A_TIME}{words[at + found[1] :]}"
+    return words, [*dict.fromkeys(f"{each // 60:02}:{each % 60:02}" for each in minutes)]
+
+
+def without_when(title: str) -> str:
+    """A small model titles an event "Swim on Friday at 9 am", which is wrong once it is moved."""
+    words = _clocks(title)[0]
+    found = _WHEN_AT_END.search(words)
+    return title[: found.start()] if found and _A_TIME not in words[: found.start()] else title
 
 
 def day_of_task(said: str) -> str:
@@ -62,7 +75,7 @@ def event_times(said: str) -> dict[str, list[str]]:
     days, times, has_length = stated_in(said)
     if not (moments := [f"{day} {time}" for day in days for time in times]):
         # "Move it to Friday" keeps its time, and "Move it to 4 pm" its day.
-        is_enough = _ENDS_WITH_WHEN.search(said.casefold()) or _LOOKS_UP.match(said)
+        is_enough = _ENDS_WITH_WHEN.search(_clocks(said.casefold())[0]) or _LOOKS_UP.match(said)
         if is_enough and len(days or times) == 1:
             return {"start": days or times, "end": []}
         return {"start": [], "end": []} if _ALL_COMING.fullmatch(said) else {}

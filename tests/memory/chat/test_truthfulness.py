@@ -137,6 +137,7 @@ def test_a_call_written_as_text_is_run_and_never_shown(api, model, mode):
         "They are tired.\n</think>\n\nWalk a little.",
         '{"tool": "none", "text_response": "Walk',
         '{"tool": "none"}',
+        '{"tool": "none", "text_response": "None"}',
     ],
 )
 def test_the_workings_are_never_shown(api, model, schema_mode, written):

@@ -1,6 +1,6 @@
 import pytest
 
-from routines.tools.stated_times import moved_task_times, stated_in
+from routines.tools.stated_times import moved_task_times, stated_in, without_when
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,8 @@ def test_a_move_goes_from_the_day_before_its_to_and_to_the_one_after():
         "minutes": [],
     }
     assert moved_task_times("Move my run to 8 pm on New Year's Eve") == {}
+
+
+def test_a_title_loses_the_time_at_its_end():
+    titles = ["Swim Tomorrow at 2 pm", "Swim (Tuesday at 9:30 am)", "Good Friday", "9:30 club"]
+    assert list(map(without_when, titles)) == ["Swim", "Swim", "Good Friday", "9:30 club"]
