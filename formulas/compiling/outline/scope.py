@@ -7,6 +7,7 @@ from formulas.compiling.outline.layout import Layout
 from formulas.compiling.outline.rows import read_rows
 from formulas.compiling.outline.syntax import Part, parse
 from formulas.compiling.policy import (
+    Is,
     Match,
     Policy,
     Row,
@@ -54,6 +55,8 @@ def refuse_unreachable(policy: Policy) -> None:
     """A rule about documents that are all ignored can't be what was meant."""
     wanted = [(policy.scope, policy.scope[-1].line)] if policy.scope else []
     wanted += [(test.match + policy.scope, test.line) for test in policy.counts()]
+    flags = [award for award in policy.awards if award.is_modifier and policy.scope]
+    wanted += [((Is(award.fact[0]), *policy.scope), award.line) for award in flags]
     for match, line in wanted:
         tries = list(variations(policy, Row({}), match))
         if len(tries) < MOST_VARIATIONS and not any(matches(match, row) for row in tries):

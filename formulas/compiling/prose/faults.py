@@ -53,7 +53,7 @@ def faults(
         )
         return
     for rule in rules:
-        yield from _unaskable(rule, agenda)
+        yield from _unaskable(sentence, rule, agenda)
         yield from _mispaired(sentence, rule)
     yield from _left_out(sentence, rules)
     yield from _misjoined(sentence, rules)
@@ -81,11 +81,13 @@ def _misfits(sentence: Sentence, rule: Rule, agenda: str) -> Iterator[str]:
         yield f'It does not name the verdict "{rule.verdict}".'
 
 
-def _unaskable(rule: Rule, agenda: str) -> Iterator[str]:
+def _unaskable(sentence: Sentence, rule: Rule, agenda: str) -> Iterator[str]:
     for fact in rule.facts:
         said = in_digits(without_age(fact)[0])
         if invented := [w for w in named(fact) if not content(w) <= content(agenda)]:
             yield f'The agenda never says "{invented[0]}". Use its own words.'
+        elif (own := content(" ".join(named(said)))) and own.isdisjoint(content(sentence.text)):
+            yield f'It does not speak of "{fact}". Use the words of this sentence.'
         elif found := find("age", said) or find("spanning", said) or find("times", said):
             yield f'"{found.text}" in "{fact}" is not something that one document can tell.'
         elif _COUNTED.match(said) and not cue("measures", said):

@@ -9,6 +9,7 @@ from formulas.compiling.outline.amounts import DAY, YEARS, age_of, range_of
 from formulas.compiling.outline.conditions import Ways, every, unless
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, OutlineError
+from formulas.compiling.outline.scope import refuse_unreachable
 from formulas.compiling.outline.syntax import parse
 from formulas.compiling.outline.thresholds import measure_of, settled
 from formulas.compiling.policy import (
@@ -72,6 +73,7 @@ class Joiner:
             limits=NumberRange(self._figure("floor at"), self._figure("cap at")),
             bands=bands,
         )
+        refuse_unreachable(policy)
         try:
             return settled(self._draft, policy, default, {})
         except NotAnOutline as gap:

@@ -26,7 +26,7 @@ from holistic.text.lenient import Lenient
 Few = Annotated[list[str], Field(json_schema_extra={"maxItems": 12})]
 
 UNCHECKED = (
-    "A model read this agenda. Code checked that each rule's numbers, ages, verdicts and words "
+    "A model read this agenda. Code checked that each rule's numbers, ages, verdicts and facts "
     "come from its sentence, and that none of the numbers, ages or verdicts was left out. Code "
     'can\'t check what the words mean, how "and" and "or" are grouped, or that a sentence which is '
     "shown as description is no rule. Compare each reading below with its sentence."

@@ -96,7 +96,7 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
     is_scoring = has("scoring", "adding", "subtracting", "costing")
     # "Ignore the last week" and "Only old notes count" leave out the newer documents.
     is_expiry = not has("ignoring") or has("only") if has("newer") else not has("only")
-    is_expiry &= not labels and not (is_scoring and bare)
+    is_expiry &= not (labels or sentence.may_judge) and not (is_scoring and bare)
     is_default = has("defaulting") and not every and not re.search(r"\b(if|when)\b", words)
     forms: list[tuple[str, object, Form]] = [
         ("ignore", has("ignoring"), {"what": None, **spare}),

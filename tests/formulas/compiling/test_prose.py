@@ -101,6 +101,7 @@ LATE_TWICE, THEFT = count("2 or more", "late"), count("1 or more", "theft")
         ("Add 2 points for theft.", [], "gave no rule"),
         ("Add 2 points for theft.", [add("theft", "3")], "slots and choices"),
         ("Add 2 points for theft.", [add("fraud", "2")], 'never says "fraud"'),
+        ("Any theft is Amber.", [verdict("Amber", count("1 or more", "rudeness"))], "not speak of"),
         ("Deduct 2 points for theft.", [add("theft", "2")], "allow only these rules"),
         (
             "Add 2 for theft, and deduct 1 for help.",
@@ -174,6 +175,11 @@ def test_only_the_agendas_own_verdicts_are_taken_from_the_model():
         "Warn",
         "Pass",
     ]
+
+
+def test_what_earns_points_is_not_also_ignored():
+    [error] = judged(("Rudeness drives people out.", [ignore("rudeness")]), *REST).errors
+    assert error.message.startswith("Line 3: ")
 
 
 def test_with_no_default_the_seed_says_that_no_verdict_applies():
