@@ -194,6 +194,8 @@ def doubts(sentence: Sentence, rules: Sequence[Rule], usual: set[str]) -> Iterat
     text = sentence.text
     if words := unused_words(sentence, rules, usual):
         yield f"No rule uses these words of it: {', '.join(words)}."
+    if not sentence.rule_word and any(rule.do in ("ignore", "count only") for rule in rules):
+        yield f'"{text}" may be only description, but was read as leaving documents out.'
     if not rules and (sentence.may_judge or find("arithmetic", text) or cue("ruling", text)):
         yield f'"{text}" may be a rule, but gave none.'
 

@@ -154,6 +154,7 @@ def test_a_misreading_is_an_error_with_its_line(text, rules, fault):
     ("text", "rules", "said"),
     [
         ("Ignore minor notes from staff.", [ignore("minor")], "these words of it: staff."),
+        ("People drop litter.", [ignore("people drop litter")], "as leaving documents out."),
         ("Threats should be taken seriously.", [], "may be a rule, but gave none."),
     ],
 )
