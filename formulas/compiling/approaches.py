@@ -69,7 +69,7 @@ def _fixed(session: ModelSession, judged: Judged) -> Judged:
     while judged.errors or not judged.seed:
         before = judged.reading
         findings = judged.findings or [Finding("error", "misread", "agenda", "It went unread.")]
-        if not (wanted := judged.faults | {number: [] for number in before.unread}):
+        if not (wanted := judged.wanted()):
             raise CompileFailed(findings)
         session.spend_fix(findings)
         judged = session.insist(partial(session.write, "fix", before, wanted), findings)

@@ -17,7 +17,7 @@ def react(session: ModelSession) -> Judged:
     at_once = ceil(len(current.reading.unread) / _FIRST_PASS)
     for _ in range(MAX_EDITS):
         before = current.reading
-        if not (wanted := current.faults | {number: [] for number in before.unread[:at_once]}):
+        if not (wanted := current.wanted(at_once)):
             break
         with suppress(BadReply):
             current = session.write("react", before, wanted)

@@ -82,8 +82,8 @@ class ProbeRunner:
             if self.formula.attributes or (self.pairing.free_fields and "Null here" in cause):
                 self.unverified("A probe lacks something that the seed needs", path)
             else:
-                said = f"The seed fails on {self.describe(rows, option)}."
-                self.report(Claim("failure", said, "fails_on_probe"), path, cause)
+                failed = f"The seed fails on {self.describe(rows, option)}."
+                self.report(Claim("failure", failed, "fails_on_probe"), path, cause)
             return None
         score = result.exact[self.score_name] if self.score_name else None
         score = Fraction(score) if isinstance(score, int | Fraction) else None

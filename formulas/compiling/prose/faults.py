@@ -20,7 +20,15 @@ from formulas.compiling.prose.sentences import Sentence, cue, in_digits, numbers
 
 Read = Sequence[tuple[Sentence, Sequence[Rule]]]
 
-_RULE_WORDS = ("plain", "ignoring", "only", "exception", "condition", "otherwise", "overriding")
+_RULE_WORDS: tuple[str, ...] = (
+    "plain",
+    "ignoring",
+    "only",
+    "exception",
+    "condition",
+    "otherwise",
+    "overriding",
+)
 _RULE_WORDS += (
     "both",
     "together",

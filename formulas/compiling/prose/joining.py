@@ -59,9 +59,9 @@ class Joiner:
         defaults = {
             r.verdict: PolicyVerdict(r.verdict, (), s.line) for s, r in self._of("otherwise")
         }
-        default, *rivals = [*defaults.values()] or [None]
-        if rivals and rivals[0]:
-            raise OutlineError(rivals[0].line, "Only one verdict can take every other case.")
+        for rival in list(defaults.values())[1:]:
+            raise OutlineError(rival.line, "Only one verdict can take every other case.")
+        default = next(iter(defaults.values()), None)
         policy = Policy(
             title=self._draft.title,
             terms=self._draft.terms,

@@ -82,6 +82,10 @@ class Judged:
     seed: dict[str, Any] = field(default_factory=dict)
     assumptions: list[str] = field(default_factory=list)
 
+    def wanted(self, most_unread: int | None = None) -> dict[int, list[str]]:
+        """The sentences to ask for next, each with its faults."""
+        return {**self.faults, **{number: [] for number in self.reading.unread[:most_unread]}}
+
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]

@@ -111,7 +111,9 @@ def rule_forms(sentence: Sentence) -> dict[str, Form]:
         ("multiply", not ages, {"what": None, "weight": weights}),
         ("add", has("adding") or (is_scoring and not has("subtracting")), points),
         ("subtract", has("subtracting", "costing"), points),
-        *((f"{end} at", has(end), {"points": every}) for end in ("start", "cap", "floor")),
+        ("start at", has("start"), {"points": every}),
+        ("cap at", has("cap"), {"points": every}),
+        ("floor at", has("floor"), {"points": every}),
         ("verdict", (labels or sentence.may_judge) and not is_default, {"verdict": labels}),
         ("otherwise", has("otherwise"), {"verdict": labels}),
     ]
@@ -151,7 +153,7 @@ def reply_type(
     """A reply with a list of rules for each of these sentences, as the field `s` and its number."""
     fields: dict[str, Any] = {"thought": (str, "")} if thinks else {}
     for sentence in sentences:
-        rules = Annotated[list[Rule], WithJsonSchema(_schema(sentence, is_scored))]  # type: ignore[valid-type]
+        rules = Annotated[list[Rule], WithJsonSchema(_schema(sentence, is_scored))]
         fields[f"s{sentence.number}"] = (rules, Field(default=[], alias=sentence.key))
     return create_model("Rules", __base__=Lenient, **fields)
 
