@@ -30,6 +30,7 @@ def read_description(draft: Draft, layout: Layout) -> str:
         is_among_rules |= block.parent in stated
         is_defining = layout.is_under(block, "terms_lead") and not is_among_rules
         leads_values = block in layout.definitions or block in layout.points
+        leads_values |= bool(block.children and re.fullmatch(r"\*\*[^*]+\*\*:?", block.marked))
         if any(parse("declared", each.text, whole=False) for each in (block, *block.above)):
             why = ""
         elif block.kind == "heading" or (leads_values and not text.endswith(".")):

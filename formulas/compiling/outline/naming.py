@@ -68,6 +68,9 @@ def find_names(draft: Draft, phrase: str, line: int) -> Named:
     topic = set(stems(" ".join(term.description for term in terms))) - _NOT - _OR - {"and", "no"}
     title = content(draft.title) - _NOT if names else set()
     idle = LINKS | {","} | (labels | NOUNS | draft.nouns if names else set())
+    # A note about staff need not be from staff.
+    if any(re.search(r"\b(source|author|writer|sender)\b", t.label, re.I) for t in terms[-1:]):
+        idle -= {"about"}
     for place, word in enumerate(words):
         if place in taken or word in idle:
             continue

@@ -1,11 +1,10 @@
 """What the items of each list of points stand for: defined values, a new enum, or new flags."""
 
-import re
 from dataclasses import dataclass, field
 
 from formulas.compiling.outline.amounts import figure, sign_of
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.definitions import name_of
+from formulas.compiling.outline.definitions import NONE_OF_THESE, are_several, name_of
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import refusal, refuse_word
 from formulas.compiling.outline.layout import Layout, Parsed
@@ -35,8 +34,10 @@ def read_lists(draft: Draft, layout: Layout) -> list[PointList]:
         is_signed = all(sign_of(part["worth"]) for _, part in items)
         basis = next((part["label"].text for part in layout.led(lead, "basis")), "")
         is_scale = not layout.led(lead, *_EXTRAS) and not (is_signed and (is_later or not basis))
-        # One document can mention several things.
-        is_scale &= bool(basis) or not any(re.match("mentions? ", p.words) for _, p in items)
+        names = [part["name"].text for _, part in items]
+        values = {value.casefold() for term in draft.terms.values() for value in term.values}
+        is_one_of = bool(basis or values.intersection(map(str.casefold, names)))
+        is_scale &= is_one_of or not are_several(lead, names, is_scored=True)
         lists.append(points := PointList(lead, items, is_scale, basis))
         for block, part in items:
             with draft.reading():
@@ -98,7 +99,7 @@ def _define_scale(draft: Draft, layout: Layout, points: PointList) -> None:
         names[block] = " ".join(each.text for each in own)
         values[names[block]] = _meaning(part)
     if not any(is_blank(p["name"].text) and not figure(p["worth"]) for _, p in points.items):
-        values["None of these"] = "None of the other values applies"
+        values |= NONE_OF_THESE
     is_taken = any(points.basis.casefold() in t.label.casefold() for t in draft.terms.values())
     label = ("" if is_taken else points.basis) or name_of(layout, points.lead) or "Outcome"
     term = draft.define(label, f"{label} (of several, the one that weighs most)", values, line)

@@ -117,8 +117,10 @@ def _is_known(draft: Draft, match: Match, noun: str) -> bool:
 
 def _any_document(draft: Draft, phrase: str, words: list[str], line: int, use: Use) -> Match | None:
     nouns = set(stems(" ".join(words)))
-    if use == "each" and (len(words) == 1 or nouns - NOUNS <= content(draft.title)):
-        draft.nouns.update(stems(" ".join(words[-1:])))
+    if use == "each" and (
+        len(words) == 1 or " " not in phrase or nouns - NOUNS <= content(draft.title)
+    ):
+        draft.nouns.update(content(" ".join(words[-1:] if " " in phrase else words)))
         return ()
     if not words or (len(words) == 1 and parse("document", words[0])):
         return ()

@@ -20,7 +20,7 @@ _WORTH = (
     | {"a": 1, "dozen": 12, "hundred": 100}
 )
 _OPENING = re.compile(
-    r"(?<=[.!?]) \**[A-Z]|(?<=\w{3}[.!?])(?<!approx\.)(?<!\bmin\.)(?<!\bmax\.) \d"
+    r"(?<=[.!?]) [*\"']*[A-Z]|(?<=\w{3}[.!?])(?<!approx\.)(?<!\bmin\.)(?<!\bmax\.) \d"
 )
 SPELLED = re.compile(
     rf"\b((?:{_TENS})(?:[- ](?:{_UNITS}))?|{_TEENS}|{_UNITS}|zero|a(?= dozen\b| hundred\b))"

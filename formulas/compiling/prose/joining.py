@@ -91,6 +91,8 @@ class Joiner:
         aged = (Aged(age_of(age, line), line),) if age else ()
         if (key := frozenset(content(told) - _IDLE)) <= self._nouns:
             return aged
+        # Complaints from staff are not those about staff, and "or" is not "and".
+        key |= {word.replace("by", "from") for word in re.findall(r"\b(?:from|by|or)\b", told)}
         if key not in self._flags:
             question = f"The document is, or tells of, this: {told}"
             self._flags[key] = Is(self._draft.define(told, question, {}, line).name, line=line)

@@ -191,3 +191,12 @@ def test_a_count_of_all_documents_has_no_keyword_filter():
     few = ("Fewer than 2 notes is Amber.", [verdict("Amber", count("fewer than 2", "notes"))])
     filters = [judged(*said).seed["filter"]["keywords"] for said in (REST, [few, *REST])]
     assert filters == [["rude"], []]
+
+
+def test_notes_from_someone_and_notes_about_them_are_two_facts():
+    said = [
+        ("Skip notes from staff.", [ignore("from staff")]),
+        ("Notes about staff are worth 2 points.", [add("about staff", "2")]),
+    ]
+    rows = [{"ABOUT_STAFF": True}, RUDE | {"FROM_STAFF": True}]
+    assert load(judged(*said, *REST).seed).evaluate(rows).output["SCORE"] == 2

@@ -76,6 +76,8 @@ SCORES = [
     ("Ignore minor notes older than a month.", [aged(row, 40) for row in FOUR], 10),
     ("Start from 10.\n- Take off 1 for every missed session.", [{"ATTENDANCE": "Missed"}], 9),
     ("The score is capped at 10.", FOUR, 10),
+    ("Ignore complaints about staff.", [CRITICAL | STAFF, MINOR | {"STAFF": True}], 5),
+    ("Add 2 points if a child lives there.", [{"A_CHILD_LIVES_THERE": True}], 2),
     ("Damaged goods are worth 3 points.", [MINOR | {"DAMAGED_GOODS": True}], 4),
     ("A no-show counts as 3 points.", [{"NO_SHOW": True}], 3),
     ("A compliment is 2 points off.", [CRITICAL | {"COMPLIMENT": True}], 3),
@@ -142,6 +144,45 @@ def test_points_and_verdicts_as_people_write_them(points, verdicts):
     assert [output(text, rows)["VERDICT"] for rows in cases] == ["Keep", "Warn", "Drop"]
 
 
+@pytest.mark.parametrize(
+    ("heading", "first", "second", "kinds"),
+    [
+        ("What to look for", "Damp", "No hot water", ["bool", "bool"]),
+        ("Points", "Skipped a meal", "Poor sleep", ["bool", "bool"]),
+        ("Incidents", "Minor fall", "Major fall", ["enum"]),
+        ("Symptoms", "No symptom", "Pain", ["enum"]),
+        ("Points by mood", "Feels low", "Feels fine", ["enum"]),
+    ],
+)
+def test_separate_things_are_flags_and_grades_are_one_field(heading, first, second, kinds):
+    text = f"## {heading}\n- {first}: 1\n- {second}: 2\n\n**Go** if score > 2\n**Stay** otherwise"
+    assert [field["type"] for field in compile_outline(text).seed["extract"]["fields"]] == kinds
+
+
+def test_one_thing_to_look_for_does_not_hide_another():
+    text = (
+        "## Look for\n- **Self-harm**\n- **Despair**\n\n**Outcome**\n\n"
+        "**Urgent** if there is any self-harm\n**Clear** otherwise"
+    )
+    assert output(text, [{"SELF_HARM": True, "DESPAIR": True}])["VERDICT"] == "Urgent"
+
+
+def test_a_field_may_list_its_values_on_one_line():
+    text = (
+        "## For each check-in\n- **Author**: member or staff\n- **Severity**: minor or major\n"
+        "## Points\n- Minor: 1\n- Major: 3\n\nIgnore minor notes from staff.\n\n"
+        "**Act** if score > 3\n**Wait** otherwise"
+    )
+    rows = [{"AUTHOR": a, "SEVERITY": s} for a in ("Member", "Staff") for s in ("Minor", "Major")]
+    assert output(text, rows)["SCORE"] == 7
+
+
+def test_a_meaning_that_lists_examples_stays_a_value():
+    text = agenda("Add 1 point if they mention rain.").replace("a member wrote it", "rain or snow")
+    text = text.replace("**At risk** if", "**At risk** if 2 staff notes, or")
+    assert output(text, [MINOR])["SCORE"] == 1
+
+
 def test_points_that_can_never_reach_a_verdict_have_the_wrong_sign():
     with pytest.raises(OutlineError, match="all the points go the other way"):
         compile_outline(agenda("Everyone starts with 100 points.", "the score is below 50"))
@@ -163,6 +204,11 @@ def test_an_age_in_days_is_exact_in_a_leap_year():
     [
         ("Critical complaints count double.", "Add 2 points if"),
         ("Staff feedback is noise.", "Description:"),
+        ('Count the notes on drink. "One glass" does not count.', '"Count the notes on drink."'),
+        ("Look at notes on drink; jokes do not count.", '";" can\'t be read'),
+        ("Extra points:\n- Late: +1 point (maximum 5 points)", "Only the whole score"),
+        ("Absence: they did not come", "make its name bold"),
+        ("## Check-ins\n- Mood: a number from 1 to 10", "no number fields"),
         ("Ignore staff jokes.", "not made of defined values"),
         ("Ignore minor and staff complaints.", "both or either"),
         ("Ignore staff notes or notes older than 90 days.", "a rule of its own"),
