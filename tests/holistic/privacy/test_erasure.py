@@ -77,7 +77,9 @@ def test_the_database_is_as_if_they_had_never_come(api, model, caplog):
     # What is left wakes a worker or counts referrals or events, and is the same for every member.
     counts = {"safety_referralcount", "events_eventcounter"}
     assert {table for table, _ in before - after} == counts
-    assert {table for table, _ in after - before} == {"django_q_ormq", *counts}
+    # SQLite keeps the rate limit's counts, which name only the server's key, in another file.
+    requests = {"api_recent_request"} if connection.vendor == "postgresql" else set()
+    assert {table for table, _ in after - before} == {"django_q_ormq", *counts, *requests}
     assert tables_with("zqmarker") == set()
     assert "zqmarker" not in caplog.text
     assert api.get(f"/api/user/{zed.user_id}").status_code == 404

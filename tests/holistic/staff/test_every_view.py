@@ -223,6 +223,9 @@ def test_another_members_coach_finds_nothing_of_them(samples, time_machine):
             response, wrote = attempt(client, method, address, {"post": "yes"})
             client.cookies.pop("messages", None)
             text = RANDOM.sub("", response.getvalue().decode())
+            if wrote:
+                # PostgreSQL does not give a new row's id again after a rollback.
+                text = re.sub(r"/\d+/change/", "", text)
             found[method, address] = (response.status_code, wrote, text)
         return found
 

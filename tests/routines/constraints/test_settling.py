@@ -162,8 +162,8 @@ def test_no_path_lets_a_member_remove_what_staff_set(api, own, ada, model, categ
         lambda: tell(own, "none", category=category, mode="replace"),
         # In a chat the words are the member's, whoever's key carries them.
         lambda: (
-            model.script(calls(Call("forget_user_info", fact)), respond())
-            or chat(api, "Forget that")
+            model.script(calls(Call("forget_user_info", fact | {"value": "peanuts"})), respond())
+            or chat(api, "Forget my peanut allergy")
         ),
     ]:
         attempt()
