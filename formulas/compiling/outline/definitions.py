@@ -33,7 +33,7 @@ def read_definitions(draft: Draft, layout: Layout) -> None:
             values |= {
                 p["name"].text: " ".join(m.text for m in p.parts("meaning")) for _, p in scored
             }
-        are_flags = not layout.is_under(lead, "terms_lead") and are_several(lead, [*values])
+        are_flags = not layout.is_under(lead, "terms_lead") and _are_several(lead, [*values])
         with draft.reading():
             if len(values) < 2 or layout.lead(lead) == "flags_lead" or are_flags:
                 for value, meaning in values.items():
@@ -58,15 +58,13 @@ def _choices(name: str, meaning: str, names: list[str], said: list[set[str]]) ->
     return dict.fromkeys(choices, "") | ({} if any(map(is_blank, choices)) else NONE_OF_THESE)
 
 
-def are_several(lead: Block, names: list[str], *, is_scored: bool = False) -> bool:
-    """Whether one document can have several items of a list. Grades exclude each other."""
-    deeds = [name for name in names if parse("deed", name, whole=False)]
-    if any(name.lower().startswith("mention") for name in deeds):
+def _are_several(lead: Block, names: list[str]) -> bool:
+    """Whether one document can have several values of a list. Grades exclude each other."""
+    if any(name.lower().startswith("mention") for name in names):
         return True
     has_none = any(is_blank(name) and len(name.split()) < 3 for name in names)
-    if has_none or sum(bool(find("grade", name)) for name in names) > 1:
-        return False
-    return bool(find("several", f"{lead.column} {lead.text}") or (is_scored and deeds))
+    is_graded = has_none or sum(bool(find("grade", name)) for name in names) > 1
+    return not is_graded and bool(find("several", f"{lead.column} {lead.text}"))
 
 
 def name_of(layout: Layout, lead: Block) -> str:

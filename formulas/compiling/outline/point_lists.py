@@ -1,18 +1,19 @@
 """What the items of each list of points stand for: defined values, a new enum, or new flags."""
 
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from formulas.compiling.outline.amounts import figure, sign_of
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.definitions import NONE_OF_THESE, are_several, name_of
+from formulas.compiling.outline.definitions import NONE_OF_THESE, name_of
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import refusal, refuse_word
 from formulas.compiling.outline.layout import Layout, Parsed
 from formulas.compiling.outline.naming import find_names
 from formulas.compiling.outline.rows import by_names, refuse_unaskable
 from formulas.compiling.outline.syntax import Part, find
-from formulas.compiling.policy import Is, Match
-from formulas.compiling.policy.words import is_blank, show
+from formulas.compiling.policy import Is, Match, terms_of
+from formulas.compiling.policy.words import content, is_blank, show, stems
 
 _EXTRAS = ("lowers", "penalises", "modifies", "raises")
 
@@ -21,7 +22,7 @@ _EXTRAS = ("lowers", "penalises", "modifies", "raises")
 class PointList:
     lead: Block
     items: list[Parsed]
-    # A scale scores the values of a field. Any other list adds to those points.
+    # A scale gives a document its own points. Any other list adds to those.
     is_scale: bool
     basis: str
     named: dict[Block, Match] = field(default_factory=dict)
@@ -34,10 +35,6 @@ def read_lists(draft: Draft, layout: Layout) -> list[PointList]:
         is_signed = all(sign_of(part["worth"]) for _, part in items)
         basis = next((part["label"].text for part in layout.led(lead, "basis")), "")
         is_scale = not layout.led(lead, *_EXTRAS) and not (is_signed and (is_later or not basis))
-        names = [part["name"].text for _, part in items]
-        values = {value.casefold() for term in draft.terms.values() for value in term.values}
-        is_one_of = bool(basis or values.intersection(map(str.casefold, names)))
-        is_scale &= is_one_of or not are_several(lead, names, is_scored=True)
         lists.append(points := PointList(lead, items, is_scale, basis))
         for block, part in items:
             with draft.reading():
@@ -46,12 +43,18 @@ def read_lists(draft: Draft, layout: Layout) -> list[PointList]:
         with draft.reading():
             _refuse_unsigned(layout, points, is_later and bool(new))
             if new and is_scale and len(items) > 1 and not _is_defined(draft, points):
-                _define_scale(draft, layout, points)
-                continue
+                if _is_one_of(points):
+                    _define_scale(draft, layout, points)
+                    continue
+                draft.assume(lead.line, "A document earns every item of this list that it fits.")
+            flags: dict[str, str] = {}
             for block, part in new:
                 label, meaning = part["name"].text, _meaning(part)
+                refuse_word("remainder", label, block.line, "no_value")
                 described = f"{label} ({meaning})" if meaning else label
-                points.named[block] = (Is(draft.define(label, described, {}, block.line).name),)
+                if described not in flags:
+                    flags[described] = draft.define(label, described, {}, block.line).name
+                points.named[block] = (Is(flags[described]),)
     return lists
 
 
@@ -66,9 +69,8 @@ def _name(draft: Draft, points: PointList, block: Block, item: Part) -> None:
     name, line = item["name"].text, block.line
     refuse_word("qualifying", _meaning(item), line, "meaning")
     found = find_names(draft, name, line)
-    is_whole = len(found.others + found.repeated) <= points.is_scale and not (
-        found.doubt and " " in name
-    )
+    nouns = points.is_scale and all(draft.terms[term].values for term in terms_of(found.match))
+    is_whole = len(found.others + found.repeated) <= nouns and not (found.doubt and " " in name)
     if found.match and is_whole and (points.is_scale or not _meaning(item)):
         # The list's lead may say which of two fields is meant.
         placed = f"{name} ({points.basis or points.lead.text.rstrip(':')})"
@@ -77,7 +79,6 @@ def _name(draft: Draft, points: PointList, block: Block, item: Part) -> None:
             points.named[block] = match
             return
     refuse_word("setting", name, line, "setting")
-    refuse_word("remainder", "" if points.is_scale else name, line, "no_value")
     refuse_word("repeating", name, line, "per_document")
     refuse_unaskable(name, line, is_told=True)
 
@@ -90,6 +91,27 @@ def _is_defined(draft: Draft, points: PointList) -> bool:
         all((term, v) in facts or is_blank(v) for v in draft.terms[term].values)
         for term, _ in facts
     )
+
+
+def _is_one_of(points: PointList) -> bool:
+    """Each line gives its points, unless the list says that its items exclude each other."""
+    lead, names = points.lead, [part["name"].text.lower() for _, part in points.items]
+    is_said = points.basis or (lead.level != 1 and find("scale", f"{lead.column} {lead.text}"))
+    has_rest = any(
+        not figure(part["worth"])
+        or find("remainder", name)
+        or (name.startswith("no ") and set(stems(name)[1:]) <= content(lead.text))
+        for name, (_, part) in zip(names, points.items, strict=True)
+    )
+    if is_said or has_rest:
+        return True
+    graded = [name.partition(" ")[2] for name in names if find("grade", name.split()[0])]
+    if len(graded) > 1 and len({name.partition(" ")[2] for name in names}) == 1:
+        return True
+    # "Very late" may stand in place of "Late", and so may "Major pain" of "Minor pain".
+    if len({*graded}) < len(graded) or any(a < b for a, b in permutations(map(content, names), 2)):
+        raise refusal(points.items[0][0].line, "one_or_several")
+    return False
 
 
 def _define_scale(draft: Draft, layout: Layout, points: PointList) -> None:

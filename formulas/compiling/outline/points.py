@@ -1,6 +1,7 @@
 """The points that lists and sentences give, and to which documents."""
 
 import re
+from dataclasses import replace
 
 from formulas.compiling.outline.amounts import figure, sign_of
 from formulas.compiling.outline.blocks import Block
@@ -41,7 +42,7 @@ def read_awards(draft: Draft, layout: Layout) -> tuple[Award, ...]:
     filters = [under(block) for each, block, _ in items if each.is_scale] or [()]
     shared = summed + tuple(c for c in filters[0] if all(c in other for other in filters))
     extras = [(b, part, each.named[b]) for each, b, part in items if not each.is_scale]
-    awards = list(scales)
+    awards = [replace(a, is_base=draft.terms[a.fact[0]].line == a.line) for a in scales]
     stated: list[Award] = []
     for block, part, match in [*extras, *((b, part, ()) for b, part in layout.said("award"))]:
         with draft.reading():

@@ -46,7 +46,7 @@ def read_rows(draft: Draft, rows: Part, line: int, use: Use = "other") -> Match:
 def read_phrase(draft: Draft, phrase: str, line: int, use: Use = "other") -> Match:
     if (match := by_names(draft, phrase, line, use)) is not None:
         return match
-    if told := _told(phrase):
+    if told := _told(phrase, needs_subject=use == "each"):
         whose, what = told
         own = by_names(draft, whose, line, "subject")
         if own is not None:
@@ -144,9 +144,10 @@ def _any_document(draft: Draft, phrase: str, words: list[str], line: int, use: U
     return None
 
 
-def _told(phrase: str) -> tuple[str, str] | None:
+def _told(phrase: str, *, needs_subject: bool) -> tuple[str, str] | None:
     """ "Staff notes mention a rival" as its subject, and what is told."""
-    for space in [-1, *(found.start() for found in re.finditer(" ", phrase))][:8]:
+    # In "for each call log", the first word is no verb.
+    for space in [-1, *(found.start() for found in re.finditer(" ", phrase))][needs_subject:8]:
         verb = parse("telling", rest := phrase[space + 1 :], whole=False)
         what = rest[len(verb.text) :].strip() if verb else ""
         if (

@@ -127,6 +127,8 @@ class Award:
     points: Fraction
     only: Match = ()
     line: int = 0
+    # Whether a plain list of points defined its flag. A row with such a flag is an incident.
+    is_base: bool = False
 
     @property
     def is_modifier(self) -> bool:

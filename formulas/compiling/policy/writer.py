@@ -18,6 +18,7 @@ from formulas.compiling.policy.parts import (
     ScoreTest,
     Term,
     Value,
+    any_of,
     leaves,
 )
 from formulas.compiling.policy.terms import unused_name
@@ -59,7 +60,9 @@ def _incidents(policy: Policy) -> Match:
     scale = [award for award in policy.awards if not award.is_modifier]
     if len({(award.fact[0], award.only) for award in scale}) != 1:
         filters = [award.only for award in policy.awards] or [()]
-        return tuple(test for test in filters[0] if all(test in only for only in filters))
+        shared = tuple(test for test in filters[0] if all(test in only for only in filters))
+        flags = [(Is(award.fact[0]),) for award in policy.awards if award.is_base]
+        return shared + (any_of(flags) if len(flags) > 1 and not scale else ())
     return (*scale[0].only, Is(scale[0].fact[0], tuple(dict.fromkeys(a.fact[1] for a in scale))))
 
 

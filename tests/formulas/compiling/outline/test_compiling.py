@@ -50,7 +50,7 @@ KINDS = """# Support tickets
         ("site", [{"HARM": "Near miss", "SOURCE": "Hearsay"}] * 4, (None, "Open")),
         ("site", [{"WORKERS_WITHOUT_HELMETS": True}] * 3, (None, "Notice")),
         ("tutors", [], (50, "Keep")),
-        ("tutors", [{"OUTCOME": "Wasted", "THE_TUTOR_WAS_LATE": True}] * 2, (32, "Retrain")),
+        ("tutors", [{"WASTED": True, "THE_TUTOR_WAS_LATE": True}] * 2, (32, "Retrain")),
         ("suppliers", [MAJOR] * 2, (24, "Suspend")),
         ("suppliers", [MAJOR | {"AGE_YEARS": 1}] * 2, (9.6, "Re-audit")),
         ("suppliers", [MAJOR | {"AGE_YEARS": 4}] * 2, (0, "Approve")),
@@ -110,7 +110,7 @@ def test_the_way_it_was_typed_changes_nothing(name, retype):
     ],
 )
 def test_thresholds_in_any_wording(rules):
-    late, broken = {"OUTCOME": "Late"}, {"OUTCOME": "Broken"}
+    late, broken = {"LATE": True}, {"BROKEN": True}
     cases = [[late, late], [broken], [late, late, broken], [broken, broken]]
     assert [judge(SCALE + rules, rows) for rows in cases] == [
         (4, "Keep"),
@@ -165,8 +165,7 @@ def test_judgement_calls_and_description_are_listed_with_their_lines():
         'Line 1: No "Keywords:" line is given, so every document is read.',
         'Line 2: Description only: "Buyers write about deliveries."',
         'Line 3: Description only: "They are busy."',
-        "Line 4: A document earns one item of this list, as OUTCOME. To let it earn several, "
-        'head the list "Extra points".',
+        "Line 4: A document earns every item of this list that it fits.",
         'Line 9: "Several" is read as 3 or more documents.',
         'Line 9: "notes mention fraud" is asked of each document alone, as the flag FRAUD.',
         'Line 12: Description only: "Description: a dropped vendor gets 2 letters."',
@@ -213,7 +212,7 @@ def test_an_agenda_copied_as_one_block_of_code():
 )
 def test_points_in_any_wording(worth, score):
     agenda = f"{SCALE}- Drop if score > 99\n- Keep otherwise\n\nModifiers:\n- Gift: {worth}"
-    assert judge(agenda, [{"OUTCOME": "Broken", "GIFT": True}]) == (score, "Keep")
+    assert judge(agenda, [{"BROKEN": True, "GIFT": True}]) == (score, "Keep")
 
 
 @pytest.mark.parametrize(
@@ -230,7 +229,7 @@ def test_points_in_any_wording(worth, score):
 def test_weights_in_any_wording(weight, score):
     bands = f"Recency:\n- Within 1 year: full\n- Over 1 year old: {weight}"
     agenda = f"{SCALE}- Drop if score > 99\n- Keep otherwise\n\n{bands}"
-    assert judge(agenda, [{"OUTCOME": "Broken", "AGE_YEARS": 2}]) == (score, "Keep")
+    assert judge(agenda, [{"BROKEN": True, "AGE_YEARS": 2}]) == (score, "Keep")
 
 
 def test_a_value_is_named_without_the_noun_that_it_shares_with_another():

@@ -23,8 +23,8 @@ def conditions(n):
 LIMITS = {
     "200,000 characters": (lambda n: SOUND.ljust(n), 200_000, 5_000_000),
     "4,000 characters": (lambda n: SOUND + "We " + "a " * (n // 2 - 1), 4_000, 150_000),
-    "200 fields": (lambda n: SOUND + lines("### T{}\n- **u**\n- **v**", n - 1), 200, 300),
-    "400 point values": (lambda n: "## Points\n" + lines("- K{}: 1 point", n) + RULES, 400, 600),
+    "200 fields": (lambda n: SOUND + lines("### T{}\n- **u**\n- **v**", n - 2), 200, 300),
+    "400 point values": (lambda n: "## Level\n" + lines("- K{}: 1 point", n) + RULES, 400, 600),
     "30 conditions": (
         lambda n: conditions(n).replace("any of these holds", "all of these hold"),
         30,

@@ -140,7 +140,7 @@ def test_a_document_earns_every_item_of_a_signed_list():
 )
 def test_points_and_verdicts_as_people_write_them(points, verdicts):
     text = f"## Points\n{points}\n\n{verdicts}"
-    cases = [[], [{"OUTCOME": "Late"}], [{"OUTCOME": "Lost"}]]
+    cases = [[], [{"LATE": True}], [{"LOST": True}]]
     assert [output(text, rows)["VERDICT"] for rows in cases] == ["Keep", "Warn", "Drop"]
 
 
@@ -149,6 +149,10 @@ def test_points_and_verdicts_as_people_write_them(points, verdicts):
     [
         ("What to look for", "Damp", "No hot water", ["bool", "bool"]),
         ("Points", "Skipped a meal", "Poor sleep", ["bool", "bool"]),
+        ("Concerns", "Bullying", "No heating", ["bool", "bool"]),
+        ("Points", "High pulse", "Low mood", ["bool", "bool"]),
+        ("Rating given", "Liked it", "Loved it", ["enum"]),
+        ("Points", "Other", "Billing", ["enum"]),
         ("Incidents", "Minor fall", "Major fall", ["enum"]),
         ("Symptoms", "No symptom", "Pain", ["enum"]),
         ("Points by mood", "Feels low", "Feels fine", ["enum"]),
@@ -157,6 +161,28 @@ def test_points_and_verdicts_as_people_write_them(points, verdicts):
 def test_separate_things_are_flags_and_grades_are_one_field(heading, first, second, kinds):
     text = f"## {heading}\n- {first}: 1\n- {second}: 2\n\n**Go** if score > 2\n**Stay** otherwise"
     assert [field["type"] for field in compile_outline(text).seed["extract"]["fields"]] == kinds
+
+
+def test_a_document_earns_every_item_that_it_fits_and_a_modifier_needs_one():
+    text = "## Points\n- Late: 1\n- Damaged: 3\n\n## Modifiers\n- Rude: +10\n\n"
+    text += "**Go** if score > 2\n**Stay** otherwise"
+    rows = [{"LATE": True, "DAMAGED": True}, {"LATE": True, "RUDE": True}, {"RUDE": True}]
+    assert output(text, rows) == {"VERDICT": "Go", "SCORE": 15, "N_INCIDENTS": 2}
+
+
+@pytest.mark.parametrize(
+    ("start", "hint"),
+    [
+        ("## Points\n- Late: 1\n- Very late: 3", "several items"),
+        ("## Points\n- Minor fall: 1\n- Major fall: 3\n- Poor sleep: 2", "several items"),
+        ("## For each call log, check\n- Late: 1\n- Rude: 3", "Head a list"),
+        ("## Signs\n- Sore: 1\n- Ill: 3\n\nOnly the top sign in each entry counts.", "Line 5"),
+        ("## Signs\n- Sore: 1\n- Ill: 3\n\nOnly the highest-scoring sign counts.", "by kind"),
+    ],
+)
+def test_a_list_that_may_be_meant_in_another_way_is_refused(start, hint):
+    with pytest.raises(OutlineError, match=hint):
+        compile_outline(f"{start}\n\n## Verdicts\n**Go** if score > 2\n**Stay** otherwise")
 
 
 def test_one_thing_to_look_for_does_not_hide_another():
