@@ -10,6 +10,7 @@ from holistic.accounts.actors import Actor
 from holistic.accounts.demo import demo_member
 from holistic.accounts.models import Member
 from holistic.llm.tools import ToolContext, call_tool
+from memory.character.selection import character_for
 from memory.facts.editing import store_fact
 from memory.messages.editing import add_message
 from routines.calendars.editing import add_event
@@ -100,7 +101,10 @@ def _move_by_chat(member: Member, now: datetime) -> None:
         if (moved := call_tool("move_plan_task", context, move)).ok:
             asked = "Add a walk by the canal tomorrow. Actually, could it be in the evening?"
             add_message(member=member, role="user", speaker=member.name, text=asked, sent_at=now)
-            add_message(member=member, role="assistant", text=moved.message, sent_at=now)
+            name = character_for(member).name
+            add_message(
+                member=member, role="assistant", speaker=name, text=moved.message, sent_at=now
+            )
             return
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from holistic.accounts.actors import REACH_ALL
 from holistic.accounts.keys import create_key, revoke_key
@@ -40,6 +41,7 @@ class GroupAdmin(auth_admin.GroupAdmin, EditAdmin):
 class UserAdmin(auth_admin.UserAdmin[User], EditAdmin):
     list_display = ["username", "full_name", "email", "roles", "second_factor", "is_active"]
     actions = ["reset_second_factor"]
+    filter_horizontal = ["user_permissions"]
     form = UserChangeForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
@@ -52,6 +54,16 @@ class UserAdmin(auth_admin.UserAdmin[User], EditAdmin):
         ("Role", {"fields": ["is_staff", "groups"]}),
         ("Alerts", {"fields": ["email", "gets_alert_emails"]}),
     )
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "groups":
+            kwargs |= {
+                "widget": UnfoldAdminCheckboxSelectMultipleWidget,
+                "label": "Roles",
+                "help_text": "A Lead is a Coach who reaches every member. An Analyst writes "
+                "policies, and a Viewer only reads.",
+            }
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         apps = TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True)

@@ -136,7 +136,7 @@ def _change(request: HttpRequest, programme: Programme, **changes: Any) -> dict[
         # The form is about one step, so its fields have no step's number.
         faults = {name.rpartition(".")[2]: text for name, text in problem.errors.items()}
         raise Invalid(faults) from None
-    return _answer("Saved. Members' days follow from today, but for their own changes.", job)
+    return _answer("Saved. It applies from today, and members keep their own adjustments.", job)
 
 
 def _save(request: HttpRequest, programme: Programme) -> dict[str, Any]:

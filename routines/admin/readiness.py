@@ -121,7 +121,8 @@ def alert_details(request: HttpRequest, alerts: list[Alert]) -> dict[str, Detail
             details[str(row.pk)] = Details(unread, "Read and label", address)
         else:
             address = reverse("admin:routines_assessment_page", args=[row.pk])
-            details[str(row.pk)] = Details(outcome.weightiest_quote, "See the evidence", address)
+            quote = next((each.quote for each in outcome.weightiest_quotes), "")
+            details[str(row.pk)] = Details(quote, "See the evidence", address)
     return details
 
 

@@ -78,4 +78,6 @@ def _causes(situation: Situation, state: PlanState) -> Iterator[tuple[str, str]]
 
 
 def _labelled(key: str, value: Any) -> str:
+    if value and isinstance(value, list) and all(isinstance(each, str) for each in value):
+        value = ", ".join(value)
     return f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"

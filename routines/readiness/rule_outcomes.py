@@ -78,27 +78,28 @@ class RuleOutcome:
     def quotes(self) -> list[QuotedNote]:
         """The passages that were scored, newest first."""
         verdict = self.assessment.verdict
-        return [
-            QuotedNote(
-                each.quote, reading.document.date, *reading.document.attributes[ORIGIN].split()
-            )
-            for reading in (verdict.readings.all() if verdict else ())
-            for each in quotes(reading)
-        ]
+        return _quoted(verdict.readings.all()) if verdict else []
 
     @property
-    def weightiest_quote(self) -> str:
-        """From the note that moved the verdict's numbers most, and the newest among equals."""
+    def weightiest_quotes(self) -> list[QuotedNote]:
+        """First the note that moved the verdict's numbers most, and the newest among equals."""
         if (verdict := self.assessment.verdict) is None:
-            return ""
+            return []
         weights: dict[int, float] = defaultdict(float)
         for part in (part for step in verdict.trace for part in step["rows"]):
             weights[part["document"]] += abs(part["adds"])
-        found = [each for reading in verdict.readings.all() for each in quotes(reading)]
-        return max(found, key=lambda each: weights[each.document]).quote if found else ""
+        return _quoted(sorted(verdict.readings.all(), key=lambda each: -weights[each.document_id]))
 
     def __str__(self) -> str:
         return f"{self.assessment.seed}: {self.verdict or 'undecided'}"
+
+
+def _quoted(readings: Iterable[Reading]) -> list[QuotedNote]:
+    return [
+        QuotedNote(each.quote, reading.document.date, *reading.document.attributes[ORIGIN].split())
+        for reading in readings
+        for each in quotes(reading)
+    ]
 
 
 def _rules_of_row() -> QuerySet[ReadinessRule]:

@@ -229,6 +229,15 @@ def test_an_alert_quotes_the_note_that_counted_most(ada, rule, panel):
     assert (EXHAUSTED in panel(), "A little tired." in panel()) == (True, False)
 
 
+def test_the_members_page_leads_with_the_note_that_counted_most(ada, rule, admin_client):
+    say(ada, EXHAUSTED, days_ago=1)
+    say(ada, "A little tired.")
+    sweep()
+    page = admin_client.get(f"/admin/accounts/member/{ada.pk}/").text
+    readiness = page.partition('id="readiness"')[2].partition("</section>")[0]
+    assert readiness.index(EXHAUSTED) < readiness.index("A little tired.")
+
+
 def test_a_coachs_label_reopens_an_alert_that_was_seen_while_undecided(
     api, ada, rule, settings, client
 ):
