@@ -116,7 +116,7 @@ def measure(env: dict[str, str], site: Site, changes: int, kills: int) -> bool:
         try:
             callers = [threads.submit(run.change, task, changes // CALLERS) for task in tasks]
             for count in sorted(chance.sample(range(changes - 2 * CALLERS), kills)):
-                wait_until(lambda: len(run.made) > count)  # noqa: B023
+                wait_until(lambda: len(run.made) > count or all(c.done() for c in callers))  # noqa: B023
                 run.kill_in_mid_delivery(server.processes(), chance.uniform(0.05, 0.3))
                 server = servers.enter_context(serving(env, port))
             for caller in callers:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Any, TypeVar, cast
@@ -22,6 +23,9 @@ from holistic.jobs.registry import KINDS, JobKind
 from holistic.safety.replies import Safety
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+# drf-spectacular loads its extensions at their first use, which two threads can't do at once.
+_describing = threading.Lock()
 
 PREFER = OpenApiParameter(
     "Prefer", str, "header", description="`wait=N` waits up to N seconds (60 at most) for the job."
@@ -128,7 +132,8 @@ class RouteSchema(AutoSchema):
         return [_IDEMPOTENCY_KEY] if self.method == "POST" else []
 
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
-        operation = super().get_operation(*args, **kwargs)
+        with _describing:
+            operation = super().get_operation(*args, **kwargs)
         if operation:
             problem = self.resolve_serializer(cast(Any, ProblemSchema), "response").ref
             operation["responses"]["default"] = {

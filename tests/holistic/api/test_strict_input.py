@@ -1,8 +1,13 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from drf_spectacular.openapi import AutoSchema
 
 from holistic.accounts.models import Member
 from holistic.alerts.models import Alert
+from holistic.api.openapi import RouteSchema
 from tests.support.api import Api
 from tests.support.routes import address, routes
 
@@ -124,3 +129,18 @@ def test_only_a_call_that_stores_something_creates_its_member(api):
     assert not Member.objects.exists()
     assert api.post(f"{U}/tools/store_user_info", {**fact, "value": "Ada"}).json()["ok"]
     assert Member.objects.get().user_id == "ada"
+
+
+def test_two_first_requests_do_not_describe_their_routes_at_once(monkeypatch):
+    inside, most = [], []
+
+    def describe(*_):
+        inside.append(1)
+        time.sleep(0.05)
+        most.append(len(inside))
+        inside.pop()
+
+    monkeypatch.setattr(AutoSchema, "get_operation", describe)
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda _: RouteSchema().get_operation(), range(2)))
+    assert most == [1, 1]
