@@ -55,3 +55,7 @@ class Hint:
     """Whether its words hold nothing that another action could be for."""
     is_question: bool = False
     """Whether it only asks about what is known, and so needs no change."""
+    left_open: Sequence[str] = ()
+    """Arguments that the exchange before may have given, though its own words do not."""
+    way_out: Sequence[str] = ()
+    """Where it is advised to choose none, the tools left to a model that has read more."""

@@ -18,6 +18,7 @@ from holistic.llm.transcript import Reply, ToolCall, TranscriptItem, User, alter
 from holistic.text.find_json import only_json_object
 
 QUOTED_CHARACTERS = 400
+_OF_ONE_DAY = ("plan", "calendar")
 ONLY_REPLY = f"Choose {NONE} now, and reply to my message."
 
 
@@ -65,12 +66,18 @@ def choices_left(hints: Sequence[Hint], uses: Sequence[ToolUse], offer: Offer) -
     """Offered every tool, a small model makes up what is missing, or does what nobody asked."""
     if not hints or not all(hint.is_whole for hint in hints):
         return offer.choices
-    needs_a_tool = any(NONE not in hint.choices for hint in hints_left(hints, uses, offer))
+    if _only_asks(hints):
+        reads = [(n, tool.name) for n, (tool, each) in offer.actions.items() if each.verb == "read"]
+        return [*dict.fromkeys(name for names in reads for name in names)]
+    left = hints_left(hints, uses, offer)
+    needs_a_tool = any(NONE not in hint.choices for hint in left)
     if not needs_a_tool and all(use.changed and "advice" not in use.data for use in uses):
-        return []
-    if all(hint.is_question for hint in hints):
-        return [name for name, (_, action) in offer.actions.items() if action.verb == "read"]
+        return [*dict.fromkeys(name for hint in left for name in hint.way_out)]
     return offer.choices
+
+
+def _only_asks(hints: Sequence[Hint]) -> bool:
+    return bool(hints) and all(hint.is_whole and hint.is_question for hint in hints)
 
 
 def ask_what_is_next(message: str, left: Sequence[Hint], offer: Offer, *, worked: bool) -> str:
@@ -96,11 +103,13 @@ def _open_arguments(
         return {"properties": {}}, settled
     asked = schema["properties"] if action.asks is None else [n.rstrip("?") for n in action.asks]
     fields = {name: schema["properties"][name] for name in asked if name not in settled}
-    for name, values in tool.narrows(said).items():
+    # A tool that is chosen whole is how a model gives what code has misread.
+    is_whole = action.verb == "other" and len(tool.actions) > 1
+    for name, values in ({} if is_whole else tool.narrows(said)).items():
         if name in fields and len(values) > 1:
             fields[name] = {"type": "string", "enum": values}
         # With no hint, the argument may well be stated in words that code can't read.
-        elif name in fields and (values or hint):
+        elif name in fields and (values or (hint and name not in hint.left_open)):
             del fields[name]
             settled[name] = values[0] if values else None
     required = [name for name in fields if name in (action.asks or schema["required"])]
@@ -169,14 +178,21 @@ class Chooser:
         return self._answered(steps, self._ask(steps, "reply", schema))
 
     def _meant(self, name: str) -> tuple[str, Hint | None]:
-        """The model can't see where a thing is kept, so its verb goes to the place that has it."""
+        """The model can't see where a thing is kept, so its verb goes to the place that has it.
+
+        A change to one day never becomes a change to a habit, which would be for good.
+        """
         left, actions = hints_left(self.hints, self.uses, self.offer), self.offer.actions
+        if _only_asks(self.hints):
+            # A question changes nothing, so a tool that is chosen whole looks things up.
+            name = next((a.name for a in actions[name][0].actions if a.verb == "read"), name)
         same = ((name, hint) for hint in left if name in hint.choices)
         elsewhere = (
             (other, hint)
             for hint in left
             for other, named in hint.choices.items()
             if named and actions[other][1].verb == actions[name][1].verb
+            if actions[other][0].place != "habits" or actions[name][0].place not in _OF_ONE_DAY
         )
         return next(same, None) or next(elsewhere, (name, None))
 

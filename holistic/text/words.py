@@ -10,6 +10,7 @@ import unicodedata
 from py_rust_stemmers import SnowballStemmer
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: spaces don't mark off their words or endings.
+QUOTED = re.compile(r"""(?<!\w)['"\u2018\u201c].{1,300}?['"\u2019\u201d](?!\w)""")
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
     "\U00020000-\U000323af"

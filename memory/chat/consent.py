@@ -5,6 +5,7 @@ from collections.abc import Callable
 from holistic.llm.tools import NEEDS_CONFIRMING, Erasing, Erasure, ToolUse
 from holistic.safety.screen.passages import sentences
 from holistic.safety.screen.phrases import plain
+from holistic.text.words import QUOTED
 from memory.chat.last_turn import LastTurn, turn_before
 from memory.chat.naming import clauses, named_in, places_in, topic_of
 from memory.chat.wordings import found_in, in_any_language, languages
@@ -26,7 +27,7 @@ def _asking(text: str, erasure: Erasure) -> list[str]:
     """The clauses that ask to erase something."""
     found = []
     for clause in clauses(text):
-        words = plain(clause)
+        words = plain(QUOTED.sub("x", clause))
         for language in languages():
             words = language.without("not_asking", words)
         # "Take milk off my list" is no leave to forget a fact.
@@ -89,6 +90,10 @@ def _means(erasing: Erasing, clause: str, *around: str) -> bool:
     if erasing.place not in (places_in(clause) or [erasing.place]):
         return False
     words = plain(clause)
+    # "Cancel Friday's walk" is no leave to end the habit.
+    is_for_good = places_in(clause) == ["habits"] or in_any_language("repeats", words)
+    if erasing.place == "habits" and in_any_language("one_day", words) and not is_for_good:
+        return False
     titles = {erasing.title, *erasing.others}
     spared = " ".join(found_in("spared", words))
     if any(erasing.title in each for each in named_in(spared, titles, is_aside=True)):

@@ -3,6 +3,7 @@
 A hint changes nothing by itself. A message that gives none leaves the model with the whole menu.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -11,14 +12,17 @@ from holistic.llm.actions import Hint, Place, Thing, Verb
 from holistic.llm.moves import NONE, Offer
 from holistic.llm.tools import ToolContext, get_tool, things_in
 from holistic.safety.screen.phrases import plain
+from holistic.text.words import QUOTED
 from memory.chat.consent import agrees, held_in, is_an_answer, questions_in
 from memory.chat.last_turn import LastTurn
-from memory.chat.naming import QUOTED, clauses, named_in, places_in, topic_of
+from memory.chat.naming import clauses, is_object_of, named_in, places_in, topic_of
 from memory.chat.wordings import found_in, in_any_language
 
 MOST_HINTS = 5
 MOST_RECORDS = 4
 LONGEST_MESSAGE = 1000
+# "I've moved to night shifts" is no change of address.
+_MOVED_TO_NO_PLACE = re.compile(r"moved to [^A-Z]")
 # Each list of phrases, with its verb and any place that it implies. The first that matches counts.
 _REQUESTS: dict[str, tuple[Verb, list[Place]]] = {
     "to_finish": ("finish", []),
@@ -116,9 +120,14 @@ def _hints_in(message: str, last: LastTurn, context: ToolContext, offer: Offer) 
         all(each.is_whole for each in requests) and all(read) and len(message) <= LONGEST_MESSAGE
     )
     hints = [hint for each in read for hint in each]
-    return [
-        replace(each, is_whole=is_whole and len(hints) <= MOST_HINTS) for each in hints[:MOST_HINTS]
-    ]
+    is_whole &= len(hints) <= MOST_HINTS
+    left_open = ["date", "days"] if _may_mean_other_day(message, earlier) else []
+    return [replace(each, is_whole=is_whole, left_open=left_open) for each in hints[:MOST_HINTS]]
+
+
+def _may_mean_other_day(words: str, earlier: str) -> bool:
+    """After "What is on tomorrow?", "Skip the run" is not about today's."""
+    return in_any_language("other_day", plain(earlier)) and "today" not in plain(words)
 
 
 def _taken_up(answer: str, last: LastTurn) -> list[Request]:
@@ -126,7 +135,14 @@ def _taken_up(answer: str, last: LastTurn) -> list[Request]:
     asked = [each for each in requests_in(last.unmet) if each.verb != "read"]
     if agrees(answer):
         offered = requests_in(" ".join(questions_in(last.reply)))
-        return [replace(each, words=f"{last.said}\n{each.words}") for each in offered or asked]
+        # "Yes, at 7 pm" changes the offer.
+        more = "" if in_any_language("only_agrees", plain(answer)) else f"\n{answer}"
+        return [
+            replace(
+                each, words=f"{last.said}\n{each.words}{more}", is_whole=each.is_whole and not more
+            )
+            for each in offered or asked
+        ]
     is_closing = in_any_language("closes", plain(answer))
     return [
         replace(each, clause=answer, words=f"{last.unmet}\n{answer}", is_whole=_is_single(answer))
@@ -164,15 +180,19 @@ def _hint_to_read(
 ) -> Hint:
     words = plain(request.clause)
     groups = _named(request, places, "", context) if topic_of(request.clause) else []
+    asks_when = in_any_language("asks_when", words)
     if groups:
-        choices = [NONE] if in_any_language("asks_when", words) else []
+        choices = [NONE] if asks_when else []
     else:
         is_open = in_any_language("asks_what_is_on", words)
         wanted: list[Place] = request.places or (["calendar", "plan"] if is_open else [])
         choices = [names[each] for each in wanted if each in names]
     records = _records([each for group in groups for each in group])
-    is_question = not in_any_language("may_want_more", words)
-    return Hint(request.words, {each: {} for each in choices}, records, is_question=is_question)
+    # "When I wake I take my pills" only begins like a question.
+    is_question = bool(questions_in(request.clause)) and not in_any_language("may_want_more", words)
+    return Hint(
+        request.words, {each: {} for each in choices}, records, is_question=is_question or asks_when
+    )
 
 
 def _hint_to_add(
@@ -187,10 +207,14 @@ def _hint_to_add(
     points_back = in_any_language("points_back", plain(request.clause))
     has_what = topic_of(words) or QUOTED.search(words) or points_back
     has_when = in_any_language("has_time", plain(f"{words} {earlier}"))
-    if not has_what or (places == ["calendar"] and not has_when):
+    if not has_what:
         return Hint(words, {NONE: {}})
+    if places == ["calendar"] and not has_when:
+        # It may be told in words that code can't read, as in "on my birthday".
+        return Hint(words, {NONE: {}}, way_out=["calendar_action"])
     changed = topic_of(" ".join(found_in("tells_change", plain(words))))
-    known = things_in("facts", context, words) if places == ["facts"] and changed else []
+    is_sure = places == ["facts"] and changed and not _MOVED_TO_NO_PLACE.search(words)
+    known = things_in("facts", context, words) if is_sure else []
     outdated = [each.arguments for each in known if topic_of(each.arguments["key"]) == changed]
     # Under another key, the new job would stand beside the old one.
     same = {**outdated[0], "mode": "replace"} if len(outdated) == 1 else {}
@@ -233,6 +257,13 @@ def _named(
     )
     if text != request.clause and len(groups) > 1:
         return []
+    if text != earlier and request.verb != "read":
+        groups = [group for group in groups if any(is_object_of(text, each) for each in group)]
+    unsure: list[Place] = ["plan"] if _may_mean_other_day(request.words, earlier) else []
+    # Of several things, only the model can tell which gets which time, or was only partly done.
+    if len(groups) > 1 and request.verb != "delete":
+        unsure = ["plan", "calendar", "habits"]
+    held = [(at, replace(each, arguments={}) if at in unsure else each) for at, each in held]
     return [[each for each in held if each[1].title in group] for group in groups]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from holistic.llm.actions import Place
 from holistic.safety.screen.passages import sentences
 from holistic.safety.screen.phrases import plain
-from holistic.text.words import stems
+from holistic.text.words import QUOTED, stems
 from memory.chat.wordings import in_any_language, languages
 
 # The lists of phrases that name a place. A "schedule" may be any place that has times.
@@ -18,7 +18,6 @@ PLACES_NAMED: dict[str, list[Place]] = {
     "habits": ["habits"],
     "schedule": ["calendar", "plan", "habits"],
 }
-QUOTED = re.compile(r"""(?<!\w)['"\u2018\u201c].{1,300}?['"\u2019\u201d](?!\w)""")
 _JOINT = re.compile(
     r"[,;:]\s+(?:(?:and|but|so)\s+)?|\s(?:and|but|so|because|since|-|\u2013|\u2014)\s+", re.I
 )
@@ -74,6 +73,13 @@ def named_in(text: str, titles: Collection[str], *, is_aside: bool = False) -> l
         for shared, group in sorted(found.items(), key=lambda each: [*each[1]])
         if not any(shared < other for other in found)
     ]
+
+
+def is_object_of(text: str, title: str) -> bool:
+    """ "I took my pills with breakfast" names breakfast, but is about the pills."""
+    pieces = plain(text.replace(", ", " and ")).split(" and ")
+    parts = (map(topic_of, _without(each, "relates").split("_")) for each in pieces)
+    return any(next(filter(None, each), frozenset()) & _stems(plain(title)) for each in parts)
 
 
 def _main(text: str) -> frozenset[str]:

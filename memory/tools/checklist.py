@@ -11,8 +11,11 @@ from memory.models import ChecklistItem
 
 DONE_ITEMS_LISTED = 20
 _ONE_ITEM = re.compile(
-    r"(?:please |(?:can|could) you )*(?:add|put) (?!(?:an?|it|that|this|them|some\w+)\b)"
-    r"(?!.*(?:,| and ))['\"\u2018\u201c]?(.+?)['\"\u2019\u201d]? (?:to|on) my [\w -]*list\W*",
+    r"(?:please |(?:can|could) you )*(?:add|put) "
+    # These point to something that was said before, or are no part of the to-do.
+    r"(?!(?:an?|it|that|this|the|them|these|those|both|all|each|one|your|number|some\w+|every\w+"
+    r"|what\w*)\b)(?!.*(?:,| and | not | (?:back|first|last|too) (?:to|on) my ))"
+    r"['\"\u2018\u201c]?(.+?)['\"\u2019\u201d]? (?:to|on) my [\w -]*list\W*",
     re.IGNORECASE,
 )
 

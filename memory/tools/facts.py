@@ -37,8 +37,9 @@ def known_facts(context: ToolContext, said: str) -> list[Thing]:
 
 def _stated_mode(said: str) -> dict[str, list[str]]:
     """Left to itself, a small model gives a mode at random."""
-    is_one_more = re.search(r"\b(?:also|too|another|as well)\b", said, re.IGNORECASE)
-    return {"mode": ["add"]} if is_one_more else {}
+    is_one_more = re.search(r"\bI(?:.m| am)? also\b|\b(?:too|as well)\W*$", said, re.IGNORECASE)
+    is_change = re.search(r"\b(?:now|instead|no longer|moved|changed|switched)\b", said, re.I)
+    return {"mode": ["add"]} if is_one_more and not is_change else {}
 
 
 @tool(read_only=True, place="facts", verb="read")

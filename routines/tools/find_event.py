@@ -12,6 +12,7 @@ from holistic.text.words import stems
 from routines.calendars.editing import find_event
 from routines.calendars.queries import Occurrence, events_between
 from routines.calendars.schemas import read_moment
+from routines.profiles.current_day import current_day
 from routines.timing.parse_times import parse_time
 from routines.tools.find_task import DAYS_AWAY, WEEKDAYS
 
@@ -36,6 +37,11 @@ def moment_named(context: ToolContext, text: str, field: str, *, to_store: bool)
         return read_moment(text, field)
     # An event goes by the calendar's date, even for someone whose waking day began yesterday.
     today, word = context.now.astimezone(context.member.zone_at(context.now)).date(), found["day"]
+    if to_store and word == "tomorrow" and current_day(context.member, context.now) < today:
+        raise Conflict(
+            f"Nothing changed. They are up past midnight, so tomorrow may be {today:%A %F} or "
+            f"{today + timedelta(days=1):%A %F}. Ask which, and give the date."
+        )
     away = DAYS_AWAY[word] if word in DAYS_AWAY else (WEEKDAYS.index(word) - today.weekday()) % 7
     day = today + timedelta(days=away or (7 if found["next"] else 0))
     try:

@@ -43,12 +43,14 @@ Minutes = Field(ge=MIN_TASK_MINUTES, le=12 * 60)
 
 @lists_things("plan")
 def planned_tasks(context: ToolContext, said: str) -> list[Thing]:
-    day = day_named(context, day_of_task(said))
+    """If the day is not clear, today's tasks only show where such a thing is kept."""
+    stated = day_of_task(said)
+    day = day_named(context, stated)
     return [
         Thing(
             task.title,
             f"{day:%A} {task.span.label(state.tz) if task.span else day}, {task.status or 'to do'}",
-            {"task": str(task.id), "date": day.isoformat()},
+            {"task": str(task.id), "date": day.isoformat()} if stated else {},
         )
         for state in map(plan_state, context.member.plans.filter(date=day))
         for task in state.tasks()

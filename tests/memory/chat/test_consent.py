@@ -141,3 +141,9 @@ def test_an_it_or_a_yes_is_about_what_was_just_spoken_of():
 def test_an_ok_is_no_leave_unless_something_was_asked():
     asked = "Did you forget where I live?", "No, I haven't forgotten.", held("city: Leeds")
     assert allowed("Ok", *asked) == set()
+
+
+def test_neither_a_quotation_nor_a_yes_to_a_part_is_leave():
+    assert allowed('My list says "remove the paint"') == set()
+    offered = "I went shopping", "Shall I delete the paint and the milk?"
+    assert "Buy paint" not in allowed("Yes, just the milk", *offered)

@@ -103,3 +103,12 @@ def test_a_title_deletes_neither_one_of_several_events_nor_a_series(ada, again):
     act(ada, "create", **gym | again)
     refused = act(ada, "delete", summary="gym")
     assert (refused.ok, refused.data["candidates"][0]["summary"]) == (False, "Gym")
+
+
+def test_someone_who_is_up_past_midnight_is_asked_which_day_tomorrow_is(api, ada):
+    api.patch("/api/user/ada/routine/profile", {"wake_time": "15:00", "bed_time": "07:00"})
+    at_night = ToolContext(ada, datetime(2027, 1, 12, 2, tzinfo=UTC))
+    event = {"action": "create", "summary": "Dentist", "start": "tomorrow 16:00"}
+    asked = call_tool("calendar_action", at_night, event)
+    assert (asked.ok, "Tuesday 2027-01-12 or Wednesday" in asked.message) == (False, True)
+    assert call_tool("calendar_action", at_night, event | {"start": "Tuesday 16:00"}).ok
