@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from holistic.errors import Forbidden
+from holistic.llm.actions import Verb
 from holistic.llm.tools import ToolUse, get_tool, only_reads
 from memory.chat.claims import Claim, Done, false_claim_in
 from memory.chat.consent import held_in
@@ -60,7 +61,7 @@ def _done(uses: Iterable[ToolUse]) -> list[Done]:
             tool = get_tool(use.name)
             action = tool.action_for(use.arguments)
             # A fact that took another's place was also changed, and the other is gone.
-            verb = "other" if action is None or "replaced" in use.data else action.verb
+            verb: Verb = "other" if action is None or "replaced" in use.data else action.verb
             report = "" if verb == "other" else f"{use.message} {use.arguments.get('value') or ''}"
             done.append(Done(tool.place, verb, report, is_new=use.changed))
     return done

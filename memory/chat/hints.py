@@ -4,7 +4,7 @@ A hint changes nothing by itself. A message that gives none leaves the model wit
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -62,7 +62,7 @@ def requests_in(message: str) -> list[Request]:
     was_news = False
     for part, words in parts:
         others.append(part)
-        news = [] if is_told or questions_in(part) else _NEWS
+        news: Iterable[str] = [] if is_told or questions_in(part) else _NEWS
         if kind := _cue(words, [*_REQUESTS, *news]):
             verb, places = (_REQUESTS | _NEWS)[kind]
             is_whole = len(others) == 1 and _is_single(part)

@@ -25,7 +25,9 @@ def _stated_item(said: str) -> dict[str, list[str]]:
     if re.search(r"priority|urgent|important|asap|rush", said, re.IGNORECASE):
         return {}
     found = _ONE_ITEM.fullmatch(said) if len(said) <= 300 else None
-    return {"priority": []} | ({"task_text": [found[1][0].upper() + found[1][1:]]} if found else {})
+    if found is None:
+        return {"priority": []}
+    return {"priority": [], "task_text": [found[1][0].upper() + found[1][1:]]}
 
 
 @lists_things("checklist")
