@@ -65,7 +65,9 @@ def find_names(draft: Draft, phrase: str, line: int) -> Named:
     )
     terms = [draft.terms[clause.term] for clause in clauses]
     labels = set(stems(" ".join(term.label for term in terms)))
-    topic = set(stems(" ".join(term.description for term in terms))) - _NOT - _OR - {"and", "no"}
+    # A word of a flag's meaning may pick some out, as "severe" does of "mild or severe pain".
+    topic = {w for t in terms if t.values for w in stems(t.description)}
+    topic -= _NOT | _OR | {"and", "no"}
     title = content(draft.title) - _NOT if names else set()
     idle = LINKS | {","} | (labels | NOUNS | draft.nouns if names else set())
     # A note about staff need not be from staff.

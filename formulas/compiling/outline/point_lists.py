@@ -5,7 +5,7 @@ from itertools import permutations
 
 from formulas.compiling.outline.amounts import figure, sign_of
 from formulas.compiling.outline.blocks import Block
-from formulas.compiling.outline.definitions import NONE_OF_THESE, name_of
+from formulas.compiling.outline.definitions import NONE_OF_THESE, are_grades, name_of, says_one_of
 from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import refusal, refuse_word
 from formulas.compiling.outline.layout import Layout, Parsed
@@ -43,7 +43,7 @@ def read_lists(draft: Draft, layout: Layout) -> list[PointList]:
         with draft.reading():
             _refuse_unsigned(layout, points, is_later and bool(new))
             if new and is_scale and len(items) > 1 and not _is_defined(draft, points):
-                if _is_one_of(points):
+                if _is_one_of(layout, points):
                     _define_scale(draft, layout, points)
                     continue
                 draft.assume(lead.line, "A document earns every item of this list that it fits.")
@@ -75,7 +75,8 @@ def _name(draft: Draft, points: PointList, block: Block, item: Part) -> None:
         # The list's lead may say which of two fields is meant.
         placed = f"{name} ({points.basis or points.lead.text.rstrip(':')})"
         is_placed = found.doubt and not find_names(draft, placed, line).others
-        if match := by_names(draft, placed if is_placed else name, line, "each"):
+        match = by_names(draft, placed if is_placed else name, line, "each") or ()
+        if any(isinstance(clause, Is) for clause in match):
             points.named[block] = match
             return
     refuse_word("setting", name, line, "setting")
@@ -93,21 +94,18 @@ def _is_defined(draft: Draft, points: PointList) -> bool:
     )
 
 
-def _is_one_of(points: PointList) -> bool:
+def _is_one_of(layout: Layout, points: PointList) -> bool:
     """Each line gives its points, unless the list says that its items exclude each other."""
     lead, names = points.lead, [part["name"].text.lower() for _, part in points.items]
-    is_said = points.basis or (lead.level != 1 and find("scale", f"{lead.column} {lead.text}"))
     has_rest = any(
         not figure(part["worth"])
         or find("remainder", name)
         or (name.startswith("no ") and set(stems(name)[1:]) <= content(lead.text))
         for name, (_, part) in zip(names, points.items, strict=True)
     )
-    if is_said or has_rest:
+    if says_one_of(layout, lead) or has_rest or are_grades(names):
         return True
     graded = [name.partition(" ")[2] for name in names if find("grade", name.split()[0])]
-    if len(graded) > 1 and len({name.partition(" ")[2] for name in names}) == 1:
-        return True
     # "Very late" may stand in place of "Late", and so may "Major pain" of "Minor pain".
     if len({*graded}) < len(graded) or any(a < b for a, b in permutations(map(content, names), 2)):
         raise refusal(points.items[0][0].line, "one_or_several")

@@ -184,7 +184,7 @@ def refuse_unaskable(phrase: str, line: int, *, is_told: bool = False) -> None:
         unmeasured = unmeasured.replace(measure.text, "", 1)
     found = find("spanning", phrase) or find("number", unmeasured)
     found = found or (None if is_told else find("uncounted", phrase))
-    if found and re.search(r"\b(maximum|max|up to|at most|once)\b", phrase):
+    if found and re.search(r"\b(maximum|max|up to|at most|once|never go)\b", phrase):
         raise refusal(line, "item_limit")
     if found or not content(phrase):
         raise refusal(line, "unaskable", found.text if found else phrase, phrase)

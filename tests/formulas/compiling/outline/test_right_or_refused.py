@@ -401,5 +401,39 @@ def test_an_agenda_that_is_not_read_whole_blocks_no_seed():
     assert errors(right, agenda("Critical complaints count double.")) == set()
 
 
+TERMS = (
+    "# Care\n## {}\n- **No-show**: did not come\n- **Low mood**: sad\n- **High fee**: too dear\n"
+)
+VERDICTS = "## Verdicts\n- **Act** if {}\n- **Fine** otherwise"
+
+
+@pytest.mark.parametrize("heading", ["Definitions", "Concerns", "Terms\n### Warning signs"])
+@pytest.mark.parametrize(
+    ("points", "score"),
+    [("- No-show: 1 point\n- Low mood: 2 points", 3), ("- No-show: 4 points, unless low mood", 0)],
+)
+def test_a_document_may_fit_several_separate_terms(heading, points, score):
+    text = f"{TERMS.format(heading)}## Points\n{points}\n{VERDICTS.format('the score is 3+')}"
+    assert output(text, [{"NO_SHOW": True, "LOW_MOOD": True}, {}])["SCORE"] == score
+
+
+def test_separate_terms_that_are_scored_by_kind_exclude_each_other():
+    points = "## Points by kind\n- No-show: 1 point\n- Low mood: 2 points\n"
+    text = TERMS.format("Definitions") + points + VERDICTS.format("the score is 3+")
+    assert output(text, [{"CATEGORY": "Low mood"}])["SCORE"] == 2
+
+
+@pytest.mark.parametrize(
+    ("meaning", "meeting", "missing"),
+    [
+        ("one of low, neutral, high", {"MOOD": "Low"}, {"MOOD": "High"}),
+        ("any remark on a low or a high state of mind", {"LOW_MOOD_NOTES": True}, {"MOOD": True}),
+    ],
+)
+def test_a_word_of_a_meaning_narrows_a_count(meaning, meeting, missing):
+    text = f"# Diary\n- **Mood**: {meaning}\n{VERDICTS.format('not less than 2 low mood notes')}"
+    assert [output(text, [row] * 2)["VERDICT"] for row in (meeting, missing)] == ["Act", "Fine"]
+
+
 def test_the_manual_has_the_real_grammar():
     assert GRAMMAR.read_text() in MANUAL
