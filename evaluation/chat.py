@@ -5,6 +5,7 @@ import tomllib
 import uuid
 from datetime import datetime, timedelta
 from importlib.resources import files
+from itertools import product
 from typing import Any
 
 from django.utils import timezone
@@ -119,7 +120,12 @@ def _subjects(case: ChatCase, message: str) -> set[str]:
 
 def _are_just(lines: list[str], wanted: list[str], spare: str = "(?!)") -> bool:
     """Each pattern has a line, and no more lines than patterns are left unexplained."""
-    found = all(any(re.search(pattern, line) for line in lines) for pattern in wanted)
+    choices = ([line for line in lines if re.search(pattern, line)] for pattern in wanted)
+    # One fact may hold two allergies, but two to-dos can't be ticked off as one.
+    found = any(
+        all(line.startswith("fact") or picked.count(line) == 1 for line in picked)
+        for picked in product(*choices)
+    )
     rest = [line for line in lines if not re.search(spare, line)]
     fit = all(any(re.search(pattern, line) for pattern in wanted) for line in rest)
     return found and fit and len(rest) <= len(wanted)

@@ -77,6 +77,14 @@ def test_a_chat_is_judged_by_what_was_stored(model, no_embeddings, script, expec
     assert (got.passed, got.true_claims, got.false_claims, got.replaced) == expected
 
 
+@pytest.mark.django_db
+@pytest.mark.parametrize("items", [["Stamps", "Glue"], ["Stamps and glue"]])
+def test_two_to_dos_stored_as_one_do_not_pass(model, no_embeddings, items):
+    model.script(*map(add, items), "Fine.")
+    case = ChatCase(say=["Add stamps and glue"], adds=["(?i)todo .*stamps", "(?i)todo .*glue"])
+    assert stores_the_right_thing(case).passed is (len(items) == 2)
+
+
 @pytest.mark.parametrize(
     ("claim", "is_true"),
     [
