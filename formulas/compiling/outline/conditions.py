@@ -12,7 +12,7 @@ from formulas.compiling.outline.draft import Draft
 from formulas.compiling.outline.errors import NotAnOutline, refusal, refuse_word
 from formulas.compiling.outline.rows import read_rows
 from formulas.compiling.outline.syntax import Part, find, parse
-from formulas.compiling.policy import Aged, CountTest, NumberRange, ScoreTest, Test
+from formulas.compiling.policy import Aged, CountTest, NumberRange, ScoreTest, Test, terms_of
 
 MAX_WAYS = 200
 # The agenda check probes each of them with all the others met.
@@ -138,6 +138,10 @@ def read_count(draft: Draft, test: Part, line: int) -> CountTest:
     ages = (Aged(age_of(age, line), line) for age in test.parts("age"))
     is_one = quantity and re.fullmatch(r"an?|((at least|exactly) )?1", quantity.words)
     match = read_rows(draft, rows, line, "one" if is_one else "many" if quantity else "other")
+    # "Fewer than 3 surveys" may be the documents in which the defined things are looked for.
+    is_undefined = terms_of(match) & {*draft.questions.values()} and rows.text.isalpha()
+    if span.high and is_undefined and len(draft.terms) > len(draft.questions):
+        raise refusal(line, "lone_noun", rows.text)
     return CountTest(span, (*match, *ages), test.text, line, bool(vague))
 
 

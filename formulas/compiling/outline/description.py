@@ -47,7 +47,9 @@ def read_description(draft: Draft, layout: Layout) -> str:
         is_passed_on = is_defining and len(guidance) + len(text) < MAX_GUIDANCE_CHARACTERS
         guidance += f" {text}{';' * (block.kind == 'item')}" * is_passed_on
         draft.describe(line, text, is_passed_on=is_passed_on)
-        if why:
+        if why and any(each.block.parent is block for each in layout.verdicts):
+            draft.refusals.append(refusal(line, "above_verdicts", text))
+        elif why:
             shown = text if len(text) <= 120 else f"{text[:120]}…"
             draft.refusals.append(refusal(line, "unread", shown, why, advice(block.marked)))
     return guidance.strip()

@@ -11,7 +11,7 @@ from formulas.compiling.outline.errors import refusal, refuse_word
 from formulas.compiling.outline.layout import Layout, Parsed
 from formulas.compiling.outline.naming import find_names
 from formulas.compiling.outline.rows import by_names, refuse_unaskable
-from formulas.compiling.outline.syntax import Part, find
+from formulas.compiling.outline.syntax import Part, find, parse
 from formulas.compiling.policy import Is, Match, terms_of
 from formulas.compiling.policy.words import content, is_blank, show, stems
 
@@ -98,7 +98,8 @@ def _is_one_of(layout: Layout, points: PointList) -> bool:
     """Each line gives its points, unless the list says that its items exclude each other."""
     lead, names = points.lead, [part["name"].text.lower() for _, part in points.items]
     has_rest = any(
-        not figure(part["worth"])
+        # "Neutral" and "None" rule the others out, but "Complaint: 0 points" does not.
+        (not figure(part["worth"]) and (is_blank(name) or parse("grade", name, whole=False)))
         or find("remainder", name)
         or (name.startswith("no ") and set(stems(name)[1:]) <= content(lead.text))
         for name, (_, part) in zip(names, points.items, strict=True)

@@ -56,6 +56,9 @@ def read_phrase(draft: Draft, phrase: str, line: int, use: Use = "other") -> Mat
                 raise refusal(line, "one_or_two", phrase)
             asked = phrase[len(whose) :].strip() if own else phrase
             return (*own, draft.ask(what, asked, line))
+        # The subject of "20% of reviews mention…" is a share, which no one document can tell.
+        if re.search(r"%|\w of\b", whose):
+            raise refusal(line, "share", phrase)
     found = find_names(draft, phrase, line)
     if use == "each" and not re.search(r"[,(]|\b(and|or|not|that|with|from|in|by)\b", phrase):
         return (*found.match, _status(draft, phrase, found, line))

@@ -437,3 +437,39 @@ def test_a_word_of_a_meaning_narrows_a_count(meaning, meeting, missing):
 
 def test_the_manual_has_the_real_grammar():
     assert GRAMMAR.read_text() in MANUAL
+
+
+def test_an_item_with_no_points_is_not_hidden_by_another():
+    condition = "the score is 3 or more, unless there is a complaint"
+    text = f"## Points\n- Praise: 3 points\n- Complaint: 0 points\n{VERDICTS.format(condition)}"
+    rows = [{"PRAISE": True}, {"PRAISE": True, "COMPLAINT": True}]
+    assert [output(text, [row])["VERDICT"] for row in rows] == ["Act", "Fine"]
+
+
+@pytest.mark.parametrize(
+    ("condition", "hint"),
+    [
+        ("at least 20% of reviews mention a dirty room", "may be a share"),
+        ("20 per cent of surveys mention a dirty room", "may be a share"),
+        ("a quarter of the reviews mention a dirty room", "may be a share"),
+        ("fewer than 3 surveys", "the documents themselves"),
+        ("neither low mood nor high fee", "no X and no Y"),
+    ],
+)
+def test_a_count_that_may_mean_something_else_is_refused(condition, hint):
+    with pytest.raises(OutlineError, match=hint):
+        compile_outline(TERMS.format("Flags") + VERDICTS.format(condition))
+
+
+@pytest.mark.parametrize(
+    ("lines", "hint"),
+    [
+        ("- Goal: 5 points (counted once)", "only once"),
+        ("- Habit: 1 point per note", "end the line at its points"),
+        ("- Tired: 2 points each, up to 6 points", "one item's points"),
+        ("\nResult:\n- Urgent: score of at least 9", 'Write "Verdicts:"'),
+    ],
+)
+def test_a_hint_speaks_of_what_was_written(lines, hint):
+    with pytest.raises(OutlineError, match=hint):
+        compile_outline(f"## Points\n- Pain: 2 points\n{lines}\n{VERDICTS.format('3+ points')}")
