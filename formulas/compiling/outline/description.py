@@ -31,8 +31,11 @@ def read_description(draft: Draft, layout: Layout) -> str:
         is_defining = layout.is_under(block, "terms_lead") and not is_among_rules
         leads_values = block in layout.definitions or block in layout.points
         leads_values |= bool(block.children and re.fullmatch(r"\*\*[^*]+\*\*:?", block.marked))
-        if any(parse("declared", each.text, whole=False) for each in (block, *block.above)):
+        if parse("declared", text, whole=False):
             why = ""
+        elif any(parse("declared", each.text, whole=False) for each in block.above):
+            # Only the line above was called description, perhaps to settle its own refusal.
+            why = _sounds(find("effect", text))
         elif block.kind == "heading" or (leads_values and not text.endswith(".")):
             is_title = block.level == 1 and block.kind == "heading"
             if found := find("age", text) or find("narrowing" if is_title else "naming", text):

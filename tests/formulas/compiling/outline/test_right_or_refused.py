@@ -473,3 +473,10 @@ def test_a_count_that_may_mean_something_else_is_refused(condition, hint):
 def test_a_hint_speaks_of_what_was_written(lines, hint):
     with pytest.raises(OutlineError, match=hint):
         compile_outline(f"## Points\n- Pain: 2 points\n{lines}\n{VERDICTS.format('3+ points')}")
+
+
+def test_description_does_not_swallow_the_points_below_it():
+    lead = "Description: these matter too\n"
+    with pytest.raises(OutlineError, match=f"Line {RULE_LINE + 1}"):
+        compile_outline(agenda(lead + "- Booked another session: 2 points"))
+    assert output(agenda(lead + "- Read them each week"), FOUR)["SCORE"] == 12
