@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal, TypeVar, get_type_hints
 
 from django.db import transaction
@@ -229,9 +230,15 @@ def _arguments_of(function: Callable[..., ToolResult]) -> type[Arguments]:
     return create_model(function.__name__, __base__=Arguments, **fields)
 
 
+@cache
+def _import_tools() -> None:
+    """Python searches the disk again each time for the module that an app does not have."""
+    autodiscover_modules("tools")
+
+
 def all_tools() -> list[Tool]:
     """In name order, so that a provider can cache the prompt's prefix."""
-    autodiscover_modules("tools")
+    _import_tools()
     return [_registry[name] for name in sorted(_registry)]
 
 
