@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings as hypothesis_settings
 
@@ -6,12 +8,17 @@ from holistic.accounts.models import Member
 from holistic.jobs import heartbeat
 from holistic.llm import formats, gateway, multilingual, retries
 from tests.support.api import Api
-from tests.support.database import django_db_setup  # noqa: F401
+from tests.support.database import django_db_keepdb, django_db_setup  # noqa: F401
 
 pytest_plugins = ["tests.support.browser", "tests.support.site", "tests.support.speed"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a browser."""
+    return os.cpu_count() + 1
 
 
 def pytest_itemcollected(item):

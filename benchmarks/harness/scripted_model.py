@@ -4,6 +4,7 @@ Tests and benchmarks share it. It is no part of the product.
 """
 
 import json
+import socket
 import threading
 import time
 from collections import deque
@@ -89,6 +90,9 @@ class ScriptedModel:
         return self
 
     def __exit__(self, *_: object) -> None:
+        # This wakes the server, which would otherwise finish its wait for a request.
+        with suppress(OSError):
+            self._server.socket.shutdown(socket.SHUT_RDWR)
         self._server.shutdown()
         self._server.server_close()
 

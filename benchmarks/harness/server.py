@@ -1,5 +1,6 @@
 """A real `holistic serve` on a free port, with a data folder of its own."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -37,24 +38,26 @@ def installation(**settings: str) -> Iterator[dict[str, str]]:
     """A new one that starts from a copy of a migrated SQLite database, which saves many seconds."""
     with empty_installation(**settings) as env:
         if "DATABASE_URL" not in env:
-            shutil.copy(_migrated_database(), Path(env["HOLISTIC_HOME"], DATABASE))
+            shutil.copy(migrated_database(), Path(env["HOLISTIC_HOME"], DATABASE))
         yield env
 
 
-def _migrated_database() -> Path:
+def migrated_database() -> Path:
     """It is made again whenever a file of the product has changed."""
     files = (path for app in APPS for path in (ROOT / app).rglob("*.*") if path.suffix != ".pyc")
     kept = ROOT / ".database_cache" / f"{max(path.stat().st_mtime_ns for path in files)}.sqlite3"
-    if not kept.exists():
-        kept.parent.mkdir(exist_ok=True)
-        with empty_installation() as env:
-            command(env, "migrate")
-            copy = kept.with_suffix(f".{os.getpid()}")
-            with closing(sqlite3.connect(Path(env["HOLISTIC_HOME"], DATABASE))) as database:
-                database.execute("VACUUM INTO ?", [str(copy)])
-        copy.replace(kept)
-        for older in set(kept.parent.glob("*.sqlite3")) - {kept}:
-            older.unlink(missing_ok=True)
+    kept.parent.mkdir(exist_ok=True)
+    with (kept.parent / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not kept.exists():
+            with empty_installation() as env:
+                command(env, "migrate")
+                copy = kept.with_suffix(f".{os.getpid()}")
+                with closing(sqlite3.connect(Path(env["HOLISTIC_HOME"], DATABASE))) as database:
+                    database.execute("VACUUM INTO ?", [str(copy)])
+            copy.replace(kept)
+            for older in set(kept.parent.glob("*.sqlite3")) - {kept}:
+                older.unlink(missing_ok=True)
     return kept
 
 

@@ -1,10 +1,22 @@
 """Every test starts with the rows that migrations make, whichever tests ran before it."""
 
+import shutil
+
 import pytest
 from django.apps import apps
 from django.contrib.contenttypes.models import ContentType
 from django.core.management.commands import flush
-from django.db import transaction
+from django.db import connection, transaction
+
+from benchmarks.harness.server import migrated_database
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """On SQLite, the migrations are run once, and each process starts from a copy."""
+    if is_copied := connection.vendor == "sqlite":
+        shutil.copy(migrated_database(), connection.settings_dict["TEST"]["NAME"])
+    return is_copied
 
 
 @pytest.fixture(scope="session")
