@@ -7,10 +7,13 @@ from functools import cache
 import pytest
 
 
+def pytest_configure():
+    gc.set_threshold(50_000)
+
+
 def pytest_collection_finish():
     # The collector would walk every imported module and collected test, again and again.
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True, scope="session")
